@@ -1,0 +1,68 @@
+package io.quayside.amqp;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInitializer;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.quayside.amqp.v091.Connection091;
+import io.quayside.amqp.v10.Connection10;
+import io.quayside.amqp.wire.Identity;
+import io.quayside.amqp.wire.Wire;
+import io.quayside.core.Broker;
+import java.util.List;
+
+/** Sets up each accepted connection for the version of AMQP that it asks for. */
+public final class AmqpDoor extends ChannelInitializer<Channel> {
+    private static final int HEADER_BYTES = 8;
+    private static final long V0_9_1 = 0x414D5150_00000901L;
+    private static final long V1_0_SASL = 0x414D5150_03010000L;
+    private static final long V1_0 = 0x414D5150_00010000L;
+
+    private final Broker broker;
+    private final Identity identity;
+
+    public AmqpDoor(Broker broker, String quaysideVersion) {
+        this.broker = broker;
+        this.identity = new Identity(quaysideVersion);
+    }
+
+    @Override
+    protected void initChannel(Channel channel) {
+        channel.pipeline().addLast(new VersionChooser(new Wire(channel)));
+    }
+
+    private final class VersionChooser extends ByteToMessageDecoder {
+        private final Wire wire;
+
+        VersionChooser(Wire wire) {
+            this.wire = wire;
+        }
+
+        @Override
+        protected void decode(ChannelHandlerContext context, ByteBuf in, List<Object> out) {
+            if (in.readableBytes() < HEADER_BYTES) {
+                return;
+            }
+            long header = in.getLong(in.readerIndex());
+            if (header == V0_9_1) {
+                in.skipBytes(HEADER_BYTES);
+                context.pipeline().replace(this, null, new Connection091(wire, broker, identity));
+            } else if (header == V1_0_SASL
+                    || (header == V1_0 && broker.gatekeeper().unchecked().isPresent())) {
+                context.pipeline().replace(this, null, new Connection10(wire, broker, identity));
+            } else {
+                // Both specifications have the server answer with a header that it would accept, and close.
+                in.skipBytes(in.readableBytes());
+                wire.write(Unpooled.copyLong(header == V1_0 ? V1_0_SASL : V0_9_1));
+                wire.close();
+            }
+        }
+
+        @Override
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            wire.fail(cause);
+        }
+    }
+}

@@ -1,0 +1,114 @@
+package io.quayside.amqp.v091;
+
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
+import io.quayside.core.vhost.Session;
+import java.util.function.Consumer;
+
+/** A channel's two ends, its session in the core and its frames to the client, and how they close. */
+final class ChannelSession {
+    final Channels connection;
+
+    private final int number;
+    private final Session session;
+    private boolean closing;
+    private boolean closeSent;
+
+    /** What an empty queue name stands for. */
+    private String lastDeclaredQueue = "";
+
+    ChannelSession(int number, Channels connection) {
+        this.number = number;
+        this.connection = connection;
+        this.session = connection.client.openSession(Session.AfterRefusal.CLOSE);
+    }
+
+    /** Asks the core. A refusal closes the channel, and names {@code cause}. */
+    <R> void ask(Method cause, Request<R> request, Consumer<R> answer) {
+        session.ask(request, Reply.of(answer, refusal -> refused(refusal, cause)));
+    }
+
+    /** As {@link #ask}, with an answer that has no fields, and is left out if the client set no-wait. */
+    <R> void ask(Method cause, Request<R> request, boolean noWait, Method ok) {
+        ask(cause, request, answer -> {
+            if (!noWait) {
+                write(ok).end();
+            }
+        });
+    }
+
+    Session core() {
+        return session;
+    }
+
+    FrameWriter.Fields write(Method method) {
+        return connection.out.method(number, method);
+    }
+
+    void writeContent(byte[] head, byte[] body) {
+        connection.out.content(number, head, body);
+    }
+
+    void declared(String queue) {
+        lastDeclaredQueue = queue;
+    }
+
+    String queueName(String stated) {
+        if (stated.isEmpty() && lastDeclaredQueue.isEmpty()) {
+            throw new AmqpError(ReplyCode.NOT_FOUND, "no previously declared queue");
+        }
+        return stated.isEmpty() ? lastDeclaredQueue : stated;
+    }
+
+    /** Whether the client's frames are now ignored, but for those that finish the close. */
+    boolean isClosing() {
+        return closing;
+    }
+
+    /** Runs {@code then} after the results of all that was asked before. */
+    void close(Runnable then) {
+        closing = true;
+        session.tell(new Request.Close(), then);
+    }
+
+    void closeOnRequest() {
+        close(() -> {
+            connection.writeConfirms();
+            write(Method.CHANNEL_CLOSE_OK).end();
+            connection.remove(number);
+        });
+    }
+
+    void closeConfirmed() {
+        if (!closeSent) {
+            throw new AmqpError(ReplyCode.COMMAND_INVALID, "'channel.close-ok' without a close");
+        }
+        connection.remove(number);
+    }
+
+    void fail(AmqpError error, Method cause) {
+        if (error.code.closesConnection) {
+            throw error;
+        }
+        close(() -> sendClose(error, cause));
+    }
+
+    void refused(Refusal refusal, Method cause) {
+        AmqpError error = AmqpError.of(refusal);
+        if (error.code.closesConnection) {
+            connection.failConnection(error, cause);
+        } else {
+            sendClose(error, cause);
+        }
+    }
+
+    private void sendClose(AmqpError error, Method cause) {
+        closing = true;
+        if (!closeSent) {
+            closeSent = true;
+            connection.writeConfirms();
+            error.write(write(Method.CHANNEL_CLOSE), cause);
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package io.quayside.amqp.v091;
+
+import io.netty.buffer.ByteBuf;
+import io.quayside.core.Broker;
+import io.quayside.core.vhost.Client;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** The open channels of a connection, and what they share. */
+final class Channels {
+    final Broker broker;
+    final Handshake.Terms terms;
+    final Client client;
+    final FrameWriter out;
+
+    private final BiConsumer<AmqpError, @Nullable Method> failConnection;
+    private final Map<Integer, Channel> byNumber = new HashMap<>();
+    private final List<Publisher> owingConfirms = new ArrayList<>();
+
+    Channels(
+            Broker broker,
+            Handshake.Terms terms,
+            Client client,
+            FrameWriter out,
+            BiConsumer<AmqpError, @Nullable Method> failConnection) {
+        this.broker = broker;
+        this.terms = terms;
+        this.client = client;
+        this.out = out;
+        this.failConnection = failConnection;
+    }
+
+    void method(int number, Method method, Arguments arguments) {
+        if (method == Method.CHANNEL_OPEN) {
+            open(number);
+        } else if (method != Method.CHANNEL_CLOSE_OK || byNumber.containsKey(number)) {
+            // When both sides close at once, the client's close-ok can find the channel gone.
+            channel(number).method(method, arguments);
+        }
+    }
+
+    void content(int type, int number, ByteBuf payload) {
+        if (type != FrameWriter.HEADER && type != FrameWriter.BODY) {
+            throw new AmqpError(ReplyCode.FRAME_ERROR, "unknown frame type " + type);
+        }
+        channel(number).content(type == FrameWriter.HEADER, payload);
+    }
+
+    private void open(int number) {
+        if (number > terms.channelMax()) {
+            throw new AmqpError(
+                    ReplyCode.NOT_ALLOWED,
+                    "channel " + number + " is above the negotiated channel_max " + terms.channelMax());
+        }
+        if (byNumber.containsKey(number)) {
+            throw new AmqpError(ReplyCode.CHANNEL_ERROR, "second 'channel.open' seen");
+        }
+        byNumber.put(number, new Channel(new ChannelSession(number, this)));
+        out.method(number, Method.CHANNEL_OPEN_OK).longString("").end();
+    }
+
+    private Channel channel(int number) {
+        Channel channel = byNumber.get(number);
+        if (channel == null) {
+            throw new AmqpError(ReplyCode.CHANNEL_ERROR, "expected 'channel.open'");
+        }
+        return channel;
+    }
+
+    void remove(int number) {
+        byNumber.remove(number);
+    }
+
+    void closeAll(Runnable then) {
+        Set<Channel> open = new HashSet<>(byNumber.values());
+        if (open.isEmpty()) {
+            then.run();
+        }
+        for (Channel channel : byNumber.values()) {
+            channel.session.close(() -> {
+                if (open.remove(channel) && open.isEmpty()) {
+                    then.run();
+                }
+            });
+        }
+    }
+
+    void failConnection(AmqpError error, @Nullable Method cause) {
+        failConnection.accept(error, cause);
+    }
+
+    void oweConfirm(Publisher publisher) {
+        owingConfirms.add(publisher);
+    }
+
+    /** One acknowledgement for each channel covers all that a batch of results confirmed. */
+    void writeConfirms() {
+        owingConfirms.forEach(Publisher::writeConfirm);
+        owingConfirms.clear();
+    }
+}

@@ -1,0 +1,66 @@
+package io.quayside.amqp.v091;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.handler.codec.ByteToMessageDecoder;
+
+/** Cuts the incoming bytes into frames. */
+final class FrameReader {
+    private ByteBuf unread = Unpooled.EMPTY_BUFFER;
+    private int frameMax = Handshake.FRAME_MAX;
+    private boolean lost;
+
+    @FunctionalInterface
+    interface Frames {
+        /** The payload is valid during the call only. */
+        void frame(int type, int channel, ByteBuf payload);
+    }
+
+    void setFrameMax(int bytes) {
+        frameMax = bytes;
+    }
+
+    /** After a framing error no frame's start can be trusted, so all further input is dropped. */
+    void read(ByteBuf input, Frames frames) {
+        if (lost) {
+            input.release();
+            return;
+        }
+        unread = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(input.alloc(), unread, input);
+        while (unread.readableBytes() >= FrameWriter.PREFIX_BYTES) {
+            int start = unread.readerIndex();
+            long size = unread.getUnsignedInt(start + FrameWriter.PREFIX_BYTES - Integer.BYTES);
+            // As in RabbitMQ, a client may count the frame's own eight bytes or not.
+            if (size > frameMax) {
+                throw lose(
+                        "frame size " + (size + FrameWriter.OVERHEAD_BYTES) + " is larger than the agreed " + frameMax);
+            }
+            if (unread.readableBytes() < size + FrameWriter.OVERHEAD_BYTES) {
+                break;
+            }
+            int type = unread.readUnsignedByte();
+            int channel = unread.readUnsignedShort();
+            ByteBuf payload = unread.skipBytes(Integer.BYTES).readSlice((int) size);
+            if (unread.readUnsignedByte() != FrameWriter.FRAME_END) {
+                throw lose("a frame does not end where its size says");
+            }
+            frames.frame(type, channel, payload);
+        }
+        if (unread.isReadable()) {
+            unread.discardSomeReadBytes();
+        } else {
+            release();
+        }
+    }
+
+    void release() {
+        unread.release();
+        unread = Unpooled.EMPTY_BUFFER;
+    }
+
+    private AmqpError lose(String why) {
+        lost = true;
+        release();
+        return new AmqpError(ReplyCode.FRAME_ERROR, why);
+    }
+}

@@ -1,0 +1,161 @@
+package io.quayside.amqp.v091;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.quayside.amqp.wire.Wire;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.mapping.amqp091.FieldTables;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers outgoing frames into large buffers, so that a batch of results is one write. */
+final class FrameWriter {
+    static final int METHOD = 1;
+    static final int HEADER = 2;
+    static final int BODY = 3;
+    static final int HEARTBEAT = 8;
+    static final int FRAME_END = 0xCE;
+
+    /** Type, channel and size. */
+    static final int PREFIX_BYTES = 7;
+
+    static final int OVERHEAD_BYTES = PREFIX_BYTES + 1;
+
+    /** A content header's class, weight and body size. */
+    private static final int CONTENT_PREFIX_BYTES = 12;
+
+    private static final int BUFFER_BYTES = 64 * 1024;
+
+    private final Wire wire;
+    private final Fields fields = new Fields();
+    private @Nullable ByteBuf buffer;
+    private int frameStart;
+    private int frameMax = Handshake.MIN_FRAME_MAX;
+
+    /** The rest of a method frame. */
+    final class Fields {
+        Fields octet(int value) {
+            out().writeByte(value);
+            return this;
+        }
+
+        Fields bit(boolean value) {
+            return octet(value ? 1 : 0);
+        }
+
+        Fields uint16(int value) {
+            out().writeShort(value);
+            return this;
+        }
+
+        /** A count that does not fit shows as the largest that does. */
+        Fields uint32(long value) {
+            out().writeInt((int) Math.min(value, 0xFFFF_FFFFL));
+            return this;
+        }
+
+        Fields int64(long value) {
+            out().writeLong(value);
+            return this;
+        }
+
+        Fields shortString(String value) {
+            FieldTables.writeShortString(out(), value);
+            return this;
+        }
+
+        Fields longString(String value) {
+            FieldTables.writeLongString(out(), value.getBytes(UTF_8));
+            return this;
+        }
+
+        Fields table(Map<String, Value> value) {
+            FieldTables.write(out(), value);
+            return this;
+        }
+
+        Fields route(Route route) {
+            return shortString(route.exchange()).shortString(route.key());
+        }
+
+        void end() {
+            endFrame();
+        }
+    }
+
+    FrameWriter(Wire wire) {
+        this.wire = wire;
+    }
+
+    void setFrameMax(int bytes) {
+        frameMax = bytes;
+    }
+
+    /** The most that a message's properties may take. */
+    int maxHeadBytes() {
+        return frameMax - OVERHEAD_BYTES - CONTENT_PREFIX_BYTES;
+    }
+
+    Fields method(int channel, Method method) {
+        beginFrame(METHOD, channel).writeInt(method.id);
+        return fields;
+    }
+
+    void content(int channel, byte[] head, byte[] body) {
+        beginFrame(HEADER, channel)
+                .writeShort(Method.BASIC_CLASS)
+                .writeShort(0)
+                .writeLong(body.length)
+                .writeBytes(head);
+        endFrame();
+        int perFrame = frameMax - OVERHEAD_BYTES;
+        for (int sent = 0; sent < body.length; sent += perFrame) {
+            beginFrame(BODY, channel).writeBytes(body, sent, Math.min(perFrame, body.length - sent));
+            endFrame();
+        }
+    }
+
+    void heartbeat() {
+        beginFrame(HEARTBEAT, 0);
+        endFrame();
+    }
+
+    void flush() {
+        handOver();
+        wire.flush();
+    }
+
+    private ByteBuf beginFrame(int type, int channel) {
+        if (buffer == null) {
+            buffer = wire.buffer(2048);
+        }
+        frameStart = buffer.writerIndex();
+        return buffer.writeByte(type).writeShort(channel).writeInt(0);
+    }
+
+    private void endFrame() {
+        ByteBuf out = out();
+        out.setInt(frameStart + PREFIX_BYTES - Integer.BYTES, out.writerIndex() - frameStart - PREFIX_BYTES)
+                .writeByte(FRAME_END);
+        if (out.writerIndex() >= BUFFER_BYTES * 7 / 8) {
+            handOver();
+            // More is likely to follow, so the next buffer need not grow step by step.
+            buffer = wire.buffer(BUFFER_BYTES);
+        }
+    }
+
+    private ByteBuf out() {
+        return requireNonNull(buffer);
+    }
+
+    private void handOver() {
+        ByteBuf full = buffer;
+        buffer = null;
+        if (full != null) {
+            wire.write(full);
+        }
+    }
+}

@@ -1,0 +1,155 @@
+package io.quayside.amqp.v091;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.Unpooled;
+import io.quayside.amqp.wire.Identity;
+import io.quayside.amqp.wire.Login;
+import io.quayside.amqp.wire.Wire;
+import io.quayside.core.Broker;
+import io.quayside.core.access.User;
+import io.quayside.core.message.Value;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.mapping.amqp091.FieldTables;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** The opening of a connection: start, tune, open. */
+final class Handshake {
+    static final int MIN_FRAME_MAX = 4096;
+    static final int FRAME_MAX = 131_072;
+
+    private static final int CHANNEL_MAX = 2047;
+    private static final int HEARTBEAT_SECONDS = 60;
+    private static final List<String> CAPABILITIES = List.of(
+            "authentication_failure_close",
+            "basic.nack",
+            "connection.blocked",
+            "consumer_cancel_notify",
+            "per_consumer_qos",
+            "publisher_confirms");
+
+    private final Wire wire;
+    private final FrameWriter out;
+    private final Broker broker;
+
+    private Method expected = Method.CONNECTION_START_OK;
+    private Map<String, Value> capabilities = Map.of();
+    private @Nullable User user;
+    private int channelMax;
+    private int frameMax;
+    private int heartbeatSeconds;
+
+    /** What was agreed. */
+    record Terms(
+            User user,
+            Vhost vhost,
+            int channelMax,
+            int frameMax,
+            int heartbeatSeconds,
+            Map<String, Value> clientCapabilities) {
+        boolean clientKnows(String capability) {
+            return new Value.Bool(true).equals(clientCapabilities.get(capability));
+        }
+    }
+
+    Handshake(Wire wire, FrameWriter out, Broker broker) {
+        this.wire = wire;
+        this.out = out;
+        this.broker = broker;
+    }
+
+    void start(Identity identity) {
+        Map<String, Value> properties = new TreeMap<>();
+        identity.properties().forEach((name, value) -> properties.put(name, Value.of(value)));
+        properties.put(
+                "capabilities",
+                new Value.Table(
+                        CAPABILITIES.stream().collect(Collectors.toMap(name -> name, name -> new Value.Bool(true)))));
+        out.method(0, Method.CONNECTION_START)
+                .octet(0)
+                .octet(9)
+                .table(properties)
+                .longString("PLAIN AMQPLAIN")
+                .longString("en_US")
+                .end();
+    }
+
+    /** Returns the terms after the last step. */
+    Optional<Terms> next(Method method, Arguments arguments) {
+        if (method != expected) {
+            throw new AmqpError(ReplyCode.COMMAND_INVALID, "expected '" + expected.label() + "'");
+        }
+        if (method == Method.CONNECTION_START_OK) {
+            logIn(arguments);
+        } else if (method == Method.CONNECTION_TUNE_OK) {
+            tune(arguments);
+        } else {
+            return Optional.of(open(arguments.shortString()));
+        }
+        return Optional.empty();
+    }
+
+    private void logIn(Arguments arguments) {
+        if (arguments.table().get("capabilities") instanceof Value.Table table) {
+            capabilities = table.fields();
+        }
+        String mechanism = arguments.shortString();
+        byte[] response = arguments.longString();
+        Optional<Login> login = switch (mechanism) {
+            case "PLAIN" -> Login.plain(response);
+            case "AMQPLAIN" -> amqPlain(response);
+            default ->
+                throw new AmqpError(ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
+        };
+        user = login.flatMap(offered -> offered.check(broker.gatekeeper(), wire))
+                .orElseThrow(
+                        () -> new AmqpError(
+                                ReplyCode.ACCESS_REFUSED,
+                                "Login was refused using authentication mechanism " + mechanism
+                                        + ". The user or password is wrong, or the user may connect from the server's own machine only."));
+        out.method(0, Method.CONNECTION_TUNE)
+                .uint16(CHANNEL_MAX)
+                .uint32(FRAME_MAX)
+                .uint16(HEARTBEAT_SECONDS)
+                .end();
+        expected = Method.CONNECTION_TUNE_OK;
+    }
+
+    /** The response is a field table without its length. */
+    private static Optional<Login> amqPlain(byte[] response) {
+        Map<String, Value> table =
+                FieldTables.read(Unpooled.buffer().writeInt(response.length).writeBytes(response));
+        return table.get("LOGIN") instanceof Value.Text name && table.get("PASSWORD") instanceof Value.Text password
+                ? Optional.of(new Login(name.value(), password.value()))
+                : Optional.empty();
+    }
+
+    private void tune(Arguments arguments) {
+        channelMax = agree("channel_max", arguments.uint16(), 1, CHANNEL_MAX);
+        frameMax = agree("frame_max", arguments.uint32(), MIN_FRAME_MAX, FRAME_MAX);
+        heartbeatSeconds = arguments.uint16();
+        expected = Method.CONNECTION_OPEN;
+    }
+
+    /** Zero is the client's way to set no limit of its own. */
+    private static int agree(String name, long asked, int least, int most) {
+        if (asked != 0 && (asked < least || asked > most)) {
+            throw new AmqpError(
+                    ReplyCode.NOT_ALLOWED,
+                    "negotiated " + name + " = " + asked + " is not from " + least + " to " + most);
+        }
+        return asked == 0 ? most : (int) asked;
+    }
+
+    private Terms open(String vhostName) {
+        Vhost vhost = broker.vhost(vhostName)
+                .orElseThrow(() -> new AmqpError(ReplyCode.NOT_ALLOWED, "vhost " + vhostName + " not found"));
+        out.method(0, Method.CONNECTION_OPEN_OK).shortString("").end();
+        return new Terms(requireNonNull(user), vhost, channelMax, frameMax, heartbeatSeconds, capabilities);
+    }
+}

@@ -1,0 +1,175 @@
+package io.quayside.amqp.v091;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.quayside.core.Broker;
+import io.quayside.core.access.User;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
+import io.quayside.mapping.amqp091.BasicHead;
+import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A channel's way in: puts each message together from its frames, and confirms it. */
+final class Publisher {
+    /** A body's array grows as its bytes come, so that announcing a large one claims no memory. */
+    private static final int FIRST_BODY_BYTES = 128 * 1024;
+
+    private static final byte[] NO_BODY = {};
+
+    private final ChannelSession channel;
+    private final Broker broker;
+    private final Reply<Boolean> unconfirmed;
+
+    // The message under way.
+    private @Nullable Route route;
+    private boolean mandatory;
+    private @Nullable BasicHead head;
+    private byte[] body = NO_BODY;
+    private int bodySize;
+    private int received;
+
+    private boolean confirming;
+    private long lastPublished;
+    private long lastConfirmed;
+    private long lastConfirmWritten;
+
+    Publisher(ChannelSession channel) {
+        this.channel = channel;
+        this.broker = channel.connection.broker;
+        this.unconfirmed = Reply.onRefusal(refusal -> channel.refused(refusal, Method.BASIC_PUBLISH));
+    }
+
+    void selectConfirms(Arguments arguments) {
+        confirming = true;
+        channel.ask(Method.CONFIRM_SELECT, new Request.Barrier(), arguments.bit(), Method.CONFIRM_SELECT_OK);
+    }
+
+    void requireNoContentPending() {
+        if (route != null) {
+            throw new AmqpError(
+                    ReplyCode.UNEXPECTED_FRAME, "expected content for class 60, got a method frame instead");
+        }
+    }
+
+    void publish(Arguments arguments) {
+        Route next = new Route(arguments.afterTicket().shortString(), arguments.shortString());
+        mandatory = arguments.bit();
+        if (arguments.bit()) {
+            throw new AmqpError(ReplyCode.NOT_IMPLEMENTED, "immediate=true");
+        }
+        route = next;
+    }
+
+    void header(ByteBuf payload) {
+        if (route == null || head != null || payload.readUnsignedShort() != Method.BASIC_CLASS) {
+            throw new AmqpError(ReplyCode.UNEXPECTED_FRAME, "a content header that no 'basic.publish' announced");
+        }
+        long size = payload.skipBytes(Short.BYTES).readLong();
+        if (size < 0 || size > broker.maxBodyBytes()) {
+            throw new AmqpError(
+                    ReplyCode.PRECONDITION_FAILED,
+                    "message size " + Long.toUnsignedString(size) + " is larger than configured max size "
+                            + broker.maxBodyBytes());
+        }
+        head = check(new BasicHead(ByteBufUtil.getBytes(payload)));
+        bodySize = (int) size;
+        body = new byte[Math.min(bodySize, FIRST_BODY_BYTES)];
+        received = 0;
+        finishIfWhole();
+    }
+
+    private BasicHead check(BasicHead properties) {
+        User user = channel.connection.terms.user();
+        Optional<String> claimed = properties.userId();
+        if (claimed.isPresent() && !broker.gatekeeper().mayClaim(user, claimed.get())) {
+            throw new AmqpError(
+                    ReplyCode.PRECONDITION_FAILED,
+                    "user_id property set to '" + claimed.get() + "' but authenticated user was '" + user.name() + "'");
+        }
+        // RabbitMQ routes by these. To take the message and not do so would lose the copies that they ask for.
+        if (properties.headers().containsKey("CC") || properties.headers().containsKey("BCC")) {
+            throw new AmqpError(ReplyCode.PRECONDITION_FAILED, "the CC and BCC headers are not supported");
+        }
+        return properties;
+    }
+
+    void body(ByteBuf payload) {
+        int length = payload.readableBytes();
+        if (head == null) {
+            throw new AmqpError(ReplyCode.UNEXPECTED_FRAME, "a content body that no header announced");
+        }
+        if (length > bodySize - received) {
+            throw new AmqpError(ReplyCode.FRAME_ERROR, "the body is longer than the " + bodySize + " bytes announced");
+        }
+        if (received + length > body.length) {
+            body = Arrays.copyOf(body, (int) Math.min(bodySize, 4L * (received + length)));
+        }
+        payload.readBytes(body, received, length);
+        received += length;
+        finishIfWhole();
+    }
+
+    private void finishIfWhole() {
+        if (received < bodySize) {
+            return;
+        }
+        Message message = requireNonNull(head).message(broker.clock().millis(), requireNonNull(route), body);
+        Reply<Boolean> reply = confirming || mandatory
+                ? new Published(confirming ? ++lastPublished : 0, mandatory ? message : null)
+                : unconfirmed;
+        channel.core().ask(new Request.Publish(message, Request.QUEUE_DEFAULT), reply);
+        route = null;
+        head = null;
+        body = NO_BODY;
+    }
+
+    void writeConfirm() {
+        channel.write(Method.BASIC_ACK)
+                .int64(lastConfirmed)
+                .bit(lastConfirmed - lastConfirmWritten > 1)
+                .end();
+        lastConfirmWritten = lastConfirmed;
+    }
+
+    private final class Published implements Reply<Boolean> {
+        /** 0 without confirms. */
+        private final long sequence;
+
+        private final @Nullable Message toReturn;
+
+        Published(long sequence, @Nullable Message toReturn) {
+            this.sequence = sequence;
+            this.toReturn = toReturn;
+        }
+
+        @Override
+        public void answer(Boolean routed) {
+            if (!routed && toReturn != null) {
+                channel.write(Method.BASIC_RETURN)
+                        .uint16(ReplyCode.NO_ROUTE.number)
+                        .shortString(ReplyCode.NO_ROUTE.name())
+                        .route(toReturn.route())
+                        .end();
+                channel.writeContent(toReturn.head(), toReturn.body());
+            }
+            if (sequence > 0) {
+                if (lastConfirmed == lastConfirmWritten) {
+                    channel.connection.oweConfirm(Publisher.this);
+                }
+                lastConfirmed = sequence;
+            }
+        }
+
+        @Override
+        public void refused(Refusal refusal) {
+            unconfirmed.refused(refusal);
+        }
+    }
+}

@@ -1,0 +1,262 @@
+package io.quayside.amqp.v10;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.util.concurrent.Future;
+import io.quayside.amqp.wire.Identity;
+import io.quayside.amqp.wire.Wire;
+import io.quayside.core.Broker;
+import io.quayside.core.vhost.Client;
+import io.quayside.core.vhost.Vhost;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.transport.AmqpError;
+import org.apache.qpid.proton.amqp.transport.ConnectionError;
+import org.apache.qpid.proton.amqp.transport.ErrorCondition;
+import org.apache.qpid.proton.engine.Collector;
+import org.apache.qpid.proton.engine.Connection;
+import org.apache.qpid.proton.engine.EndpointState;
+import org.apache.qpid.proton.engine.Event;
+import org.apache.qpid.proton.engine.Session;
+import org.apache.qpid.proton.engine.Transport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One AMQP 1.0 connection: moves bytes between the socket and Proton-J's engine, and acts on the engine's events. */
+public final class Connection10 extends ChannelInboundHandlerAdapter implements Client.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(Connection10.class);
+    private static final int FRAME_BYTES = 32 * 1024;
+    private static final int CHANNEL_MAX = 2047;
+    private static final int IDLE_MILLIS = 120_000;
+    private static final int SHORTEST_HEARTBEAT_MILLIS = 50;
+
+    /** Deliveries that wait in the engine for a session's window count as unwritten. */
+    private static final int MAX_WAITING_BYTES = 256 * 1024;
+
+    /** RabbitMQ's way to choose a vhost, in the open frame's hostname. */
+    private static final String VHOST_PREFIX = "vhost:";
+
+    private final Wire wire;
+    private final Broker broker;
+    private final Identity identity;
+    private final Transport transport = Transport.Factory.create();
+    private final Connection connection = Connection.Factory.create();
+    private final Collector events = Collector.Factory.create();
+    private final Set<Session> sessions = new HashSet<>();
+    private final SaslLogin login;
+
+    /** Present from the open frame on. */
+    private @Nullable Links links;
+
+    private boolean finished;
+
+    public Connection10(Wire wire, Broker broker, Identity identity) {
+        this.wire = wire;
+        this.broker = broker;
+        this.identity = identity;
+        transport.setMaxFrameSize(FRAME_BYTES);
+        transport.setOutboundFrameSizeLimit(FRAME_BYTES);
+        transport.setChannelMax(CHANNEL_MAX);
+        transport.setIdleTimeout(IDLE_MILLIS);
+        transport.setEmitFlowEventOnSend(false);
+        this.login = new SaslLogin(transport, broker.gatekeeper(), wire);
+        connection.setContainer("quayside");
+        connection.collect(events);
+        transport.bind(connection);
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object input) {
+        ByteBuf bytes = (ByteBuf) input;
+        try {
+            while (bytes.isReadable() && !finished && !login.hasFailed() && transport.capacity() > 0) {
+                ByteBuffer tail = transport.tail();
+                tail.put(bytes.readSlice(Math.min(tail.remaining(), bytes.readableBytes()))
+                        .nioBuffer());
+                process();
+                handleEvents();
+            }
+        } finally {
+            bytes.release();
+        }
+        pump();
+    }
+
+    private void process() {
+        try {
+            transport.process();
+        } catch (RuntimeException e) {
+            // The engine reports frames that break the protocol with many kinds of exception.
+            fail(ConnectionError.FRAMING_ERROR, "a frame cannot be processed: " + e);
+        }
+    }
+
+    private void handleEvents() {
+        for (Event event = events.peek(); event != null; event = events.peek()) {
+            if (!finished && links == null && event.getType() == Event.Type.CONNECTION_REMOTE_OPEN) {
+                open();
+            } else if (!finished && links != null) {
+                handle(event, links);
+            }
+            events.pop();
+        }
+    }
+
+    private void handle(Event event, Links open) {
+        Session session = event.getSession();
+        LinkEnd end = event.getLink() == null ? null : open.end(event.getLink());
+        switch (event.getType()) {
+            case DELIVERY -> {
+                if (end != null) {
+                    end.updated(event.getDelivery());
+                }
+            }
+            case LINK_FLOW -> {
+                if (end instanceof Outbound outbound) {
+                    outbound.creditChanged();
+                }
+            }
+            case LINK_REMOTE_OPEN -> open.attach(event.getLink());
+            case LINK_REMOTE_CLOSE -> open.detach(event.getLink(), true);
+            case LINK_REMOTE_DETACH -> open.detach(event.getLink(), false);
+            case SESSION_REMOTE_OPEN -> {
+                sessions.add(session);
+                session.open();
+            }
+            case SESSION_REMOTE_CLOSE ->
+                open.endAll(link -> link.getSession().equals(session), () -> {
+                    sessions.remove(session);
+                    session.close();
+                    session.free();
+                });
+            case CONNECTION_REMOTE_CLOSE -> open.endAll(link -> true, connection::close);
+            default -> {}
+        }
+    }
+
+    private void open() {
+        String host = requireNonNullElse(connection.getRemoteHostname(), "");
+        String name = host.startsWith(VHOST_PREFIX) ? host.substring(VHOST_PREFIX.length()) : "/";
+        Optional<Vhost> vhost = broker.vhost(name);
+        int heartbeatMillis = transport.getRemoteIdleTimeout();
+        if (login.user().isEmpty()) {
+            fail(AmqpError.UNAUTHORIZED_ACCESS, "log in with SASL first");
+        } else if (vhost.isEmpty()) {
+            fail(AmqpError.NOT_FOUND, "vhost " + name + " not found");
+        } else if (heartbeatMillis > 0 && heartbeatMillis < SHORTEST_HEARTBEAT_MILLIS) {
+            fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
+        } else {
+            wire.loggedIn();
+            links = new Links(
+                    broker, login.user().get(), vhost.get(), vhost.get().connect(wire.executor(), this));
+            Map<Symbol, Object> properties = new HashMap<>();
+            identity.properties().forEach((key, value) -> properties.put(Symbol.valueOf(key), value));
+            connection.setProperties(properties);
+            connection.setOfferedCapabilities(new Symbol[] {Symbol.valueOf("DELAYED_DELIVERY")});
+            connection.open();
+            tickAfter(0);
+        }
+    }
+
+    /** The engine sends heartbeats and notices silence, if it is told the time. */
+    private void tickAfter(long millis) {
+        Future<?> unused = wire.after(Duration.ofMillis(millis), () -> {
+            long now = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+            long deadline = transport.tick(now);
+            pump();
+            if (!finished) {
+                tickAfter(Math.max(1, deadline - now));
+            }
+        });
+    }
+
+    private void fail(Symbol condition, String description) {
+        if (!condition.equals(ConnectionError.CONNECTION_FORCED)) {
+            LOG.info("Closing {}: {}", wire, description);
+        }
+        finished = true;
+        if (connection.getLocalState() == EndpointState.UNINITIALIZED) {
+            // Tells a JMS client that the open frame is only there to be followed by the reason.
+            connection.setProperties(Map.of(Symbol.valueOf("amqp:connection-establishment-failed"), true));
+            connection.open();
+        }
+        connection.setCondition(new ErrorCondition(condition, description));
+        connection.close();
+    }
+
+    /** Writes what the engine has to say, and hands the core what the events asked of it. */
+    private void pump() {
+        int pending;
+        while ((pending = transport.pending()) > 0) {
+            wire.write(wire.buffer(pending).writeBytes(transport.head().duplicate()));
+            transport.pop(pending);
+        }
+        wire.flush();
+        handleEvents();
+        if (finished || pending < 0 || login.hasFailed() || connection.getLocalState() == EndpointState.CLOSED) {
+            disconnect();
+            wire.close();
+        } else if (links != null) {
+            links.client.flush();
+            regulate(links);
+        }
+    }
+
+    private void regulate(Links open) {
+        open.client.setWritable(wire.isWritable()
+                && sessions.stream().mapToLong(Session::getOutgoingBytes).sum() < MAX_WAITING_BYTES);
+        wire.setReading(open.wantsInput());
+    }
+
+    private void disconnect() {
+        finished = true;
+        if (links != null) {
+            links.client.close();
+        }
+    }
+
+    @Override
+    public void afterResults() {
+        requireNonNull(links).followAlarm();
+        pump();
+    }
+
+    @Override
+    public void stopped(String reason) {
+        fail(ConnectionError.CONNECTION_FORCED, reason);
+    }
+
+    @Override
+    public void failed(RuntimeException cause) {
+        wire.fail(cause);
+    }
+
+    @Override
+    public void channelWritabilityChanged(ChannelHandlerContext context) {
+        if (links != null) {
+            regulate(links);
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        disconnect();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        wire.fail(cause);
+    }
+}

@@ -1,0 +1,111 @@
+package io.quayside.amqp.v10;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.Broker;
+import io.quayside.core.access.User;
+import io.quayside.core.vhost.Client;
+import io.quayside.core.vhost.Vhost;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.apache.qpid.proton.engine.EndpointState;
+import org.apache.qpid.proton.engine.Link;
+import org.apache.qpid.proton.engine.Receiver;
+import org.apache.qpid.proton.engine.Sender;
+import org.jspecify.annotations.Nullable;
+
+/** The links of an open connection, and what they share. */
+final class Links {
+    /** Credit that was granted before an alarm cannot be taken back, so only this much of it may be used. */
+    private static final long MAX_BYTES_DURING_ALARM = 4 << 20;
+
+    final Broker broker;
+    final User user;
+    final Vhost vhost;
+    final Client client;
+
+    private final Map<Link, LinkEnd> ends = new LinkedHashMap<>();
+    private boolean alarmed;
+    private long bytesDuringAlarm;
+
+    Links(Broker broker, User user, Vhost vhost, Client client) {
+        this.broker = broker;
+        this.user = user;
+        this.vhost = vhost;
+        this.client = client;
+    }
+
+    void attach(Link link) {
+        LinkEnd end =
+                link instanceof Receiver receiver ? new Inbound(receiver, this) : new Outbound((Sender) link, client);
+        if (ends.putIfAbsent(link, end) == null) {
+            try {
+                end.attach();
+            } catch (LinkFault error) {
+                end.fail(error);
+            }
+        }
+    }
+
+    @Nullable
+    LinkEnd end(Link link) {
+        return ends.get(link);
+    }
+
+    void detach(Link link, boolean closed) {
+        endAll(link::equals, () -> {
+            if (link.getLocalState() == EndpointState.UNINITIALIZED) {
+                link.open();
+            }
+            if (closed) {
+                link.close();
+            } else {
+                link.detach();
+            }
+            link.free();
+        });
+    }
+
+    /** Runs {@code then} once each of these links has ended. */
+    void endAll(Predicate<Link> which, Runnable then) {
+        List<Link> chosen = ends.keySet().stream().filter(which).toList();
+        Set<Link> left = new HashSet<>(chosen);
+        if (chosen.isEmpty()) {
+            then.run();
+        }
+        for (Link link : chosen) {
+            requireNonNull(ends.get(link)).end(() -> {
+                ends.remove(link);
+                if (left.remove(link) && left.isEmpty()) {
+                    then.run();
+                }
+            });
+        }
+    }
+
+    void published(int bytes) {
+        bytesDuringAlarm += vhost.alarm() == null ? 0 : bytes;
+    }
+
+    /** Gives senders their credit back when an alarm has cleared. */
+    void followAlarm() {
+        boolean wasAlarmed = alarmed || bytesDuringAlarm > 0;
+        alarmed = vhost.alarm() != null;
+        if (wasAlarmed && !alarmed) {
+            bytesDuringAlarm = 0;
+            for (LinkEnd end : ends.values()) {
+                if (end instanceof Inbound inbound) {
+                    inbound.topUpCredit();
+                }
+            }
+        }
+    }
+
+    boolean wantsInput() {
+        return !client.isCongested() && bytesDuringAlarm < MAX_BYTES_DURING_ALARM;
+    }
+}

@@ -1,0 +1,188 @@
+package io.quayside.amqp.v10;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.Subscriber;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.vhost.Client;
+import io.quayside.mapping.Mapping;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.messaging.Accepted;
+import org.apache.qpid.proton.amqp.messaging.Modified;
+import org.apache.qpid.proton.amqp.messaging.Rejected;
+import org.apache.qpid.proton.amqp.messaging.Released;
+import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.transport.AmqpError;
+import org.apache.qpid.proton.amqp.transport.SenderSettleMode;
+import org.apache.qpid.proton.engine.Sender;
+import org.jspecify.annotations.Nullable;
+
+/** A link that a client receives on: a consumer of one queue. */
+final class Outbound extends LinkEnd implements Subscriber {
+    /** Each link has a session of its own in the core, so one tag serves. */
+    private static final String TAG = "link";
+
+    private final Sender sender;
+    private final boolean presettled;
+    private boolean untypedAsText;
+    private boolean consuming;
+
+    /** What becomes of a message that the client settles, or leaves, without saying. */
+    private Outcome defaultOutcome = Outcome.FAILED;
+
+    private long delivered;
+
+    /** Counts the client's flow frames, so that a drain that a later one has replaced is not answered. */
+    private long flows;
+
+    private final Set<Receipt> unsettled = new LinkedHashSet<>();
+
+    private record Sent(Receipt receipt, boolean expires) {}
+
+    Outbound(Sender sender, Client client) {
+        super(sender, client);
+        this.sender = sender;
+        this.presettled = sender.getRemoteSenderSettleMode() == SenderSettleMode.SETTLED;
+    }
+
+    @Override
+    void attach() {
+        if (!(sender.getRemoteSource() instanceof Source source)) {
+            throw new LinkFault(AmqpError.NOT_FOUND, "there is no subscription of that name");
+        }
+        if (!(Address.of(source) instanceof Address.OfQueue queue)) {
+            throw LinkFault.notSupported("subscriptions to topics and exchanges");
+        }
+        if (source.getFilter() != null && !source.getFilter().isEmpty()) {
+            throw LinkFault.notSupported("selectors and other filters");
+        }
+        if (Symbol.valueOf("copy").equals(source.getDistributionMode())) {
+            throw LinkFault.notSupported("browsers");
+        }
+        findQueue(
+                queue,
+                () -> ask(
+                        new Request.Consume(queue.name(), TAG, presettled, false, 0, 0, this),
+                        definition -> open(source, definition)));
+    }
+
+    private void open(Source asked, QueueDefinition queue) {
+        untypedAsText = queue.flag(QueueSetting.UNTYPED_AS_TEXT);
+        Source source = (Source) asked.copy();
+        if (asked.getDefaultOutcome() instanceof Released) {
+            defaultOutcome = Outcome.RELEASED;
+        } else {
+            Modified failed = new Modified();
+            failed.setDeliveryFailed(true);
+            source.setDefaultOutcome(failed);
+        }
+        sender.setSource(source);
+        sender.setTarget(sender.getRemoteTarget());
+        sender.setSenderSettleMode(presettled ? SenderSettleMode.SETTLED : SenderSettleMode.UNSETTLED);
+        sender.setReceiverSettleMode(sender.getRemoteReceiverSettleMode());
+        sender.open();
+        consuming = true;
+        creditChanged();
+    }
+
+    void creditChanged() {
+        if (!consuming || isEnding()) {
+            return;
+        }
+        long flow = ++flows;
+        Request.Credit credit = new Request.Credit(TAG, delivered + sender.getCredit(), sender.getDrain());
+        if (credit.drain()) {
+            ask(credit, done -> {
+                if (flow == flows) {
+                    sender.drained();
+                }
+            });
+        } else {
+            core.tell(credit);
+        }
+    }
+
+    @Override
+    public void deliver(Delivery delivery) {
+        if (isEnding() && !presettled) {
+            core.tell(new Request.Settle(List.of(delivery.receipt()), Outcome.RELEASED));
+            return;
+        }
+        List<byte[]> parts = Mapping.toAmqp10(delivery, untypedAsText);
+        var transfer = sender.delivery(
+                ByteBuffer.allocate(Long.BYTES).putLong(delivered++).array());
+        for (byte[] part : parts) {
+            sender.send(part, 0, part.length);
+        }
+        sender.advance();
+        if (presettled) {
+            transfer.settle();
+        } else {
+            transfer.setContext(new Sent(delivery.receipt(), delivery.message().ttlMillis() != Message.NO_TTL));
+            unsettled.add(delivery.receipt());
+        }
+    }
+
+    @Override
+    public void cancelled() {
+        fail(new LinkFault(AmqpError.RESOURCE_DELETED, "the queue was deleted"));
+    }
+
+    @Override
+    void updated(org.apache.qpid.proton.engine.Delivery transfer) {
+        Object state = transfer.getRemoteState();
+        boolean decided = state instanceof org.apache.qpid.proton.amqp.messaging.Outcome || transfer.remotelySettled();
+        if (!decided || !(transfer.getContext() instanceof Sent sent)) {
+            return;
+        }
+        transfer.setContext(null);
+        // Given back now, it would come straight here again. One with a time to live is given back to expire.
+        if (state instanceof Modified modified
+                && Boolean.TRUE.equals(modified.getUndeliverableHere())
+                && !sent.expires()) {
+            transfer.settle();
+            return;
+        }
+        unsettled.remove(sent.receipt());
+        Request.Settle settle = new Request.Settle(List.of(sent.receipt()), outcome(state));
+        if (transfer.remotelySettled()) {
+            core.tell(settle);
+            transfer.settle();
+        } else {
+            ask(settle, done -> {
+                transfer.disposition(transfer.getRemoteState());
+                transfer.settle();
+            });
+        }
+    }
+
+    private Outcome outcome(@Nullable Object state) {
+        if (state instanceof Accepted) {
+            return Outcome.ACCEPTED;
+        } else if (state instanceof Rejected) {
+            return Outcome.REJECTED;
+        } else if (state instanceof Modified modified) {
+            return Boolean.TRUE.equals(modified.getDeliveryFailed()) ? Outcome.FAILED : Outcome.RELEASED;
+        }
+        return state instanceof Released ? Outcome.RELEASED : defaultOutcome;
+    }
+
+    /** The consumer stops first, so that what is already on its way here goes back uncounted. */
+    @Override
+    void beforeClose(Runnable then) {
+        Runnable giveBack = () -> {
+            core.tell(new Request.Settle(List.copyOf(unsettled), defaultOutcome));
+            then.run();
+        };
+
+        core.tell(new Request.Cancel(TAG), giveBack);
+    }
+}

@@ -1,0 +1,11 @@
+package io.quayside.amqp.wire;
+
+import java.util.Map;
+
+/** What the server says about itself. Clients choose their behaviour by the product and its version. */
+public record Identity(String quaysideVersion) {
+    public Map<String, String> properties() {
+        return Map.of(
+                "product", "RabbitMQ", "version", "4.1.0", "platform", "Quayside", "quayside_version", quaysideVersion);
+    }
+}

@@ -1,0 +1,107 @@
+package io.quayside.amqp.wire;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFutureListener;
+import io.netty.util.concurrent.Future;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One client's socket: its time to log in, and when it is read from. For its event loop only. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which its handler hears of.
+public final class Wire {
+    private static final Logger LOG = LoggerFactory.getLogger(Wire.class);
+    private static final Duration TIME_TO_LOG_IN = Duration.ofSeconds(10);
+    private static final Duration TIME_TO_CLOSE = Duration.ofSeconds(3);
+
+    /** More than deliveries alone leave unsent, so only a client that asks and never reads gets here. */
+    private static final long MAX_UNSENT_BYTES = 4 << 20;
+
+    private final Channel channel;
+    private final Future<?> loginDeadline;
+
+    public Wire(Channel channel) {
+        this.channel = channel;
+        this.loginDeadline = after(TIME_TO_LOG_IN, () -> {
+            LOG.info("Closing {}: it did not log in within {} s", this, TIME_TO_LOG_IN.toSeconds());
+            channel.close();
+        });
+    }
+
+    public void loggedIn() {
+        loginDeadline.cancel(false);
+    }
+
+    /** Runs {@code task} later, unless the socket closes first. */
+    public Future<?> after(Duration delay, Runnable task) {
+        Future<?> scheduled = channel.eventLoop().schedule(task, delay.toMillis(), TimeUnit.MILLISECONDS);
+        ChannelFutureListener cancel = closed -> scheduled.cancel(false);
+        channel.closeFuture().addListener(cancel);
+        return scheduled.addListener(done -> channel.closeFuture().removeListener(cancel));
+    }
+
+    public Executor executor() {
+        return channel.eventLoop();
+    }
+
+    public InetAddress peer() {
+        return ((InetSocketAddress) channel.remoteAddress()).getAddress();
+    }
+
+    public ByteBuf buffer(int capacity) {
+        return channel.alloc().ioBuffer(capacity);
+    }
+
+    public void write(ByteBuf bytes) {
+        channel.write(bytes, channel.voidPromise());
+    }
+
+    public void flush() {
+        channel.flush();
+    }
+
+    public boolean isWritable() {
+        return channel.isWritable();
+    }
+
+    public boolean isReading() {
+        return channel.config().isAutoRead();
+    }
+
+    /** Not reading fills the client's socket, which is how it is slowed. */
+    public void setReading(boolean wanted) {
+        channel.config().setAutoRead(wanted && channel.bytesBeforeWritable() < MAX_UNSENT_BYTES);
+    }
+
+    /** Closes once all that was written has been sent, or soon in any case. */
+    public void close() {
+        channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
+        closeSoon();
+    }
+
+    /** Gives the client a moment to read a last frame and answer it. */
+    public void closeSoon() {
+        after(TIME_TO_CLOSE, channel::close);
+    }
+
+    public void fail(Throwable cause) {
+        if (cause instanceof IOException) {
+            LOG.debug("Lost {}: {}", this, cause.toString());
+        } else {
+            LOG.error("Closing {} after an internal error", this, cause);
+        }
+        channel.close();
+    }
+
+    @Override
+    public String toString() {
+        return "the connection from " + channel.remoteAddress();
+    }
+}

@@ -1,0 +1,86 @@
+package io.quayside.core;
+
+import io.quayside.core.access.Catalog;
+import io.quayside.core.disk.Directories;
+import io.quayside.core.journal.FileJournal;
+import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.JournalSizes;
+import io.quayside.core.journal.JournalThreads;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
+import java.nio.file.FileStore;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.PosixFilePermissions;
+
+/** The directory that a server stores everything in, locked against a second server. */
+final class DataDirectory implements Closeable {
+    private final Path root;
+    private final FileChannel lock;
+
+    private DataDirectory(Path root, FileChannel lock) {
+        this.root = root;
+        this.lock = lock;
+    }
+
+    static DataDirectory lock(Path root) throws IOException {
+        if (Files.exists(root) && !Files.isDirectory(root)) {
+            throw new IOException("the data directory " + root + " is a file");
+        }
+        if (Files.notExists(root)) {
+            Directories.create(root);
+            keepPrivate(root);
+        }
+        FileChannel channel =
+                FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (!tryLock(channel)) {
+            channel.close();
+            throw new IOException("the data directory " + root + " is in use by another server");
+        }
+        return new DataDirectory(root, channel);
+    }
+
+    /** It holds messages and secret keys. */
+    private static void keepPrivate(Path directory) throws IOException {
+        if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
+            Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
+        }
+    }
+
+    private static boolean tryLock(FileChannel channel) throws IOException {
+        try {
+            return channel.tryLock() != null;
+        } catch (OverlappingFileLockException heldInThisProcess) {
+            return false;
+        }
+    }
+
+    Catalog catalog() throws IOException {
+        Path file = root.resolve("catalog");
+        if (Files.notExists(file)) {
+            if (Files.exists(root.resolve("vhosts"))) {
+                throw new IOException(file + " is missing");
+            }
+            Catalog.initial().write(file);
+        }
+        return Catalog.read(file);
+    }
+
+    Journal journal(Catalog.Account account) throws IOException {
+        Path directory = Directories.create(root.resolve("vhosts").resolve(account.id()));
+        FileStore store = Files.getFileStore(directory);
+        return new FileJournal(
+                directory,
+                JournalSizes.DEFAULT,
+                JournalThreads.start("journal-" + account.vhost()),
+                store::getUsableSpace);
+    }
+
+    @Override
+    public void close() throws IOException {
+        lock.close();
+    }
+}

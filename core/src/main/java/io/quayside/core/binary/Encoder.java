@@ -1,0 +1,68 @@
+package io.quayside.core.binary;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.function.BiConsumer;
+
+/** Writes numbers and strings into a growing array. {@link Decoder} reads them back. */
+public final class Encoder {
+    private byte[] bytes = new byte[128];
+    private int length;
+
+    /** Seven bits a byte, low bits first, so small non-negative numbers are short. */
+    public Encoder number(long value) {
+        reserve(10);
+        long rest = value;
+        while ((rest & ~0x7FL) != 0) {
+            bytes[length++] = (byte) (rest | 0x80);
+            rest >>>= 7;
+        }
+        bytes[length++] = (byte) rest;
+        return this;
+    }
+
+    /** Always eight bytes: for random bits, which {@link #number} would lengthen. */
+    public Encoder bits(long value) {
+        reserve(Long.BYTES);
+        for (int shift = 56; shift >= 0; shift -= 8) {
+            bytes[length++] = (byte) (value >>> shift);
+        }
+        return this;
+    }
+
+    public Encoder flag(boolean value) {
+        return number(value ? 1 : 0);
+    }
+
+    public Encoder bytes(byte[] value) {
+        number(value.length);
+        reserve(value.length);
+        System.arraycopy(value, 0, bytes, length, value.length);
+        length += value.length;
+        return this;
+    }
+
+    public Encoder text(String value) {
+        return bytes(value.getBytes(UTF_8));
+    }
+
+    public <T> Encoder list(Collection<T> items, BiConsumer<Encoder, T> item) {
+        number(items.size());
+        for (T each : items) {
+            item.accept(this, each);
+        }
+        return this;
+    }
+
+    public byte[] toArray() {
+        return Arrays.copyOf(bytes, length);
+    }
+
+    private void reserve(int more) {
+        if (bytes.length - length < more) {
+            bytes = Arrays.copyOf(bytes, Math.max(2 * bytes.length, length + more));
+        }
+    }
+}

@@ -1,0 +1,34 @@
+package io.quayside.core.disk;
+
+import java.nio.ByteBuffer;
+import java.util.zip.CRC32C;
+
+/**
+ * One record of a file. On disk: payload length (4 bytes), checksum (4), kind (1), key (8), payload.
+ *
+ * @param key a blob's id; for the other kinds the record's own offset, by which it is found again after damage
+ */
+@SuppressWarnings("ArrayRecordComponent") // Read once and never compared.
+record LogRecord(byte kind, long key, byte[] payload) {
+    /** Bytes that are looked up by id. */
+    static final byte BLOB = 1;
+    /** Ends a batch. The payload is the offset that was synced before the batch, then the batch's own bytes. */
+    static final byte COMMIT = 2;
+    /** Ends a file, but for eight bytes that give this record's offset. */
+    static final byte SEAL = 3;
+
+    static final int HEADER_BYTES = 17;
+    static final int KIND_OFFSET = 8;
+    static final byte[] NOTHING = {};
+
+    /** The header of a record whose payload is {@code first} and then {@code second}. */
+    static byte[] header(int salt, byte kind, long key, byte[] first, byte[] second) {
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+        header.putInt(first.length + second.length).putInt(0).put(kind).putLong(key);
+        CRC32C crc = new CRC32C();
+        crc.update(header.array());
+        crc.update(first);
+        crc.update(second);
+        return header.putInt(Integer.BYTES, (int) crc.getValue() ^ salt).array();
+    }
+}

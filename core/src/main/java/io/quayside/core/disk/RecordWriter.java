@@ -1,0 +1,85 @@
+package io.quayside.core.disk;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+
+/** Appends records to one file, through a buffer that its owner lends it. */
+final class RecordWriter implements Closeable {
+    private final FileChannel channel;
+    private final ByteBuffer buffer;
+    private final int salt;
+    private long offset;
+
+    private RecordWriter(FileChannel channel, ByteBuffer buffer, FileHeader header, long offset) {
+        this.channel = channel;
+        this.buffer = buffer.clear();
+        this.salt = header.salt();
+        this.offset = offset;
+    }
+
+    static RecordWriter create(Path file, ByteBuffer buffer) throws IOException {
+        FileHeader header = FileHeader.fresh();
+        FileChannel channel = FileChannel.open(
+                file, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.WRITE);
+        RecordWriter writer = new RecordWriter(channel, buffer, header, 0);
+        writer.put(header.toBytes());
+        return writer;
+    }
+
+    /** Cuts the file at {@code offset}, to go on from there. */
+    static RecordWriter resume(Path file, FileHeader header, long offset, ByteBuffer buffer) throws IOException {
+        FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE);
+        return new RecordWriter(channel.truncate(offset).position(offset), buffer, header, offset);
+    }
+
+    long offset() {
+        return offset;
+    }
+
+    void append(byte kind, long key, byte[] first, byte[] second) throws IOException {
+        put(LogRecord.header(salt, kind, key, first, second));
+        put(first);
+        put(second);
+    }
+
+    void seal(byte[] payload) throws IOException {
+        long start = offset;
+        append(LogRecord.SEAL, start, payload, LogRecord.NOTHING);
+        put(ByteBuffer.allocate(Long.BYTES).putLong(start).array());
+        flush();
+    }
+
+    void flush() throws IOException {
+        buffer.flip();
+        while (buffer.hasRemaining()) {
+            channel.write(buffer);
+        }
+        buffer.clear();
+    }
+
+    void sync() throws IOException {
+        flush();
+        channel.force(false);
+    }
+
+    private void put(byte[] bytes) throws IOException {
+        for (int done = 0; done < bytes.length; ) {
+            if (!buffer.hasRemaining()) {
+                flush();
+            }
+            int count = Math.min(bytes.length - done, buffer.remaining());
+            buffer.put(bytes, done, count);
+            done += count;
+        }
+        offset += bytes.length;
+    }
+
+    @Override
+    public void close() throws IOException {
+        channel.close();
+    }
+}

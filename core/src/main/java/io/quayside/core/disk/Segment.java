@@ -1,0 +1,44 @@
+package io.quayside.core.disk;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A sealed file of a log. Its index stays on disk, so a deep backlog costs no memory here. */
+record Segment(long number, Path file, IdRange ids, long bytes) {
+    private static final Pattern NAME = Pattern.compile("(\\d{12})\\.log");
+
+    static Path file(Path directory, long number) {
+        return directory.resolve(String.format(Locale.ROOT, "%012d.log", number));
+    }
+
+    /** The numbers of the segments in {@code directory}, rising. Drafts that a crash left there are removed. */
+    static List<Long> numbersIn(Path directory) throws IOException {
+        List<Long> numbers = new ArrayList<>();
+        try (Stream<Path> files = Files.list(directory)) {
+            for (Path file : files.sorted().toList()) {
+                String name = String.valueOf(file.getFileName());
+                Matcher segment = NAME.matcher(name);
+                if (segment.matches()) {
+                    numbers.add(Long.parseLong(segment.group(1)));
+                } else if (name.endsWith(Directories.UNFINISHED)) {
+                    Files.delete(file);
+                }
+            }
+        }
+        return numbers;
+    }
+
+    static Segment open(Path directory, long number) throws IOException {
+        Path file = file(directory, number);
+        try (RecordReader reader = new RecordReader(file)) {
+            return new Segment(number, file, SparseIndex.decode(reader.seal()).ids(), Files.size(file));
+        }
+    }
+}

@@ -1,0 +1,255 @@
+package io.quayside.core.disk;
+
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * An append-only log of blobs with rising ids, cut into segment files. One thread appends; others may read blobs
+ * that have been flushed, and one may {@linkplain Sweeper sweep}.
+ */
+public final class SegmentLog implements Closeable {
+    static final int BUFFER_BYTES = 256 * 1024;
+
+    private static final Logger LOG = LoggerFactory.getLogger(SegmentLog.class);
+
+    private final Path directory;
+    private final long segmentBytes;
+    private final boolean durable;
+    private final ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
+    private final NavigableMap<Long, Segment> sealed = new ConcurrentSkipListMap<>();
+
+    /** Keeps a segment from being replaced in the middle of a read. The appending thread never takes it. */
+    private final Object readLock = new Object();
+
+    private volatile Open open;
+    private long syncedOffset;
+
+    /** The segment being written. */
+    private record Open(long number, Path file, RecordWriter writer, SparseIndex index) {}
+
+    private SegmentLog(Path directory, long segmentBytes, boolean durable, List<Segment> segments, long nextNumber)
+            throws IOException {
+        this.directory = directory;
+        this.segmentBytes = segmentBytes;
+        this.durable = durable;
+        long lastId = 0;
+        for (Segment segment : segments) {
+            if (segment.ids().first() <= lastId) {
+                // A crash came between merging this segment into an earlier one and deleting it.
+                Files.delete(segment.file());
+            } else {
+                sealed.put(segment.number(), segment);
+                lastId = Math.max(lastId, segment.ids().last());
+            }
+        }
+        this.open = start(nextNumber);
+    }
+
+    /**
+     * Opens a log as it stood before segment {@code firstDiscarded}, and deletes the rest.
+     *
+     * @param durable false for a log that is never synced
+     */
+    public static SegmentLog rewound(Path directory, long segmentBytes, boolean durable, long firstDiscarded)
+            throws IOException {
+        List<Segment> segments = new ArrayList<>();
+        for (long number : Segment.numbersIn(Directories.create(directory))) {
+            if (number < firstDiscarded) {
+                segments.add(Segment.open(directory, number));
+            } else {
+                Files.delete(Segment.file(directory, number));
+            }
+        }
+        return new SegmentLog(directory, segmentBytes, durable, segments, firstDiscarded);
+    }
+
+    /** Fails unless the log is new, or has every segment from {@code first} to its end. */
+    public static void requireTail(Path directory, long first) throws IOException {
+        List<Long> numbers = Segment.numbersIn(Directories.create(directory));
+        if (numbers.isEmpty() && first == 1) {
+            return;
+        }
+        for (long number = first; number <= Math.max(last(numbers), first); number++) {
+            if (Collections.binarySearch(numbers, number) < 0) {
+                throw new IOException(
+                        Segment.file(directory, number) + " is missing, or the checkpoint that replaced it is");
+            }
+        }
+    }
+
+    private static long last(List<Long> numbers) {
+        return numbers.isEmpty() ? 0 : numbers.get(numbers.size() - 1);
+    }
+
+    /** Opens a log, and hands {@code batches} what each whole batch from segment {@code firstReplayed} on committed. */
+    public static SegmentLog replayed(Path directory, long segmentBytes, long firstReplayed, Consumer<byte[]> batches)
+            throws IOException {
+        List<Long> numbers = Segment.numbersIn(directory);
+        long last = last(numbers);
+        for (long number = firstReplayed; number <= last; number++) {
+            SegmentReplay.run(Segment.file(directory, number), number == last, batches);
+        }
+        List<Segment> segments = new ArrayList<>();
+        for (long number : numbers) {
+            segments.add(Segment.open(directory, number));
+        }
+        return new SegmentLog(directory, segmentBytes, true, segments, last + 1);
+    }
+
+    /** Appends the blob that is {@code first} followed by {@code second}. */
+    public void append(long id, byte[] first, byte[] second) throws IOException {
+        Open segment = open;
+        segment.index().add(id, segment.writer().offset());
+        segment.writer().append(LogRecord.BLOB, id, first, second);
+    }
+
+    /** Ends a batch: {@code content} is replayed only if every blob since the last commit is whole. */
+    public void commit(byte[] content) throws IOException {
+        RecordWriter writer = open.writer();
+        byte[] synced = ByteBuffer.allocate(Long.BYTES).putLong(syncedOffset).array();
+        writer.append(LogRecord.COMMIT, writer.offset(), synced, content);
+    }
+
+    public void flush() throws IOException {
+        open.writer().flush();
+    }
+
+    public void sync() throws IOException {
+        open.writer().sync();
+        syncedOffset = open.writer().offset();
+    }
+
+    public void rollIfFull() throws IOException {
+        if (open.writer().offset() >= segmentBytes) {
+            roll();
+        }
+    }
+
+    /** Seals all that has been appended, and returns the number of the segment that takes what comes next. */
+    public long roll() throws IOException {
+        Open full = open;
+        if (full.writer().offset() > FileHeader.BYTES) {
+            try (RecordWriter writer = full.writer()) {
+                writer.seal(full.index().encode());
+                if (durable) {
+                    writer.sync();
+                }
+                sealed.put(
+                        full.number(),
+                        new Segment(full.number(), full.file(), full.index().ids(), writer.offset()));
+            }
+            open = start(full.number() + 1);
+        }
+        return open.number();
+    }
+
+    private Open start(long number) throws IOException {
+        Path file = Segment.file(directory, number);
+        RecordWriter writer = RecordWriter.create(durable ? Directories.draftOf(file) : file, buffer);
+        if (durable) {
+            writer.sync();
+            Directories.publish(file);
+        }
+        syncedOffset = FileHeader.BYTES;
+        return new Open(number, file, writer, new SparseIndex());
+    }
+
+    /** Hands {@code found} each of these blobs that the log has. One that is damaged is logged and left out. */
+    public void read(NavigableSet<Long> ids, BiConsumer<Long, byte[]> found) throws IOException {
+        synchronized (readLock) {
+            Open current = open;
+            for (Segment segment : sealed.headMap(current.number()).values()) {
+                read(segment.file(), null, within(ids, segment.ids()), found);
+            }
+            read(current.file(), current.index(), within(ids, current.index().ids()), found);
+        }
+    }
+
+    private static Set<Long> within(NavigableSet<Long> ids, IdRange range) {
+        return range.isEmpty() ? Set.of() : ids.subSet(range.first(), true, range.last(), true);
+    }
+
+    private static void read(Path file, @Nullable SparseIndex known, Set<Long> ids, BiConsumer<Long, byte[]> found)
+            throws IOException {
+        if (ids.isEmpty()) {
+            return;
+        }
+        try (RecordReader reader = new RecordReader(file)) {
+            SparseIndex index = known != null ? known : SparseIndex.decode(reader.seal());
+            reader.seek(0);
+            for (long id : ids) {
+                reader.seek(Math.max(reader.offset(), index.offsetBefore(id)));
+                try {
+                    find(reader, id).ifPresent(blob -> found.accept(id, blob));
+                } catch (DamageException e) {
+                    LOG.error("Cannot read record {}: {}", id, e.getMessage());
+                }
+            }
+        }
+    }
+
+    private static Optional<byte[]> find(RecordReader reader, long id) throws IOException {
+        while (true) {
+            long start = reader.offset();
+            LogRecord record = reader.next();
+            if (record.kind() == LogRecord.BLOB && record.key() == id) {
+                return Optional.of(record.payload());
+            }
+            if (record.kind() == LogRecord.SEAL || (record.kind() == LogRecord.BLOB && record.key() > id)) {
+                reader.seek(start);
+                return Optional.empty();
+            }
+        }
+    }
+
+    List<Segment> sealedBefore(long number) {
+        return List.copyOf(sealed.headMap(number).values());
+    }
+
+    void delete(Segment segment) throws IOException {
+        synchronized (readLock) {
+            sealed.remove(segment.number());
+            Files.delete(segment.file());
+        }
+    }
+
+    /** Puts the draft of {@code merged} in place of the neighbouring segments whose live blobs it holds. */
+    void replace(List<Segment> sources, Segment merged) throws IOException {
+        synchronized (readLock) {
+            Directories.publish(merged.file());
+            sealed.put(merged.number(), merged);
+            for (Segment source : sources.subList(1, sources.size())) {
+                delete(source);
+            }
+        }
+    }
+
+    boolean isDurable() {
+        return durable;
+    }
+
+    long segmentBytes() {
+        return segmentBytes;
+    }
+
+    @Override
+    public void close() throws IOException {
+        open.writer().close();
+    }
+}

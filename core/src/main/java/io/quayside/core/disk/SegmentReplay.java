@@ -1,0 +1,55 @@
+package io.quayside.core.disk;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads the batches of one segment after a restart, and tells a write that a crash tore from damage. */
+final class SegmentReplay {
+    private static final Logger LOG = LoggerFactory.getLogger(SegmentReplay.class);
+
+    private SegmentReplay() {}
+
+    /** Leaves the segment sealed. Only the last of a log can be torn, as each is synced before the next begins. */
+    static void run(Path file, boolean isLast, Consumer<byte[]> batches) throws IOException {
+        SparseIndex index = new SparseIndex();
+        Map<Long, Long> uncommitted = new LinkedHashMap<>();
+        long committedEnd = FileHeader.BYTES;
+        try (RecordReader reader = new RecordReader(file)) {
+            long start = reader.offset();
+            LogRecord record;
+            while ((record = reader.tryNext()) != null && record.kind() != LogRecord.SEAL) {
+                if (record.kind() == LogRecord.BLOB) {
+                    uncommitted.put(record.key(), start);
+                } else {
+                    uncommitted.forEach(index::add);
+                    uncommitted.clear();
+                    batches.accept(Arrays.copyOfRange(record.payload(), Long.BYTES, record.payload().length));
+                    committedEnd = reader.offset();
+                }
+                start = reader.offset();
+            }
+            if (record == null && (!isLast || reader.wasSyncedPast(start))) {
+                throw new DamageException(file, start, "a record that had been synced fails its checksum");
+            }
+            if (!isLast) {
+                return;
+            }
+            if (record == null && Files.size(file) > committedEnd) {
+                LOG.info("Cutting an unfinished write from {} at offset {}", file, committedEnd);
+            }
+            try (RecordWriter writer =
+                    RecordWriter.resume(file, reader.header(), committedEnd, ByteBuffer.allocate(64 * 1024))) {
+                writer.seal(index.encode());
+                writer.sync();
+            }
+        }
+    }
+}

@@ -1,0 +1,24 @@
+package io.quayside.core.disk;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+
+/** A small file that is replaced in one step: after a crash it holds the old content or the new. */
+public final class WholeFile {
+    private WholeFile() {}
+
+    public static void write(Path file, byte[] content) throws IOException {
+        try (RecordWriter writer = RecordWriter.create(Directories.draftOf(file), ByteBuffer.allocate(64 * 1024))) {
+            writer.seal(content);
+            writer.sync();
+        }
+        Directories.publish(file);
+    }
+
+    public static byte[] read(Path file) throws IOException {
+        try (RecordReader reader = new RecordReader(file)) {
+            return reader.seal();
+        }
+    }
+}

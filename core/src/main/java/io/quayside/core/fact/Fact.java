@@ -1,0 +1,69 @@
+package io.quayside.core.fact;
+
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.QueueDefinition;
+import java.util.List;
+
+/**
+ * A decision that the writer has made. Applying facts is the only way that stored state changes, live and in replay
+ * alike, so a fact holds the outcome and never the rule behind it. A checkpoint is a list of facts too.
+ */
+public sealed interface Fact {
+    record ExchangeDeclared(ExchangeDefinition definition) implements Fact {}
+
+    record ExchangeDeleted(String name) implements Fact {}
+
+    record Bound(Binding binding) implements Fact {}
+
+    record Unbound(Binding binding) implements Fact {}
+
+    /** A new queue, or a new definition for the queue with this id. */
+    record QueueDeclared(long queueId, QueueDefinition definition, long createdAt, long modifiedAt) implements Fact {}
+
+    record QueueDeleted(long queueId) implements Fact {}
+
+    /** Everything leaves but {@code spared}, which are listed because replay cannot know what AMQP consumers held. */
+    record Purged(long queueId, List<Long> spared) implements Fact {}
+
+    /** @param journaled whether the message's bytes are in the journal, so that it outlives a restart */
+    record Enqueued(long messageId, int size, boolean journaled, List<Target> targets) implements Fact {}
+
+    /** One queue's part in an enqueue. {@code visibleAt} is 0 unless it is delayed. */
+    record Target(long queueId, int lane, long expiresAt, long visibleAt) {}
+
+    /** Hidden until a deadline. A lease that lasts as long as a session ends with the server, and needs no fact. */
+    record Leased(long queueId, long messageId, long token, long until, long firstLeasedAt) implements Fact {}
+
+    record Returned(long queueId, long messageId, int failures) implements Fact {}
+
+    record Settled(long queueId, long messageId) implements Fact {}
+
+    /**
+     * Whether a queue's messages may go out without a fact for each.
+     *
+     * @param uncertainUpTo the last message that may have gone out that way before a crash
+     */
+    record Exposed(long queueId, boolean exposed, long uncertainUpTo) implements Fact {}
+
+    /** In a checkpoint: the last ids given out. */
+    record Counted(long messageId, long queueId, long pageId) implements Fact {}
+
+    /** In a checkpoint: a stored page, with the number of its entries that outlive a restart. */
+    record PageKept(long queueId, int lane, long pageId, long firstId, long lastId, int count, long earliestExpiry)
+            implements Fact {}
+
+    /** In a checkpoint: an entry that is in no page. It is hidden until {@code hiddenUntil}, unless that is 0. */
+    record EntryKept(
+            long queueId,
+            long messageId,
+            int lane,
+            int size,
+            long expiresAt,
+            long hiddenUntil,
+            boolean delivered,
+            int failures,
+            long token,
+            long firstLeasedAt)
+            implements Fact {}
+}

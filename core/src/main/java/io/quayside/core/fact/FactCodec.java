@@ -1,0 +1,201 @@
+package io.quayside.core.fact;
+
+import io.quayside.core.binary.Decoder;
+import io.quayside.core.binary.Encoder;
+import io.quayside.core.fact.Fact.Bound;
+import io.quayside.core.fact.Fact.Counted;
+import io.quayside.core.fact.Fact.Enqueued;
+import io.quayside.core.fact.Fact.EntryKept;
+import io.quayside.core.fact.Fact.ExchangeDeclared;
+import io.quayside.core.fact.Fact.ExchangeDeleted;
+import io.quayside.core.fact.Fact.Exposed;
+import io.quayside.core.fact.Fact.Leased;
+import io.quayside.core.fact.Fact.PageKept;
+import io.quayside.core.fact.Fact.Purged;
+import io.quayside.core.fact.Fact.QueueDeclared;
+import io.quayside.core.fact.Fact.QueueDeleted;
+import io.quayside.core.fact.Fact.Returned;
+import io.quayside.core.fact.Fact.Settled;
+import io.quayside.core.fact.Fact.Target;
+import io.quayside.core.fact.Fact.Unbound;
+import io.quayside.core.time.Timers;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.QueueDefinition;
+import java.util.List;
+import java.util.function.Consumer;
+
+/** The stored form of facts. A tag keeps its layout for good: a fact that gains a field gets a new tag. */
+public final class FactCodec {
+    private static final StoredEnum<Door> DOORS = new StoredEnum<>(List.of(Door.AMQP, Door.SQS));
+    private static final StoredEnum<ExchangeType> EXCHANGE_TYPES = new StoredEnum<>(
+            List.of(ExchangeType.DIRECT, ExchangeType.FANOUT, ExchangeType.TOPIC, ExchangeType.HEADERS));
+
+    private static final Variants<Fact> FACTS = new Variants<Fact>()
+            .add(
+                    1,
+                    ExchangeDeclared.class,
+                    (out, f) -> writeExchange(out, f.definition()),
+                    in -> new ExchangeDeclared(readExchange(in)))
+            .add(2, ExchangeDeleted.class, (out, f) -> out.text(f.name()), in -> new ExchangeDeleted(in.text()))
+            .add(3, Bound.class, (out, f) -> writeBinding(out, f.binding()), in -> new Bound(readBinding(in)))
+            .add(4, Unbound.class, (out, f) -> writeBinding(out, f.binding()), in -> new Unbound(readBinding(in)))
+            .add(
+                    5,
+                    QueueDeclared.class,
+                    (out, f) -> writeQueue(out.number(f.queueId()), f.definition())
+                            .number(f.createdAt())
+                            .number(f.modifiedAt()),
+                    in -> new QueueDeclared(in.number(), readQueue(in), in.number(), in.number()))
+            .add(6, QueueDeleted.class, (out, f) -> out.number(f.queueId()), in -> new QueueDeleted(in.number()))
+            .add(
+                    7,
+                    Purged.class,
+                    (out, f) -> out.number(f.queueId()).list(f.spared(), Encoder::number),
+                    in -> new Purged(in.number(), in.list(Decoder::number)))
+            .add(
+                    8,
+                    Enqueued.class,
+                    (out, f) -> out.number(f.messageId()).number(f.size()).list(f.targets(), FactCodec::writeTarget),
+                    in -> new Enqueued(in.number(), in.smallNumber(), true, in.list(FactCodec::readTarget)))
+            .add(
+                    9,
+                    Leased.class,
+                    (out, f) -> out.number(f.queueId())
+                            .number(f.messageId())
+                            .bits(f.token())
+                            .number(f.until())
+                            .number(f.firstLeasedAt()),
+                    in -> new Leased(in.number(), in.number(), in.bits(), in.number(), in.number()))
+            .add(
+                    10,
+                    Returned.class,
+                    (out, f) -> out.number(f.queueId()).number(f.messageId()).number(f.failures()),
+                    in -> new Returned(in.number(), in.number(), in.smallNumber()))
+            .add(
+                    11,
+                    Settled.class,
+                    (out, f) -> out.number(f.queueId()).number(f.messageId()),
+                    in -> new Settled(in.number(), in.number()))
+            .add(
+                    12,
+                    Exposed.class,
+                    (out, f) -> out.number(f.queueId()).flag(f.exposed()).number(f.uncertainUpTo()),
+                    in -> new Exposed(in.number(), in.flag(), in.number()))
+            .add(
+                    13,
+                    Counted.class,
+                    (out, f) -> out.number(f.messageId()).number(f.queueId()).number(f.pageId()),
+                    in -> new Counted(in.number(), in.number(), in.number()))
+            .add(14, PageKept.class, FactCodec::writePage, FactCodec::readPage)
+            .add(15, EntryKept.class, FactCodec::writeEntry, FactCodec::readEntry);
+
+    private FactCodec() {}
+
+    public static Encoder write(Encoder out, List<Fact> facts) {
+        return out.list(facts, FACTS::write);
+    }
+
+    public static void read(Decoder in, Consumer<Fact> each) {
+        for (long left = in.number(); left > 0; left--) {
+            each.accept(FACTS.read(in));
+        }
+    }
+
+    private static void writeExchange(Encoder out, ExchangeDefinition exchange) {
+        out.text(exchange.name()).number(EXCHANGE_TYPES.code(exchange.type()));
+        out.flag(exchange.durable()).flag(exchange.autoDelete()).flag(exchange.internal());
+        ValueCodec.writeTable(out, exchange.arguments());
+    }
+
+    private static ExchangeDefinition readExchange(Decoder in) {
+        return new ExchangeDefinition(
+                in.text(), EXCHANGE_TYPES.read(in), in.flag(), in.flag(), in.flag(), ValueCodec.readTable(in));
+    }
+
+    private static void writeBinding(Encoder out, Binding binding) {
+        out.text(binding.exchange()).text(binding.queue()).text(binding.key());
+        ValueCodec.writeTable(out, binding.arguments());
+    }
+
+    private static Binding readBinding(Decoder in) {
+        return new Binding(in.text(), in.text(), in.text(), ValueCodec.readTable(in));
+    }
+
+    private static Encoder writeQueue(Encoder out, QueueDefinition queue) {
+        out.text(queue.name()).number(DOORS.code(queue.maker()));
+        out.flag(queue.durable()).flag(queue.exclusive()).flag(queue.autoDelete());
+        ValueCodec.writeTable(out, queue.settings());
+        return out;
+    }
+
+    private static QueueDefinition readQueue(Decoder in) {
+        return new QueueDefinition(
+                in.text(), DOORS.read(in), in.flag(), in.flag(), in.flag(), ValueCodec.readTable(in));
+    }
+
+    private static void writeTarget(Encoder out, Target target) {
+        out.number(target.queueId())
+                .number(target.lane())
+                .number(storedDeadline(target.expiresAt()))
+                .number(target.visibleAt());
+    }
+
+    private static Target readTarget(Decoder in) {
+        return new Target(in.number(), in.smallNumber(), readDeadline(in), in.number());
+    }
+
+    private static void writePage(Encoder out, PageKept page) {
+        out.number(page.queueId()).number(page.lane()).number(page.pageId());
+        out.number(page.firstId())
+                .number(page.lastId())
+                .number(page.count())
+                .number(storedDeadline(page.earliestExpiry()));
+    }
+
+    private static PageKept readPage(Decoder in) {
+        return new PageKept(
+                in.number(),
+                in.smallNumber(),
+                in.number(),
+                in.number(),
+                in.number(),
+                in.smallNumber(),
+                readDeadline(in));
+    }
+
+    private static void writeEntry(Encoder out, EntryKept entry) {
+        out.number(entry.queueId())
+                .number(entry.messageId())
+                .number(entry.lane())
+                .number(entry.size());
+        out.number(storedDeadline(entry.expiresAt())).number(entry.hiddenUntil());
+        out.flag(entry.delivered()).number(entry.failures()).bits(entry.token()).number(entry.firstLeasedAt());
+    }
+
+    private static EntryKept readEntry(Decoder in) {
+        return new EntryKept(
+                in.number(),
+                in.number(),
+                in.smallNumber(),
+                in.smallNumber(),
+                readDeadline(in),
+                in.number(),
+                in.flag(),
+                in.smallNumber(),
+                in.bits(),
+                in.number());
+    }
+
+    /** Most messages never expire, so "never" gets the one-byte form. */
+    private static long storedDeadline(long deadline) {
+        return deadline == Timers.NEVER ? 0 : deadline + 1;
+    }
+
+    private static long readDeadline(Decoder in) {
+        long stored = in.number();
+        return stored == 0 ? Timers.NEVER : stored - 1;
+    }
+}

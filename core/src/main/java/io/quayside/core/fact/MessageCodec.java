@@ -1,0 +1,65 @@
+package io.quayside.core.fact;
+
+import io.quayside.core.binary.Decoder;
+import io.quayside.core.binary.Encoder;
+import io.quayside.core.message.Death;
+import io.quayside.core.message.Death.Reason;
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import java.util.List;
+import java.util.UUID;
+
+/** The stored form of a message: its envelope and head, followed by the body as it is. */
+public final class MessageCodec {
+    private static final StoredEnum<Format> FORMATS =
+            new StoredEnum<>(List.of(Format.AMQP_0_9_1, Format.AMQP_1_0, Format.SQS));
+    private static final StoredEnum<Reason> REASONS =
+            new StoredEnum<>(List.of(Reason.REJECTED, Reason.EXPIRED, Reason.UNROUTABLE));
+
+    private MessageCodec() {}
+
+    /** All that comes before the body, which is left out so that it need not be copied. */
+    public static byte[] prefix(Message message) {
+        Encoder out = new Encoder();
+        out.bits(message.uuid().getMostSignificantBits()).bits(message.uuid().getLeastSignificantBits());
+        out.number(message.arrivedAt()).number(FORMATS.code(message.format())).flag(message.persistent());
+        out.number(message.priority()).number(message.ttlMillis() + 1);
+        writeRoute(out, message.route()).list(message.deaths(), MessageCodec::writeDeath);
+        return out.bytes(message.head()).toArray();
+    }
+
+    public static Message read(byte[] stored) {
+        Decoder in = new Decoder(stored);
+        return new Message(
+                new UUID(in.bits(), in.bits()),
+                in.number(),
+                FORMATS.read(in),
+                in.flag(),
+                in.smallNumber(),
+                in.number() - 1,
+                readRoute(in),
+                in.list(MessageCodec::readDeath),
+                in.bytes(),
+                in.rest());
+    }
+
+    private static Encoder writeRoute(Encoder out, Route route) {
+        return out.text(route.exchange()).text(route.key());
+    }
+
+    private static Route readRoute(Decoder in) {
+        return new Route(in.text(), in.text());
+    }
+
+    private static void writeDeath(Encoder out, Death death) {
+        out.text(death.queue()).number(REASONS.code(death.reason())).number(death.count());
+        out.number(death.firstAt()).number(death.lastAt());
+        writeRoute(out, death.route()).number(death.ttlMillis() + 1);
+    }
+
+    private static Death readDeath(Decoder in) {
+        return new Death(
+                in.text(), REASONS.read(in), in.number(), in.number(), in.number(), readRoute(in), in.number() - 1);
+    }
+}

@@ -1,0 +1,31 @@
+package io.quayside.core.fact;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.binary.Decoder;
+import io.quayside.core.binary.Encoder;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+
+/** The stored form of a closed family of types: a tag that never changes, then the fields. */
+final class Variants<T> {
+    private final Map<Class<?>, BiConsumer<Encoder, T>> writers = new HashMap<>();
+    private final Map<Integer, Function<Decoder, ? extends T>> readers = new HashMap<>();
+
+    <V extends T> Variants<T> add(int tag, Class<V> type, BiConsumer<Encoder, V> write, Function<Decoder, V> read) {
+        writers.put(type, (out, value) -> write.accept(out.number(tag), type.cast(value)));
+        readers.put(tag, read);
+        return this;
+    }
+
+    void write(Encoder out, T value) {
+        requireNonNull(writers.get(value.getClass())).accept(out, value);
+    }
+
+    T read(Decoder in) {
+        int tag = in.smallNumber();
+        return requireNonNull(readers.get(tag), () -> "unknown tag " + tag).apply(in);
+    }
+}

@@ -1,0 +1,54 @@
+package io.quayside.core.journal;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.message.Message;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What the writer hands the journal at once. The writer fills it, and does not touch it afterwards. */
+public final class Batch {
+    final List<Fact> facts = new ArrayList<>();
+    final List<Body> bodies = new ArrayList<>();
+    final List<Body> spilled = new ArrayList<>();
+    final Map<Long, byte[]> pages = new LinkedHashMap<>();
+
+    record Body(long id, Message message) {}
+
+    public void record(Fact fact) {
+        facts.add(fact);
+    }
+
+    /** A persistent message, which is synced with the facts. Ids must rise. */
+    public void store(long id, Message message) {
+        bodies.add(new Body(id, message));
+    }
+
+    /** A transient message that leaves memory, and is never synced. Ids must rise. */
+    public void spill(long id, Message message) {
+        spilled.add(new Body(id, message));
+    }
+
+    /** A page's encoded slots, which are synced by the next checkpoint. Ids must rise. */
+    public void storePage(long pageId, byte[] slots) {
+        pages.put(pageId, slots);
+    }
+
+    public int bodyCount() {
+        return bodies.size();
+    }
+
+    public int factCount() {
+        return facts.size();
+    }
+
+    /** Whether it holds bytes that may have left the writer's memory. */
+    public boolean hasContent() {
+        return !bodies.isEmpty() || hasOverflow();
+    }
+
+    public boolean hasOverflow() {
+        return !spilled.isEmpty() || !pages.isEmpty();
+    }
+}

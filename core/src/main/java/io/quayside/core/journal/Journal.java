@@ -1,0 +1,46 @@
+package io.quayside.core.journal;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.message.Message;
+import java.io.Closeable;
+import java.io.IOException;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** A vhost's storage. Its calls take effect in the order they are made, and its callbacks may come on any thread. */
+public interface Journal extends Closeable {
+    interface Listener {
+        /** Every batch up to the one appended with {@code position} is durable. */
+        void committed(long position);
+
+        /** Nothing will be committed again. */
+        void failed(Throwable cause);
+    }
+
+    /** Hands {@code replay} the stored facts in order. Until it returns, batches are written as they are appended. */
+    void recover(Consumer<Fact> replay, Listener listener) throws IOException;
+
+    /** An empty batch makes the journal look at the free space again. */
+    void append(long position, Batch batch);
+
+    /** Whether bodies and pages that were appended can be read back, and so may leave memory. */
+    boolean takesOverflow();
+
+    /** Gives {@code then} those of the messages that are still stored and sound. */
+    void readMessages(NavigableSet<Long> journaled, NavigableSet<Long> spilled, Consumer<Map<Long, Message>> then);
+
+    void readPage(long pageId, Consumer<Optional<Slots>> then);
+
+    /** Waits for the disk, so it is for recovery only. */
+    Slots readPageNow(long pageId);
+
+    boolean wantsCheckpoint(Released sinceLast);
+
+    /** {@code checkpoint} must reflect exactly the batches appended so far. */
+    void checkpoint(Checkpoint checkpoint);
+
+    /** Whether free space is down to what is kept for settling and reclaiming. */
+    boolean isShortOfSpace();
+}

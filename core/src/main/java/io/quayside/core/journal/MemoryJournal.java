@@ -1,0 +1,63 @@
+package io.quayside.core.journal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.message.Message;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Stores nothing: every batch counts as committed at once, and everything stays in the writer's memory. */
+public final class MemoryJournal implements Journal {
+    private @Nullable Listener listener;
+
+    @Override
+    public void recover(Consumer<Fact> replay, Listener listener) {
+        this.listener = listener;
+    }
+
+    @Override
+    public void append(long position, Batch batch) {
+        requireNonNull(listener).committed(position);
+    }
+
+    @Override
+    public boolean takesOverflow() {
+        return false;
+    }
+
+    @Override
+    public void readMessages(
+            NavigableSet<Long> journaled, NavigableSet<Long> spilled, Consumer<Map<Long, Message>> then) {
+        then.accept(Map.of());
+    }
+
+    @Override
+    public void readPage(long pageId, Consumer<Optional<Slots>> then) {
+        then.accept(Optional.empty());
+    }
+
+    @Override
+    public Slots readPageNow(long pageId) {
+        throw new IllegalStateException("no page ever leaves memory");
+    }
+
+    @Override
+    public boolean wantsCheckpoint(Released sinceLast) {
+        return false;
+    }
+
+    @Override
+    public void checkpoint(Checkpoint checkpoint) {}
+
+    @Override
+    public boolean isShortOfSpace() {
+        return false;
+    }
+
+    @Override
+    public void close() {}
+}

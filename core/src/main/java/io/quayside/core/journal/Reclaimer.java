@@ -1,0 +1,98 @@
+package io.quayside.core.journal;
+
+import io.quayside.core.disk.IdRange;
+import io.quayside.core.disk.LiveSet;
+import io.quayside.core.disk.SegmentLog;
+import io.quayside.core.disk.Sweeper;
+import java.io.IOException;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/** Works out from a checkpoint what is still live, and sweeps the rest from a vhost's three logs. */
+final class Reclaimer {
+    private final SegmentLog pages;
+    private final Sweeper journalSweeper;
+    private final Sweeper pageSweeper;
+    private final Sweeper spillSweeper;
+
+    Reclaimer(SegmentLog journal, SegmentLog pages, SegmentLog spill, BooleanSupplier stopping) {
+        this.pages = pages;
+        this.journalSweeper = new Sweeper(journal, stopping);
+        this.pageSweeper = new Sweeper(pages, stopping);
+        this.spillSweeper = new Sweeper(spill, stopping);
+    }
+
+    /** The first segment of each log that was written after a checkpoint. */
+    record Cut(long journal, long pages, long spill) {}
+
+    /** The checkpoint must be durable: no later fact can refer to a message that it has lost sight of. */
+    void reclaim(Checkpoint checkpoint, Cut cut, long slackBytes) throws IOException {
+        journalSweeper.sweep(cut.journal(), new MessageReferences(checkpoint, true), slackBytes);
+        spillSweeper.sweep(cut.spill(), new MessageReferences(checkpoint, false), slackBytes);
+        pageSweeper.sweep(cut.pages(), new PageReferences(checkpoint), slackBytes / 4);
+    }
+
+    private final class MessageReferences implements Sweeper.References {
+        private final Checkpoint checkpoint;
+        private final boolean journaled;
+
+        MessageReferences(Checkpoint checkpoint, boolean journaled) {
+            this.checkpoint = checkpoint;
+            this.journaled = journaled;
+        }
+
+        @Override
+        public long releasedBytes(IdRange ids) {
+            return checkpoint.released().bytesAmong(ids);
+        }
+
+        @Override
+        public LiveSet mark(IdRange ids) throws IOException {
+            LiveSet live = new LiveSet();
+            mark(checkpoint.held(), ids, live);
+            NavigableSet<Long> pageIds = checkpoint.pages().stream()
+                    .filter(page -> page.messageIds().overlaps(ids))
+                    .map(Checkpoint.StoredPage::pageId)
+                    .collect(Collectors.toCollection(TreeSet::new));
+            Set<Long> unread = new TreeSet<>(pageIds);
+            pages.read(pageIds, (pageId, slots) -> {
+                unread.remove(pageId);
+                mark(Slots.decode(slots), ids, live);
+            });
+            if (!unread.isEmpty()) {
+                throw new IOException("pages " + unread + " are missing or damaged");
+            }
+            return live;
+        }
+
+        private void mark(Slots slots, IdRange ids, LiveSet live) {
+            for (int slot = 0; slot < slots.length(); slot++) {
+                if (slots.isJournaled(slot) == journaled && ids.contains(slots.id(slot))) {
+                    live.add(slots.id(slot), slots.size(slot));
+                }
+            }
+        }
+    }
+
+    private record PageReferences(Checkpoint checkpoint) implements Sweeper.References {
+        /** Marking pages takes no reads, so it is always worth doing. */
+        @Override
+        public long releasedBytes(IdRange ids) {
+            return Released.UNKNOWN_BYTES;
+        }
+
+        @Override
+        public LiveSet mark(IdRange ids) {
+            LiveSet live = new LiveSet();
+            for (Checkpoint.StoredPage page : checkpoint.pages()) {
+                if (ids.contains(page.pageId())) {
+                    live.add(page.pageId(), (page.count() + 1L) * Slots.SLOT_BYTES);
+                }
+            }
+            return live;
+        }
+    }
+}

@@ -1,0 +1,136 @@
+package io.quayside.core.queue;
+
+import io.quayside.core.disk.IdRange;
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.Released;
+import io.quayside.core.journal.Slots;
+import io.quayside.core.time.Timers;
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** What the queues of one vhost share: memory, timers, and the way to the journal's pages. */
+public final class Depot {
+    private static final int DISCARDED_PAGES_A_TURN = 16;
+
+    final Timers timers;
+    final Events events;
+    final Pages pages = new Pages();
+    long heldEntries;
+
+    private final Journal journal;
+    private final MemoryBudget budget;
+    private final Bodies bodies = new Bodies();
+    private Released released = new Released();
+
+    /** Slots of purged or deleted queues whose bodies are still to be let go. */
+    private final Deque<Slots> discarded = new ArrayDeque<>();
+
+    /** What the writer must decide on. */
+    public interface Events {
+        /** The queue's ready entries have changed. */
+        void stirred(Queue queue);
+
+        /** A lease or a delay has ended, or a ready entry has expired. */
+        void entryDue(Queue queue, Entry entry);
+
+        /** An entry in the page may have expired. */
+        void pageDue(Page page);
+    }
+
+    public Depot(Timers timers, Journal journal, MemoryBudget budget, Events events) {
+        this.timers = timers;
+        this.journal = journal;
+        this.budget = budget;
+        this.events = events;
+    }
+
+    public Bodies bodies() {
+        return bodies;
+    }
+
+    public long lastPageId() {
+        return pages.lastPageId;
+    }
+
+    public void resumeAfterPageId(long pageId) {
+        pages.lastPageId = pageId;
+    }
+
+    public Released released() {
+        return released;
+    }
+
+    public Released takeReleased() {
+        Released taken = released;
+        released = new Released();
+        return taken;
+    }
+
+    /** Whether leases have used up their part of the memory. */
+    public boolean isCrowded() {
+        return heldEntries * Entry.HEAP_BYTES > budget.heldEntryBytes();
+    }
+
+    /** How much of the memory budget is in use, where 1 is all of it. */
+    public double fullness() {
+        return (double) (bodies.bytes() + pages.bytes() + heldEntries * Entry.HEAP_BYTES) / budget.totalBytes();
+    }
+
+    /** Does a slice of the tidying that purges left, and returns whether there is more. */
+    public boolean tidy() {
+        for (int i = 0; i < DISCARDED_PAGES_A_TURN && !discarded.isEmpty(); i++) {
+            Slots slots = discarded.remove();
+            for (int slot = 0; slot < slots.length(); slot++) {
+                if (!slots.isRemoved(slot)) {
+                    release(slots.id(slot), slots.size(slot));
+                }
+            }
+        }
+        return !discarded.isEmpty();
+    }
+
+    /** Moves what is over budget out of memory. */
+    public void shrink(Batch overflow) {
+        if (journal.takesOverflow()) {
+            bodies.shrink(budget, overflow);
+            pages.shrinkTo(budget.pageBytes(), overflow);
+        }
+    }
+
+    /** Takes in a page that was read, unless it has come back or changed since it was asked for. */
+    public void install(Page page, long storedAs, Slots slots) {
+        if (page.isOnDiskOnly() && page.storedAs == storedAs) {
+            page.install(slots);
+            pages.cameIn(page);
+        }
+    }
+
+    /** Live facts name only entries that are in memory, so this waits for the disk in replay alone. */
+    void fetchNow(Page page) {
+        if (page.isOnDiskOnly()) {
+            install(page, page.storedAs, journal.readPageNow(page.storedAs));
+        }
+    }
+
+    void release(long id, int size) {
+        bodies.release(id);
+        if (journal.takesOverflow()) {
+            released.add(id, size);
+        }
+    }
+
+    /** Forgets a page with whatever is left in it. */
+    void drop(Page page) {
+        if (page.isOnDiskOnly()) {
+            released.addUnread(new IdRange(page.firstId, page.lastId));
+        } else if (page.count > 0) {
+            discarded.add(page.slots());
+        }
+        if (page.timer != null) {
+            page.timer.cancel();
+        }
+        page.count = 0;
+        pages.dropped(page);
+    }
+}

@@ -1,0 +1,82 @@
+package io.quayside.core.queue;
+
+import io.quayside.core.time.Timers;
+import org.jspecify.annotations.Nullable;
+
+/** One queue's hold on a message, as an object: only while it is leased, returned, delayed or next in line. */
+public final class Entry {
+    static final int HEAP_BYTES = 260;
+
+    public enum State {
+        READY,
+        /** Hidden until its session settles it or closes. */
+        TAKEN,
+        /** Hidden until {@link #hiddenUntil}. */
+        LEASED,
+        /** Not yet visible for the first time. */
+        DELAYED,
+        /** Out of consumers' reach: on its way to being a dead letter, or unreadable. */
+        SET_ASIDE
+    }
+
+    final long id;
+    final Lane lane;
+    final int size;
+    final boolean journaled;
+    final long expiresAt;
+
+    State state = State.READY;
+    boolean delivered;
+    int failures;
+    long token;
+    long hiddenUntil;
+    long firstLeasedAt;
+    Timers.@Nullable Timer timer;
+
+    Entry(long id, Lane lane, int size, boolean journaled, long expiresAt) {
+        this.id = id;
+        this.lane = lane;
+        this.size = size;
+        this.journaled = journaled;
+        this.expiresAt = expiresAt;
+    }
+
+    public long id() {
+        return id;
+    }
+
+    public int size() {
+        return size;
+    }
+
+    public boolean isJournaled() {
+        return journaled;
+    }
+
+    public long expiresAt() {
+        return expiresAt;
+    }
+
+    public State state() {
+        return state;
+    }
+
+    public boolean wasDelivered() {
+        return delivered;
+    }
+
+    /** How many of its deliveries ended without success. */
+    public int failures() {
+        return failures;
+    }
+
+    /** Names its latest lease. */
+    public long token() {
+        return token;
+    }
+
+    /** When it was first leased until a deadline, or 0. */
+    public long firstLeasedAt() {
+        return firstLeasedAt;
+    }
+}

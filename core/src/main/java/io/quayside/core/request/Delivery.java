@@ -1,0 +1,22 @@
+package io.quayside.core.request;
+
+import io.quayside.core.message.Message;
+
+/**
+ * A message on its way to a consumer.
+ *
+ * @param failures how many earlier deliveries ended without success
+ * @param firstLeasedAt when it was first leased until a deadline, or 0
+ */
+public record Delivery(Receipt receipt, Message message, History history, int failures, long firstLeasedAt) {
+    public enum History {
+        FIRST,
+        DELIVERED_BEFORE,
+        /** The server crashed at a time when this may have gone out. */
+        UNCERTAIN
+    }
+
+    public boolean isRedelivered() {
+        return history != History.FIRST;
+    }
+}

@@ -1,0 +1,112 @@
+package io.quayside.core.request;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.QueueDefinition;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Something asked of a vhost within a session.
+ *
+ * @param <R> the answer
+ */
+@SuppressWarnings("UnusedTypeParameter") // It ties each request to the type of its reply.
+public sealed interface Request<R> {
+    /** Stands for "the queue's own setting" in place of a time. */
+    long QUEUE_DEFAULT = -1;
+
+    /** The answer that says no more than "done". */
+    enum Done {
+        DONE
+    }
+
+    /** @param remaining how many messages are still ready */
+    record Fetched(List<Delivery> deliveries, long remaining) {}
+
+    record DeclareExchange(ExchangeDefinition definition) implements Request<Done> {}
+
+    record InspectExchange(String name) implements Request<Done> {}
+
+    record DeleteExchange(String name, boolean ifUnused) implements Request<Done> {}
+
+    record Bind(Binding binding) implements Request<Done> {}
+
+    record Unbind(Binding binding) implements Request<Done> {}
+
+    /** Declares from the door that the definition names as its maker. */
+    record DeclareQueue(QueueDefinition definition) implements Request<QueueStatus> {}
+
+    record InspectQueue(String name) implements Request<QueueStatus> {}
+
+    /** The names, in order, of queues that are not exclusive. */
+    record ListQueues(String prefix, String after, int limit) implements Request<List<String>> {}
+
+    /** Answers with the queue as it was, or with nothing if there was none. */
+    record DeleteQueue(String name, boolean ifUnused, boolean ifEmpty) implements Request<Optional<QueueStatus>> {}
+
+    /** Removes all that is not leased, and answers how many that was. */
+    record PurgeQueue(String name) implements Request<Long> {}
+
+    /** Sends a message along its route, and answers whether any queue took it. */
+    record Publish(Message message, long delayMillis) implements Request<Boolean> {}
+
+    /**
+     * Sends a message to the queue that its routing key names, which must exist.
+     *
+     * @param countedBytes its size as the queue's limit on sends counts it
+     */
+    record Send(Message message, long delayMillis, int countedBytes) implements Request<Done> {}
+
+    /**
+     * Starts a consumer, whose leases last as long as the session.
+     *
+     * @param tag its name within the session
+     * @param prefetch the most leases that it holds at once, or 0 for no limit
+     * @param credit the most deliveries that it gets in all, until a {@link Credit} raises it
+     */
+    record Consume(
+            String queue,
+            String tag,
+            boolean autoSettle,
+            boolean exclusive,
+            int prefetch,
+            long credit,
+            Subscriber subscriber)
+            implements Request<QueueDefinition> {}
+
+    /** Stops a consumer. Its leases go on. */
+    record Cancel(String tag) implements Request<Done> {}
+
+    /**
+     * Sets how many deliveries a consumer gets in all. With {@code drain}, credit that the queue cannot use now is
+     * withdrawn, and the answer comes after the last delivery.
+     */
+    record Credit(String tag, long total, boolean drain) implements Request<Done> {}
+
+    /** Limits the leases of all the session's consumers together; 0 is no limit. */
+    record SharePrefetch(int prefetch) implements Request<Done> {}
+
+    /** Takes one message, if one is ready, for as long as the session lasts. */
+    record Get(String queue, boolean autoSettle) implements Request<Fetched> {}
+
+    /** Ends leases that this session holds. */
+    record Settle(List<Receipt> receipts, Outcome outcome) implements Request<Done> {}
+
+    /** Leases messages until a deadline, waiting for the first if need be. The first may pass {@code maxBytes}. */
+    record Receive(String queue, int maxMessages, int maxBytes, long waitMillis, long leaseMillis)
+            implements Request<Fetched> {}
+
+    /** Settles what {@link Receive} leased, even after the deadline, unless it has been leased again. */
+    record Delete(String queue, Receipt receipt) implements Request<Done> {}
+
+    /** Moves the deadline of what {@link Receive} leased. */
+    record Extend(String queue, Receipt receipt, long leaseMillis) implements Request<Done> {}
+
+    /** Is answered after all that the session asked before, once that is durable. */
+    record Barrier() implements Request<Done> {}
+
+    /** Ends the session: its consumers stop, and its leases fail. */
+    record Close() implements Request<Done> {}
+}

@@ -1,0 +1,9 @@
+package io.quayside.core.request;
+
+/** A door's end of a consumer. It is called on the door's thread. */
+public interface Subscriber {
+    void deliver(Delivery delivery);
+
+    /** The queue is gone, and so is the consumer. */
+    void cancelled();
+}

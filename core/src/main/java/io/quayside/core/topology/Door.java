@@ -1,0 +1,7 @@
+package io.quayside.core.topology;
+
+/** The side that a queue was declared from. Each has its own rule for declaring it again. */
+public enum Door {
+    AMQP,
+    SQS
+}

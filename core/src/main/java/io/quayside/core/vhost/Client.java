@@ -1,0 +1,129 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.request.Request;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Executor;
+
+/**
+ * One connection's way into a vhost. Requests gather here until {@link #flush}, and results come back in batches.
+ * Every method must be called on the executor that the client was opened with.
+ */
+public final class Client {
+    private static final int REQUEST_BYTES = 128;
+
+    private final Writer writer;
+    private final Executor executor;
+    private final Listener listener;
+    private final Window submitted;
+    private final Mailbox mailbox;
+
+    private List<Call<?>> batch = new ArrayList<>();
+    private long batchBytes;
+    private long unwrittenBytes;
+    private boolean writable = true;
+    private boolean closed;
+
+    public interface Listener {
+        /** A batch of results has been handed over: time to write out, and to look at {@link #isCongested} again. */
+        void afterResults();
+
+        /** The vhost has stopped, and what has not been answered never will be. */
+        void stopped(String reason);
+
+        /** The door threw while handling a result. The client is closed, and the door must drop the connection. */
+        void failed(RuntimeException cause);
+    }
+
+    Client(Writer writer, Executor executor, Listener listener, Window submitted, Window delivered) {
+        this.writer = writer;
+        this.executor = executor;
+        this.listener = listener;
+        this.submitted = submitted;
+        this.mailbox = new Mailbox(this, writer.courier(), delivered);
+    }
+
+    public Session openSession(Session.AfterRefusal afterRefusal) {
+        return new Session(this, new Holder(mailbox, afterRefusal));
+    }
+
+    public void flush() {
+        if (batch.isEmpty() || closed) {
+            return;
+        }
+        List<Call<?>> calls = batch;
+        long bytes = batchBytes;
+        batch = new ArrayList<>();
+        batchBytes = 0;
+        submitted.add(bytes);
+        writer.post(() -> writer.serve(mailbox, calls, () -> submitted.add(-bytes)));
+    }
+
+    /** Whether the door should stop reading, because the writer or the disk is behind. */
+    public boolean isCongested() {
+        return submitted.isFull();
+    }
+
+    /** Whether the connection keeps up with its deliveries. While it does not, they soon stop. */
+    public void setWritable(boolean nowWritable) {
+        writable = nowWritable;
+        if (writable && unwrittenBytes > 0 && !closed) {
+            long bytes = unwrittenBytes;
+            unwrittenBytes = 0;
+            writer.post(() -> writer.written(mailbox, bytes));
+        }
+    }
+
+    /** Closes every session and deletes the client's exclusive queues. No more results come. */
+    public void close() {
+        if (!closed) {
+            flush();
+            closed = true;
+            submitted.clear();
+            writer.post(() -> writer.disconnect(mailbox));
+        }
+    }
+
+    void add(Call<?> call) {
+        batch.add(call);
+        batchBytes += REQUEST_BYTES;
+        if (call.request() instanceof Request.Publish publish) {
+            batchBytes += publish.message().size();
+        } else if (call.request() instanceof Request.Send send) {
+            batchBytes += send.message().size();
+        }
+    }
+
+    Mailbox mailbox() {
+        return mailbox;
+    }
+
+    /** Called by the writer. */
+    void receive(List<Runnable> results, long deliveredBytes) {
+        executor.execute(() -> {
+            try {
+                handOver(results, deliveredBytes);
+            } catch (RuntimeException e) {
+                close();
+                listener.failed(e);
+            }
+        });
+    }
+
+    private void handOver(List<Runnable> results, long deliveredBytes) {
+        for (int i = 0; i < results.size() && !closed; i++) {
+            results.get(i).run();
+        }
+        if (!closed) {
+            unwrittenBytes += deliveredBytes;
+            listener.afterResults();
+            flush();
+            setWritable(writable);
+        }
+    }
+
+    /** Called by the writer. */
+    void stop(String reason) {
+        receive(List.of(() -> listener.stopped(reason)), 0);
+    }
+}

@@ -1,0 +1,214 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.queue.Body;
+import io.quayside.core.queue.Depot;
+import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.Page;
+import io.quayside.core.queue.Queue;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Delivery.History;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.Subscriber;
+import io.quayside.core.time.Timers;
+import io.quayside.core.vhost.Taker.Terms;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
+
+/** Decides who gets which message, and leases it to them. */
+final class Dispatcher {
+    private static final int DELIVERIES_A_TURN = 4096;
+    private static final int DELIVERIES_A_LINE = 1024;
+    private static final int DELIVERY_OVERHEAD_BYTES = 128;
+
+    /** How many leases anyone may hold, even when memory for leases has run out. */
+    private static final int ASSURED_LEASES = 2048;
+
+    private final Ledger ledger;
+    private final Lines lines;
+    private final Depot depot;
+    private final Reads reads;
+    private final Timers timers;
+    private final RandomGenerator random;
+
+    /** The front of a queue, with all that is needed to deliver it. */
+    private record Offer(Entry entry, Body body) {
+        long bytes() {
+            return entry.size() + DELIVERY_OVERHEAD_BYTES;
+        }
+    }
+
+    Dispatcher(Ledger ledger, Lines lines, Depot depot, Reads reads, Timers timers, RandomGenerator random) {
+        this.ledger = ledger;
+        this.lines = lines;
+        this.depot = depot;
+        this.reads = reads;
+        this.timers = timers;
+        this.random = random;
+    }
+
+    void work() {
+        for (int left = DELIVERIES_A_TURN; left > 0 && lines.anyStirred(); ) {
+            Line line = lines.nextStirred();
+            int served = 0;
+            while (served < DELIVERIES_A_LINE && serveNext(line)) {
+                served++;
+            }
+            line.stirred = false;
+            if (served == DELIVERIES_A_LINE) {
+                lines.stir(line);
+            } else if (line.queue.readyCount() == 0 && !line.impatient.isEmpty()) {
+                List.copyOf(line.impatient).forEach(this::sendAway);
+            }
+            left -= served + 1;
+        }
+    }
+
+    /** Returns whether it is worth going on with this line. */
+    private boolean serveNext(Line line) {
+        Taker taker = line.next();
+        if (taker == null) {
+            return false;
+        }
+        if (taker.holder.mailbox.unwritten.isFull()) {
+            line.waiting.remove(taker);
+            taker.holder.mailbox.stalled.add(taker);
+            return true;
+        }
+        if (taker instanceof Subscription subscription
+                && !(subscription.hasRoom() && mayLease(taker, subscription.leases))) {
+            line.waiting.remove(taker);
+            subscription.finishDrain();
+            return true;
+        }
+        Offer offer = offer(line);
+        if (offer == null) {
+            return false;
+        }
+        if (taker instanceof Subscription subscription) {
+            push(subscription, offer);
+        } else {
+            fill((Pull) taker, offer);
+        }
+        return true;
+    }
+
+    private boolean mayLease(Taker taker, int leasesHeld) {
+        return leasesHeld < ASSURED_LEASES || taker.terms == Terms.SETTLED || !depot.isCrowded();
+    }
+
+    private void push(Subscription subscription, Offer offer) {
+        Delivery delivery = lease(subscription, offer, 0);
+        Subscriber subscriber = subscription.request.subscriber();
+        subscription.holder.outbox.add(
+                position(subscription.line, offer), offer.bytes(), () -> subscriber.deliver(delivery));
+        subscription.delivered++;
+        subscription.line.sendToBack(subscription);
+    }
+
+    private void fill(Pull pull, Offer first) {
+        Queue queue = pull.line.queue;
+        pull.withdraw();
+        boolean timed = pull.terms == Terms.UNTIL_DEADLINE;
+        int leasesHeld = timed ? queue.count(Entry.State.LEASED) : pull.holder.leases.size();
+        if (queue.held(first.entry().id()) == null && !mayLease(pull, leasesHeld)) {
+            String text = "memory holds no more leases on queue '" + queue.name() + "' until some are settled";
+            pull.call.refuse(new Refusal(Refusal.Reason.EXHAUSTED, text), 0);
+            return;
+        }
+        List<Delivery> deliveries = new ArrayList<>();
+        long bytes = 0;
+        Offer offer = first;
+        do {
+            deliveries.add(lease(pull, offer, pull.leaseMillis));
+            bytes += offer.bytes();
+            offer = deliveries.size() < pull.maxMessages ? offer(pull.line) : null;
+        } while (offer != null && bytes + offer.bytes() <= pull.maxBytes);
+        long position = timed ? ledger.awaitAll() : position(pull.line, first);
+        pull.call.answer(new Request.Fetched(deliveries, queue.readyCount()), position, bytes);
+    }
+
+    private void sendAway(Taker taker) {
+        if (taker instanceof Subscription subscription) {
+            subscription.finishDrain();
+        } else if (taker instanceof Pull pull) {
+            pull.withdraw();
+            pull.call.answer(new Request.Fetched(List.of(), 0), ledger.awaitAll());
+        }
+    }
+
+    /** A delivery that no fact records waits only for its enqueue, and for the queue's exposure. */
+    private static long position(Line line, Offer offer) {
+        return offer.entry().isJournaled()
+                ? Math.max(offer.body().position(), line.exposedAt)
+                : offer.body().position();
+    }
+
+    private Delivery lease(Taker taker, Offer offer, long leaseMillis) {
+        Queue queue = taker.line.queue;
+        Entry entry = offer.entry();
+        History history = history(queue, entry);
+        Receipt receipt = new Receipt(queue.id(), entry.id(), random.nextLong());
+        queue.take(entry, receipt.token());
+        switch (taker.terms) {
+            case SETTLED -> ledger.settle(queue, entry);
+            case UNTIL_DEADLINE -> ledger.lease(queue, entry, leaseMillis);
+            case UNTIL_SESSION_ENDS -> taker.holder.hold(receipt, taker);
+        }
+        taker.holder.mailbox.unwritten.add(offer.bytes());
+        return new Delivery(receipt, offer.body().message(), history, entry.failures(), entry.firstLeasedAt());
+    }
+
+    private static History history(Queue queue, Entry entry) {
+        if (entry.id() <= queue.exposure().uncertainUpTo()) {
+            return History.UNCERTAIN;
+        }
+        return entry.wasDelivered() ? History.DELIVERED_BEFORE : History.FIRST;
+    }
+
+    /** Null if nothing can go out now. Whatever stands in the way stirs the line again when it has passed. */
+    private @Nullable Offer offer(Line line) {
+        Entry entry = line.queue.front();
+        if (entry == null) {
+            Page page = line.queue.frontPage();
+            if (page != null && !line.reading) {
+                line.reading = true;
+                reads.page(page, () -> doneReading(line));
+            }
+            return null;
+        }
+        if (entry.expiresAt() < timers.now()) {
+            return null;
+        }
+        Body body = depot.bodies().get(entry.id());
+        if (body != null) {
+            return new Offer(entry, body);
+        }
+        if (!line.reading) {
+            line.reading = true;
+            // Or, with memory very short, the page and the body could each leave while the other is read.
+            line.queue.pin(entry);
+            reads.bodies(line.queue::upcoming, lines.count(), unreadable -> {
+                setAsideIfAmong(line.queue, unreadable);
+                doneReading(line);
+            });
+        }
+        return null;
+    }
+
+    private static void setAsideIfAmong(Queue queue, Set<Long> unreadable) {
+        for (Entry front = queue.front(); front != null && unreadable.contains(front.id()); front = queue.front()) {
+            Reads.reportUnreadable(queue, front);
+            queue.setAside(front);
+        }
+    }
+
+    private void doneReading(Line line) {
+        line.reading = false;
+        lines.stir(line);
+    }
+}

@@ -1,0 +1,106 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Journal;
+import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.Queue;
+import io.quayside.core.time.Timers;
+import org.jspecify.annotations.Nullable;
+
+/** Applies the writer's decisions, and gathers those that must outlive a restart into the journal's next batch. */
+final class Ledger {
+    /** How long facts that nobody waits for, such as acknowledgements, may wait for company. */
+    private static final long LINGER_MILLIS = 10;
+
+    private static final int MAX_LINGERING_FACTS = 4096;
+
+    private final VhostState state;
+    private final Journal journal;
+    private final Timers timers;
+
+    private Batch batch = new Batch();
+    private long position;
+    private long appendedPosition;
+    private long topologyPosition;
+    private long overflowPosition;
+    private boolean awaited;
+    private Timers.@Nullable Timer linger;
+
+    Ledger(VhostState state, Journal journal, Timers timers) {
+        this.state = state;
+        this.journal = journal;
+        this.timers = timers;
+    }
+
+    void record(Fact fact, boolean stored) {
+        state.apply(fact);
+        if (stored) {
+            batch.record(fact);
+            position++;
+        }
+    }
+
+    void recordTopology(Fact fact, boolean stored) {
+        record(fact, stored);
+        topologyPosition = stored ? awaitAll() : topologyPosition;
+    }
+
+    void settle(Queue queue, Entry entry) {
+        record(new Fact.Settled(queue.id(), entry.id()), queue.stores(entry));
+    }
+
+    void giveBack(Queue queue, Entry entry, int failures) {
+        record(new Fact.Returned(queue.id(), entry.id(), failures), queue.stores(entry));
+    }
+
+    /** Gives the entry's current lease a deadline. */
+    void lease(Queue queue, Entry entry, long millis) {
+        long firstLeasedAt = entry.firstLeasedAt() == 0 ? timers.now() : entry.firstLeasedAt();
+        record(
+                new Fact.Leased(queue.id(), entry.id(), entry.token(), timers.now() + millis, firstLeasedAt),
+                queue.stores(entry));
+    }
+
+    Batch batch() {
+        return batch;
+    }
+
+    /** The position of all that is recorded, for a result that is about to wait for it. */
+    long awaitAll() {
+        awaited |= position > appendedPosition;
+        return position;
+    }
+
+    /** What a transient publish rests on: the queues and bindings that it saw. */
+    long topologyPosition() {
+        return topologyPosition;
+    }
+
+    /** What must be written before the memory that was last given up is really free. */
+    long overflowPosition() {
+        return overflowPosition;
+    }
+
+    void appendIfDue() {
+        if (awaited || batch.hasContent() || batch.factCount() >= MAX_LINGERING_FACTS) {
+            append();
+        } else if (batch.factCount() > 0 && linger == null) {
+            linger = timers.at(timers.now() + LINGER_MILLIS, this::awaitAll);
+        }
+    }
+
+    void append() {
+        if (batch.hasOverflow()) {
+            overflowPosition = ++position;
+        }
+        journal.append(position, batch);
+        batch = new Batch();
+        appendedPosition = position;
+        awaited = false;
+        if (linger != null) {
+            linger.cancel();
+            linger = null;
+        }
+    }
+}

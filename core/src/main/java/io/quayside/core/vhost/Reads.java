@@ -1,0 +1,113 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.journal.Journal;
+import io.quayside.core.queue.Depot;
+import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.queue.Page;
+import io.quayside.core.queue.Queue;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Brings pages and bodies back from disk without making the writer wait, a few reads at a time. */
+final class Reads {
+    private static final int MAX_AT_ONCE = 2;
+    private static final int MAX_BODIES = 1024;
+    private static final long MAX_BYTES = 1 << 20;
+    private static final Logger LOG = LoggerFactory.getLogger(Reads.class);
+
+    private final Journal journal;
+    private final Depot depot;
+    private final MemoryBudget budget;
+    private final Executor writer;
+    private final Deque<Runnable> waiting = new ArrayDeque<>();
+    private int running;
+
+    Reads(Journal journal, Depot depot, MemoryBudget budget, Executor writer) {
+        this.journal = journal;
+        this.depot = depot;
+        this.budget = budget;
+        this.writer = writer;
+    }
+
+    void page(Page page, Runnable then) {
+        waiting.add(() -> {
+            long storedAs = page.storedAs();
+            if (!page.isOnDiskOnly()) {
+                finish(then);
+                return;
+            }
+            journal.readPage(
+                    storedAs,
+                    slots -> finish(() -> {
+                        slots.ifPresent(found -> depot.install(page, storedAs, found));
+                        if (page.isOnDiskOnly() && page.storedAs() == storedAs) {
+                            throw new IllegalStateException("page " + storedAs + " of queue '"
+                                    + page.queue().name() + "' is missing or damaged");
+                        }
+                        then.run();
+                    }));
+        });
+    }
+
+    /**
+     * Reads the first of {@code wanted} and some more, and gives {@code then} the ids that could not be read.
+     *
+     * @param wanted asked when the read starts, so that waiting reads hold no memory
+     * @param readers how many share the cache, so that each leaves room for what the others read ahead
+     */
+    void bodies(Supplier<Stream<Entry>> wanted, int readers, Consumer<Set<Long>> then) {
+        waiting.add(() -> {
+            NavigableSet<Long> journaled = new TreeSet<>();
+            NavigableSet<Long> spilled = new TreeSet<>();
+            long bytesLeft = Math.min(MAX_BYTES, budget.cachedBodyBytes() / (8L * Math.max(1, readers)));
+            for (Entry entry : wanted.get().limit(MAX_BODIES).toList()) {
+                if (bytesLeft >= 0 && depot.bodies().get(entry.id()) == null) {
+                    (entry.isJournaled() ? journaled : spilled).add(entry.id());
+                    bytesLeft -= entry.size();
+                }
+            }
+            journal.readMessages(
+                    journaled,
+                    spilled,
+                    found -> finish(() -> {
+                        found.forEach(depot.bodies()::addRead);
+                        then.accept(Stream.concat(journaled.stream(), spilled.stream())
+                                .filter(id -> !found.containsKey(id))
+                                .collect(Collectors.toSet()));
+                    }));
+        });
+    }
+
+    static void reportUnreadable(Queue queue, Entry entry) {
+        LOG.error(
+                "Message {} in queue '{}' cannot be read. It is kept, and hidden until the next start.",
+                entry.id(),
+                queue.name());
+    }
+
+    /** To be called once all that has left memory has been appended to the journal. */
+    void start() {
+        while (running < MAX_AT_ONCE && !waiting.isEmpty()) {
+            running++;
+            waiting.remove().run();
+        }
+    }
+
+    private void finish(Runnable then) {
+        writer.execute(() -> {
+            running--;
+            then.run();
+        });
+    }
+}

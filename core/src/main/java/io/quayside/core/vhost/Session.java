@@ -1,0 +1,38 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
+
+/** A line of requests whose results come back in order, and the owner of the leases that they take. */
+public final class Session {
+    /** What becomes of requests that were sent behind one that is refused. */
+    public enum AfterRefusal {
+        CARRY_ON,
+        /** The session closes, so they have no effect and no answer. */
+        CLOSE
+    }
+
+    private final Client client;
+    private final Holder holder;
+
+    Session(Client client, Holder holder) {
+        this.client = client;
+        this.holder = holder;
+    }
+
+    public <R> void ask(Request<R> request, Reply<R> reply) {
+        client.add(new Call<>(holder, request, reply));
+    }
+
+    /** For a request that is never refused, and whose answer nobody waits for. */
+    public <R> void tell(Request<R> request) {
+        ask(request, Reply.onRefusal(refusal -> {}));
+    }
+
+    /** For a request that is never refused, and whose answer says only that it is done. */
+    public void tell(Request<Request.Done> request, Runnable whenDone) {
+        ask(request, Reply.of(done -> whenDone.run(), refusal -> {
+            throw refusal;
+        }));
+    }
+}

@@ -1,0 +1,71 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.message.Death;
+import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.Queue;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Refusal.Reason;
+import io.quayside.core.request.Request;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Decides on requests that end or move a lease. */
+record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLetters) {
+    void settle(Holder holder, List<Receipt> receipts, Outcome outcome) {
+        for (Receipt receipt : receipts) {
+            Taker taker = holder.letGo(receipt);
+            if (taker == null) {
+                continue;
+            }
+            if (taker instanceof Subscription subscription && taker.line.subscriptions.contains(subscription)) {
+                lines.join(taker);
+            }
+            Queue queue = taker.line.queue;
+            Entry entry = queue.held(receipt.messageId());
+            if (entry != null) {
+                switch (outcome) {
+                    case ACCEPTED -> ledger.settle(queue, entry);
+                    case RELEASED -> ledger.giveBack(queue, entry, entry.failures());
+                    case FAILED -> ledger.giveBack(queue, entry, entry.failures() + 1);
+                    case REJECTED -> deadLetters.add(queue, entry, Death.Reason.REJECTED);
+                }
+            }
+        }
+        if (holder.sharedPrefetch > 0) {
+            holder.subscriptions.values().forEach(lines::join);
+        }
+    }
+
+    void delete(Request.Delete request, Holder asker) {
+        Queue queue = lookup.queue(request.queue(), asker);
+        Entry entry = latestLease(queue, request.receipt());
+        if (entry != null && (entry.state() == Entry.State.LEASED || entry.state() == Entry.State.READY)) {
+            ledger.settle(queue, entry);
+            lines.stir(queue);
+        }
+    }
+
+    void extend(Request.Extend request, Holder asker) {
+        Queue queue = lookup.queue(request.queue(), asker);
+        Entry entry = latestLease(queue, request.receipt());
+        if (entry == null || entry.state() != Entry.State.LEASED) {
+            throw new Refusal(Reason.NOT_LEASED, "the lease has ended");
+        }
+        if (request.leaseMillis() == 0) {
+            ledger.giveBack(queue, entry, entry.failures() + 1);
+        } else {
+            ledger.lease(queue, entry, request.leaseMillis());
+        }
+    }
+
+    /** The receipt's entry, unless it is gone or has been leased again. */
+    private static @Nullable Entry latestLease(Queue queue, Receipt receipt) {
+        if (receipt.queueId() != queue.id()) {
+            throw new Refusal(Reason.WRONG_RECEIPT, "the receipt is not for queue '" + queue.name() + "'");
+        }
+        Entry entry = queue.held(receipt.messageId());
+        return entry != null && entry.wasDelivered() && entry.token() == receipt.token() ? entry : null;
+    }
+}

@@ -1,0 +1,103 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.request.Alarm;
+import java.io.IOException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A namespace of queues and exchanges. Any thread may use it; its state belongs to the writer. */
+public final class Vhost {
+    private final VhostSetup setup;
+    private final Writer writer;
+    private final AtomicLong submittedBytes = new AtomicLong();
+    private final AtomicLong unwrittenBytes = new AtomicLong();
+
+    private volatile @Nullable Thread thread;
+    private volatile boolean stopping;
+
+    private Vhost(VhostSetup setup) {
+        this.setup = setup;
+        this.writer = new Writer(setup, () -> LockSupport.unpark(thread));
+    }
+
+    /** Recovers what the journal holds. Nothing is served until {@link #start} or {@link #turn}. */
+    public static Vhost open(VhostSetup setup) throws IOException {
+        Vhost vhost = new Vhost(setup);
+        try {
+            vhost.writer.recover();
+        } catch (IOException | RuntimeException e) {
+            setup.journal().close();
+            throw e;
+        }
+        return vhost;
+    }
+
+    public String name() {
+        return setup.name();
+    }
+
+    /** Why publishers must wait now, if they must. A client's listener is called whenever this changes. */
+    public @Nullable Alarm alarm() {
+        return writer.alarm();
+    }
+
+    /** @param executor the one thread that uses the client, and on which its results arrive */
+    public Client connect(Executor executor, Client.Listener listener) {
+        Client client = new Client(
+                writer,
+                executor,
+                listener,
+                new Window(submittedBytes, setup.memory()),
+                new Window(unwrittenBytes, setup.memory()));
+        writer.post(() -> writer.connect(client.mailbox()));
+        return client;
+    }
+
+    /** Gives the writer a thread of its own. If it cannot go on, its clients are told, and then {@code onFailure}. */
+    public void start(Consumer<Throwable> onFailure) {
+        Thread writing = new Thread(() -> run(onFailure), "writer-" + name());
+        thread = writing;
+        writing.start();
+    }
+
+    /** Takes one turn on the caller's thread, in place of {@link #start}. Returns whether more work is at hand. */
+    public boolean turn() {
+        return writer.turn() == 0;
+    }
+
+    /** Stops serving, and returns when all is stored. */
+    public void stop() throws IOException, InterruptedException {
+        stopping = true;
+        Thread writing = thread;
+        if (writing == null) {
+            writer.stop();
+        } else {
+            LockSupport.unpark(writing);
+            writing.join();
+        }
+    }
+
+    private void run(Consumer<Throwable> onFailure) {
+        try {
+            while (!stopping) {
+                long idleMillis = writer.turn();
+                if (idleMillis > 0) {
+                    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(idleMillis));
+                }
+            }
+            writer.stop();
+        } catch (IOException | RuntimeException | Error failure) {
+            writer.abandon("the server has failed; its log says why");
+            try {
+                setup.journal().close();
+            } catch (IOException | RuntimeException alsoFailed) {
+                failure.addSuppressed(alsoFailed);
+            }
+            onFailure.accept(failure);
+        }
+    }
+}

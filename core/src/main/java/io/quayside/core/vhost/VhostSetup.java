@@ -1,0 +1,16 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.journal.Journal;
+import io.quayside.core.message.HeaderReader;
+import io.quayside.core.queue.MemoryBudget;
+import java.time.InstantSource;
+import java.util.random.RandomGenerator;
+
+/** All that a vhost takes from outside. Given the same, and the same requests, it does the same. */
+public record VhostSetup(
+        String name,
+        Journal journal,
+        InstantSource clock,
+        RandomGenerator random,
+        HeaderReader headers,
+        MemoryBudget memory) {}

@@ -1,0 +1,242 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.Journal;
+import io.quayside.core.queue.Depot;
+import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.Page;
+import io.quayside.core.queue.Queue;
+import io.quayside.core.request.Alarm;
+import io.quayside.core.time.Timers;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The one thread's work for a vhost, a turn at a time. Only {@link #post} and {@link #alarm} are for other threads. */
+final class Writer implements Depot.Events {
+    private static final int TASKS_A_TURN = 256;
+    private static final int TIMERS_A_TURN = 1024;
+    private static final long HOUSEKEEPING_MILLIS = 1000;
+    private static final double FULLNESS_THAT_CLEARS_ALARM = 0.9;
+    private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
+
+    private final ConcurrentLinkedQueue<Runnable> inbox = new ConcurrentLinkedQueue<>();
+    private final Set<Mailbox> clients = new LinkedHashSet<>();
+    private final Courier courier = new Courier();
+    private final Lines lines = new Lines();
+
+    private final String name;
+    private final Runnable wake;
+    private final Journal journal;
+    private final Timers timers;
+    private final Depot depot;
+    private final VhostState state;
+    private final Ledger ledger;
+    private final Reads reads;
+    private final Dispatcher dispatcher;
+    private final DeadLetters deadLetters;
+    private final Deadlines deadlines;
+    private final Consuming consuming;
+    private final Desk desk;
+
+    private volatile @Nullable Alarm alarm;
+
+    /** Why requests are no longer served, once that is so. */
+    private @Nullable String stopReason;
+
+    Writer(VhostSetup setup, Runnable wake) {
+        this.name = setup.name();
+        this.wake = wake;
+        this.journal = setup.journal();
+        this.timers = new Timers(setup.clock());
+        this.depot = new Depot(timers, journal, setup.memory(), this);
+        this.state = new VhostState(depot, setup.headers());
+        this.ledger = new Ledger(state, journal, timers);
+        this.reads = new Reads(journal, depot, setup.memory(), this::post);
+        this.dispatcher = new Dispatcher(ledger, lines, depot, reads, timers, setup.random());
+        Lookup lookup = new Lookup(name, state, lines);
+        Exchanges exchanges = new Exchanges(state, ledger, lookup);
+        Queues queues = new Queues(state, ledger, lookup, lines, exchanges, timers, setup.random());
+        Publishing publishing = new Publishing(state, ledger, lookup, depot, timers, journal.takesOverflow());
+        this.deadLetters = new DeadLetters(state, ledger, publishing, queues, depot, reads, timers);
+        this.deadlines = new Deadlines(ledger, lines, deadLetters, reads);
+        this.consuming = new Consuming(state, ledger, lookup, lines, queues, timers);
+        Settling settling = new Settling(ledger, lookup, lines, deadLetters);
+        this.desk = new Desk(ledger, lookup, exchanges, queues, publishing, consuming, settling, this::catchUp);
+    }
+
+    void recover() throws IOException {
+        journal.recover(this::replay, new Journal.Listener() {
+            @Override
+            public void committed(long position) {
+                post(() -> courier.committed(position));
+            }
+
+            @Override
+            public void failed(Throwable cause) {
+                post(() -> {
+                    throw new IllegalStateException("the journal failed: " + cause, cause);
+                });
+            }
+        });
+        consuming.doubtExposedQueues();
+        checkpoint();
+        keepHouse();
+        watchResources();
+    }
+
+    private void replay(Fact fact) {
+        state.apply(fact);
+        depot.tidy();
+        depot.shrink(ledger.batch());
+        if (ledger.batch().hasOverflow()) {
+            ledger.append();
+        }
+    }
+
+    void post(Runnable task) {
+        inbox.add(task);
+        wake.run();
+    }
+
+    /** Returns how many milliseconds may pass before the next turn, unless something is posted. */
+    long turn() {
+        timers.readClock();
+        runPosted();
+        catchUp();
+        timers.runDue(TIMERS_A_TURN);
+        deadlines.work();
+        catchUp();
+        boolean untidy = depot.tidy();
+        depot.shrink(ledger.batch());
+        ledger.appendIfDue();
+        reads.start();
+        if (journal.wantsCheckpoint(depot.released())) {
+            checkpoint();
+        }
+        watchResources();
+        courier.handOver();
+        boolean busy = untidy || !inbox.isEmpty() || lines.anyStirred() || deadlines.hasWork() || deadLetters.hasWork();
+        return busy ? 0 : Math.max(0, timers.nextDeadline() - timers.now());
+    }
+
+    private void runPosted() {
+        Runnable task;
+        for (int i = 0; i < TASKS_A_TURN && (task = inbox.poll()) != null; i++) {
+            task.run();
+        }
+    }
+
+    private void catchUp() {
+        deadLetters.work();
+        dispatcher.work();
+    }
+
+    private void checkpoint() {
+        if (journal.takesOverflow()) {
+            consuming.concealIdleQueues();
+            Checkpoint checkpoint = state.checkpoint(ledger.batch());
+            ledger.append();
+            journal.checkpoint(checkpoint);
+        }
+    }
+
+    private void keepHouse() {
+        ledger.append();
+        timers.at(timers.now() + HOUSEKEEPING_MILLIS, this::keepHouse);
+    }
+
+    private void watchResources() {
+        boolean lowOnMemory = depot.fullness() > (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
+        Alarm now = journal.isShortOfSpace() ? Alarm.DISK : lowOnMemory ? Alarm.MEMORY : null;
+        if (now != alarm) {
+            alarm = now;
+            if (now == null) {
+                LOG.info("Vhost '{}' takes messages again", name);
+            } else {
+                LOG.warn("Vhost '{}' is {}: publishers wait until consumers make room", name, now.text());
+            }
+            // An empty result makes each door look at the alarm.
+            clients.forEach(mailbox -> mailbox.add(() -> {}, 0));
+        }
+    }
+
+    @Nullable
+    Alarm alarm() {
+        return alarm;
+    }
+
+    Courier courier() {
+        return courier;
+    }
+
+    void connect(Mailbox mailbox) {
+        clients.add(mailbox);
+    }
+
+    /** Runs {@code absorbed} on the client's thread once the requests no longer take up memory on their way to disk. */
+    void serve(Mailbox mailbox, List<Call<?>> calls, Runnable absorbed) {
+        if (stopReason == null) {
+            long bodiesBefore = ledger.batch().bodyCount();
+            calls.forEach(desk::handle);
+            mailbox.outbox.add(
+                    ledger.batch().bodyCount() > bodiesBefore ? ledger.awaitAll() : ledger.overflowPosition(),
+                    0,
+                    absorbed);
+        }
+    }
+
+    void written(Mailbox mailbox, long bytes) {
+        mailbox.unwritten.add(-bytes);
+        mailbox.stalled.forEach(lines::join);
+        mailbox.stalled.clear();
+    }
+
+    void disconnect(Mailbox mailbox) {
+        if (stopReason == null) {
+            clients.remove(mailbox);
+            desk.disconnect(mailbox);
+        }
+    }
+
+    /** Ends every session, stores the state, and releases the results that were waiting for the disk. */
+    void stop() throws IOException {
+        stopReason = "the server is shutting down";
+        clients.forEach(desk::dismiss);
+        checkpoint();
+        journal.close();
+        while (!inbox.isEmpty()) {
+            runPosted();
+        }
+        courier.handOver();
+        abandon(stopReason);
+    }
+
+    /** Tells the clients that it is over. Whatever is not yet committed is never released. */
+    void abandon(String reason) {
+        stopReason = reason;
+        clients.forEach(mailbox -> mailbox.client.stop(reason));
+        clients.clear();
+    }
+
+    @Override
+    public void stirred(Queue queue) {
+        lines.stir(queue);
+    }
+
+    @Override
+    public void entryDue(Queue queue, Entry entry) {
+        deadlines.entryDue(queue, entry);
+    }
+
+    @Override
+    public void pageDue(Page page) {
+        deadlines.pageDue(page);
+    }
+}

@@ -1,0 +1,72 @@
+package io.quayside.gateway;
+
+import io.netty.bootstrap.ServerBootstrap;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelInitializer;
+import io.netty.channel.ChannelOption;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.WriteBufferWaterMark;
+import io.netty.channel.group.ChannelGroup;
+import io.netty.channel.group.DefaultChannelGroup;
+import io.netty.channel.nio.NioIoHandler;
+import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.util.NetUtil;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+
+/** The server's sockets, and the threads that serve them. */
+final class Listeners {
+    private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(1);
+
+    // Half of the cores, as each vhost's writer and journal need theirs.
+    private final EventLoopGroup loops = new MultiThreadIoEventLoopGroup(
+            Math.max(1, Runtime.getRuntime().availableProcessors() / 2),
+            new DefaultThreadFactory("door"),
+            NioIoHandler.newFactory());
+
+    private final ChannelGroup ports = new DefaultChannelGroup(loops.next());
+    private final ChannelGroup connections = new DefaultChannelGroup(loops.next());
+
+    /** Returns the address that was bound. */
+    InetSocketAddress listen(String purpose, InetSocketAddress address, ChannelHandler door) throws IOException {
+        ChannelFuture bound = new ServerBootstrap()
+                .group(loops)
+                .channel(NioServerSocketChannel.class)
+                .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(64 * 1024, 128 * 1024))
+                .childHandler(new ChannelInitializer<Channel>() {
+                    @Override
+                    protected void initChannel(Channel connection) {
+                        connections.add(connection);
+                        connection.pipeline().addLast(door);
+                    }
+                })
+                .bind(address)
+                .awaitUninterruptibly();
+        if (!bound.isSuccess()) {
+            throw new IOException(
+                    "cannot listen for " + purpose + " on " + NetUtil.toSocketAddressString(address) + ": "
+                            + bound.cause().getMessage(),
+                    bound.cause());
+        }
+        ports.add(bound.channel());
+        return new InetSocketAddress(
+                address.getAddress(), ((InetSocketAddress) bound.channel().localAddress()).getPort());
+    }
+
+    void stopAccepting() {
+        ports.close().awaitUninterruptibly();
+    }
+
+    /** Gives clients a moment to read why they are being closed. */
+    void close() {
+        connections.newCloseFuture().awaitUninterruptibly(TIME_TO_LEAVE.toMillis());
+        loops.shutdownGracefully(0, TIME_TO_LEAVE.toMillis(), TimeUnit.MILLISECONDS)
+                .awaitUninterruptibly();
+    }
+}

@@ -1,0 +1,83 @@
+package io.quayside.gateway.cli;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.Node;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.reader.UnicodeReader;
+
+/** Reads a YAML file of options. Values stay text, so that they mean what they would on the command line. */
+final class ConfigFile {
+    private static final Set<String> YAML_TRUE = Set.of("true", "yes", "on");
+
+    private ConfigFile() {}
+
+    static Map<String, String> read(Path file, List<String> knownKeys) throws IOException {
+        Node root = parse(file);
+        Map<String, String> options = new HashMap<>();
+        if (root == null || root.getTag().equals(Tag.NULL)) {
+            return options;
+        }
+        if (!(root instanceof MappingNode mapping)) {
+            throw mistake(file, root, "expected lines like 'amqp-port: 5672'");
+        }
+        for (NodeTuple line : mapping.getValue()) {
+            String key = line.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "";
+            if (!knownKeys.contains(key)) {
+                throw mistake(
+                        file,
+                        line.getKeyNode(),
+                        "unknown option '" + key + "'; the options are " + String.join(", ", knownKeys));
+            }
+            if (!(line.getValueNode() instanceof ScalarNode value)
+                    || value.getTag().equals(Tag.NULL)
+                    || value.getValue().isBlank()) {
+                throw mistake(file, line.getKeyNode(), "'" + key + "' needs one value");
+            }
+            if (options.put(key, text(value)) != null) {
+                throw mistake(file, line.getKeyNode(), "'" + key + "' is given twice");
+            }
+        }
+        return options;
+    }
+
+    private static @Nullable Node parse(Path file) throws IOException {
+        if (!Files.isReadable(file) || Files.isDirectory(file)) {
+            throw new IOException("cannot read the configuration file " + file);
+        }
+        try (InputStream in = Files.newInputStream(file)) {
+            return new Yaml().compose(new UnicodeReader(in));
+        } catch (YAMLException e) {
+            throw new IOException(
+                    file
+                            + (e.getCause() instanceof CharacterCodingException
+                                    ? " is not UTF-8: save it so"
+                                    : " is not valid YAML: " + e.getMessage()),
+                    e);
+        }
+    }
+
+    private static String text(ScalarNode value) {
+        return value.getTag().equals(Tag.BOOL)
+                ? Boolean.toString(YAML_TRUE.contains(value.getValue().toLowerCase(Locale.ROOT)))
+                : value.getValue();
+    }
+
+    private static IOException mistake(Path file, Node at, String what) {
+        return new IOException(file + ", line " + (at.getStartMark().getLine() + 1) + ": " + what);
+    }
+}

@@ -1,0 +1,69 @@
+package io.quayside.gateway.cli;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.IDefaultValueProvider;
+import picocli.CommandLine.Model.ArgSpec;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Model.OptionSpec;
+import picocli.CommandLine.ParameterException;
+
+/** Gives each option that the command line lacks its value from the environment, else from the configuration file. */
+final class OutsideOptions implements IDefaultValueProvider {
+    static final String CONFIG = "--config";
+
+    private final Map<String, String> environment;
+    private @Nullable Map<String, String> file;
+
+    OutsideOptions(Map<String, String> environment) {
+        this.environment = environment;
+    }
+
+    @Override
+    public @Nullable String defaultValue(ArgSpec argument) {
+        if (!(argument instanceof OptionSpec option) || !isSetting(option)) {
+            return null;
+        }
+        String inFile = file(option.command()).get(key(option));
+        String inEnvironment = variable(option);
+        return inEnvironment != null ? inEnvironment : inFile;
+    }
+
+    private @Nullable String variable(OptionSpec option) {
+        String value = environment.get(
+                "QUAYSIDE_" + key(option).toUpperCase(Locale.ROOT).replace('-', '_'));
+        return value == null || value.isBlank() ? null : value.strip();
+    }
+
+    private Map<String, String> file(CommandSpec command) {
+        if (file == null) {
+            OptionSpec config = command.findOption(CONFIG);
+            String path = config.stringValues().isEmpty()
+                    ? variable(config)
+                    : config.stringValues().get(0);
+            List<String> keys = command.options().stream()
+                    .filter(option -> isSetting(option) && !option.equals(config))
+                    .map(OutsideOptions::key)
+                    .toList();
+            try {
+                file = path == null ? Map.of() : ConfigFile.read(Path.of(path), keys);
+            } catch (IOException e) {
+                file = Map.of();
+                throw new ParameterException(command.commandLine(), e.getMessage(), e);
+            }
+        }
+        return file;
+    }
+
+    private static boolean isSetting(OptionSpec option) {
+        return !option.usageHelp() && !option.versionHelp();
+    }
+
+    private static String key(OptionSpec option) {
+        return option.longestName().substring("--".length());
+    }
+}

@@ -1,0 +1,84 @@
+package io.quayside.gateway.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.util.NetUtil;
+import io.quayside.gateway.Quayside;
+import io.quayside.gateway.Settings;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetSocketAddress;
+import java.nio.file.FileSystemException;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Spec;
+
+@Command(
+        name = "serve",
+        description = "Run the server until it is sent SIGTERM or interrupted.",
+        sortOptions = false,
+        footer =
+                "%nPort 0 picks a free port. Each option is also an environment variable, such as QUAYSIDE_AMQP_PORT. The command line wins over the environment, and that over the file.")
+final class Serve implements Callable<Integer> {
+    @Mixin
+    final ServeOptions options = new ServeOptions();
+
+    @Spec
+    private @Nullable CommandSpec spec;
+
+    @Override
+    public Integer call() {
+        CommandSpec command = requireNonNull(spec);
+        Settings settings;
+        try {
+            settings = options.settings();
+        } catch (IllegalArgumentException e) {
+            throw new ParameterException(command.commandLine(), e.getMessage(), e);
+        }
+        Quayside server;
+        try {
+            server = Quayside.start(settings);
+        } catch (IOException | UncheckedIOException e) {
+            // The JDK's own file errors give just a path, and say the rest by their type.
+            command.commandLine()
+                    .getErr()
+                    .println("quayside: " + (e instanceof FileSystemException ? e : e.getMessage()));
+            return ExitCode.SOFTWARE;
+        }
+        Runtime.getRuntime()
+                .addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(stop(server)), "shutdown"));
+        Quayside.Addresses at = server.addresses();
+        command.commandLine()
+                .getOut()
+                .printf("Quayside ready amqp=%s http=%s admin=%s%n", show(at.amqp()), show(at.http()), show(at.admin()))
+                .flush();
+        server.failure().join();
+        return ExitCode.SOFTWARE;
+    }
+
+    /** Returns the exit code. Left to itself, the JVM would report even a clean stop by SIGTERM as a failure. */
+    private static int stop(Quayside server) {
+        Throwable failure;
+        try {
+            server.close();
+            failure = server.failure().getNow(null);
+        } catch (IOException e) {
+            failure = e;
+        }
+        if (failure == null) {
+            return ExitCode.OK;
+        }
+        LoggerFactory.getLogger(Serve.class).error("Stopped by a failure. What was confirmed is on disk.", failure);
+        return ExitCode.SOFTWARE;
+    }
+
+    private static String show(InetSocketAddress address) {
+        return NetUtil.toSocketAddressString(address.getAddress().getHostAddress(), address.getPort());
+    }
+}

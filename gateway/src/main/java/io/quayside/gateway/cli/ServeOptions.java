@@ -1,0 +1,114 @@
+package io.quayside.gateway.cli;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.gateway.Settings;
+import java.net.InetAddress;
+import java.net.URI;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.TypeConversionException;
+
+/** The options of {@code serve}. */
+final class ServeOptions {
+    @Option(
+            names = "--data-dir",
+            paramLabel = "DIR",
+            description = "Where to store everything. Default: ./quayside-data")
+    private @Nullable Path dataDirectory;
+
+    @Option(names = "--in-memory", description = "Store nothing.")
+    private boolean inMemory;
+
+    @Option(names = "--bind", paramLabel = "ADDRESS", description = "The address to listen on. Default: loopback")
+    private InetAddress bind = InetAddress.getLoopbackAddress();
+
+    @Option(
+            names = "--amqp-port",
+            paramLabel = "N",
+            converter = Port.class,
+            description = "AMQP 0-9-1 and 1.0. Default: 5672")
+    private int amqpPort = 5672;
+
+    @Option(names = "--http-port", paramLabel = "N", converter = Port.class, description = "SQS. Default: 9324")
+    private int httpPort = 9324;
+
+    @Option(
+            names = "--admin-port",
+            paramLabel = "N",
+            converter = Port.class,
+            description = "The health check. Default: 15672")
+    private int adminPort = 15672;
+
+    @Option(
+            names = "--public-url",
+            paramLabel = "URL",
+            converter = HttpUrl.class,
+            description = "What queue URLs start with. Default: the host of each request")
+    private @Nullable URI publicUrl;
+
+    @Option(
+            names = "--region",
+            paramLabel = "NAME",
+            converter = Region.class,
+            description = "The region in ARNs. Default: " + Settings.DEFAULT_REGION)
+    private String region = Settings.DEFAULT_REGION;
+
+    @Option(names = "--accept-any-credentials", description = "For tests: let anyone in, as the user guest.")
+    private boolean acceptAnyCredentials;
+
+    @Option(names = "--definitions", paramLabel = "FILE", hidden = true)
+    private @Nullable Path definitions;
+
+    @Option(
+            names = OutsideOptions.CONFIG,
+            paramLabel = "FILE",
+            description = "A YAML file of options, such as 'amqp-port: 5673'.")
+    @Nullable
+    Path config;
+
+    /** @throws IllegalArgumentException if the options cannot be obeyed */
+    Settings settings() {
+        if (definitions != null) {
+            throw new IllegalArgumentException(
+                    "--definitions is not supported: declare exchanges and queues from a client");
+        }
+        if (inMemory && dataDirectory != null) {
+            throw new IllegalArgumentException("--in-memory stores nothing, so it cannot go with --data-dir");
+        }
+        Path directory = inMemory ? null : requireNonNullElse(dataDirectory, Path.of("quayside-data"));
+        return new Settings(directory, bind, amqpPort, httpPort, adminPort, publicUrl, region, acceptAnyCredentials);
+    }
+
+    static final class Port implements ITypeConverter<Integer> {
+        @Override
+        public Integer convert(String text) {
+            if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 65_535) {
+                throw new TypeConversionException("'" + text + "' is not a port from 0 to 65535");
+            }
+            return Integer.valueOf(text);
+        }
+    }
+
+    static final class HttpUrl implements ITypeConverter<URI> {
+        @Override
+        public URI convert(String text) {
+            if (!text.matches("https?://[^/?#\\s]+[^?#\\s]*")) {
+                throw new TypeConversionException("'" + text + "' is not a URL like https://queues.example.com");
+            }
+            return URI.create(text);
+        }
+    }
+
+    static final class Region implements ITypeConverter<String> {
+        @Override
+        public String convert(String text) {
+            if (!text.matches("[a-z0-9-]+")) {
+                throw new TypeConversionException("'" + text + "' is not a region like eu-west-1");
+            }
+            return text;
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package io.quayside.mapping;
+
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Delivery;
+import io.quayside.mapping.amqp091.BasicHead;
+import io.quayside.mapping.amqp10.Amqp10Reader;
+import io.quayside.mapping.amqp10.Amqp10Writer;
+import io.quayside.mapping.amqp10.Transferred;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.DeathHeaders;
+import io.quayside.mapping.content.Field;
+import io.quayside.mapping.sqs.SqsMessage;
+import io.quayside.mapping.sqs.SqsReader;
+import io.quayside.mapping.sqs.SqsWriter;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/** A delivery as each door shows it. Within one protocol the producer's own bytes go out. */
+public final class Mapping {
+    /** The content type of a whole message in AMQP 1.0's encoding, for one whose headers outgrow a 0-9-1 frame. */
+    private static final String WRAPPED = "application/vnd.quayside.amqp-message";
+
+    private Mapping() {}
+
+    /** An AMQP 0-9-1 content header's properties, and the body. */
+    @SuppressWarnings("ArrayRecordComponent") // Written out once, and never compared.
+    public record Basic(byte[] head, byte[] body) {}
+
+    /** What headers exchanges match on. */
+    public static Map<String, Value> headers(Message message) {
+        return switch (message.format()) {
+            case AMQP_0_9_1 -> new BasicHead(message.head()).headers();
+            case AMQP_1_0 -> Transferred.of(message).headers();
+            case SQS -> SqsReader.read(SqsMessage.of(message)).headers();
+        };
+    }
+
+    /** @param maxHeadBytes what fits in one of the consumer's frames: the protocol cannot split properties */
+    public static Basic toAmqp091(Delivery delivery, int maxHeadBytes) {
+        Basic basic = toAmqp091(delivery);
+        if (basic.head().length <= maxHeadBytes) {
+            return basic;
+        }
+        byte[] whole = ByteBufUtil.getBytes(
+                Unpooled.wrappedBuffer(toAmqp10(delivery, false).toArray(byte[][]::new)));
+        Content wrapper = new Content(
+                whole, false, new EnumMap<>(Map.of(Field.CONTENT_TYPE, Value.of(WRAPPED))), new HashMap<>());
+        return new Basic(BasicHead.encode(wrapper, delivery.message().persistent()), whole);
+    }
+
+    private static Basic toAmqp091(Delivery delivery) {
+        Message message = delivery.message();
+        Map<String, Value> added = DeathHeaders.of(message.deaths());
+        if (delivery.failures() > 0) {
+            added.put("x-delivery-count", Value.of((long) delivery.failures()));
+        }
+        if (message.format() == Format.AMQP_0_9_1) {
+            return new Basic(
+                    added.isEmpty()
+                            ? message.head()
+                            : BasicHead.amend(
+                                    message.head(), added, message.deaths().isEmpty()),
+                    message.body());
+        }
+        Content content = withId(message);
+        content.headers().putAll(added);
+        return new Basic(BasicHead.encode(content, message.persistent()), content.body());
+    }
+
+    /**
+     * The encoded message, in parts to be sent one after the other.
+     *
+     * @param untypedAsText whether a UTF-8 body without a content type is a TextMessage
+     */
+    public static List<byte[]> toAmqp10(Delivery delivery, boolean untypedAsText) {
+        return delivery.message().format() == Format.AMQP_1_0
+                ? Amqp10Writer.original(delivery)
+                : Amqp10Writer.converted(delivery, withId(delivery.message()), untypedAsText);
+    }
+
+    /** @param wanted the receiver's choice of attribute names */
+    public static SqsMessage toSqs(Message message, Predicate<String> wanted) {
+        if (message.format() == Format.SQS) {
+            SqsMessage sent = SqsMessage.of(message);
+            sent.attributes().keySet().removeIf(wanted.negate());
+            return sent;
+        }
+        Content content = content(message);
+        content.headers().putAll(DeathHeaders.of(message.deaths()));
+        return SqsWriter.write(content, message.route(), wanted);
+    }
+
+    static Content content(Message message) {
+        Content content = switch (message.format()) {
+            case AMQP_0_9_1 -> new BasicHead(message.head()).content(message.body());
+            case AMQP_1_0 -> Amqp10Reader.read(message);
+            case SQS -> SqsReader.read(SqsMessage.of(message));
+        };
+        if (!message.deaths().isEmpty()) {
+            content.fields().remove(Field.EXPIRATION);
+        }
+        return content;
+    }
+
+    /** JMS promises every message an id, and SQS told its sender this one. */
+    private static Content withId(Message message) {
+        Content content = content(message);
+        content.fields().putIfAbsent(Field.MESSAGE_ID, Value.of(message.uuid().toString()));
+        return content;
+    }
+}

@@ -1,0 +1,134 @@
+package io.quayside.mapping.amqp091;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.Field;
+import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.content.Texts;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** The properties that come before an AMQP 0-9-1 body, decoded. */
+public final class BasicHead {
+    private static final int PERSISTENT = 2;
+    private static final int UNKNOWN_FLAGS = 0b11;
+
+    private final byte[] encoded;
+    private final Map<BasicProperty, Value> properties = new EnumMap<>(BasicProperty.class);
+
+    /** Reads all of it, so that what is accepted here can be converted for any door later. */
+    public BasicHead(byte[] encoded) {
+        this.encoded = encoded;
+        ByteBuf in = Unpooled.wrappedBuffer(encoded);
+        try {
+            int flags = in.readUnsignedShort();
+            for (BasicProperty property : BasicProperty.ALL) {
+                if ((flags & property.flag) != 0) {
+                    properties.put(property, property.read(in));
+                }
+            }
+            if ((flags & UNKNOWN_FLAGS) != 0 || in.isReadable()) {
+                throw new MalformedException("the message has properties that the basic class lacks");
+            }
+        } catch (IndexOutOfBoundsException e) {
+            throw new MalformedException("the message's properties end before their stated length");
+        }
+    }
+
+    /** The message to store, with these properties as they arrived. */
+    public Message message(long now, Route route, byte[] body) {
+        Value expiration = properties.get(BasicProperty.EXPIRATION);
+        long ttlMillis = expiration == null ? Message.NO_TTL : Content.parseExpiration(asText(expiration));
+        return Message.arriving(
+                now,
+                Format.AMQP_0_9_1,
+                octet(BasicProperty.DELIVERY_MODE) == PERSISTENT,
+                octet(BasicProperty.PRIORITY),
+                ttlMillis,
+                route,
+                encoded,
+                body);
+    }
+
+    public Map<String, Value> headers() {
+        return properties.get(BasicProperty.HEADERS) instanceof Value.Table table
+                ? table.fields()
+                : new LinkedHashMap<>();
+    }
+
+    /** The user that the producer says it is. */
+    public Optional<String> userId() {
+        return Optional.ofNullable(properties.get(BasicProperty.USER_ID)).map(BasicHead::asText);
+    }
+
+    public Content content(byte[] body) {
+        Map<Field, Value> fields = new EnumMap<>(Field.class);
+        properties.forEach((property, value) -> {
+            if (property.field != null) {
+                fields.put(property.field, value);
+            }
+        });
+        return new Content(body, false, fields, headers());
+    }
+
+    /** Encodes content from another protocol. A field that does not fit its property becomes a header. */
+    public static byte[] encode(Content content, boolean persistent) {
+        Map<BasicProperty, Value> properties = new EnumMap<>(BasicProperty.class);
+        for (BasicProperty property : BasicProperty.ALL) {
+            Value value = property.field == null ? null : content.fields().get(property.field);
+            if (value != null && property.canHold(value)) {
+                properties.put(property, content.fields().remove(property.field));
+            }
+        }
+        List.copyOf(content.fields().keySet()).forEach(content::demote);
+        properties.put(BasicProperty.DELIVERY_MODE, Value.of(persistent ? PERSISTENT : 1));
+        if (!content.headers().isEmpty()) {
+            properties.put(BasicProperty.HEADERS, new Value.Table(content.headers()));
+        }
+        ByteBuf out = Unpooled.buffer()
+                .writeShort(properties.keySet().stream()
+                        .mapToInt(property -> property.flag)
+                        .sum());
+        properties.forEach((property, value) -> property.write(out, value));
+        return ByteBufUtil.getBytes(out);
+    }
+
+    /** The producer's own bytes, but with these headers set and, unless it is to be kept, no expiration. */
+    public static byte[] amend(byte[] encoded, Map<String, Value> headers, boolean keepExpiration) {
+        ByteBuf in = Unpooled.wrappedBuffer(encoded);
+        int flags = in.readUnsignedShort();
+        int dropped = keepExpiration ? 0 : BasicProperty.EXPIRATION.flag;
+        ByteBuf out = Unpooled.buffer().writeShort((flags | BasicProperty.HEADERS.flag) & ~dropped);
+        for (BasicProperty property : BasicProperty.ALL) {
+            boolean present = (flags & property.flag) != 0;
+            if (property == BasicProperty.HEADERS) {
+                FieldTables.writeChanged(out, present ? in : Unpooled.copyInt(0), headers);
+            } else if (present) {
+                int start = in.readerIndex();
+                property.read(in);
+                out.writeBytes(in, start, property.flag == dropped ? 0 : in.readerIndex() - start);
+            }
+        }
+        return ByteBufUtil.getBytes(out);
+    }
+
+    private int octet(BasicProperty property) {
+        return properties.get(property) instanceof Value.Int number ? (int) number.value() : 0;
+    }
+
+    private static String asText(Value shortString) {
+        return new String(requireNonNull(Texts.bytesOf(shortString)), UTF_8);
+    }
+}

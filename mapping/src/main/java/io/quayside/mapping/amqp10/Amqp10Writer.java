@@ -1,0 +1,257 @@
+package io.quayside.mapping.amqp10;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.message.Death;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Delivery;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.DeathHeaders;
+import io.quayside.mapping.content.Field;
+import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.content.Texts;
+import java.util.Date;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import org.apache.qpid.proton.amqp.Binary;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.UnsignedByte;
+import org.apache.qpid.proton.amqp.UnsignedInteger;
+import org.apache.qpid.proton.amqp.UnsignedLong;
+import org.apache.qpid.proton.amqp.messaging.AmqpSequence;
+import org.apache.qpid.proton.amqp.messaging.AmqpValue;
+import org.apache.qpid.proton.amqp.messaging.ApplicationProperties;
+import org.apache.qpid.proton.amqp.messaging.Data;
+import org.apache.qpid.proton.amqp.messaging.Header;
+import org.apache.qpid.proton.amqp.messaging.MessageAnnotations;
+import org.apache.qpid.proton.amqp.messaging.Properties;
+import org.apache.qpid.proton.amqp.messaging.Section;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a delivery as an AMQP 1.0 consumer gets it: as byte arrays to be sent one after the other. */
+public final class Amqp10Writer {
+    // The values of x-opt-jms-msg-type, from the AMQP JMS mapping.
+    private static final byte MAP_MESSAGE = 2;
+    private static final byte BYTES_MESSAGE = 3;
+    private static final byte STREAM_MESSAGE = 4;
+    private static final byte TEXT_MESSAGE = 5;
+    private static final byte OBJECT_MESSAGE = 1;
+
+    private static final long MAX_UINT = 0xFFFF_FFFFL;
+    private static final Pattern UUID_URN =
+            Pattern.compile(Names.UUID_PREFIX + "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
+
+    private Amqp10Writer() {}
+
+    /** A message that came by AMQP 1.0: the producer's own bytes, behind a fresh header. */
+    public static List<byte[]> original(Delivery delivery) {
+        Message message = delivery.message();
+        Header header = header(delivery, message.priority());
+        if (message.deaths().isEmpty() && message.route().exchange().isEmpty()) {
+            return List.of(SectionCodec.encode(List.of(header)), message.head(), message.body());
+        }
+        Map<Symbol, Object> annotations = new LinkedHashMap<>();
+        for (Section section : SectionCodec.decode(message.head())) {
+            annotations.putAll(requireNonNullElse(((MessageAnnotations) section).getValue(), Map.of()));
+        }
+        annotateJourney(message, annotations);
+        return List.of(SectionCodec.encode(List.of(header, new MessageAnnotations(annotations))), message.body());
+    }
+
+    /** @param untypedAsText whether a UTF-8 body without a content type is a TextMessage */
+    public static List<byte[]> converted(Delivery delivery, Content content, boolean untypedAsText) {
+        Header header = header(delivery, content.priority().orElse(Transferred.DEFAULT_PRIORITY));
+        Map<Symbol, Object> annotations = new LinkedHashMap<>();
+        byte[] body = body(content, untypedAsText, annotations);
+        Properties properties = properties(content);
+        Map<String, @Nullable Object> applicationProperties = new LinkedHashMap<>();
+        placeHeaders(content, applicationProperties, annotations);
+        annotateJourney(delivery.message(), annotations);
+        List<Section> sections = List.of(
+                header,
+                new MessageAnnotations(annotations),
+                properties,
+                new ApplicationProperties(applicationProperties));
+        return List.of(SectionCodec.encode(sections), body);
+    }
+
+    private static Header header(Delivery delivery, int priority) {
+        Message message = delivery.message();
+        Header header = new Header();
+        header.setDurable(message.persistent());
+        if (priority != Transferred.DEFAULT_PRIORITY) {
+            header.setPriority(UnsignedByte.valueOf((byte) priority));
+        }
+        if (message.ttlMillis() != Message.NO_TTL) {
+            header.setTtl(UnsignedInteger.valueOf(Math.min(message.ttlMillis(), MAX_UINT)));
+        }
+        header.setFirstAcquirer(!delivery.isRedelivered());
+        // JMS learns of a redelivery from this count alone.
+        int atLeast = delivery.history() == Delivery.History.UNCERTAIN ? 1 : 0;
+        header.setDeliveryCount(UnsignedInteger.valueOf(Math.max(delivery.failures(), atLeast)));
+        return header;
+    }
+
+    private static byte[] body(Content content, boolean untypedAsText, Map<Symbol, Object> annotations) {
+        String contentType = content.text(Field.CONTENT_TYPE);
+        Optional<Byte> encodedAs =
+                Names.ENCODED_BODY.equals(contentType) ? jmsTypeOfSections(content.body()) : Optional.empty();
+        if (encodedAs.isPresent()) {
+            content.fields().remove(Field.CONTENT_TYPE);
+            annotations.put(Symbol.valueOf(Names.JMS_TYPE), encodedAs.get());
+            return content.body();
+        }
+        boolean saidToBeText =
+                content.isText() || (contentType == null ? untypedAsText : Texts.isTextType(contentType));
+        Optional<String> text = saidToBeText
+                ? Texts.decode(content.body(), content.isText() ? UTF_8 : Texts.charsetOf(contentType))
+                : Optional.empty();
+        annotations.put(Symbol.valueOf(Names.JMS_TYPE), text.isPresent() ? TEXT_MESSAGE : BYTES_MESSAGE);
+        return SectionCodec.encode(
+                List.of(text.isPresent() ? new AmqpValue(text.get()) : new Data(new Binary(content.body()))));
+    }
+
+    /** The JMS type of a body that left this door still encoded, if it really is one. */
+    private static Optional<Byte> jmsTypeOfSections(byte[] body) {
+        List<Section> sections;
+        try {
+            sections = SectionCodec.decode(body);
+        } catch (MalformedException onlyLabelledSo) {
+            return Optional.empty();
+        }
+        if (!sections.isEmpty() && sections.stream().allMatch(AmqpSequence.class::isInstance)) {
+            return Optional.of(STREAM_MESSAGE);
+        }
+        if (sections.size() == 1 && sections.get(0) instanceof AmqpValue value) {
+            return Optional.of(
+                    value.getValue() instanceof Map
+                            ? MAP_MESSAGE
+                            : value.getValue() instanceof List ? STREAM_MESSAGE : OBJECT_MESSAGE);
+        }
+        return Optional.empty();
+    }
+
+    /** Takes out of {@code content} what has a standard place. */
+    private static Properties properties(Content content) {
+        Map<Field, Value> fields = content.fields();
+        Properties properties = new Properties();
+        move(fields, Field.MESSAGE_ID, Amqp10Writer::id, properties::setMessageId);
+        move(fields, Field.CORRELATION_ID, Amqp10Writer::id, properties::setCorrelationId);
+        move(fields, Field.CONTENT_TYPE, Amqp10Writer::symbol, properties::setContentType);
+        move(fields, Field.CONTENT_ENCODING, Amqp10Writer::symbol, properties::setContentEncoding);
+        move(fields, Field.REPLY_TO, Amqp10Writer::text, properties::setReplyTo);
+        move(fields, Field.TYPE, Amqp10Writer::text, properties::setSubject);
+        move(fields, Field.REPLY_TO_GROUP_ID, Amqp10Writer::text, properties::setReplyToGroupId);
+        move(fields, Field.USER_ID, Texts::bytesOf, id -> properties.setUserId(new Binary(id)));
+        move(
+                fields,
+                Field.TIMESTAMP,
+                value -> AmqpValues.toObject(value) instanceof Date date ? date : null,
+                properties::setCreationTime);
+        move(
+                fields,
+                Field.GROUP_SEQUENCE,
+                value -> value instanceof Value.Int n && n.value() >= 0 && n.value() <= MAX_UINT
+                        ? UnsignedInteger.valueOf(n.value())
+                        : null,
+                properties::setGroupSequence);
+        move(content.headers(), Content.GROUP_ID, Amqp10Writer::text, properties::setGroupId);
+        fields.remove(Field.EXPIRATION);
+        if (content.priority().isPresent()) {
+            fields.remove(Field.PRIORITY);
+        }
+        return properties;
+    }
+
+    private static void placeHeaders(
+            Content content, Map<String, @Nullable Object> properties, Map<Symbol, Object> annotations) {
+        move(content.fields(), Field.APP_ID, Amqp10Writer::text, id -> properties.put(Names.APP_ID, id));
+        move(
+                content.headers(),
+                Content.DEDUPLICATION_ID,
+                Amqp10Writer::text,
+                id -> properties.put(Names.DEDUPLICATION_ID, id));
+        List.copyOf(content.fields().keySet()).forEach(content::demote);
+        Map<String, Value> others = new LinkedHashMap<>();
+        content.headers().forEach((name, value) -> {
+            if (AmqpValues.isSimple(value) && !name.equals(Names.APP_ID) && !name.equals(Names.DEDUPLICATION_ID)) {
+                properties.put(name, AmqpValues.toObject(value));
+            } else if (!AmqpValues.isSimple(value) && isAscii(name) && !Names.OWN_ANNOTATIONS.contains(name)) {
+                annotate(annotations, name, value);
+            } else {
+                others.put(name, value);
+            }
+        });
+        if (!others.isEmpty()) {
+            annotate(annotations, Names.OTHER_HEADERS, new Value.Table(others));
+        }
+    }
+
+    private static void annotateJourney(Message message, Map<Symbol, Object> annotations) {
+        annotations.put(Symbol.valueOf(Names.EXCHANGE), message.route().exchange());
+        annotations.put(Symbol.valueOf(Names.ROUTING_KEY), message.route().key());
+        DeathHeaders.summary(message.deaths()).forEach((name, value) -> annotate(annotations, name, value));
+        if (!message.deaths().isEmpty()) {
+            annotations.put(
+                    Symbol.valueOf(Names.DEATHS),
+                    message.deaths().stream().map(Amqp10Writer::death).toList());
+        }
+    }
+
+    private static Map<Symbol, Object> death(Death death) {
+        Map<Symbol, Object> entry = new LinkedHashMap<>();
+        entry.put(Symbol.valueOf("queue"), death.queue());
+        entry.put(Symbol.valueOf("reason"), Symbol.valueOf(DeathHeaders.reason(death)));
+        entry.put(Symbol.valueOf("count"), UnsignedLong.valueOf(death.count()));
+        entry.put(Symbol.valueOf("first-time"), AmqpValues.toDate(death.firstAt()));
+        entry.put(Symbol.valueOf("last-time"), AmqpValues.toDate(death.lastAt()));
+        entry.put(Symbol.valueOf("exchange"), death.route().exchange());
+        entry.put(Symbol.valueOf("routing-keys"), new String[] {death.route().key()});
+        if (death.ttlMillis() != Message.NO_TTL) {
+            entry.put(Symbol.valueOf("ttl"), UnsignedInteger.valueOf(Math.min(death.ttlMillis(), MAX_UINT)));
+        }
+        return entry;
+    }
+
+    private static void annotate(Map<Symbol, Object> annotations, String name, Value value) {
+        annotations.put(Symbol.valueOf(name), requireNonNull(AmqpValues.toObject(value)));
+    }
+
+    /** Moves a value to its standard place, if it has a form there. */
+    private static <K, T> void move(Map<K, Value> from, K key, Function<Value, @Nullable T> form, Consumer<T> place) {
+        Value value = from.get(key);
+        T converted = value == null ? null : form.apply(value);
+        if (converted != null) {
+            place.accept(converted);
+            from.remove(key);
+        }
+    }
+
+    private static @Nullable String text(Value value) {
+        return value instanceof Value.Text text ? text.value() : null;
+    }
+
+    private static @Nullable Symbol symbol(Value value) {
+        return value instanceof Value.Text text && isAscii(text.value()) ? Symbol.valueOf(text.value()) : null;
+    }
+
+    private static @Nullable Object id(Value value) {
+        if (value instanceof Value.Text text && UUID_URN.matcher(text.value()).matches()) {
+            return UUID.fromString(text.value().substring(Names.UUID_PREFIX.length()));
+        }
+        return value instanceof Value.Binary binary ? new Binary(binary.value()) : text(value);
+    }
+
+    private static boolean isAscii(String text) {
+        return text.chars().allMatch(c -> c < 0x80);
+    }
+}

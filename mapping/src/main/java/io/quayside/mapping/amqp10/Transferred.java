@@ -1,0 +1,192 @@
+package io.quayside.mapping.amqp10;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.MalformedException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.messaging.ApplicationProperties;
+import org.apache.qpid.proton.amqp.messaging.DeliveryAnnotations;
+import org.apache.qpid.proton.amqp.messaging.Footer;
+import org.apache.qpid.proton.amqp.messaging.Header;
+import org.apache.qpid.proton.amqp.messaging.MessageAnnotations;
+import org.apache.qpid.proton.amqp.messaging.Properties;
+import org.apache.qpid.proton.amqp.messaging.Section;
+import org.jspecify.annotations.Nullable;
+
+/** The sections of an AMQP 1.0 message, all decoded but the body. */
+public final class Transferred {
+    /** What AMQP 1.0 and JMS mean when they state no priority. */
+    static final int DEFAULT_PRIORITY = 4;
+
+    /** The order that sections must come in. The body's place is the one that no class has. */
+    private static final List<Class<?>> ORDER = List.of(
+            Header.class,
+            DeliveryAnnotations.class,
+            MessageAnnotations.class,
+            Properties.class,
+            ApplicationProperties.class,
+            Void.class,
+            Footer.class);
+
+    private final byte[] encoded;
+    private Header header = new Header();
+    private Properties properties = new Properties();
+    private Map<?, ?> annotations = Map.of();
+    private Map<?, ?> applicationProperties = Map.of();
+    private Map<?, ?> footer = Map.of();
+    private int annotationsStart;
+    private int bareStart;
+    private int bodyStart;
+    private int bodyEnd;
+
+    public Transferred(byte[] encoded) {
+        this.encoded = encoded;
+        int lastPlace = -1;
+        for (SectionCodec.Located located : SectionCodec.locate(encoded)) {
+            Section section = located.section();
+            int place = ORDER.indexOf(section == null ? Void.class : section.getClass());
+            if (place < lastPlace || (place == lastPlace && section != null)) {
+                throw new MalformedException("the message's sections are repeated or out of order");
+            }
+            lastPlace = place;
+            take(section, located);
+        }
+    }
+
+    private void take(@Nullable Section section, SectionCodec.Located located) {
+        if (section == null) {
+            bodyStart = bodyEnd == 0 ? located.start() : bodyStart;
+            bodyEnd = located.end();
+        } else if (section instanceof Properties found) {
+            properties = found;
+        } else if (section instanceof ApplicationProperties found) {
+            applicationProperties = requireNonNullElse(found.getValue(), Map.of());
+        } else if (section instanceof Footer found) {
+            footer = requireNonNullElse(found.getValue(), Map.of());
+        } else if (section instanceof MessageAnnotations found) {
+            annotations = requireNonNullElse(found.getValue(), Map.of());
+            bareStart = located.end();
+        } else {
+            header = section instanceof Header found ? found : header;
+            annotationsStart = located.end();
+            bareStart = located.end();
+        }
+    }
+
+    /** The sections of a message that was stored from this protocol. */
+    public static Transferred of(Message message) {
+        byte[] whole = Arrays.copyOf(message.head(), message.head().length + message.body().length);
+        System.arraycopy(message.body(), 0, whole, message.head().length, message.body().length);
+        return new Transferred(whole);
+    }
+
+    /** The message to store. Its header section lives on in the envelope. */
+    public Message message(long now, Route route) {
+        // Whatever could not be converted for another door is refused now, while there is a producer to tell.
+        headers();
+        return Message.arriving(
+                now,
+                Format.AMQP_1_0,
+                Boolean.TRUE.equals(header.getDurable()),
+                header.getPriority() == null
+                        ? DEFAULT_PRIORITY
+                        : header.getPriority().intValue(),
+                ttlMillis(now),
+                route,
+                Arrays.copyOfRange(encoded, annotationsStart, bareStart),
+                Arrays.copyOfRange(encoded, bareStart, encoded.length));
+    }
+
+    private long ttlMillis(long now) {
+        if (header.getTtl() != null) {
+            return header.getTtl().longValue();
+        }
+        long expiresAt = properties.getAbsoluteExpiryTime() == null
+                ? 0
+                : properties.getAbsoluteExpiryTime().toInstant().toEpochMilli();
+        return expiresAt <= 0 ? Message.NO_TTL : Math.min(Math.max(0, expiresAt - now), QueueSetting.TEN_YEARS_MILLIS);
+    }
+
+    /** How long the producer wants it held back, or {@link Request#QUEUE_DEFAULT}. */
+    public long delayMillis(long now) {
+        Value time = annotation(Names.DELIVERY_TIME);
+        long millis;
+        if (time instanceof Value.Timestamp at) {
+            millis = Math.max(at.epochMillis(), now) - now;
+        } else if (time instanceof Value.Int at) {
+            millis = Math.max(at.value(), now) - now;
+        } else if (annotation(Names.DELIVERY_DELAY) instanceof Value.Int delay) {
+            millis = Math.max(0, delay.value());
+        } else {
+            return Request.QUEUE_DEFAULT;
+        }
+        if (millis > QueueSetting.TEN_YEARS_MILLIS) {
+            throw new MalformedException("the delivery delay is more than ten years");
+        }
+        return millis;
+    }
+
+    /** The user that the producer says it is. */
+    public Optional<String> userId() {
+        return Optional.ofNullable(properties.getUserId())
+                .filter(id -> id.getLength() > 0)
+                .map(id -> new String(AmqpValues.bytes(id), UTF_8));
+    }
+
+    /** The routing key to use where the address has none. */
+    public String routingKey() {
+        return annotation(Names.ROUTING_KEY) instanceof Value.Text key
+                ? key.value()
+                : requireNonNullElse(properties.getSubject(), "");
+    }
+
+    public Map<String, Value> headers() {
+        Map<String, Value> headers = AmqpValues.fromMap(footer, 0);
+        annotations.forEach((name, value) -> {
+            if (Names.OTHER_HEADERS.equals(String.valueOf(name)) && value instanceof Map<?, ?> others) {
+                headers.putAll(AmqpValues.fromMap(others, 0));
+            } else if (!Names.OWN_ANNOTATIONS.contains(String.valueOf(name))) {
+                headers.put(String.valueOf(name), AmqpValues.from(value));
+            }
+        });
+        Map<String, Value> stated = AmqpValues.fromMap(applicationProperties, 0);
+        stated.remove(Names.APP_ID);
+        Value deduplicationId = stated.remove(Names.DEDUPLICATION_ID);
+        if (deduplicationId != null) {
+            headers.put(Content.DEDUPLICATION_ID, deduplicationId);
+        }
+        if (properties.getGroupId() != null) {
+            headers.put(Content.GROUP_ID, Value.of(properties.getGroupId()));
+        }
+        headers.putAll(stated);
+        return headers;
+    }
+
+    Properties properties() {
+        return properties;
+    }
+
+    Value annotation(String name) {
+        return AmqpValues.from(annotations.get(Symbol.valueOf(name)));
+    }
+
+    Value applicationProperty(String name) {
+        return AmqpValues.from(applicationProperties.get(name));
+    }
+
+    byte[] bodySections() {
+        return Arrays.copyOfRange(encoded, bodyStart, bodyEnd);
+    }
+}

@@ -1,0 +1,7 @@
+/**
+ * A message of one protocol as another sees it, as docs/mapping.md describes. Pure functions.
+ */
+@NullMarked
+package io.quayside.mapping;
+
+import org.jspecify.annotations.NullMarked;

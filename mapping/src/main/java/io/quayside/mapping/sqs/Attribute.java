@@ -1,0 +1,33 @@
+package io.quayside.mapping.sqs;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.message.Value;
+import io.quayside.mapping.content.Texts;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message attribute.
+ *
+ * @param dataType {@code String}, {@code Number} or {@code Binary}, and perhaps a label after a dot
+ * @param value binary for {@code Binary}, else text
+ */
+public record Attribute(String dataType, Value value) {
+    public static Attribute string(String text) {
+        return new Attribute("String", Value.of(text));
+    }
+
+    /** The data type without its label. */
+    public String baseType() {
+        int dot = dataType.indexOf('.');
+        return dot < 0 ? dataType : dataType.substring(0, dot);
+    }
+
+    public @Nullable String text() {
+        return value instanceof Value.Text text ? text.value() : null;
+    }
+
+    public byte[] bytes() {
+        return requireNonNull(Texts.bytesOf(value));
+    }
+}

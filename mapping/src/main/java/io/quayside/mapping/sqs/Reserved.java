@@ -1,0 +1,27 @@
+package io.quayside.mapping.sqs;
+
+/** The attribute and header names that the mapping itself uses. */
+final class Reserved {
+    static final String OWN_PREFIX = "quayside.";
+    static final String ENCODING = "quayside.encoding";
+    static final String HEADERS = "quayside.headers";
+
+    static final String AMQP_PREFIX = "amqp.";
+    static final String EXCHANGE = "amqp.exchange";
+    static final String ROUTING_KEY = "amqp.routing-key";
+
+    /** How Amazon's JMS library tells a BytesMessage from a TextMessage. */
+    static final String JMS_TYPE = "JMS_SQSMessageType";
+
+    /** A header: a table of the SQS data types that the other headers' own types do not imply. */
+    static final String DATA_TYPES = "x-sqs-types";
+
+    /** SQS allows no empty body. */
+    static final String EMPTY_BODY = "-";
+
+    private Reserved() {}
+
+    static boolean includes(String name) {
+        return name.startsWith(OWN_PREFIX) || name.startsWith(AMQP_PREFIX) || name.equals(JMS_TYPE);
+    }
+}

@@ -1,0 +1,75 @@
+package io.quayside.mapping.sqs;
+
+import io.quayside.mapping.content.Decimals;
+import java.math.BigDecimal;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** What SQS allows in a message. */
+public final class SqsRules {
+    public static final int MAX_ATTRIBUTES = 10;
+
+    private static final int MAX_NAME_LENGTH = 256;
+    private static final int MAX_DIGITS = 38;
+    private static final BigDecimal LARGEST_NUMBER = BigDecimal.ONE.scaleByPowerOfTen(126);
+    private static final BigDecimal SMALLEST_NUMBER = BigDecimal.ONE.scaleByPowerOfTen(-128);
+    private static final Pattern NAME = Pattern.compile("(?!(?i:aws\\.|amazon\\.)|\\.|.*\\.\\.)[\\w.-]+(?<!\\.)");
+    private static final Pattern GROUP_ID = Pattern.compile("[!-~]{1,128}");
+
+    private SqsRules() {}
+
+    /** The characters of XML 1.0. */
+    public static boolean allowsText(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            if (Character.isHighSurrogate(c) && i + 1 < text.length() && Character.isLowSurrogate(text.charAt(i + 1))) {
+                i++;
+            } else if (c < ' ' ? c != '\t' && c != '\n' && c != '\r' : Character.isSurrogate(c) || c > 0xFFFD) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    public static boolean allowsName(String name) {
+        return name.length() <= MAX_NAME_LENGTH && NAME.matcher(name).matches();
+    }
+
+    /** The rule for a group id and for a deduplication id. */
+    public static boolean allowsId(String id) {
+        return GROUP_ID.matcher(id).matches();
+    }
+
+    /** What is wrong with an attribute, in words that follow its name. */
+    public static Optional<String> objection(Attribute attribute) {
+        String base = attribute.baseType();
+        String text = attribute.text();
+        if (!Set.of("String", "Number", "Binary").contains(base)
+                || attribute.dataType().length() > MAX_NAME_LENGTH
+                || !allowsText(attribute.dataType())) {
+            return Optional.of(
+                    "has an invalid message attribute type, the set of supported type prefixes is Binary, Number, and String.");
+        }
+        if (base.equals("Binary") != (text == null) || attribute.bytes().length == 0) {
+            return Optional.of("must contain a non-empty value of type '" + base + "'.");
+        }
+        if (text != null && !allowsText(text)) {
+            return Optional.of("contains characters outside the allowed set.");
+        }
+        if (text != null
+                && base.equals("Number")
+                && Decimals.parse(text).filter(SqsRules::allowsNumber).isEmpty()) {
+            return Optional.of("must be a number of at most 38 digits, between 10^-128 and 10^126.");
+        }
+        return Optional.empty();
+    }
+
+    private static boolean allowsNumber(BigDecimal number) {
+        BigDecimal size = number.abs();
+        return size.signum() == 0
+                || (size.stripTrailingZeros().precision() <= MAX_DIGITS
+                        && size.compareTo(SMALLEST_NUMBER) >= 0
+                        && size.compareTo(LARGEST_NUMBER) <= 0);
+    }
+}

@@ -1,0 +1,152 @@
+package io.quayside.mapping.sqs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.Field;
+import io.quayside.mapping.content.Texts;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a message that came by another protocol as SQS shows it. */
+public final class SqsWriter {
+    private final Predicate<String> wanted;
+
+    /** In the order of their claim to one of the ten places. */
+    private final List<Candidate> candidates = new ArrayList<>();
+
+    private final TypedJson packed = new TypedJson(new TreeMap<>(), new TreeMap<>());
+
+    /** An attribute, and how to pack what it shows if there is no place for it. */
+    private record Candidate(String name, Attribute attribute, Runnable pack) {}
+
+    private SqsWriter(Predicate<String> wanted) {
+        this.wanted = wanted;
+    }
+
+    /** @param wanted the receiver's choice of attribute names */
+    public static SqsMessage write(Content content, Route route, Predicate<String> wanted) {
+        SqsWriter writer = new SqsWriter(wanted);
+        String groupId = takeId(content, Content.GROUP_ID);
+        String deduplicationId = takeId(content, Content.DEDUPLICATION_ID);
+        String body = writer.body(content.body());
+        Map<String, Attribute> typed = takeDataTypes(content.headers());
+        new TreeMap<>(content.headers()).forEach((name, value) -> writer.header(name, value, typed.get(name)));
+        content.fields().forEach((field, value) -> writer.property(field.label(), value, isShown(field, value)));
+        if (!route.exchange().isEmpty()) {
+            writer.property("exchange", Value.of(route.exchange()), true);
+        }
+        if (!route.key().isEmpty()) {
+            writer.property("routing-key", Value.of(route.key()), true);
+        }
+        return new SqsMessage(body, writer.attributes(), groupId, deduplicationId);
+    }
+
+    private static @Nullable String takeId(Content content, String header) {
+        if (content.headers().get(header) instanceof Value.Text id && SqsRules.allowsId(id.value())) {
+            content.headers().remove(header);
+            return id.value();
+        }
+        return null;
+    }
+
+    private String body(byte[] body) {
+        if (body.length == 0) {
+            offer(Reserved.ENCODING, Attribute.string("empty"), () -> {});
+            return Reserved.EMPTY_BODY;
+        }
+        Optional<String> text = Texts.decode(body, UTF_8).filter(SqsRules::allowsText);
+        if (text.isPresent()) {
+            return text.get();
+        }
+        offer(Reserved.ENCODING, Attribute.string("base64"), () -> {});
+        offer(Reserved.JMS_TYPE, Attribute.string("byte"), () -> {});
+        return Base64.getEncoder().encodeToString(body);
+    }
+
+    /** The attributes that a message had when it first came by SQS, if its table of their types still fits them. */
+    private static Map<String, Attribute> takeDataTypes(Map<String, Value> headers) {
+        Map<String, Attribute> typed = new HashMap<>();
+        if (headers.get(Reserved.DATA_TYPES) instanceof Value.Table types) {
+            types.fields().forEach((name, type) -> {
+                Value value = headers.get(name);
+                if (value != null && type instanceof Value.Text dataType) {
+                    AttributeValues.showAs(dataType.value(), value)
+                            .filter(attribute -> AttributeValues.read(attribute).equals(value))
+                            .ifPresent(attribute -> typed.put(name, attribute));
+                }
+            });
+            if (!typed.isEmpty() && typed.size() == types.fields().size()) {
+                headers.remove(Reserved.DATA_TYPES);
+                return typed;
+            }
+        }
+        return Map.of();
+    }
+
+    private void header(String name, Value value, @Nullable Attribute typed) {
+        Optional<Attribute> attribute = Optional.ofNullable(typed)
+                .or(() -> AttributeValues.show(value))
+                .filter(any -> SqsRules.allowsName(name) && !Reserved.includes(name));
+        Runnable pack = () -> packed.headers().put(name, value);
+        attribute.ifPresent(shown -> offer(name, shown, pack));
+        // An unsigned or decimal number is shown, and is packed too, so that its exact type comes back.
+        if (attribute.filter(shown -> AttributeValues.read(shown).equals(value)).isEmpty()
+                && wanted.test(Reserved.HEADERS)) {
+            pack.run();
+        }
+    }
+
+    /** Whether the field's attribute would be read back as this value. */
+    private static boolean isShown(Field field, Value value) {
+        return switch (field) {
+            case TIMESTAMP -> value instanceof Value.Timestamp;
+            case PRIORITY, GROUP_SEQUENCE -> value instanceof Value.Int;
+            default -> value instanceof Value.Text || value instanceof Value.Binary;
+        };
+    }
+
+    private void property(String label, Value value, boolean isShown) {
+        Value shown = value instanceof Value.Timestamp time ? Value.of(time.epochMillis()) : value;
+        Optional<Attribute> attribute = AttributeValues.show(shown).filter(any -> isShown);
+        Runnable pack = () -> packed.properties().put(label, value);
+        if (attribute.isPresent()) {
+            offer(Reserved.AMQP_PREFIX + label, attribute.get(), pack);
+        } else if (wanted.test(Reserved.HEADERS)) {
+            pack.run();
+        }
+    }
+
+    private void offer(String name, Attribute attribute, Runnable pack) {
+        if (wanted.test(name)) {
+            candidates.add(new Candidate(name, attribute, pack));
+        }
+    }
+
+    private SortedMap<String, Attribute> attributes() {
+        boolean packs = !packed.isEmpty() || candidates.size() > SqsRules.MAX_ATTRIBUTES;
+        int places = SqsRules.MAX_ATTRIBUTES - (packs ? 1 : 0);
+        SortedMap<String, Attribute> attributes = new TreeMap<>();
+        for (Candidate candidate : candidates) {
+            if (attributes.size() < places) {
+                attributes.put(candidate.name(), candidate.attribute());
+            } else {
+                candidate.pack().run();
+            }
+        }
+        if (packs) {
+            attributes.put(Reserved.HEADERS, Attribute.string(packed.write()));
+        }
+        return attributes;
+    }
+}

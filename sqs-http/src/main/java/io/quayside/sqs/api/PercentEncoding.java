@@ -1,0 +1,17 @@
+package io.quayside.sqs.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.net.URLEncoder;
+
+/** RFC 3986's percent-encoding, which differs from that of HTML forms in three characters. */
+public final class PercentEncoding {
+    private PercentEncoding() {}
+
+    public static String encode(String text) {
+        return URLEncoder.encode(text, UTF_8)
+                .replace("+", "%20")
+                .replace("*", "%2A")
+                .replace("%7E", "~");
+    }
+}
