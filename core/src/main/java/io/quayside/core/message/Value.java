@@ -9,8 +9,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A typed value in a header, a binding or a queue's settings, whichever protocol wrote it. */
 public sealed interface Value {
-    Value NULL = new Null();
-
     record Null() implements Value {}
 
     record Bool(boolean value) implements Value {}

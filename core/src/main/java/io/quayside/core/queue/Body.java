@@ -4,7 +4,7 @@ import io.quayside.core.message.Message;
 
 /** A message in memory, shared by every queue that holds it. */
 public final class Body {
-    private static final int OVERHEAD_BYTES = 280;
+    private static final long OVERHEAD_BYTES = 280;
 
     private final Message message;
     private final long position;

@@ -100,7 +100,7 @@ final class Declarations {
     }
 
     private static boolean same(@Nullable Value one, @Nullable Value other) {
-        return one == null || other == null ? Objects.equals(one, other) : one.sameAs(other);
+        return (one == null || other == null) ? Objects.equals(one, other) : one.sameAs(other);
     }
 
     private static void checkSame(String name, Object received, Object current, String described) {

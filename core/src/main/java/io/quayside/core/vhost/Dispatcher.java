@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class Dispatcher {
     private static final int DELIVERIES_A_TURN = 4096;
     private static final int DELIVERIES_A_LINE = 1024;
-    private static final int DELIVERY_OVERHEAD_BYTES = 128;
+    private static final long DELIVERY_OVERHEAD_BYTES = 128;
 
     /** How many leases anyone may hold, even when memory for leases has run out. */
     private static final int ASSURED_LEASES = 2048;

@@ -128,7 +128,7 @@ public final class FieldTables {
             case 'T' -> readTimestamp(in);
             case 'A' -> readArray(in, MalformedException.deeper(depth));
             case 'F' -> new Value.Table(readTable(in, MalformedException.deeper(depth)));
-            case 'V' -> Value.NULL;
+            case 'V' -> new Value.Null();
             default ->
                 throw new MalformedException("a field table holds the unknown type 0x" + Integer.toHexString(type));
         };

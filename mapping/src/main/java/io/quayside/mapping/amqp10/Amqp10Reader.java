@@ -74,7 +74,7 @@ public final class Amqp10Reader {
         fields.put(Field.MESSAGE_ID, id(properties.getMessageId()));
         fields.put(Field.TYPE, AmqpValues.from(properties.getSubject()));
         fields.put(Field.TIMESTAMP, AmqpValues.from(properties.getCreationTime()));
-        fields.put(Field.USER_ID, sections.userId().map(Value::of).orElse(Value.NULL));
+        fields.put(Field.USER_ID, sections.userId().map(Value::of).orElse(new Value.Null()));
         fields.put(Field.APP_ID, sections.applicationProperty(Names.APP_ID));
         fields.put(Field.GROUP_SEQUENCE, AmqpValues.from(properties.getGroupSequence()));
         fields.put(Field.REPLY_TO_GROUP_ID, AmqpValues.from(properties.getReplyToGroupId()));
@@ -84,7 +84,7 @@ public final class Amqp10Reader {
         if (message.ttlMillis() != Message.NO_TTL) {
             fields.put(Field.EXPIRATION, Value.of(Long.toString(message.ttlMillis())));
         }
-        fields.values().removeIf(Value.NULL::equals);
+        fields.values().removeIf(Value.Null.class::isInstance);
         return fields;
     }
 

@@ -63,7 +63,7 @@ final class AmqpValues {
 
     private static Value from(@Nullable Object object, int depth) {
         if (object == null) {
-            return Value.NULL;
+            return new Value.Null();
         } else if (object instanceof Number number) {
             return fromNumber(number);
         } else if (object instanceof Boolean flag) {

@@ -114,7 +114,7 @@ record TypedJson(Map<String, Value> headers, Map<String, Value> properties) {
         String type = typed.fieldNames().next();
         JsonNode node = typed.path(type);
         return switch (type) {
-            case "null" -> Value.NULL;
+            case "null" -> new Value.Null();
             case "string" ->
                 Value.of(require(node.isTextual(), "a string", node).asText());
             case "boolean" ->
