@@ -24,6 +24,7 @@
     <module>sqs-http</module>
     <module>admin</module>
     <module>gateway</module>
+    <module>examples</module>
     <module>interop-tests</module>
   </modules>
 
@@ -95,6 +96,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>io.quayside</groupId>
+        <artifactId>quayside-examples</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>org.yaml</groupId>
         <artifactId>snakeyaml</artifactId>
         <version>2.4</version>
@@ -107,6 +113,11 @@
       <dependency>
         <groupId>org.slf4j</groupId>
         <artifactId>slf4j-api</artifactId>
+        <version>2.0.20</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-nop</artifactId>
         <version>2.0.20</version>
       </dependency>
       <dependency>
@@ -189,6 +200,10 @@
         <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-dependency-plugin</artifactId>
+          <version>3.11.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-shade-plugin</artifactId>

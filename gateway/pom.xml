@@ -36,6 +36,8 @@
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
       <scope>runtime</scope>
+      <!-- In the jar, and not forced on a program that embeds the server. -->
+      <optional>true</optional>
     </dependency>
   </dependencies>
 
@@ -50,6 +52,14 @@
       </resource>
     </resources>
     <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <logback.configurationFile>io/quayside/gateway/cli/logback.xml</logback.configurationFile>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>

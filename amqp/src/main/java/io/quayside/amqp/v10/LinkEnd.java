@@ -35,6 +35,9 @@ abstract sealed class LinkEnd permits Inbound, Outbound {
     /** The client has sent some of a message, or has changed the state of one. */
     abstract void updated(org.apache.qpid.proton.engine.Delivery transfer);
 
+    /** The client has ended the link itself, in an orderly way. */
+    void closedByClient() {}
+
     /** Gives up what the link holds, just before its session in the core closes. */
     void beforeClose(Runnable then) {
         then.run();

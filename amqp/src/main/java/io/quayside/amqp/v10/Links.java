@@ -70,7 +70,7 @@ final class Links {
         });
     }
 
-    /** Runs {@code then} once each of these links has ended. */
+    /** Ends these links at the client's request, and then runs {@code then}. */
     void endAll(Predicate<Link> which, Runnable then) {
         List<Link> chosen = ends.keySet().stream().filter(which).toList();
         Set<Link> left = new HashSet<>(chosen);
@@ -78,7 +78,9 @@ final class Links {
             then.run();
         }
         for (Link link : chosen) {
-            requireNonNull(ends.get(link)).end(() -> {
+            LinkEnd end = requireNonNull(ends.get(link));
+            end.closedByClient();
+            end.end(() -> {
                 ends.remove(link);
                 if (left.remove(link) && left.isEmpty()) {
                     then.run();

@@ -13,6 +13,7 @@ import io.quayside.mapping.Mapping;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Accepted;
@@ -173,6 +174,18 @@ final class Outbound extends LinkEnd implements Subscriber {
             return Boolean.TRUE.equals(modified.getDeliveryFailed()) ? Outcome.FAILED : Outcome.RELEASED;
         }
         return state instanceof Released ? Outcome.RELEASED : defaultOutcome;
+    }
+
+    /**
+     * Qpid JMS reports each message that its application saw before it closes, and says nothing of its prefetch. To
+     * count that would add a failure to a thousand unseen messages each time that a consumer comes and goes.
+     */
+    @Override
+    void closedByClient() {
+        Map<Symbol, Object> client = sender.getSession().getConnection().getRemoteProperties();
+        if (client != null && "QpidJMS".equals(client.get(Symbol.valueOf("product")))) {
+            defaultOutcome = Outcome.RELEASED;
+        }
     }
 
     /** The consumer stops first, so that what is already on its way here goes back uncounted. */

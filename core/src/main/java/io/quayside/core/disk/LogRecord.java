@@ -18,7 +18,7 @@ record LogRecord(byte kind, long key, byte[] payload) {
     static final byte SEAL = 3;
 
     static final int HEADER_BYTES = 17;
-    static final int KIND_OFFSET = 8;
+    static final int CHECKSUM_OFFSET = 4;
     static final byte[] NOTHING = {};
 
     /** The header of a record whose payload is {@code first} and then {@code second}. */
@@ -29,6 +29,6 @@ record LogRecord(byte kind, long key, byte[] payload) {
         crc.update(header.array());
         crc.update(first);
         crc.update(second);
-        return header.putInt(Integer.BYTES, (int) crc.getValue() ^ salt).array();
+        return header.putInt(CHECKSUM_OFFSET, (int) crc.getValue() ^ salt).array();
     }
 }

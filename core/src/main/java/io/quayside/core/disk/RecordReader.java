@@ -5,7 +5,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the records of one file, checking each. */
@@ -19,6 +19,9 @@ final class RecordReader implements Closeable {
     private final ByteBuffer window = ByteBuffer.allocate(BUFFER_BYTES).limit(0);
     private long windowStart;
     private long offset;
+
+    /** A record's header, before its checksum has vouched for it. */
+    private record Prefix(int length, int checksum, byte kind, long key) {}
 
     RecordReader(Path file) throws IOException {
         this.file = file;
@@ -48,17 +51,12 @@ final class RecordReader implements Closeable {
     @Nullable
     LogRecord tryNext() throws IOException {
         long start = offset;
-        if (start >= 0 && size - start >= LogRecord.HEADER_BYTES) {
-            ByteBuffer found = ByteBuffer.wrap(take(LogRecord.HEADER_BYTES));
-            int length = found.getInt(0);
-            if (length >= 0 && length <= size - offset) {
-                byte kind = found.get(LogRecord.KIND_OFFSET);
-                long key = found.getLong(LogRecord.KIND_OFFSET + 1);
-                byte[] payload = take(length);
-                if (Arrays.equals(
-                        found.array(), LogRecord.header(header.salt(), kind, key, payload, LogRecord.NOTHING))) {
-                    return new LogRecord(kind, key, payload);
-                }
+        Prefix prefix = prefix();
+        if (prefix != null) {
+            byte[] payload = take(prefix.length());
+            byte[] expected = LogRecord.header(header.salt(), prefix.kind(), prefix.key(), payload, LogRecord.NOTHING);
+            if (ByteBuffer.wrap(expected).getInt(LogRecord.CHECKSUM_OFFSET) == prefix.checksum()) {
+                return new LogRecord(prefix.kind(), prefix.key(), payload);
             }
         }
         offset = start;
@@ -71,6 +69,35 @@ final class RecordReader implements Closeable {
             throw new DamageException(file, offset, "a record fails its checksum");
         }
         return record;
+    }
+
+    /** Looks for a blob from the offset on. Other records are stepped over unread, so their damage is not its own. */
+    Optional<byte[]> findBlob(long id) throws IOException {
+        while (true) {
+            long start = offset;
+            Prefix prefix = prefix();
+            offset = start;
+            if (prefix == null) {
+                throw new DamageException(file, start, "a record's length is wrong");
+            }
+            if (prefix.kind() == LogRecord.SEAL || (prefix.kind() == LogRecord.BLOB && prefix.key() > id)) {
+                return Optional.empty();
+            }
+            if (prefix.kind() == LogRecord.BLOB && prefix.key() == id) {
+                return Optional.of(next().payload());
+            }
+            offset += LogRecord.HEADER_BYTES + prefix.length();
+        }
+    }
+
+    /** Null if the file has no room for the record that the bytes at the offset announce. */
+    private @Nullable Prefix prefix() throws IOException {
+        if (offset < 0 || size - offset < LogRecord.HEADER_BYTES) {
+            return null;
+        }
+        ByteBuffer bytes = ByteBuffer.wrap(take(LogRecord.HEADER_BYTES));
+        Prefix prefix = new Prefix(bytes.getInt(), bytes.getInt(), bytes.get(), bytes.getLong());
+        return prefix.length() >= 0 && prefix.length() <= size - offset ? prefix : null;
     }
 
     /** What the record that ends the file holds. */
@@ -87,9 +114,9 @@ final class RecordReader implements Closeable {
     /** Whether any sound batch beyond {@code damage} says that the file had been synced past that offset. */
     boolean wasSyncedPast(long damage) throws IOException {
         for (long start = damage + 1; start <= size - LogRecord.HEADER_BYTES; start++) {
-            offset = start + LogRecord.KIND_OFFSET;
-            ByteBuffer kindAndKey = ByteBuffer.wrap(take(1 + Long.BYTES));
-            if (kindAndKey.get() == LogRecord.COMMIT && kindAndKey.getLong() == start) {
+            offset = start;
+            Prefix prefix = prefix();
+            if (prefix != null && prefix.kind() == LogRecord.COMMIT && prefix.key() == start) {
                 offset = start;
                 LogRecord commit = tryNext();
                 if (commit != null && ByteBuffer.wrap(commit.payload()).getLong() > damage) {

@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
-import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
@@ -196,24 +195,10 @@ public final class SegmentLog implements Closeable {
             for (long id : ids) {
                 reader.seek(Math.max(reader.offset(), index.offsetBefore(id)));
                 try {
-                    find(reader, id).ifPresent(blob -> found.accept(id, blob));
+                    reader.findBlob(id).ifPresent(blob -> found.accept(id, blob));
                 } catch (DamageException e) {
                     LOG.error("Cannot read record {}: {}", id, e.getMessage());
                 }
-            }
-        }
-    }
-
-    private static Optional<byte[]> find(RecordReader reader, long id) throws IOException {
-        while (true) {
-            long start = reader.offset();
-            LogRecord record = reader.next();
-            if (record.kind() == LogRecord.BLOB && record.key() == id) {
-                return Optional.of(record.payload());
-            }
-            if (record.kind() == LogRecord.SEAL || (record.kind() == LogRecord.BLOB && record.key() > id)) {
-                reader.seek(start);
-                return Optional.empty();
             }
         }
     }

@@ -27,7 +27,7 @@ import picocli.CommandLine.Spec;
                 "%nPort 0 picks a free port. Each option is also an environment variable, such as QUAYSIDE_AMQP_PORT. The command line wins over the environment, and that over the file.")
 final class Serve implements Callable<Integer> {
     @Mixin
-    final ServeOptions options = new ServeOptions();
+    private final ServeOptions options = new ServeOptions();
 
     @Spec
     private @Nullable CommandSpec spec;
@@ -37,7 +37,7 @@ final class Serve implements Callable<Integer> {
         CommandSpec command = requireNonNull(spec);
         Settings settings;
         try {
-            settings = options.settings();
+            settings = settings();
         } catch (IllegalArgumentException e) {
             throw new ParameterException(command.commandLine(), e.getMessage(), e);
         }
@@ -60,6 +60,10 @@ final class Serve implements Callable<Integer> {
                 .flush();
         server.failure().join();
         return ExitCode.SOFTWARE;
+    }
+
+    Settings settings() {
+        return options.settings(requireNonNull(spec).commandLine().getParseResult());
     }
 
     /** Returns the exit code. Left to itself, the JVM would report even a clean stop by SIGTERM as a failure. */

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.ParseResult;
 import picocli.CommandLine.TypeConversionException;
 
 /** The options of {@code serve}. */
@@ -19,7 +20,7 @@ final class ServeOptions {
             description = "Where to store everything. Default: ./quayside-data")
     private @Nullable Path dataDirectory;
 
-    @Option(names = "--in-memory", description = "Store nothing.")
+    @Option(names = "--in-memory", fallbackValue = "true", description = "Store nothing.")
     private boolean inMemory;
 
     @Option(names = "--bind", paramLabel = "ADDRESS", description = "The address to listen on. Default: loopback")
@@ -56,7 +57,10 @@ final class ServeOptions {
             description = "The region in ARNs. Default: " + Settings.DEFAULT_REGION)
     private String region = Settings.DEFAULT_REGION;
 
-    @Option(names = "--accept-any-credentials", description = "For tests: let anyone in, as the user guest.")
+    @Option(
+            names = "--accept-any-credentials",
+            fallbackValue = "true",
+            description = "For tests: let anyone in, as the user guest.")
     private boolean acceptAnyCredentials;
 
     @Option(names = "--definitions", paramLabel = "FILE", hidden = true)
@@ -69,16 +73,21 @@ final class ServeOptions {
     @Nullable
     Path config;
 
-    /** @throws IllegalArgumentException if the options cannot be obeyed */
-    Settings settings() {
+    /**
+     * @param typed the command line itself, without what the environment and the file added
+     * @throws IllegalArgumentException if the options cannot be obeyed
+     */
+    Settings settings(ParseResult typed) {
         if (definitions != null) {
             throw new IllegalArgumentException(
                     "--definitions is not supported: declare exchanges and queues from a client");
         }
-        if (inMemory && dataDirectory != null) {
+        boolean typedDirectory = typed.hasMatchedOption("--data-dir");
+        if (inMemory && dataDirectory != null && typedDirectory == typed.hasMatchedOption("--in-memory")) {
             throw new IllegalArgumentException("--in-memory stores nothing, so it cannot go with --data-dir");
         }
-        Path directory = inMemory ? null : requireNonNullElse(dataDirectory, Path.of("quayside-data"));
+        Path directory =
+                inMemory && !typedDirectory ? null : requireNonNullElse(dataDirectory, Path.of("quayside-data"));
         return new Settings(directory, bind, amqpPort, httpPort, adminPort, publicUrl, region, acceptAnyCredentials);
     }
 

@@ -1,0 +1,161 @@
+package io.quayside.core.disk;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.LongStream;
+import java.util.zip.CRC32C;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class SegmentLogTest {
+    @TempDir
+    Path directory;
+
+    private Path file;
+
+    /** Where each of three synced batches ends. */
+    private final List<Long> ends = new ArrayList<>();
+
+    @BeforeEach
+    void writeThreeBatches() throws IOException {
+        file = Segment.file(directory, 1);
+        try (SegmentLog log = open(new ArrayList<>())) {
+            for (int id = 1; id <= 3; id++) {
+                log.append(id, bytes("blob "), bytes("" + id));
+                log.commit(bytes("batch " + id));
+                log.sync();
+                ends.add(Files.size(file));
+            }
+        }
+    }
+
+    private SegmentLog open(List<String> batches) throws IOException {
+        return SegmentLog.replayed(directory, 1 << 20, 1, batch -> batches.add(new String(batch, UTF_8)));
+    }
+
+    private List<String> replay(byte[] content) throws IOException {
+        Files.deleteIfExists(Segment.file(directory, 2));
+        Files.write(file, content);
+        List<String> batches = new ArrayList<>();
+        try (SegmentLog log = open(batches)) {
+            List<Long> blobs = new ArrayList<>();
+            log.read(new TreeSet<>(Set.of(1L, 2L, 3L)), (id, blob) -> blobs.add(id));
+            assertThat(blobs).hasSameSizeAs(batches);
+        }
+        return batches;
+    }
+
+    private static byte[] bytes(String text) {
+        return text.getBytes(UTF_8);
+    }
+
+    private static byte[] flipped(byte[] content, long offset) {
+        byte[] damaged = content.clone();
+        damaged[(int) offset] ^= 0x40;
+        return damaged;
+    }
+
+    @Test
+    void aFileCutAnywhereReplaysExactlyItsWholeBatches() throws IOException {
+        byte[] whole = Files.readAllBytes(file);
+        for (int length = FileHeader.BYTES; length <= whole.length; length++) {
+            int cut = length;
+            assertThat(replay(Arrays.copyOf(whole, cut)))
+                    .hasSize((int) ends.stream().filter(end -> end <= cut).count());
+        }
+    }
+
+    @Test
+    void damageInTheLastBatchIsATornWrite() throws IOException {
+        byte[] whole = Files.readAllBytes(file);
+        for (long offset = ends.get(1); offset < whole.length; offset++) {
+            assertThat(replay(flipped(whole, offset))).containsExactly("batch 1", "batch 2");
+        }
+    }
+
+    @Test
+    void damageBelowASyncedOffsetStopsTheStartAndChangesNothing() throws IOException {
+        byte[] whole = Files.readAllBytes(file);
+        for (long offset = 0; offset < ends.get(1); offset++) {
+            byte[] damaged = flipped(whole, offset);
+            assertThatThrownBy(() -> replay(damaged))
+                    .isInstanceOf(DamageException.class)
+                    .hasMessageContaining(file + " is damaged at offset");
+            assertThat(file).hasBinaryContent(damaged);
+        }
+    }
+
+    @Test
+    void unsyncedBatchesThatReachedTheDiskOutOfOrderAreCut() throws IOException {
+        try (SegmentLog log = open(new ArrayList<>())) {
+            log.commit(bytes("lost"));
+            log.commit(bytes("written"));
+            log.flush();
+        }
+        Path second = Segment.file(directory, 2);
+        Files.write(second, flipped(Files.readAllBytes(second), FileHeader.BYTES + 5));
+
+        List<String> batches = new ArrayList<>();
+        open(batches).close();
+
+        assertThat(batches).containsExactly("batch 1", "batch 2", "batch 3");
+    }
+
+    @Test
+    void aFileOfALaterFormatIsRefusedByItsVersion() throws IOException {
+        ByteBuffer content = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(8, 2);
+        CRC32C crc = new CRC32C();
+        crc.update(content.array(), 0, 16);
+
+        assertThatThrownBy(() -> replay(content.putInt(16, (int) crc.getValue()).array()))
+                .hasMessageContaining("has format version 2, and this release reads version 1");
+    }
+
+    @Test
+    void aCrashInTheMiddleOfAMergeLeavesEachBlobOnce() throws IOException {
+        Path second = Segment.file(directory, 2);
+        byte[] mergedAway;
+        try (SegmentLog log = open(new ArrayList<>())) {
+            log.append(4, bytes("blob "), bytes("4"));
+            long next = log.roll();
+            mergedAway = Files.readAllBytes(second);
+            new Sweeper(log, () -> false).sweep(next, everythingIsLive(), 0);
+        }
+        assertThat(second).doesNotExist();
+        Files.write(second, mergedAway);
+
+        List<String> blobs = new ArrayList<>();
+        try (SegmentLog log = SegmentLog.rewound(directory, 1 << 20, true, 3)) {
+            log.read(new TreeSet<>(Set.of(3L, 4L)), (id, blob) -> blobs.add(new String(blob, UTF_8)));
+        }
+        assertThat(blobs).containsExactly("blob 3", "blob 4");
+    }
+
+    private static Sweeper.References everythingIsLive() {
+        return new Sweeper.References() {
+            @Override
+            public long releasedBytes(IdRange ids) {
+                return 0;
+            }
+
+            @Override
+            public LiveSet mark(IdRange ids) {
+                LiveSet live = new LiveSet();
+                LongStream.rangeClosed(ids.first(), ids.last()).forEach(id -> live.add(id, 100));
+                return live;
+            }
+        };
+    }
+}

@@ -1,0 +1,119 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.topology.QueueSetting.DEAD_LETTER_EXCHANGE;
+import static io.quayside.core.topology.QueueSetting.DEAD_LETTER_ROUTING_KEY;
+import static io.quayside.core.topology.QueueSetting.MESSAGE_TTL;
+import static io.quayside.core.vhost.Rig.bodies;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Death;
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.QueueDefinition;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class DeadLetterTest extends RigTest {
+    @Override
+    long heapBytes() {
+        return Rig.TINY_HEAP;
+    }
+
+    @Test
+    void aMessageExpiresOnTimeFromBehindOneThatDoesNot() {
+        rig.declare("q");
+        rig.publish(LongStream.of(Message.NO_TTL, 100, 200)
+                .mapToObj(ttl -> rig.message(Route.toQueue("q"), "ttl " + ttl, true, 0, ttl)));
+
+        rig.pass(99);
+        assertThat(rig.status("q").ready()).isEqualTo(3);
+        rig.pass(1);
+        assertThat(bodies(rig.drain("q"))).containsExactly("ttl -1", "ttl 200");
+    }
+
+    @Test
+    void aMassExpiryFromDiskReachesTheDeadLetterQueueInOrder() {
+        rig.declare("dead");
+        rig.declare("q", MESSAGE_TTL, 1000, DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "dead");
+        rig.publish(numbers(0, 6000).stream().map(body -> rig.persistent("q", body)));
+        rig.crash();
+
+        rig.pass(1000);
+
+        assertThat(rig.status("q").ready()).isZero();
+        assertThat(bodies(rig.drain("dead"))).isEqualTo(numbers(0, 6000));
+    }
+
+    @Test
+    void aRetryLoopCountsEachKindOfDeath() {
+        rig.declare("work", DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "wait");
+        rig.declare("wait", MESSAGE_TTL, 50, DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "work");
+        rig.publish("work", "a");
+        Rig.Peer peer = rig.connect();
+        for (int round = 0; round < 3; round++) {
+            peer.settle(Outcome.REJECTED, peer.get("work"));
+            rig.pass(50);
+        }
+
+        assertThat(peer.get("work").message().deaths())
+                .extracting(death -> death.queue() + " " + death.reason() + " " + death.count())
+                .containsExactly("wait EXPIRED 3", "work REJECTED 3");
+    }
+
+    @Test
+    void aCycleOfExpiryAloneEnds() {
+        rig.declare("q", MESSAGE_TTL, 10, DEAD_LETTER_EXCHANGE, "");
+        rig.publish("q", "a");
+
+        rig.pass(10);
+
+        assertThat(rig.status("q").ready()).isZero();
+    }
+
+    @Test
+    void aDeadLetterWithNowhereToGoIsParkedForFourteenDays() {
+        rig.declare("q", DEAD_LETTER_EXCHANGE, "missing");
+        rig.publish("q", "a");
+        Rig.Peer peer = rig.connect();
+        peer.settle(Outcome.REJECTED, peer.get("q"));
+        rig.pass(Duration.ofDays(14).toMillis() - 1);
+
+        Delivery parked = peer.get("quayside.parked");
+        assertThat(parked.message().deaths())
+                .extracting(Death::reason)
+                .containsExactly(Death.Reason.UNROUTABLE, Death.Reason.REJECTED);
+        assertThat(parked.message().deaths().get(0).route().exchange()).isEqualTo("missing");
+
+        peer.settle(Outcome.RELEASED, parked);
+        rig.pass(1);
+        assertThat(rig.status("quayside.parked").ready()).isZero();
+    }
+
+    @Test
+    void sqsRetentionAppliesByDefaultOnlyToWhatCameBySqs() {
+        rig.ask(new Request.DeclareQueue(QueueDefinition.durable("q", Door.SQS, Map.of())));
+        rig.publish(Stream.of(Format.values())
+                .map(format -> Message.arriving(
+                        rig.now,
+                        format,
+                        true,
+                        0,
+                        Message.NO_TTL,
+                        Route.toQueue("q"),
+                        new byte[0],
+                        format.name().getBytes(UTF_8))));
+
+        rig.pass(Duration.ofDays(4).toMillis());
+
+        assertThat(bodies(rig.drain("q"))).containsExactly("AMQP_0_9_1", "AMQP_1_0");
+    }
+}

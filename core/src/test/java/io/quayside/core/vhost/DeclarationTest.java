@@ -1,0 +1,73 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.request.Refusal.Reason.CONFLICT;
+import static io.quayside.core.request.Refusal.Reason.INVALID;
+import static io.quayside.core.topology.QueueSetting.MAX_PRIORITY;
+import static io.quayside.core.topology.QueueSetting.MESSAGE_TTL;
+import static io.quayside.core.topology.QueueSetting.VISIBILITY_TIMEOUT;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.QueueDefinition;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DeclarationTest extends RigTest {
+    private QueueDefinition declare(Door door, Object... settings) {
+        return rig.ask(new Request.DeclareQueue(QueueDefinition.durable("q", door, Rig.settings(settings))))
+                .definition();
+    }
+
+    @Test
+    void withinAmqpEveryArgumentMustAgree() {
+        declare(Door.AMQP, MAX_PRIORITY, 5);
+
+        assertRefused(
+                CONFLICT,
+                "inequivalent arg 'x-max-priority' for queue 'q' in vhost '/': received none but current is '5'",
+                () -> declare(Door.AMQP));
+    }
+
+    @Test
+    void withinSqsOnlyWhatIsStatedMustAgreeAndDefaultsCount() {
+        declare(Door.SQS, VISIBILITY_TIMEOUT, 5000);
+
+        assertThat(declare(Door.SQS, MESSAGE_TTL, QueueDefinition.SQS_RETENTION_MILLIS)
+                        .stated(MESSAGE_TTL))
+                .isNull();
+        assertRefused(CONFLICT, "x-visibility-timeout", () -> declare(Door.SQS, VISIBILITY_TIMEOUT, 30_000));
+    }
+
+    @Test
+    void aSettingThatOnlyTheOtherDoorStatesTakesEffectAndLasts() {
+        declare(Door.AMQP, MAX_PRIORITY, 5);
+        declare(Door.SQS, VISIBILITY_TIMEOUT, 5000);
+        rig.crash();
+
+        assertThat(declare(Door.AMQP, MAX_PRIORITY, 5).number(VISIBILITY_TIMEOUT))
+                .isEqualTo(5000);
+        assertRefused(CONFLICT, "x-visibility-timeout", () -> declare(Door.SQS, VISIBILITY_TIMEOUT, 6000));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"AMQP, SQS", "SQS, AMQP"})
+    void theOtherDoorCannotStartToExpireMessages(Door maker, Door other) {
+        declare(maker);
+
+        assertRefused(CONFLICT, "x-message-ttl", () -> declare(other, MESSAGE_TTL, 60_000));
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "x-max-length, 5",
+        "x-expires, 5",
+        "x-queue-type, stream",
+        "x-message-ttl, soon",
+        "x-dead-letter-routing-key, alone"
+    })
+    void aSettingThatWouldNotWorkIsRefusedByName(String name, String value) {
+        assertRefused(INVALID, "invalid arg '" + name + "'", () -> declare(Door.AMQP, name, value));
+    }
+}

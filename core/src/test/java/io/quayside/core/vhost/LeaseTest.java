@@ -1,0 +1,175 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueSetting;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class LeaseTest extends RigTest {
+    @BeforeEach
+    void declare() {
+        rig.declare("q");
+    }
+
+    @Test
+    void aMessageThatIsGivenBackReturnsToItsPlace() {
+        rig.publish("q", "a", "b", "c", "d");
+        Rig.Peer peer = rig.connect();
+        Delivery a = peer.get("q");
+        Delivery b = peer.get("q");
+        Delivery c = peer.get("q");
+        peer.settle(Outcome.FAILED, c);
+        peer.settle(Outcome.ACCEPTED, b);
+        peer.settle(Outcome.RELEASED, a);
+
+        List<Delivery> rest = rig.drain("q");
+
+        assertThat(bodies(rest)).containsExactly("a", "c", "d");
+        assertThat(rest).extracting(Delivery::failures).containsExactly(0, 1, 0);
+        assertThat(rest).extracting(Delivery::isRedelivered).containsExactly(true, true, false);
+    }
+
+    @Test
+    void aTimedLeaseHidesAMessageFromConsumersUntilItsDeadline() {
+        rig.publish("q", "a");
+        rig.receive("q", 1, 5000);
+        Rig.Inbox inbox = rig.connect().consume("q", false, 0);
+
+        rig.pass(4999);
+        assertThat(inbox.deliveries).isEmpty();
+        rig.pass(1);
+        assertThat(inbox.deliveries).extracting(Delivery::failures).containsExactly(1);
+    }
+
+    @Test
+    void extendingALeaseMovesItsDeadline() {
+        rig.publish("q", "a");
+        Receipt receipt = rig.receive("q", 1, 1000).get(0).receipt();
+        rig.ask(new Request.Extend("q", receipt, 3000));
+
+        rig.pass(2999);
+        assertThat(rig.status("q").ready()).isZero();
+        rig.pass(1);
+        assertThat(rig.status("q").ready()).isOne();
+        assertRefused(Refusal.Reason.NOT_LEASED, "ended", () -> rig.ask(new Request.Extend("q", receipt, 1000)));
+    }
+
+    @Test
+    void aStaleReceiptNeverSettlesAnotherLease() {
+        rig.publish("q", "a");
+        Receipt stale = rig.receive("q", 1, 1000).get(0).receipt();
+        rig.pass(1000);
+        rig.connect().get("q");
+
+        rig.ask(new Request.Delete("q", stale));
+
+        assertThat(rig.status("q").leased()).isOne();
+    }
+
+    @Test
+    void theLatestReceiptStillSettlesAfterItsDeadline() {
+        rig.publish("q", "a");
+        Receipt receipt = rig.receive("q", 1, 1000).get(0).receipt();
+        rig.pass(1000);
+
+        rig.ask(new Request.Delete("q", receipt));
+
+        assertThat(rig.drain("q")).isEmpty();
+    }
+
+    @Test
+    void consumersAndLongPollsTakeTurns() {
+        Rig.Inbox first = rig.connect().consume("q", true, 0);
+        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 20_000, 1000));
+        rig.run();
+        Rig.Inbox second = rig.connect().consume("q", true, 0);
+
+        rig.publish("q", "a", "b", "c", "d", "e");
+
+        assertThat(first.bodies()).containsExactly("a", "d");
+        assertThat(bodies(poll.get().deliveries())).containsExactly("b");
+        assertThat(second.bodies()).containsExactly("c", "e");
+    }
+
+    @Test
+    void aLongPollEndsEmptyAtItsDeadline() {
+        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 2000, 1000));
+        rig.run();
+
+        rig.pass(1999);
+        assertThat(poll.hasCome()).isFalse();
+        rig.pass(1);
+        assertThat(poll.get().deliveries()).isEmpty();
+    }
+
+    @Test
+    void aLongPollWhoseClientHasGoneTakesNothing() {
+        Rig.Peer peer = rig.connect();
+        peer.start(new Request.Receive("q", 1, 0, 20_000, 1000));
+        peer.disconnect();
+
+        rig.publish("q", "a");
+
+        assertThat(rig.status("q").ready()).isOne();
+    }
+
+    @Test
+    void deletingAQueueEndsItsConsumersAndLongPolls() {
+        Rig.Inbox inbox = rig.connect().consume("q", false, 0);
+        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 20_000, 1000));
+        rig.run();
+
+        rig.ask(new Request.DeleteQueue("q", false, false));
+
+        assertThat(inbox.cancelled).isTrue();
+        assertRefused(Refusal.Reason.NOT_FOUND, "no queue 'q'", poll::get);
+    }
+
+    @Test
+    void drainingCreditDeliversWhatIsReadyAndWithdrawsTheRest() {
+        rig.publish("q", "a", "b");
+        Rig.Peer peer = rig.connect();
+        Rig.Inbox inbox = new Rig.Inbox();
+        peer.ask(new Request.Consume("q", "link", false, false, 0, 0, inbox));
+        assertThat(inbox.deliveries).isEmpty();
+
+        peer.ask(new Request.Credit("link", 10, true));
+        rig.publish("q", "c");
+
+        assertThat(inbox.bodies()).containsExactly("a", "b");
+    }
+
+    @Test
+    void higherPrioritiesGoFirstUpToTheQueuesMaximum() {
+        rig.declare("ranked", QueueSetting.MAX_PRIORITY, 2);
+        rig.publish(Stream.of(0, 2, 1, 9)
+                .map(priority -> rig.message(Route.toQueue("ranked"), "p" + priority, true, priority, Message.NO_TTL)));
+
+        assertThat(bodies(rig.drain("ranked"))).containsExactly("p2", "p9", "p1", "p0");
+    }
+
+    @Test
+    void aDelayedMessageAppearsOnTimeAndIsNoRedelivery() {
+        rig.ask(new Request.Publish(rig.persistent("q", "late"), 60_000));
+        rig.publish("q", "early");
+        rig.crash();
+        Rig.Inbox inbox = rig.connect().consume("q", true, 0);
+
+        rig.pass(59_999);
+        assertThat(inbox.bodies()).containsExactly("early");
+        rig.pass(1);
+        assertThat(inbox.bodies()).containsExactly("early", "late");
+        assertThat(inbox.deliveries).noneMatch(Delivery::isRedelivered);
+    }
+}

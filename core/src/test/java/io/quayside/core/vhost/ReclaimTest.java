@@ -1,0 +1,99 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.request.Request;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ReclaimTest extends RigTest {
+    private static final String KILOBYTE = "x".repeat(1000);
+
+    /** What the files may hold however little is live: the tail since the last checkpoint, and each log's slack. */
+    private static final long CONSTANT_BYTES = 4 * Rig.SMALL_FILES.checkpointBytes();
+
+    @Override
+    long heapBytes() {
+        return Rig.TINY_HEAP;
+    }
+
+    private void publishKilobytes(Route route, int count, boolean persistent) {
+        for (int sent = 0; sent < count; sent += 20) {
+            rig.publish(Stream.generate(() -> rig.message(route, KILOBYTE, persistent, 0, Message.NO_TTL))
+                    .limit(20));
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void oldMessagesAmongBusyTrafficPinNoSegments(boolean persistent) throws Exception {
+        rig.declare("forgotten");
+        rig.declare("busy");
+        for (String body : numbers(0, 100)) {
+            rig.publish(Stream.of(rig.message(Route.toQueue("forgotten"), body, persistent, 0, Message.NO_TTL)));
+            publishKilobytes(Route.toQueue("busy"), 60, persistent);
+            rig.drain("busy");
+            assertThat(rig.bytesOnDisk()).isLessThan(CONSTANT_BYTES);
+        }
+
+        assertThat(bodies(rig.drain("forgotten"))).isEqualTo(numbers(0, 100));
+    }
+
+    @Test
+    void fanOutStoresOneBodyUntilTheLastQueueIsDone() throws Exception {
+        rig.fanOut("x", "a", "b", "c", "d");
+        publishKilobytes(new Route("x", ""), 2000, true);
+        assertThat(rig.bytesOnDisk()).isBetween(2_000_000L, 2_400_000L + CONSTANT_BYTES);
+
+        Stream.of("a", "b", "c").forEach(rig::drain);
+        rig.crash();
+        assertThat(bodies(rig.drain("d"))).hasSize(2000).containsOnly(KILOBYTE);
+
+        assertThat(rig.bytesOnDisk()).isLessThan(CONSTANT_BYTES);
+    }
+
+    @Test
+    void aPurgeFreesTheDiskWithoutFurtherTraffic() throws Exception {
+        rig.declare("q");
+        publishKilobytes(Route.toQueue("q"), 3000, true);
+
+        rig.ask(new Request.PurgeQueue("q"));
+
+        assertThat(rig.bytesOnDisk()).isLessThan(CONSTANT_BYTES);
+    }
+
+    @Test
+    void transientBodiesStayOffTheDiskWhileMemoryLasts() throws Exception {
+        rig.declare("q");
+        long before = rig.bytesOnDisk();
+
+        publishKilobytes(Route.toQueue("q"), 20, false);
+
+        assertThat(rig.bytesOnDisk()).isEqualTo(before);
+    }
+
+    @Test
+    void aDamagedBodyIsKeptAndDoesNotBlockItsQueue() throws Exception {
+        rig.declare("q");
+        rig.publish("q", "unlucky");
+        publishKilobytes(Route.toQueue("q"), 100, true);
+        rig.restart();
+        rig.run();
+        try (Stream<Path> segments = Files.list(directory.resolve("journal"))) {
+            for (Path segment : segments.toList()) {
+                Files.writeString(
+                        segment, Files.readString(segment, ISO_8859_1).replace("unlucky", "Unlucky"), ISO_8859_1);
+            }
+        }
+
+        assertThat(bodies(rig.drain("q"))).hasSize(100).containsOnly(KILOBYTE);
+    }
+}

@@ -1,0 +1,349 @@
+package io.quayside.core.vhost;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.journal.FileJournal;
+import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.JournalSizes;
+import io.quayside.core.journal.JournalThreads;
+import io.quayside.core.journal.MemoryJournal;
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.QueueStatus;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.Request.Fetched;
+import io.quayside.core.request.Subscriber;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+
+/** A vhost on real files whose threads, clock and free space the test controls. */
+final class Rig implements AutoCloseable {
+    static final long ROOMY_HEAP = 64 << 20;
+
+    /** So small that a few hundred messages push bodies and pages out to disk. */
+    static final long TINY_HEAP = 400 << 10;
+
+    static final JournalSizes SMALL_FILES = new JournalSizes(64 << 10, 128 << 10, 1 << 20);
+
+    final Path directory;
+    long now = 1_700_000_000_000L;
+    long freeBytes = Long.MAX_VALUE;
+    boolean diskStalled;
+    boolean diskBroken;
+    Vhost vhost;
+
+    private final long heapBytes;
+    private final Deque<Runnable> diskWork = new ArrayDeque<>();
+    private final Deque<Runnable> doorWork = new ArrayDeque<>();
+    private final List<Client> clients = new ArrayList<>();
+    private final SplittableRandom random = new SplittableRandom(1);
+    private Journal journal;
+    private boolean stopping;
+    private Peer admin;
+
+    /** @param directory null for the in-memory journal */
+    Rig(Path directory, long heapBytes) {
+        this.directory = directory;
+        this.heapBytes = heapBytes;
+        open();
+    }
+
+    private void open() {
+        Executor disk = task -> {
+            if (stopping) {
+                task.run();
+            } else {
+                diskWork.add(task);
+            }
+        };
+        journal = directory == null
+                ? new MemoryJournal()
+                : new FileJournal(directory, SMALL_FILES, new JournalThreads(disk, disk, disk), this::freeSpace);
+        try {
+            vhost = Vhost.open(new VhostSetup(
+                    "/",
+                    journal,
+                    () -> Instant.ofEpochMilli(now),
+                    random,
+                    message -> Map.of(),
+                    new MemoryBudget(heapBytes)));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+        admin = connect();
+    }
+
+    private long freeSpace() throws IOException {
+        if (diskBroken) {
+            throw new IOException("the disk is gone");
+        }
+        return freeBytes;
+    }
+
+    /** Runs every thread's work until none has any. */
+    void run() {
+        boolean busy = true;
+        while (busy) {
+            clients.forEach(Client::flush);
+            busy = vhost.turn();
+            busy |= runAll(doorWork);
+            busy |= !diskStalled && runAll(diskWork);
+        }
+    }
+
+    private static boolean runAll(Deque<Runnable> work) {
+        boolean any = !work.isEmpty();
+        while (!work.isEmpty()) {
+            work.remove().run();
+        }
+        return any;
+    }
+
+    void pass(long millis) {
+        now += millis;
+        run();
+    }
+
+    /** Loses whatever the journal's threads have not done yet, and starts again. */
+    void crash() {
+        close();
+        diskStalled = false;
+        diskBroken = false;
+        open();
+    }
+
+    void restart() throws Exception {
+        run();
+        stopping = true;
+        vhost.stop();
+        stopping = false;
+        crash();
+    }
+
+    @Override
+    public void close() {
+        diskWork.clear();
+        doorWork.clear();
+        clients.clear();
+        try {
+            journal.close();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    long bytesOnDisk() throws IOException {
+        try (Stream<Path> files = Files.walk(directory)) {
+            return files.filter(Files::isRegularFile)
+                    .mapToLong(file -> file.toFile().length())
+                    .sum();
+        }
+    }
+
+    Peer connect() {
+        return new Peer();
+    }
+
+    <R> R ask(Request<R> request) {
+        return admin.ask(request);
+    }
+
+    void declare(String queue, Object... settings) {
+        ask(new Request.DeclareQueue(QueueDefinition.durable(queue, Door.AMQP, settings(settings))));
+    }
+
+    static Map<String, Value> settings(Object... keysAndValues) {
+        Map<String, Value> settings = new HashMap<>();
+        for (int i = 0; i < keysAndValues.length; i += 2) {
+            String key = keysAndValues[i] instanceof QueueSetting setting ? setting.key() : (String) keysAndValues[i];
+            Object value = keysAndValues[i + 1];
+            settings.put(key, value instanceof Number number ? Value.of(number.longValue()) : Value.of((String) value));
+        }
+        return settings;
+    }
+
+    void fanOut(String exchange, String... queues) {
+        ask(new Request.DeclareExchange(ExchangeDefinition.durable(exchange, ExchangeType.FANOUT)));
+        for (String queue : queues) {
+            declare(queue);
+            ask(new Request.Bind(new Binding(exchange, queue, "", Map.of())));
+        }
+    }
+
+    Message message(Route route, String body, boolean persistent, int priority, long ttlMillis) {
+        return Message.arriving(
+                now, Format.AMQP_0_9_1, persistent, priority, ttlMillis, route, new byte[0], body.getBytes(UTF_8));
+    }
+
+    Message persistent(String queue, String body) {
+        return message(Route.toQueue(queue), body, true, 0, Message.NO_TTL);
+    }
+
+    void publish(String queue, String... bodies) {
+        publish(Stream.of(bodies).map(body -> persistent(queue, body)));
+    }
+
+    /** Returns once all are confirmed. */
+    void publish(Stream<Message> messages) {
+        List<Answer<Boolean>> confirms = messages.map(
+                        message -> admin.start(new Request.Publish(message, Request.QUEUE_DEFAULT)))
+                .toList();
+        run();
+        confirms.forEach(Answer::get);
+    }
+
+    QueueStatus status(String queue) {
+        return ask(new Request.InspectQueue(queue));
+    }
+
+    List<Delivery> receive(String queue, int maxMessages, long leaseMillis) {
+        return ask(new Request.Receive(queue, maxMessages, Integer.MAX_VALUE, 0, leaseMillis))
+                .deliveries();
+    }
+
+    /** Takes and settles all that is ready. */
+    List<Delivery> drain(String queue) {
+        Peer peer = connect();
+        Inbox inbox = peer.consume(queue, true, 0);
+        peer.disconnect();
+        return inbox.deliveries;
+    }
+
+    static List<String> bodies(List<Delivery> deliveries) {
+        return deliveries.stream()
+                .map(delivery -> new String(delivery.message().body(), UTF_8))
+                .toList();
+    }
+
+    static final class Answer<R> implements Reply<R> {
+        private R value;
+        private Refusal refusal;
+
+        @Override
+        public void answer(R answer) {
+            value = answer;
+        }
+
+        @Override
+        public void refused(Refusal why) {
+            refusal = why;
+        }
+
+        boolean hasCome() {
+            return value != null || refusal != null;
+        }
+
+        R get() {
+            if (refusal != null) {
+                throw refusal;
+            }
+            assertThat(value).as("the answer").isNotNull();
+            return value;
+        }
+    }
+
+    static final class Inbox implements Subscriber {
+        final List<Delivery> deliveries = new ArrayList<>();
+        boolean cancelled;
+
+        @Override
+        public void deliver(Delivery delivery) {
+            deliveries.add(delivery);
+        }
+
+        @Override
+        public void cancelled() {
+            cancelled = true;
+        }
+
+        List<String> bodies() {
+            return Rig.bodies(deliveries);
+        }
+    }
+
+    /** A connection with one session. */
+    final class Peer implements Client.Listener {
+        final Client client = vhost.connect(doorWork::add, this);
+        private final Session session = client.openSession(Session.AfterRefusal.CARRY_ON);
+        private int consumers;
+
+        Peer() {
+            clients.add(client);
+        }
+
+        <R> Answer<R> start(Request<R> request) {
+            Answer<R> answer = new Answer<>();
+            session.ask(request, answer);
+            return answer;
+        }
+
+        <R> R ask(Request<R> request) {
+            Answer<R> answer = start(request);
+            run();
+            return answer.get();
+        }
+
+        Inbox consume(String queue, boolean autoSettle, int prefetch) {
+            Inbox inbox = new Inbox();
+            ask(new Request.Consume(
+                    queue, "consumer-" + ++consumers, autoSettle, false, prefetch, Long.MAX_VALUE, inbox));
+            return inbox;
+        }
+
+        Delivery get(String queue) {
+            Fetched fetched = ask(new Request.Get(queue, false));
+            return fetched.deliveries().isEmpty() ? null : fetched.deliveries().get(0);
+        }
+
+        void settle(Outcome outcome, Delivery... deliveries) {
+            ask(new Request.Settle(Stream.of(deliveries).map(Delivery::receipt).toList(), outcome));
+        }
+
+        void disconnect() {
+            client.close();
+            clients.remove(client);
+            admin.ask(new Request.Barrier());
+        }
+
+        void tell(Request<?> request) {
+            session.tell(request);
+        }
+
+        @Override
+        public void afterResults() {}
+
+        @Override
+        public void stopped(String reason) {}
+
+        @Override
+        public void failed(RuntimeException cause) {
+            throw cause;
+        }
+    }
+}

@@ -1,0 +1,45 @@
+package io.quayside.core.vhost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quayside.core.request.Refusal;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Gives each test a rig of its own. */
+abstract class RigTest {
+    @TempDir
+    Path directory;
+
+    Rig rig;
+
+    long heapBytes() {
+        return Rig.ROOMY_HEAP;
+    }
+
+    @BeforeEach
+    void open() {
+        rig = new Rig(directory, heapBytes());
+    }
+
+    @AfterEach
+    void close() {
+        rig.close();
+    }
+
+    static List<String> numbers(int from, int to) {
+        return IntStream.range(from, to).mapToObj(Integer::toString).toList();
+    }
+
+    static void assertRefused(Refusal.Reason reason, String text, Runnable request) {
+        assertThatThrownBy(request::run)
+                .isInstanceOfSatisfying(
+                        Refusal.class, refusal -> assertThat(refusal.reason()).isEqualTo(reason))
+                .hasMessageContaining(text);
+    }
+}

@@ -1,0 +1,112 @@
+package io.quayside.interop;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.time.Instant;
+import org.junit.jupiter.api.Test;
+
+class ArchitectureTest {
+    private static final JavaClasses SOURCE = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.quayside");
+    private static final String[] DOORS = {"io.quayside.amqp..", "io.quayside.sqs..", "io.quayside.admin.."};
+
+    @Test
+    void arrowsPointTowardsTheCoreAndNoDoorKnowsAnother() {
+        layeredArchitecture()
+                .consideringOnlyDependenciesInLayers()
+                .layer("core")
+                .definedBy("io.quayside.core..")
+                .layer("mapping")
+                .definedBy("io.quayside.mapping..")
+                .layer("amqp")
+                .definedBy(DOORS[0])
+                .layer("sqs")
+                .definedBy(DOORS[1])
+                .layer("admin")
+                .definedBy(DOORS[2])
+                .layer("gateway")
+                .definedBy("io.quayside.gateway..")
+                .layer("examples")
+                .definedBy("io.quayside.examples..")
+                .whereLayer("core")
+                .mayNotAccessAnyLayer()
+                .whereLayer("mapping")
+                .mayOnlyAccessLayers("core")
+                .whereLayer("amqp")
+                .mayOnlyAccessLayers("core", "mapping")
+                .whereLayer("sqs")
+                .mayOnlyAccessLayers("core", "mapping")
+                .whereLayer("admin")
+                .mayOnlyAccessLayers("core", "mapping")
+                .whereLayer("examples")
+                .mayNotAccessAnyLayer()
+                .check(SOURCE);
+    }
+
+    @Test
+    void theCoreKnowsNoProtocolAndNoSocket() {
+        classes()
+                .that()
+                .resideInAPackage("io.quayside.core..")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("io.quayside.core..", "java..", "org.slf4j", "org.jspecify..")
+                .check(SOURCE);
+        noClasses()
+                .that()
+                .resideInAPackage("io.quayside.core..")
+                .should()
+                .dependOnClassesThat()
+                .haveNameMatching("java\\..*Socket.*")
+                .check(SOURCE);
+    }
+
+    @Test
+    void theMappingTouchesNoSocketAndNoFile() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.quayside.mapping..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage("io.netty.channel..", "java.net..", "java.nio.channels..", "java.nio.file..")
+                .check(SOURCE);
+    }
+
+    @Test
+    void doorsReachQueuesOnlyThroughRequests() {
+        noClasses()
+                .that()
+                .resideInAnyPackage(DOORS)
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "..core.queue..", "..core.routing..", "..core.fact..", "..core.journal..", "..core.disk..")
+                .check(SOURCE);
+    }
+
+    @Test
+    void theWriterTakesItsTimeFromTheClockThatItIsGiven() {
+        noClasses()
+                .that()
+                .resideInAPackage("io.quayside.core..")
+                .should()
+                .callMethod(System.class, "currentTimeMillis")
+                .orShould()
+                .callMethod(System.class, "nanoTime")
+                .orShould()
+                .callMethod(Instant.class, "now")
+                .check(SOURCE);
+    }
+
+    @Test
+    void packagesFormNoCycles() {
+        slices().matching("io.quayside.(**)").should().beFreeOfCycles().check(SOURCE);
+    }
+}

@@ -1,0 +1,52 @@
+package io.quayside.interop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+class FramingTest extends OnBothServers {
+    @Test
+    void heartbeatsComeAndASilentClientIsDroppedWithItsLeases() throws Exception {
+        enqueue("a");
+        try (RawAmqp raw = RawAmqp.open(server.port(), 1)) {
+            raw.method(1, 60, 70, (short) 0, queue, (byte) 0);
+            raw.await(60, 71);
+            raw.read();
+            raw.read();
+
+            assertThat(raw.read().get()).isEqualTo((byte) RawAmqp.HEARTBEAT);
+            assertThat(next(consume(channel, queue)).getEnvelope().isRedeliver())
+                    .isTrue();
+        }
+    }
+
+    @Test
+    void aFrameOverTheAgreedSizeClosesOnlyItsConnection() throws Exception {
+        try (RawAmqp raw = RawAmqp.open(server.port(), 0)) {
+            raw.out.write(RawAmqp.encode((byte) RawAmqp.BODY, (short) 1, 1 << 30, new byte[8]));
+
+            assertThat(raw.awaitConnectionClose()).startsWith("501 FRAME_ERROR");
+        }
+        assertThat(channel.messageCount(queue)).isZero();
+    }
+
+    @Test
+    void aMethodInTheMiddleOfAMessageIsUnexpectedAndNothingIsEnqueued() throws Exception {
+        try (RawAmqp raw = RawAmqp.open(server.port(), 0)) {
+            raw.announce(queue, 10, new byte[2]);
+            raw.method(1, 60, 10, 0, (short) 1, (byte) 0);
+
+            assertThat(raw.awaitConnectionClose()).startsWith("505 UNEXPECTED_FRAME");
+        }
+        assertThat(channel.messageCount(queue)).isZero();
+    }
+
+    @Test
+    void aChannelMustBeOpenedFirst() throws Exception {
+        try (RawAmqp raw = RawAmqp.open(server.port(), 0)) {
+            raw.method(2, 60, 10, 0, (short) 1, (byte) 0);
+
+            assertThat(raw.awaitConnectionClose()).isEqualTo("504 CHANNEL_ERROR - expected 'channel.open'");
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package io.quayside.interop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+/** Where Quayside refuses AMQP 0-9-1 input sooner than RabbitMQ does, or lacks a feature and says so. */
+class LimitsTest {
+    private final int port = QuaysideJar.shared().amqpPort();
+
+    @Test
+    void anOversizedBodyIsRefusedOnItsAnnouncedSize() throws Exception {
+        try (RawAmqp raw = RawAmqp.open(port, 0)) {
+            raw.announce("any", 1L << 40, new byte[2]);
+
+            assertThat(raw.awaitChannelClose())
+                    .startsWith("406 PRECONDITION_FAILED - message size 1099511627776 is larger than");
+        }
+    }
+
+    @Test
+    void aBodyLongerThanAnnouncedIsRefused() throws Exception {
+        try (RawAmqp raw = RawAmqp.open(port, 0)) {
+            raw.announce("any", 3, new byte[2]);
+            raw.frame(RawAmqp.BODY, 1, new byte[4]);
+
+            assertThat(raw.awaitConnectionClose())
+                    .isEqualTo("501 FRAME_ERROR - the body is longer than the 3 bytes announced");
+        }
+    }
+
+    @Test
+    void propertiesThatCouldNotBeConvertedAreRefused() throws Exception {
+        try (RawAmqp raw = RawAmqp.open(port, 0)) {
+            raw.announce("any", 0, RawAmqp.encode((short) 0x2000, 3, "a", (byte) '?'));
+
+            assertThat(raw.awaitChannelClose())
+                    .isEqualTo("406 PRECONDITION_FAILED - a field table holds the unknown type 0x3f");
+        }
+    }
+
+    @Test
+    void whatIsPipelinedBehindARefusalHasNoEffect() throws Exception {
+        try (Connection connection = QuaysideJar.shared().rabbit().newConnection();
+                RawAmqp raw = RawAmqp.open(port, 0)) {
+            Channel channel = connection.createChannel();
+            String queue = channel.queueDeclare().getQueue();
+            raw.announce(queue, 0, new byte[2]);
+            raw.method(1, 50, 30, (short) 0, "absent", (byte) 1);
+            raw.announce(queue, 0, new byte[2]);
+            raw.awaitChannelClose();
+            raw.method(0, 10, 50, (short) 200, "", 0);
+            raw.await(10, 51);
+
+            assertThat(channel.messageCount(queue)).isOne();
+        }
+    }
+
+    @Test
+    void featuresThatAreMissingAreRefusedByName() throws Exception {
+        Connection connection = QuaysideJar.shared().rabbit().newConnection();
+        Channel copying = connection.createChannel();
+        copying.confirmSelect();
+        copying.basicPublish(
+                "",
+                "any",
+                new AMQP.BasicProperties.Builder()
+                        .headers(Map.of("CC", List.of("other")))
+                        .build(),
+                new byte[0]);
+
+        assertThatThrownBy(copying::waitForConfirms).hasMessageContaining("CC and BCC headers are not supported");
+        assertThatThrownBy(
+                        () -> connection.createChannel().queueDeclare("", false, true, true, Map.of("x-max-length", 1)))
+                .rootCause()
+                .hasMessageContaining("'x-max-length'");
+        assertThatThrownBy(() -> connection.createChannel().txSelect())
+                .rootCause()
+                .hasMessageContaining("NOT_IMPLEMENTED - tx.select is not supported");
+    }
+}

@@ -1,0 +1,128 @@
+package io.quayside.interop;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.BufferedInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
+
+/** An AMQP 0-9-1 client that writes its own frames, for what real clients never do. */
+final class RawAmqp implements AutoCloseable {
+    static final int METHOD = 1;
+    static final int HEADER = 2;
+    static final int BODY = 3;
+    static final int HEARTBEAT = 8;
+
+    final DataInputStream in;
+    final OutputStream out;
+    private final Socket socket;
+
+    RawAmqp(int port) throws IOException {
+        socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        socket.setSoTimeout(30_000);
+        in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+        out = socket.getOutputStream();
+    }
+
+    /** Logs in, and opens channel 1. */
+    static RawAmqp open(int port, int heartbeatSeconds) throws IOException {
+        RawAmqp client = new RawAmqp(port);
+        client.out.write("AMQP\0\0\t\1".getBytes(US_ASCII));
+        client.await(10, 10);
+        client.method(0, 10, 11, 0, "PLAIN", 12, "\0guest\0guest".getBytes(US_ASCII), "en_US");
+        client.await(10, 30);
+        client.method(0, 10, 31, (short) 10, 4096, (short) heartbeatSeconds);
+        client.method(0, 10, 40, "/", "", (byte) 0);
+        client.await(10, 41);
+        client.method(1, 20, 10, "");
+        client.await(20, 11);
+        return client;
+    }
+
+    void method(int channel, int classId, int methodId, Object... fields) throws IOException {
+        frame(METHOD, channel, encode((short) classId, (short) methodId, encode(fields)));
+    }
+
+    /** Starts a publish to the default exchange, up to its header frame. */
+    void announce(String queue, long bodySize, byte[] properties) throws IOException {
+        method(1, 60, 40, (short) 0, "", queue, (byte) 0);
+        frame(HEADER, 1, encode((short) 60, (short) 0, bodySize, properties));
+    }
+
+    void frame(int type, int channel, byte[] payload) throws IOException {
+        out.write(encode((byte) type, (short) channel, payload.length, payload, (byte) 0xCE));
+    }
+
+    /** Numbers take their own width, and a string is a short string. */
+    static byte[] encode(Object... fields) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        DataOutputStream data = new DataOutputStream(bytes);
+        for (Object field : fields) {
+            if (field instanceof Byte number) {
+                data.writeByte(number);
+            } else if (field instanceof Short number) {
+                data.writeShort(number);
+            } else if (field instanceof Integer number) {
+                data.writeInt(number);
+            } else if (field instanceof Long number) {
+                data.writeLong(number);
+            } else if (field instanceof String text) {
+                data.writeByte(text.length());
+                data.writeBytes(text);
+            } else {
+                data.write((byte[]) field);
+            }
+        }
+        return bytes.toByteArray();
+    }
+
+    /** The next frame: its type, and then its payload. */
+    ByteBuffer read() throws IOException {
+        byte type = in.readByte();
+        in.skipNBytes(2);
+        byte[] payload = in.readNBytes(in.readInt());
+        in.skipNBytes(1);
+        return ByteBuffer.wrap(encode(type, payload));
+    }
+
+    /** The fields of the next method frame, which must be of this method. */
+    ByteBuffer await(int classId, int methodId) throws IOException {
+        ByteBuffer frame = read();
+        while (frame.get() != METHOD) {
+            frame = read();
+        }
+        assertThat(frame.getShort() + "." + frame.getShort())
+                .as(ISO_8859_1.decode(frame.duplicate()).toString())
+                .isEqualTo(classId + "." + methodId);
+        return frame;
+    }
+
+    String awaitConnectionClose() throws IOException {
+        return reply(await(10, 50));
+    }
+
+    String awaitChannelClose() throws IOException {
+        return reply(await(20, 40));
+    }
+
+    private static String reply(ByteBuffer close) {
+        short code = close.getShort();
+        byte[] text = new byte[Byte.toUnsignedInt(close.get())];
+        close.get(text);
+        return code + " " + new String(text, UTF_8);
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+}

@@ -1,0 +1,168 @@
+package io.quayside.interop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.MessageProperties;
+import io.quayside.examples.Endpoints;
+import io.quayside.examples.Server;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.util.Base64;
+import java.util.List;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
+import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
+import software.amazon.awssdk.services.sqs.model.SqsException;
+
+/** The server as a process. */
+class ServeTest {
+    @TempDir
+    Path data;
+
+    private static String failure(ProcessBuilder command) throws Exception {
+        Process process = command.redirectError(ProcessBuilder.Redirect.PIPE).start();
+        try {
+            return new String(process.getErrorStream().readAllBytes(), UTF_8) + "exit " + process.waitFor();
+        } finally {
+            process.destroyForcibly();
+        }
+    }
+
+    private static int health(Endpoints server, String login) throws Exception {
+        HttpRequest request = HttpRequest.newBuilder(
+                        URI.create("http://127.0.0.1:" + server.adminPort() + "/api/health/checks/alarms"))
+                .header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)))
+                .build();
+        return HttpClient.newHttpClient()
+                .send(request, HttpResponse.BodyHandlers.discarding())
+                .statusCode();
+    }
+
+    @Test
+    void sigtermTellsClientsExitsCleanlyAndKeepsMessages() throws Exception {
+        Server first = QuaysideJar.start(List.of(), "--data-dir=" + data);
+        Connection connection;
+        try (first) {
+            connection = first.endpoints().rabbit().newConnection();
+            Channel channel = connection.createChannel();
+            channel.queueDeclare("q", true, false, false, null);
+            channel.basicPublish("", "q", MessageProperties.PERSISTENT_BASIC, new byte[] {1});
+            channel.basicGet("q", false);
+        }
+        assertThat(first.process().exitValue()).isZero();
+        await().untilAsserted(() -> assertThat(connection.getCloseReason()).hasMessageContaining("CONNECTION_FORCED"));
+
+        try (Server second = QuaysideJar.start(List.of(), "--data-dir=" + data);
+                Connection again = second.endpoints().rabbit().newConnection()) {
+            assertThat(again.createChannel().basicGet("q", true).getEnvelope().isRedeliver())
+                    .isTrue();
+            assertThat(again.getServerProperties())
+                    .extractingByKeys("product", "version")
+                    .map(String::valueOf)
+                    .containsExactly("RabbitMQ", "4.1.0");
+            assertThat(again.getServerProperties().get("quayside_version"))
+                    .asString()
+                    .matches("\\d+\\.\\d+\\.\\d+.*");
+        }
+    }
+
+    @Test
+    void aSecondServerIsKeptOutOfTheDataDirectory() throws Exception {
+        try (Server first = QuaysideJar.start(List.of(), "--data-dir=" + data)) {
+            assertThat(failure(Server.command(QuaysideJar.JAR, List.of(), "--data-dir=" + data)))
+                    .isEqualToIgnoringNewLines(
+                            "quayside: the data directory " + data + " is in use by another server" + "exit 1");
+            assertThat(health(first.endpoints(), "guest:guest")).isEqualTo(200);
+            assertThat(health(first.endpoints(), "guest:wrong")).isEqualTo(401);
+        }
+    }
+
+    @Test
+    void aPortInUseIsNamed() throws Exception {
+        int taken = QuaysideJar.shared().httpPort();
+        ProcessBuilder command = Server.command(QuaysideJar.JAR, List.of(), "--in-memory");
+        command.command().replaceAll(word -> word.equals("--http-port=0") ? "--http-port=" + taken : word);
+
+        assertThat(failure(command))
+                .startsWith("quayside: cannot listen for SQS on 127.0.0.1:" + taken)
+                .endsWith("exit 1");
+    }
+
+    @Test
+    void anyCredentialsThePublicUrlAndTheRegionTakeEffect() throws Exception {
+        try (Server server = QuaysideJar.start(
+                        List.of(),
+                        "--in-memory",
+                        "--accept-any-credentials",
+                        "--public-url=https://queues.example/sqs/",
+                        "--region=eu-west-1");
+                SqsClient sqs = server.endpoints()
+                        .sqs()
+                        .credentialsProvider(() -> AwsBasicCredentials.create("x", "y"))
+                        .build()) {
+            ConnectionFactory stranger = server.endpoints().rabbit();
+            stranger.setUsername("stranger");
+            try (Connection connection = stranger.newConnection()) {
+                connection.createChannel().queueDeclare("q", true, false, false, null);
+            }
+            server.endpoints().jms().createContext(null, null).close();
+
+            String url = sqs.getQueueUrl(request -> request.queueName("q")).queueUrl();
+            assertThat(url).isEqualTo("https://queues.example/sqs/000000000000/q");
+            assertThat(sqs.getQueueAttributes(
+                                    request -> request.queueUrl(url).attributeNames(QueueAttributeName.QUEUE_ARN))
+                            .attributes())
+                    .containsValue("arn:aws:sqs:eu-west-1:000000000000:q");
+        }
+    }
+
+    @Test
+    void whenMemoryIsFullPublishersWaitAndConsumersGoOn() throws Exception {
+        int total = 600;
+        try (Server server = QuaysideJar.start(List.of("-Xmx64m"), "--in-memory");
+                Connection publishing = server.endpoints().rabbit().newConnection();
+                Connection consuming = server.endpoints().rabbit().newConnection();
+                SqsClient sqs = server.endpoints().sqs().build()) {
+            BlockingQueue<String> blocked = new LinkedBlockingQueue<>();
+            publishing.addBlockedListener(blocked::add, () -> {});
+            Channel channel = publishing.createChannel();
+            channel.queueDeclare("q", true, false, false, null);
+            var publisher = new FutureTask<>(() -> {
+                for (int i = 0; i < total; i++) {
+                    channel.basicPublish("", "q", null, new byte[200_000]);
+                }
+                return true;
+            });
+            new Thread(publisher).start();
+
+            assertThat(OnBothServers.next(blocked)).isEqualTo("low on memory");
+            assertThat(health(server.endpoints(), "guest:guest")).isEqualTo(503);
+            assertThatThrownBy(() -> sqs.sendMessage(request ->
+                            request.queueUrl("http://any/000000000000/q").messageBody("a")))
+                    .isInstanceOfSatisfying(
+                            SqsException.class,
+                            refusal -> assertThat(refusal.statusCode()).isEqualTo(503));
+
+            CountDownLatch consumed = new CountDownLatch(total);
+            consuming.createChannel().basicConsume("q", true, (tag, delivery) -> consumed.countDown(), tag -> {});
+            assertThat(consumed.await(60, TimeUnit.SECONDS)).isTrue();
+            assertThat(publisher.get()).isTrue();
+        }
+    }
+}

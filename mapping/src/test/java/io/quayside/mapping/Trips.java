@@ -1,0 +1,96 @@
+package io.quayside.mapping;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Delivery.History;
+import io.quayside.core.request.Receipt;
+import io.quayside.mapping.amqp091.BasicHead;
+import io.quayside.mapping.amqp10.Transferred;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.Field;
+import io.quayside.mapping.sqs.Attribute;
+import io.quayside.mapping.sqs.SqsMessage;
+import io.quayside.mapping.sqs.SqsRules;
+import java.io.ByteArrayOutputStream;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import org.apache.qpid.proton.Proton;
+
+/** Takes a message out through a door, and sends what came out back in, as a forwarding client would. */
+final class Trips {
+    static final Route ROUTE = new Route("orders", "order.paid");
+
+    private Trips() {}
+
+    static Message through(Format door, Message message) {
+        return switch (door) {
+            case AMQP_0_9_1 -> {
+                Mapping.Basic basic = Mapping.toAmqp091(delivery(message), Integer.MAX_VALUE);
+                yield new BasicHead(basic.head()).message(0, ROUTE, basic.body());
+            }
+            case AMQP_1_0 -> new Transferred(encoded(delivery(message), false)).message(0, ROUTE);
+            case SQS -> {
+                SqsMessage shown = asSqs(message);
+                assertThat(shown.body()).isNotEmpty().matches(SqsRules::allowsText);
+                assertThat(shown.attributes()).hasSizeLessThanOrEqualTo(10).allSatisfy((name, attribute) -> {
+                    assertThat(name).matches(SqsRules::allowsName);
+                    assertThat(SqsRules.objection(attribute)).isEmpty();
+                });
+                yield shown.toMessage(0, ROUTE);
+            }
+        };
+    }
+
+    static Delivery delivery(Message message) {
+        return new Delivery(new Receipt(1, 1, 1), message, History.FIRST, 0, 0);
+    }
+
+    static Message fromAmqp091(byte[] body, Map<Field, Value> fields, Map<String, Value> headers) {
+        Content content = new Content(body, false, new HashMap<>(fields), new LinkedHashMap<>(headers));
+        return new BasicHead(BasicHead.encode(content, true)).message(0, ROUTE, body);
+    }
+
+    static Message fromAmqp10(Consumer<org.apache.qpid.proton.message.Message> fill) {
+        var message = Proton.message();
+        fill.accept(message);
+        byte[] buffer = new byte[1 << 18];
+        return new Transferred(Arrays.copyOf(buffer, message.encode(buffer, 0, buffer.length))).message(0, ROUTE);
+    }
+
+    static Message fromSqs(String body, Map<String, Attribute> attributes) {
+        return new SqsMessage(body, new TreeMap<>(attributes), null, null).toMessage(0, ROUTE);
+    }
+
+    static Content asAmqp091(Message message) {
+        return Mapping.content(through(Format.AMQP_0_9_1, message));
+    }
+
+    static SqsMessage asSqs(Message message) {
+        return Mapping.toSqs(message, name -> true);
+    }
+
+    static org.apache.qpid.proton.message.Message asAmqp10(Message message) {
+        return decoded(encoded(delivery(message), false));
+    }
+
+    static org.apache.qpid.proton.message.Message decoded(byte[] encoded) {
+        var message = Proton.message();
+        message.decode(encoded, 0, encoded.length);
+        return message;
+    }
+
+    static byte[] encoded(Delivery delivery, boolean untypedAsText) {
+        ByteArrayOutputStream out = new ByteArrayOutputStream();
+        Mapping.toAmqp10(delivery, untypedAsText).forEach(out::writeBytes);
+        return out.toByteArray();
+    }
+}
