@@ -1,0 +1,148 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.access.Catalog;
+import io.quayside.core.access.Gatekeeper;
+import io.quayside.core.message.Death;
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.core.message.Value.Width;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.QueueDefinition;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.net.InetAddress;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Stored data opens in every later release. Each format version keeps a directory that {@link #fill} wrote in it. */
+class StoredFormatTest {
+    private static final Map<String, Value> EVERY_TYPE = Map.of(
+            "null",
+            new Value.Null(),
+            "bool",
+            new Value.Bool(true),
+            "text",
+            Value.of("é"),
+            "binary",
+            new Value.Binary(new byte[] {-1}),
+            "int",
+            new Value.Int(Width.SHORT, -5),
+            "float",
+            new Value.Float32(-1.5f),
+            "double",
+            new Value.Float64(2.5),
+            "decimal",
+            new Value.Decimal(new BigDecimal("1.50")),
+            "time",
+            new Value.Timestamp(7),
+            "nested",
+            new Value.Array(List.of(new Value.Table(Map.of("n", Value.of(1L))))));
+
+    @TempDir
+    Path directory;
+
+    @Test
+    void whatThisReleaseWritesOpens() throws Exception {
+        fill(directory);
+
+        check(directory);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = 1)
+    void whatEachFormatVersionWroteOpens(int version) throws Exception {
+        Path stored = Path.of("src/test/resources/format-" + version);
+        try (Stream<Path> files = Files.walk(stored)) {
+            for (Path file : files.skip(1).toList()) {
+                Files.copy(file, directory.resolve(stored.relativize(file)));
+            }
+        }
+
+        check(directory);
+    }
+
+    /** Writes every kind of fact, once into a checkpoint and once into the journal after it. */
+    static void fill(Path directory) throws Exception {
+        try (Rig rig = new Rig(directory, Rig.ROOMY_HEAP)) {
+            fill(rig, "kept");
+            rig.restart();
+            fill(rig, "replayed");
+        }
+        Catalog.initial().write(directory.resolve("catalog"));
+    }
+
+    private static void fill(Rig rig, String name) {
+        rig.fanOut(name + "-gone", name + "-gone");
+        rig.ask(new Request.Unbind(new Binding(name + "-gone", name + "-gone", "", Map.of())));
+        rig.ask(new Request.DeleteExchange(name + "-gone", false));
+        rig.ask(new Request.DeleteQueue(name + "-gone", false, false));
+        rig.ask(new Request.DeclareQueue(QueueDefinition.durable(name, Door.SQS, EVERY_TYPE)));
+        rig.ask(new Request.DeclareExchange(ExchangeDefinition.durable(name, ExchangeType.TOPIC)));
+        rig.ask(new Request.Bind(new Binding(name, name, "a.*", Map.of())));
+        rig.publish(name, "purged");
+        rig.ask(new Request.PurgeQueue(name));
+        rig.publish(name, "deleted", "leased", "returned");
+        rig.ask(new Request.Delete(name, rig.receive(name, 2, 5000).get(0).receipt()));
+        Rig.Peer peer = rig.connect();
+        peer.settle(Outcome.FAILED, peer.get(name));
+        rig.ask(new Request.Publish(rig.persistent(name, "delayed"), 5000));
+        rig.publish(Stream.of(deadLetter(name)));
+    }
+
+    private static Message deadLetter(String exchange) {
+        return new Message(
+                        new UUID(1, 2),
+                        3,
+                        Format.AMQP_1_0,
+                        true,
+                        4,
+                        60_000,
+                        new Route("x", "k"),
+                        List.of(),
+                        new byte[] {5},
+                        "paged".getBytes(UTF_8))
+                .deadLettered("before", Death.Reason.EXPIRED, new Route(exchange, "a.b"), 6);
+    }
+
+    private static void check(Path directory) throws IOException {
+        Catalog catalog = Catalog.read(directory.resolve("catalog"));
+        assertThat(catalog.accounts()).isEqualTo(Catalog.initial().accounts());
+        assertThat(new Gatekeeper(catalog.users(), false).logIn("guest", "guest", InetAddress.getLoopbackAddress()))
+                .isPresent();
+        try (Rig rig = new Rig(directory, Rig.ROOMY_HEAP)) {
+            List<String> queues = rig.ask(new Request.ListQueues("", "", 10));
+            assertThat(queues).containsExactly("kept", "replayed");
+            for (String name : queues) {
+                assertThat(rig.status(name).definition())
+                        .isEqualTo(QueueDefinition.durable(name, Door.SQS, EVERY_TYPE));
+                List<Delivery> ready = rig.drain(name);
+                assertThat(bodies(ready)).containsExactly("returned", "paged");
+                assertThat(ready).extracting(Delivery::failures).containsExactly(1, 0);
+                assertThat(ready.get(1).message()).usingRecursiveComparison().isEqualTo(deadLetter(name));
+                rig.publish(Stream.of(rig.message(new Route(name, "a.c"), "routed", true, 0, Message.NO_TTL)));
+            }
+            rig.pass(5000);
+            queues.forEach(name -> assertThat(bodies(rig.drain(name))).containsExactly("leased", "delayed", "routed"));
+        }
+    }
+}
