@@ -192,19 +192,22 @@ class MappingTest {
     }
 
     @Test
-void amqp10sTimePriorityAndNumbersKeepTheirValuesAtAmqp091() {
- Content shown = asAmqp091(fromAmqp10(message -> {
-  message.setCreationTime(1_700_000_000_000L);
-  message.setPriority((short) 7);
-  message.setApplicationProperties(new ApplicationProperties(Map.of("int", -5, "float", 1.5f)));
- }));
+    void amqp10sTimePriorityAndNumbersKeepTheirValuesAtAmqp091() {
+        Content shown = asAmqp091(fromAmqp10(message -> {
+            message.setCreationTime(1_700_000_000_000L);
+            message.setPriority((short) 7);
+            message.setApplicationProperties(new ApplicationProperties(Map.of("int", -5, "float", 1.5f)));
+        }));
 
- assertThat(shown.fields()).contains(entry(Field.TIMESTAMP, new Value.Timestamp(1_700_000_000_000L)), entry(Field.PRIORITY, Value.of(7)));
- assertThat(shown.headers()).containsOnly(entry("int", Value.of(-5)), entry("float", new Value.Float32(1.5f)));
-}
+        assertThat(shown.fields())
+                .contains(
+                        entry(Field.TIMESTAMP, new Value.Timestamp(1_700_000_000_000L)),
+                        entry(Field.PRIORITY, Value.of(7)));
+        assertThat(shown.headers()).containsOnly(entry("int", Value.of(-5)), entry("float", new Value.Float32(1.5f)));
+    }
 
-@Test
-void idsThatAmqp091CannotHoldBecomeTextOrHeaders() {
+    @Test
+    void idsThatAmqp091CannotHoldBecomeTextOrHeaders() {
         UUID uuid = new UUID(1, 2);
         Content typed = asAmqp091(fromAmqp10(message -> {
             message.setMessageId(uuid);

@@ -1,7 +1,10 @@
 package io.quayside.core.journal;
 
+import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.fact.Fact;
+import io.quayside.core.fact.MessageCodec;
 import io.quayside.core.message.Message;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,7 +17,20 @@ public final class Batch {
     final List<Body> spilled = new ArrayList<>();
     final Map<Long, byte[]> pages = new LinkedHashMap<>();
 
-    record Body(long id, Message message) {}
+    record Body(long id, Message message) {
+        /** Returns the bytes written. */
+        static long writeAll(List<Body> bodies, SegmentLog log) throws IOException {
+            long bytes = 0;
+            for (Body body : bodies) {
+                log.append(
+                        body.id(),
+                        MessageCodec.prefix(body.message()),
+                        body.message().body());
+                bytes += body.message().size();
+            }
+            return bytes;
+        }
+    }
 
     public void record(Fact fact) {
         facts.add(fact);

@@ -18,18 +18,15 @@ final class Reclaimer {
     private final Sweeper pageSweeper;
     private final Sweeper spillSweeper;
 
-    Reclaimer(SegmentLog journal, SegmentLog pages, SegmentLog spill, BooleanSupplier stopping) {
-        this.pages = pages;
-        this.journalSweeper = new Sweeper(journal, stopping);
+    Reclaimer(Logs logs, BooleanSupplier stopping) {
+        this.pages = logs.overflow().pages();
+        this.journalSweeper = new Sweeper(logs.journal(), stopping);
         this.pageSweeper = new Sweeper(pages, stopping);
-        this.spillSweeper = new Sweeper(spill, stopping);
+        this.spillSweeper = new Sweeper(logs.overflow().spill(), stopping);
     }
 
-    /** The first segment of each log that was written after a checkpoint. */
-    record Cut(long journal, long pages, long spill) {}
-
     /** The checkpoint must be durable: no later fact can refer to a message that it has lost sight of. */
-    void reclaim(Checkpoint checkpoint, Cut cut, long slackBytes) throws IOException {
+    void reclaim(Checkpoint checkpoint, Logs.Cut cut, long slackBytes) throws IOException {
         journalSweeper.sweep(cut.journal(), new MessageReferences(checkpoint, true), slackBytes);
         spillSweeper.sweep(cut.spill(), new MessageReferences(checkpoint, false), slackBytes);
         pageSweeper.sweep(cut.pages(), new PageReferences(checkpoint), slackBytes / 4);

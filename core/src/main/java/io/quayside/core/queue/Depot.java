@@ -1,6 +1,5 @@
 package io.quayside.core.queue;
 
-import io.quayside.core.disk.IdRange;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.Released;
@@ -123,14 +122,11 @@ public final class Depot {
     /** Forgets a page with whatever is left in it. */
     void drop(Page page) {
         if (page.isOnDiskOnly()) {
-            released.addUnread(new IdRange(page.firstId, page.lastId));
+            released.addUnread(page.ids());
         } else if (page.count > 0) {
             discarded.add(page.slots());
         }
-        if (page.timer != null) {
-            page.timer.cancel();
-        }
-        page.count = 0;
+        page.clear();
         pages.dropped(page);
     }
 }

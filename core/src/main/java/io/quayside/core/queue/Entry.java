@@ -1,5 +1,7 @@
 package io.quayside.core.queue;
 
+import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.time.Timers;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +41,49 @@ public final class Entry {
         this.size = size;
         this.journaled = journaled;
         this.expiresAt = expiresAt;
+    }
+
+    static Entry restored(Lane lane, Fact.EntryKept kept) {
+        Entry entry = new Entry(kept.messageId(), lane, kept.size(), true, kept.expiresAt());
+        entry.hiddenUntil = kept.hiddenUntil();
+        entry.delivered = kept.delivered();
+        entry.failures = kept.failures();
+        entry.token = kept.token();
+        entry.firstLeasedAt = kept.firstLeasedAt();
+        if (kept.hiddenUntil() != 0) {
+            entry.state = kept.delivered() ? State.LEASED : State.DELAYED;
+        }
+        return entry;
+    }
+
+    /** Adds the entry to a checkpoint. Only what hides it until a deadline outlives a restart. */
+    void keep(Checkpoint checkpoint) {
+        checkpoint.held().add(id, expiresAt, size, journaled);
+        if (lane.queue.stores(this)) {
+            long until = state == State.LEASED || state == State.DELAYED ? hiddenUntil : 0;
+            checkpoint
+                    .facts()
+                    .add(new Fact.EntryKept(
+                            lane.queue.id(),
+                            id,
+                            lane.priority,
+                            size,
+                            expiresAt,
+                            until,
+                            delivered,
+                            failures,
+                            token,
+                            firstLeasedAt));
+        }
+    }
+
+    /** When something must next be decided about it, if nothing happens before. */
+    long deadline() {
+        return switch (state) {
+            case READY -> expiresAt;
+            case LEASED, DELAYED -> hiddenUntil;
+            case TAKEN, SET_ASIDE -> Timers.NEVER;
+        };
     }
 
     public long id() {

@@ -1,47 +1,43 @@
 package io.quayside.core.queue;
 
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.Slots;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The ready entries of one priority, in order: those in pages, and those that came back to their place among them. */
 final class Lane {
     final Queue queue;
+    final Depot depot;
     final int priority;
-    final NavigableMap<Long, Page> pages = new TreeMap<>();
     final NavigableSet<Entry> returned = new TreeSet<>(Comparator.comparingLong(Entry::id));
+
+    private final NavigableMap<Long, Page> pages = new TreeMap<>();
+    private @Nullable Page head;
 
     /** The page that takes new entries. Once it is full or has left memory, another is started. */
     @Nullable
     Page tail;
 
-    @Nullable
-    Page head;
+    private long pagedCount;
 
-    Lane(Queue queue, int priority) {
+    Lane(Queue queue, Depot depot, int priority) {
         this.queue = queue;
+        this.depot = depot;
         this.priority = priority;
     }
 
-    boolean isEmpty() {
-        return head == null && returned.isEmpty();
-    }
-
-    void add(Page page) {
-        pages.put(page.key, page);
-        head = head == null ? page : head;
-    }
-
-    void remove(Page page) {
-        pages.remove(page.key);
-        tail = page == tail ? null : tail;
-        if (page == head) {
-            head = pages.isEmpty() ? null : pages.firstEntry().getValue();
-        }
+    long count() {
+        return pagedCount + returned.size();
     }
 
     /** The head page, if the next entry is in it. */
@@ -50,8 +46,82 @@ final class Lane {
         return head != null && (returned.isEmpty() || head.firstId < returned.first().id) ? head : null;
     }
 
+    /** The lane must not be empty. Null if the front page is on disk. */
     @Nullable
-    Page pageThatMayHold(long id) {
+    Entry front() {
+        Page page = frontPage();
+        if (page == null) {
+            return returned.first();
+        }
+        return page.isOnDiskOnly() ? null : page.first();
+    }
+
+    Stream<Entry> upcoming() {
+        if (head == null || head.isOnDiskOnly()) {
+            return returned.stream();
+        }
+        return frontPage() == null
+                ? Stream.concat(returned.stream(), head.entries())
+                : Stream.concat(head.entries(), returned.stream());
+    }
+
+    void append(long id, long expiresAt, int size, boolean journaled) {
+        Page page = tail;
+        if (page == null || page.slots().length() == Page.CAPACITY) {
+            page = new Page(this, id);
+            page.slots = new Slots(4);
+            tail = page;
+            add(page);
+        }
+        long bytesBefore = page.slots().heapBytes();
+        page.add(id, expiresAt, size, journaled);
+        depot.pages.grew(page.slots().heapBytes() - bytesBefore);
+        pagedCount++;
+    }
+
+    void add(Page page) {
+        pages.put(page.key, page);
+        head = head == null ? page : head;
+        pagedCount += page.count;
+        depot.pages.created(page);
+    }
+
+    @Nullable
+    Entry findInPages(long id) {
+        Page page = pageThatMayHold(id);
+        if (page == null) {
+            return null;
+        }
+        depot.fetchNow(page);
+        return page.find(id);
+    }
+
+    void removeFromPage(Entry entry) {
+        Page page = requireNonNull(pageThatMayHold(entry.id));
+        page.remove(entry);
+        pagedCount--;
+        if (page.count == 0) {
+            pages.remove(page.key);
+            head = pages.isEmpty() ? null : pages.firstEntry().getValue();
+            depot.drop(page);
+        }
+    }
+
+    void dropPages() {
+        pages.values().forEach(depot::drop);
+        pages.clear();
+        head = null;
+        pagedCount = 0;
+    }
+
+    void keep(Checkpoint checkpoint, Batch overflow) {
+        for (Page page : pages.values()) {
+            depot.pages.store(page, overflow);
+            page.keep(checkpoint);
+        }
+    }
+
+    private @Nullable Page pageThatMayHold(long id) {
         if (head != null && id <= head.lastId) {
             return id >= head.firstId ? head : null;
         }

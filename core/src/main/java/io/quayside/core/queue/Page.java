@@ -2,8 +2,14 @@ package io.quayside.core.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.core.disk.IdRange;
+import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.time.Timers;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Up to {@link #CAPACITY} neighbouring entries that have never been delivered. The slots may be on disk alone. */
@@ -19,12 +25,12 @@ public final class Page {
     long firstId;
     long lastId;
     int count;
-    int transientCount;
+    private int transientCount;
 
     /** No entry expires before this. It is only brought up to date when it passes. */
-    long earliestExpiry = Timers.NEVER;
+    private long earliestExpiry = Timers.NEVER;
 
-    Timers.@Nullable Timer timer;
+    private Timers.@Nullable Timer timer;
 
     /** The id of the stored copy, or 0 if the slots have changed since. */
     long storedAs;
@@ -33,7 +39,7 @@ public final class Page {
     Slots slots;
 
     /** The first slot that has not been removed. */
-    int head;
+    private int head;
 
     boolean recentlyUsed;
 
@@ -41,6 +47,27 @@ public final class Page {
         this.lane = lane;
         this.key = firstId;
         this.firstId = firstId;
+    }
+
+    static Page restored(Lane lane, Fact.PageKept kept) {
+        Page page = new Page(lane, kept.firstId());
+        page.lastId = kept.lastId();
+        page.count = kept.count();
+        page.storedAs = kept.pageId();
+        page.watchExpiry(kept.earliestExpiry());
+        return page;
+    }
+
+    /** Adds the page, which must have been stored, to a checkpoint. */
+    void keep(Checkpoint checkpoint) {
+        checkpoint.pages().add(new Checkpoint.StoredPage(storedAs, ids(), count));
+        int lasting = count - transientCount;
+        if (lasting > 0 && queue().definition().survivesRestart()) {
+            checkpoint
+                    .facts()
+                    .add(new Fact.PageKept(
+                            queue().id(), lane.priority, storedAs, firstId, lastId, lasting, earliestExpiry));
+        }
     }
 
     public Queue queue() {
@@ -55,14 +82,42 @@ public final class Page {
         return storedAs;
     }
 
+    /** The entries that have expired, which the caller must take out. The page must be in memory. */
+    public List<Entry> expired() {
+        long now = lane.depot.timers.now();
+        List<Entry> expired = liveSlots()
+                .filter(slot -> slots().expiresAt(slot) <= now)
+                .mapToObj(this::entry)
+                .toList();
+        watchExpiry(liveSlots()
+                .mapToLong(slot -> slots().expiresAt(slot))
+                .filter(time -> time > now)
+                .min()
+                .orElse(Timers.NEVER));
+        return expired;
+    }
+
+    IdRange ids() {
+        return new IdRange(firstId, lastId);
+    }
+
     Slots slots() {
         recentlyUsed = true;
         return requireNonNull(slots);
     }
 
-    Entry entry(int slot) {
-        Slots from = slots();
-        return new Entry(from.id(slot), lane, from.size(slot), from.isJournaled(slot), from.expiresAt(slot));
+    Entry first() {
+        return entry(head);
+    }
+
+    Stream<Entry> entries() {
+        return liveSlots().mapToObj(this::entry);
+    }
+
+    @Nullable
+    Entry find(long id) {
+        int slot = slotOf(id);
+        return slot < 0 ? null : entry(slot);
     }
 
     void add(long id, long expiresAt, int size, boolean journaled) {
@@ -71,15 +126,23 @@ public final class Page {
         count++;
         transientCount += journaled ? 0 : 1;
         storedAs = 0;
+        if (expiresAt < earliestExpiry) {
+            watchExpiry(expiresAt);
+        }
     }
 
-    void remove(int slot) {
-        Slots from = slots();
-        from.remove(slot);
+    void remove(Entry entry) {
+        slots().remove(slotOf(entry.id));
         count--;
-        transientCount -= from.isJournaled(slot) ? 0 : 1;
+        transientCount -= entry.journaled ? 0 : 1;
         storedAs = 0;
         skipRemoved();
+    }
+
+    /** Forgets whatever is left in it. */
+    void clear() {
+        count = 0;
+        watchExpiry(Timers.NEVER);
     }
 
     void install(Slots stored) {
@@ -94,11 +157,34 @@ public final class Page {
         skipRemoved();
     }
 
+    private IntStream liveSlots() {
+        return count == 0
+                ? IntStream.empty()
+                : IntStream.range(head, slots().length()).filter(slot -> !slots().isRemoved(slot));
+    }
+
+    private int slotOf(long id) {
+        return id == firstId ? head : slots().find(id);
+    }
+
+    private Entry entry(int slot) {
+        Slots from = slots();
+        return new Entry(from.id(slot), lane, from.size(slot), from.isJournaled(slot), from.expiresAt(slot));
+    }
+
     private void skipRemoved() {
         Slots from = slots();
         while (count > 0 && from.isRemoved(head)) {
             head++;
         }
         firstId = count > 0 ? from.id(head) : firstId;
+    }
+
+    private void watchExpiry(long earliest) {
+        if (timer != null) {
+            timer.cancel();
+        }
+        earliestExpiry = earliest;
+        timer = earliest == Timers.NEVER ? null : lane.depot.timers.at(earliest, () -> lane.depot.events.pageDue(this));
     }
 }

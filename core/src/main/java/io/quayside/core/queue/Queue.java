@@ -1,53 +1,47 @@
 package io.quayside.core.queue;
 
-import static java.util.Objects.requireNonNull;
-
-import io.quayside.core.disk.IdRange;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
-import io.quayside.core.journal.Slots;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.QueueDefinition;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's entries. Each is either a slot in a page or a held {@link Entry}, and is found by its message's id. */
 public final class Queue {
-    private final long id;
     private final Depot depot;
     private Fact.QueueDeclared declaration;
+    private Fact.Exposed exposure;
 
     /** The highest priority first. */
     private final NavigableMap<Integer, Lane> lanes = new TreeMap<>(Comparator.reverseOrder());
 
     private final Map<Long, Entry> held = new HashMap<>();
-    private final int[] heldByState = new int[State.values().length];
-    private long pagedCount;
-    private Fact.Exposed exposure;
+    private final Map<State, Integer> heldByState = new EnumMap<>(State.class);
 
     public Queue(Fact.QueueDeclared declaration, Depot depot) {
-        this.id = declaration.queueId();
         this.declaration = declaration;
         this.depot = depot;
-        this.exposure = new Fact.Exposed(id, false, 0);
+        this.exposure = new Fact.Exposed(declaration.queueId(), false, 0);
     }
 
     public long id() {
-        return id;
+        return declaration.queueId();
     }
 
     public String name() {
@@ -62,16 +56,8 @@ public final class Queue {
         return declaration;
     }
 
-    public void redeclare(Fact.QueueDeclared newDeclaration) {
-        declaration = newDeclaration;
-    }
-
     public Fact.Exposed exposure() {
         return exposure;
-    }
-
-    public void expose(Fact.Exposed newExposure) {
-        exposure = newExposure;
     }
 
     /** Whether the entry outlives a restart, so that facts about it go to the journal. */
@@ -80,12 +66,16 @@ public final class Queue {
     }
 
     public long readyCount() {
-        return pagedCount + count(State.READY);
+        long count = 0;
+        for (Lane lane : lanes.values()) {
+            count += lane.count();
+        }
+        return count;
     }
 
-    @SuppressWarnings("EnumOrdinal") // An index in memory only.
+    /** How many held entries are in this state. */
     public int count(State state) {
-        return heldByState[state.ordinal()];
+        return heldByState.getOrDefault(state, 0);
     }
 
     public @Nullable Entry held(long messageId) {
@@ -96,19 +86,10 @@ public final class Queue {
         return Collections.unmodifiableCollection(held.values());
     }
 
-    // Looking ahead
-
     /** The next ready entry. Null if there is none, or if {@link #frontPage} must be read first. */
     public @Nullable Entry front() {
         Lane lane = frontLane();
-        if (lane == null) {
-            return null;
-        }
-        Page page = lane.frontPage();
-        if (page == null) {
-            return lane.returned.first();
-        }
-        return page.isOnDiskOnly() ? null : page.entry(page.head);
+        return lane == null ? null : lane.front();
     }
 
     /** The page that holds the next ready entry, if a page does. */
@@ -120,46 +101,7 @@ public final class Queue {
     /** Ready entries near the front whose slots are in memory, the front one first. */
     public Stream<Entry> upcoming() {
         Lane lane = frontLane();
-        if (lane == null) {
-            return Stream.empty();
-        }
-        Page page = lane.head;
-        if (page == null || page.isOnDiskOnly()) {
-            return lane.returned.stream();
-        }
-        Stream<Entry> paged = IntStream.range(page.head, page.slots().length())
-                .filter(slot -> !page.slots().isRemoved(slot))
-                .mapToObj(page::entry);
-        return lane.frontPage() == null
-                ? Stream.concat(lane.returned.stream(), paged)
-                : Stream.concat(paged, lane.returned.stream());
-    }
-
-    private @Nullable Lane frontLane() {
-        for (Lane lane : lanes.values()) {
-            if (!lane.isEmpty()) {
-                return lane;
-            }
-        }
-        return null;
-    }
-
-    /** The entries of a page in memory that have expired. The caller must take them out. */
-    public List<Entry> expiredIn(Page page) {
-        List<Entry> expired = new ArrayList<>();
-        long next = Timers.NEVER;
-        for (int slot = page.head; page.count > 0 && slot < page.slots().length(); slot++) {
-            if (!page.slots().isRemoved(slot)) {
-                long expiresAt = page.slots().expiresAt(slot);
-                if (expiresAt <= depot.timers.now()) {
-                    expired.add(page.entry(slot));
-                } else {
-                    next = Math.min(next, expiresAt);
-                }
-            }
-        }
-        watchExpiry(page, next);
-        return expired;
+        return lane == null ? Stream.empty() : lane.upcoming();
     }
 
     // Changes that end with the server, and so need no fact
@@ -184,30 +126,24 @@ public final class Queue {
 
     // Changes that facts make
 
+    public void redeclare(Fact.QueueDeclared newDeclaration) {
+        declaration = newDeclaration;
+    }
+
+    public void expose(Fact.Exposed newExposure) {
+        exposure = newExposure;
+    }
+
     public void add(long messageId, int size, boolean journaled, Fact.Target target) {
         Lane lane = lane(target.lane());
-        if (target.visibleAt() != 0) {
+        if (target.visibleAt() == 0) {
+            lane.append(messageId, target.expiresAt(), size, journaled);
+            depot.events.stirred(this);
+        } else {
             Entry entry = new Entry(messageId, lane, size, journaled, target.expiresAt());
             entry.hiddenUntil = target.visibleAt();
             hold(entry, State.DELAYED);
-            return;
         }
-        Page page = lane.tail;
-        if (page == null || page.slots().length() == Page.CAPACITY) {
-            page = new Page(lane, messageId);
-            page.slots = new Slots(4);
-            lane.add(page);
-            lane.tail = page;
-            depot.pages.created(page);
-        }
-        long bytesBefore = page.slots().heapBytes();
-        page.add(messageId, target.expiresAt(), size, journaled);
-        depot.pages.grew(page.slots().heapBytes() - bytesBefore);
-        if (target.expiresAt() < page.earliestExpiry) {
-            watchExpiry(page, target.expiresAt());
-        }
-        pagedCount++;
-        depot.events.stirred(this);
     }
 
     public void lease(Fact.Leased lease) {
@@ -234,107 +170,44 @@ public final class Queue {
     }
 
     public void purge(List<Long> spared) {
-        for (long messageId : spared) {
-            Entry entry = find(messageId);
-            if (entry != null) {
-                pin(entry);
-            }
-        }
-        Set<Long> kept = new HashSet<>(spared);
-        for (Entry entry : List.copyOf(held.values())) {
-            if (!kept.contains(entry.id)) {
-                settle(entry.id);
-            }
-        }
-        for (Lane lane : lanes.values()) {
-            for (Page page : List.copyOf(lane.pages.values())) {
-                lane.remove(page);
-                depot.drop(page);
-            }
-        }
-        pagedCount = 0;
+        spared.stream().map(this::find).filter(Objects::nonNull).forEach(this::pin);
+        Set<Long> purged = new HashSet<>(held.keySet());
+        spared.forEach(purged::remove);
+        purged.forEach(this::settle);
+        lanes.values().forEach(Lane::dropPages);
         depot.events.stirred(this);
     }
 
     public void restore(Fact.PageKept kept) {
-        Page page = new Page(lane(kept.lane()), kept.firstId());
-        page.lastId = kept.lastId();
-        page.count = kept.count();
-        page.storedAs = kept.pageId();
-        page.lane.add(page);
-        depot.pages.created(page);
-        watchExpiry(page, kept.earliestExpiry());
-        pagedCount += kept.count();
+        Lane lane = lane(kept.lane());
+        lane.add(Page.restored(lane, kept));
     }
 
     public void restore(Fact.EntryKept kept) {
-        Entry entry = new Entry(kept.messageId(), lane(kept.lane()), kept.size(), true, kept.expiresAt());
-        entry.hiddenUntil = kept.hiddenUntil();
-        entry.delivered = kept.delivered();
-        entry.failures = kept.failures();
-        entry.token = kept.token();
-        entry.firstLeasedAt = kept.firstLeasedAt();
-        State hidden = kept.delivered() ? State.LEASED : State.DELAYED;
-        hold(entry, kept.hiddenUntil() == 0 ? State.READY : hidden);
+        Entry entry = Entry.restored(lane(kept.lane()), kept);
+        hold(entry, entry.state);
     }
 
     /** Adds this queue to a checkpoint, and its changed pages to {@code overflow}. */
     public void keep(Checkpoint checkpoint, Batch overflow) {
-        boolean stored = definition().survivesRestart();
-        if (stored) {
-            checkpoint.facts().add(declaration);
-            checkpoint.facts().add(exposure);
+        if (definition().survivesRestart()) {
+            checkpoint.facts().addAll(List.of(declaration, exposure));
         }
-        for (Lane lane : lanes.values()) {
-            for (Page page : lane.pages.values()) {
-                depot.pages.store(page, overflow);
-                checkpoint
-                        .pages()
-                        .add(new Checkpoint.StoredPage(
-                                page.storedAs, new IdRange(page.firstId, page.lastId), page.count));
-                int lasting = page.count - page.transientCount;
-                if (stored && lasting > 0) {
-                    checkpoint
-                            .facts()
-                            .add(new Fact.PageKept(
-                                    id,
-                                    lane.priority,
-                                    page.storedAs,
-                                    page.firstId,
-                                    page.lastId,
-                                    lasting,
-                                    page.earliestExpiry));
-                }
-            }
-        }
-        for (Entry entry : held.values()) {
-            checkpoint.held().add(entry.id, entry.expiresAt, entry.size, entry.journaled);
-            if (stores(entry)) {
-                long hiddenUntil = entry.state == State.LEASED || entry.state == State.DELAYED ? entry.hiddenUntil : 0;
-                checkpoint
-                        .facts()
-                        .add(new Fact.EntryKept(
-                                id,
-                                entry.id,
-                                entry.lane.priority,
-                                entry.size,
-                                entry.expiresAt,
-                                hiddenUntil,
-                                entry.delivered,
-                                entry.failures,
-                                entry.token,
-                                entry.firstLeasedAt));
-            }
-        }
+        lanes.values().forEach(lane -> lane.keep(checkpoint, overflow));
+        held.values().forEach(entry -> entry.keep(checkpoint));
     }
 
     private Lane lane(int priority) {
-        Lane lane = lanes.get(priority);
-        if (lane == null) {
-            lane = new Lane(this, priority);
-            lanes.put(priority, lane);
+        return lanes.computeIfAbsent(priority, first -> new Lane(this, depot, priority));
+    }
+
+    private @Nullable Lane frontLane() {
+        for (Lane lane : lanes.values()) {
+            if (lane.count() > 0) {
+                return lane;
+            }
         }
-        return lane;
+        return null;
     }
 
     private Entry require(long messageId) {
@@ -347,20 +220,10 @@ public final class Queue {
 
     private @Nullable Entry find(long messageId) {
         Entry entry = held.get(messageId);
-        if (entry != null) {
-            return entry;
+        for (Iterator<Lane> rest = lanes.values().iterator(); entry == null && rest.hasNext(); ) {
+            entry = rest.next().findInPages(messageId);
         }
-        for (Lane lane : lanes.values()) {
-            Page page = lane.pageThatMayHold(messageId);
-            if (page != null) {
-                depot.fetchNow(page);
-                int slot = page.slots().find(messageId);
-                if (slot >= 0) {
-                    return page.entry(slot);
-                }
-            }
-        }
-        return null;
+        return entry;
     }
 
     private void move(Entry entry, State state) {
@@ -368,17 +231,11 @@ public final class Queue {
         hold(entry, state);
     }
 
-    @SuppressWarnings("EnumOrdinal")
     private void hold(Entry entry, State state) {
         entry.state = state;
         held.put(entry.id, entry);
-        heldByState[state.ordinal()]++;
-        depot.heldEntries++;
-        long due = switch (state) {
-            case READY -> entry.expiresAt;
-            case LEASED, DELAYED -> entry.hiddenUntil;
-            case TAKEN, SET_ASIDE -> Timers.NEVER;
-        };
+        tally(state, 1);
+        long due = entry.deadline();
         entry.timer = due == Timers.NEVER ? null : depot.timers.at(due, () -> depot.events.entryDue(this, entry));
         if (state == State.READY) {
             entry.lane.returned.add(entry);
@@ -387,14 +244,12 @@ public final class Queue {
     }
 
     /** Takes an entry out of wherever it is. */
-    @SuppressWarnings("EnumOrdinal")
     private void detach(Entry entry) {
         if (held.remove(entry.id) == null) {
-            detachFromPage(entry);
+            entry.lane.removeFromPage(entry);
             return;
         }
-        heldByState[entry.state.ordinal()]--;
-        depot.heldEntries--;
+        tally(entry.state, -1);
         if (entry.timer != null) {
             entry.timer.cancel();
         }
@@ -403,21 +258,8 @@ public final class Queue {
         }
     }
 
-    private void detachFromPage(Entry entry) {
-        Page page = requireNonNull(entry.lane.pageThatMayHold(entry.id));
-        page.remove(entry.id == page.firstId ? page.head : page.slots().find(entry.id));
-        pagedCount--;
-        if (page.count == 0) {
-            entry.lane.remove(page);
-            depot.drop(page);
-        }
-    }
-
-    private void watchExpiry(Page page, long earliest) {
-        if (page.timer != null) {
-            page.timer.cancel();
-        }
-        page.earliestExpiry = earliest;
-        page.timer = earliest == Timers.NEVER ? null : depot.timers.at(earliest, () -> depot.events.pageDue(page));
+    private void tally(State state, int change) {
+        heldByState.merge(state, change, Integer::sum);
+        depot.heldEntries += change;
     }
 }

@@ -52,7 +52,7 @@ final class Deadlines {
                 reads.page(page, () -> reading = false);
             } else {
                 duePages.remove(page);
-                page.queue().expiredIn(page).forEach(entry -> expire(page.queue(), entry));
+                page.expired().forEach(entry -> expire(page.queue(), entry));
             }
         }
     }

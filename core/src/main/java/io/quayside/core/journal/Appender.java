@@ -1,0 +1,98 @@
+package io.quayside.core.journal;
+
+import io.quayside.core.binary.Encoder;
+import io.quayside.core.disk.SegmentLog;
+import io.quayside.core.fact.Fact;
+import io.quayside.core.fact.FactCodec;
+import java.io.IOException;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
+
+/** Writes batches and syncs them in groups. For one thread, but for what it says about space. */
+final class Appender {
+    private static final long BYTES_BETWEEN_SPACE_CHECKS = 4L << 20;
+
+    private final Logs logs;
+    private final long reserveBytes;
+    private final FileJournal.FreeSpace freeSpace;
+    private final LongConsumer onCommit;
+
+    private final AtomicLong bytesSinceCut = new AtomicLong();
+    private volatile boolean shortOfSpace;
+    private long bytesSinceSpaceCheck;
+
+    private long writtenPosition;
+    private long committedPosition;
+    private boolean syncOwed;
+    private boolean lastSyncUnrecorded;
+
+    Appender(Logs logs, long reserveBytes, FileJournal.FreeSpace freeSpace, LongConsumer onCommit) {
+        this.logs = logs;
+        this.reserveBytes = reserveBytes;
+        this.freeSpace = freeSpace;
+        this.onCommit = onCommit;
+    }
+
+    void write(long position, Batch batch) throws IOException {
+        SegmentLog journal = logs.journal();
+        long bytes = logs.overflow().write(batch) + Batch.Body.writeAll(batch.bodies, journal);
+        boolean idle = bytes == 0 && batch.facts.isEmpty();
+        if (!batch.facts.isEmpty()) {
+            bytes += endBatch(batch.facts);
+            journal.rollIfFull();
+            syncOwed = true;
+        } else if (idle && lastSyncUnrecorded) {
+            // Until a later batch vouches for it, damage to the last one would pass for a torn write.
+            endBatch(List.of());
+            journal.flush();
+            lastSyncUnrecorded = false;
+        }
+        writtenPosition = position;
+        bytesSinceCut.addAndGet(bytes);
+        bytesSinceSpaceCheck += bytes;
+        if (idle || bytesSinceSpaceCheck >= BYTES_BETWEEN_SPACE_CHECKS) {
+            checkSpace();
+        }
+    }
+
+    private int endBatch(List<Fact> facts) throws IOException {
+        byte[] encoded = FactCodec.write(new Encoder(), facts).toArray();
+        logs.journal().commit(encoded);
+        return encoded.length;
+    }
+
+    /** Makes all that has been written durable, and says so. */
+    void commit() throws IOException {
+        if (syncOwed) {
+            logs.journal().sync();
+            syncOwed = false;
+            lastSyncUnrecorded = true;
+        }
+        if (writtenPosition > committedPosition) {
+            committedPosition = writtenPosition;
+            onCommit.accept(committedPosition);
+        }
+    }
+
+    /** Seals all that has been written, for a checkpoint. */
+    Logs.Cut cut() throws IOException {
+        commit();
+        bytesSinceCut.set(0);
+        lastSyncUnrecorded = false;
+        return logs.roll();
+    }
+
+    void checkSpace() throws IOException {
+        shortOfSpace = freeSpace.bytes() < reserveBytes;
+        bytesSinceSpaceCheck = 0;
+    }
+
+    long bytesSinceCut() {
+        return bytesSinceCut.get();
+    }
+
+    boolean isShortOfSpace() {
+        return shortOfSpace;
+    }
+}

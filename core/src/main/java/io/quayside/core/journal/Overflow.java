@@ -1,0 +1,53 @@
+package io.quayside.core.journal;
+
+import io.quayside.core.disk.SegmentLog;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** The logs of what has left memory. Replay needs them before the journal itself is open. */
+record Overflow(SegmentLog pages, SegmentLog spill) implements Closeable {
+    private static final byte[] NOTHING = {};
+
+    /** Opens them as they stood at a checkpoint, less the transient messages. */
+    static Overflow open(Path directory, JournalSizes sizes, long firstPageSegmentDiscarded) throws IOException {
+        return new Overflow(
+                SegmentLog.rewound(directory.resolve("pages"), sizes.segmentBytes(), true, firstPageSegmentDiscarded),
+                SegmentLog.rewound(directory.resolve("spill"), sizes.segmentBytes(), false, 1));
+    }
+
+    /** Makes the batch's pages and transient messages readable, and returns their bytes. */
+    long write(Batch batch) throws IOException {
+        if (!batch.hasOverflow()) {
+            return 0;
+        }
+        long bytes = Batch.Body.writeAll(batch.spilled, spill);
+        for (Map.Entry<Long, byte[]> page : batch.pages.entrySet()) {
+            pages.append(page.getKey(), page.getValue(), NOTHING);
+            bytes += page.getValue().length;
+        }
+        for (SegmentLog log : List.of(spill, pages)) {
+            log.flush();
+            log.rollIfFull();
+        }
+        return bytes;
+    }
+
+    Optional<Slots> page(long pageId) throws IOException {
+        List<Slots> found = new ArrayList<>(1);
+        pages.read(new TreeSet<>(Set.of(pageId)), (id, slots) -> found.add(Slots.decode(slots)));
+        return found.stream().findFirst();
+    }
+
+    @Override
+    public void close() throws IOException {
+        pages.close();
+        spill.close();
+    }
+}
