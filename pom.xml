@@ -151,6 +151,11 @@
         <version>2.10.0</version>
       </dependency>
       <dependency>
+        <groupId>org.apache.qpid</groupId>
+        <artifactId>protonj2-client</artifactId>
+        <version>1.5.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.testcontainers</groupId>
         <artifactId>testcontainers-rabbitmq</artifactId>
         <version>2.0.5</version>

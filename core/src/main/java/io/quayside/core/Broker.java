@@ -77,7 +77,7 @@ public final class Broker implements Closeable {
                 options.clock(),
                 new SplittableRandom(new SecureRandom().nextLong()),
                 options.headers(),
-                new MemoryBudget(share)));
+                MemoryBudget.ofHeap(share)));
         vhosts.put(account.vhost(), vhost);
         vhost.start(options.onFailure());
     }

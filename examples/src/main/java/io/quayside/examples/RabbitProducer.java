@@ -59,7 +59,7 @@ final class RabbitProducer {
         } catch (IOException | ShutdownSignalException connectionLost) {
             return false;
         } finally {
-            connection.abort();
+            connection.abort(1000);
         }
     }
 

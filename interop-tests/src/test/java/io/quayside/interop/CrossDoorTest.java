@@ -101,6 +101,43 @@ class CrossDoorTest {
     }
 
     @Test
+    void aJmsMessageThatExpiredCanBeReadByJmsAsADeadLetter() throws Exception {
+        String waiting = channel.queueDeclare(
+                        QuaysideJar.uniqueName(),
+                        true,
+                        false,
+                        false,
+                        Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", queue))
+                .getQueue();
+        jms.createProducer().setTimeToLive(20).setJMSType("kind").send(jms.createQueue(waiting), "late");
+
+        Message dead = receiveByJms();
+
+        assertThat(List.of(dead.getBody(String.class), dead.getJMSType(), dead.getJMSExpiration()))
+                .isEqualTo(List.of("late", "kind", 0L));
+    }
+
+    @Test
+    void jmsAnswersARabbitMqRequestOnItsExclusiveQueue() throws Exception {
+        String replies = channel.queueDeclare().getQueue();
+        channel.basicPublish(
+                "",
+                queue,
+                new AMQP.BasicProperties.Builder()
+                        .replyTo(replies)
+                        .correlationId("7")
+                        .build(),
+                new byte[0]);
+
+        Message request = receiveByJms();
+        jms.createProducer().setJMSCorrelationID(request.getJMSCorrelationID()).send(request.getJMSReplyTo(), "answer");
+
+        assertThat(channel.basicGet(replies, true).getProps().getCorrelationId())
+                .isEqualTo("7");
+        assertThatThrownBy(() -> jms.createConsumer(request.getJMSReplyTo())).hasMessageContaining("locked");
+    }
+
+    @Test
     void aDeadLetterReachesSqsWithItsSource() throws Exception {
         rejectIntoTheQueue(Map.of());
 

@@ -63,6 +63,26 @@ class LimitsTest {
     }
 
     @Test
+    void aClientThatWritesBeforeItReadsIsStillReadBehindALargeDelivery() throws Exception {
+        try (Connection connection = QuaysideJar.shared().rabbit().newConnection();
+                RawAmqp raw = RawAmqp.open(port, 0)) {
+            Channel channel = connection.createChannel();
+            String large = channel.queueDeclare(QuaysideJar.uniqueName(), true, false, false, null)
+                    .getQueue();
+            String small = channel.queueDeclare().getQueue();
+            raw.method(1, 60, 20, (short) 0, large, "", (byte) 0, 0);
+            raw.await(60, 21);
+            channel.basicPublish("", large, null, new byte[15 << 20]);
+            raw.await(60, 60);
+
+            raw.announce(small, 0, new byte[2]);
+
+            assertThat(OnBothServers.next(OnBothServers.consume(channel, small)).getBody())
+                    .isEmpty();
+        }
+    }
+
+    @Test
     void featuresThatAreMissingAreRefusedByName() throws Exception {
         Connection connection = QuaysideJar.shared().rabbit().newConnection();
         Channel copying = connection.createChannel();

@@ -17,9 +17,14 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
@@ -129,6 +134,31 @@ class ServeTest {
                                     request -> request.queueUrl(url).attributeNames(QueueAttributeName.QUEUE_ARN))
                             .attributes())
                     .containsValue("arn:aws:sqs:eu-west-1:000000000000:q");
+        }
+    }
+
+    @Test
+    void manyLargeMessagesAtOnceTakeTurnsInASmallHeap() throws Exception {
+        ExecutorService publishers = Executors.newCachedThreadPool();
+        try (Server server = QuaysideJar.start(List.of("-Xmx64m"), "--data-dir=" + data);
+                Connection counting = server.endpoints().rabbit().newConnection()) {
+            counting.createChannel().queueDeclare("q", true, false, false, null);
+            byte[] body = new byte[3_500_000];
+            Callable<Boolean> publish = () -> {
+                try (Connection connection = server.endpoints().rabbit().newConnection()) {
+                    Channel channel = connection.createChannel();
+                    channel.confirmSelect();
+                    channel.basicPublish("", "q", MessageProperties.PERSISTENT_BASIC, body);
+                    return channel.waitForConfirms();
+                }
+            };
+
+            for (Future<Boolean> confirmed : publishers.invokeAll(Collections.nCopies(30, publish))) {
+                assertThat(confirmed.get()).isTrue();
+            }
+            assertThat(counting.createChannel().messageCount("q")).isEqualTo(30);
+        } finally {
+            publishers.shutdownNow();
         }
     }
 

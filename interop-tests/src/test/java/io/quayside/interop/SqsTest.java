@@ -19,6 +19,7 @@ import java.net.http.HttpResponse;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -211,6 +212,14 @@ class SqsTest {
         assertThat(error(
                         () -> sqs.sendMessage(request -> request.queueUrl(small).messageBody("x".repeat(1025)))))
                 .endsWith("Message must be shorter than 1024 bytes.");
+        assertThat(error(() -> sqs.sendMessageBatch(request -> request.queueUrl(url)
+                        .entries(Stream.of("a", "b")
+                                .map(id -> SendMessageBatchRequestEntry.builder()
+                                        .id(id)
+                                        .messageBody("x".repeat(600_000))
+                                        .build())
+                                .toList()))))
+                .contains("BatchRequestTooLong");
         assertThat(error(() -> send("x".repeat(5 << 20), Map.of()))).startsWith("413 RequestEntityTooLarge");
     }
 

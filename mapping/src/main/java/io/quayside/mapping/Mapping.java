@@ -38,7 +38,7 @@ public final class Mapping {
         return switch (message.format()) {
             case AMQP_0_9_1 -> new BasicHead(message.head()).headers();
             case AMQP_1_0 -> Transferred.of(message).headers();
-            case SQS -> SqsReader.read(SqsMessage.of(message)).headers();
+            case SQS -> SqsReader.headers(message);
         };
     }
 
@@ -75,7 +75,7 @@ public final class Mapping {
     }
 
     /**
-     * The encoded message, in parts to be sent one after the other.
+     * The encoded message, in parts to be sent one after the other. A part may be empty.
      *
      * @param untypedAsText whether a UTF-8 body without a content type is a TextMessage
      */

@@ -25,6 +25,9 @@ import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.sqs.Attribute;
 import io.quayside.mapping.sqs.SqsMessage;
 import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Date;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -135,7 +138,8 @@ class MappingTest {
                 "quayside.headers | {\"headers\":{\"n\":{\"byte\":300}}}",
                 "quayside.headers | {\"headers\":{\"n\":{\"float\":\"x\"}}}",
                 "quayside.headers | {\"properties\":{\"colour\":{\"int\":1}}}",
-                "amqp.timestamp | noon"
+                "amqp.timestamp | noon",
+                "quayside.headers | {\"headers\":{\"n\":{\"string\":\"\\ud83d\"}}}"
             })
     void malformedReservedAttributesAreRefusedByName(String name, String value) {
         assertThatThrownBy(() -> fromSqs("not base64!", Map.of(name, Attribute.string(value))))
@@ -228,6 +232,26 @@ class MappingTest {
                         entry("x-message-id", new Value.Binary(new byte[] {1})),
                         entry("x-correlation-id", Value.of("é".repeat(128))),
                         entry("x-reply-to", Value.of("r".repeat(256))));
+    }
+
+    @Test
+    void annotationsThatTheCodecCannotWriteAgainAreCopiedAsTheyCame() {
+        // Annotations {x-a: an array of the ints 1 and 2}, and then the body "a".
+        byte[] sent = HexFormat.of().parseHex("005372c10c02a303782d61e00402540102" + "005377a10161");
+        Message dead =
+                new Transferred(sent).message(0, Trips.ROUTE).deadLettered("q", Death.Reason.REJECTED, Trips.ROUTE, 0);
+
+        assertThat(asAmqp10(dead).getMessageAnnotations().getValue())
+                .contains(
+                        entry(Symbol.valueOf("x-a"), new int[] {1, 2}), entry(Symbol.valueOf("x-exchange"), "orders"));
+    }
+
+    @Test
+    void aTimeBefore1970IsANumberAtAmqp091() {
+        Content shown = asAmqp091(fromAmqp10(message -> message.setApplicationProperties(
+                new ApplicationProperties(Map.of("born", Date.from(Instant.ofEpochSecond(-5)))))));
+
+        assertThat(shown.headers()).containsOnly(entry("born", Value.of(-5L)));
     }
 
     @Test

@@ -196,7 +196,7 @@ class RoundTripTest {
                 Arbitraries.floats().map(Value.Float32::new),
                 Arbitraries.doubles().map(Value.Float64::new),
                 Arbitraries.integers().map(n -> new Value.Decimal(BigDecimal.valueOf(n, 2))),
-                Arbitraries.integers().map(seconds -> new Value.Timestamp(seconds * 1000L)));
+                Arbitraries.integers().greaterOrEqual(0).map(seconds -> new Value.Timestamp(seconds * 1000L)));
         if (depth == 0) {
             return simple;
         }

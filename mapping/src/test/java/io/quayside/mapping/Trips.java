@@ -51,7 +51,7 @@ final class Trips {
     }
 
     static Delivery delivery(Message message) {
-        return new Delivery(new Receipt(1, 1, 1), message, History.FIRST, 0, 0);
+        return new Delivery(new Receipt(1, 1, 1), message, History.FIRST, 0, 0, Long.MAX_VALUE);
     }
 
     static Message fromAmqp091(byte[] body, Map<Field, Value> fields, Map<String, Value> headers) {

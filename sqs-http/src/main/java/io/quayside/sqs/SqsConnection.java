@@ -159,12 +159,13 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     }
 
     @Override
-    public void failed(RuntimeException cause) {
+    public void failed(Throwable cause) {
         close(cause);
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
+        clients.values().forEach(client -> client.setWritable(channel.isWritable()));
         serveWaiting();
     }
 

@@ -59,6 +59,10 @@ final class Channel {
         }
     }
 
+    void closed() {
+        publisher.forgetMessage();
+    }
+
     void content(boolean isHeader, ByteBuf payload) {
         if (session.isClosing()) {
             return;

@@ -99,12 +99,12 @@ final class ChannelSession {
         if (error.code.closesConnection) {
             connection.failConnection(error, cause);
         } else {
+            close(() -> {});
             sendClose(error, cause);
         }
     }
 
     private void sendClose(AmqpError error, Method cause) {
-        closing = true;
         if (!closeSent) {
             closeSent = true;
             connection.writeConfirms();

@@ -1,6 +1,7 @@
 package io.quayside.amqp.v091;
 
 import io.netty.buffer.ByteBuf;
+import io.quayside.amqp.wire.Intake;
 import io.quayside.core.Broker;
 import io.quayside.core.vhost.Client;
 import java.util.ArrayList;
@@ -17,21 +18,25 @@ final class Channels {
     final Broker broker;
     final Handshake.Terms terms;
     final Client client;
+    final Intake intake;
     final FrameWriter out;
 
     private final BiConsumer<AmqpError, @Nullable Method> failConnection;
     private final Map<Integer, Channel> byNumber = new HashMap<>();
     private final List<Publisher> owingConfirms = new ArrayList<>();
+    private long arrivingBytes;
 
     Channels(
             Broker broker,
             Handshake.Terms terms,
             Client client,
+            Intake intake,
             FrameWriter out,
             BiConsumer<AmqpError, @Nullable Method> failConnection) {
         this.broker = broker;
         this.terms = terms;
         this.client = client;
+        this.intake = intake;
         this.out = out;
         this.failConnection = failConnection;
     }
@@ -74,7 +79,22 @@ final class Channels {
     }
 
     void remove(int number) {
-        byNumber.remove(number);
+        Channel channel = byNumber.remove(number);
+        if (channel != null) {
+            channel.closed();
+        }
+    }
+
+    /** The announced size of the large bodies that are not whole yet. */
+    long arrivingBytes() {
+        return arrivingBytes;
+    }
+
+    void countArriving(int bytes) {
+        arrivingBytes += bytes;
+        intake.objection(arrivingBytes).filter(any -> bytes > 0).ifPresent(why -> {
+            throw new AmqpError(ReplyCode.RESOURCE_ERROR, why);
+        });
     }
 
     void closeAll(Runnable then) {

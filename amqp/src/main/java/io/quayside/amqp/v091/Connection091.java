@@ -7,6 +7,7 @@ import io.netty.handler.timeout.IdleState;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.quayside.amqp.wire.Identity;
+import io.quayside.amqp.wire.Intake;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
 import io.quayside.core.request.Alarm;
@@ -119,7 +120,8 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         wire.loggedIn();
         in.setFrameMax(terms.frameMax());
         out.setFrameMax(terms.frameMax());
-        channels = new Channels(broker, terms, terms.vhost().connect(wire.executor(), this), out, this::fail);
+        Client client = terms.vhost().connect(wire.executor(), this);
+        channels = new Channels(broker, terms, client, new Intake(wire, client, this::throttle), out, this::fail);
         long beatMillis = terms.heartbeatSeconds() * 1000L;
         context.pipeline().addFirst(new IdleStateHandler(2 * beatMillis, beatMillis / 2, 0, TimeUnit.MILLISECONDS));
     }
@@ -152,7 +154,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         disconnect();
         error.write(out.method(0, Method.CONNECTION_CLOSE), cause);
         out.flush();
-        wire.setReading(true);
+        throttle();
         wire.closeSoon();
     }
 
@@ -190,7 +192,12 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
     }
 
     private void throttle() {
-        wire.setReading(closing || channels == null || !(blocked || channels.client.isCongested()));
+        if (closing || channels == null) {
+            wire.setReading(true, 0);
+            return;
+        }
+        boolean hasRoom = channels.intake.hasRoomFor(channels.arrivingBytes());
+        wire.setReading(hasRoom && !blocked && !channels.client.isCongested(), channels.client.unwrittenBytes());
     }
 
     @Override
@@ -199,7 +206,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
     }
 
     @Override
-    public void failed(RuntimeException cause) {
+    public void failed(Throwable cause) {
         wire.fail(cause);
     }
 

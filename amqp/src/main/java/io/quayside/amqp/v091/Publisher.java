@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
+import io.quayside.amqp.wire.Intake;
 import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.message.Message;
@@ -18,8 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A channel's way in: puts each message together from its frames, and confirms it. */
 final class Publisher {
-    /** A body's array grows as its bytes come, so that announcing a large one claims no memory. */
-    private static final int FIRST_BODY_BYTES = 128 * 1024;
 
     private static final byte[] NO_BODY = {};
 
@@ -80,7 +79,11 @@ final class Publisher {
         }
         head = check(new BasicHead(ByteBufUtil.getBytes(payload)));
         bodySize = (int) size;
-        body = new byte[Math.min(bodySize, FIRST_BODY_BYTES)];
+        if (bodySize > Intake.SMALL_BYTES) {
+            channel.connection.countArriving(bodySize);
+        }
+        // The array grows as its bytes come, since the connection may yet have to wait for room.
+        body = new byte[Math.min(bodySize, Intake.SMALL_BYTES)];
         received = 0;
         finishIfWhole();
     }
@@ -125,9 +128,17 @@ final class Publisher {
                 ? new Published(confirming ? ++lastPublished : 0, mandatory ? message : null)
                 : unconfirmed;
         channel.core().ask(new Request.Publish(message, Request.QUEUE_DEFAULT), reply);
+        forgetMessage();
+    }
+
+    void forgetMessage() {
+        if (bodySize > Intake.SMALL_BYTES) {
+            channel.connection.countArriving(-bodySize);
+        }
         route = null;
         head = null;
         body = NO_BODY;
+        bodySize = 0;
     }
 
     void writeConfirm() {

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import io.netty.util.concurrent.Future;
 import io.quayside.amqp.wire.Identity;
+import io.quayside.amqp.wire.Intake;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
 import io.quayside.core.vhost.Client;
@@ -42,9 +42,6 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     private static final int IDLE_MILLIS = 120_000;
     private static final int SHORTEST_HEARTBEAT_MILLIS = 50;
 
-    /** Deliveries that wait in the engine for a session's window count as unwritten. */
-    private static final int MAX_WAITING_BYTES = 256 * 1024;
-
     /** RabbitMQ's way to choose a vhost, in the open frame's hostname. */
     private static final String VHOST_PREFIX = "vhost:";
 
@@ -60,6 +57,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     /** Present from the open frame on. */
     private @Nullable Links links;
 
+    private @Nullable Intake intake;
     private boolean finished;
 
     public Connection10(Wire wire, Broker broker, Identity identity) {
@@ -90,6 +88,9 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             }
         } finally {
             bytes.release();
+        }
+        if (intake != null && !finished) {
+            intake.objection(arrivingBytes()).ifPresent(why -> fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why));
         }
         pump();
     }
@@ -128,7 +129,14 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                     outbound.creditChanged();
                 }
             }
-            case LINK_REMOTE_OPEN -> open.attach(event.getLink());
+            case LINK_REMOTE_OPEN -> {
+                if (!open.attach(event.getLink())) {
+                    fail(
+                            AmqpError.NOT_ALLOWED,
+                            "a link named '" + event.getLink().getName()
+                                    + "' is attached already: give each link its own name");
+                }
+            }
             case LINK_REMOTE_CLOSE -> open.detach(event.getLink(), true);
             case LINK_REMOTE_DETACH -> open.detach(event.getLink(), false);
             case SESSION_REMOTE_OPEN -> {
@@ -159,8 +167,9 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
         } else {
             wire.loggedIn();
-            links = new Links(
-                    broker, login.user().get(), vhost.get(), vhost.get().connect(wire.executor(), this));
+            Client client = vhost.get().connect(wire.executor(), this);
+            links = new Links(broker, login.user().get(), vhost.get(), client, wire);
+            intake = new Intake(wire, client, this::pump);
             Map<Symbol, Object> properties = new HashMap<>();
             identity.properties().forEach((key, value) -> properties.put(Symbol.valueOf(key), value));
             connection.setProperties(properties);
@@ -172,7 +181,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
 
     /** The engine sends heartbeats and notices silence, if it is told the time. */
     private void tickAfter(long millis) {
-        Future<?> unused = wire.after(Duration.ofMillis(millis), () -> {
+        wire.after(Duration.ofMillis(millis), () -> {
             long now = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
             long deadline = transport.tick(now);
             pump();
@@ -209,15 +218,22 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             disconnect();
             wire.close();
         } else if (links != null) {
+            links.followWindows();
             links.client.flush();
             regulate(links);
         }
     }
 
     private void regulate(Links open) {
-        open.client.setWritable(wire.isWritable()
-                && sessions.stream().mapToLong(Session::getOutgoingBytes).sum() < MAX_WAITING_BYTES);
-        wire.setReading(open.wantsInput());
+        open.client.setWritable(wire.isWritable());
+        wire.setReading(
+                requireNonNull(intake).hasRoomFor(arrivingBytes()) && open.wantsInput(), open.client.unwrittenBytes());
+    }
+
+    /** No transfer announces its size, so a large one is given room for the largest. */
+    private long arrivingBytes() {
+        long received = sessions.stream().mapToLong(Session::getIncomingBytes).sum();
+        return received <= Intake.SMALL_BYTES ? 0 : (received / broker.maxBodyBytes() + 1) * broker.maxBodyBytes();
     }
 
     private void disconnect() {
@@ -239,7 +255,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     @Override
-    public void failed(RuntimeException cause) {
+    public void failed(Throwable cause) {
         wire.fail(cause);
     }
 

@@ -90,6 +90,15 @@ final class Inbound extends LinkEnd {
         }
     }
 
+    /** Half a message would otherwise count against its session for good. */
+    @Override
+    void beforeClose(Runnable then) {
+        if (receiver.current() != null) {
+            receiver.recv();
+        }
+        then.run();
+    }
+
     private void discard(Delivery transfer) {
         receiver.recv();
         if (!transfer.isPartial() || transfer.isAborted()) {

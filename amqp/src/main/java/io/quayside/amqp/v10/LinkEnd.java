@@ -39,9 +39,7 @@ abstract sealed class LinkEnd permits Inbound, Outbound {
     void closedByClient() {}
 
     /** Gives up what the link holds, just before its session in the core closes. */
-    void beforeClose(Runnable then) {
-        then.run();
-    }
+    abstract void beforeClose(Runnable then);
 
     final boolean isEnding() {
         return !afterEnd.isEmpty();
@@ -62,7 +60,10 @@ abstract sealed class LinkEnd permits Inbound, Outbound {
 
     final void findQueue(Address.OfQueue queue, Runnable then) {
         core.ask(new Request.InspectQueue(queue.name()), Reply.of(found -> unlessEnding(then), refusal -> {
-            if (queue.madeOnUse() && refusal.reason() == Refusal.Reason.NOT_FOUND) {
+            if (refusal.reason() == Refusal.Reason.LOCKED) {
+                // Anyone may send to an exclusive queue, which is how replies reach it. Consuming is refused next.
+                unlessEnding(then);
+            } else if (queue.madeOnUse() && refusal.reason() == Refusal.Reason.NOT_FOUND) {
                 ask(
                         new Request.DeclareQueue(QueueDefinition.durable(queue.name(), Door.AMQP, Map.of())),
                         made -> then.run());

@@ -2,6 +2,7 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.vhost.Client;
@@ -27,28 +28,35 @@ final class Links {
     final User user;
     final Vhost vhost;
     final Client client;
+    final Wire wire;
 
     private final Map<Link, LinkEnd> ends = new LinkedHashMap<>();
+    private final Set<Outbound> mayBeWaiting = new HashSet<>();
     private boolean alarmed;
     private long bytesDuringAlarm;
 
-    Links(Broker broker, User user, Vhost vhost, Client client) {
+    Links(Broker broker, User user, Vhost vhost, Client client, Wire wire) {
+        this.wire = wire;
         this.broker = broker;
         this.user = user;
         this.vhost = vhost;
         this.client = client;
     }
 
-    void attach(Link link) {
-        LinkEnd end =
-                link instanceof Receiver receiver ? new Inbound(receiver, this) : new Outbound((Sender) link, client);
-        if (ends.putIfAbsent(link, end) == null) {
-            try {
-                end.attach();
-            } catch (LinkFault error) {
-                end.fail(error);
-            }
+    /** Returns false if a link of that name and direction is attached already, which the engine takes for the same. */
+    boolean attach(Link link) {
+        if (ends.containsKey(link)) {
+            return false;
         }
+        LinkEnd end =
+                link instanceof Receiver receiver ? new Inbound(receiver, this) : new Outbound((Sender) link, this);
+        ends.put(link, end);
+        try {
+            end.attach();
+        } catch (LinkFault error) {
+            end.fail(error);
+        }
+        return true;
     }
 
     @Nullable
@@ -87,6 +95,15 @@ final class Links {
                 }
             });
         }
+    }
+
+    void watchWindow(Outbound link) {
+        mayBeWaiting.add(link);
+    }
+
+    /** To be called when the engine has sent all that it can. */
+    void followWindows() {
+        mayBeWaiting.removeIf(link -> !link.followWindow());
     }
 
     void published(int bytes) {

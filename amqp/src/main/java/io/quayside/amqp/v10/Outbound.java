@@ -1,6 +1,5 @@
 package io.quayside.amqp.v10;
 
-import io.quayside.core.message.Message;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Receipt;
@@ -8,9 +7,9 @@ import io.quayside.core.request.Request;
 import io.quayside.core.request.Subscriber;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
-import io.quayside.core.vhost.Client;
 import io.quayside.mapping.Mapping;
 import java.nio.ByteBuffer;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -22,6 +21,7 @@ import org.apache.qpid.proton.amqp.messaging.Rejected;
 import org.apache.qpid.proton.amqp.messaging.Released;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
+import org.apache.qpid.proton.amqp.transport.LinkError;
 import org.apache.qpid.proton.amqp.transport.SenderSettleMode;
 import org.apache.qpid.proton.engine.Sender;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +31,9 @@ final class Outbound extends LinkEnd implements Subscriber {
     /** Each link has a session of its own in the core, so one tag serves. */
     private static final String TAG = "link";
 
+    private static final Duration SOON = Duration.ofMinutes(1);
+
+    private final Links links;
     private final Sender sender;
     private final boolean presettled;
     private boolean untypedAsText;
@@ -46,10 +49,14 @@ final class Outbound extends LinkEnd implements Subscriber {
 
     private final Set<Receipt> unsettled = new LinkedHashSet<>();
 
-    private record Sent(Receipt receipt, boolean expires) {}
+    /** Whether the core has been told to stop, because deliveries are waiting for the session's window. */
+    private boolean paused;
 
-    Outbound(Sender sender, Client client) {
-        super(sender, client);
+    private record Sent(Receipt receipt, long expiresAt) {}
+
+    Outbound(Sender sender, Links links) {
+        super(sender, links.client);
+        this.links = links;
         this.sender = sender;
         this.presettled = sender.getRemoteSenderSettleMode() == SenderSettleMode.SETTLED;
     }
@@ -95,7 +102,7 @@ final class Outbound extends LinkEnd implements Subscriber {
     }
 
     void creditChanged() {
-        if (!consuming || isEnding()) {
+        if (!consuming || paused || isEnding()) {
             return;
         }
         long flow = ++flows;
@@ -111,6 +118,18 @@ final class Outbound extends LinkEnd implements Subscriber {
         }
     }
 
+    /** Stops this link alone while its session's window is shut. Returns whether it is. */
+    boolean followWindow() {
+        boolean waiting = sender.getQueued() > 0 && !isEnding();
+        if (waiting != paused) {
+            paused = waiting;
+            flows++;
+            core.tell(new Request.Credit(TAG, delivered, false));
+            creditChanged();
+        }
+        return paused;
+    }
+
     @Override
     public void deliver(Delivery delivery) {
         if (isEnding() && !presettled) {
@@ -118,16 +137,30 @@ final class Outbound extends LinkEnd implements Subscriber {
             return;
         }
         List<byte[]> parts = Mapping.toAmqp10(delivery, untypedAsText);
+        long size = parts.stream().mapToLong(part -> part.length).sum();
+        long limit = sender.getRemoteMaxMessageSize() == null
+                ? 0
+                : sender.getRemoteMaxMessageSize().longValue();
+        if (limit > 0 && size > limit && !presettled) {
+            core.tell(new Request.Settle(List.of(delivery.receipt()), Outcome.RELEASED));
+            fail(new LinkFault(
+                    LinkError.MESSAGE_SIZE_EXCEEDED,
+                    "the next message has " + size + " bytes, and the link takes " + limit));
+            return;
+        }
+        links.watchWindow(this);
         var transfer = sender.delivery(
                 ByteBuffer.allocate(Long.BYTES).putLong(delivered++).array());
         for (byte[] part : parts) {
-            sender.send(part, 0, part.length);
+            if (part.length > 0) {
+                sender.send(part, 0, part.length);
+            }
         }
         sender.advance();
         if (presettled) {
             transfer.settle();
         } else {
-            transfer.setContext(new Sent(delivery.receipt(), delivery.message().ttlMillis() != Message.NO_TTL));
+            transfer.setContext(new Sent(delivery.receipt(), delivery.expiresAt()));
             unsettled.add(delivery.receipt());
         }
     }
@@ -145,11 +178,10 @@ final class Outbound extends LinkEnd implements Subscriber {
             return;
         }
         transfer.setContext(null);
-        // Given back now, it would come straight here again. One with a time to live is given back to expire.
-        if (state instanceof Modified modified
-                && Boolean.TRUE.equals(modified.getUndeliverableHere())
-                && !sent.expires()) {
+
+        if (state instanceof Modified modified && Boolean.TRUE.equals(modified.getUndeliverableHere())) {
             transfer.settle();
+            keepFromThisLink(sent);
             return;
         }
         unsettled.remove(sent.receipt());
@@ -161,6 +193,21 @@ final class Outbound extends LinkEnd implements Subscriber {
             ask(settle, done -> {
                 transfer.disposition(transfer.getRemoteState());
                 transfer.settle();
+            });
+        }
+    }
+
+    /**
+     * Given back, it would come straight here again, so it stays leased until the link closes. JMS clients decline what
+     * has expired by their clock, and that is given back as soon as it has by ours.
+     */
+    private void keepFromThisLink(Sent sent) {
+        long millisLeft = sent.expiresAt() - links.broker.clock().millis();
+        if (millisLeft < SOON.toMillis()) {
+            links.wire.after(Duration.ofMillis(Math.max(0, millisLeft) + 1), () -> {
+                unsettled.remove(sent.receipt());
+                core.tell(new Request.Settle(List.of(sent.receipt()), Outcome.RELEASED));
+                links.client.flush();
             });
         }
     }

@@ -21,15 +21,15 @@ public final class Wire {
     private static final Duration TIME_TO_LOG_IN = Duration.ofSeconds(10);
     private static final Duration TIME_TO_CLOSE = Duration.ofSeconds(3);
 
-    /** More than deliveries alone leave unsent, so only a client that asks and never reads gets here. */
-    private static final long MAX_UNSENT_BYTES = 4 << 20;
+    /** Deliveries have their own bound. This one is for a client that asks and asks, and never reads. */
+    private static final long MAX_UNSENT_ANSWER_BYTES = 4 << 20;
 
     private final Channel channel;
     private final Future<?> loginDeadline;
 
     public Wire(Channel channel) {
         this.channel = channel;
-        this.loginDeadline = after(TIME_TO_LOG_IN, () -> {
+        this.loginDeadline = schedule(TIME_TO_LOG_IN, () -> {
             LOG.info("Closing {}: it did not log in within {} s", this, TIME_TO_LOG_IN.toSeconds());
             channel.close();
         });
@@ -40,7 +40,11 @@ public final class Wire {
     }
 
     /** Runs {@code task} later, unless the socket closes first. */
-    public Future<?> after(Duration delay, Runnable task) {
+    public void after(Duration delay, Runnable task) {
+        schedule(delay, task);
+    }
+
+    private Future<?> schedule(Duration delay, Runnable task) {
         Future<?> scheduled = channel.eventLoop().schedule(task, delay.toMillis(), TimeUnit.MILLISECONDS);
         ChannelFutureListener cancel = closed -> scheduled.cancel(false);
         channel.closeFuture().addListener(cancel);
@@ -76,8 +80,10 @@ public final class Wire {
     }
 
     /** Not reading fills the client's socket, which is how it is slowed. */
-    public void setReading(boolean wanted) {
-        channel.config().setAutoRead(wanted && channel.bytesBeforeWritable() < MAX_UNSENT_BYTES);
+    public void setReading(boolean wanted, long unwrittenDeliveryBytes) {
+        channel.config()
+                .setAutoRead(
+                        wanted && channel.bytesBeforeWritable() - unwrittenDeliveryBytes < MAX_UNSENT_ANSWER_BYTES);
     }
 
     /** Closes once all that was written has been sent, or soon in any case. */

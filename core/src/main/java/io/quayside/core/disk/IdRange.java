@@ -16,6 +16,11 @@ public record IdRange(long first, long last) {
         return first <= other.last && other.first <= last;
     }
 
+    /** The ids that are in both. */
+    public IdRange within(IdRange other) {
+        return new IdRange(Math.max(first, other.first), Math.min(last, other.last));
+    }
+
     /** The least range that holds both. */
     public IdRange span(IdRange other) {
         return new IdRange(Math.min(first, other.first), Math.max(last, other.last));

@@ -10,6 +10,13 @@ import java.util.List;
  * alike, so a fact holds the outcome and never the rule behind it. A checkpoint is a list of facts too.
  */
 public sealed interface Fact {
+    /** A fact about one entry. Those about different entries may be applied in any order. */
+    sealed interface OfEntry extends Fact {
+        long queueId();
+
+        long messageId();
+    }
+
     record ExchangeDeclared(ExchangeDefinition definition) implements Fact {}
 
     record ExchangeDeleted(String name) implements Fact {}
@@ -33,11 +40,14 @@ public sealed interface Fact {
     record Target(long queueId, int lane, long expiresAt, long visibleAt) {}
 
     /** Hidden until a deadline. A lease that lasts as long as a session ends with the server, and needs no fact. */
-    record Leased(long queueId, long messageId, long token, long until, long firstLeasedAt) implements Fact {}
+    record Leased(long queueId, long messageId, long token, long until, long firstLeasedAt) implements OfEntry {}
 
-    record Returned(long queueId, long messageId, int failures) implements Fact {}
+    record Returned(long queueId, long messageId, int failures) implements OfEntry {}
 
-    record Settled(long queueId, long messageId) implements Fact {}
+    record Settled(long queueId, long messageId) implements OfEntry {}
+
+    /** Bound for the dead-letter exchange, which it reaches once its body is in memory. */
+    record Rejected(long queueId, long messageId) implements OfEntry {}
 
     /**
      * Whether a queue's messages may go out without a fact for each.

@@ -14,6 +14,7 @@ import io.quayside.core.fact.Fact.PageKept;
 import io.quayside.core.fact.Fact.Purged;
 import io.quayside.core.fact.Fact.QueueDeclared;
 import io.quayside.core.fact.Fact.QueueDeleted;
+import io.quayside.core.fact.Fact.Rejected;
 import io.quayside.core.fact.Fact.Returned;
 import io.quayside.core.fact.Fact.Settled;
 import io.quayside.core.fact.Fact.Target;
@@ -90,7 +91,12 @@ public final class FactCodec {
                     (out, f) -> out.number(f.messageId()).number(f.queueId()).number(f.pageId()),
                     in -> new Counted(in.number(), in.number(), in.number()))
             .add(14, PageKept.class, FactCodec::writePage, FactCodec::readPage)
-            .add(15, EntryKept.class, FactCodec::writeEntry, FactCodec::readEntry);
+            .add(15, EntryKept.class, FactCodec::writeEntry, FactCodec::readEntry)
+            .add(
+                    16,
+                    Rejected.class,
+                    (out, f) -> out.number(f.queueId()).number(f.messageId()),
+                    in -> new Rejected(in.number(), in.number()));
 
     private FactCodec() {}
 

@@ -37,22 +37,27 @@ final class Appender {
     void write(long position, Batch batch) throws IOException {
         SegmentLog journal = logs.journal();
         long bytes = logs.overflow().write(batch) + Batch.Body.writeAll(batch.bodies, journal);
-        boolean idle = bytes == 0 && batch.facts.isEmpty();
+
         if (!batch.facts.isEmpty()) {
             bytes += endBatch(batch.facts);
             journal.rollIfFull();
             syncOwed = true;
-        } else if (idle && lastSyncUnrecorded) {
-            // Until a later batch vouches for it, damage to the last one would pass for a torn write.
-            endBatch(List.of());
-            journal.flush();
-            lastSyncUnrecorded = false;
         }
         writtenPosition = position;
         bytesSinceCut.addAndGet(bytes);
         bytesSinceSpaceCheck += bytes;
-        if (idle || bytesSinceSpaceCheck >= BYTES_BETWEEN_SPACE_CHECKS) {
+        if (bytesSinceSpaceCheck >= BYTES_BETWEEN_SPACE_CHECKS) {
             checkSpace();
+        }
+    }
+
+    void keepHouse() throws IOException {
+        checkSpace();
+        // Until a later batch vouches for it, damage to the last one would pass for a torn write.
+        if (lastSyncUnrecorded) {
+            endBatch(List.of());
+            logs.journal().flush();
+            lastSyncUnrecorded = false;
         }
     }
 

@@ -51,6 +51,10 @@ public final class Batch {
         pages.put(pageId, slots);
     }
 
+    public long pageBytes() {
+        return pages.values().stream().mapToLong(page -> page.length).sum();
+    }
+
     public int bodyCount() {
         return bodies.size();
     }

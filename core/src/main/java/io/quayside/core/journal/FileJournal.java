@@ -66,7 +66,7 @@ public final class FileJournal implements Journal {
     }
 
     @Override
-    public void recover(Consumer<Fact> replay, Listener listener) throws IOException {
+    public void recover(Recovery replay, Listener listener) throws IOException {
         Decoder checkpoint = new Decoder(
                 Files.exists(checkpointFile()) ? WholeFile.read(checkpointFile()) : encode(Logs.Cut.START, List.of()));
         Path journal = directory.resolve("journal");
@@ -82,6 +82,7 @@ public final class FileJournal implements Journal {
                         firstReplayed,
                         facts -> FactCodec.read(new Decoder(facts), replay)),
                 overflow);
+        replay.finish();
         running = new Running(
                 logs,
                 new Appender(logs, sizes.reserveBytes(), freeSpace, listener::committed),
@@ -101,6 +102,11 @@ public final class FileJournal implements Journal {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    @Override
+    public void keepHouse() {
+        submit(() -> running().appender().keepHouse());
     }
 
     @Override

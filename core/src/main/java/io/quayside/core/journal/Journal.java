@@ -19,11 +19,18 @@ public interface Journal extends Closeable {
         void failed(Throwable cause);
     }
 
-    /** Hands {@code replay} the stored facts in order. Until it returns, batches are written as they are appended. */
-    void recover(Consumer<Fact> replay, Listener listener) throws IOException;
+    /** Is handed the stored facts, in order. */
+    interface Recovery extends Consumer<Fact> {
+        void finish();
+    }
 
-    /** An empty batch makes the journal look at the free space again. */
+    /** Until the recovery has finished, batches are written as they are appended. */
+    void recover(Recovery replay, Listener listener) throws IOException;
+
     void append(long position, Batch batch);
+
+    /** To be called every second or so, for what must not wait for the next write. */
+    void keepHouse();
 
     /** Whether bodies and pages that were appended can be read back, and so may leave memory. */
     boolean takesOverflow();

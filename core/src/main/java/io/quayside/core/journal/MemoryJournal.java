@@ -2,7 +2,6 @@ package io.quayside.core.journal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quayside.core.fact.Fact;
 import io.quayside.core.message.Message;
 import java.util.Map;
 import java.util.NavigableSet;
@@ -15,7 +14,7 @@ public final class MemoryJournal implements Journal {
     private @Nullable Listener listener;
 
     @Override
-    public void recover(Consumer<Fact> replay, Listener listener) {
+    public void recover(Recovery replay, Listener listener) {
         this.listener = listener;
     }
 
@@ -23,6 +22,9 @@ public final class MemoryJournal implements Journal {
     public void append(long position, Batch batch) {
         requireNonNull(listener).committed(position);
     }
+
+    @Override
+    public void keepHouse() {}
 
     @Override
     public boolean takesOverflow() {

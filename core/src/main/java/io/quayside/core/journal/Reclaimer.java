@@ -1,15 +1,16 @@
 package io.quayside.core.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.disk.IdRange;
 import io.quayside.core.disk.LiveSet;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.Sweeper;
 import java.io.IOException;
-import java.util.NavigableSet;
-import java.util.Set;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Collectors;
 
 /** Works out from a checkpoint what is still live, and sweeps the rest from a vhost's three logs. */
 final class Reclaimer {
@@ -50,17 +51,17 @@ final class Reclaimer {
         public LiveSet mark(IdRange ids) throws IOException {
             LiveSet live = new LiveSet();
             mark(checkpoint.held(), ids, live);
-            NavigableSet<Long> pageIds = checkpoint.pages().stream()
-                    .filter(page -> page.messageIds().overlaps(ids))
-                    .map(Checkpoint.StoredPage::pageId)
-                    .collect(Collectors.toCollection(TreeSet::new));
-            Set<Long> unread = new TreeSet<>(pageIds);
-            pages.read(pageIds, (pageId, slots) -> {
-                unread.remove(pageId);
-                mark(Slots.decode(slots), ids, live);
-            });
+            NavigableMap<Long, IdRange> unread = new TreeMap<>();
+            for (Checkpoint.StoredPage page : checkpoint.pages()) {
+                if (page.messageIds().overlaps(ids)) {
+                    unread.put(page.pageId(), page.messageIds().within(ids));
+                }
+            }
+            pages.read(
+                    new TreeSet<>(unread.keySet()),
+                    (pageId, slots) -> mark(Slots.decode(slots), requireNonNull(unread.remove(pageId)), live));
             if (!unread.isEmpty()) {
-                throw new IOException("pages " + unread + " are missing or damaged");
+                throw new IOException("pages " + unread.keySet() + " are missing or damaged");
             }
             return live;
         }

@@ -11,11 +11,13 @@ import java.util.Deque;
 /** What the queues of one vhost share: memory, timers, and the way to the journal's pages. */
 public final class Depot {
     private static final int DISCARDED_PAGES_A_TURN = 16;
+    private static final int LEASES_WHEN_CROWDED = 2048;
 
     final Timers timers;
     final Events events;
     final Pages pages = new Pages();
     long heldEntries;
+    long delayedEntries;
 
     private final Journal journal;
     private final MemoryBudget budget;
@@ -66,9 +68,13 @@ public final class Depot {
         return taken;
     }
 
-    /** Whether leases have used up their part of the memory. */
-    public boolean isCrowded() {
-        return heldEntries * Entry.HEAP_BYTES > budget.heldEntryBytes();
+    /** How many leases anyone may hold now. It falls as leases use up their part of the memory, but never to none. */
+    public int leasesAllowedEach() {
+        long bytes = (heldEntries - delayedEntries) * Entry.HEAP_BYTES;
+        if (bytes <= budget.leaseBytes()) {
+            return Integer.MAX_VALUE;
+        }
+        return bytes <= 2 * budget.leaseBytes() ? LEASES_WHEN_CROWDED : 1;
     }
 
     /** How much of the memory budget is in use, where 1 is all of it. */

@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One queue's hold on a message, as an object: only while it is leased, returned, delayed or next in line. */
 public final class Entry {
-    static final int HEAP_BYTES = 260;
+    static final int HEAP_BYTES = 320;
 
     public enum State {
         READY,
@@ -17,7 +17,9 @@ public final class Entry {
         LEASED,
         /** Not yet visible for the first time. */
         DELAYED,
-        /** Out of consumers' reach: on its way to being a dead letter, or unreadable. */
+        /** On its way to being a dead letter. */
+        REJECTED,
+        /** Out of reach until the next start: expired and on its way to being a dead letter, or unreadable. */
         SET_ASIDE
     }
 
@@ -56,7 +58,7 @@ public final class Entry {
         return entry;
     }
 
-    /** Adds the entry to a checkpoint. Only what hides it until a deadline outlives a restart. */
+    /** Adds the entry to a checkpoint. A lease that lasts as long as a session ends with the server. */
     void keep(Checkpoint checkpoint) {
         checkpoint.held().add(id, expiresAt, size, journaled);
         if (lane.queue.stores(this)) {
@@ -74,6 +76,9 @@ public final class Entry {
                             failures,
                             token,
                             firstLeasedAt));
+            if (state == State.REJECTED) {
+                checkpoint.facts().add(new Fact.Rejected(lane.queue.id(), id));
+            }
         }
     }
 
@@ -82,7 +87,7 @@ public final class Entry {
         return switch (state) {
             case READY -> expiresAt;
             case LEASED, DELAYED -> hiddenUntil;
-            case TAKEN, SET_ASIDE -> Timers.NEVER;
+            case TAKEN, REJECTED, SET_ASIDE -> Timers.NEVER;
         };
     }
 

@@ -65,6 +65,11 @@ final class Lane {
                 : Stream.concat(head.entries(), returned.stream());
     }
 
+    /** Whether an entry with this id may be appended. */
+    boolean endsBefore(long id) {
+        return pages.isEmpty() || pages.lastEntry().getValue().lastId < id;
+    }
+
     void append(long id, long expiresAt, int size, boolean journaled) {
         Page page = tail;
         if (page == null || page.slots().length() == Page.CAPACITY) {

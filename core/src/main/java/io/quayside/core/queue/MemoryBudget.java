@@ -1,35 +1,35 @@
 package io.quayside.core.queue;
 
-/** How a vhost divides its share of the heap. What is left over is for connections, and for the collector to work in. */
-public record MemoryBudget(long heapBytes) {
+/**
+ * How a vhost divides its memory.
+ *
+ * @param cachedBodyBytes bodies that are also on disk
+ * @param transientBodyBytes bodies that are nowhere else; past this, the oldest go to disk
+ * @param leaseBytes entries that are leased or returned; past this, those who hold many leases get no more
+ * @param totalBytes all that queues hold; past this, publishers wait
+ * @param inFlightBytes what is on its way in from all clients, and again on its way out
+ * @param largeMessageBytes large messages that are not yet on disk, and again those not yet written to consumers
+ */
+public record MemoryBudget(
+        long cachedBodyBytes,
+        long transientBodyBytes,
+        long pageBytes,
+        long leaseBytes,
+        long totalBytes,
+        long inFlightBytes,
+        long largeMessageBytes) {
+    /** More would only repeat the operating system's cache. */
     private static final long MAX_CACHE_BYTES = 64L << 20;
 
-    /** Bodies that are also on disk. More would only repeat the operating system's cache. */
-    public long cachedBodyBytes() {
-        return Math.min(heapBytes / 10, MAX_CACHE_BYTES);
-    }
-
-    /** Bodies that are nowhere else. Past this, the oldest go to disk. */
-    long transientBodyBytes() {
-        return heapBytes / 10;
-    }
-
-    long pageBytes() {
-        return Math.min(heapBytes / 20, MAX_CACHE_BYTES);
-    }
-
-    /** Entries outside pages: leased, returned or delayed. Past this, those who hold many leases get no more. */
-    long heldEntryBytes() {
-        return heapBytes / 8;
-    }
-
-    /** Everything together. Past this, publishers wait. */
-    long totalBytes() {
-        return heapBytes / 2;
-    }
-
-    /** Bytes on their way in from all clients, and again on their way out. */
-    public long inFlightBytes() {
-        return heapBytes / 16;
+    /** What is left over is for connections, and for the collector to work in. */
+    public static MemoryBudget ofHeap(long bytes) {
+        return new MemoryBudget(
+                Math.min(bytes / 10, MAX_CACHE_BYTES),
+                bytes / 10,
+                Math.min(bytes / 20, MAX_CACHE_BYTES),
+                bytes / 8,
+                bytes / 2,
+                bytes / 16,
+                bytes / 6);
     }
 }

@@ -32,7 +32,7 @@ public final class Page {
 
     private Timers.@Nullable Timer timer;
 
-    /** The id of the stored copy, or 0 if the slots have changed since. */
+    /** The id of the stored copy, or 0 if it has to be stored again. */
     long storedAs;
 
     @Nullable
@@ -135,7 +135,10 @@ public final class Page {
         slots().remove(slotOf(entry.id));
         count--;
         transientCount -= entry.journaled ? 0 : 1;
-        storedAs = 0;
+        // The summary alone says what has left the front, so the stored copy serves until it is half waste.
+        if (entry.id != firstId || count == slots().length() / 2) {
+            storedAs = 0;
+        }
         skipRemoved();
     }
 
@@ -146,9 +149,9 @@ public final class Page {
     }
 
     void install(Slots stored) {
-        // A restart forgets transient messages, and does so by the summary alone. Their slots go now.
-        for (int slot = 0; transientCount == 0 && slot < stored.length(); slot++) {
-            if (!stored.isJournaled(slot)) {
+        // The summary alone has recorded what left the front, and the transient messages that a restart forgot.
+        for (int slot = 0; slot < stored.length(); slot++) {
+            if (stored.id(slot) < firstId || (transientCount == 0 && !stored.isJournaled(slot))) {
                 stored.remove(slot);
             }
         }

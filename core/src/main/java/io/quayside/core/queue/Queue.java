@@ -160,7 +160,17 @@ public final class Queue {
         // The end of a delay is the one return that no delivery came before.
         entry.delivered |= entry.state != State.DELAYED;
         entry.failures = failures;
-        move(entry, State.READY);
+        detach(entry);
+        if (!entry.delivered && entry.lane.endsBefore(entry.id)) {
+            entry.lane.append(entry.id, entry.expiresAt, entry.size, entry.journaled);
+            depot.events.stirred(this);
+        } else {
+            hold(entry, State.READY);
+        }
+    }
+
+    public void reject(long messageId) {
+        move(require(messageId), State.REJECTED);
     }
 
     public void settle(long messageId) {
@@ -261,5 +271,6 @@ public final class Queue {
     private void tally(State state, int change) {
         heldByState.merge(state, change, Integer::sum);
         depot.heldEntries += change;
+        depot.delayedEntries += state == State.DELAYED ? change : 0;
     }
 }

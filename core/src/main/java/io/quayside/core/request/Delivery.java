@@ -7,8 +7,10 @@ import io.quayside.core.message.Message;
  *
  * @param failures how many earlier deliveries ended without success
  * @param firstLeasedAt when it was first leased until a deadline, or 0
+ * @param expiresAt when it expires if it is given back, or {@link Long#MAX_VALUE}
  */
-public record Delivery(Receipt receipt, Message message, History history, int failures, long firstLeasedAt) {
+public record Delivery(
+        Receipt receipt, Message message, History history, int failures, long firstLeasedAt, long expiresAt) {
     public enum History {
         FIRST,
         DELIVERED_BEFORE,

@@ -61,14 +61,10 @@ public record QueueDefinition(
         return effective(setting) instanceof Value.Bool flag && flag.value();
     }
 
-    /** How long {@code message} may wait here, or {@link Message#NO_TTL}. */
-    public long ttlMillis(Message message) {
+    /** How long this queue lets a message of that protocol wait, or {@link Message#NO_TTL}. */
+    public long ttlMillis(Format format) {
         // SQS's default must not expire what an AMQP producer expects to be kept.
-        Value limit =
-                message.format() == Format.SQS ? effective(QueueSetting.MESSAGE_TTL) : stated(QueueSetting.MESSAGE_TTL);
-        if (!(limit instanceof Value.Int millis)) {
-            return message.ttlMillis();
-        }
-        return message.ttlMillis() == Message.NO_TTL ? millis.value() : Math.min(millis.value(), message.ttlMillis());
+        Value limit = format == Format.SQS ? effective(QueueSetting.MESSAGE_TTL) : stated(QueueSetting.MESSAGE_TTL);
+        return limit instanceof Value.Int millis ? millis.value() : Message.NO_TTL;
     }
 }

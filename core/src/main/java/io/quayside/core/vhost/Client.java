@@ -15,11 +15,13 @@ public final class Client {
     private final Writer writer;
     private final Executor executor;
     private final Listener listener;
+    private final Traffic traffic;
     private final Window submitted;
     private final Mailbox mailbox;
 
     private List<Call<?>> batch = new ArrayList<>();
     private long batchBytes;
+    private long reservedBytes;
     private long unwrittenBytes;
     private boolean writable = true;
     private boolean closed;
@@ -32,15 +34,16 @@ public final class Client {
         void stopped(String reason);
 
         /** The door threw while handling a result. The client is closed, and the door must drop the connection. */
-        void failed(RuntimeException cause);
+        void failed(Throwable cause);
     }
 
-    Client(Writer writer, Executor executor, Listener listener, Window submitted, Window delivered) {
+    Client(Writer writer, Executor executor, Listener listener, Traffic traffic) {
         this.writer = writer;
         this.executor = executor;
         this.listener = listener;
-        this.submitted = submitted;
-        this.mailbox = new Mailbox(this, writer.courier(), delivered);
+        this.traffic = traffic;
+        this.submitted = new Window(traffic.submitted(), traffic.budget());
+        this.mailbox = new Mailbox(this, writer.courier(), new Window(traffic.unwritten(), traffic.budget()));
     }
 
     public Session openSession(Session.AfterRefusal afterRefusal) {
@@ -64,6 +67,28 @@ public final class Client {
         return submitted.isFull();
     }
 
+    /**
+     * Claims memory for the large messages that the connection is receiving, in place of its last claim. If there is no
+     * room it holds none, so that connections cannot wait for each other, and must stop reading until there is.
+     */
+    public boolean reserve(long bytes) {
+        if (bytes != reservedBytes && !closed) {
+            long granted = bytes < reservedBytes || traffic.tryReserve(bytes - reservedBytes) ? bytes : 0;
+            traffic.arriving().addAndGet(Math.min(0, granted - reservedBytes));
+            reservedBytes = granted;
+        }
+        return bytes == reservedBytes || closed;
+    }
+
+    public long maxReservation() {
+        return traffic.budget().largeMessageBytes();
+    }
+
+    /** The bytes of deliveries that have been handed over since the connection stopped being writable. */
+    public long unwrittenBytes() {
+        return unwrittenBytes;
+    }
+
     /** Whether the connection keeps up with its deliveries. While it does not, they soon stop. */
     public void setWritable(boolean nowWritable) {
         writable = nowWritable;
@@ -78,6 +103,7 @@ public final class Client {
     public void close() {
         if (!closed) {
             flush();
+            reserve(0);
             closed = true;
             submitted.clear();
             writer.post(() -> writer.disconnect(mailbox));
@@ -103,7 +129,7 @@ public final class Client {
         executor.execute(() -> {
             try {
                 handOver(results, deliveredBytes);
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 close();
                 listener.failed(e);
             }

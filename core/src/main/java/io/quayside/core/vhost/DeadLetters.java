@@ -3,33 +3,28 @@ package io.quayside.core.vhost;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.core.fact.Fact;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.message.Value;
 import io.quayside.core.queue.Body;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Request;
 import io.quayside.core.time.Timers;
-import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
-import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Moves messages that were rejected or have expired to their dead-letter exchange, in the order that they died. A
  * message leaves one queue and enters the others in the same batch, so a crash can neither lose nor double it.
  */
 final class DeadLetters {
-    static final String PARKED = "quayside.parked";
-
-    private static final long PARKED_MILLIS = Duration.ofDays(14).toMillis();
     private static final int SLICE = 2048;
 
     private final VhostState state;
@@ -66,12 +61,36 @@ final class DeadLetters {
         this.timers = timers;
     }
 
-    void add(Queue queue, Entry entry, Death.Reason reason) {
+    void reject(Queue queue, Entry entry) {
+        if (!dropIfNotKept(queue, entry)) {
+            ledger.record(new Fact.Rejected(queue.id(), entry.id()), queue.stores(entry));
+            dying.add(new Dying(queue, entry, Death.Reason.REJECTED));
+        }
+    }
+
+    /** Needs no fact: after a restart the entry expires again. */
+    void expire(Queue queue, Entry entry) {
         queue.setAside(entry);
-        if (queue.definition().stated(QueueSetting.DEAD_LETTER_EXCHANGE) == null) {
+        if (!dropIfNotKept(queue, entry)) {
+            dying.add(new Dying(queue, entry, Death.Reason.EXPIRED));
+        }
+    }
+
+    private boolean dropIfNotKept(Queue queue, Entry entry) {
+        boolean drops = queue.definition().stated(QueueSetting.DEAD_LETTER_EXCHANGE) == null;
+        if (drops) {
             ledger.settle(queue, entry);
-        } else {
-            dying.add(new Dying(queue, entry, reason));
+        }
+        return drops;
+    }
+
+    /** After a restart: takes up the rejections that had not reached their exchange. */
+    void resume() {
+        for (Queue queue : state.queues()) {
+            queue.heldEntries().stream()
+                    .filter(entry -> entry.state() == Entry.State.REJECTED)
+                    .sorted(Comparator.comparingLong(Entry::id))
+                    .forEach(entry -> dying.add(new Dying(queue, entry, Death.Reason.REJECTED)));
         }
     }
 
@@ -99,7 +118,7 @@ final class DeadLetters {
 
     private void read() {
         reading = true;
-        reads.bodies(() -> dying.stream().map(Dying::entry), 1, unreadable -> {
+        reads.bodies(() -> dying.stream().map(Dying::entry), this, unreadable -> {
             reading = false;
             Dying first = dying.element();
             if (unreadable.contains(first.entry().id()) && dying.remove().isStillThere()) {
@@ -119,7 +138,12 @@ final class DeadLetters {
         List<Queue> targets = publishing.route(letter);
         ledger.settle(from.queue(), from.entry());
         if (targets.isEmpty()) {
-            park(letter.deadLettered(source.name(), Death.Reason.UNROUTABLE, Route.toQueue(PARKED), timers.now()));
+            Queue parked = queues.parked();
+            publishing.enqueue(
+                    letter.deadLettered(
+                            source.name(), Death.Reason.UNROUTABLE, Route.toQueue(parked.name()), timers.now()),
+                    List.of(parked),
+                    0);
         } else {
             publishing.enqueue(
                     letter,
@@ -135,14 +159,5 @@ final class DeadLetters {
         return letter.deaths().stream()
                 .takeWhile(death -> death.reason() == Death.Reason.EXPIRED)
                 .anyMatch(death -> death.queue().equals(target.name()));
-    }
-
-    private void park(Message letter) {
-        Queue parked = state.queue(PARKED);
-        if (parked == null) {
-            parked = queues.create(QueueDefinition.durable(
-                    PARKED, Door.AMQP, Map.of(QueueSetting.MESSAGE_TTL.key(), Value.of(PARKED_MILLIS))));
-        }
-        publishing.enqueue(letter, List.of(parked), 0);
     }
 }

@@ -1,6 +1,5 @@
 package io.quayside.core.vhost;
 
-import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
@@ -16,6 +15,10 @@ final class Deadlines {
     private final DeadLetters deadLetters;
     private final Reads reads;
     private final Set<Page> duePages = new LinkedHashSet<>();
+
+    /** Those that consumers are waiting behind, which must not wait for another queue's mass expiry. */
+    private final Set<Page> urgentPages = new LinkedHashSet<>();
+
     private boolean reading;
 
     Deadlines(Ledger ledger, Lines lines, DeadLetters deadLetters, Reads reads) {
@@ -30,7 +33,7 @@ final class Deadlines {
             case LEASED -> ledger.giveBack(queue, entry, entry.failures() + 1);
             case DELAYED -> ledger.giveBack(queue, entry, entry.failures());
             case READY -> expire(queue, entry);
-            case TAKEN, SET_ASIDE ->
+            case TAKEN, REJECTED, SET_ASIDE ->
                 throw new IllegalStateException("an entry that is " + entry.state() + " has no deadline");
         }
     }
@@ -39,26 +42,32 @@ final class Deadlines {
         duePages.add(page);
     }
 
+    void urge(Page page) {
+        urgentPages.add(page);
+    }
+
     boolean hasWork() {
-        return !reading && !duePages.isEmpty() && !deadLetters.isBehind();
+        return !reading && !(duePages.isEmpty() && urgentPages.isEmpty()) && !deadLetters.isBehind();
     }
 
     /** A mass expiry goes a few pages at a time, and no faster than its dead letters leave. */
     void work() {
         for (int i = 0; i < PAGES_A_TURN && hasWork(); i++) {
-            Page page = duePages.iterator().next();
+            Page page =
+                    (urgentPages.isEmpty() ? duePages : urgentPages).iterator().next();
             if (page.isOnDiskOnly()) {
                 reading = true;
                 reads.page(page, () -> reading = false);
             } else {
                 duePages.remove(page);
+                urgentPages.remove(page);
                 page.expired().forEach(entry -> expire(page.queue(), entry));
             }
         }
     }
 
     private void expire(Queue queue, Entry entry) {
-        deadLetters.add(queue, entry, Death.Reason.EXPIRED);
+        deadLetters.expire(queue, entry);
         lines.stir(queue);
     }
 }

@@ -25,15 +25,14 @@ final class Dispatcher {
     private static final int DELIVERIES_A_LINE = 1024;
     private static final long DELIVERY_OVERHEAD_BYTES = 128;
 
-    /** How many leases anyone may hold, even when memory for leases has run out. */
-    private static final int ASSURED_LEASES = 2048;
-
     private final Ledger ledger;
     private final Lines lines;
     private final Depot depot;
     private final Reads reads;
     private final Timers timers;
     private final RandomGenerator random;
+    private final Deadlines deadlines;
+    private final Traffic traffic;
 
     /** The front of a queue, with all that is needed to deliver it. */
     private record Offer(Entry entry, Body body) {
@@ -42,7 +41,17 @@ final class Dispatcher {
         }
     }
 
-    Dispatcher(Ledger ledger, Lines lines, Depot depot, Reads reads, Timers timers, RandomGenerator random) {
+    Dispatcher(
+            Ledger ledger,
+            Lines lines,
+            Depot depot,
+            Reads reads,
+            Timers timers,
+            RandomGenerator random,
+            Deadlines deadlines,
+            Traffic traffic) {
+        this.deadlines = deadlines;
+        this.traffic = traffic;
         this.ledger = ledger;
         this.lines = lines;
         this.depot = depot;
@@ -79,10 +88,18 @@ final class Dispatcher {
             taker.holder.mailbox.stalled.add(taker);
             return true;
         }
-        if (taker instanceof Subscription subscription
-                && !(subscription.hasRoom() && mayLease(taker, subscription.leases))) {
+        if (taker instanceof Subscription subscription && !subscription.hasRoom()) {
             line.waiting.remove(taker);
             subscription.finishDrain();
+            return true;
+        }
+        if (taker instanceof Subscription subscription && !mayLease(taker, subscription.leases)) {
+            lines.waitForMemory(taker);
+            subscription.finishDrain();
+            return true;
+        }
+        if (traffic.isBackedUp() && isLarge(line.queue.front())) {
+            lines.waitForMemory(taker);
             return true;
         }
         Offer offer = offer(line);
@@ -98,7 +115,11 @@ final class Dispatcher {
     }
 
     private boolean mayLease(Taker taker, int leasesHeld) {
-        return leasesHeld < ASSURED_LEASES || taker.terms == Terms.SETTLED || !depot.isCrowded();
+        return taker.terms == Terms.SETTLED || leasesHeld < depot.leasesAllowedEach();
+    }
+
+    private static boolean isLarge(@Nullable Entry entry) {
+        return entry != null && entry.size() > Window.NARROW_BYTES;
     }
 
     private void push(Subscription subscription, Offer offer) {
@@ -160,7 +181,8 @@ final class Dispatcher {
             case UNTIL_SESSION_ENDS -> taker.holder.hold(receipt, taker);
         }
         taker.holder.mailbox.unwritten.add(offer.bytes());
-        return new Delivery(receipt, offer.body().message(), history, entry.failures(), entry.firstLeasedAt());
+        return new Delivery(
+                receipt, offer.body().message(), history, entry.failures(), entry.firstLeasedAt(), entry.expiresAt());
     }
 
     private static History history(Queue queue, Entry entry) {
@@ -182,6 +204,10 @@ final class Dispatcher {
             return null;
         }
         if (entry.expiresAt() < timers.now()) {
+            Page page = line.queue.frontPage();
+            if (page != null) {
+                deadlines.urge(page);
+            }
             return null;
         }
         Body body = depot.bodies().get(entry.id());
@@ -192,7 +218,7 @@ final class Dispatcher {
             line.reading = true;
             // Or, with memory very short, the page and the body could each leave while the other is read.
             line.queue.pin(entry);
-            reads.bodies(line.queue::upcoming, lines.count(), unreadable -> {
+            reads.bodies(line.queue::upcoming, line, unreadable -> {
                 setAsideIfAmong(line.queue, unreadable);
                 doneReading(line);
             });

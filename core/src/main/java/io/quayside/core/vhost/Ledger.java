@@ -15,12 +15,16 @@ final class Ledger {
 
     private static final int MAX_LINGERING_FACTS = 4096;
 
+    /** Positions advance by weight, so the distance between two tells about how much memory lies between them. */
+    static final int BYTES_A_POSITION = 64;
+
     private final VhostState state;
     private final Journal journal;
     private final Timers timers;
 
     private Batch batch = new Batch();
     private long position;
+    private long weight;
     private long appendedPosition;
     private long topologyPosition;
     private long overflowPosition;
@@ -35,9 +39,12 @@ final class Ledger {
 
     void record(Fact fact, boolean stored) {
         state.apply(fact);
+        int entries =
+                fact instanceof Fact.Enqueued enqueued ? enqueued.targets().size() : 1;
+        weight += entries;
         if (stored) {
             batch.record(fact);
-            position++;
+            position += entries;
         }
     }
 
@@ -62,6 +69,15 @@ final class Ledger {
                 queue.stores(entry));
     }
 
+    long position() {
+        return position;
+    }
+
+    /** Counts every change to an entry, stored or not. */
+    long weight() {
+        return weight;
+    }
+
     Batch batch() {
         return batch;
     }
@@ -83,7 +99,7 @@ final class Ledger {
     }
 
     void appendIfDue() {
-        if (awaited || batch.hasContent() || batch.factCount() >= MAX_LINGERING_FACTS) {
+        if (awaited || batch.hasContent() || position - appendedPosition >= MAX_LINGERING_FACTS) {
             append();
         } else if (batch.factCount() > 0 && linger == null) {
             linger = timers.at(timers.now() + LINGER_MILLIS, this::awaitAll);
@@ -92,7 +108,8 @@ final class Ledger {
 
     void append() {
         if (batch.hasOverflow()) {
-            overflowPosition = ++position;
+            position += 1 + batch.pageBytes() / BYTES_A_POSITION;
+            overflowPosition = position;
         }
         journal.append(position, batch);
         batch = new Batch();

@@ -4,13 +4,17 @@ import io.quayside.core.queue.Queue;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The line of each queue that has one, and which of them need serving. */
 final class Lines {
     private final Map<Queue, Line> byQueue = new HashMap<>();
     private final Deque<Line> stirred = new ArrayDeque<>();
+
+    private final Set<Taker> waitingForMemory = new LinkedHashSet<>();
 
     Line of(Queue queue) {
         return byQueue.computeIfAbsent(queue, Line::new);
@@ -25,8 +29,19 @@ final class Lines {
         byQueue.remove(queue);
     }
 
-    int count() {
-        return byQueue.size();
+    /** Takes someone out of their line until memory may have been freed. */
+    void waitForMemory(Taker taker) {
+        taker.line.waiting.remove(taker);
+        waitingForMemory.add(taker);
+    }
+
+    void retryThoseWaitingForMemory() {
+        for (Taker taker : waitingForMemory) {
+            if (taker.line.subscriptions.contains(taker) || taker.line.pulls.contains(taker)) {
+                join(taker);
+            }
+        }
+        waitingForMemory.clear();
     }
 
     void join(Taker taker) {

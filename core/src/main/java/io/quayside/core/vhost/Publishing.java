@@ -76,16 +76,23 @@ record Publishing(VhostState state, Ledger ledger, Lookup lookup, Depot depot, T
 
     private Fact.Target target(Queue queue, Message message, long requestedDelayMillis) {
         QueueDefinition definition = queue.definition();
-        long ttlMillis = definition.ttlMillis(message);
+
         long delayMillis = requestedDelayMillis == Request.QUEUE_DEFAULT
                 ? definition.number(QueueSetting.DELAY)
                 : requestedDelayMillis;
-        // The time to live runs from when the message can be taken, or a long delay would expire it unseen.
+
         long readyAt = timers.now() + delayMillis;
+        // The queue's limit runs from when the message can be taken, or a long delay would expire it unseen.
+        long expiresAt = Math.min(
+                expiry(timers.now(), message.ttlMillis()), expiry(readyAt, definition.ttlMillis(message.format())));
         return new Fact.Target(
                 queue.id(),
                 (int) Math.min(message.priority(), definition.number(QueueSetting.MAX_PRIORITY)),
-                ttlMillis == Message.NO_TTL ? Timers.NEVER : readyAt + ttlMillis,
+                expiresAt,
                 delayMillis == 0 ? 0 : readyAt);
+    }
+
+    private static long expiry(long from, long ttlMillis) {
+        return ttlMillis == Message.NO_TTL ? Timers.NEVER : from + ttlMillis;
     }
 }

@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.fact.Fact;
+import io.quayside.core.message.Value;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.queue.Queue;
@@ -12,9 +13,13 @@ import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.request.Request;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import java.time.Duration;
 import java.util.Base64;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
 
@@ -27,7 +32,21 @@ record Queues(
         Exchanges exchanges,
         Timers timers,
         RandomGenerator random) {
+    private static final QueueDefinition PARKED = QueueDefinition.durable(
+            "quayside.parked",
+            Door.AMQP,
+            Map.of(QueueSetting.MESSAGE_TTL.key(), Value.of(Duration.ofDays(14).toMillis())));
+
     QueueStatus declare(QueueDefinition received, Holder asker) {
+        if (received.name().equals(PARKED.name())) {
+            if (!received.equals(QueueDefinition.durable(PARKED.name(), received.maker(), Map.of()))) {
+                throw new Refusal(
+                        Reason.FORBIDDEN,
+                        "queue name '" + PARKED.name()
+                                + "' is reserved: it can only be declared durable, with no arguments");
+            }
+            return status(parked());
+        }
         String described = lookup.describe("queue", received.name());
         Declarations.checkSettings(received, described);
         if (state.queue(received.name()) == null) {
@@ -53,7 +72,13 @@ record Queues(
         return status(queue);
     }
 
-    Queue create(QueueDefinition definition) {
+    /** Where dead letters go that no queue takes. */
+    Queue parked() {
+        Queue queue = state.queue(PARKED.name());
+        return queue != null ? queue : create(PARKED);
+    }
+
+    private Queue create(QueueDefinition definition) {
         long id = state.lastQueueId() + 1;
         ledger.recordTopology(
                 new Fact.QueueDeclared(id, definition, timers.now(), timers.now()), definition.survivesRestart());

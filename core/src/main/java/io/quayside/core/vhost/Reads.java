@@ -8,6 +8,7 @@ import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.HashSet;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -31,6 +32,8 @@ final class Reads {
     private final MemoryBudget budget;
     private final Executor writer;
     private final Deque<Runnable> waiting = new ArrayDeque<>();
+    private final Set<Object> recentReaders = new HashSet<>();
+    private int earlierReaders;
     private int running;
 
     Reads(Journal journal, Depot depot, MemoryBudget budget, Executor writer) {
@@ -64,13 +67,15 @@ final class Reads {
      * Reads the first of {@code wanted} and some more, and gives {@code then} the ids that could not be read.
      *
      * @param wanted asked when the read starts, so that waiting reads hold no memory
-     * @param readers how many share the cache, so that each leaves room for what the others read ahead
+     * @param reader who asks. Recent readers share the cache, so that none pushes out what another has read ahead
      */
-    void bodies(Supplier<Stream<Entry>> wanted, int readers, Consumer<Set<Long>> then) {
+    void bodies(Supplier<Stream<Entry>> wanted, Object reader, Consumer<Set<Long>> then) {
         waiting.add(() -> {
             NavigableSet<Long> journaled = new TreeSet<>();
             NavigableSet<Long> spilled = new TreeSet<>();
-            long bytesLeft = Math.min(MAX_BYTES, budget.cachedBodyBytes() / (8L * Math.max(1, readers)));
+            recentReaders.add(reader);
+            long bytesLeft = Math.min(
+                    MAX_BYTES, budget.cachedBodyBytes() / (8L * Math.max(earlierReaders, recentReaders.size())));
             for (Entry entry : wanted.get().limit(MAX_BODIES).toList()) {
                 if (bytesLeft >= 0 && depot.bodies().get(entry.id()) == null) {
                     (entry.isJournaled() ? journaled : spilled).add(entry.id());
@@ -87,6 +92,11 @@ final class Reads {
                                 .collect(Collectors.toSet()));
                     }));
         });
+    }
+
+    void forgetIdleReaders() {
+        earlierReaders = recentReaders.size();
+        recentReaders.clear();
     }
 
     static void reportUnreadable(Queue queue, Entry entry) {

@@ -1,6 +1,5 @@
 package io.quayside.core.vhost;
 
-import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Outcome;
@@ -29,7 +28,7 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
                     case ACCEPTED -> ledger.settle(queue, entry);
                     case RELEASED -> ledger.giveBack(queue, entry, entry.failures());
                     case FAILED -> ledger.giveBack(queue, entry, entry.failures() + 1);
-                    case REJECTED -> deadLetters.add(queue, entry, Death.Reason.REJECTED);
+                    case REJECTED -> deadLetters.reject(queue, entry);
                 }
             }
         }

@@ -4,7 +4,6 @@ import io.quayside.core.request.Alarm;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -13,15 +12,15 @@ import org.jspecify.annotations.Nullable;
 public final class Vhost {
     private final VhostSetup setup;
     private final Writer writer;
-    private final AtomicLong submittedBytes = new AtomicLong();
-    private final AtomicLong unwrittenBytes = new AtomicLong();
+    private final Traffic traffic;
 
     private volatile @Nullable Thread thread;
     private volatile boolean stopping;
 
     private Vhost(VhostSetup setup) {
         this.setup = setup;
-        this.writer = new Writer(setup, () -> LockSupport.unpark(thread));
+        this.traffic = new Traffic(setup.memory());
+        this.writer = new Writer(setup, traffic, () -> LockSupport.unpark(thread));
     }
 
     /** Recovers what the journal holds. Nothing is served until {@link #start} or {@link #turn}. */
@@ -47,12 +46,7 @@ public final class Vhost {
 
     /** @param executor the one thread that uses the client, and on which its results arrive */
     public Client connect(Executor executor, Client.Listener listener) {
-        Client client = new Client(
-                writer,
-                executor,
-                listener,
-                new Window(submittedBytes, setup.memory()),
-                new Window(unwrittenBytes, setup.memory()));
+        Client client = new Client(writer, executor, listener, traffic);
         writer.post(() -> writer.connect(client.mailbox()));
         return client;
     }

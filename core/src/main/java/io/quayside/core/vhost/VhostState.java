@@ -57,6 +57,8 @@ final class VhostState {
             known(leased.queueId()).lease(leased);
         } else if (fact instanceof Fact.Returned returned) {
             known(returned.queueId()).giveBack(returned.messageId(), returned.failures());
+        } else if (fact instanceof Fact.Rejected rejected) {
+            known(rejected.queueId()).reject(rejected.messageId());
         } else if (fact instanceof Fact.PageKept page) {
             known(page.queueId()).restore(page);
         } else if (fact instanceof Fact.EntryKept entry) {

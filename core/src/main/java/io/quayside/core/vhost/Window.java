@@ -6,7 +6,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Bounds the bytes in flight between one client and the writer, in one direction. For one thread. */
 final class Window {
     private static final long WIDE_BYTES = 1 << 20;
-    private static final long NARROW_BYTES = 16 << 10;
+    static final long NARROW_BYTES = 16 << 10;
 
     private final AtomicLong allClients;
     private final MemoryBudget budget;

@@ -1,6 +1,5 @@
 package io.quayside.core.vhost;
 
-import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.queue.Depot;
@@ -44,13 +43,11 @@ final class Writer implements Depot.Events {
     private final Deadlines deadlines;
     private final Consuming consuming;
     private final Desk desk;
+    private final Agenda agenda;
 
     private volatile @Nullable Alarm alarm;
 
-    /** Why requests are no longer served, once that is so. */
-    private @Nullable String stopReason;
-
-    Writer(VhostSetup setup, Runnable wake) {
+    Writer(VhostSetup setup, Traffic traffic, Runnable wake) {
         this.name = setup.name();
         this.wake = wake;
         this.journal = setup.journal();
@@ -59,20 +56,22 @@ final class Writer implements Depot.Events {
         this.state = new VhostState(depot, setup.headers());
         this.ledger = new Ledger(state, journal, timers);
         this.reads = new Reads(journal, depot, setup.memory(), this::post);
-        this.dispatcher = new Dispatcher(ledger, lines, depot, reads, timers, setup.random());
+
         Lookup lookup = new Lookup(name, state, lines);
         Exchanges exchanges = new Exchanges(state, ledger, lookup);
         Queues queues = new Queues(state, ledger, lookup, lines, exchanges, timers, setup.random());
         Publishing publishing = new Publishing(state, ledger, lookup, depot, timers, journal.takesOverflow());
         this.deadLetters = new DeadLetters(state, ledger, publishing, queues, depot, reads, timers);
         this.deadlines = new Deadlines(ledger, lines, deadLetters, reads);
+        this.dispatcher = new Dispatcher(ledger, lines, depot, reads, timers, setup.random(), deadlines, traffic);
         this.consuming = new Consuming(state, ledger, lookup, lines, queues, timers);
         Settling settling = new Settling(ledger, lookup, lines, deadLetters);
         this.desk = new Desk(ledger, lookup, exchanges, queues, publishing, consuming, settling, this::catchUp);
+        this.agenda = new Agenda(desk, ledger, courier, setup.memory());
     }
 
     void recover() throws IOException {
-        journal.recover(this::replay, new Journal.Listener() {
+        journal.recover(new Replay(state, depot, ledger), new Journal.Listener() {
             @Override
             public void committed(long position) {
                 post(() -> courier.committed(position));
@@ -85,19 +84,12 @@ final class Writer implements Depot.Events {
                 });
             }
         });
+
+        deadLetters.resume();
         consuming.doubtExposedQueues();
         checkpoint();
         keepHouse();
         watchResources();
-    }
-
-    private void replay(Fact fact) {
-        state.apply(fact);
-        depot.tidy();
-        depot.shrink(ledger.batch());
-        if (ledger.batch().hasOverflow()) {
-            ledger.append();
-        }
     }
 
     void post(Runnable task) {
@@ -109,6 +101,7 @@ final class Writer implements Depot.Events {
     long turn() {
         timers.readClock();
         runPosted();
+        agenda.work();
         catchUp();
         timers.runDue(TIMERS_A_TURN);
         deadlines.work();
@@ -122,7 +115,12 @@ final class Writer implements Depot.Events {
         }
         watchResources();
         courier.handOver();
-        boolean busy = untidy || !inbox.isEmpty() || lines.anyStirred() || deadlines.hasWork() || deadLetters.hasWork();
+        boolean busy = untidy
+                || !inbox.isEmpty()
+                || agenda.hasWork()
+                || lines.anyStirred()
+                || deadlines.hasWork()
+                || deadLetters.hasWork();
         return busy ? 0 : Math.max(0, timers.nextDeadline() - timers.now());
     }
 
@@ -148,7 +146,9 @@ final class Writer implements Depot.Events {
     }
 
     private void keepHouse() {
-        ledger.append();
+        journal.keepHouse();
+        reads.forgetIdleReaders();
+        lines.retryThoseWaitingForMemory();
         timers.at(timers.now() + HOUSEKEEPING_MILLIS, this::keepHouse);
     }
 
@@ -182,32 +182,28 @@ final class Writer implements Depot.Events {
 
     /** Runs {@code absorbed} on the client's thread once the requests no longer take up memory on their way to disk. */
     void serve(Mailbox mailbox, List<Call<?>> calls, Runnable absorbed) {
-        if (stopReason == null) {
-            long bodiesBefore = ledger.batch().bodyCount();
-            calls.forEach(desk::handle);
-            mailbox.outbox.add(
-                    ledger.batch().bodyCount() > bodiesBefore ? ledger.awaitAll() : ledger.overflowPosition(),
-                    0,
-                    absorbed);
-        }
+        agenda.add(calls, position -> mailbox.outbox.add(position, 0, absorbed));
     }
 
     void written(Mailbox mailbox, long bytes) {
         mailbox.unwritten.add(-bytes);
         mailbox.stalled.forEach(lines::join);
         mailbox.stalled.clear();
+        if (bytes > Window.NARROW_BYTES) {
+            lines.retryThoseWaitingForMemory();
+        }
     }
 
     void disconnect(Mailbox mailbox) {
-        if (stopReason == null) {
+        agenda.add(List.of(), position -> {
             clients.remove(mailbox);
             desk.disconnect(mailbox);
-        }
+        });
     }
 
     /** Ends every session, stores the state, and releases the results that were waiting for the disk. */
     void stop() throws IOException {
-        stopReason = "the server is shutting down";
+
         clients.forEach(desk::dismiss);
         checkpoint();
         journal.close();
@@ -215,12 +211,12 @@ final class Writer implements Depot.Events {
             runPosted();
         }
         courier.handOver();
-        abandon(stopReason);
+        abandon("the server is shutting down");
     }
 
     /** Tells the clients that it is over. Whatever is not yet committed is never released. */
     void abandon(String reason) {
-        stopReason = reason;
+
         clients.forEach(mailbox -> mailbox.client.stop(reason));
         clients.clear();
     }

@@ -5,8 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueSetting;
+import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -17,8 +20,8 @@ class BackPressureTest extends RigTest {
     private static final String KILOBYTE = "x".repeat(1024);
 
     @Override
-    long heapBytes() {
-        return 8 << 20;
+    MemoryBudget memory() {
+        return MemoryBudget.ofHeap(8 << 20);
     }
 
     @BeforeEach
@@ -71,6 +74,87 @@ class BackPressureTest extends RigTest {
     }
 
     @Test
+    void manyConsumersThatNeverSettleCannotFillTheMemoryTogether() {
+        rig.publish(numbers(0, 40_000).stream().map(body -> rig.persistent("q", body)));
+
+        List<Rig.Inbox> hoards = Stream.generate(() -> rig.connect().consume("q", false, 0))
+                .limit(15)
+                .toList();
+
+        assertThat(hoards).allMatch(hoard -> !hoard.deliveries.isEmpty());
+        assertThat(rig.status("q").leased()).isLessThan(7000);
+    }
+
+    @Test
+    void aConsumerThatWasHeldBackGoesOnWhenOthersMakeRoom() {
+        rig.declare("other");
+        rig.publish(numbers(0, 6000).stream()
+                .flatMap(body -> Stream.of(rig.persistent("q", body), rig.persistent("other", body))));
+        rig.connect().consume("other", false, 0);
+        Rig.Inbox patient = rig.connect().consume("q", false, 0);
+        int before = patient.deliveries.size();
+
+        rig.ask(new Request.DeleteQueue("other", false, false));
+        rig.pass(1000);
+
+        assertThat(patient.deliveries).hasSizeGreaterThan(before);
+    }
+
+    @Test
+    void largeMessagesWaitWhileSlowConnectionsHoldTooManyAndSmallOnesGoOn() {
+        rig.publish(
+                Stream.generate(() -> rig.persistent("q", KILOBYTE.repeat(400))).limit(20));
+        List<Rig.Peer> slow = Stream.generate(rig::connect).limit(20).toList();
+        for (Rig.Peer peer : slow) {
+            peer.client.setWritable(false);
+            peer.consume("q", true, 0);
+        }
+        rig.declare("small");
+        rig.publish("small", "a");
+
+        assertThat(rig.status("q").ready()).isEqualTo(16);
+        assertThat(bodies(rig.drain("small"))).containsExactly("a");
+
+        slow.forEach(peer -> peer.client.setWritable(true));
+        rig.run();
+        assertThat(rig.status("q").ready()).isZero();
+    }
+
+    @Test
+    void aWideFanOutIsDecidedNoFasterThanItIsStored() {
+        rig.fanOut("x", numbers(0, 200).toArray(String[]::new));
+        Rig.Peer peer = rig.connect();
+        Message fleeting = rig.message(Route.toQueue("q"), "", false, 0, Message.NO_TTL);
+        rig.diskStalled = true;
+        List<Rig.Answer<Boolean>> confirms = Stream.generate(() -> peer.start(
+                        new Request.Publish(rig.message(new Route("x", ""), "", true, 0, Message.NO_TTL), 0)))
+                .limit(500)
+                .toList();
+        Rig.Answer<Boolean> behind = rig.connect().start(new Request.Publish(fleeting, 0));
+        rig.run();
+        assertThat(behind.hasCome()).isFalse();
+
+        rig.diskStalled = false;
+        rig.run();
+        assertThat(confirms).allMatch(Rig.Answer::get);
+        assertThat(rig.status("199").ready()).isEqualTo(500);
+    }
+
+    @Test
+    void messagesWhoseDelayHasEndedGoBackToBeingPages() {
+        rig.declare("delayed", QueueSetting.DELAY, 1000);
+        for (int round = 0; round < 10; round++) {
+            rig.publish(
+                    numbers(round * 2000, (round + 1) * 2000).stream().map(body -> rig.persistent("delayed", body)));
+            rig.pass(1000);
+        }
+
+        assertThat(rig.vhost.alarm()).isNull();
+        rig.crash();
+        assertThat(bodies(rig.drain("delayed"))).isEqualTo(numbers(0, 20_000));
+    }
+
+    @Test
     void lowDiskRaisesTheAlarmUntilThereIsRoomWhileConsumersGoOn() {
         rig.publish("q", "a");
         rig.freeBytes = 0;
@@ -80,13 +164,14 @@ class BackPressureTest extends RigTest {
         assertThat(bodies(rig.drain("q"))).containsExactly("a");
 
         rig.freeBytes = Long.MAX_VALUE;
+        rig.connect().start(new Request.PurgeQueue("q"));
         rig.pass(1000);
         assertThat(rig.vhost.alarm()).isNull();
     }
 
     @Test
     void withoutADiskFullMemoryRaisesTheAlarmUntilAPurge() {
-        try (Rig inMemory = new Rig(null, heapBytes())) {
+        try (Rig inMemory = new Rig(null, memory())) {
             inMemory.declare("q");
             inMemory.publish(
                     Stream.generate(() -> inMemory.persistent("q", KILOBYTE)).limit(4000));

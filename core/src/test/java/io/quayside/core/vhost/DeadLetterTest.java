@@ -11,8 +11,10 @@ import io.quayside.core.message.Death;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
@@ -21,11 +23,13 @@ import java.util.Map;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DeadLetterTest extends RigTest {
     @Override
-    long heapBytes() {
-        return Rig.TINY_HEAP;
+    MemoryBudget memory() {
+        return Rig.TINY_CACHES;
     }
 
     @Test
@@ -51,6 +55,59 @@ class DeadLetterTest extends RigTest {
 
         assertThat(rig.status("q").ready()).isZero();
         assertThat(bodies(rig.drain("dead"))).isEqualTo(numbers(0, 6000));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRejectionHoldsThroughARestartEvenIfItsBodyWasStillOnDisk(boolean byCrash) throws Exception {
+        rig.declare("dead");
+        rig.declare("q", DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "dead");
+        rig.publish("q", "rejected");
+        Rig.Peer peer = rig.connect();
+        Delivery delivery = peer.get("q");
+        rig.publish("q", "x".repeat(50_000));
+        rig.readsStalled = true;
+        peer.settle(Outcome.REJECTED, delivery);
+        assertThat(rig.status("dead").ready()).isZero();
+
+        if (byCrash) {
+            rig.crash();
+        } else {
+            rig.restart();
+        }
+        rig.run();
+
+        assertThat(bodies(rig.drain("dead"))).containsExactly("rejected");
+        assertThat(rig.status("q").ready()).isOne();
+    }
+
+    @Test
+    void oneQueuesMassExpiryDoesNotHoldUpAnother() {
+        rig.declare("dead");
+        rig.declare("big", MESSAGE_TTL, 10, DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "dead");
+        rig.declare("q");
+        rig.publish(numbers(0, 20_000).stream().map(body -> rig.persistent("big", body)));
+        rig.publish(LongStream.of(20, Message.NO_TTL)
+                .mapToObj(ttl -> rig.message(Route.toQueue("q"), "ttl " + ttl, true, 0, ttl)));
+        rig.now += 30;
+
+        Rig.Answer<Request.Fetched> get = rig.connect().start(new Request.Get("q", true));
+        rig.runUntil(get::hasCome);
+
+        assertThat(bodies(get.get().deliveries())).containsExactly("ttl -1");
+        assertThat(rig.statusNow("big").ready()).isGreaterThan(10_000);
+    }
+
+    @Test
+    void theParkingQueueCannotBeDeclaredSoThatItWouldLoseOrLoop() {
+        assertRefused(
+                Refusal.Reason.FORBIDDEN,
+                "reserved",
+                () -> rig.declare("quayside.parked", MESSAGE_TTL, 0, DEAD_LETTER_EXCHANGE, "missing"));
+
+        rig.declare("quayside.parked");
+        assertThat(rig.status("quayside.parked").definition().number(MESSAGE_TTL))
+                .isEqualTo(Duration.ofDays(14).toMillis());
     }
 
     @Test

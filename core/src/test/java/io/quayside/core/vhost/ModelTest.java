@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Request;
@@ -52,8 +53,8 @@ class ModelTest extends RigTest {
     }
 
     @Override
-    long heapBytes() {
-        return Rig.TINY_HEAP;
+    MemoryBudget memory() {
+        return Rig.TINY_CACHES;
     }
 
     @ParameterizedTest

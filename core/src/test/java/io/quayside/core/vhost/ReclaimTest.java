@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Request;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,8 +22,8 @@ class ReclaimTest extends RigTest {
     private static final long CONSTANT_BYTES = 4 * Rig.SMALL_FILES.checkpointBytes();
 
     @Override
-    long heapBytes() {
-        return Rig.TINY_HEAP;
+    MemoryBudget memory() {
+        return Rig.TINY_CACHES;
     }
 
     private void publishKilobytes(Route route, int count, boolean persistent) {
@@ -68,6 +69,26 @@ class ReclaimTest extends RigTest {
         rig.ask(new Request.PurgeQueue("q"));
 
         assertThat(rig.bytesOnDisk()).isLessThan(CONSTANT_BYTES);
+    }
+
+    @Test
+    void replayingInterleavedSettlementsDoesNotRewriteAPageForEach() throws Exception {
+        String[] queues = numbers(0, 10).toArray(String[]::new);
+        rig.fanOut("x", queues);
+        rig.publish(
+                numbers(0, 1000).stream().map(body -> rig.message(new Route("x", ""), body, true, 0, Message.NO_TTL)));
+        rig.restart();
+        for (int round = 0; round < 20; round++) {
+            Stream.of(queues)
+                    .forEach(queue -> rig.ask(new Request.Delete(
+                            queue, rig.receive(queue, 1, 1000).get(0).receipt())));
+        }
+        long before = rig.bytesOnDisk();
+
+        rig.crash();
+
+        assertThat(rig.bytesOnDisk()).isLessThan(before + 10_000);
+        assertThat(bodies(rig.drain("9"))).isEqualTo(numbers(20, 1000));
     }
 
     @Test

@@ -40,14 +40,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 
 /** A vhost on real files whose threads, clock and free space the test controls. */
 final class Rig implements AutoCloseable {
-    static final long ROOMY_HEAP = 64 << 20;
+    static final MemoryBudget ROOMY = MemoryBudget.ofHeap(64 << 20);
 
     /** So small that a few hundred messages push bodies and pages out to disk. */
-    static final long TINY_HEAP = 400 << 10;
+    static final MemoryBudget TINY_CACHES =
+            new MemoryBudget(40 << 10, 40 << 10, 20 << 10, 8 << 20, 32 << 20, 4 << 20, 8 << 20);
 
     static final JournalSizes SMALL_FILES = new JournalSizes(64 << 10, 128 << 10, 1 << 20);
 
@@ -55,10 +57,11 @@ final class Rig implements AutoCloseable {
     long now = 1_700_000_000_000L;
     long freeBytes = Long.MAX_VALUE;
     boolean diskStalled;
+    boolean readsStalled;
     boolean diskBroken;
     Vhost vhost;
 
-    private final long heapBytes;
+    private final MemoryBudget memory;
     private final Deque<Runnable> diskWork = new ArrayDeque<>();
     private final Deque<Runnable> doorWork = new ArrayDeque<>();
     private final List<Client> clients = new ArrayList<>();
@@ -68,9 +71,9 @@ final class Rig implements AutoCloseable {
     private Peer admin;
 
     /** @param directory null for the in-memory journal */
-    Rig(Path directory, long heapBytes) {
+    Rig(Path directory, MemoryBudget memory) {
         this.directory = directory;
-        this.heapBytes = heapBytes;
+        this.memory = memory;
         open();
     }
 
@@ -82,17 +85,17 @@ final class Rig implements AutoCloseable {
                 diskWork.add(task);
             }
         };
+        Executor reader = task -> {
+            if (!readsStalled) {
+                disk.execute(task);
+            }
+        };
         journal = directory == null
                 ? new MemoryJournal()
-                : new FileJournal(directory, SMALL_FILES, new JournalThreads(disk, disk, disk), this::freeSpace);
+                : new FileJournal(directory, SMALL_FILES, new JournalThreads(disk, reader, disk), this::freeSpace);
         try {
-            vhost = Vhost.open(new VhostSetup(
-                    "/",
-                    journal,
-                    () -> Instant.ofEpochMilli(now),
-                    random,
-                    message -> Map.of(),
-                    new MemoryBudget(heapBytes)));
+            vhost = Vhost.open(
+                    new VhostSetup("/", journal, () -> Instant.ofEpochMilli(now), random, message -> Map.of(), memory));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -108,8 +111,12 @@ final class Rig implements AutoCloseable {
 
     /** Runs every thread's work until none has any. */
     void run() {
+        runUntil(() -> false);
+    }
+
+    void runUntil(BooleanSupplier done) {
         boolean busy = true;
-        while (busy) {
+        while (busy && !done.getAsBoolean()) {
             clients.forEach(Client::flush);
             busy = vhost.turn();
             busy |= runAll(doorWork);
@@ -134,6 +141,7 @@ final class Rig implements AutoCloseable {
     void crash() {
         close();
         diskStalled = false;
+        readsStalled = false;
         diskBroken = false;
         open();
     }
@@ -220,6 +228,13 @@ final class Rig implements AutoCloseable {
 
     QueueStatus status(String queue) {
         return ask(new Request.InspectQueue(queue));
+    }
+
+    /** Without letting the work at hand finish first. */
+    QueueStatus statusNow(String queue) {
+        Answer<QueueStatus> answer = admin.start(new Request.InspectQueue(queue));
+        runUntil(answer::hasCome);
+        return answer.get();
     }
 
     List<Delivery> receive(String queue, int maxMessages, long leaseMillis) {
@@ -342,8 +357,8 @@ final class Rig implements AutoCloseable {
         public void stopped(String reason) {}
 
         @Override
-        public void failed(RuntimeException cause) {
-            throw cause;
+        public void failed(Throwable cause) {
+            throw new AssertionError(cause);
         }
     }
 }

@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Refusal;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,13 +19,13 @@ abstract class RigTest {
 
     Rig rig;
 
-    long heapBytes() {
-        return Rig.ROOMY_HEAP;
+    MemoryBudget memory() {
+        return Rig.ROOMY;
     }
 
     @BeforeEach
     void open() {
-        rig = new Rig(directory, heapBytes());
+        rig = new Rig(directory, memory());
     }
 
     @AfterEach

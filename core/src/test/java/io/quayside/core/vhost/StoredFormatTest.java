@@ -20,6 +20,7 @@ import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.InetAddress;
@@ -83,7 +84,7 @@ class StoredFormatTest {
 
     /** Writes every kind of fact, once into a checkpoint and once into the journal after it. */
     static void fill(Path directory) throws Exception {
-        try (Rig rig = new Rig(directory, Rig.ROOMY_HEAP)) {
+        try (Rig rig = new Rig(directory, Rig.ROOMY)) {
             fill(rig, "kept");
             rig.restart();
             fill(rig, "replayed");
@@ -93,6 +94,11 @@ class StoredFormatTest {
 
     private static void fill(Rig rig, String name) {
         rig.fanOut(name + "-gone", name + "-gone");
+        rig.declare(name + "-rejecting", QueueSetting.DEAD_LETTER_EXCHANGE, name + "-gone");
+        rig.publish(name + "-rejecting", "rejected");
+        Rig.Peer peer = rig.connect();
+        peer.settle(Outcome.REJECTED, peer.get(name + "-rejecting"));
+        rig.ask(new Request.DeleteQueue(name + "-rejecting", false, false));
         rig.ask(new Request.Unbind(new Binding(name + "-gone", name + "-gone", "", Map.of())));
         rig.ask(new Request.DeleteExchange(name + "-gone", false));
         rig.ask(new Request.DeleteQueue(name + "-gone", false, false));
@@ -103,7 +109,6 @@ class StoredFormatTest {
         rig.ask(new Request.PurgeQueue(name));
         rig.publish(name, "deleted", "leased", "returned");
         rig.ask(new Request.Delete(name, rig.receive(name, 2, 5000).get(0).receipt()));
-        Rig.Peer peer = rig.connect();
         peer.settle(Outcome.FAILED, peer.get(name));
         rig.ask(new Request.Publish(rig.persistent(name, "delayed"), 5000));
         rig.publish(Stream.of(deadLetter(name)));
@@ -129,7 +134,7 @@ class StoredFormatTest {
         assertThat(catalog.accounts()).isEqualTo(Catalog.initial().accounts());
         assertThat(new Gatekeeper(catalog.users(), false).logIn("guest", "guest", InetAddress.getLoopbackAddress()))
                 .isPresent();
-        try (Rig rig = new Rig(directory, Rig.ROOMY_HEAP)) {
+        try (Rig rig = new Rig(directory, Rig.ROOMY)) {
             List<String> queues = rig.ask(new Request.ListQueues("", "", 10));
             assertThat(queues).containsExactly("kept", "replayed");
             for (String name : queues) {

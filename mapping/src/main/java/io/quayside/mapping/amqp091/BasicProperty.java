@@ -60,7 +60,7 @@ enum BasicProperty {
                         && ByteBufUtil.utf8Bytes(text.value()) <= FieldTables.MAX_SHORT_STRING_BYTES;
             case TABLE -> value instanceof Value.Table;
             case OCTET -> value instanceof Value.Int number && number.value() >= 0 && number.value() <= 255;
-            case TIMESTAMP -> value instanceof Value.Timestamp;
+            case TIMESTAMP -> value instanceof Value.Timestamp time && time.epochMillis() >= 0;
         };
     }
 

@@ -186,7 +186,8 @@ public final class FieldTables {
         } else if (value instanceof Value.Binary binary) {
             writeLongString(out.writeByte('x'), binary.value());
         } else if (value instanceof Value.Timestamp time) {
-            out.writeByte('T').writeLong(Math.floorDiv(time.epochMillis(), 1000));
+            // The timestamp type is unsigned, and some clients fail on what an earlier time looks like in it.
+            out.writeByte(time.epochMillis() < 0 ? 'l' : 'T').writeLong(Math.floorDiv(time.epochMillis(), 1000));
         } else if (value instanceof Value.Array array) {
             writeSized(out.writeByte('A'), () -> array.values().forEach(item -> writeValue(out, item)));
         } else if (value instanceof Value.Table table) {

@@ -1,25 +1,22 @@
 package io.quayside.mapping.amqp10;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
 import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.Field;
-import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.Texts;
+import java.nio.ByteBuffer;
 import java.nio.charset.Charset;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.UUID;
 import org.apache.qpid.proton.amqp.Binary;
-import org.apache.qpid.proton.amqp.messaging.AmqpValue;
-import org.apache.qpid.proton.amqp.messaging.Data;
 import org.apache.qpid.proton.amqp.messaging.Properties;
-import org.apache.qpid.proton.amqp.messaging.Section;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a message that came by AMQP 1.0, for another door. */
@@ -28,40 +25,39 @@ public final class Amqp10Reader {
 
     public static Content read(Message message) {
         Transferred sections = Transferred.of(message);
-        Content content = new Content(sections.bodySections(), false, fields(message, sections), sections.headers());
-        Object bare = bareBody(content.body());
-        if (bare instanceof String text) {
-            content.fields().putIfAbsent(Field.CONTENT_TYPE, Value.of("text/plain"));
-            Charset declared = Texts.charsetOf(content.text(Field.CONTENT_TYPE));
-            Charset charset = declared.canEncode() && declared.newEncoder().canEncode(text) ? declared : UTF_8;
-            return new Content(text.getBytes(charset), charset.equals(UTF_8), content.fields(), content.headers());
+        Map<Field, Value> fields = fields(message, sections);
+        if (sections.body().stream().allMatch(Amqp10Reader::isBytes)) {
+            return new Content(bare(sections.body()), false, fields, sections.headers());
         }
-        if (bare instanceof Binary binary) {
-            return new Content(AmqpValues.bytes(binary), false, content.fields(), content.headers());
+        if (sections.body().size() == 1 && sections.body().get(0).value().kind() == Encoded.Kind.STRING) {
+            fields.putIfAbsent(Field.CONTENT_TYPE, Value.of("text/plain"));
+            return inDeclaredCharset(new Content(bare(sections.body()), true, fields, sections.headers()));
         }
+        Content content = new Content(sections.encodedBody(), false, fields, sections.headers());
         content.demote(Field.CONTENT_TYPE);
-        content.fields().put(Field.CONTENT_TYPE, Value.of(Names.ENCODED_BODY));
+        fields.put(Field.CONTENT_TYPE, Value.of(Names.ENCODED_BODY));
         return content;
     }
 
-    /** The string or the binary that the body is, or something else if it has to stay encoded. */
-    private static @Nullable Object bareBody(byte[] encoded) {
-        List<Section> sections;
-        try {
-            sections = SectionCodec.decode(encoded);
-        } catch (MalformedException notCheckedOnArrival) {
-            return null;
+    private static boolean isBytes(SectionCodec.Located section) {
+        return section.value().kind() == Encoded.Kind.BINARY || section.value().kind() == Encoded.Kind.NULL;
+    }
+
+    private static byte[] bare(List<SectionCodec.Located> body) {
+        return ByteBufUtil.getBytes(Unpooled.wrappedBuffer(
+                body.stream().map(section -> section.value().content()).toArray(ByteBuffer[]::new)));
+    }
+
+    /** An AMQP string is UTF-8, but a bare body must be in the charset that its content type names. */
+    private static Content inDeclaredCharset(Content utf8) {
+        Charset declared = Texts.charsetOf(utf8.text(Field.CONTENT_TYPE));
+        if (declared.equals(UTF_8) || !declared.canEncode()) {
+            return utf8;
         }
-        if (sections.size() == 1 && sections.get(0) instanceof AmqpValue value) {
-            return requireNonNullElse(value.getValue(), new Binary(new byte[0]));
-        }
-        if (!sections.stream().allMatch(Data.class::isInstance)) {
-            return null;
-        }
-        return Binary.combine(sections.stream()
-                .map(data -> ((Data) data).getValue())
-                .filter(Objects::nonNull)
-                .toList());
+        return Texts.decode(utf8.body(), UTF_8)
+                .filter(declared.newEncoder()::canEncode)
+                .map(text -> new Content(text.getBytes(declared), false, utf8.fields(), utf8.headers()))
+                .orElse(utf8);
     }
 
     private static Map<Field, Value> fields(Message message, Transferred sections) {

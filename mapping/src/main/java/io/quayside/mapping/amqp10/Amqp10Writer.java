@@ -2,7 +2,6 @@ package io.quayside.mapping.amqp10;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Message;
@@ -13,6 +12,7 @@ import io.quayside.mapping.content.DeathHeaders;
 import io.quayside.mapping.content.Field;
 import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.Texts;
+import java.util.ArrayList;
 import java.util.Date;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -59,12 +59,12 @@ public final class Amqp10Writer {
         if (message.deaths().isEmpty() && message.route().exchange().isEmpty()) {
             return List.of(SectionCodec.encode(List.of(header)), message.head(), message.body());
         }
-        Map<Symbol, Object> annotations = new LinkedHashMap<>();
-        for (Section section : SectionCodec.decode(message.head())) {
-            annotations.putAll(requireNonNullElse(((MessageAnnotations) section).getValue(), Map.of()));
-        }
-        annotateJourney(message, annotations);
-        return List.of(SectionCodec.encode(List.of(header, new MessageAnnotations(annotations))), message.body());
+        Map<Symbol, Object> journey = new LinkedHashMap<>();
+        annotateJourney(message, journey);
+        List<byte[]> parts = new ArrayList<>(
+                List.of(SectionCodec.encode(List.of(header)), Amendments.withAnnotations(message.head(), journey)));
+        parts.addAll(message.deaths().isEmpty() ? List.of(message.body()) : Amendments.withoutExpiry(message.body()));
+        return parts;
     }
 
     /** @param untypedAsText whether a UTF-8 body without a content type is a TextMessage */
@@ -122,22 +122,24 @@ public final class Amqp10Writer {
 
     /** The JMS type of a body that left this door still encoded, if it really is one. */
     private static Optional<Byte> jmsTypeOfSections(byte[] body) {
-        List<Section> sections;
+        List<SectionCodec.Located> sections;
         try {
-            sections = SectionCodec.decode(body);
+            sections = SectionCodec.locate(body);
         } catch (MalformedException onlyLabelledSo) {
             return Optional.empty();
         }
-        if (!sections.isEmpty() && sections.stream().allMatch(AmqpSequence.class::isInstance)) {
+        if (!sections.isEmpty() && sections.stream().allMatch(section -> section.type() == AmqpSequence.class)) {
             return Optional.of(STREAM_MESSAGE);
         }
-        if (sections.size() == 1 && sections.get(0) instanceof AmqpValue value) {
-            return Optional.of(
-                    value.getValue() instanceof Map
-                            ? MAP_MESSAGE
-                            : value.getValue() instanceof List ? STREAM_MESSAGE : OBJECT_MESSAGE);
+        if (sections.size() != 1 || sections.get(0).type() != AmqpValue.class) {
+            return Optional.empty();
         }
-        return Optional.empty();
+        return Optional.of(
+                switch (sections.get(0).value().kind()) {
+                    case MAP -> MAP_MESSAGE;
+                    case LIST -> STREAM_MESSAGE;
+                    default -> OBJECT_MESSAGE;
+                });
     }
 
     /** Takes out of {@code content} what has a standard place. */

@@ -1,13 +1,15 @@
 package io.quayside.mapping.amqp10;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.quayside.mapping.content.MalformedException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import org.apache.qpid.proton.amqp.messaging.AmqpSequence;
 import org.apache.qpid.proton.amqp.messaging.AmqpValue;
 import org.apache.qpid.proton.amqp.messaging.Data;
@@ -19,7 +21,7 @@ import org.apache.qpid.proton.codec.EncoderImpl;
 import org.apache.qpid.proton.codec.TypeConstructor;
 import org.jspecify.annotations.Nullable;
 
-/** Proton-J's codec, applied to the sections of a message. */
+/** Proton-J's codec, applied to the sections of a message. A body is never decoded. */
 final class SectionCodec {
     /** Proton-J's codec is costly to make, and is for one thread. */
     private static final ThreadLocal<SectionCodec> OF_THREAD = ThreadLocal.withInitial(SectionCodec::new);
@@ -29,67 +31,79 @@ final class SectionCodec {
     private final DecoderImpl decoder = new DecoderImpl();
     private final EncoderImpl encoder = new EncoderImpl(decoder);
 
-    /** Where a section lies, and its content unless it is part of the body. */
-    record Located(@Nullable Section section, int start, int end) {}
+    /**
+     * One section of a message.
+     *
+     * @param decoded null for a part of the body
+     */
+    record Located(Class<?> type, @Nullable Section decoded, int start, Encoded value) {
+        int end() {
+            return value.end();
+        }
+    }
 
     private SectionCodec() {
         AMQPDefinedTypes.registerAllTypes(decoder, encoder);
     }
 
-    /** Decodes the sections around the body, and only steps over the body's own. */
-    static List<Located> locate(byte[] encoded) {
-        return read(encoded, false);
+    static List<Located> locate(byte[] message) {
+        return reading(ByteBuffer.wrap(message), (decoder, in) -> {
+            int start = in.position();
+            if (in.get() != 0) {
+                throw new MalformedException("no section starts at byte " + start);
+            }
+            decoder.readObject();
+            int valueStart = in.position();
+            in.position(start);
+            TypeConstructor<?> next = decoder.readConstructor();
+            if (BODY_TYPES.contains(next.getTypeClass())) {
+                Encoded value = Encoded.at(message, valueStart);
+                in.position(value.end());
+                return new Located(next.getTypeClass(), null, start, value);
+            }
+            if (next.readValue() instanceof Section section
+                    && in.position() == Encoded.at(message, valueStart).end()) {
+                return new Located(section.getClass(), section, start, Encoded.at(message, valueStart));
+            }
+            throw new MalformedException("the section at byte " + start + " is unknown, or is not as long as it says");
+        });
     }
 
-    static List<Section> decode(byte[] encoded) {
-        return read(encoded, true).stream()
-                .map(located -> requireNonNull(located.section()))
-                .toList();
+    /** The value of a part of something that {@link #locate} has accepted. */
+    static @Nullable Object decode(Encoded value) {
+        return reading(value.toBuffer(), (decoder, in) -> Optional.ofNullable(decoder.readObject()))
+                .get(0)
+                .orElse(null);
     }
 
-    static boolean isBody(Section section) {
-        return BODY_TYPES.contains(section.getClass());
-    }
-
-    private static List<Located> read(byte[] encoded, boolean withBody) {
+    private static <T> List<T> reading(ByteBuffer in, BiFunction<DecoderImpl, ByteBuffer, T> next) {
         DecoderImpl decoder = OF_THREAD.get().decoder;
-        ByteBuffer in = ByteBuffer.wrap(encoded);
-        List<Located> sections = new ArrayList<>();
+        List<T> values = new ArrayList<>();
         decoder.setByteBuffer(in);
         try {
             while (in.hasRemaining()) {
-                int start = in.position();
-                TypeConstructor<?> next = decoder.readConstructor();
-                Section section = null;
-                if (withBody || !BODY_TYPES.contains(next.getTypeClass())) {
-                    section = (Section) requireNonNull(next.readValue());
-                } else {
-                    next.skipValue();
-                }
-                if (in.position() <= start) {
-                    throw new IllegalArgumentException("a section has a negative length");
-                }
-                sections.add(new Located(section, start, in.position()));
+                values.add(next.apply(decoder, in));
             }
-            return sections;
+            return values;
         } catch (RuntimeException e) {
             // Proton-J reports bad input with many kinds of exception, and may be left in the middle of a value.
             OF_THREAD.remove();
-            throw new MalformedException("the message is not a series of AMQP 1.0 sections: " + e);
+            throw new MalformedException("the message is not a series of AMQP 1.0 sections: "
+                    + requireNonNullElse(e.getMessage(), "it ends early"));
         } finally {
             decoder.setBuffer(null);
         }
     }
 
-    static byte[] encode(List<? extends Section> sections) {
+    static byte[] encode(List<?> values) {
         EncoderImpl encoder = OF_THREAD.get().encoder;
         DroppingWritableBuffer measure = new DroppingWritableBuffer();
         encoder.setByteBuffer(measure);
-        sections.forEach(encoder::writeObject);
+        values.forEach(encoder::writeObject);
         // Proton-J asks for room for a size field's widest form, before it knows which it will use.
         ByteBuffer out = ByteBuffer.allocate(measure.position() + Long.BYTES);
         encoder.setByteBuffer(out);
-        sections.forEach(encoder::writeObject);
+        values.forEach(encoder::writeObject);
         encoder.setByteBuffer(measure);
         return Arrays.copyOf(out.array(), out.position());
     }

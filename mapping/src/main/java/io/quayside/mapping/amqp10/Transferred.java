@@ -11,6 +11,7 @@ import io.quayside.core.request.Request;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.MalformedException;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -23,7 +24,6 @@ import org.apache.qpid.proton.amqp.messaging.Header;
 import org.apache.qpid.proton.amqp.messaging.MessageAnnotations;
 import org.apache.qpid.proton.amqp.messaging.Properties;
 import org.apache.qpid.proton.amqp.messaging.Section;
-import org.jspecify.annotations.Nullable;
 
 /** The sections of an AMQP 1.0 message, all decoded but the body. */
 public final class Transferred {
@@ -41,6 +41,7 @@ public final class Transferred {
             Footer.class);
 
     private final byte[] encoded;
+    private final List<SectionCodec.Located> body = new ArrayList<>();
     private Header header = new Header();
     private Properties properties = new Properties();
     private Map<?, ?> annotations = Map.of();
@@ -48,27 +49,24 @@ public final class Transferred {
     private Map<?, ?> footer = Map.of();
     private int annotationsStart;
     private int bareStart;
-    private int bodyStart;
-    private int bodyEnd;
 
     public Transferred(byte[] encoded) {
         this.encoded = encoded;
         int lastPlace = -1;
-        for (SectionCodec.Located located : SectionCodec.locate(encoded)) {
-            Section section = located.section();
-            int place = ORDER.indexOf(section == null ? Void.class : section.getClass());
-            if (place < lastPlace || (place == lastPlace && section != null)) {
+        for (SectionCodec.Located section : SectionCodec.locate(encoded)) {
+            int place = ORDER.indexOf(section.decoded() == null ? Void.class : section.type());
+            if (place < lastPlace || (place == lastPlace && section.decoded() != null)) {
                 throw new MalformedException("the message's sections are repeated or out of order");
             }
             lastPlace = place;
-            take(section, located);
+            take(section);
         }
     }
 
-    private void take(@Nullable Section section, SectionCodec.Located located) {
+    private void take(SectionCodec.Located located) {
+        Section section = located.decoded();
         if (section == null) {
-            bodyStart = bodyEnd == 0 ? located.start() : bodyStart;
-            bodyEnd = located.end();
+            body.add(located);
         } else if (section instanceof Properties found) {
             properties = found;
         } else if (section instanceof ApplicationProperties found) {
@@ -87,9 +85,9 @@ public final class Transferred {
 
     /** The sections of a message that was stored from this protocol. */
     public static Transferred of(Message message) {
-        byte[] whole = Arrays.copyOf(message.head(), message.head().length + message.body().length);
-        System.arraycopy(message.body(), 0, whole, message.head().length, message.body().length);
-        return new Transferred(whole);
+        Transferred sections = new Transferred(message.body());
+        SectionCodec.locate(message.head()).forEach(sections::take);
+        return sections;
     }
 
     /** The message to store. Its header section lives on in the envelope. */
@@ -186,7 +184,12 @@ public final class Transferred {
         return AmqpValues.from(applicationProperties.get(name));
     }
 
-    byte[] bodySections() {
-        return Arrays.copyOfRange(encoded, bodyStart, bodyEnd);
+    List<SectionCodec.Located> body() {
+        return body;
+    }
+
+    byte[] encodedBody() {
+        return Arrays.copyOfRange(
+                encoded, body.get(0).start(), body.get(body.size() - 1).end());
     }
 }

@@ -46,6 +46,10 @@ public record SqsMessage(
 
     /** A message that was stored from this protocol, exactly as it was sent. */
     public static SqsMessage of(Message message) {
+        return of(message, new String(message.body(), UTF_8));
+    }
+
+    static SqsMessage of(Message message, String body) {
         Decoder head = new Decoder(message.head());
         SortedMap<String, Attribute> attributes = new TreeMap<>();
         for (long left = head.number(); left > 0; left--) {
@@ -56,8 +60,7 @@ public record SqsMessage(
                     new Attribute(
                             type, type.startsWith("Binary") ? new Value.Binary(head.bytes()) : Value.of(head.text())));
         }
-        return new SqsMessage(
-                new String(message.body(), UTF_8), attributes, unlessEmpty(head.text()), unlessEmpty(head.text()));
+        return new SqsMessage(body, attributes, unlessEmpty(head.text()), unlessEmpty(head.text()));
     }
 
     /** The user that the producer says it is. */

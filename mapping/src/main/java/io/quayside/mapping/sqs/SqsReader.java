@@ -3,6 +3,7 @@ package io.quayside.mapping.sqs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
 import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.Field;
@@ -18,6 +19,13 @@ import org.jspecify.annotations.Nullable;
 /** Reads a message that came by SQS, for another door. */
 public final class SqsReader {
     private SqsReader() {}
+
+    /** The headers of a stored message, found without a look at its body. */
+    public static Map<String, Value> headers(Message message) {
+        SqsMessage bodiless = SqsMessage.of(message, "");
+        bodiless.attributes().remove(Reserved.ENCODING);
+        return read(bodiless).headers();
+    }
 
     public static Content read(SqsMessage message) {
         Map<String, Attribute> attributes = new TreeMap<>(message.attributes());

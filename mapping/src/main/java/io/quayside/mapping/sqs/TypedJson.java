@@ -1,5 +1,7 @@
 package io.quayside.mapping.sqs;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
@@ -105,7 +107,7 @@ record TypedJson(Map<String, Value> headers, Map<String, Value> properties) {
     private static Map<String, Value> readTable(JsonNode node, int depth) {
         require(node.isObject() || node.isMissingNode(), "an object", node);
         Map<String, Value> table = new LinkedHashMap<>();
-        node.forEachEntry((name, typed) -> table.put(name, read(typed, depth)));
+        node.forEachEntry((name, typed) -> table.put(wellFormed(name), read(typed, depth)));
         return table;
     }
 
@@ -116,7 +118,7 @@ record TypedJson(Map<String, Value> headers, Map<String, Value> properties) {
         return switch (type) {
             case "null" -> new Value.Null();
             case "string" ->
-                Value.of(require(node.isTextual(), "a string", node).asText());
+                Value.of(wellFormed(require(node.isTextual(), "a string", node).asText()));
             case "boolean" ->
                 new Value.Bool(require(node.isBoolean(), "true or false", node).asBoolean());
             case "float" -> new Value.Float32(Float.parseFloat(node.asText()));
@@ -159,6 +161,14 @@ record TypedJson(Map<String, Value> headers, Map<String, Value> properties) {
                 : number.bitLength() < bits;
         require(fits, "a number that fits " + label(width), node);
         return new Value.Int(width, number.longValue());
+    }
+
+    /** JSON's escapes can spell half of a character, which no other protocol can carry. */
+    private static String wellFormed(String text) {
+        if (!UTF_8.newEncoder().canEncode(text)) {
+            throw malformed("a string has half of a surrogate pair");
+        }
+        return text;
     }
 
     private static String label(Width width) {

@@ -14,7 +14,7 @@ public final class Actions {
             Map.entry("DeleteQueue", QueueActions::delete),
             Map.entry("ReceiveMessage", ReceiveMessage::run),
             Map.entry("SendMessage", single(SendMessage::run)),
-            Map.entry("SendMessageBatch", batch(SendMessage::run)),
+            Map.entry("SendMessageBatch", SendMessage::runBatch),
             Map.entry("DeleteMessage", single(LeaseActions::delete)),
             Map.entry("DeleteMessageBatch", batch(LeaseActions::delete)),
             Map.entry("ChangeMessageVisibility", single(LeaseActions::changeVisibility)),

@@ -40,6 +40,10 @@ final class QueueActions {
             "RedrivePolicy",
             "SqsManagedSseEnabled");
 
+    /** Those of them that may be set to false, which is how every queue is. */
+    private static final Set<String> SWITCHES =
+            Set.of("ContentBasedDeduplication", "FifoQueue", "SqsManagedSseEnabled");
+
     private QueueActions() {}
 
     static void create(Invocation call) {
@@ -77,7 +81,7 @@ final class QueueActions {
             if (!UNSUPPORTED_ATTRIBUTES.contains(name)) {
                 QueueAttribute attribute = QueueAttribute.named(name).orElseThrow(() -> unknown(name));
                 settings.put(attribute.setting.key(), attribute.parse(value));
-            } else if (!value.isEmpty() && !value.equals("false")) {
+            } else if (!value.isEmpty() && !(value.equals("false") && SWITCHES.contains(name))) {
                 throw SqsFault.notSupported("The attribute " + name);
             }
         }

@@ -24,6 +24,27 @@ import java.util.TreeMap;
 final class SendMessage {
     private SendMessage() {}
 
+    static void runBatch(Invocation call) {
+        long bytes = call.parameters().structures("Entries").stream()
+                .mapToLong(SendMessage::sizeIfValid)
+                .sum();
+        if (bytes > QueueAttribute.MAX_SIZE.most) {
+            throw new SqsFault(
+                    SqsError.BATCH_TOO_LONG,
+                    "Batch requests cannot be longer than " + QueueAttribute.MAX_SIZE.most + " bytes. You have sent "
+                            + bytes + " bytes.");
+        }
+        new BatchRun(call).start(SendMessage::run);
+    }
+
+    private static int sizeIfValid(Parameters entry) {
+        try {
+            return size(entry.text("MessageBody").orElse(""), attributes(entry.structure("MessageAttributes")));
+        } catch (SqsFault failsOnItsOwn) {
+            return 0;
+        }
+    }
+
     static void run(Invocation call, QueueNames.Located queue) {
         SqsMessage sent = read(call.parameters());
         long delayMillis = call.parameters().millis("DelaySeconds", QueueAttribute.DELAY);
@@ -36,7 +57,7 @@ final class SendMessage {
         }
         call.ask(
                 queue.account(),
-                new Request.Send(message, delayMillis, message.body().length + size(sent.attributes())),
+                new Request.Send(message, delayMillis, size(sent.body(), sent.attributes())),
                 (done, answer) -> {
                     answer.put("MessageId", message.uuid().toString())
                             .put("MD5OfMessageBody", Digests.ofBody(message.body()));
@@ -131,11 +152,12 @@ final class SendMessage {
         }
     }
 
-    private static int size(SortedMap<String, Attribute> attributes) {
-        return attributes.entrySet().stream()
-                .mapToInt(named -> named.getKey().length()
-                        + ByteBufUtil.utf8Bytes(named.getValue().dataType())
-                        + named.getValue().bytes().length)
-                .sum();
+    private static int size(String body, SortedMap<String, Attribute> attributes) {
+        return ByteBufUtil.utf8Bytes(body)
+                + attributes.entrySet().stream()
+                        .mapToInt(named -> named.getKey().length()
+                                + ByteBufUtil.utf8Bytes(named.getValue().dataType())
+                                + named.getValue().bytes().length)
+                        .sum();
     }
 }

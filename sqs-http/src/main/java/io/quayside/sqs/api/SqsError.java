@@ -21,6 +21,7 @@ public enum SqsError {
     INVALID_RECEIPT(404, "ReceiptHandleIsInvalid", "ReceiptHandleIsInvalid"),
     EMPTY_BATCH(400, "EmptyBatchRequest", "AWS.SimpleQueueService.EmptyBatchRequest"),
     TOO_MANY_ENTRIES(400, "TooManyEntriesInBatchRequest", "AWS.SimpleQueueService.TooManyEntriesInBatchRequest"),
+    BATCH_TOO_LONG(400, "BatchRequestTooLong", "AWS.SimpleQueueService.BatchRequestTooLong"),
     INVALID_ENTRY_ID(400, "InvalidBatchEntryId", "AWS.SimpleQueueService.InvalidBatchEntryId"),
     ENTRY_IDS_NOT_DISTINCT(400, "BatchEntryIdsNotDistinct", "AWS.SimpleQueueService.BatchEntryIdsNotDistinct"),
     UNAVAILABLE(503, "ServiceUnavailable", "ServiceUnavailable");

@@ -1,0 +1,63 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Journal;
+import io.quayside.core.queue.Depot;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+
+/**
+ * Applies stored facts after a restart. Those about single entries are held back and applied in the order of their
+ * pages, because each needs its page in memory, and busy queues' facts come interleaved.
+ */
+final class Replay implements Journal.Recovery {
+    private static final int MAX_HELD_BACK = 64 * 1024;
+
+    private final VhostState state;
+    private final Depot depot;
+    private final Ledger ledger;
+    private final List<Fact.OfEntry> heldBack = new ArrayList<>();
+
+    Replay(VhostState state, Depot depot, Ledger ledger) {
+        this.state = state;
+        this.depot = depot;
+        this.ledger = ledger;
+    }
+
+    @Override
+    public void accept(Fact fact) {
+        if (fact instanceof Fact.OfEntry ofEntry) {
+            heldBack.add(ofEntry);
+            if (heldBack.size() == MAX_HELD_BACK) {
+                catchUp();
+            }
+            return;
+        }
+        if (fact instanceof Fact.Purged || fact instanceof Fact.QueueDeleted) {
+            catchUp();
+        }
+        apply(fact);
+    }
+
+    @Override
+    public void finish() {
+        catchUp();
+    }
+
+    private void catchUp() {
+        // The sort is stable, so the facts about one entry keep their order.
+        heldBack.sort(Comparator.comparingLong(Fact.OfEntry::queueId).thenComparingLong(Fact.OfEntry::messageId));
+        heldBack.forEach(this::apply);
+        heldBack.clear();
+    }
+
+    private void apply(Fact fact) {
+        state.apply(fact);
+        depot.tidy();
+        depot.shrink(ledger.batch());
+        if (ledger.batch().hasOverflow()) {
+            ledger.append();
+        }
+    }
+}

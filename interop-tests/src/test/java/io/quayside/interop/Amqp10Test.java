@@ -1,0 +1,129 @@
+package io.quayside.interop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.quayside.examples.Endpoints;
+import java.util.concurrent.TimeUnit;
+import org.apache.qpid.protonj2.client.Client;
+import org.apache.qpid.protonj2.client.Connection;
+import org.apache.qpid.protonj2.client.ConnectionOptions;
+import org.apache.qpid.protonj2.client.Delivery;
+import org.apache.qpid.protonj2.client.DeliveryMode;
+import org.apache.qpid.protonj2.client.DeliveryState;
+import org.apache.qpid.protonj2.client.Message;
+import org.apache.qpid.protonj2.client.Receiver;
+import org.apache.qpid.protonj2.client.ReceiverOptions;
+import org.apache.qpid.protonj2.client.Sender;
+import org.apache.qpid.protonj2.client.SessionOptions;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The AMQP 1.0 door, through a client that is not JMS. */
+class Amqp10Test {
+    private final Client client = Client.create();
+    private final String queue = QuaysideJar.uniqueName();
+    private Connection connection;
+
+    @BeforeEach
+    void connect() throws Exception {
+        connection = client.connect(
+                Endpoints.HOST,
+                QuaysideJar.shared().amqpPort(),
+                new ConnectionOptions().user("guest").password("guest"));
+    }
+
+    @AfterEach
+    void close() {
+        client.close();
+    }
+
+    private DeliveryState.Type send(String address, Message<?> message) throws Exception {
+        try (Sender sender = connection.openSender(address)) {
+            return sender.send(message).awaitSettlement().remoteState().getType();
+        }
+    }
+
+    private Receiver receiver() throws Exception {
+        return connection.openReceiver(queue, new ReceiverOptions().autoAccept(false));
+    }
+
+    private static Delivery next(Receiver receiver) throws Exception {
+        return requireNonNull(receiver.receive(30, TimeUnit.SECONDS), "nothing came");
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aMessageThatIsOnlyABodyArrives(DeliveryMode mode) throws Exception {
+        assertThat(send(queue, Message.create("bare"))).isEqualTo(DeliveryState.Type.ACCEPTED);
+
+        assertThat(next(connection.openReceiver(queue, new ReceiverOptions().deliveryMode(mode)))
+                        .message()
+                        .body())
+                .isEqualTo("bare");
+    }
+
+    @Test
+    void onlyAFailedDeliveryCountsAndARejectedOneIsGone() throws Exception {
+        send(queue, Message.create("a"));
+        Receiver receiver = receiver();
+        next(receiver).release();
+        next(receiver).modified(false, false);
+        next(receiver).modified(true, false);
+
+        Delivery fourth = next(receiver);
+        assertThat(fourth.message().deliveryCount()).isOne();
+        assertThat(fourth.message().firstAcquirer()).isFalse();
+
+        fourth.reject("amqp:internal-error", "no use");
+        send(queue, Message.create("b"));
+        assertThat(next(receiver).message().body()).isEqualTo("b");
+    }
+
+    @Test
+    void anUndeliverableMessageStaysAwayFromItsLinkAndComesBackAfterIt() throws Exception {
+        send(queue, Message.create("declined").timeToLive(3_600_000));
+        try (Receiver first = receiver()) {
+            next(first).modified(true, true);
+            send(queue, Message.create("next"));
+            assertThat(next(first).accept().message().body()).isEqualTo("next");
+        }
+
+        assertThat(next(receiver()).message().body()).isEqualTo("declined");
+    }
+
+    @Test
+    void aMessageThatNoQueueTakesIsReleased() throws Exception {
+        assertThat(send("/exchanges/amq.direct/nowhere", Message.create("a"))).isEqualTo(DeliveryState.Type.RELEASED);
+    }
+
+    @Test
+    void aProducerCannotClaimToBeAnotherUser() throws Exception {
+        assertThat(send(queue, Message.create("a").userId("admin".getBytes(UTF_8))))
+                .isEqualTo(DeliveryState.Type.REJECTED);
+    }
+
+    @Test
+    void aSessionWhoseWindowIsShutHoldsUpOnlyItself() throws Exception {
+        String other = QuaysideJar.uniqueName();
+        for (int i = 0; i < 40; i++) {
+            send(queue, Message.create(new byte[100_000]));
+        }
+        Receiver slow = connection
+                .openSession(new SessionOptions().incomingCapacity(200_000))
+                .openReceiver(queue, new ReceiverOptions().creditWindow(100));
+        await().until(() -> slow.queuedDeliveries() > 0);
+
+        send(other, Message.create("a"));
+
+        assertThat(next(connection.openReceiver(other)).message().body()).isEqualTo("a");
+        for (int i = 0; i < 40; i++) {
+            assertThat((byte[]) next(slow).message().body()).hasSize(100_000);
+        }
+    }
+}
