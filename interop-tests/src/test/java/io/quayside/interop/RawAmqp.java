@@ -40,7 +40,7 @@ final class RawAmqp implements AutoCloseable {
         client.await(10, 10);
         client.method(0, 10, 11, 0, "PLAIN", 12, "\0guest\0guest".getBytes(US_ASCII), "en_US");
         client.await(10, 30);
-        client.method(0, 10, 31, (short) 10, 4096, (short) heartbeatSeconds);
+        client.method(0, 10, 31, (short) 10, 8192, (short) heartbeatSeconds);
         client.method(0, 10, 40, "/", "", (byte) 0);
         client.await(10, 41);
         client.method(1, 20, 10, "");
