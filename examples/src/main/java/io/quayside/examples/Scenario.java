@@ -94,7 +94,7 @@ public final class Scenario {
                 received.equals(Stream.concat(beforeKill.stream().limit(survivors), afterKill.stream())
                         .toList()));
         out.printf(
-                "   %-15s %-10s %,6d orders in order; %d that were sent twice came twice.%n",
+                "   %-15s %-10s %,6d orders in order, and %d repeats of those sent again.%n",
                 client, queue.bindingKey, received.size() - twice, twice);
     }
 

@@ -98,6 +98,19 @@ class Amqp10Test {
     }
 
     @Test
+    void aDrainIsAnsweredAfterEveryMessageThatWasReady() throws Exception {
+        for (int i = 0; i < 20; i++) {
+            send(queue, Message.create(new byte[20_000]));
+        }
+        Receiver receiver = connection.openReceiver(queue, new ReceiverOptions().creditWindow(0));
+        receiver.openFuture().get();
+
+        receiver.addCredit(100).drain().get();
+
+        assertThat(receiver.queuedDeliveries()).isEqualTo(20);
+    }
+
+    @Test
     void aMessageThatNoQueueTakesIsReleased() throws Exception {
         assertThat(send("/exchanges/amq.direct/nowhere", Message.create("a"))).isEqualTo(DeliveryState.Type.RELEASED);
     }

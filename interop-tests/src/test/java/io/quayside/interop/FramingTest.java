@@ -42,6 +42,23 @@ class FramingTest extends OnBothServers {
     }
 
     @Test
+    void aChannelThatBothSidesClosedAtOnceCanBeOpenedAgain() throws Exception {
+        try (RawAmqp raw = RawAmqp.open(server.port(), 0)) {
+            raw.method(1, 50, 30, (short) 0, "absent", (byte) 0);
+            raw.awaitChannelClose();
+            raw.method(1, 20, 40, (short) 200, "", 0);
+            raw.await(20, 41);
+            raw.method(1, 20, 41);
+
+            raw.method(1, 20, 10, "");
+            raw.await(20, 11);
+            raw.method(1, 50, 30, (short) 0, queue, (byte) 0);
+
+            assertThat(raw.await(50, 31).getInt()).isZero();
+        }
+    }
+
+    @Test
     void aChannelMustBeOpenedFirst() throws Exception {
         try (RawAmqp raw = RawAmqp.open(server.port(), 0)) {
             raw.method(2, 60, 10, 0, (short) 1, (byte) 0);

@@ -14,6 +14,7 @@ final class ChannelSession {
     private final Session session;
     private boolean closing;
     private boolean closeSent;
+    private boolean closeOkOwed;
 
     /** What an empty queue name stands for. */
     private String lastDeclaredQueue = "";
@@ -73,11 +74,22 @@ final class ChannelSession {
     }
 
     void closeOnRequest() {
-        close(() -> {
+        closeOkOwed = true;
+        if (closeSent) {
+            answerClose();
+        } else {
+            close(this::answerClose);
+        }
+    }
+
+    /** When both sides close at once this must not wait, as the client may then reuse the number at any time. */
+    private void answerClose() {
+        if (closeOkOwed) {
+            closeOkOwed = false;
             connection.writeConfirms();
             write(Method.CHANNEL_CLOSE_OK).end();
             connection.remove(number);
-        });
+        }
     }
 
     void closeConfirmed() {
@@ -109,6 +121,7 @@ final class ChannelSession {
             closeSent = true;
             connection.writeConfirms();
             error.write(write(Method.CHANNEL_CLOSE), cause);
+            answerClose();
         }
     }
 }

@@ -54,6 +54,7 @@ final class Channels {
         if (type != FrameWriter.HEADER && type != FrameWriter.BODY) {
             throw new AmqpError(ReplyCode.FRAME_ERROR, "unknown frame type " + type);
         }
+        intake.progress();
         channel(number).content(type == FrameWriter.HEADER, payload);
     }
 

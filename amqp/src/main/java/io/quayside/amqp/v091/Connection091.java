@@ -121,7 +121,9 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         in.setFrameMax(terms.frameMax());
         out.setFrameMax(terms.frameMax());
         Client client = terms.vhost().connect(wire.executor(), this);
-        channels = new Channels(broker, terms, client, new Intake(wire, client, this::throttle), out, this::fail);
+        Intake intake = new Intake(
+                wire, client, this::throttle, why -> fail(new AmqpError(ReplyCode.RESOURCE_ERROR, why), null));
+        channels = new Channels(broker, terms, client, intake, out, this::fail);
         long beatMillis = terms.heartbeatSeconds() * 1000L;
         context.pipeline().addFirst(new IdleStateHandler(2 * beatMillis, beatMillis / 2, 0, TimeUnit.MILLISECONDS));
     }

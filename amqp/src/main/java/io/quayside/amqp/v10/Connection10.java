@@ -58,6 +58,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     private @Nullable Links links;
 
     private @Nullable Intake intake;
+    private boolean readAtLastTick = true;
     private boolean finished;
 
     public Connection10(Wire wire, Broker broker, Identity identity) {
@@ -120,6 +121,9 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         LinkEnd end = event.getLink() == null ? null : open.end(event.getLink());
         switch (event.getType()) {
             case DELIVERY -> {
+                if (end instanceof Inbound) {
+                    requireNonNull(intake).progress();
+                }
                 if (end != null) {
                     end.updated(event.getDelivery());
                 }
@@ -169,7 +173,10 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             wire.loggedIn();
             Client client = vhost.get().connect(wire.executor(), this);
             links = new Links(broker, login.user().get(), vhost.get(), client, wire);
-            intake = new Intake(wire, client, this::pump);
+            intake = new Intake(wire, client, this::pump, why -> {
+                fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
+                pump();
+            });
             Map<Symbol, Object> properties = new HashMap<>();
             identity.properties().forEach((key, value) -> properties.put(Symbol.valueOf(key), value));
             connection.setProperties(properties);
@@ -183,10 +190,13 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     private void tickAfter(long millis) {
         wire.after(Duration.ofMillis(millis), () -> {
             long now = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
+            // A client is not silent just because it is not being read.
+            transport.setIdleTimeout(readAtLastTick && wire.isReading() ? IDLE_MILLIS : 0);
+            readAtLastTick = wire.isReading();
             long deadline = transport.tick(now);
             pump();
             if (!finished) {
-                tickAfter(Math.max(1, deadline - now));
+                tickAfter(deadline == 0 ? IDLE_MILLIS / 4 : Math.max(1, deadline - now));
             }
         });
     }
@@ -207,24 +217,35 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
 
     /** Writes what the engine has to say, and hands the core what the events asked of it. */
     private void pump() {
-        int pending;
-        while ((pending = transport.pending()) > 0) {
-            wire.write(wire.buffer(pending).writeBytes(transport.head().duplicate()));
-            transport.pop(pending);
+        writePending();
+        if (links != null) {
+            links.followWindows();
         }
+        boolean outputEnded = writePending();
         wire.flush();
         handleEvents();
-        if (finished || pending < 0 || login.hasFailed() || connection.getLocalState() == EndpointState.CLOSED) {
+        if (finished || outputEnded || login.hasFailed() || connection.getLocalState() == EndpointState.CLOSED) {
             disconnect();
             wire.close();
         } else if (links != null) {
-            links.followWindows();
             links.client.flush();
             regulate(links);
         }
     }
 
+    /** Returns whether the engine will never say more. */
+    private boolean writePending() {
+        int pending;
+        while ((pending = transport.pending()) > 0) {
+            wire.write(wire.buffer(pending).writeBytes(transport.head().duplicate()));
+            transport.pop(pending);
+        }
+        return pending < 0;
+    }
+
     private void regulate(Links open) {
+        open.client.setKeptBack(
+                sessions.stream().mapToLong(Session::getOutgoingBytes).sum());
         open.client.setWritable(wire.isWritable());
         wire.setReading(
                 requireNonNull(intake).hasRoomFor(arrivingBytes()) && open.wantsInput(), open.client.unwrittenBytes());

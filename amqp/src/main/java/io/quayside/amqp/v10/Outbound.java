@@ -47,6 +47,9 @@ final class Outbound extends LinkEnd implements Subscriber {
     /** Counts the client's flow frames, so that a drain that a later one has replaced is not answered. */
     private long flows;
 
+    /** The flow whose drain the core has finished. It is answered once the deliveries before it have gone out. */
+    private long drainedFlow = -1;
+
     private final Set<Receipt> unsettled = new LinkedHashSet<>();
 
     /** Whether the core has been told to stop, because deliveries are waiting for the session's window. */
@@ -109,9 +112,8 @@ final class Outbound extends LinkEnd implements Subscriber {
         Request.Credit credit = new Request.Credit(TAG, delivered + sender.getCredit(), sender.getDrain());
         if (credit.drain()) {
             ask(credit, done -> {
-                if (flow == flows) {
-                    sender.drained();
-                }
+                drainedFlow = flow;
+                links.watchWindow(this);
             });
         } else {
             core.tell(credit);
@@ -126,6 +128,10 @@ final class Outbound extends LinkEnd implements Subscriber {
             flows++;
             core.tell(new Request.Credit(TAG, delivered, false));
             creditChanged();
+        }
+        if (drainedFlow == flows && !isEnding()) {
+            drainedFlow = -1;
+            sender.drained();
         }
         return paused;
     }

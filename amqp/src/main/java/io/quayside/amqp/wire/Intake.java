@@ -3,6 +3,7 @@ package io.quayside.amqp.wire;
 import io.quayside.core.vhost.Client;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /**
  * Room for the large messages that one connection is in the middle of sending. While the vhost has none, the
@@ -14,13 +15,23 @@ public final class Intake {
 
     private static final Duration RETRY = Duration.ofMillis(20);
 
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
     private final Wire wire;
     private final Client client;
     private final Runnable retry;
+    private final Consumer<String> onStall;
     private boolean retrying;
+    private boolean holding;
+    private boolean watching;
+    private boolean progressed;
 
-    /** @param retry decides again whether to read, and so calls {@link #hasRoomFor} */
-    public Intake(Wire wire, Client client, Runnable retry) {
+    /**
+     * @param retry decides again whether to read, and so calls {@link #hasRoomFor}
+     * @param onStall closes the connection, which is keeping room from others and not using it
+     */
+    public Intake(Wire wire, Client client, Runnable retry, Consumer<String> onStall) {
+        this.onStall = onStall;
         this.wire = wire;
         this.client = client;
         this.retry = retry;
@@ -34,8 +45,18 @@ public final class Intake {
                 : Optional.of("the messages being sent at once on this connection need more than " + limit + " bytes");
     }
 
+    /** More of some message has come. */
+    public void progress() {
+        progressed = true;
+    }
+
     public boolean hasRoomFor(long bytes) {
-        if (client.reserve(bytes)) {
+        boolean granted = client.reserve(bytes);
+        holding = granted && bytes > 0;
+        if (holding && !watching) {
+            watch();
+        }
+        if (granted) {
             return true;
         }
         if (!retrying) {
@@ -46,5 +67,18 @@ public final class Intake {
             });
         }
         return false;
+    }
+
+    private void watch() {
+        watching = true;
+        progressed = !wire.isReading();
+        wire.after(PATIENCE, () -> {
+            watching = false;
+            if (holding && (progressed || !wire.isReading())) {
+                watch();
+            } else if (holding) {
+                onStall.accept("no more of a large message came for " + PATIENCE.toSeconds() + " s");
+            }
+        });
     }
 }

@@ -17,7 +17,9 @@ public final class Depot {
     final Events events;
     final Pages pages = new Pages();
     long heldEntries;
-    long delayedEntries;
+
+    /** Those of the held entries that are leased, or have been. */
+    long deliveredEntries;
 
     private final Journal journal;
     private final MemoryBudget budget;
@@ -70,7 +72,7 @@ public final class Depot {
 
     /** How many leases anyone may hold now. It falls as leases use up their part of the memory, but never to none. */
     public int leasesAllowedEach() {
-        long bytes = (heldEntries - delayedEntries) * Entry.HEAP_BYTES;
+        long bytes = deliveredEntries * Entry.HEAP_BYTES;
         if (bytes <= budget.leaseBytes()) {
             return Integer.MAX_VALUE;
         }

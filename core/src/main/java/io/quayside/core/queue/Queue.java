@@ -115,9 +115,10 @@ public final class Queue {
 
     /** Leases an entry for as long as a session lasts. */
     public void take(Entry entry, long token) {
-        move(entry, State.TAKEN);
+        detach(entry);
         entry.token = token;
         entry.delivered = true;
+        hold(entry, State.TAKEN);
     }
 
     public void setAside(Entry entry) {
@@ -148,19 +149,20 @@ public final class Queue {
 
     public void lease(Fact.Leased lease) {
         Entry entry = require(lease.messageId());
+        detach(entry);
         entry.token = lease.token();
         entry.hiddenUntil = lease.until();
         entry.firstLeasedAt = lease.firstLeasedAt();
         entry.delivered = true;
-        move(entry, State.LEASED);
+        hold(entry, State.LEASED);
     }
 
     public void giveBack(long messageId, int failures) {
         Entry entry = require(messageId);
+        detach(entry);
         // The end of a delay is the one return that no delivery came before.
         entry.delivered |= entry.state != State.DELAYED;
         entry.failures = failures;
-        detach(entry);
         if (!entry.delivered && entry.lane.endsBefore(entry.id)) {
             entry.lane.append(entry.id, entry.expiresAt, entry.size, entry.journaled);
             depot.events.stirred(this);
@@ -244,7 +246,7 @@ public final class Queue {
     private void hold(Entry entry, State state) {
         entry.state = state;
         held.put(entry.id, entry);
-        tally(state, 1);
+        tally(entry, 1);
         long due = entry.deadline();
         entry.timer = due == Timers.NEVER ? null : depot.timers.at(due, () -> depot.events.entryDue(this, entry));
         if (state == State.READY) {
@@ -259,7 +261,7 @@ public final class Queue {
             entry.lane.removeFromPage(entry);
             return;
         }
-        tally(entry.state, -1);
+        tally(entry, -1);
         if (entry.timer != null) {
             entry.timer.cancel();
         }
@@ -268,9 +270,9 @@ public final class Queue {
         }
     }
 
-    private void tally(State state, int change) {
-        heldByState.merge(state, change, Integer::sum);
+    private void tally(Entry entry, int change) {
+        heldByState.merge(entry.state, change, Integer::sum);
         depot.heldEntries += change;
-        depot.delayedEntries += state == State.DELAYED ? change : 0;
+        depot.deliveredEntries += entry.delivered ? change : 0;
     }
 }

@@ -22,6 +22,7 @@ public final class Client {
     private List<Call<?>> batch = new ArrayList<>();
     private long batchBytes;
     private long reservedBytes;
+    private long keptBackBytes;
     private long unwrittenBytes;
     private boolean writable = true;
     private boolean closed;
@@ -80,6 +81,17 @@ public final class Client {
         return bytes == reservedBytes || closed;
     }
 
+    /**
+     * Says how many bytes of deliveries the door is keeping back, on a writable connection, for consumers that take
+     * none. They count against all clients together, and do not stop this one's other consumers.
+     */
+    public void setKeptBack(long bytes) {
+        if (!closed) {
+            traffic.unwritten().addAndGet(bytes - keptBackBytes);
+            keptBackBytes = bytes;
+        }
+    }
+
     public long maxReservation() {
         return traffic.budget().largeMessageBytes();
     }
@@ -104,9 +116,10 @@ public final class Client {
         if (!closed) {
             flush();
             reserve(0);
+            setKeptBack(0);
             closed = true;
-            submitted.clear();
-            writer.post(() -> writer.disconnect(mailbox));
+            // From here on this thread leaves the window alone, and the writer empties it.
+            writer.post(() -> writer.disconnect(mailbox, submitted::clear));
         }
     }
 

@@ -1,13 +1,18 @@
 package io.quayside.core.vhost;
 
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 
 /** Takes results to their clients: none before its facts are durable, and one batch a client each turn. */
 final class Courier {
     private final List<Outbox> waiting = new ArrayList<>();
     private final List<Mailbox> filled = new ArrayList<>();
+    private final Deque<Chore> chores = new ArrayDeque<>();
     private long committed;
+
+    private record Chore(long position, Runnable task) {}
 
     boolean isCommitted(long position) {
         return position <= committed;
@@ -16,6 +21,18 @@ final class Courier {
     void committed(long position) {
         committed = position;
         waiting.removeIf(outbox -> outbox.release(position));
+        while (!chores.isEmpty() && isCommitted(chores.element().position())) {
+            chores.remove().task().run();
+        }
+    }
+
+    /** Runs a task on the writer's own thread. Positions must not fall. */
+    void whenCommitted(long position, Runnable task) {
+        if (isCommitted(position)) {
+            task.run();
+        } else {
+            chores.add(new Chore(position, task));
+        }
     }
 
     void watch(Outbox outbox) {

@@ -100,6 +100,9 @@ final class Dispatcher {
         }
         if (traffic.isBackedUp() && isLarge(line.queue.front())) {
             lines.waitForMemory(taker);
+            if (line.impatient.contains(taker)) {
+                sendAway(taker);
+            }
             return true;
         }
         Offer offer = offer(line);
@@ -115,7 +118,12 @@ final class Dispatcher {
     }
 
     private boolean mayLease(Taker taker, int leasesHeld) {
-        return taker.terms == Terms.SETTLED || leasesHeld < depot.leasesAllowedEach();
+        if (taker.terms == Terms.SETTLED || leasesHeld < depot.leasesAllowedEach()) {
+            return true;
+        }
+        // One that has come back takes no more memory by going out again.
+        Entry front = taker.line.queue.front();
+        return front != null && front.wasDelivered();
     }
 
     private static boolean isLarge(@Nullable Entry entry) {
@@ -136,7 +144,7 @@ final class Dispatcher {
         pull.withdraw();
         boolean timed = pull.terms == Terms.UNTIL_DEADLINE;
         int leasesHeld = timed ? queue.count(Entry.State.LEASED) : pull.holder.leases.size();
-        if (queue.held(first.entry().id()) == null && !mayLease(pull, leasesHeld)) {
+        if (!mayLease(pull, leasesHeld)) {
             String text = "memory holds no more leases on queue '" + queue.name() + "' until some are settled";
             pull.call.refuse(new Refusal(Refusal.Reason.EXHAUSTED, text), 0);
             return;

@@ -194,16 +194,26 @@ final class Writer implements Depot.Events {
         }
     }
 
-    void disconnect(Mailbox mailbox) {
+    /** Runs {@code absorbed} once all that the client sent is on disk. */
+    void disconnect(Mailbox mailbox, Runnable absorbed) {
         agenda.add(List.of(), position -> {
             clients.remove(mailbox);
             desk.disconnect(mailbox);
+            courier.whenCommitted(ledger.position(), absorbed);
         });
     }
 
     /** Ends every session, stores the state, and releases the results that were waiting for the disk. */
     void stop() throws IOException {
 
+        // What the doors have already handed over, acknowledgements above all, still counts.
+        for (int waiting = inbox.size(); waiting > 0; waiting--) {
+            inbox.remove().run();
+        }
+        while (agenda.hasWork()) {
+            agenda.work();
+            depot.shrink(ledger.batch());
+        }
         clients.forEach(desk::dismiss);
         checkpoint();
         journal.close();

@@ -114,6 +114,7 @@ class BackPressureTest extends RigTest {
 
         assertThat(rig.status("q").ready()).isEqualTo(16);
         assertThat(bodies(rig.drain("small"))).containsExactly("a");
+        assertThat(rig.receive("q", 1, 1000)).isEmpty();
 
         slow.forEach(peer -> peer.client.setWritable(true));
         rig.run();
@@ -152,6 +153,34 @@ class BackPressureTest extends RigTest {
         assertThat(rig.vhost.alarm()).isNull();
         rig.crash();
         assertThat(bodies(rig.drain("delayed"))).isEqualTo(numbers(0, 20_000));
+    }
+
+    @Test
+    void messagesThatWereDelayedTakeNoLeasesFromConsumers() {
+        rig.declare("idle");
+        Rig.Peer publisher = rig.connect();
+        numbers(0, 8000).forEach(body -> publisher.start(new Request.Publish(rig.persistent("idle", body), 1000)));
+        rig.run();
+        rig.publish("idle", "undelayed");
+        rig.pass(1000);
+        rig.publish(numbers(0, 600).stream().map(body -> rig.persistent("q", body)));
+
+        assertThat(rig.connect().consume("q", false, 500).deliveries).hasSize(500);
+    }
+
+    @Test
+    void aClientThatLeavesHoldsItsRoomUntilItsMessagesAreOnDisk() {
+        rig.diskStalled = true;
+        Rig.Peer leaving = rig.connect();
+        leaving.start(new Request.Publish(rig.persistent("q", KILOBYTE.repeat(1000)), 0));
+        leaving.client.close();
+        rig.run();
+        Client next = rig.connect().client;
+        assertThat(next.reserve(1_000_000)).isFalse();
+
+        rig.diskStalled = false;
+        rig.run();
+        assertThat(next.reserve(1_000_000)).isTrue();
     }
 
     @Test

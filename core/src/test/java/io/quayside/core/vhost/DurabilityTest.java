@@ -150,6 +150,18 @@ class DurabilityTest extends RigTest {
     }
 
     @Test
+    void aCleanStopKeepsTheAcknowledgementsThatItHasBeenHanded() throws Exception {
+        rig.publish("q", "a");
+        Rig.Peer peer = rig.connect();
+        peer.tell(new Request.Settle(List.of(peer.get("q").receipt()), Outcome.ACCEPTED));
+        peer.client.flush();
+
+        rig.restartNow();
+
+        assertThat(rig.drain("q")).isEmpty();
+    }
+
+    @Test
     void aCleanStopKeepsAnAutoDeleteQueueThatHasConsumers() throws Exception {
         rig.ask(new Request.DeclareQueue(new QueueDefinition("auto", Door.AMQP, true, false, true, Map.of())));
         rig.publish("auto", "a");

@@ -148,6 +148,11 @@ final class Rig implements AutoCloseable {
 
     void restart() throws Exception {
         run();
+        restartNow();
+    }
+
+    /** Stops cleanly without first letting the writer take a turn. */
+    void restartNow() throws Exception {
         stopping = true;
         vhost.stop();
         stopping = false;
