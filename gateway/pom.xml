@@ -69,6 +69,7 @@
             </goals>
             <configuration>
               <outputFile>${project.build.directory}/quayside.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
               <filters>
                 <filter>
                   <artifact>*:*</artifact>
