@@ -11,6 +11,10 @@
   <artifactId>quayside-interop-tests</artifactId>
   <description>Real clients against the built server, and against real RabbitMQ.</description>
 
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.quayside</groupId>
