@@ -1,15 +1,14 @@
 package io.quayside.amqp.v091;
 
 import io.netty.buffer.ByteBuf;
+import io.quayside.amqp.wire.Countdown;
 import io.quayside.amqp.wire.Intake;
 import io.quayside.core.Broker;
 import io.quayside.core.vhost.Client;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -91,25 +90,19 @@ final class Channels {
         return arrivingBytes;
     }
 
-    void countArriving(int bytes) {
+    void startArriving(int bytes) {
         arrivingBytes += bytes;
-        intake.objection(arrivingBytes).filter(any -> bytes > 0).ifPresent(why -> {
+        intake.objection(arrivingBytes).ifPresent(why -> {
             throw new AmqpError(ReplyCode.RESOURCE_ERROR, why);
         });
     }
 
+    void stopArriving(int bytes) {
+        arrivingBytes -= bytes;
+    }
+
     void closeAll(Runnable then) {
-        Set<Channel> open = new HashSet<>(byNumber.values());
-        if (open.isEmpty()) {
-            then.run();
-        }
-        for (Channel channel : byNumber.values()) {
-            channel.session.close(() -> {
-                if (open.remove(channel) && open.isEmpty()) {
-                    then.run();
-                }
-            });
-        }
+        Countdown.afterAll(List.copyOf(byNumber.values()), (channel, done) -> channel.session.close(done), then);
     }
 
     void failConnection(AmqpError error, @Nullable Method cause) {

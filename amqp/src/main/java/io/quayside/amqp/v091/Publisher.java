@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A channel's way in: puts each message together from its frames, and confirms it. */
 final class Publisher {
-
     private static final byte[] NO_BODY = {};
 
     private final ChannelSession channel;
@@ -80,7 +79,7 @@ final class Publisher {
         head = check(new BasicHead(ByteBufUtil.getBytes(payload)));
         bodySize = (int) size;
         if (bodySize > Intake.SMALL_BYTES) {
-            channel.connection.countArriving(bodySize);
+            channel.connection.startArriving(bodySize);
         }
         // The array grows as its bytes come, since the connection may yet have to wait for room.
         body = new byte[Math.min(bodySize, Intake.SMALL_BYTES)];
@@ -133,7 +132,7 @@ final class Publisher {
 
     void forgetMessage() {
         if (bodySize > Intake.SMALL_BYTES) {
-            channel.connection.countArriving(-bodySize);
+            channel.connection.stopArriving(bodySize);
         }
         route = null;
         head = null;

@@ -2,6 +2,7 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.amqp.wire.Countdown;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
 import io.quayside.core.access.User;
@@ -9,7 +10,6 @@ import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Vhost;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -36,11 +36,11 @@ final class Links {
     private long bytesDuringAlarm;
 
     Links(Broker broker, User user, Vhost vhost, Client client, Wire wire) {
-        this.wire = wire;
         this.broker = broker;
         this.user = user;
         this.vhost = vhost;
         this.client = client;
+        this.wire = wire;
     }
 
     /** Returns false if a link of that name and direction is attached already, which the engine takes for the same. */
@@ -80,21 +80,16 @@ final class Links {
 
     /** Ends these links at the client's request, and then runs {@code then}. */
     void endAll(Predicate<Link> which, Runnable then) {
-        List<Link> chosen = ends.keySet().stream().filter(which).toList();
-        Set<Link> left = new HashSet<>(chosen);
-        if (chosen.isEmpty()) {
+        Countdown.afterAll(ends.keySet().stream().filter(which).toList(), this::endOnRequest, then);
+    }
+
+    private void endOnRequest(Link link, Runnable then) {
+        LinkEnd end = requireNonNull(ends.get(link));
+        end.closedByClient();
+        end.end(() -> {
+            ends.remove(link);
             then.run();
-        }
-        for (Link link : chosen) {
-            LinkEnd end = requireNonNull(ends.get(link));
-            end.closedByClient();
-            end.end(() -> {
-                ends.remove(link);
-                if (left.remove(link) && left.isEmpty()) {
-                    then.run();
-                }
-            });
-        }
+        });
     }
 
     void watchWindow(Outbound link) {

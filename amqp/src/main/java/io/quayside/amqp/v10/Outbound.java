@@ -139,7 +139,7 @@ final class Outbound extends LinkEnd implements Subscriber {
     @Override
     public void deliver(Delivery delivery) {
         if (isEnding() && !presettled) {
-            core.tell(new Request.Settle(List.of(delivery.receipt()), Outcome.RELEASED));
+            release(delivery.receipt());
             return;
         }
         List<byte[]> parts = Mapping.toAmqp10(delivery, untypedAsText);
@@ -148,7 +148,7 @@ final class Outbound extends LinkEnd implements Subscriber {
                 ? 0
                 : sender.getRemoteMaxMessageSize().longValue();
         if (limit > 0 && size > limit && !presettled) {
-            core.tell(new Request.Settle(List.of(delivery.receipt()), Outcome.RELEASED));
+            release(delivery.receipt());
             fail(new LinkFault(
                     LinkError.MESSAGE_SIZE_EXCEEDED,
                     "the next message has " + size + " bytes, and the link takes " + limit));
@@ -211,11 +211,15 @@ final class Outbound extends LinkEnd implements Subscriber {
         long millisLeft = sent.expiresAt() - links.broker.clock().millis();
         if (millisLeft < SOON.toMillis()) {
             links.wire.after(Duration.ofMillis(Math.max(0, millisLeft) + 1), () -> {
-                unsettled.remove(sent.receipt());
-                core.tell(new Request.Settle(List.of(sent.receipt()), Outcome.RELEASED));
+                release(sent.receipt());
                 links.client.flush();
             });
         }
+    }
+
+    private void release(Receipt receipt) {
+        unsettled.remove(receipt);
+        core.tell(new Request.Settle(List.of(receipt), Outcome.RELEASED));
     }
 
     private Outcome outcome(@Nullable Object state) {

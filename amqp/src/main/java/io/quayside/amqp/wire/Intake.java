@@ -31,10 +31,10 @@ public final class Intake {
      * @param onStall closes the connection, which is keeping room from others and not using it
      */
     public Intake(Wire wire, Client client, Runnable retry, Consumer<String> onStall) {
-        this.onStall = onStall;
         this.wire = wire;
         this.client = client;
         this.retry = retry;
+        this.onStall = onStall;
     }
 
     /** Why so much can never have room, if it cannot. */

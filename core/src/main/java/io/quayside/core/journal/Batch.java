@@ -59,10 +59,6 @@ public final class Batch {
         return bodies.size();
     }
 
-    public int factCount() {
-        return facts.size();
-    }
-
     /** Whether it holds bytes that may have left the writer's memory. */
     public boolean hasContent() {
         return !bodies.isEmpty() || hasOverflow();

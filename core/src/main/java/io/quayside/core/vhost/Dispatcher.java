@@ -50,14 +50,14 @@ final class Dispatcher {
             RandomGenerator random,
             Deadlines deadlines,
             Traffic traffic) {
-        this.deadlines = deadlines;
-        this.traffic = traffic;
         this.ledger = ledger;
         this.lines = lines;
         this.depot = depot;
         this.reads = reads;
         this.timers = timers;
         this.random = random;
+        this.deadlines = deadlines;
+        this.traffic = traffic;
     }
 
     void work() {

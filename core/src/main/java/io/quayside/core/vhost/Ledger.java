@@ -101,7 +101,7 @@ final class Ledger {
     void appendIfDue() {
         if (awaited || batch.hasContent() || position - appendedPosition >= MAX_LINGERING_FACTS) {
             append();
-        } else if (batch.factCount() > 0 && linger == null) {
+        } else if (position > appendedPosition && linger == null) {
             linger = timers.at(timers.now() + LINGER_MILLIS, this::awaitAll);
         }
     }

@@ -26,12 +26,16 @@ record Lookup(String vhost, VhostState state, Lines lines) {
     Queue queue(String name, Holder asker) {
         Queue queue = state.queue(name);
         if (queue == null) {
-            throw new Refusal(Reason.NOT_FOUND, "no " + describe("queue", name));
+            throw noQueue(name);
         }
         if (queue.definition().exclusive() && lines.of(queue).owner != asker.mailbox) {
             throw locked(name);
         }
         return queue;
+    }
+
+    Refusal noQueue(String name) {
+        return new Refusal(Reason.NOT_FOUND, "no " + describe("queue", name));
     }
 
     Refusal locked(String queue) {

@@ -158,8 +158,7 @@ record Queues(
         line.subscriptions.clear();
         for (Pull pull : List.copyOf(line.pulls)) {
             pull.withdraw();
-            pull.call.refuse(
-                    new Refusal(Reason.NOT_FOUND, "no " + lookup.describe("queue", line.queue.name())), position);
+            pull.call.refuse(lookup.noQueue(line.queue.name()), position);
         }
         if (line.owner != null) {
             line.owner.exclusiveQueues.remove(line.queue);

@@ -53,17 +53,15 @@ final class SectionCodec {
                 throw new MalformedException("no section starts at byte " + start);
             }
             decoder.readObject();
-            int valueStart = in.position();
+            Encoded value = Encoded.at(message, in.position());
             in.position(start);
             TypeConstructor<?> next = decoder.readConstructor();
             if (BODY_TYPES.contains(next.getTypeClass())) {
-                Encoded value = Encoded.at(message, valueStart);
                 in.position(value.end());
                 return new Located(next.getTypeClass(), null, start, value);
             }
-            if (next.readValue() instanceof Section section
-                    && in.position() == Encoded.at(message, valueStart).end()) {
-                return new Located(section.getClass(), section, start, Encoded.at(message, valueStart));
+            if (next.readValue() instanceof Section section && in.position() == value.end()) {
+                return new Located(section.getClass(), section, start, value);
             }
             throw new MalformedException("the section at byte " + start + " is unknown, or is not as long as it says");
         });
