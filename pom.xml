@@ -156,6 +156,11 @@
         <version>1.5.0</version>
       </dependency>
       <dependency>
+        <groupId>org.springframework.amqp</groupId>
+        <artifactId>spring-rabbit</artifactId>
+        <version>4.2.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.testcontainers</groupId>
         <artifactId>testcontainers-rabbitmq</artifactId>
         <version>2.0.5</version>

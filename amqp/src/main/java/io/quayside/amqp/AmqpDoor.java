@@ -17,6 +17,10 @@ import java.util.List;
 public final class AmqpDoor extends ChannelInitializer<Channel> {
     private static final int HEADER_BYTES = 8;
     private static final long V0_9_1 = 0x414D5150_00000901L;
+
+    /** RabbitMQ serves those who ask for 0-9 as if they had asked for 0-9-1. */
+    private static final long V0_9 = 0x414D5150_01010009L;
+
     private static final long V1_0_SASL = 0x414D5150_03010000L;
     private static final long V1_0 = 0x414D5150_00010000L;
 
@@ -46,7 +50,7 @@ public final class AmqpDoor extends ChannelInitializer<Channel> {
                 return;
             }
             long header = in.getLong(in.readerIndex());
-            if (header == V0_9_1) {
+            if (header == V0_9_1 || header == V0_9) {
                 in.skipBytes(HEADER_BYTES);
                 context.pipeline().replace(this, null, new Connection091(wire, broker, identity));
             } else if (header == V1_0_SASL

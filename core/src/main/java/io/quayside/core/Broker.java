@@ -1,10 +1,18 @@
 package io.quayside.core;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
+import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.message.HeaderReader;
 import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Topology;
+import io.quayside.core.vhost.Traffic;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.core.vhost.VhostSetup;
 import java.io.Closeable;
@@ -12,23 +20,30 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.InstantSource;
-import java.util.LinkedHashMap;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SplittableRandom;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running core: its vhosts and its users. Doors are given one of these, and nothing else. */
 public final class Broker implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
     private static final long LARGEST_MESSAGE_BYTES = 128L << 20;
 
     private final Options options;
     private final @Nullable DataDirectory directory;
-    private final Catalog catalog;
     private final Gatekeeper gatekeeper;
-    private final Map<String, Vhost> vhosts = new LinkedHashMap<>();
+    private final MemoryPools memory;
+    private final Traffic traffic;
+    private final Map<String, Vhost> vhosts = new ConcurrentHashMap<>();
+    private boolean closed;
 
     /**
      * What a broker is opened with.
@@ -47,8 +62,9 @@ public final class Broker implements Closeable {
     private Broker(Options options, @Nullable DataDirectory directory, Catalog catalog) {
         this.options = options;
         this.directory = directory;
-        this.catalog = catalog;
-        this.gatekeeper = new Gatekeeper(catalog.users(), options.acceptAnyCredentials());
+        this.gatekeeper = new Gatekeeper(catalog, options.acceptAnyCredentials());
+        this.memory = new MemoryPools(MemoryBudget.ofHeap(options.heapBytes()));
+        this.traffic = new Traffic(memory.budget());
     }
 
     public static Broker open(Options options) throws IOException {
@@ -57,9 +73,7 @@ public final class Broker implements Closeable {
         try {
             Broker broker = new Broker(options, directory, directory == null ? Catalog.initial() : directory.catalog());
             opened = broker;
-            for (Catalog.Account account : broker.catalog.accounts()) {
-                broker.start(account);
-            }
+            broker.startVhostsOf(broker.catalog());
             return broker;
         } catch (IOException | RuntimeException e) {
             if (opened != null) {
@@ -69,25 +83,81 @@ public final class Broker implements Closeable {
         }
     }
 
-    private void start(Catalog.Account account) throws IOException {
-        long share = options.heapBytes() / catalog.accounts().size();
-        Vhost vhost = Vhost.open(new VhostSetup(
-                account.vhost(),
-                directory == null ? new MemoryJournal() : directory.journal(account),
-                options.clock(),
-                new SplittableRandom(new SecureRandom().nextLong()),
-                options.headers(),
-                MemoryBudget.ofHeap(share)));
-        vhosts.put(account.vhost(), vhost);
+    /**
+     * Adds all of the definitions or, if any is wrong, none. Waits until they are stored.
+     *
+     * @return what was left out, and why
+     * @throws Refusal with every mistake, one to a line
+     */
+    public synchronized List<String> load(Definitions definitions) throws IOException {
+        if (closed) {
+            throw new IOException("the server is shutting down");
+        }
+        Catalog next = catalog()
+                .withVhosts(definitions.vhosts())
+                .with(List.of(), definitions.users(), definitions.permissions());
+        List<String> mistakes = new ArrayList<>(next.contradictions());
+        for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
+            mistakes.addAll(
+                    next.accounts().containsKey(each.getKey())
+                            ? mistakesIn(each.getKey(), each.getValue())
+                            : List.of("there is no vhost '" + each.getKey() + "'"));
+        }
+        if (!mistakes.isEmpty()) {
+            throw new Refusal(Refusal.Reason.INVALID, String.join("\n", mistakes));
+        }
+        startVhostsOf(next);
+        List<String> leftOut = new ArrayList<>();
+        for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
+            leftOut.addAll(requireNonNull(vhosts.get(each.getKey())).administer(new Request.Import(each.getValue())));
+        }
+        // Last, so that nobody is let into a vhost that is half made.
+        if (directory != null) {
+            directory.store(next);
+        }
+        gatekeeper.adopt(next);
+        return leftOut;
+    }
+
+    private List<String> mistakesIn(String name, Topology topology) throws IOException {
+        Request.CheckImport check = new Request.CheckImport(topology);
+        Vhost existing = vhosts.get(name);
+        if (existing != null) {
+            return existing.administer(check);
+        }
+        Vhost standIn = start(name, new MemoryJournal());
+        try {
+            return standIn.administer(check);
+        } finally {
+            standIn.stop();
+        }
+    }
+
+    private void startVhostsOf(Catalog catalog) throws IOException {
+        for (Catalog.Account account : catalog.accounts().values()) {
+            if (!vhosts.containsKey(account.vhost())) {
+                vhosts.put(
+                        account.vhost(),
+                        start(account.vhost(), directory == null ? new MemoryJournal() : directory.journal(account)));
+                LOG.debug("Vhost '{}' is the account {}", account.vhost(), account.id());
+            }
+        }
+    }
+
+    private Vhost start(String name, Journal journal) throws IOException {
+        RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
+        Vhost vhost =
+                Vhost.open(new VhostSetup(name, journal, options.clock(), random, options.headers(), memory, traffic));
         vhost.start(options.onFailure());
+        return vhost;
     }
 
     public Optional<Vhost> vhost(String name) {
-        return Optional.ofNullable(vhosts.get(name));
+        return Optional.ofNullable(catalog().accounts().containsKey(name) ? vhosts.get(name) : null);
     }
 
-    public List<Catalog.Account> accounts() {
-        return catalog.accounts();
+    public Catalog catalog() {
+        return gatekeeper.catalog();
     }
 
     public Gatekeeper gatekeeper() {
@@ -104,14 +174,10 @@ public final class Broker implements Closeable {
     }
 
     @Override
-    public void close() throws IOException {
-        try {
-            for (Vhost vhost : vhosts.values()) {
-                vhost.stop();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IOException("interrupted while the vhosts were stopping", e);
+    public synchronized void close() throws IOException {
+        closed = true;
+        for (Vhost vhost : vhosts.values()) {
+            vhost.stop();
         }
         if (directory != null) {
             directory.close();

@@ -1,6 +1,7 @@
 package io.quayside.core;
 
 import io.quayside.core.access.Catalog;
+import io.quayside.core.access.CatalogFile;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.Journal;
@@ -64,9 +65,13 @@ final class DataDirectory implements Closeable {
             if (Files.exists(root.resolve("vhosts"))) {
                 throw new IOException(file + " is missing");
             }
-            Catalog.initial().write(file);
+            store(Catalog.initial());
         }
-        return Catalog.read(file);
+        return CatalogFile.read(file);
+    }
+
+    void store(Catalog catalog) throws IOException {
+        CatalogFile.write(root.resolve("catalog"), catalog);
     }
 
     Journal journal(Catalog.Account account) throws IOException {

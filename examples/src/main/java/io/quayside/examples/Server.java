@@ -9,8 +9,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
-/** The built server, as a process of its own on free loopback ports. */
+/** The built server, as a process of its own on loopback ports, free ones unless others are given. */
 public final class Server implements AutoCloseable {
     private static final Pattern READY =
             Pattern.compile("Quayside ready amqp=\\S+:(\\d+) http=\\S+:(\\d+) admin=\\S+:(\\d+)");
@@ -28,8 +29,11 @@ public final class Server implements AutoCloseable {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(javaOptions);
-        command.addAll(List.of("-jar", jar.toString(), "serve", "--amqp-port=0", "--http-port=0", "--admin-port=0"));
+        command.addAll(List.of("-jar", jar.toString(), "serve"));
         command.addAll(List.of(options));
+        Stream.of("--amqp-port=", "--http-port=", "--admin-port=")
+                .filter(port -> Stream.of(options).noneMatch(option -> option.startsWith(port)))
+                .forEach(port -> command.add(port + 0));
         return new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT);
     }
 

@@ -18,6 +18,9 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 /** The server's sockets, and the threads that serve them. */
@@ -32,6 +35,14 @@ final class Listeners {
 
     private final ChannelGroup ports = new DefaultChannelGroup(loops.next());
     private final ChannelGroup connections = new DefaultChannelGroup(loops.next());
+
+    /** A few threads, so that a long import does not hold up a health check. */
+    private final ExecutorService workers = Executors.newFixedThreadPool(4, new DefaultThreadFactory("admin"));
+
+    /** For a door's work that blocks. */
+    Executor worker() {
+        return workers;
+    }
 
     /** Returns the address that was bound. */
     InetSocketAddress listen(String purpose, InetSocketAddress address, ChannelHandler door) throws IOException {
@@ -66,6 +77,7 @@ final class Listeners {
     /** Gives clients a moment to read why they are being closed. */
     void close() {
         connections.newCloseFuture().awaitUninterruptibly(TIME_TO_LEAVE.toMillis());
+        workers.shutdown();
         loops.shutdownGracefully(0, TIME_TO_LEAVE.toMillis(), TimeUnit.MILLISECONDS)
                 .awaitUninterruptibly();
     }

@@ -32,16 +32,21 @@ public final class Quayside implements Closeable {
 
     /** Returns once the stored data is recovered and every port serves. */
     public static Quayside start(Settings settings) throws IOException {
+        DefinitionsFile definitions =
+                settings.definitions() == null ? null : new DefinitionsFile(settings.definitions());
         CompletableFuture<Throwable> failure = new CompletableFuture<>();
         Broker broker = Broker.open(new Broker.Options(
                 settings.dataDirectory(),
                 settings.acceptAnyCredentials(),
                 Runtime.getRuntime().maxMemory(),
                 InstantSource.system(),
-                Mapping::headers,
+                Mapping.READER,
                 failure::complete));
         Listeners listeners = new Listeners();
         try {
+            if (definitions != null) {
+                definitions.loadInto(broker);
+            }
             InetAddress bind = settings.bind();
             Addresses addresses = new Addresses(
                     listeners.listen(
@@ -53,7 +58,9 @@ public final class Quayside implements Closeable {
                             new InetSocketAddress(bind, settings.httpPort()),
                             new SqsDoor(broker, settings.region(), settings.publicUrl())),
                     listeners.listen(
-                            "management", new InetSocketAddress(bind, settings.adminPort()), new AdminDoor(broker)));
+                            "management",
+                            new InetSocketAddress(bind, settings.adminPort()),
+                            new AdminDoor(broker, listeners.worker())));
             return new Quayside(broker, listeners, failure, addresses);
         } catch (IOException | RuntimeException e) {
             stop(broker, listeners);

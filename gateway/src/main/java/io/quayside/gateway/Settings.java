@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param publicUrl what queue URLs start with, or null for the scheme and host of each request
  * @param region the region that ARNs carry
  * @param acceptAnyCredentials for tests: whatever a client offers stands for the user {@code guest}
+ * @param definitions a file that RabbitMQ exported, to load at the start
  */
 public record Settings(
         @Nullable Path dataDirectory,
@@ -21,11 +22,17 @@ public record Settings(
         int adminPort,
         @Nullable URI publicUrl,
         String region,
-        boolean acceptAnyCredentials) {
+        boolean acceptAnyCredentials,
+        @Nullable Path definitions) {
     public static final String DEFAULT_REGION = "us-east-1";
 
     /** On loopback and on free ports, storing nothing. */
     public static Settings inMemory() {
-        return new Settings(null, InetAddress.getLoopbackAddress(), 0, 0, 0, null, DEFAULT_REGION, false);
+        return new Settings(null, InetAddress.getLoopbackAddress(), 0, 0, 0, null, DEFAULT_REGION, false, null);
+    }
+
+    public Settings withDefinitions(Path file) {
+        return new Settings(
+                dataDirectory, bind, amqpPort, httpPort, adminPort, publicUrl, region, acceptAnyCredentials, file);
     }
 }

@@ -8,11 +8,19 @@ enum AmqpServer {
     QUAYSIDE,
     RABBITMQ;
 
+    Endpoints endpoints() {
+        return this == QUAYSIDE ? QuaysideJar.shared() : RealRabbitMq.endpoints();
+    }
+
     int port() {
-        return this == QUAYSIDE ? QuaysideJar.shared().amqpPort() : RealRabbitMq.port();
+        return endpoints().amqpPort();
     }
 
     ConnectionFactory factory() {
-        return new Endpoints(port(), 0, 0).rabbit();
+        return endpoints().rabbit();
+    }
+
+    Management management() {
+        return new Management(endpoints(), "guest", "guest");
     }
 }

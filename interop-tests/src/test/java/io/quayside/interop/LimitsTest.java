@@ -3,10 +3,8 @@ package io.quayside.interop;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -85,23 +83,15 @@ class LimitsTest {
     @Test
     void featuresThatAreMissingAreRefusedByName() throws Exception {
         Connection connection = QuaysideJar.shared().rabbit().newConnection();
-        Channel copying = connection.createChannel();
-        copying.confirmSelect();
-        copying.basicPublish(
-                "",
-                "any",
-                new AMQP.BasicProperties.Builder()
-                        .headers(Map.of("CC", List.of("other")))
-                        .build(),
-                new byte[0]);
-
-        assertThatThrownBy(copying::waitForConfirms).hasMessageContaining("CC and BCC headers are not supported");
-        assertThatThrownBy(
-                        () -> connection.createChannel().queueDeclare("", false, true, true, Map.of("x-max-length", 1)))
+        assertThatThrownBy(() -> connection
+                        .createChannel()
+                        .queueDeclare("stream", true, false, false, Map.of("x-queue-type", "stream")))
                 .rootCause()
-                .hasMessageContaining("'x-max-length'");
-        assertThatThrownBy(() -> connection.createChannel().txSelect())
+                .hasMessageContaining("invalid arg 'x-queue-type'")
+                .hasMessageContaining("'stream' is not classic or quorum");
+        assertThatThrownBy(() -> connection.createChannel().exchangeDeclare("random", "x-random"))
                 .rootCause()
-                .hasMessageContaining("NOT_IMPLEMENTED - tx.select is not supported");
+                .hasMessageContaining("unknown exchange type 'x-random'");
+        connection.close();
     }
 }

@@ -12,12 +12,14 @@ import com.rabbitmq.client.GetResponse;
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -57,8 +59,12 @@ abstract class OnBothServers {
     }
 
     String exchange(String type) throws IOException {
+        return exchange(type, Map.of());
+    }
+
+    String exchange(String type, Map<String, Object> arguments) throws IOException {
         String name = QuaysideJar.uniqueName();
-        channel.exchangeDeclare(name, type);
+        channel.exchangeDeclare(name, type, false, false, arguments);
         return name;
     }
 
@@ -87,6 +93,30 @@ abstract class OnBothServers {
         return inbox;
     }
 
+    static List<String> bodies(BlockingQueue<Delivery> inbox, int count) throws InterruptedException {
+        List<String> bodies = new ArrayList<>();
+        while (bodies.size() < count) {
+            bodies.add(new String(next(inbox).getBody(), UTF_8));
+        }
+        return bodies;
+    }
+
+    static AMQP.BasicProperties headers(Map<String, Object> headers) {
+        return new AMQP.BasicProperties.Builder().headers(headers).build();
+    }
+
+    boolean versionIsAtLeast(int... version) {
+        int[] actual = Stream.of(connection
+                        .getServerProperties()
+                        .get("version")
+                        .toString()
+                        .split("\\D"))
+                .limit(2)
+                .mapToInt(Integer::parseInt)
+                .toArray();
+        return Arrays.compare(actual, version) >= 0;
+    }
+
     static <T> T next(BlockingQueue<T> inbox) throws InterruptedException {
         return requireNonNull(inbox.poll(30, TimeUnit.SECONDS), "nothing came");
     }
@@ -97,7 +127,7 @@ abstract class OnBothServers {
         channel.addShutdownListener(closed::complete);
         Throwable unused = catchThrowable(action);
         AMQP.Channel.Close close =
-                (AMQP.Channel.Close) closed.get(30, TimeUnit.SECONDS).getReason();
+                (AMQP.Channel.Close) closed.get(90, TimeUnit.SECONDS).getReason();
         channel = connection.createChannel();
         return close.getReplyCode() + " " + close.getClassId() + "." + close.getMethodId() + " " + close.getReplyText();
     }

@@ -2,7 +2,6 @@ package io.quayside.interop;
 
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
-import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -13,6 +12,8 @@ import java.util.UUID;
 /** The built jar. Tests that need no server of their own share one, and keep apart by their queues' names. */
 final class QuaysideJar {
     static final Path JAR = Path.of(System.getProperty("quayside.jar"));
+
+    static final Path LOG = Path.of("target/quayside.log");
 
     private static Server shared;
 
@@ -32,7 +33,7 @@ final class QuaysideJar {
 
     static Server start(List<String> javaOptions, String... options) throws IOException {
         return Server.start(Server.command(JAR, javaOptions, options)
-                .redirectError(ProcessBuilder.Redirect.appendTo(new File("target/quayside.log"))));
+                .redirectError(ProcessBuilder.Redirect.appendTo(LOG.toFile())));
     }
 
     static Path scratchDirectory(String purpose) throws IOException {

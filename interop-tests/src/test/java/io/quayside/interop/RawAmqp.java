@@ -22,6 +22,8 @@ final class RawAmqp implements AutoCloseable {
     static final int BODY = 3;
     static final int HEARTBEAT = 8;
 
+    static final int CHANNEL_MAX = 10;
+
     final DataInputStream in;
     final OutputStream out;
     private final Socket socket;
@@ -33,14 +35,20 @@ final class RawAmqp implements AutoCloseable {
         out = socket.getOutputStream();
     }
 
-    /** Logs in, and opens channel 1. */
-    static RawAmqp open(int port, int heartbeatSeconds) throws IOException {
+    /** Gets as far as connection.start. */
+    static RawAmqp greet(int port) throws IOException {
         RawAmqp client = new RawAmqp(port);
         client.out.write("AMQP\0\0\t\1".getBytes(US_ASCII));
         client.await(10, 10);
+        return client;
+    }
+
+    /** Logs in, and opens channel 1. */
+    static RawAmqp open(int port, int heartbeatSeconds) throws IOException {
+        RawAmqp client = greet(port);
         client.method(0, 10, 11, 0, "PLAIN", 12, "\0guest\0guest".getBytes(US_ASCII), "en_US");
         client.await(10, 30);
-        client.method(0, 10, 31, (short) 10, 8192, (short) heartbeatSeconds);
+        client.method(0, 10, 31, (short) CHANNEL_MAX, 8192, (short) heartbeatSeconds);
         client.method(0, 10, 40, "/", "", (byte) 0);
         client.await(10, 41);
         client.method(1, 20, 10, "");

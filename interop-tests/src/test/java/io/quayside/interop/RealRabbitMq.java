@@ -1,6 +1,5 @@
 package io.quayside.interop;
 
-import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import io.quayside.examples.Endpoints;
@@ -8,49 +7,51 @@ import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
-import java.util.OptionalInt;
+import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Assumptions;
 import org.testcontainers.DockerClientFactory;
+import org.testcontainers.images.builder.Transferable;
 import org.testcontainers.rabbitmq.RabbitMQContainer;
 
 /** A real RabbitMQ, started on first use: in Docker if that runs, else from a local installation. */
 final class RealRabbitMq {
     private static final String ABSENT = "RabbitMQ needs Docker, or rabbitmq-server installed; neither is here";
 
-    private static OptionalInt port;
+    private static final String PLUGINS = "[rabbitmq_management,rabbitmq_consistent_hash_exchange].";
+
+    /** By default it looks for overdue consumers only once a minute. */
+    private static final String PROMPT_TIMEOUTS = "-rabbit channel_tick_interval 200";
+
+    private static Optional<Endpoints> endpoints;
 
     private RealRabbitMq() {}
 
     /** Skips the calling test where RabbitMQ cannot be had, except in CI, where that is a failure. */
-    static synchronized int port() {
-        if (port == null) {
-            port = start();
-            if (port.isEmpty()) {
-                System.err.println("SKIPPING the tests against RabbitMQ. " + ABSENT);
-            }
+    static synchronized Endpoints endpoints() {
+        if (endpoints == null) {
+            endpoints = start();
         }
-        assertThat(port.isPresent() || System.getenv("CI") == null).as(ABSENT).isTrue();
-        Assumptions.assumeTrue(port.isPresent(), ABSENT);
-        return port.getAsInt();
+        Prerequisite.require(endpoints.isPresent(), ABSENT);
+        return endpoints.orElseThrow();
     }
 
-    private static OptionalInt start() {
+    private static Optional<Endpoints> start() {
         Integer running = Integer.getInteger("rabbitmq.port");
         if (running != null) {
-            return OptionalInt.of(running);
+            return Optional.of(new Endpoints(running, 0, Integer.getInteger("rabbitmq.adminPort", 15672)));
         }
         if (DockerClientFactory.instance().isDockerAvailable()) {
-            RabbitMQContainer container = new RabbitMQContainer("rabbitmq:4.1-management-alpine");
+            RabbitMQContainer container = new RabbitMQContainer("rabbitmq:4.1-management-alpine")
+                    .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", PROMPT_TIMEOUTS)
+                    .withCopyToContainer(Transferable.of(PLUGINS), "/etc/rabbitmq/enabled_plugins");
             container.start();
-            return OptionalInt.of(container.getAmqpPort());
+            return Optional.of(new Endpoints(container.getAmqpPort(), 0, container.getHttpPort()));
         }
         // Debian's script on the PATH switches to the system's own user and directories, so the one behind it is first.
         return Stream.concat(
@@ -59,29 +60,42 @@ final class RealRabbitMq {
                 .map(directory -> Path.of(directory, "rabbitmq-server"))
                 .filter(Files::isExecutable)
                 .limit(1)
-                .mapToInt(RealRabbitMq::startLocal)
+                .map(RealRabbitMq::startLocal)
                 .findFirst();
     }
 
-    private static int startLocal(Path script) {
+    private static Endpoints startLocal(Path script) {
         try {
             Path home = QuaysideJar.scratchDirectory("rabbitmq");
-            int[] ports = freePorts();
+            int[] ports = Loopback.freePorts(4);
             Files.writeString(home.resolve("rabbitmq.conf"), """
                     listeners.tcp.default = 127.0.0.1:%d
+                    management.tcp.ip = 127.0.0.1
+                    management.tcp.port = %d
                     distribution.listener.interface = 127.0.0.1
-                    """.formatted(ports[0]));
-            Files.writeString(home.resolve("plugins"), "[].");
+                    """.formatted(ports[0], ports[3]));
+            Files.writeString(home.resolve("plugins"), PLUGINS);
             Map<String, String> environment = Map.of(
-                    "HOME", home.toString(),
-                    "ERL_EPMD_ADDRESS", Endpoints.HOST,
-                    "ERL_EPMD_PORT", "" + ports[1],
-                    "RABBITMQ_DIST_PORT", "" + ports[2],
-                    "RABBITMQ_NODENAME", "interop@localhost",
-                    "RABBITMQ_CONFIG_FILE", home.resolve("rabbitmq.conf").toString(),
-                    "RABBITMQ_ENABLED_PLUGINS_FILE", home.resolve("plugins").toString(),
-                    "RABBITMQ_MNESIA_BASE", home.resolve("data").toString(),
-                    "RABBITMQ_LOG_BASE", home.resolve("log").toString());
+                    "HOME",
+                    home.toString(),
+                    "ERL_EPMD_ADDRESS",
+                    Endpoints.HOST,
+                    "ERL_EPMD_PORT",
+                    "" + ports[1],
+                    "RABBITMQ_DIST_PORT",
+                    "" + ports[2],
+                    "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS",
+                    PROMPT_TIMEOUTS,
+                    "RABBITMQ_NODENAME",
+                    "interop@localhost",
+                    "RABBITMQ_CONFIG_FILE",
+                    home.resolve("rabbitmq.conf").toString(),
+                    "RABBITMQ_ENABLED_PLUGINS_FILE",
+                    home.resolve("plugins").toString(),
+                    "RABBITMQ_MNESIA_BASE",
+                    home.resolve("data").toString(),
+                    "RABBITMQ_LOG_BASE",
+                    home.resolve("log").toString());
             // Left to itself, Erlang would start a port mapper that outlives the tests.
             spawn("epmd", environment, home);
             await().ignoreExceptions().until(() -> accepts(ports[1]));
@@ -90,8 +104,8 @@ final class RealRabbitMq {
                     .atMost(Duration.ofMinutes(2))
                     .failFast(() -> !node.isAlive())
                     .ignoreExceptions()
-                    .until(() -> accepts(ports[0]));
-            return ports[0];
+                    .until(() -> accepts(ports[0]) && accepts(ports[3]));
+            return new Endpoints(ports[0], 0, ports[3]);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -114,15 +128,6 @@ final class RealRabbitMq {
     private static boolean accepts(int port) throws IOException {
         try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), port)) {
             return socket.isConnected();
-        }
-    }
-
-    private static int[] freePorts() throws IOException {
-        InetAddress loopback = InetAddress.getLoopbackAddress();
-        try (ServerSocket one = new ServerSocket(0, 1, loopback);
-                ServerSocket two = new ServerSocket(0, 1, loopback);
-                ServerSocket three = new ServerSocket(0, 1, loopback)) {
-            return new int[] {one.getLocalPort(), two.getLocalPort(), three.getLocalPort()};
         }
     }
 }

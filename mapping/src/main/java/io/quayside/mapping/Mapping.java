@@ -2,7 +2,9 @@ package io.quayside.mapping;
 
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
+import io.quayside.core.message.DelayHeader;
 import io.quayside.core.message.Format;
+import io.quayside.core.message.HeaderReader;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
 import io.quayside.core.request.Delivery;
@@ -21,6 +23,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** A delivery as each door shows it. Within one protocol the producer's own bytes go out. */
 public final class Mapping {
@@ -33,13 +36,48 @@ public final class Mapping {
     @SuppressWarnings("ArrayRecordComponent") // Written out once, and never compared.
     public record Basic(byte[] head, byte[] body) {}
 
-    /** What headers exchanges match on. */
-    public static Map<String, Value> headers(Message message) {
-        return switch (message.format()) {
+    /** How the core reads what exchanges route by. */
+    public static final HeaderReader READER = new HeaderReader() {
+        @Override
+        public Map<String, Value> headers(Message message) {
+            return Mapping.headers(message);
+        }
+
+        @Override
+        public @Nullable Value property(Message message, Property property) {
+            return content(message)
+                    .fields()
+                    .get(
+                            switch (property) {
+                                case CORRELATION_ID -> Field.CORRELATION_ID;
+                                case MESSAGE_ID -> Field.MESSAGE_ID;
+                                case TIMESTAMP -> Field.TIMESTAMP;
+                            });
+        }
+    };
+
+    /** The producer's, and those that say how a dead letter died. */
+    static Map<String, Value> headers(Message message) {
+        Map<String, Value> headers = switch (message.format()) {
             case AMQP_0_9_1 -> new BasicHead(message.head()).headers();
             case AMQP_1_0 -> Transferred.of(message).headers();
             case SQS -> SqsReader.headers(message);
         };
+        if (message.deaths().isEmpty()) {
+            return headers;
+        }
+        Map<String, Value> all = new HashMap<>(headers);
+        all.putAll(DeathHeaders.summary(message.deaths()));
+        return all;
+    }
+
+    /** What has happened to a message on its way. A delay that is over is negated, so that sent on it is not served again. */
+    private static Map<String, Value> journey(Message message) {
+        Map<String, Value> added = DeathHeaders.of(message.deaths());
+        if (message.delayServed()) {
+            added.put(DelayHeader.NAME, Value.of(-DelayHeader.millis(headers(message))));
+        }
+        return added;
     }
 
     /** @param maxHeadBytes what fits in one of the consumer's frames: the protocol cannot split properties */
@@ -57,7 +95,7 @@ public final class Mapping {
 
     private static Basic toAmqp091(Delivery delivery) {
         Message message = delivery.message();
-        Map<String, Value> added = DeathHeaders.of(message.deaths());
+        Map<String, Value> added = journey(message);
         if (delivery.failures() > 0) {
             added.put("x-delivery-count", Value.of((long) delivery.failures()));
         }
@@ -93,7 +131,7 @@ public final class Mapping {
             return sent;
         }
         Content content = content(message);
-        content.headers().putAll(DeathHeaders.of(message.deaths()));
+        content.headers().putAll(journey(message));
         return SqsWriter.write(content, message.route(), wanted);
     }
 

@@ -14,7 +14,8 @@ import io.netty.handler.codec.http.HttpUtil;
 import io.netty.util.NetUtil;
 import io.netty.util.ReferenceCountUtil;
 import io.quayside.core.Broker;
-import io.quayside.core.access.User;
+import io.quayside.core.access.Gatekeeper;
+import io.quayside.core.access.Principal;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
@@ -44,8 +45,8 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     private final Broker broker;
     private final QueueNames names;
     private final SignatureCheck signatures;
-    private final Map<Vhost, Client> clients = new HashMap<>();
-    private final Map<Vhost, Session> sessions = new HashMap<>();
+    private final Map<Visit, Client> clients = new HashMap<>();
+    private final Map<Visit, Session> sessions = new HashMap<>();
 
     /** Requests that a client sent without waiting for the answer to the one before. */
     private final Deque<Object> waiting = new ArrayDeque<>();
@@ -53,6 +54,9 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     private boolean busy;
     private boolean keepAlive;
     private boolean serving;
+
+    /** Each request on a connection may be signed by another user. */
+    private record Visit(String user, Vhost vhost) {}
 
     SqsConnection(Channel channel, Broker broker, QueueNames names) {
         this.channel = channel;
@@ -105,14 +109,20 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
                             + request.decoderResult().cause().getMessage());
         }
         byte[] body = ByteBufUtil.getBytes(request.content());
-        User user = signatures.verify(request, body, ((InetSocketAddress) channel.remoteAddress()).getAddress());
+        Gatekeeper.Signer signer =
+                signatures.verify(request, body, ((InetSocketAddress) channel.remoteAddress()).getAddress());
         String target = request.headers().get("X-Amz-Target", "");
         if (!target.startsWith(TARGET_PREFIX) || !request.method().equals(HttpMethod.POST)) {
             throw new SqsFault(
                     SqsError.INVALID_ACTION,
                     "Only SQS's JSON protocol is supported: a POST whose X-Amz-Target starts with " + TARGET_PREFIX);
         }
-        Caller caller = new Caller(user, broker, names, host(request), this::session);
+        Caller caller = new Caller(
+                signer,
+                broker,
+                names,
+                host(request),
+                vhost -> session(new Visit(signer.user().name(), vhost)));
         Actions.named(target.substring(TARGET_PREFIX.length()))
                 .run(new Invocation(
                         caller,
@@ -126,11 +136,14 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
         return stated != null ? stated : NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress());
     }
 
-    private Session session(Vhost vhost) {
-        return sessions.computeIfAbsent(vhost, opening -> {
-            Client client = vhost.connect(channel.eventLoop(), this);
-            clients.put(vhost, client);
-            return client.openSession(Session.AfterRefusal.CARRY_ON);
+    private Session session(Visit visit) {
+        return sessions.computeIfAbsent(visit, opening -> {
+            Principal principal =
+                    broker.gatekeeper().principal(visit.user(), visit.vhost().name());
+            Client client = visit.vhost().connect(principal, channel.eventLoop(), this);
+            clients.put(visit, client);
+            // Leases taken here have deadlines of their own, so none is ever overdue.
+            return client.openSession(Session.AfterRefusal.CARRY_ON, timeoutMillis -> {});
         });
     }
 

@@ -27,6 +27,6 @@ public final class SqsDoor extends ChannelInitializer<Channel> {
                 .addLast(
                         new HttpServerCodec(),
                         new RequestAggregator(),
-                        new SqsConnection(channel, broker, new QueueNames(broker.accounts(), region, publicUrl)));
+                        new SqsConnection(channel, broker, new QueueNames(broker::catalog, region, publicUrl)));
     }
 }

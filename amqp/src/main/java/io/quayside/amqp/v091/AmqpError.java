@@ -20,10 +20,6 @@ final class AmqpError extends RuntimeException {
         return new AmqpError(ReplyCode.of(refusal.reason()), refusal.text());
     }
 
-    static AmqpError notSupported(String what) {
-        return new AmqpError(ReplyCode.NOT_IMPLEMENTED, what + " is not supported");
-    }
-
     /** Writes the fields that channel.close and connection.close share. */
     void write(FrameWriter.Fields fields, @Nullable Method cause) {
         fields.uint16(code.number)

@@ -56,6 +56,11 @@ final class Arguments {
         return FieldTables.readShortString(in);
     }
 
+    /** The name of a queue or an exchange that is being managed. RabbitMQ drops line breaks from those. */
+    String name() {
+        return shortString().replace("\n", "").replace("\r", "");
+    }
+
     byte[] longString() {
         return FieldTables.readLongString(in);
     }

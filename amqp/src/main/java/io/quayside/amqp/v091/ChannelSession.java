@@ -5,6 +5,7 @@ import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
 import io.quayside.core.vhost.Session;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** A channel's two ends, its session in the core and its frames to the client, and how they close. */
 final class ChannelSession {
@@ -22,7 +23,7 @@ final class ChannelSession {
     ChannelSession(int number, Channels connection) {
         this.number = number;
         this.connection = connection;
-        this.session = connection.client.openSession(Session.AfterRefusal.CLOSE);
+        this.session = connection.client.openSession(Session.AfterRefusal.CLOSE, this::overdue);
     }
 
     /** Asks the core. A refusal closes the channel, and names {@code cause}. */
@@ -106,6 +107,14 @@ final class ChannelSession {
         close(() -> sendClose(error, cause));
     }
 
+    private void overdue(long timeoutMillis) {
+        if (!closing) {
+            String text = "delivery acknowledgement on channel " + number + " timed out. Timeout value used: "
+                    + timeoutMillis + " ms. It is set by x-consumer-timeout, or the policy key consumer-timeout";
+            close(() -> sendClose(new AmqpError(ReplyCode.PRECONDITION_FAILED, text), null));
+        }
+    }
+
     void refused(Refusal refusal, Method cause) {
         AmqpError error = AmqpError.of(refusal);
         if (error.code.closesConnection) {
@@ -116,7 +125,7 @@ final class ChannelSession {
         }
     }
 
-    private void sendClose(AmqpError error, Method cause) {
+    private void sendClose(AmqpError error, @Nullable Method cause) {
         if (!closeSent) {
             closeSent = true;
             connection.writeConfirms();

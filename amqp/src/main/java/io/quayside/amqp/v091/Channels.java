@@ -22,7 +22,7 @@ final class Channels {
 
     private final BiConsumer<AmqpError, @Nullable Method> failConnection;
     private final Map<Integer, Channel> byNumber = new HashMap<>();
-    private final List<Publisher> owingConfirms = new ArrayList<>();
+    private final List<Confirms> owingConfirms = new ArrayList<>();
     private long arrivingBytes;
 
     Channels(
@@ -109,13 +109,12 @@ final class Channels {
         failConnection.accept(error, cause);
     }
 
-    void oweConfirm(Publisher publisher) {
-        owingConfirms.add(publisher);
+    void oweConfirm(Confirms confirms) {
+        owingConfirms.add(confirms);
     }
 
-    /** One acknowledgement for each channel covers all that a batch of results confirmed. */
     void writeConfirms() {
-        owingConfirms.forEach(Publisher::writeConfirm);
+        owingConfirms.forEach(Confirms::writeOwed);
         owingConfirms.clear();
     }
 }

@@ -103,7 +103,8 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         } else if (channels == null) {
             handshake.next(method, arguments).ifPresent(terms -> opened(context, terms));
         } else if (method == Method.CONNECTION_UPDATE_SECRET) {
-            throw AmqpError.notSupported(method.label());
+            // The secret is for tokens that expire. A password does not, so as in RabbitMQ nothing changes.
+            out.method(0, Method.CONNECTION_UPDATE_SECRET_OK).end();
         } else {
             throw new AmqpError(ReplyCode.COMMAND_INVALID, "unexpected '" + method.label() + "' on channel 0");
         }
@@ -120,7 +121,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         wire.loggedIn();
         in.setFrameMax(terms.frameMax());
         out.setFrameMax(terms.frameMax());
-        Client client = terms.vhost().connect(wire.executor(), this);
+        Client client = terms.vhost().connect(terms.principal(), wire.executor(), this);
         Intake intake = new Intake(
                 wire, client, this::throttle, why -> fail(new AmqpError(ReplyCode.RESOURCE_ERROR, why), null));
         channels = new Channels(broker, terms, client, intake, out, this::fail);

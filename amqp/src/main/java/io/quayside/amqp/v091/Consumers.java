@@ -1,43 +1,41 @@
 package io.quayside.amqp.v091;
 
-import static java.util.Objects.requireNonNull;
-
+import io.quayside.core.message.Value;
+import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
-import io.quayside.core.request.Outcome;
-import io.quayside.core.request.Receipt;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Subscriber;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueRules;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.Resource;
 import io.quayside.mapping.Mapping;
-import java.util.ArrayList;
 import java.util.HashSet;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
-/** A channel's way out: its consumers and gets, and the delivery tags that stand for their leases. */
+/** A channel's way out: its consumers and gets. */
 final class Consumers {
-    /** RabbitMQ acts on these, so to accept them without effect would mislead. */
-    private static final Set<String> UNSUPPORTED_ARGUMENTS =
-            Set.of("x-priority", "x-stream-offset", "x-consumer-timeout");
-
     private final ChannelSession channel;
+    private final Acknowledgements acknowledgements;
     private final Set<String> tags = new HashSet<>();
-
-    /** In the order of their tags. */
-    private final Map<Long, Receipt> unacknowledged = new LinkedHashMap<>();
-
-    private long lastDeliveryTag;
 
     /** For consumers that start from now on. */
     private int prefetch;
 
-    Consumers(ChannelSession channel) {
+    private @Nullable Replies replies;
+
+    /** The channel's one consumer of direct replies. */
+    private record Replies(String tag, String queue) {}
+
+    Consumers(ChannelSession channel, Acknowledgements acknowledgements) {
         this.channel = channel;
+        this.acknowledgements = acknowledgements;
     }
 
+    /** As in RabbitMQ, a limit for each consumer lifts the one that they share. */
     void qos(Arguments arguments) {
         long bytes = arguments.uint32();
         if (bytes != 0) {
@@ -46,11 +44,7 @@ final class Consumers {
         int count = arguments.uint16();
         boolean global = arguments.bit();
         prefetch = global ? prefetch : count;
-        channel.ask(
-                Method.BASIC_QOS,
-                global ? new Request.SharePrefetch(count) : new Request.Barrier(),
-                false,
-                Method.BASIC_QOS_OK);
+        channel.ask(Method.BASIC_QOS, new Request.SharePrefetch(global ? count : 0), false, Method.BASIC_QOS_OK);
     }
 
     void consume(Arguments arguments) {
@@ -60,27 +54,73 @@ final class Consumers {
         boolean noAck = arguments.bit();
         boolean exclusive = arguments.bit();
         boolean noWait = arguments.bit();
-        for (String name : arguments.table().keySet()) {
-            if (UNSUPPORTED_ARGUMENTS.contains(name)) {
-                throw new AmqpError(
-                        ReplyCode.PRECONDITION_FAILED, "invalid arg '" + name + "' for a consumer: not supported");
-            }
-        }
-        String tag = stated.isEmpty() ? "amq.ctag-" + UUID.randomUUID() : stated;
+        Map<String, Value> table = arguments.table();
+        String tag = stated.isEmpty() ? FreshNames.startingWith("amq.ctag-") : stated;
         if (!tags.add(tag)) {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, "attempt to reuse consumer tag '" + tag + "'");
         }
-        Request.Consume request =
-                new Request.Consume(queue, tag, noAck, exclusive, prefetch, Long.MAX_VALUE, new Tagged(tag, noAck));
+        Subscriber subscriber = new Tagged(tag, noAck);
+        Request<QueueDefinition> request = queue.equals(QueueDefinition.REPLY_TO)
+                ? new Request.ConsumeReplies(openReplies(tag, noAck), tag, subscriber)
+                : new Request.Consume(queue, tag, terms(queue, noAck, exclusive, table), subscriber);
         channel.ask(Method.BASIC_CONSUME, request, started -> writeTag(Method.BASIC_CONSUME_OK, tag, noWait));
+    }
+
+    private ConsumerTerms terms(String queue, boolean noAck, boolean exclusive, Map<String, Value> arguments) {
+        if (arguments.containsKey("x-stream-offset")) {
+            throw invalid("x-stream-offset", queue, "streams are not supported");
+        }
+        if (!(arguments.getOrDefault("x-priority", Value.of(0)) instanceof Value.Int priority)) {
+            throw invalid("x-priority", queue, "expected integer");
+        }
+        Value timeout = arguments.get(QueueSetting.CONSUMER_TIMEOUT.key());
+        Optional.ofNullable(timeout)
+                .flatMap(QueueSetting.CONSUMER_TIMEOUT::objection)
+                .ifPresent(why -> {
+                    throw invalid(QueueSetting.CONSUMER_TIMEOUT.key(), queue, why);
+                });
+        return new ConsumerTerms(
+                noAck, exclusive, prefetch, Long.MAX_VALUE, priority.value(), QueueRules.limit(timeout));
+    }
+
+    private AmqpError invalid(String argument, String queue, String why) {
+        String described = Resource.queue(queue)
+                .describeIn(channel.connection.terms.vhost().name());
+        return new AmqpError(
+                ReplyCode.PRECONDITION_FAILED, "invalid arg '" + argument + "' for " + described + ": " + why);
+    }
+
+    private String openReplies(String tag, boolean noAck) {
+        if (!noAck || replies != null) {
+            throw new AmqpError(
+                    ReplyCode.PRECONDITION_FAILED,
+                    noAck ? "reply consumer already set" : "reply consumer cannot acknowledge");
+        }
+        replies = new Replies(tag, FreshNames.startingWith(QueueDefinition.REPLY_TO + "."));
+        return replies.queue();
+    }
+
+    /** Where replies to this channel's requests go. */
+    String replyQueue() {
+        if (replies == null) {
+            throw new AmqpError(ReplyCode.PRECONDITION_FAILED, "fast reply consumer does not exist");
+        }
+        return replies.queue();
     }
 
     void cancel(Arguments arguments) {
         String tag = arguments.shortString();
         boolean noWait = arguments.bit();
-        tags.remove(tag);
+        forget(tag);
         channel.ask(
                 Method.BASIC_CANCEL, new Request.Cancel(tag), done -> writeTag(Method.BASIC_CANCEL_OK, tag, noWait));
+    }
+
+    private boolean forget(String tag) {
+        if (replies != null && replies.tag().equals(tag)) {
+            replies = null;
+        }
+        return tags.remove(tag);
     }
 
     private void writeTag(Method ok, String tag, boolean noWait) {
@@ -112,63 +152,9 @@ final class Consumers {
 
     /** Gives the delivery its tag, and writes the fields that basic.deliver and basic.get-ok share. */
     private FrameWriter.Fields describe(FrameWriter.Fields fields, Delivery delivery, boolean noAck) {
-        lastDeliveryTag++;
-        if (!noAck) {
-            unacknowledged.put(lastDeliveryTag, delivery.receipt());
-        }
-        return fields.int64(lastDeliveryTag)
+        return fields.int64(acknowledgements.tag(delivery, noAck))
                 .bit(delivery.isRedelivered())
                 .route(delivery.message().route());
-    }
-
-    void ack(Arguments arguments) {
-        settle(take(arguments.int64(), arguments.bit()), Outcome.ACCEPTED);
-    }
-
-    void nack(Arguments arguments) {
-        settle(take(arguments.int64(), arguments.bit()), arguments.bit() ? Outcome.FAILED : Outcome.REJECTED);
-    }
-
-    void reject(Arguments arguments) {
-        settle(take(arguments.int64(), false), arguments.bit() ? Outcome.FAILED : Outcome.REJECTED);
-    }
-
-    void recover(Method method, Arguments arguments) {
-        if (!arguments.bit()) {
-            throw new AmqpError(ReplyCode.NOT_IMPLEMENTED, "requeue=false");
-        }
-        channel.ask(
-                method,
-                new Request.Settle(take(0, true), Outcome.FAILED),
-                method == Method.BASIC_RECOVER_ASYNC,
-                Method.BASIC_RECOVER_OK);
-    }
-
-    private void settle(List<Receipt> receipts, Outcome outcome) {
-        channel.core().tell(new Request.Settle(receipts, outcome));
-    }
-
-    /** With {@code multiple}, every delivery up to the tag; or all of them, if the tag is 0. */
-    private List<Receipt> take(long tag, boolean multiple) {
-        boolean all = multiple && tag == 0;
-        if (!all && !unacknowledged.containsKey(tag)) {
-            throw new AmqpError(ReplyCode.PRECONDITION_FAILED, "unknown delivery tag " + Long.toUnsignedString(tag));
-        }
-        if (!multiple) {
-            return List.of(requireNonNull(unacknowledged.remove(tag)));
-        }
-        List<Receipt> receipts = new ArrayList<>();
-        for (Iterator<Map.Entry<Long, Receipt>> oldest =
-                        unacknowledged.entrySet().iterator();
-                oldest.hasNext(); ) {
-            Map.Entry<Long, Receipt> next = oldest.next();
-            if (!all && next.getKey() > tag) {
-                break;
-            }
-            receipts.add(next.getValue());
-            oldest.remove();
-        }
-        return receipts;
     }
 
     private final class Tagged implements Subscriber {
@@ -190,7 +176,7 @@ final class Consumers {
 
         @Override
         public void cancelled() {
-            if (tags.remove(tag) && channel.connection.terms.clientKnows("consumer_cancel_notify")) {
+            if (forget(tag) && channel.connection.terms.clientKnows("consumer_cancel_notify")) {
                 channel.write(Method.BASIC_CANCEL).shortString(tag).bit(true).end();
             }
         }

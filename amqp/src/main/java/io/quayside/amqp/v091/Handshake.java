@@ -7,6 +7,7 @@ import io.quayside.amqp.wire.Identity;
 import io.quayside.amqp.wire.Login;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
+import io.quayside.core.access.Principal;
 import io.quayside.core.access.User;
 import io.quayside.core.message.Value;
 import io.quayside.core.vhost.Vhost;
@@ -30,6 +31,9 @@ final class Handshake {
             "basic.nack",
             "connection.blocked",
             "consumer_cancel_notify",
+            "consumer_priorities",
+            "direct_reply_to",
+            "exchange_exchange_bindings",
             "per_consumer_qos",
             "publisher_confirms");
 
@@ -47,6 +51,7 @@ final class Handshake {
     /** What was agreed. */
     record Terms(
             User user,
+            Principal principal,
             Vhost vhost,
             int channelMax,
             int frameMax,
@@ -139,9 +144,10 @@ final class Handshake {
     /** Zero is the client's way to set no limit of its own. */
     private static int agree(String name, long asked, int least, int most) {
         if (asked != 0 && (asked < least || asked > most)) {
-            throw new AmqpError(
-                    ReplyCode.NOT_ALLOWED,
-                    "negotiated " + name + " = " + asked + " is not from " + least + " to " + most);
+            String bound = asked < least
+                    ? "lower than the minimum allowed value (" + least
+                    : "higher than the maximum allowed value (" + most;
+            throw new AmqpError(ReplyCode.NOT_ALLOWED, "negotiated " + name + " = " + asked + " is " + bound + ")");
         }
         return asked == 0 ? most : (int) asked;
     }
@@ -149,7 +155,11 @@ final class Handshake {
     private Terms open(String vhostName) {
         Vhost vhost = broker.vhost(vhostName)
                 .orElseThrow(() -> new AmqpError(ReplyCode.NOT_ALLOWED, "vhost " + vhostName + " not found"));
+        Principal principal = broker.gatekeeper().principal(requireNonNull(user).name(), vhostName);
+        principal.objection().ifPresent(why -> {
+            throw new AmqpError(ReplyCode.NOT_ALLOWED, why);
+        });
         out.method(0, Method.CONNECTION_OPEN_OK).shortString("").end();
-        return new Terms(requireNonNull(user), vhost, channelMax, frameMax, heartbeatSeconds, capabilities);
+        return new Terms(user, principal, vhost, channelMax, frameMax, heartbeatSeconds, capabilities);
     }
 }

@@ -9,21 +9,28 @@ import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
+import io.quayside.core.request.Placement;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueDefinition;
 import io.quayside.mapping.amqp091.BasicHead;
 import java.util.Arrays;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A channel's way in: puts each message together from its frames, and confirms it. */
+/** A channel's way in: puts each message together from its frames, and tells the client what became of it. */
 final class Publisher {
     private static final byte[] NO_BODY = {};
 
     private final ChannelSession channel;
     private final Broker broker;
-    private final Reply<Boolean> unconfirmed;
+    private final Confirms confirms;
+    private final BooleanSupplier isTransactional;
+    private final Supplier<String> replyQueue;
+    private final Reply<Placement> unconfirmed;
 
     // The message under way.
     private @Nullable Route route;
@@ -33,20 +40,13 @@ final class Publisher {
     private int bodySize;
     private int received;
 
-    private boolean confirming;
-    private long lastPublished;
-    private long lastConfirmed;
-    private long lastConfirmWritten;
-
-    Publisher(ChannelSession channel) {
+    Publisher(ChannelSession channel, Confirms confirms, BooleanSupplier isTransactional, Supplier<String> replyQueue) {
+        this.confirms = confirms;
+        this.isTransactional = isTransactional;
+        this.replyQueue = replyQueue;
         this.channel = channel;
         this.broker = channel.connection.broker;
         this.unconfirmed = Reply.onRefusal(refusal -> channel.refused(refusal, Method.BASIC_PUBLISH));
-    }
-
-    void selectConfirms(Arguments arguments) {
-        confirming = true;
-        channel.ask(Method.CONFIRM_SELECT, new Request.Barrier(), arguments.bit(), Method.CONFIRM_SELECT_OK);
     }
 
     void requireNoContentPending() {
@@ -95,11 +95,7 @@ final class Publisher {
                     ReplyCode.PRECONDITION_FAILED,
                     "user_id property set to '" + claimed.get() + "' but authenticated user was '" + user.name() + "'");
         }
-        // RabbitMQ routes by these. To take the message and not do so would lose the copies that they ask for.
-        if (properties.headers().containsKey("CC") || properties.headers().containsKey("BCC")) {
-            throw new AmqpError(ReplyCode.PRECONDITION_FAILED, "the CC and BCC headers are not supported");
-        }
-        return properties;
+        return properties.repliesTo(QueueDefinition.REPLY_TO) ? properties.withReplyTo(replyQueue.get()) : properties;
     }
 
     void body(ByteBuf payload) {
@@ -123,10 +119,11 @@ final class Publisher {
             return;
         }
         Message message = requireNonNull(head).message(broker.clock().millis(), requireNonNull(route), body);
-        Reply<Boolean> reply = confirming || mandatory
-                ? new Published(confirming ? ++lastPublished : 0, mandatory ? message : null)
+        Reply<Placement> reply = confirms.isSelected() || mandatory
+                ? new Published(confirms.isSelected() ? confirms.nextSequence() : 0, mandatory ? message : null)
                 : unconfirmed;
-        channel.core().ask(new Request.Publish(message, Request.QUEUE_DEFAULT), reply);
+        Request.Publish publish = new Request.Publish(message, Request.QUEUE_DEFAULT);
+        channel.core().ask(isTransactional.getAsBoolean() ? new Request.Stage(publish) : publish, reply);
         forgetMessage();
     }
 
@@ -140,15 +137,7 @@ final class Publisher {
         bodySize = 0;
     }
 
-    void writeConfirm() {
-        channel.write(Method.BASIC_ACK)
-                .int64(lastConfirmed)
-                .bit(lastConfirmed - lastConfirmWritten > 1)
-                .end();
-        lastConfirmWritten = lastConfirmed;
-    }
-
-    private final class Published implements Reply<Boolean> {
+    private final class Published implements Reply<Placement> {
         /** 0 without confirms. */
         private final long sequence;
 
@@ -160,8 +149,8 @@ final class Publisher {
         }
 
         @Override
-        public void answer(Boolean routed) {
-            if (!routed && toReturn != null) {
+        public void answer(Placement placement) {
+            if (placement == Placement.UNROUTABLE && toReturn != null) {
                 channel.write(Method.BASIC_RETURN)
                         .uint16(ReplyCode.NO_ROUTE.number)
                         .shortString(ReplyCode.NO_ROUTE.name())
@@ -169,11 +158,10 @@ final class Publisher {
                         .end();
                 channel.writeContent(toReturn.head(), toReturn.body());
             }
-            if (sequence > 0) {
-                if (lastConfirmed == lastConfirmWritten) {
-                    channel.connection.oweConfirm(Publisher.this);
-                }
-                lastConfirmed = sequence;
+            if (sequence > 0 && placement == Placement.REFUSED) {
+                confirms.refuse(sequence);
+            } else if (sequence > 0) {
+                confirms.confirm(sequence);
             }
         }
 

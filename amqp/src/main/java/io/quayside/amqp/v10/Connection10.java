@@ -10,6 +10,7 @@ import io.quayside.amqp.wire.Identity;
 import io.quayside.amqp.wire.Intake;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
+import io.quayside.core.access.Principal;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Vhost;
 import java.nio.ByteBuffer;
@@ -162,17 +163,22 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         String host = requireNonNullElse(connection.getRemoteHostname(), "");
         String name = host.startsWith(VHOST_PREFIX) ? host.substring(VHOST_PREFIX.length()) : "/";
         Optional<Vhost> vhost = broker.vhost(name);
+        Optional<Principal> principal =
+                login.user().map(user -> broker.gatekeeper().principal(user.name(), name));
+        Optional<String> objection = principal.flatMap(Principal::objection);
         int heartbeatMillis = transport.getRemoteIdleTimeout();
-        if (login.user().isEmpty()) {
+        if (principal.isEmpty()) {
             fail(AmqpError.UNAUTHORIZED_ACCESS, "log in with SASL first");
         } else if (vhost.isEmpty()) {
             fail(AmqpError.NOT_FOUND, "vhost " + name + " not found");
+        } else if (objection.isPresent()) {
+            fail(AmqpError.UNAUTHORIZED_ACCESS, objection.get());
         } else if (heartbeatMillis > 0 && heartbeatMillis < SHORTEST_HEARTBEAT_MILLIS) {
             fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
         } else {
             wire.loggedIn();
-            Client client = vhost.get().connect(wire.executor(), this);
-            links = new Links(broker, login.user().get(), vhost.get(), client, wire);
+            Client client = vhost.get().connect(principal.get(), wire.executor(), this);
+            links = new Links(broker, login.user().orElseThrow(), vhost.get(), client, wire);
             intake = new Intake(wire, client, this::pump, why -> {
                 fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
                 pump();

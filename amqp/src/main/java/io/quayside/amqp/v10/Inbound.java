@@ -3,6 +3,7 @@ package io.quayside.amqp.v10;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.message.Route;
+import io.quayside.core.request.Placement;
 import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
 import io.quayside.mapping.amqp10.Transferred;
@@ -122,7 +123,7 @@ final class Inbound extends LinkEnd {
             core.ask(
                     request,
                     Reply.of(
-                            routed -> answer(transfer, outcome(routed)),
+                            placement -> placed(transfer, placement),
                             refusal -> reject(transfer, LinkFault.of(refusal))));
         } catch (MalformedException e) {
             reject(transfer, new LinkFault(AmqpError.DECODE_ERROR, e.text()));
@@ -147,10 +148,18 @@ final class Inbound extends LinkEnd {
         return Route.toQueue(((Address.OfQueue) requireNonNull(address)).name());
     }
 
-    private DeliveryState outcome(boolean routed) {
-        return routed || (address instanceof Address.OfExchange exchange && exchange.isTopic())
-                ? Accepted.getInstance()
-                : Released.getInstance();
+    private void placed(Delivery transfer, Placement placement) {
+        if (placement == Placement.REFUSED) {
+            answer(
+                    transfer,
+                    rejected(new LinkFault(
+                            AmqpError.RESOURCE_LIMIT_EXCEEDED, "a queue that the message is routed to is full")));
+        } else if (placement == Placement.TAKEN
+                || (address instanceof Address.OfExchange exchange && exchange.isTopic())) {
+            answer(transfer, Accepted.getInstance());
+        } else {
+            answer(transfer, Released.getInstance());
+        }
     }
 
     private void reject(Delivery transfer, LinkFault error) {
@@ -158,9 +167,13 @@ final class Inbound extends LinkEnd {
             // The sender awaits no outcome, so only the link's end can tell it.
             fail(error);
         }
+        answer(transfer, rejected(error));
+    }
+
+    private static Rejected rejected(LinkFault error) {
         Rejected rejected = new Rejected();
         rejected.setError(error.toCondition());
-        answer(transfer, rejected);
+        return rejected;
     }
 
     private void answer(Delivery transfer, DeliveryState outcome) {

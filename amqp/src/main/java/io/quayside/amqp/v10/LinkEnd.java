@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.engine.EndpointState;
 import org.apache.qpid.proton.engine.Link;
 
@@ -26,7 +27,11 @@ abstract sealed class LinkEnd permits Inbound, Outbound {
 
     LinkEnd(Link link, Client client) {
         this.link = link;
-        this.core = client.openSession(Session.AfterRefusal.CARRY_ON);
+        this.core = client.openSession(
+                Session.AfterRefusal.CARRY_ON,
+                timeoutMillis -> fail(new LinkFault(
+                        AmqpError.PRECONDITION_FAILED,
+                        "a delivery was not settled within the consumer timeout of " + timeoutMillis + " ms")));
     }
 
     /** Answers the client's attach, now or when the core has. */

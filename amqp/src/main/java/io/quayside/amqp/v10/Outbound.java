@@ -1,11 +1,15 @@
 package io.quayside.amqp.v10;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Receipt;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Subscriber;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.Mapping;
 import java.nio.ByteBuffer;
@@ -78,11 +82,18 @@ final class Outbound extends LinkEnd implements Subscriber {
         if (Symbol.valueOf("copy").equals(source.getDistributionMode())) {
             throw LinkFault.notSupported("browsers");
         }
+        ConsumerTerms terms = new ConsumerTerms(presettled, false, 0, 0, priority(), QueueRules.NO_LIMIT);
         findQueue(
                 queue,
-                () -> ask(
-                        new Request.Consume(queue.name(), TAG, presettled, false, 0, 0, this),
-                        definition -> open(source, definition)));
+                () -> ask(new Request.Consume(queue.name(), TAG, terms, this), definition -> open(source, definition)));
+    }
+
+    /** As RabbitMQ 4 takes it. */
+    private long priority() {
+        Map<Symbol, Object> properties = requireNonNullElse(sender.getRemoteProperties(), Map.of());
+        return properties.get(Symbol.valueOf("rabbitmq:priority")) instanceof Number priority
+                ? priority.longValue()
+                : 0;
     }
 
     private void open(Source asked, QueueDefinition queue) {

@@ -6,6 +6,19 @@ import java.util.Map;
 public record Identity(String quaysideVersion) {
     public Map<String, String> properties() {
         return Map.of(
-                "product", "RabbitMQ", "version", "4.1.0", "platform", "Quayside", "quayside_version", quaysideVersion);
+                "product",
+                "RabbitMQ",
+                "version",
+                "4.1.0",
+                "platform",
+                "Quayside",
+                "quayside_version",
+                quaysideVersion,
+                "cluster_name",
+                "quayside",
+                "copyright",
+                "The Quayside authors",
+                "information",
+                "Licensed under the Apache License 2.0");
     }
 }

@@ -1,42 +1,101 @@
 package io.quayside.core.access;
 
-import io.quayside.core.binary.Decoder;
-import io.quayside.core.binary.Encoder;
-import io.quayside.core.disk.WholeFile;
-import java.io.IOException;
-import java.nio.file.Path;
-import java.util.List;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** The vhosts and users of a server. */
-public record Catalog(List<Account> accounts, List<User> users) {
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/**
+ * The vhosts and users of a server, at one moment.
+ *
+ * @param accounts by their vhosts' names
+ */
+public record Catalog(
+        Map<String, Account> accounts, Map<String, User> users, Map<Permission.Place, Permission> permissions) {
+    public static final String DEFAULT_VHOST = "/";
+    static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of());
+    private static final long ACCOUNT_IDS = 1_000_000_000_000L;
+
     /** A vhost, and the twelve digits that are its AWS account and name its directory. */
     public record Account(String vhost, String id) {}
 
     public static Catalog initial() {
-        return new Catalog(List.of(new Account("/", "000000000000")), List.of(User.guest()));
+        Permission everything = new Permission(
+                new Permission.Place(User.GUEST, DEFAULT_VHOST),
+                Map.of(Access.CONFIGURE, ".*", Access.WRITE, ".*", Access.READ, ".*"));
+        return EMPTY.with(
+                List.of(new Account(DEFAULT_VHOST, accountId(0))), List.of(User.guest()), List.of(everything));
     }
 
-    public static Catalog read(Path file) throws IOException {
-        Decoder in = new Decoder(WholeFile.read(file));
-        return new Catalog(in.list(from -> new Account(from.text(), from.text())), in.list(Catalog::readUser));
+    public Optional<Account> accountWithId(String id) {
+        return accounts.values().stream()
+                .filter(account -> account.id().equals(id))
+                .findFirst();
     }
 
-    public void write(Path file) throws IOException {
-        Encoder out = new Encoder()
-                .list(accounts, (to, account) -> to.text(account.vhost()).text(account.id()));
-        WholeFile.write(file, out.list(users, Catalog::writeUser).toArray());
+    /** With these vhosts too. A new one's id follows from its name, so that its queue URLs are the same on every server. */
+    public Catalog withVhosts(Collection<String> names) {
+        Map<String, Account> all = new LinkedHashMap<>(accounts);
+        Set<String> taken = accounts.values().stream().map(Account::id).collect(Collectors.toCollection(HashSet::new));
+        for (String name : names) {
+            for (long id = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getLeastSignificantBits();
+                    !all.containsKey(name);
+                    id++) {
+                if (taken.add(accountId(id))) {
+                    all.put(name, new Account(name, accountId(id)));
+                }
+            }
+        }
+        return with(all.values(), List.of(), List.of());
     }
 
-    private static User readUser(Decoder in) {
-        return new User(
-                in.text(),
-                new PasswordHash(in.text()),
-                in.list(from -> new User.AccessKey(from.text(), from.text())),
-                in.flag());
+    /** With these too, each in place of any earlier one of its name. */
+    public Catalog with(Collection<Account> moreAccounts, List<User> moreUsers, List<Permission> morePermissions) {
+        Map<String, Account> allAccounts = new LinkedHashMap<>(accounts);
+        Map<String, User> allUsers = new LinkedHashMap<>(users);
+        Map<Permission.Place, Permission> allPermissions = new LinkedHashMap<>(permissions);
+        moreAccounts.forEach(account -> allAccounts.put(account.vhost(), account));
+        moreUsers.forEach(user -> allUsers.merge(user.name(), user, (earlier, later) -> later.replacing(earlier)));
+        morePermissions.forEach(permission -> allPermissions.put(permission.place(), permission));
+        return new Catalog(
+                Collections.unmodifiableMap(allAccounts),
+                Collections.unmodifiableMap(allUsers),
+                Collections.unmodifiableMap(allPermissions));
     }
 
-    private static void writeUser(Encoder out, User user) {
-        out.text(user.name()).text(user.password().encoded());
-        out.list(user.keys(), (to, key) -> to.text(key.id()).text(key.secret())).flag(user.loopbackOnly());
+    /** Whatever in it names a user or a vhost that is not, and any access key that has two owners. */
+    public List<String> contradictions() {
+        List<String> found = new ArrayList<>();
+        for (Permission.Place place : permissions.keySet()) {
+            String described = "the permissions of user '" + place.user() + "' in vhost '" + place.vhost() + "': ";
+            if (!users.containsKey(place.user())) {
+                found.add(described + "there is no such user");
+            } else if (!accounts.containsKey(place.vhost())) {
+                found.add(described + "there is no such vhost");
+            }
+        }
+        Set<String> keyIds = new HashSet<>();
+        users.values().stream().flatMap(user -> user.keys().stream()).forEach(key -> {
+            if (!keyIds.add(key.id())) {
+                found.add("access key '" + key.id() + "' is given twice");
+            } else if (!accounts.containsKey(key.vhost())) {
+                found.add("access key '" + key.id() + "': there is no vhost '" + key.vhost() + "'");
+            }
+        });
+        return found;
+    }
+
+    private static String accountId(long number) {
+        return String.format(Locale.ROOT, "%012d", Math.floorMod(number, ACCOUNT_IDS));
     }
 }

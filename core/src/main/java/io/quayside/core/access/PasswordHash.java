@@ -9,32 +9,52 @@ import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Base64;
 
-/** Four bytes of salt and the SHA-256 of salt and password, in base64: the form that RabbitMQ exports. */
-public record PasswordHash(String encoded) {
+/**
+ * Four bytes of salt and the digest of salt and password, in base64: the form that RabbitMQ exports.
+ *
+ * @param algorithm the JDK's name for the digest
+ * @param encoded empty for a user who has no password, and so cannot log in with one
+ */
+public record PasswordHash(String algorithm, String encoded) {
+    public static final String DEFAULT_ALGORITHM = "SHA-256";
     private static final int SALT_BYTES = 4;
 
-    static PasswordHash of(String password) {
+    /** @throws IllegalArgumentException if {@code encoded} cannot have come from that algorithm */
+    public PasswordHash {
+        int length = Base64.getDecoder().decode(encoded).length;
+        if (length != 0 && length != SALT_BYTES + digest(algorithm).getDigestLength()) {
+            throw new IllegalArgumentException(length + " bytes are not a salted " + algorithm + " hash");
+        }
+    }
+
+    public static PasswordHash of(String password) {
         byte[] salt = new byte[SALT_BYTES];
         new SecureRandom().nextBytes(salt);
-        return new PasswordHash(Base64.getEncoder().encodeToString(salted(salt, password)));
+        return new PasswordHash(
+                DEFAULT_ALGORITHM, Base64.getEncoder().encodeToString(salted(DEFAULT_ALGORITHM, salt, password)));
     }
 
     boolean matches(String password) {
         byte[] stored = Base64.getDecoder().decode(encoded);
-        return MessageDigest.isEqual(stored, salted(Arrays.copyOf(stored, SALT_BYTES), password));
+        return !password.isEmpty()
+                && MessageDigest.isEqual(stored, salted(algorithm, Arrays.copyOf(stored, SALT_BYTES), password));
     }
 
-    private static byte[] salted(byte[] salt, String password) {
+    private static byte[] salted(String algorithm, byte[] salt, String password) {
+        MessageDigest digest = digest(algorithm);
+        digest.update(salt);
+        byte[] hash = digest.digest(password.getBytes(UTF_8));
+        return ByteBuffer.allocate(salt.length + hash.length)
+                .put(salt)
+                .put(hash)
+                .array();
+    }
+
+    private static MessageDigest digest(String algorithm) {
         try {
-            MessageDigest sha256 = MessageDigest.getInstance("SHA-256");
-            sha256.update(salt);
-            byte[] hash = sha256.digest(password.getBytes(UTF_8));
-            return ByteBuffer.allocate(salt.length + hash.length)
-                    .put(salt)
-                    .put(hash)
-                    .array();
+            return MessageDigest.getInstance(algorithm);
         } catch (NoSuchAlgorithmException e) {
-            throw new IllegalStateException("every JDK has SHA-256", e);
+            throw new IllegalArgumentException("this JDK lacks " + algorithm, e);
         }
     }
 }

@@ -3,12 +3,17 @@ package io.quayside.core.access;
 import java.net.InetAddress;
 import java.util.List;
 
-/** @param loopbackOnly whether the user may connect from this machine alone */
-public record User(String name, PasswordHash password, List<AccessKey> keys, boolean loopbackOnly) {
+/** @param tags RabbitMQ's, such as {@code administrator} */
+public record User(String name, PasswordHash password, List<String> tags, List<AccessKey> keys) {
     public static final String GUEST = "guest";
+    static final AccessKey GUEST_KEY = new AccessKey(GUEST, GUEST, Catalog.DEFAULT_VHOST);
 
-    /** A signature is checked by making it again, so the secret itself is kept. */
-    public record AccessKey(String id, String secret) {
+    /**
+     * A signature is checked by making it again, so the secret itself is kept.
+     *
+     * @param vhost the account of a request that names none
+     */
+    public record AccessKey(String id, String secret, String vhost) {
         @Override
         public String toString() {
             return id;
@@ -16,10 +21,27 @@ public record User(String name, PasswordHash password, List<AccessKey> keys, boo
     }
 
     static User guest() {
-        return new User(GUEST, PasswordHash.of(GUEST), List.of(new AccessKey(GUEST, GUEST)), true);
+        return new User(GUEST, PasswordHash.of(GUEST), List.of("administrator"), List.of(GUEST_KEY));
     }
 
+    public boolean isAdministrator() {
+        return tags.contains("administrator");
+    }
+
+    public boolean isPolicymaker() {
+        return isAdministrator() || tags.contains("policymaker");
+    }
+
+    /** Everybody knows the guest's password. */
     boolean mayConnectFrom(InetAddress address) {
-        return !loopbackOnly || address.isLoopbackAddress();
+        return !name.equals(GUEST) || address.isLoopbackAddress();
+    }
+
+    /** This user in place of {@code earlier}. Keys stay unless new ones are given, or the guest has been locked. */
+    User replacing(User earlier) {
+        List<AccessKey> kept = earlier.keys.stream()
+                .filter(key -> !key.equals(GUEST_KEY) || password.matches(GUEST))
+                .toList();
+        return keys.isEmpty() ? new User(name, password, tags, kept) : this;
     }
 }

@@ -53,6 +53,9 @@ public final class Decoder {
 
     public <T> List<T> list(Function<Decoder, T> item) {
         int count = smallNumber();
+        if (count == 0) {
+            return List.of();
+        }
         List<T> items = new ArrayList<>(count);
         for (int i = 0; i < count; i++) {
             items.add(item.apply(this));

@@ -1,7 +1,9 @@
 package io.quayside.core.fact;
 
+import io.quayside.core.message.Death;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import java.util.List;
 
@@ -25,6 +27,12 @@ public sealed interface Fact {
 
     record Unbound(Binding binding) implements Fact {}
 
+    record PolicySet(Policy policy) implements Fact {}
+
+    record PolicyCleared(Policy.Id id) implements Fact {}
+
+    record DefaultQueueTypeSet(String type) implements Fact {}
+
     /** A new queue, or a new definition for the queue with this id. */
     record QueueDeclared(long queueId, QueueDefinition definition, long createdAt, long modifiedAt) implements Fact {}
 
@@ -34,7 +42,7 @@ public sealed interface Fact {
     record Purged(long queueId, List<Long> spared) implements Fact {}
 
     /** @param journaled whether the message's bytes are in the journal, so that it outlives a restart */
-    record Enqueued(long messageId, int size, boolean journaled, List<Target> targets) implements Fact {}
+    record Enqueued(long messageId, int size, int bodyBytes, boolean journaled, List<Target> targets) implements Fact {}
 
     /** One queue's part in an enqueue. {@code visibleAt} is 0 unless it is delayed. */
     record Target(long queueId, int lane, long expiresAt, long visibleAt) {}
@@ -47,7 +55,7 @@ public sealed interface Fact {
     record Settled(long queueId, long messageId) implements OfEntry {}
 
     /** Bound for the dead-letter exchange, which it reaches once its body is in memory. */
-    record Rejected(long queueId, long messageId) implements OfEntry {}
+    record Rejected(long queueId, long messageId, Death.Reason reason) implements OfEntry {}
 
     /**
      * Whether a queue's messages may go out without a fact for each.
@@ -59,8 +67,16 @@ public sealed interface Fact {
     /** In a checkpoint: the last ids given out. */
     record Counted(long messageId, long queueId, long pageId) implements Fact {}
 
-    /** In a checkpoint: a stored page, with the number of its entries that outlive a restart. */
-    record PageKept(long queueId, int lane, long pageId, long firstId, long lastId, int count, long earliestExpiry)
+    /** In a checkpoint: a stored page, with the number and the bytes of its entries that outlive a restart. */
+    record PageKept(
+            long queueId,
+            int lane,
+            long pageId,
+            long firstId,
+            long lastId,
+            int count,
+            long bodyBytes,
+            long earliestExpiry)
             implements Fact {}
 
     /** In a checkpoint: an entry that is in no page. It is hidden until {@code hiddenUntil}, unless that is 0. */
@@ -69,6 +85,7 @@ public sealed interface Fact {
             long messageId,
             int lane,
             int size,
+            int bodyBytes,
             long expiresAt,
             long hiddenUntil,
             boolean delivered,

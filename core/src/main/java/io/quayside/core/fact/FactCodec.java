@@ -1,9 +1,21 @@
 package io.quayside.core.fact;
 
+import static io.quayside.core.fact.TopologyCodec.readBinding;
+import static io.quayside.core.fact.TopologyCodec.readExchange;
+import static io.quayside.core.fact.TopologyCodec.readPolicy;
+import static io.quayside.core.fact.TopologyCodec.readPolicyId;
+import static io.quayside.core.fact.TopologyCodec.readQueue;
+import static io.quayside.core.fact.TopologyCodec.writeBinding;
+import static io.quayside.core.fact.TopologyCodec.writeExchange;
+import static io.quayside.core.fact.TopologyCodec.writePolicy;
+import static io.quayside.core.fact.TopologyCodec.writePolicyId;
+import static io.quayside.core.fact.TopologyCodec.writeQueue;
+
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.fact.Fact.Bound;
 import io.quayside.core.fact.Fact.Counted;
+import io.quayside.core.fact.Fact.DefaultQueueTypeSet;
 import io.quayside.core.fact.Fact.Enqueued;
 import io.quayside.core.fact.Fact.EntryKept;
 import io.quayside.core.fact.Fact.ExchangeDeclared;
@@ -11,6 +23,8 @@ import io.quayside.core.fact.Fact.ExchangeDeleted;
 import io.quayside.core.fact.Fact.Exposed;
 import io.quayside.core.fact.Fact.Leased;
 import io.quayside.core.fact.Fact.PageKept;
+import io.quayside.core.fact.Fact.PolicyCleared;
+import io.quayside.core.fact.Fact.PolicySet;
 import io.quayside.core.fact.Fact.Purged;
 import io.quayside.core.fact.Fact.QueueDeclared;
 import io.quayside.core.fact.Fact.QueueDeleted;
@@ -20,19 +34,11 @@ import io.quayside.core.fact.Fact.Settled;
 import io.quayside.core.fact.Fact.Target;
 import io.quayside.core.fact.Fact.Unbound;
 import io.quayside.core.time.Timers;
-import io.quayside.core.topology.Binding;
-import io.quayside.core.topology.Door;
-import io.quayside.core.topology.ExchangeDefinition;
-import io.quayside.core.topology.ExchangeType;
-import io.quayside.core.topology.QueueDefinition;
 import java.util.List;
 import java.util.function.Consumer;
 
 /** The stored form of facts. A tag keeps its layout for good: a fact that gains a field gets a new tag. */
 public final class FactCodec {
-    private static final StoredEnum<Door> DOORS = new StoredEnum<>(List.of(Door.AMQP, Door.SQS));
-    private static final StoredEnum<ExchangeType> EXCHANGE_TYPES = new StoredEnum<>(
-            List.of(ExchangeType.DIRECT, ExchangeType.FANOUT, ExchangeType.TOPIC, ExchangeType.HEADERS));
 
     private static final Variants<Fact> FACTS = new Variants<Fact>()
             .add(
@@ -59,8 +65,12 @@ public final class FactCodec {
             .add(
                     8,
                     Enqueued.class,
-                    (out, f) -> out.number(f.messageId()).number(f.size()).list(f.targets(), FactCodec::writeTarget),
-                    in -> new Enqueued(in.number(), in.smallNumber(), true, in.list(FactCodec::readTarget)))
+                    (out, f) -> out.number(f.messageId())
+                            .number(f.size())
+                            .number(f.bodyBytes())
+                            .list(f.targets(), FactCodec::writeTarget),
+                    in -> new Enqueued(
+                            in.number(), in.smallNumber(), in.smallNumber(), true, in.list(FactCodec::readTarget)))
             .add(
                     9,
                     Leased.class,
@@ -95,8 +105,20 @@ public final class FactCodec {
             .add(
                     16,
                     Rejected.class,
-                    (out, f) -> out.number(f.queueId()).number(f.messageId()),
-                    in -> new Rejected(in.number(), in.number()));
+                    (out, f) ->
+                            out.number(f.queueId()).number(f.messageId()).number(MessageCodec.REASONS.code(f.reason())),
+                    in -> new Rejected(in.number(), in.number(), MessageCodec.REASONS.read(in)))
+            .add(17, PolicySet.class, (out, f) -> writePolicy(out, f.policy()), in -> new PolicySet(readPolicy(in)))
+            .add(
+                    18,
+                    PolicyCleared.class,
+                    (out, f) -> writePolicyId(out, f.id()),
+                    in -> new PolicyCleared(readPolicyId(in)))
+            .add(
+                    19,
+                    DefaultQueueTypeSet.class,
+                    (out, f) -> out.text(f.type()),
+                    in -> new DefaultQueueTypeSet(in.text()));
 
     private FactCodec() {}
 
@@ -108,38 +130,6 @@ public final class FactCodec {
         for (long left = in.number(); left > 0; left--) {
             each.accept(FACTS.read(in));
         }
-    }
-
-    private static void writeExchange(Encoder out, ExchangeDefinition exchange) {
-        out.text(exchange.name()).number(EXCHANGE_TYPES.code(exchange.type()));
-        out.flag(exchange.durable()).flag(exchange.autoDelete()).flag(exchange.internal());
-        ValueCodec.writeTable(out, exchange.arguments());
-    }
-
-    private static ExchangeDefinition readExchange(Decoder in) {
-        return new ExchangeDefinition(
-                in.text(), EXCHANGE_TYPES.read(in), in.flag(), in.flag(), in.flag(), ValueCodec.readTable(in));
-    }
-
-    private static void writeBinding(Encoder out, Binding binding) {
-        out.text(binding.exchange()).text(binding.queue()).text(binding.key());
-        ValueCodec.writeTable(out, binding.arguments());
-    }
-
-    private static Binding readBinding(Decoder in) {
-        return new Binding(in.text(), in.text(), in.text(), ValueCodec.readTable(in));
-    }
-
-    private static Encoder writeQueue(Encoder out, QueueDefinition queue) {
-        out.text(queue.name()).number(DOORS.code(queue.maker()));
-        out.flag(queue.durable()).flag(queue.exclusive()).flag(queue.autoDelete());
-        ValueCodec.writeTable(out, queue.settings());
-        return out;
-    }
-
-    private static QueueDefinition readQueue(Decoder in) {
-        return new QueueDefinition(
-                in.text(), DOORS.read(in), in.flag(), in.flag(), in.flag(), ValueCodec.readTable(in));
     }
 
     private static void writeTarget(Encoder out, Target target) {
@@ -158,6 +148,7 @@ public final class FactCodec {
         out.number(page.firstId())
                 .number(page.lastId())
                 .number(page.count())
+                .number(page.bodyBytes())
                 .number(storedDeadline(page.earliestExpiry()));
     }
 
@@ -169,6 +160,7 @@ public final class FactCodec {
                 in.number(),
                 in.number(),
                 in.smallNumber(),
+                in.number(),
                 readDeadline(in));
     }
 
@@ -176,7 +168,8 @@ public final class FactCodec {
         out.number(entry.queueId())
                 .number(entry.messageId())
                 .number(entry.lane())
-                .number(entry.size());
+                .number(entry.size())
+                .number(entry.bodyBytes());
         out.number(storedDeadline(entry.expiresAt())).number(entry.hiddenUntil());
         out.flag(entry.delivered()).number(entry.failures()).bits(entry.token()).number(entry.firstLeasedAt());
     }
@@ -185,6 +178,7 @@ public final class FactCodec {
         return new EntryKept(
                 in.number(),
                 in.number(),
+                in.smallNumber(),
                 in.smallNumber(),
                 in.smallNumber(),
                 readDeadline(in),

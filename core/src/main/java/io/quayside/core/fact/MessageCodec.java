@@ -14,8 +14,13 @@ import java.util.UUID;
 public final class MessageCodec {
     private static final StoredEnum<Format> FORMATS =
             new StoredEnum<>(List.of(Format.AMQP_0_9_1, Format.AMQP_1_0, Format.SQS));
-    private static final StoredEnum<Reason> REASONS =
-            new StoredEnum<>(List.of(Reason.REJECTED, Reason.EXPIRED, Reason.UNROUTABLE));
+    static final StoredEnum<Reason> REASONS = new StoredEnum<>(List.of(
+            Reason.REJECTED,
+            Reason.EXPIRED,
+            Reason.UNROUTABLE,
+            Reason.MAXLEN,
+            Reason.DELIVERY_LIMIT,
+            Reason.TARGET_FULL));
 
     private MessageCodec() {}
 
@@ -26,7 +31,7 @@ public final class MessageCodec {
         out.number(message.arrivedAt()).number(FORMATS.code(message.format())).flag(message.persistent());
         out.number(message.priority()).number(message.ttlMillis() + 1);
         writeRoute(out, message.route()).list(message.deaths(), MessageCodec::writeDeath);
-        return out.bytes(message.head()).toArray();
+        return out.flag(message.delayServed()).bytes(message.head()).toArray();
     }
 
     public static Message read(byte[] stored) {
@@ -40,26 +45,37 @@ public final class MessageCodec {
                 in.number() - 1,
                 readRoute(in),
                 in.list(MessageCodec::readDeath),
+                in.flag(),
                 in.bytes(),
                 in.rest());
     }
 
     private static Encoder writeRoute(Encoder out, Route route) {
-        return out.text(route.exchange()).text(route.key());
+        return out.text(route.exchange())
+                .text(route.key())
+                .list(route.copies(), Encoder::text)
+                .list(route.blindCopies(), Encoder::text);
     }
 
     private static Route readRoute(Decoder in) {
-        return new Route(in.text(), in.text());
+        return new Route(in.text(), in.text(), in.list(Decoder::text), in.list(Decoder::text));
     }
 
     private static void writeDeath(Encoder out, Death death) {
         out.text(death.queue()).number(REASONS.code(death.reason())).number(death.count());
         out.number(death.firstAt()).number(death.lastAt());
-        writeRoute(out, death.route()).number(death.ttlMillis() + 1);
+        writeRoute(out, death.route()).number(death.ttlMillis() + 1).flag(death.isFirst());
     }
 
     private static Death readDeath(Decoder in) {
         return new Death(
-                in.text(), REASONS.read(in), in.number(), in.number(), in.number(), readRoute(in), in.number() - 1);
+                in.text(),
+                REASONS.read(in),
+                in.number(),
+                in.number(),
+                in.number(),
+                readRoute(in),
+                in.number() - 1,
+                in.flag());
     }
 }

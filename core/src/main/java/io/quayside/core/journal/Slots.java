@@ -10,8 +10,9 @@ public final class Slots {
     private static final int WORDS = 3;
     private static final long JOURNALED = 1L << 32;
     private static final long REMOVED = 1L << 33;
+    private static final int BODY_BYTES_SHIFT = 34;
 
-    /** For each slot: the message's id, its expiry, and its size beneath the flags. */
+    /** For each slot: the message's id, its expiry, and its size, flags and body's size. */
     private long[] words;
 
     private int length;
@@ -38,14 +39,14 @@ public final class Slots {
         return out.hasRemaining() ? Arrays.copyOf(out.array(), out.position()) : out.array();
     }
 
-    public void add(long id, long expiresAt, int size, boolean journaled) {
+    public void add(long id, long expiresAt, int size, int bodyBytes, boolean journaled) {
         int at = length++ * WORDS;
         if (at == words.length) {
             words = Arrays.copyOf(words, Math.max(WORDS, 2 * at));
         }
         words[at] = id;
         words[at + 1] = expiresAt;
-        words[at + 2] = size | (journaled ? JOURNALED : 0);
+        words[at + 2] = size | (journaled ? JOURNALED : 0) | ((long) bodyBytes << BODY_BYTES_SHIFT);
     }
 
     /** The slot of a message that has not been removed, or -1. */
@@ -86,6 +87,10 @@ public final class Slots {
 
     public int size(int slot) {
         return (int) sizeAndFlags(slot);
+    }
+
+    public int bodyBytes(int slot) {
+        return (int) (sizeAndFlags(slot) >>> BODY_BYTES_SHIFT);
     }
 
     public boolean isJournaled(int slot) {

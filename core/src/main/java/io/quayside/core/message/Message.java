@@ -10,6 +10,7 @@ import java.util.concurrent.ThreadLocalRandom;
  *
  * @param ttlMillis how long the producer lets it wait in a queue, or {@link #NO_TTL}
  * @param deaths its history as a dead letter, latest first
+ * @param delayServed whether a delaying exchange has held it, so that none does again
  * @param head the producer's properties and headers, in the encoding of {@code format}
  * @param body the producer's body, in the encoding of {@code format}
  */
@@ -23,6 +24,7 @@ public record Message(
         long ttlMillis,
         Route route,
         List<Death> deaths,
+        boolean delayServed,
         byte[] head,
         byte[] body) {
 
@@ -41,19 +43,23 @@ public record Message(
             Route route,
             byte[] head,
             byte[] body) {
-        return new Message(randomUuid(), now, format, persistent, priority, ttlMillis, route, List.of(), head, body);
+        return new Message(
+                randomUuid(), now, format, persistent, priority, ttlMillis, route, List.of(), false, head, body);
     }
 
     /** Close to the bytes that it takes on disk; every budget counts in this unit. */
     public int size() {
-        int routeBytes = route.exchange().length() + route.key().length();
-        return ENVELOPE_BYTES + routeBytes + deaths.size() * DEATH_BYTES + head.length + body.length;
+        int bytes = ENVELOPE_BYTES + route.size() + head.length + body.length;
+        for (int i = 0; i < deaths.size(); i++) {
+            bytes += DEATH_BYTES + deaths.get(i).route().size();
+        }
+        return bytes;
     }
 
     /** This message on its way out of {@code queue} along {@code next}. Its own time to live is spent. */
     public Message deadLettered(String queue, Death.Reason reason, Route next, long now) {
         List<Death> history = new ArrayList<>();
-        history.add(new Death(queue, reason, 1, now, now, route, ttlMillis));
+        history.add(new Death(queue, reason, 1, now, now, route, ttlMillis, deaths.isEmpty()));
         for (Death earlier : deaths) {
             if (earlier.queue().equals(queue) && earlier.reason() == reason) {
                 history.set(0, earlier.again(now));
@@ -62,7 +68,21 @@ public record Message(
             }
         }
         return new Message(
-                uuid, arrivedAt, format, persistent, priority, NO_TTL, next, List.copyOf(history), head, body);
+                uuid,
+                arrivedAt,
+                format,
+                persistent,
+                priority,
+                NO_TTL,
+                next,
+                List.copyOf(history),
+                delayServed,
+                head,
+                body);
+    }
+
+    public Message afterDelay() {
+        return new Message(uuid, arrivedAt, format, persistent, priority, ttlMillis, route, deaths, true, head, body);
     }
 
     /** Version 4. An id is no secret, and {@link UUID#randomUUID} would take a lock for each message. */

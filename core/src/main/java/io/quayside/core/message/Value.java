@@ -71,6 +71,20 @@ public sealed interface Value {
         return new Int(Width.LONG, number);
     }
 
+    /** As a person would write it, without quotes. */
+    default String show() {
+        if (this instanceof Text text) {
+            return text.value();
+        } else if (this instanceof Int number) {
+            return Long.toString(number.value());
+        } else if (this instanceof Bool flag) {
+            return Boolean.toString(flag.value());
+        } else if (this instanceof Float64 number) {
+            return Double.toString(number.value());
+        }
+        return this instanceof Timestamp time ? Long.toString(time.epochMillis()) : toString();
+    }
+
     /** Equality that ignores a number's width, which clients choose for themselves. */
     default boolean sameAs(Value other) {
         return widened(this).equals(widened(other));

@@ -64,9 +64,11 @@ public final class Bodies {
         }
     }
 
-    void shrink(MemoryBudget budget, Batch overflow) {
-        onDisk.shrinkTo(budget.cachedBodyBytes(), (id, message) -> {});
-        onlyHere.shrinkTo(budget.transientBodyBytes(), overflow::spill);
+    void shrink(MemoryPools.Share cached, MemoryPools.Share unstored, Batch overflow) {
+        onDisk.shrinkTo(cached.allowance(), (id, message) -> {});
+        onlyHere.shrinkTo(unstored.allowance(), overflow::spill);
+        cached.report(onDisk.bytes);
+        unstored.report(onlyHere.bytes);
     }
 
     long bytes() {

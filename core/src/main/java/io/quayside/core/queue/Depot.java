@@ -7,6 +7,7 @@ import io.quayside.core.journal.Slots;
 import io.quayside.core.time.Timers;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.stream.Stream;
 
 /** What the queues of one vhost share: memory, timers, and the way to the journal's pages. */
 public final class Depot {
@@ -22,7 +23,13 @@ public final class Depot {
     long deliveredEntries;
 
     private final Journal journal;
+    private final MemoryPools pools;
     private final MemoryBudget budget;
+    private final MemoryPools.Share cachedShare;
+    private final MemoryPools.Share transientShare;
+    private final MemoryPools.Share pageShare;
+    private final MemoryPools.Share leaseShare;
+    private final MemoryPools.Share totalShare;
     private final Bodies bodies = new Bodies();
     private Released released = new Released();
 
@@ -41,11 +48,18 @@ public final class Depot {
         void pageDue(Page page);
     }
 
-    public Depot(Timers timers, Journal journal, MemoryBudget budget, Events events) {
+    public Depot(Timers timers, Journal journal, MemoryPools pools, Events events) {
         this.timers = timers;
         this.journal = journal;
-        this.budget = budget;
         this.events = events;
+        this.pools = pools;
+        this.budget = pools.budget;
+        this.cachedShare = pools.new Share(pools.cachedBodies, budget.cachedBodyBytes());
+        this.transientShare = pools.new Share(pools.transientBodies, budget.transientBodyBytes());
+        this.pageShare = pools.new Share(pools.pages, budget.pageBytes());
+        this.leaseShare = pools.new Share(pools.leases, budget.leaseBytes());
+        this.totalShare = pools.new Share(pools.total, budget.totalBytes());
+        pools.vhosts.incrementAndGet();
     }
 
     public Bodies bodies() {
@@ -72,16 +86,35 @@ public final class Depot {
 
     /** How many leases anyone may hold now. It falls as leases use up their part of the memory, but never to none. */
     public int leasesAllowedEach() {
-        long bytes = deliveredEntries * Entry.HEAP_BYTES;
+        long bytes = deliveredEntries * Entry.HEAP_BYTES + leaseShare.heldByOthers();
         if (bytes <= budget.leaseBytes()) {
             return Integer.MAX_VALUE;
         }
         return bytes <= 2 * budget.leaseBytes() ? LEASES_WHEN_CROWDED : 1;
     }
 
-    /** How much of the memory budget is in use, where 1 is all of it. */
+    /** How much of the server's memory budget is in use, where 1 is all of it. */
     public double fullness() {
-        return (double) (bodies.bytes() + pages.bytes() + heldEntries * Entry.HEAP_BYTES) / budget.totalBytes();
+        leaseShare.report(deliveredEntries * Entry.HEAP_BYTES);
+        totalShare.report(bodies.bytes() + pages.bytes() + heldEntries * Entry.HEAP_BYTES);
+        return (double) (pools.total.get() + pools.transactions.get()) / budget.totalBytes();
+    }
+
+    /** How many bytes of bodies this vhost may cache now. */
+    public long cacheAllowance() {
+        return cachedShare.allowance();
+    }
+
+    /** Counts memory that open transactions take or give up. Returns whether they are within their budget. */
+    public boolean stage(long bytes) {
+        return pools.transactions.addAndGet(bytes) <= budget.largeMessageBytes();
+    }
+
+    /** Gives the vhost's memory back to the others. */
+    public void close() {
+        Stream.of(cachedShare, transientShare, pageShare, leaseShare, totalShare)
+                .forEach(share -> share.report(0));
+        pools.vhosts.decrementAndGet();
     }
 
     /** Does a slice of the tidying that purges left, and returns whether there is more. */
@@ -100,8 +133,8 @@ public final class Depot {
     /** Moves what is over budget out of memory. */
     public void shrink(Batch overflow) {
         if (journal.takesOverflow()) {
-            bodies.shrink(budget, overflow);
-            pages.shrinkTo(budget.pageBytes(), overflow);
+            bodies.shrink(cachedShare, transientShare, overflow);
+            pages.shrink(pageShare, overflow);
         }
     }
 

@@ -2,6 +2,7 @@ package io.quayside.core.queue;
 
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.message.Death;
 import io.quayside.core.time.Timers;
 import org.jspecify.annotations.Nullable;
 
@@ -19,13 +20,14 @@ public final class Entry {
         DELAYED,
         /** On its way to being a dead letter. */
         REJECTED,
-        /** Out of reach until the next start: expired and on its way to being a dead letter, or unreadable. */
+        /** Out of reach until the next start: expired or pushed out, and on its way to being a dead letter, or unreadable. */
         SET_ASIDE
     }
 
     final long id;
     final Lane lane;
     final int size;
+    final int bodyBytes;
     final boolean journaled;
     final long expiresAt;
 
@@ -37,16 +39,20 @@ public final class Entry {
     long firstLeasedAt;
     Timers.@Nullable Timer timer;
 
-    Entry(long id, Lane lane, int size, boolean journaled, long expiresAt) {
+    /** Why it is {@link State#REJECTED}. */
+    Death.Reason cause = Death.Reason.REJECTED;
+
+    Entry(long id, Lane lane, int size, int bodyBytes, boolean journaled, long expiresAt) {
         this.id = id;
         this.lane = lane;
         this.size = size;
+        this.bodyBytes = bodyBytes;
         this.journaled = journaled;
         this.expiresAt = expiresAt;
     }
 
     static Entry restored(Lane lane, Fact.EntryKept kept) {
-        Entry entry = new Entry(kept.messageId(), lane, kept.size(), true, kept.expiresAt());
+        Entry entry = new Entry(kept.messageId(), lane, kept.size(), kept.bodyBytes(), true, kept.expiresAt());
         entry.hiddenUntil = kept.hiddenUntil();
         entry.delivered = kept.delivered();
         entry.failures = kept.failures();
@@ -60,7 +66,7 @@ public final class Entry {
 
     /** Adds the entry to a checkpoint. A lease that lasts as long as a session ends with the server. */
     void keep(Checkpoint checkpoint) {
-        checkpoint.held().add(id, expiresAt, size, journaled);
+        checkpoint.held().add(id, expiresAt, size, bodyBytes, journaled);
         if (lane.queue.stores(this)) {
             long until = state == State.LEASED || state == State.DELAYED ? hiddenUntil : 0;
             checkpoint
@@ -70,6 +76,7 @@ public final class Entry {
                             id,
                             lane.priority,
                             size,
+                            bodyBytes,
                             expiresAt,
                             until,
                             delivered,
@@ -77,7 +84,7 @@ public final class Entry {
                             token,
                             firstLeasedAt));
             if (state == State.REJECTED) {
-                checkpoint.facts().add(new Fact.Rejected(lane.queue.id(), id));
+                checkpoint.facts().add(new Fact.Rejected(lane.queue.id(), id, cause));
             }
         }
     }
@@ -109,6 +116,10 @@ public final class Entry {
 
     public State state() {
         return state;
+    }
+
+    public Death.Reason cause() {
+        return cause;
     }
 
     public boolean wasDelivered() {

@@ -30,6 +30,9 @@ final class Lane {
 
     private long pagedCount;
 
+    /** The bodies of all its entries, paged and returned. */
+    long bodyBytes;
+
     Lane(Queue queue, Depot depot, int priority) {
         this.queue = queue;
         this.depot = depot;
@@ -70,7 +73,7 @@ final class Lane {
         return pages.isEmpty() || pages.lastEntry().getValue().lastId < id;
     }
 
-    void append(long id, long expiresAt, int size, boolean journaled) {
+    void append(long id, long expiresAt, int size, int bodySize, boolean journaled) {
         Page page = tail;
         if (page == null || page.slots().length() == Page.CAPACITY) {
             page = new Page(this, id);
@@ -79,15 +82,17 @@ final class Lane {
             add(page);
         }
         long bytesBefore = page.slots().heapBytes();
-        page.add(id, expiresAt, size, journaled);
+        page.add(id, expiresAt, size, bodySize, journaled);
         depot.pages.grew(page.slots().heapBytes() - bytesBefore);
         pagedCount++;
+        bodyBytes += bodySize;
     }
 
     void add(Page page) {
         pages.put(page.key, page);
         head = head == null ? page : head;
         pagedCount += page.count;
+        bodyBytes += page.bodyBytes;
         depot.pages.created(page);
     }
 
@@ -105,6 +110,7 @@ final class Lane {
         Page page = requireNonNull(pageThatMayHold(entry.id));
         page.remove(entry);
         pagedCount--;
+        bodyBytes -= entry.bodyBytes;
         if (page.count == 0) {
             pages.remove(page.key);
             head = pages.isEmpty() ? null : pages.firstEntry().getValue();
@@ -113,7 +119,10 @@ final class Lane {
     }
 
     void dropPages() {
-        pages.values().forEach(depot::drop);
+        for (Page page : pages.values()) {
+            bodyBytes -= page.bodyBytes;
+            depot.drop(page);
+        }
         pages.clear();
         head = null;
         pagedCount = 0;

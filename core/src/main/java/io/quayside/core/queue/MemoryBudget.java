@@ -1,14 +1,15 @@
 package io.quayside.core.queue;
 
 /**
- * How a vhost divides its memory.
+ * How a server divides its memory.
  *
  * @param cachedBodyBytes bodies that are also on disk
  * @param transientBodyBytes bodies that are nowhere else; past this, the oldest go to disk
  * @param leaseBytes entries that are leased or returned; past this, those who hold many leases get no more
  * @param totalBytes all that queues hold; past this, publishers wait
  * @param inFlightBytes what is on its way in from all clients, and again on its way out
- * @param largeMessageBytes large messages that are not yet on disk, and again those not yet written to consumers
+ * @param largeMessageBytes large messages that are not yet on disk, again those not yet written to consumers,
+ *     and again the messages of open transactions
  */
 public record MemoryBudget(
         long cachedBodyBytes,

@@ -7,6 +7,7 @@ import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.time.Timers;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** Up to {@link #CAPACITY} neighbouring entries that have never been delivered. The slots may be on disk alone. */
 public final class Page {
     static final int CAPACITY = 1024;
-    static final int SUMMARY_BYTES = 160;
+    static final int SUMMARY_BYTES = 176;
 
     final Lane lane;
 
@@ -25,7 +26,9 @@ public final class Page {
     long firstId;
     long lastId;
     int count;
+    long bodyBytes;
     private int transientCount;
+    private long transientBodyBytes;
 
     /** No entry expires before this. It is only brought up to date when it passes. */
     private long earliestExpiry = Timers.NEVER;
@@ -53,6 +56,7 @@ public final class Page {
         Page page = new Page(lane, kept.firstId());
         page.lastId = kept.lastId();
         page.count = kept.count();
+        page.bodyBytes = kept.bodyBytes();
         page.storedAs = kept.pageId();
         page.watchExpiry(kept.earliestExpiry());
         return page;
@@ -66,7 +70,14 @@ public final class Page {
             checkpoint
                     .facts()
                     .add(new Fact.PageKept(
-                            queue().id(), lane.priority, storedAs, firstId, lastId, lasting, earliestExpiry));
+                            queue().id(),
+                            lane.priority,
+                            storedAs,
+                            firstId,
+                            lastId,
+                            lasting,
+                            bodyBytes - transientBodyBytes,
+                            earliestExpiry));
         }
     }
 
@@ -82,12 +93,13 @@ public final class Page {
         return storedAs;
     }
 
-    /** The entries that have expired, which the caller must take out. The page must be in memory. */
+    /** The entries that have expired, earliest first, which the caller must take out. The page must be in memory. */
     public List<Entry> expired() {
         long now = lane.depot.timers.now();
         List<Entry> expired = liveSlots()
                 .filter(slot -> slots().expiresAt(slot) <= now)
                 .mapToObj(this::entry)
+                .sorted(Comparator.comparingLong(Entry::expiresAt))
                 .toList();
         watchExpiry(liveSlots()
                 .mapToLong(slot -> slots().expiresAt(slot))
@@ -120,11 +132,13 @@ public final class Page {
         return slot < 0 ? null : entry(slot);
     }
 
-    void add(long id, long expiresAt, int size, boolean journaled) {
-        slots().add(id, expiresAt, size, journaled);
+    void add(long id, long expiresAt, int size, int bodySize, boolean journaled) {
+        slots().add(id, expiresAt, size, bodySize, journaled);
         lastId = id;
         count++;
         transientCount += journaled ? 0 : 1;
+        bodyBytes += bodySize;
+        transientBodyBytes += journaled ? 0 : bodySize;
         storedAs = 0;
         if (expiresAt < earliestExpiry) {
             watchExpiry(expiresAt);
@@ -135,6 +149,8 @@ public final class Page {
         slots().remove(slotOf(entry.id));
         count--;
         transientCount -= entry.journaled ? 0 : 1;
+        bodyBytes -= entry.bodyBytes;
+        transientBodyBytes -= entry.journaled ? 0 : entry.bodyBytes;
         // The summary alone says what has left the front, so the stored copy serves until it is half waste.
         if (entry.id != firstId || count == slots().length() / 2) {
             storedAs = 0;
@@ -172,7 +188,13 @@ public final class Page {
 
     private Entry entry(int slot) {
         Slots from = slots();
-        return new Entry(from.id(slot), lane, from.size(slot), from.isJournaled(slot), from.expiresAt(slot));
+        return new Entry(
+                from.id(slot),
+                lane,
+                from.size(slot),
+                from.bodyBytes(slot),
+                from.isJournaled(slot),
+                from.expiresAt(slot));
     }
 
     private void skipRemoved() {

@@ -44,7 +44,8 @@ final class Pages {
         }
     }
 
-    void shrinkTo(long limit, Batch overflow) {
+    void shrink(MemoryPools.Share share, Batch overflow) {
+        long limit = share.allowance();
         while (slotBytes > limit && !resident.isEmpty()) {
             Page oldest = resident.iterator().next();
             if (oldest.recentlyUsed) {
@@ -56,6 +57,7 @@ final class Pages {
                 release(oldest);
             }
         }
+        share.report(slotBytes);
     }
 
     private void release(Page page) {

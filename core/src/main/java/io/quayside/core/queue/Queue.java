@@ -3,9 +3,12 @@ package io.quayside.core.queue;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueRules;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -27,6 +30,7 @@ public final class Queue {
     private final Depot depot;
     private Fact.QueueDeclared declaration;
     private Fact.Exposed exposure;
+    private QueueRules rules;
 
     /** The highest priority first. */
     private final NavigableMap<Integer, Lane> lanes = new TreeMap<>(Comparator.reverseOrder());
@@ -34,7 +38,8 @@ public final class Queue {
     private final Map<Long, Entry> held = new HashMap<>();
     private final Map<State, Integer> heldByState = new EnumMap<>(State.class);
 
-    public Queue(Fact.QueueDeclared declaration, Depot depot) {
+    public Queue(Fact.QueueDeclared declaration, QueueRules rules, Depot depot) {
+        this.rules = rules;
         this.declaration = declaration;
         this.depot = depot;
         this.exposure = new Fact.Exposed(declaration.queueId(), false, 0);
@@ -56,6 +61,15 @@ public final class Queue {
         return declaration;
     }
 
+    public QueueRules rules() {
+        return rules;
+    }
+
+    /** Whether it holds what an exchange is delaying. Its entries "expire" when their delays end. */
+    public boolean isWaitingRoom() {
+        return definition().maker() == Door.NONE;
+    }
+
     public Fact.Exposed exposure() {
         return exposure;
     }
@@ -71,6 +85,18 @@ public final class Queue {
             count += lane.count();
         }
         return count;
+    }
+
+    /** Whether the ready entries, with so many more, would be past the limit of length or bytes. */
+    public boolean exceedsLimit(long moreMessages, long moreBodyBytes) {
+        if (!rules.isBounded()) {
+            return false;
+        }
+        long bodyBytes = moreBodyBytes;
+        for (Lane lane : lanes.values()) {
+            bodyBytes += lane.bodyBytes;
+        }
+        return readyCount() + moreMessages > rules.maxLength() || bodyBytes > rules.maxBodyBytes();
     }
 
     /** How many held entries are in this state. */
@@ -131,17 +157,29 @@ public final class Queue {
         declaration = newDeclaration;
     }
 
+    public void govern(QueueRules newRules) {
+        rules = newRules;
+        depot.events.stirred(this);
+    }
+
     public void expose(Fact.Exposed newExposure) {
         exposure = newExposure;
     }
 
-    public void add(long messageId, int size, boolean journaled, Fact.Target target) {
+    public void add(Fact.Enqueued message, Fact.Target target) {
         Lane lane = lane(target.lane());
         if (target.visibleAt() == 0) {
-            lane.append(messageId, target.expiresAt(), size, journaled);
+            lane.append(
+                    message.messageId(), target.expiresAt(), message.size(), message.bodyBytes(), message.journaled());
             depot.events.stirred(this);
         } else {
-            Entry entry = new Entry(messageId, lane, size, journaled, target.expiresAt());
+            Entry entry = new Entry(
+                    message.messageId(),
+                    lane,
+                    message.size(),
+                    message.bodyBytes(),
+                    message.journaled(),
+                    target.expiresAt());
             entry.hiddenUntil = target.visibleAt();
             hold(entry, State.DELAYED);
         }
@@ -164,15 +202,17 @@ public final class Queue {
         entry.delivered |= entry.state != State.DELAYED;
         entry.failures = failures;
         if (!entry.delivered && entry.lane.endsBefore(entry.id)) {
-            entry.lane.append(entry.id, entry.expiresAt, entry.size, entry.journaled);
+            entry.lane.append(entry.id, entry.expiresAt, entry.size, entry.bodyBytes, entry.journaled);
             depot.events.stirred(this);
         } else {
             hold(entry, State.READY);
         }
     }
 
-    public void reject(long messageId) {
-        move(require(messageId), State.REJECTED);
+    public void reject(long messageId, Death.Reason cause) {
+        Entry entry = require(messageId);
+        entry.cause = cause;
+        move(entry, State.REJECTED);
     }
 
     public void settle(long messageId) {
@@ -251,6 +291,7 @@ public final class Queue {
         entry.timer = due == Timers.NEVER ? null : depot.timers.at(due, () -> depot.events.entryDue(this, entry));
         if (state == State.READY) {
             entry.lane.returned.add(entry);
+            entry.lane.bodyBytes += entry.bodyBytes;
             depot.events.stirred(this);
         }
     }
@@ -267,6 +308,7 @@ public final class Queue {
         }
         if (entry.state == State.READY) {
             entry.lane.returned.remove(entry);
+            entry.lane.bodyBytes -= entry.bodyBytes;
         }
     }
 

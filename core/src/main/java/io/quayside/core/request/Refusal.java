@@ -23,7 +23,7 @@ public final class Refusal extends RuntimeException {
         WRONG_RECEIPT,
         /** The receipt's lease has ended. */
         NOT_LEASED,
-        /** Memory or disk is short. The same request may succeed later. */
+        /** Memory or disk is short, or a queue is full. The same request may succeed later. */
         EXHAUSTED
     }
 

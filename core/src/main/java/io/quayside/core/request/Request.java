@@ -3,7 +3,9 @@ package io.quayside.core.request;
 import io.quayside.core.message.Message;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Topology;
 import java.util.List;
 import java.util.Optional;
 
@@ -25,6 +27,11 @@ public sealed interface Request<R> {
     /** @param remaining how many messages are still ready */
     record Fetched(List<Delivery> deliveries, long remaining) {}
 
+    /** A request that takes messages out of a queue, or settles them there. */
+    sealed interface Taking {
+        String queue();
+    }
+
     record DeclareExchange(ExchangeDefinition definition) implements Request<Done> {}
 
     record InspectExchange(String name) implements Request<Done> {}
@@ -38,6 +45,9 @@ public sealed interface Request<R> {
     /** Declares from the door that the definition names as its maker. */
     record DeclareQueue(QueueDefinition definition) implements Request<QueueStatus> {}
 
+    /** The same, under a name that the door has made up, and so may be a reserved one. */
+    record DeclareServerNamedQueue(QueueDefinition definition) implements Request<QueueStatus> {}
+
     record InspectQueue(String name) implements Request<QueueStatus> {}
 
     /** The names, in order, of queues that are not exclusive. */
@@ -47,10 +57,29 @@ public sealed interface Request<R> {
     record DeleteQueue(String name, boolean ifUnused, boolean ifEmpty) implements Request<Optional<QueueStatus>> {}
 
     /** Removes all that is not leased, and answers how many that was. */
-    record PurgeQueue(String name) implements Request<Long> {}
+    record PurgeQueue(String queue) implements Request<Long>, Taking {}
 
-    /** Sends a message along its route, and answers whether any queue took it. */
-    record Publish(Message message, long delayMillis) implements Request<Boolean> {}
+    record SetPolicy(Policy policy) implements Request<Done> {}
+
+    record ClearPolicy(Policy.Id id) implements Request<Done> {}
+
+    /** Answers with every mistake that keeps a topology from being imported, and changes nothing. */
+    record CheckImport(Topology topology) implements Request<List<String>> {}
+
+    /** Declares a topology that has been checked, in one batch. Answers with what it left out, and why. */
+    record Import(Topology topology) implements Request<List<String>> {}
+
+    /** Sends a message along its route. */
+    record Publish(Message message, long delayMillis) implements Request<Placement> {}
+
+    /** Routes a message now, for the session's next {@link Commit} to publish. It is answered then, or never. */
+    record Stage(Publish publish) implements Request<Placement> {}
+
+    /** Publishes all that is staged and ends these leases, or does none of it. */
+    record Commit(List<Settle> settlements) implements Request<Done> {}
+
+    /** Forgets all that is staged. */
+    record Rollback() implements Request<Done> {}
 
     /**
      * Sends a message to the queue that its routing key names, which must exist.
@@ -63,18 +92,16 @@ public sealed interface Request<R> {
      * Starts a consumer, whose leases last as long as the session.
      *
      * @param tag its name within the session
-     * @param prefetch the most leases that it holds at once, or 0 for no limit
-     * @param credit the most deliveries that it gets in all, until a {@link Credit} raises it
      */
-    record Consume(
-            String queue,
-            String tag,
-            boolean autoSettle,
-            boolean exclusive,
-            int prefetch,
-            long credit,
-            Subscriber subscriber)
-            implements Request<QueueDefinition> {}
+    record Consume(String queue, String tag, ConsumerTerms terms, Subscriber subscriber)
+            implements Request<QueueDefinition>, Taking {}
+
+    /**
+     * Makes a queue for direct replies, which lasts as long as this consumer of it.
+     *
+     * @param queue a name that starts with {@link QueueDefinition#REPLY_TO} and that nobody can guess
+     */
+    record ConsumeReplies(String queue, String tag, Subscriber subscriber) implements Request<QueueDefinition> {}
 
     /** Stops a consumer. Its leases go on. */
     record Cancel(String tag) implements Request<Done> {}
@@ -89,20 +116,20 @@ public sealed interface Request<R> {
     record SharePrefetch(int prefetch) implements Request<Done> {}
 
     /** Takes one message, if one is ready, for as long as the session lasts. */
-    record Get(String queue, boolean autoSettle) implements Request<Fetched> {}
+    record Get(String queue, boolean autoSettle) implements Request<Fetched>, Taking {}
 
     /** Ends leases that this session holds. */
     record Settle(List<Receipt> receipts, Outcome outcome) implements Request<Done> {}
 
     /** Leases messages until a deadline, waiting for the first if need be. The first may pass {@code maxBytes}. */
     record Receive(String queue, int maxMessages, int maxBytes, long waitMillis, long leaseMillis)
-            implements Request<Fetched> {}
+            implements Request<Fetched>, Taking {}
 
     /** Settles what {@link Receive} leased, even after the deadline, unless it has been leased again. */
-    record Delete(String queue, Receipt receipt) implements Request<Done> {}
+    record Delete(String queue, Receipt receipt) implements Request<Done>, Taking {}
 
     /** Moves the deadline of what {@link Receive} leased. */
-    record Extend(String queue, Receipt receipt, long leaseMillis) implements Request<Done> {}
+    record Extend(String queue, Receipt receipt, long leaseMillis) implements Request<Done>, Taking {}
 
     /** Is answered after all that the session asked before, once that is durable. */
     record Barrier() implements Request<Done> {}

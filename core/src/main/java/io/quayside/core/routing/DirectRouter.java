@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Resource;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
-/** A binding matches when its key is the routing key. */
+/** A binding matches when its key is a routing key. */
 final class DirectRouter implements Router {
     private final Map<String, FanoutRouter> byKey = new HashMap<>();
 
@@ -27,10 +28,12 @@ final class DirectRouter implements Router {
     }
 
     @Override
-    public void route(Message message, Set<String> queues) {
-        FanoutRouter sameKey = byKey.get(message.route().key());
-        if (sameKey != null) {
-            sameKey.route(message, queues);
+    public void route(Message message, List<Resource> matched) {
+        for (String key : message.route().keys()) {
+            FanoutRouter sameKey = byKey.get(key);
+            if (sameKey != null) {
+                sameKey.route(message, matched);
+            }
         }
     }
 }

@@ -2,7 +2,9 @@ package io.quayside.core.routing;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Resource;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
 
 /** Every binding matches. The other routers keep one of these for each set of bindings that match together. */
@@ -20,9 +22,9 @@ final class FanoutRouter implements Router {
     }
 
     @Override
-    public void route(Message message, Set<String> queues) {
+    public void route(Message message, List<Resource> matched) {
         for (Binding binding : bindings) {
-            queues.add(binding.queue());
+            matched.add(binding.destination());
         }
     }
 

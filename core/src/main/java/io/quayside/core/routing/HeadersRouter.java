@@ -4,9 +4,12 @@ import io.quayside.core.message.HeaderReader;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Resource;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** A binding matches when all, or any, of its arguments are among the message's headers. */
@@ -37,8 +40,11 @@ final class HeadersRouter implements Router {
         this.reader = reader;
     }
 
-    static boolean understands(Binding binding) {
-        return MODES.contains(mode(binding));
+    @Override
+    public Optional<String> objection(Binding binding) {
+        return MODES.contains(mode(binding))
+                ? Optional.empty()
+                : Optional.of("Invalid x-match field value; expected all, any, all-with-x, or any-with-x");
     }
 
     @Override
@@ -55,11 +61,11 @@ final class HeadersRouter implements Router {
     }
 
     @Override
-    public void route(Message message, Set<String> queues) {
+    public void route(Message message, List<Resource> matched) {
         Map<String, Value> headers = reader.headers(message);
         conditions.forEach((binding, condition) -> {
             if (condition.holdsFor(headers)) {
-                queues.add(binding.queue());
+                matched.add(binding.destination());
             }
         });
     }

@@ -2,13 +2,21 @@ package io.quayside.core.routing;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.topology.Binding;
-import java.util.Set;
+import io.quayside.core.topology.Resource;
+import java.util.List;
+import java.util.Optional;
 
 /** The bindings of one exchange, arranged for its type. */
 interface Router {
+    /** Why this type can make no sense of a binding, if it cannot. */
+    default Optional<String> objection(Binding binding) {
+        return Optional.empty();
+    }
+
     void add(Binding binding);
 
     void remove(Binding binding);
 
-    void route(Message message, Set<String> queues);
+    /** Adds the destination of each binding that matches. */
+    void route(Message message, List<Resource> matched);
 }

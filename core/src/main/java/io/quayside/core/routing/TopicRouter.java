@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Resource;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -55,10 +57,18 @@ final class TopicRouter implements Router {
     }
 
     @Override
-    public void route(Message message, Set<String> queues) {
+    public void route(Message message, List<Resource> matched) {
+        Set<Node> ends = new LinkedHashSet<>();
+        for (String key : message.route().keys()) {
+            ends.addAll(walk(key));
+        }
+        ends.forEach(node -> node.endingHere.route(message, matched));
+    }
+
+    private Set<Node> walk(String key) {
         Set<Node> reached = new LinkedHashSet<>();
         enter(root, reached);
-        for (String word : words(message.route().key())) {
+        for (String word : words(key)) {
             Set<Node> next = new LinkedHashSet<>();
             for (Node node : reached) {
                 enter(node.children.get(word), next);
@@ -69,9 +79,7 @@ final class TopicRouter implements Router {
             }
             reached = next;
         }
-        for (Node node : reached) {
-            node.endingHere.route(message, queues);
-        }
+        return reached;
     }
 
     /** Reaching a node also reaches each {@code #} after it, which may match no word. */

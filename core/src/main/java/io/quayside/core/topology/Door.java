@@ -3,5 +3,7 @@ package io.quayside.core.topology;
 /** The side that a queue was declared from. Each has its own rule for declaring it again. */
 public enum Door {
     AMQP,
-    SQS
+    SQS,
+    /** No client declared it, and none can name it: it holds what the exchange of the same name is delaying. */
+    NONE
 }

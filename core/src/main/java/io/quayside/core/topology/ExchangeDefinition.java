@@ -2,9 +2,11 @@ package io.quayside.core.topology;
 
 import io.quayside.core.message.Value;
 import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
- * @param autoDelete whether the exchange goes when its last binding does
+ * @param autoDelete whether the exchange goes when the last binding from it does
  * @param internal whether clients are kept from publishing to it
  */
 public record ExchangeDefinition(
@@ -14,8 +16,27 @@ public record ExchangeDefinition(
         boolean autoDelete,
         boolean internal,
         Map<String, Value> arguments) {
+    public static final String ALTERNATE = "alternate-exchange";
+    public static final String DELAYED_TYPE = "x-delayed-type";
 
     public static ExchangeDefinition durable(String name, ExchangeType type) {
         return new ExchangeDefinition(name, type, true, false, false, Map.of());
+    }
+
+    public Resource resource() {
+        return Resource.exchange(name);
+    }
+
+    public @Nullable String text(String argument) {
+        return arguments.get(argument) instanceof Value.Text text ? text.value() : null;
+    }
+
+    /** The type whose rule picks the bindings. Still {@code DELAYED} if a delaying exchange names no other. */
+    public ExchangeType routingType() {
+        return type == ExchangeType.DELAYED
+                ? Optional.ofNullable(text(DELAYED_TYPE))
+                        .flatMap(ExchangeType::named)
+                        .orElse(type)
+                : type;
     }
 }

@@ -1,20 +1,28 @@
 package io.quayside.core.topology;
 
 import java.util.Arrays;
-import java.util.Locale;
 import java.util.Optional;
 
 public enum ExchangeType {
-    DIRECT,
-    FANOUT,
-    TOPIC,
-    HEADERS;
+    DIRECT("direct"),
+    FANOUT("fanout"),
+    TOPIC("topic"),
+    HEADERS("headers"),
+    CONSISTENT_HASH("x-consistent-hash"),
+    /** Holds each message for the time that it asks, and then routes it as another type would. */
+    DELAYED("x-delayed-message");
+
+    private final String label;
+
+    ExchangeType(String label) {
+        this.label = label;
+    }
 
     public static Optional<ExchangeType> named(String name) {
-        return Arrays.stream(values()).filter(type -> type.label().equals(name)).findFirst();
+        return Arrays.stream(values()).filter(type -> type.label.equals(name)).findFirst();
     }
 
     public String label() {
-        return name().toLowerCase(Locale.ROOT);
+        return label;
     }
 }

@@ -1,14 +1,11 @@
 package io.quayside.core.topology;
 
-import io.quayside.core.message.Format;
-import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
 import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * @param name empty to have the core choose one
  * @param exclusive whether the queue belongs to one connection, and goes with it
  * @param autoDelete whether the queue goes when its last consumer does
  * @param settings what was stated, by {@link QueueSetting#key}; other keys are kept and have no effect
@@ -19,12 +16,31 @@ public record QueueDefinition(
     /** How long SQS keeps a message where no retention is stated. */
     public static final long SQS_RETENTION_MILLIS = Duration.ofDays(4).toMillis();
 
+    /** Where dead letters go that no queue takes. */
+    public static final String PARKED = "quayside.parked";
+
+    /** What an AMQP 0-9-1 client consumes from for direct replies. The queue behind it has this, a dot and a secret. */
+    public static final String REPLY_TO = "amq.rabbitmq.reply-to";
+
     public static QueueDefinition durable(String name, Door maker, Map<String, Value> settings) {
         return new QueueDefinition(name, maker, true, false, false, settings);
     }
 
-    public QueueDefinition named(String newName) {
-        return new QueueDefinition(newName, maker, durable, exclusive, autoDelete, settings);
+    public Resource resource() {
+        return Resource.queue(name);
+    }
+
+    public boolean isQuorum() {
+        return QueueSetting.QUORUM.equals(text(QueueSetting.QUEUE_TYPE));
+    }
+
+    public boolean takesReplies() {
+        return name.startsWith(REPLY_TO);
+    }
+
+    /** Whether the server made it for a purpose that no policy may spoil. */
+    boolean isServersOwn() {
+        return maker == Door.NONE || takesReplies() || name.equals(PARKED);
     }
 
     public QueueDefinition with(Map<String, Value> newSettings) {
@@ -59,12 +75,5 @@ public record QueueDefinition(
 
     public boolean flag(QueueSetting setting) {
         return effective(setting) instanceof Value.Bool flag && flag.value();
-    }
-
-    /** How long this queue lets a message of that protocol wait, or {@link Message#NO_TTL}. */
-    public long ttlMillis(Format format) {
-        // SQS's default must not expire what an AMQP producer expects to be kept.
-        Value limit = format == Format.SQS ? effective(QueueSetting.MESSAGE_TTL) : stated(QueueSetting.MESSAGE_TTL);
-        return limit instanceof Value.Int millis ? millis.value() : Message.NO_TTL;
     }
 }

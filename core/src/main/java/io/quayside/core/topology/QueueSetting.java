@@ -4,36 +4,64 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.message.Value;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Every queue setting that has an effect. Where RabbitMQ has the setting, the key is its argument's name. */
+/** Every queue setting that the server knows. Where RabbitMQ has the setting, the key is its argument's name. */
+@SuppressWarnings("ImmutableEnumChecker") // Rules and fallbacks never change.
 public enum QueueSetting {
-    MESSAGE_TTL("x-message-ttl", Door.AMQP, between(0, QueueSetting.TEN_YEARS_MILLIS), null),
-    MAX_PRIORITY("x-max-priority", Door.AMQP, between(0, 255), null),
-    DEAD_LETTER_EXCHANGE("x-dead-letter-exchange", Door.AMQP, name(255), null),
-    DEAD_LETTER_ROUTING_KEY("x-dead-letter-routing-key", Door.AMQP, name(255), null),
-    QUEUE_TYPE("x-queue-type", Door.AMQP, oneOf("classic", "quorum"), Value.of("classic")),
+    EXPIRES("x-expires", between(1, QueueSetting.TEN_YEARS_MILLIS)),
+    MESSAGE_TTL("x-message-ttl", between(0, QueueSetting.TEN_YEARS_MILLIS)),
+    DEAD_LETTER_EXCHANGE("x-dead-letter-exchange", name(255)),
+    DEAD_LETTER_ROUTING_KEY("x-dead-letter-routing-key", name(255)),
+    MAX_LENGTH("x-max-length", atLeast(0)),
+    MAX_LENGTH_BYTES("x-max-length-bytes", atLeast(0)),
+    MAX_PRIORITY("x-max-priority", between(0, 255)),
+    OVERFLOW(
+            "x-overflow",
+            oneOf(Stream.of(OverflowMode.values()).map(OverflowMode::label).toArray(String[]::new))),
+    SINGLE_ACTIVE_CONSUMER("x-single-active-consumer", flag()),
+    QUEUE_TYPE(
+            "x-queue-type",
+            Door.AMQP,
+            oneOf(QueueSetting.CLASSIC, QueueSetting.QUORUM),
+            Value.of(QueueSetting.CLASSIC)),
+    /** A negative one is no limit. */
+    DELIVERY_LIMIT("x-delivery-limit", new Rule("an integer", Value.Int.class::isInstance)),
+    CONSUMER_TIMEOUT("x-consumer-timeout", between(0, QueueSetting.TEN_YEARS_MILLIS)),
+
+    // These tune how RabbitMQ stores a queue. Ours all page to disk and move dead letters atomically, whatever they
+    // say.
+    DEAD_LETTER_STRATEGY("x-dead-letter-strategy", oneOf("at-most-once", "at-least-once")),
+    QUEUE_MODE("x-queue-mode", oneOf("default", "lazy")),
+    QUEUE_VERSION("x-queue-version", between(1, 2)),
+    MAX_IN_MEMORY_LENGTH("x-max-in-memory-length", atLeast(0)),
+    MAX_IN_MEMORY_BYTES("x-max-in-memory-bytes", atLeast(0)),
+
     VISIBILITY_TIMEOUT("x-visibility-timeout", Door.SQS, between(0, 43_200_000), Value.of(30_000)),
     RECEIVE_WAIT("x-receive-wait", Door.SQS, between(0, 20_000), Value.of(0)),
     DELAY("x-delivery-delay", Door.SQS, between(0, QueueSetting.TEN_YEARS_MILLIS), Value.of(0)),
     MAX_SEND_BYTES("x-max-send-bytes", Door.SQS, between(1024, 1 << 20), Value.of(1 << 20)),
-    UNTYPED_AS_TEXT(
-            "x-untyped-as-text", Door.AMQP, new Rule("a boolean", Value.Bool.class::isInstance), new Value.Bool(false));
+    UNTYPED_AS_TEXT("x-untyped-as-text", Door.AMQP, flag(), new Value.Bool(false));
 
-    /** The longest time to live or delay, as in RabbitMQ. */
+    /** The longest time to live, as in RabbitMQ. */
     public static final long TEN_YEARS_MILLIS = 315_360_000_000L;
+
+    public static final String CLASSIC = "classic";
+    public static final String QUORUM = "quorum";
 
     private final String key;
     private final Door home;
-
-    @SuppressWarnings("ImmutableEnumChecker")
     private final Rule rule;
-
-    @SuppressWarnings("ImmutableEnumChecker")
     private final @Nullable Value fallback;
 
     private record Rule(String description, Predicate<Value> test) {}
+
+    QueueSetting(String key, Rule rule) {
+        this(key, Door.AMQP, rule, null);
+    }
 
     QueueSetting(String key, Door home, Rule rule, @Nullable Value fallback) {
         this.key = key;
@@ -56,18 +84,35 @@ public enum QueueSetting {
         return fallback;
     }
 
-    public boolean allows(Value value) {
-        return rule.test().test(value);
+    /** Whether a queue that is given this setting may start to lose messages. */
+    public boolean discardsMessages() {
+        return switch (this) {
+            case EXPIRES, MESSAGE_TTL, MAX_LENGTH, MAX_LENGTH_BYTES, DELIVERY_LIMIT -> true;
+            default -> false;
+        };
     }
 
-    public String allowedValues() {
-        return rule.description();
+    /** What is wrong with this value, if anything. */
+    public Optional<String> objection(Value value) {
+        return rule.test().test(value)
+                ? Optional.empty()
+                : Optional.of("'" + value.show() + "' is not " + rule.description());
     }
 
     private static Rule between(long least, long most) {
         return new Rule(
                 "an integer from " + least + " to " + most,
                 value -> value instanceof Value.Int number && number.value() >= least && number.value() <= most);
+    }
+
+    private static Rule atLeast(long least) {
+        return new Rule(
+                "an integer of " + least + " or more",
+                between(least, Long.MAX_VALUE).test());
+    }
+
+    private static Rule flag() {
+        return new Rule("a boolean", Value.Bool.class::isInstance);
     }
 
     private static Rule name(int maxBytes) {

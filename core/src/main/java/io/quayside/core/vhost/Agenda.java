@@ -12,7 +12,7 @@ import java.util.function.LongConsumer;
  * so a batch may take several turns, and waits while too much that was decided is not yet on disk.
  */
 final class Agenda {
-    private static final int WEIGHT_A_TURN = 16 * 1024;
+    static final int WEIGHT_A_TURN = 16 * 1024;
 
     private final Desk desk;
     private final Ledger ledger;

@@ -22,6 +22,13 @@ record Call<R>(Holder holder, Request<R> request, Reply<R> reply) {
         }
     }
 
+    /** For an answer that may have seen any fact so far, and so waits for them all. */
+    void answerAfterAll(R answer, Ledger ledger) {
+        if (reply.wantsAnswer()) {
+            answer(answer, ledger.awaitAll());
+        }
+    }
+
     void refuse(Refusal refusal, long position) {
         holder.outbox.add(position, 0, () -> reply.refused(refusal));
     }

@@ -1,9 +1,11 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.access.Principal;
 import io.quayside.core.request.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.LongConsumer;
 
 /**
  * One connection's way into a vhost. Requests gather here until {@link #flush}, and results come back in batches.
@@ -38,17 +40,19 @@ public final class Client {
         void failed(Throwable cause);
     }
 
-    Client(Writer writer, Executor executor, Listener listener, Traffic traffic) {
+    Client(Writer writer, Principal principal, Executor executor, Listener listener, Traffic traffic) {
         this.writer = writer;
         this.executor = executor;
         this.listener = listener;
         this.traffic = traffic;
         this.submitted = new Window(traffic.submitted(), traffic.budget());
-        this.mailbox = new Mailbox(this, writer.courier(), new Window(traffic.unwritten(), traffic.budget()));
+        this.mailbox =
+                new Mailbox(this, principal, writer.courier(), new Window(traffic.unwritten(), traffic.budget()));
     }
 
-    public Session openSession(Session.AfterRefusal afterRefusal) {
-        return new Session(this, new Holder(mailbox, afterRefusal));
+    /** @param onOverdue given the timeout, in milliseconds, that one of its leases has outlasted. It must close the session */
+    public Session openSession(Session.AfterRefusal afterRefusal, LongConsumer onOverdue) {
+        return new Session(this, new Holder(mailbox, afterRefusal, onOverdue));
     }
 
     public void flush() {
@@ -128,6 +132,8 @@ public final class Client {
         batchBytes += REQUEST_BYTES;
         if (call.request() instanceof Request.Publish publish) {
             batchBytes += publish.message().size();
+        } else if (call.request() instanceof Request.Stage stage) {
+            batchBytes += stage.publish().message().size();
         } else if (call.request() instanceof Request.Send send) {
             batchBytes += send.message().size();
         }

@@ -3,25 +3,34 @@ package io.quayside.core.vhost;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Request.Done;
 import io.quayside.core.request.Request.Fetched;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.vhost.Taker.Terms;
+import java.util.Map;
 
 /** Decides on requests to join or leave a queue's line. */
-record Consuming(VhostState state, Ledger ledger, Lookup lookup, Lines lines, Queues queues, Timers timers) {
+record Consuming(
+        VhostState state,
+        Ledger ledger,
+        Lookup lookup,
+        Lines lines,
+        Queues queues,
+        IdleQueues idleQueues,
+        Timers timers) {
     void consume(Call<QueueDefinition> call, Request.Consume request) {
         Holder holder = call.holder();
         Line line = lines.of(lookup.queue(request.queue(), holder));
-        if (!line.subscriptions.isEmpty()
-                && (request.exclusive()
-                        || line.subscriptions.iterator().next().request.exclusive())) {
-            throw new Refusal(Reason.FORBIDDEN, lookup.describe("queue", request.queue()) + " in exclusive use");
+        boolean shared = !line.subscriptions.isEmpty() || line.queue.rules().singleActiveConsumer();
+        if (line.isInExclusiveUse() || (request.terms().exclusive() && shared)) {
+            throw new Refusal(Reason.FORBIDDEN, lookup.describe(line.queue) + " in exclusive use");
         }
         Subscription subscription = new Subscription(holder, line, request);
         if (holder.subscriptions.putIfAbsent(request.tag(), subscription) != null) {
@@ -31,6 +40,15 @@ record Consuming(VhostState state, Ledger ledger, Lookup lookup, Lines lines, Qu
         expose(line);
         call.answer(line.queue.definition(), ledger.topologyPosition());
         lines.join(subscription);
+        lines.regroup(line);
+    }
+
+    void consumeReplies(Call<QueueDefinition> call, Request.ConsumeReplies request) {
+        queues.create(new QueueDefinition(request.queue(), Door.AMQP, false, true, true, Map.of()), call.holder());
+        consume(
+                call,
+                new Request.Consume(
+                        request.queue(), request.tag(), ConsumerTerms.plain(true, 0), request.subscriber()));
     }
 
     void cancel(Holder holder, String tag) {
@@ -40,15 +58,18 @@ record Consuming(VhostState state, Ledger ledger, Lookup lookup, Lines lines, Qu
             Line line = subscription.line;
             if (line.subscriptions.isEmpty() && line.queue.definition().autoDelete()) {
                 queues.delete(line.queue);
+            } else {
+                idleQueues.used(line.queue);
             }
         }
     }
 
     void withdraw(Subscription subscription) {
         subscription.finishDrain();
-        subscription.holder.subscriptions.remove(subscription.request.tag());
+        subscription.holder.subscriptions.remove(subscription.tag);
         subscription.line.subscriptions.remove(subscription);
         subscription.line.leave(subscription);
+        lines.regroup(subscription.line);
     }
 
     void credit(Call<Done> call, Request.Credit request) {
@@ -98,6 +119,7 @@ record Consuming(VhostState state, Ledger ledger, Lookup lookup, Lines lines, Qu
     }
 
     private void start(Pull pull, long waitMillis) {
+        idleQueues.usedUntil(pull.line.queue, timers.now() + waitMillis);
         pull.holder.pulls.add(pull);
         pull.line.pulls.add(pull);
         lines.join(pull);
@@ -106,7 +128,7 @@ record Consuming(VhostState state, Ledger ledger, Lookup lookup, Lines lines, Qu
         } else {
             pull.timer = timers.at(timers.now() + waitMillis, () -> {
                 pull.line.impatient.add(pull);
-                lines.stir(pull.line);
+                lines.join(pull);
             });
         }
     }
@@ -121,7 +143,7 @@ record Consuming(VhostState state, Ledger ledger, Lookup lookup, Lines lines, Qu
 
     /** Takes back the exposure of queues that nobody is taking from: their facts tell the whole story again. */
     void concealIdleQueues() {
-        for (Queue queue : state.queues()) {
+        for (Queue queue : state.names().queues()) {
             Line line = lines.find(queue);
             boolean idle = line == null || (line.subscriptions.isEmpty() && line.pulls.isEmpty());
             if (queue.exposure().exposed() && idle && queue.count(Entry.State.TAKEN) == 0) {
@@ -132,7 +154,7 @@ record Consuming(VhostState state, Ledger ledger, Lookup lookup, Lines lines, Qu
 
     /** After a restart: a queue that is still exposed was so when the server crashed. */
     void doubtExposedQueues() {
-        for (Queue queue : state.queues()) {
+        for (Queue queue : state.names().queues()) {
             if (queue.exposure().exposed()) {
                 recordExposure(queue, false, state.lastMessageId());
             }

@@ -1,39 +1,28 @@
 package io.quayside.core.vhost;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
 import io.quayside.core.fact.Fact;
 import io.quayside.core.message.Death;
-import io.quayside.core.message.Message;
-import io.quayside.core.message.Route;
 import io.quayside.core.queue.Body;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
-import io.quayside.core.request.Request;
-import io.quayside.core.time.Timers;
-import io.quayside.core.topology.QueueDefinition;
-import io.quayside.core.topology.QueueSetting;
 import java.util.ArrayDeque;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
-import java.util.List;
 
 /**
- * Moves messages that were rejected or have expired to their dead-letter exchange, in the order that they died. A
- * message leaves one queue and enters the others in the same batch, so a crash can neither lose nor double it.
+ * Takes out the messages that die in a queue, and has each forwarded, in the order that they died, once its body is in
+ * memory. A message leaves one queue and enters the others in the same batch, so a crash can neither lose nor double it.
  */
 final class DeadLetters {
-    private static final int SLICE = 2048;
+    static final int SLICE = 2048;
 
-    private final VhostState state;
     private final Ledger ledger;
-    private final Publishing publishing;
-    private final Queues queues;
+    private final Forwarding forwarding;
     private final Depot depot;
     private final Reads reads;
-    private final Timers timers;
+
     private final Deque<Dying> dying = new ArrayDeque<>();
     private boolean reading;
 
@@ -44,53 +33,48 @@ final class DeadLetters {
         }
     }
 
-    DeadLetters(
-            VhostState state,
-            Ledger ledger,
-            Publishing publishing,
-            Queues queues,
-            Depot depot,
-            Reads reads,
-            Timers timers) {
-        this.state = state;
+    DeadLetters(Ledger ledger, Forwarding forwarding, Depot depot, Reads reads) {
         this.ledger = ledger;
-        this.publishing = publishing;
-        this.queues = queues;
+        this.forwarding = forwarding;
         this.depot = depot;
         this.reads = reads;
-        this.timers = timers;
     }
 
-    void reject(Queue queue, Entry entry) {
-        if (!dropIfNotKept(queue, entry)) {
-            ledger.record(new Fact.Rejected(queue.id(), entry.id()), queue.stores(entry));
-            dying.add(new Dying(queue, entry, Death.Reason.REJECTED));
+    /** Gives a message back after a delivery that failed, unless that was one too many. */
+    void countFailure(Queue queue, Entry entry) {
+        if (entry.failures() < queue.rules().deliveryLimit()) {
+            ledger.giveBack(queue, entry, entry.failures() + 1);
+        } else {
+            reject(queue, entry, Death.Reason.DELIVERY_LIMIT);
         }
     }
 
-    /** Needs no fact: after a restart the entry expires again. */
-    void expire(Queue queue, Entry entry) {
-        queue.setAside(entry);
-        if (!dropIfNotKept(queue, entry)) {
-            dying.add(new Dying(queue, entry, Death.Reason.EXPIRED));
-        }
-    }
-
-    private boolean dropIfNotKept(Queue queue, Entry entry) {
-        boolean drops = queue.definition().stated(QueueSetting.DEAD_LETTER_EXCHANGE) == null;
-        if (drops) {
+    void reject(Queue queue, Entry entry, Death.Reason reason) {
+        if (Forwarding.keepsDeadLetters(queue)) {
+            ledger.record(new Fact.Rejected(queue.id(), entry.id(), reason), queue.stores(entry));
+            dying.add(new Dying(queue, entry, reason));
+        } else {
             ledger.settle(queue, entry);
         }
-        return drops;
+    }
+
+    /** For an entry that has expired or been pushed out. That needs no fact: after a restart it is decided again. */
+    void remove(Queue queue, Entry entry, Death.Reason reason) {
+        queue.setAside(entry);
+        if (Forwarding.keepsDeadLetters(queue)) {
+            dying.add(new Dying(queue, entry, reason));
+        } else {
+            ledger.settle(queue, entry);
+        }
     }
 
     /** After a restart: takes up the rejections that had not reached their exchange. */
-    void resume() {
-        for (Queue queue : state.queues()) {
+    void resume(Collection<Queue> queues) {
+        for (Queue queue : queues) {
             queue.heldEntries().stream()
                     .filter(entry -> entry.state() == Entry.State.REJECTED)
                     .sorted(Comparator.comparingLong(Entry::id))
-                    .forEach(entry -> dying.add(new Dying(queue, entry, Death.Reason.REJECTED)));
+                    .forEach(entry -> dying.add(new Dying(queue, entry, entry.cause())));
         }
     }
 
@@ -109,7 +93,9 @@ final class DeadLetters {
             if (!next.isStillThere()) {
                 dying.remove();
             } else if (body != null) {
-                move(dying.remove(), body.message());
+                dying.remove();
+                ledger.settle(next.queue(), next.entry());
+                forwarding.forward(next.queue(), body.message(), next.reason());
             } else {
                 read();
             }
@@ -125,39 +111,5 @@ final class DeadLetters {
                 Reads.reportUnreadable(first.queue(), first.entry());
             }
         });
-    }
-
-    private void move(Dying from, Message message) {
-        QueueDefinition source = from.queue().definition();
-        Route route = new Route(
-                requireNonNull(source.text(QueueSetting.DEAD_LETTER_EXCHANGE)),
-                requireNonNullElse(
-                        source.text(QueueSetting.DEAD_LETTER_ROUTING_KEY),
-                        message.route().key()));
-        Message letter = message.deadLettered(source.name(), from.reason(), route, timers.now());
-        List<Queue> targets = publishing.route(letter);
-        ledger.settle(from.queue(), from.entry());
-        if (targets.isEmpty()) {
-            Queue parked = queues.parked();
-            publishing.enqueue(
-                    letter.deadLettered(
-                            source.name(), Death.Reason.UNROUTABLE, Route.toQueue(parked.name()), timers.now()),
-                    List.of(parked),
-                    0);
-        } else {
-            publishing.enqueue(
-                    letter,
-                    targets.stream()
-                            .filter(target -> !closesCycle(letter, target))
-                            .toList(),
-                    Request.QUEUE_DEFAULT);
-        }
-    }
-
-    /** A message that would go round for ever by expiry alone ends here, as in RabbitMQ. */
-    private static boolean closesCycle(Message letter, Queue target) {
-        return letter.deaths().stream()
-                .takeWhile(death -> death.reason() == Death.Reason.EXPIRED)
-                .anyMatch(death -> death.queue().equals(target.name()));
     }
 }

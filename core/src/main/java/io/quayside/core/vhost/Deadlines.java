@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
@@ -30,7 +31,7 @@ final class Deadlines {
 
     void entryDue(Queue queue, Entry entry) {
         switch (entry.state()) {
-            case LEASED -> ledger.giveBack(queue, entry, entry.failures() + 1);
+            case LEASED -> deadLetters.countFailure(queue, entry);
             case DELAYED -> ledger.giveBack(queue, entry, entry.failures());
             case READY -> expire(queue, entry);
             case TAKEN, REJECTED, SET_ASIDE ->
@@ -67,7 +68,7 @@ final class Deadlines {
     }
 
     private void expire(Queue queue, Entry entry) {
-        deadLetters.expire(queue, entry);
+        deadLetters.remove(queue, entry, Death.Reason.EXPIRED);
         lines.stir(queue);
     }
 }

@@ -8,11 +8,11 @@ import java.util.List;
 
 /** Takes each request to those who decide on it, and closes sessions. */
 record Desk(
+        Guard guard,
         Ledger ledger,
-        Lookup lookup,
-        Exchanges exchanges,
-        Queues queues,
+        TopologyDesk topology,
         Publishing publishing,
+        Transactions transactions,
         Consuming consuming,
         Settling settling,
         Runnable catchUp) {
@@ -22,11 +22,12 @@ record Desk(
             return;
         }
         try {
+            guard.check(call.request(), holder.mailbox.principal);
             decide(call, holder);
         } catch (Refusal refusal) {
             call.refuse(refusal, ledger.awaitAll());
             if (holder.afterRefusal == Session.AfterRefusal.CLOSE) {
-                close(holder);
+                close(holder, Outcome.FAILED);
             }
         }
     }
@@ -37,14 +38,17 @@ record Desk(
             publishing.publish(call.as(publish), publish);
         } else if (request instanceof Request.Settle settle) {
             settling.settle(holder, settle.receipts(), settle.outcome());
-            answer(call.as(settle), Done.DONE);
+            call.as(settle).answerAfterAll(Done.DONE, ledger);
         } else if (request instanceof Request.Send send) {
             publishing.send(call.as(send), send);
         } else if (request instanceof Request.Delete delete) {
             settling.delete(delete, holder);
-            answer(call.as(delete), Done.DONE);
+            call.as(delete).answerAfterAll(Done.DONE, ledger);
         } else if (request instanceof Request.Credit credit) {
             consuming.credit(call.as(credit), credit);
+        } else if (request instanceof Request.Stage stage) {
+            holder.mailbox.sessions.add(holder);
+            transactions.stage(call.as(stage), stage.publish());
         } else {
             // The rest look at queues, so they must see the deliveries and dead letters that earlier requests caused.
             catchUp.run();
@@ -61,73 +65,58 @@ record Desk(
             consuming.get(call.as(get), get);
         } else if (request instanceof Request.Consume consume) {
             consuming.consume(call.as(consume), consume);
-        } else if (request instanceof Request.DeclareQueue declare) {
-            answer(call.as(declare), queues.declare(declare.definition(), holder));
-        } else if (request instanceof Request.InspectQueue inspect) {
-            answer(call.as(inspect), queues.status(lookup.queue(inspect.name(), holder)));
-        } else if (request instanceof Request.ListQueues list) {
-            answer(call.as(list), queues.list(list));
-        } else if (request instanceof Request.PurgeQueue purge) {
-            answer(call.as(purge), queues.purge(lookup.queue(purge.name(), holder)));
-        } else if (request instanceof Request.DeleteQueue delete) {
-            answer(call.as(delete), queues.delete(delete, holder));
+        } else if (request instanceof Request.ConsumeReplies consume) {
+            consuming.consumeReplies(call.as(consume), consume);
+        } else if (performInSession(request, holder)) {
+            call.as(new Request.Barrier()).answerAfterAll(Done.DONE, ledger);
         } else {
-            perform(request, holder);
-            answer(call.as(new Request.Barrier()), Done.DONE);
+            topology.decide(call, holder);
         }
     }
 
-    /** The requests whose only answer is that they are done. */
-    private void perform(Request<?> request, Holder holder) {
-        if (request instanceof Request.Extend extend) {
+    /** Returns false unless it is a request about the session whose only answer is that it is done. */
+    private boolean performInSession(Request<?> request, Holder holder) {
+        if (request instanceof Request.Commit commit) {
+            transactions.commit(holder, commit.settlements());
+        } else if (request instanceof Request.Rollback) {
+            transactions.rollBack(holder);
+        } else if (request instanceof Request.Extend extend) {
             settling.extend(extend, holder);
         } else if (request instanceof Request.Cancel cancel) {
             consuming.cancel(holder, cancel.tag());
         } else if (request instanceof Request.SharePrefetch share) {
             consuming.sharePrefetch(holder, share.prefetch());
-        } else if (request instanceof Request.DeclareExchange declare) {
-            exchanges.declare(declare.definition());
-        } else if (request instanceof Request.InspectExchange inspect) {
-            lookup.exchange(inspect.name());
-        } else if (request instanceof Request.DeleteExchange delete) {
-            exchanges.delete(delete.name(), delete.ifUnused());
-        } else if (request instanceof Request.Bind bind) {
-            exchanges.bind(bind.binding(), holder);
-        } else if (request instanceof Request.Unbind unbind) {
-            exchanges.unbind(unbind.binding(), holder);
         } else if (request instanceof Request.Close) {
-            close(holder);
-        } else if (!(request instanceof Request.Barrier)) {
-            throw new IllegalArgumentException("no rule for " + request);
+            close(holder, Outcome.FAILED);
+        } else {
+            return request instanceof Request.Barrier;
         }
-    }
-
-    /** An answer may have seen any fact so far, so it waits for them all. */
-    private <R> void answer(Call<R> call, R answer) {
-        if (call.reply().wantsAnswer()) {
-            call.answer(answer, ledger.awaitAll());
-        }
+        return true;
     }
 
     void disconnect(Mailbox mailbox) {
-        List.copyOf(mailbox.sessions).forEach(this::close);
-        List.copyOf(mailbox.exclusiveQueues).forEach(queues::delete);
+        List.copyOf(mailbox.sessions).forEach(holder -> close(holder, Outcome.FAILED));
+        List.copyOf(mailbox.exclusiveQueues).forEach(topology.queues()::delete);
         mailbox.unwritten.clear();
     }
 
-    /** Ends sessions because the server stops. Their consumers did not leave, so auto-delete queues stay. */
+    /**
+     * Ends sessions because the server stops. Their consumers neither left nor failed, so auto-delete queues stay and
+     * no message comes nearer its delivery limit.
+     */
     void dismiss(Mailbox mailbox) {
         for (Holder holder : List.copyOf(mailbox.sessions)) {
             List.copyOf(holder.subscriptions.values()).forEach(consuming::withdraw);
-            close(holder);
+            close(holder, Outcome.RELEASED);
         }
     }
 
-    private void close(Holder holder) {
+    private void close(Holder holder, Outcome ofItsLeases) {
         holder.closed = true;
         holder.mailbox.sessions.remove(holder);
+        transactions.rollBack(holder);
         List.copyOf(holder.pulls).forEach(Pull::withdraw);
         List.copyOf(holder.subscriptions.keySet()).forEach(tag -> consuming.cancel(holder, tag));
-        settling.settle(holder, List.copyOf(holder.leases.keySet()), Outcome.FAILED);
+        settling.settle(holder, List.copyOf(holder.leases.keySet()), ofItsLeases);
     }
 }

@@ -1,5 +1,7 @@
 package io.quayside.core.vhost;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.queue.Body;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
@@ -77,19 +79,32 @@ final class Dispatcher {
         }
     }
 
+    /** Gives a queue's consumers all that they can take at this moment. */
+    void serveNow(Queue queue) {
+        Line line = lines.find(queue);
+        for (boolean more = line != null; more; ) {
+            more = serveNext(requireNonNull(line));
+        }
+    }
+
     /** Returns whether it is worth going on with this line. */
     private boolean serveNext(Line line) {
         Taker taker = line.next();
         if (taker == null) {
             return false;
         }
+        if (line.shutsOut(taker)) {
+            line.stepOut(taker);
+            sendAwayIfImpatient(taker);
+            return true;
+        }
         if (taker.holder.mailbox.unwritten.isFull()) {
-            line.waiting.remove(taker);
+            line.stepOut(taker);
             taker.holder.mailbox.stalled.add(taker);
             return true;
         }
         if (taker instanceof Subscription subscription && !subscription.hasRoom()) {
-            line.waiting.remove(taker);
+            line.stepOut(taker);
             subscription.finishDrain();
             return true;
         }
@@ -100,9 +115,7 @@ final class Dispatcher {
         }
         if (traffic.isBackedUp() && isLarge(line.queue.front())) {
             lines.waitForMemory(taker);
-            if (line.impatient.contains(taker)) {
-                sendAway(taker);
-            }
+            sendAwayIfImpatient(taker);
             return true;
         }
         Offer offer = offer(line);
@@ -132,7 +145,7 @@ final class Dispatcher {
 
     private void push(Subscription subscription, Offer offer) {
         Delivery delivery = lease(subscription, offer, 0);
-        Subscriber subscriber = subscription.request.subscriber();
+        Subscriber subscriber = subscription.subscriber;
         subscription.holder.outbox.add(
                 position(subscription.line, offer), offer.bytes(), () -> subscriber.deliver(delivery));
         subscription.delivered++;
@@ -161,6 +174,12 @@ final class Dispatcher {
         pull.call.answer(new Request.Fetched(deliveries, queue.readyCount()), position, bytes);
     }
 
+    private void sendAwayIfImpatient(Taker taker) {
+        if (taker.line.impatient.contains(taker)) {
+            sendAway(taker);
+        }
+    }
+
     private void sendAway(Taker taker) {
         if (taker instanceof Subscription subscription) {
             subscription.finishDrain();
@@ -186,7 +205,7 @@ final class Dispatcher {
         switch (taker.terms) {
             case SETTLED -> ledger.settle(queue, entry);
             case UNTIL_DEADLINE -> ledger.lease(queue, entry, leaseMillis);
-            case UNTIL_SESSION_ENDS -> taker.holder.hold(receipt, taker);
+            case UNTIL_SESSION_ENDS -> taker.holder.hold(receipt, taker, timers);
         }
         taker.holder.mailbox.unwritten.add(offer.bytes());
         return new Delivery(

@@ -1,71 +1,115 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.fact.Fact;
+import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.routing.Exchange;
+import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
 
 /** Decides on requests about exchanges and bindings. */
-record Exchanges(VhostState state, Ledger ledger, Lookup lookup) {
+record Exchanges(VhostState state, Namespace names, Ledger ledger, Lookup lookup, Timers timers) {
     void declare(ExchangeDefinition definition) {
         lookup.refuseDefaultExchange(definition.name());
-        String described = lookup.describe("exchange", definition.name());
-        Exchange existing = state.exchange(definition.name());
+        String described = lookup.describe(definition.resource());
+        Exchange existing = names.exchange(definition.name());
         if (existing != null) {
-            Declarations.checkSame(existing.definition(), definition, described);
-        } else {
-            Declarations.checkNew(definition, described);
-            ledger.recordTopology(new Fact.ExchangeDeclared(definition), definition.durable());
+            Equivalence.check(existing.definition(), definition, described);
+            return;
+        }
+        Declarations.refuseReservedName(definition.resource());
+        Declarations.check(definition, described);
+        ledger.recordTopology(new Fact.ExchangeDeclared(definition), definition.durable());
+        if (definition.type() == ExchangeType.DELAYED) {
+            QueueDefinition room =
+                    new QueueDefinition(definition.name(), Door.NONE, definition.durable(), false, false, Map.of());
+            ledger.recordTopology(
+                    new Fact.QueueDeclared(state.lastQueueId() + 1, room, timers.now(), timers.now()), room.durable());
         }
     }
 
     void delete(String name, boolean ifUnused) {
         lookup.refuseDefaultExchange(name);
-        if (name.startsWith("amq.")) {
-            throw new Refusal(
-                    Reason.FORBIDDEN, "deletion of system " + lookup.describe("exchange", name) + " not allowed");
+        Resource resource = Resource.exchange(name);
+        if (resource.isReserved()) {
+            throw new Refusal(Reason.FORBIDDEN, "deletion of system " + lookup.describe(resource) + " not allowed");
         }
-        Exchange exchange = state.exchange(name);
+        Exchange exchange = names.exchange(name);
         if (exchange == null) {
             return;
         }
         if (ifUnused && !exchange.bindings().isEmpty()) {
-            throw new Refusal(Reason.CONFLICT, lookup.describe("exchange", name) + " in use");
+            throw new Refusal(Reason.CONFLICT, lookup.describe(resource) + " in use");
         }
-        ledger.recordTopology(
-                new Fact.ExchangeDeleted(name), exchange.definition().durable());
+        lostBindings(delete(exchange));
+    }
+
+    /** Returns the bindings that led to it. */
+    private List<Binding> delete(Exchange exchange) {
+        ExchangeDefinition definition = exchange.definition();
+        List<Binding> inbound = names.bindingsTo(definition.resource());
+        ledger.recordTopology(new Fact.ExchangeDeleted(definition.name()), definition.durable());
+        Queue room = names.waitingRoom(definition.name());
+        if (room != null) {
+            ledger.recordTopology(new Fact.QueueDeleted(room.id()), definition.durable());
+        }
+        return inbound;
     }
 
     void bind(Binding binding, Holder asker) {
+        refuseDefaultExchange(binding);
         Exchange exchange = lookup.exchange(binding.exchange());
-        lookup.queue(binding.queue(), asker);
-        if (!exchange.understands(binding)) {
-            throw new Refusal(
-                    Reason.INVALID, "Invalid x-match field value; expected all, any, all-with-x, or any-with-x");
-        }
+        requireDestination(binding, asker);
+        Declarations.check(binding, exchange);
         if (!exchange.bindings().contains(binding)) {
-            ledger.recordTopology(new Fact.Bound(binding), state.stores(binding));
+            ledger.recordTopology(new Fact.Bound(binding), names.stores(binding));
         }
     }
 
     void unbind(Binding binding, Holder asker) {
-        lookup.refuseDefaultExchange(binding.exchange());
-        Exchange exchange = state.exchange(binding.exchange());
+        refuseDefaultExchange(binding);
+        Exchange exchange = names.exchange(binding.exchange());
         if (exchange != null && exchange.bindings().contains(binding)) {
-            lookup.queue(binding.queue(), asker);
-            ledger.recordTopology(new Fact.Unbound(binding), state.stores(binding));
-            lostBinding(binding.exchange());
+            requireDestination(binding, asker);
+            ledger.recordTopology(new Fact.Unbound(binding), names.stores(binding));
+            lostBindings(List.of(binding));
         }
     }
 
-    void lostBinding(String name) {
-        Exchange exchange = state.exchange(name);
-        if (exchange != null
-                && exchange.definition().autoDelete()
-                && exchange.bindings().isEmpty()) {
-            delete(name, false);
+    /** Deletes the auto-delete exchanges that are left with no binding, and those that this leaves so in turn. */
+    void lostBindings(List<Binding> bindings) {
+        for (Deque<Binding> lost = new ArrayDeque<>(bindings); !lost.isEmpty(); ) {
+            Exchange source = names.exchange(lost.remove().exchange());
+            if (source != null
+                    && source.definition().autoDelete()
+                    && source.bindings().isEmpty()) {
+                lost.addAll(delete(source));
+            }
+        }
+    }
+
+    private void refuseDefaultExchange(Binding binding) {
+        lookup.refuseDefaultExchange(binding.exchange());
+        if (!binding.destination().isQueue()) {
+            lookup.refuseDefaultExchange(binding.destination().name());
+        }
+    }
+
+    private void requireDestination(Binding binding, Holder asker) {
+        if (binding.destination().isQueue()) {
+            lookup.queue(binding.destination().name(), asker);
+        } else {
+            lookup.exchange(binding.destination().name());
         }
     }
 }

@@ -1,22 +1,37 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.queue.Queue;
+import io.quayside.core.time.Timers;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
+import java.util.NavigableSet;
 import java.util.Set;
+import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
-/** Who takes from one queue. They are served in turn, whatever their door. */
+/** Who takes from one queue. They are served by priority and then in turn, whatever their door. */
 final class Line {
+    private static final Comparator<Taker> SERVING_ORDER =
+            Comparator.<Taker>comparingLong(Taker::priority).reversed().thenComparingLong(taker -> taker.ticket);
+
     final Queue queue;
     final Set<Subscription> subscriptions = new LinkedHashSet<>();
-
     final Set<Pull> pulls = new LinkedHashSet<>();
-
-    /** Those who may have room, the next one first. One without room leaves, and joins again when it has some. */
-    final Set<Taker> waiting = new LinkedHashSet<>();
 
     /** Those who want an answer as soon as the queue is dry. */
     final Set<Taker> impatient = new LinkedHashSet<>();
+
+    /** Those who may have room, the next one first. One without room leaves, and joins again when it has some. */
+    private final NavigableSet<Taker> waiting = new TreeSet<>(SERVING_ORDER);
+
+    private long lastTicket;
+
+    /** The one subscription that is served, if the queue wants a single active consumer. */
+    private @Nullable Subscription active;
+
+    /** The one that takes over as soon as {@link #active} has settled all that it holds. */
+    private @Nullable Subscription successor;
 
     /** The connection that an exclusive queue belongs to. */
     @Nullable
@@ -25,6 +40,8 @@ final class Line {
     /** The journal position of the fact that lets its messages go out unrecorded. */
     long exposedAt;
 
+    long usedAt;
+    Timers.@Nullable Timer idleTimer;
     boolean reading;
     boolean stirred;
 
@@ -34,18 +51,66 @@ final class Line {
 
     @Nullable
     Taker next() {
-        return waiting.isEmpty() ? null : waiting.iterator().next();
+        return waiting.isEmpty() ? null : waiting.first();
     }
 
-    void sendToBack(Taker taker) {
-        if (waiting.size() > 1 && waiting.remove(taker)) {
+    void stepIn(Taker taker) {
+        if (taker.ticket == 0) {
+            taker.ticket = ++lastTicket;
             waiting.add(taker);
         }
     }
 
-    void leave(Taker taker) {
+    void stepOut(Taker taker) {
         waiting.remove(taker);
+        taker.ticket = 0;
+    }
+
+    void sendToBack(Taker taker) {
+        if (waiting.size() > 1) {
+            stepOut(taker);
+            stepIn(taker);
+        }
+    }
+
+    void leave(Taker taker) {
+        stepOut(taker);
         impatient.remove(taker);
         taker.holder.mailbox.stalled.remove(taker);
+    }
+
+    boolean isInExclusiveUse() {
+        return !subscriptions.isEmpty()
+                && subscriptions.iterator().next().consumer.exclusive();
+    }
+
+    /** Whether another consumer has the queue to itself. As in RabbitMQ, that does not stop a get. */
+    boolean shutsOut(Taker taker) {
+        if (taker instanceof Subscription subscription) {
+            return active != null && (subscription != active || successor != null);
+        }
+        return taker.terms == Taker.Terms.UNTIL_DEADLINE && (active != null || isInExclusiveUse());
+    }
+
+    /** Chooses the single active consumer again: the earliest, or on a quorum queue that of the highest priority. */
+    void elect() {
+        successor = null;
+        if (!queue.rules().singleActiveConsumer() || subscriptions.isEmpty()) {
+            active = null;
+            return;
+        }
+        Subscription best = queue.definition().isQuorum()
+                ? Collections.max(subscriptions, Comparator.comparingLong(Subscription::priority))
+                : subscriptions.iterator().next();
+        if (best != active && active != null && active.leases > 0 && subscriptions.contains(active)) {
+            successor = best;
+        } else {
+            active = best;
+            stepIn(best);
+        }
+    }
+
+    boolean isHandingOver() {
+        return successor != null;
     }
 }

@@ -31,7 +31,7 @@ final class Lines {
 
     /** Takes someone out of their line until memory may have been freed. */
     void waitForMemory(Taker taker) {
-        taker.line.waiting.remove(taker);
+        taker.line.stepOut(taker);
         waitingForMemory.add(taker);
     }
 
@@ -45,8 +45,15 @@ final class Lines {
     }
 
     void join(Taker taker) {
-        taker.line.waiting.add(taker);
+        taker.line.stepIn(taker);
         stir(taker.line);
+    }
+
+    /** To be called when the line's subscriptions have changed, or an outgoing active consumer has settled. */
+    void regroup(Line line) {
+        line.elect();
+        line.pulls.forEach(line::stepIn);
+        stir(line);
     }
 
     void stir(Queue queue) {
@@ -57,7 +64,7 @@ final class Lines {
     }
 
     void stir(Line line) {
-        if (!line.stirred && !(line.waiting.isEmpty() && line.impatient.isEmpty())) {
+        if (!line.stirred && !(line.next() == null && line.impatient.isEmpty())) {
             line.stirred = true;
             stirred.add(line);
         }

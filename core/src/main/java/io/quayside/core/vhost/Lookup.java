@@ -4,14 +4,15 @@ import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.routing.Exchange;
+import io.quayside.core.topology.Resource;
 
 /** Finds what a request names, or refuses it in RabbitMQ's words, which clients match on. */
-record Lookup(String vhost, VhostState state, Lines lines) {
+record Lookup(String vhost, Namespace names, Lines lines) {
     Exchange exchange(String name) {
         refuseDefaultExchange(name);
-        Exchange exchange = state.exchange(name);
+        Exchange exchange = names.exchange(name);
         if (exchange == null) {
-            throw new Refusal(Reason.NOT_FOUND, "no " + describe("exchange", name));
+            throw missing(Resource.exchange(name));
         }
         return exchange;
     }
@@ -24,9 +25,9 @@ record Lookup(String vhost, VhostState state, Lines lines) {
 
     /** The queue, if it exists and {@code asker} may use it. */
     Queue queue(String name, Holder asker) {
-        Queue queue = state.queue(name);
+        Queue queue = names.queue(name);
         if (queue == null) {
-            throw noQueue(name);
+            throw missing(Resource.queue(name));
         }
         if (queue.definition().exclusive() && lines.of(queue).owner != asker.mailbox) {
             throw locked(name);
@@ -34,15 +35,28 @@ record Lookup(String vhost, VhostState state, Lines lines) {
         return queue;
     }
 
-    Refusal noQueue(String name) {
-        return new Refusal(Reason.NOT_FOUND, "no " + describe("queue", name));
+    /** The same, but whoever knows the name of a queue for direct replies may look at it and send to it. */
+    Queue queueOrReplies(String name, Holder asker) {
+        Queue queue = names.queue(name);
+        return queue != null && queue.definition().takesReplies() ? queue : queue(name, asker);
+    }
+
+    Refusal missing(Resource resource) {
+        return new Refusal(Reason.NOT_FOUND, "no " + describe(resource));
     }
 
     Refusal locked(String queue) {
-        return new Refusal(Reason.LOCKED, "cannot obtain exclusive access to locked " + describe("queue", queue));
+        return new Refusal(
+                Reason.LOCKED,
+                "cannot obtain exclusive access to locked " + describe(Resource.queue(queue))
+                        + ". It could be originally declared on another connection or the exclusive property value does not match that of the original declaration.");
     }
 
-    String describe(String kind, String name) {
-        return kind + " '" + name + "' in vhost '" + vhost + "'";
+    String describe(Resource resource) {
+        return resource.describeIn(vhost);
+    }
+
+    String describe(Queue queue) {
+        return describe(queue.definition().resource());
     }
 }

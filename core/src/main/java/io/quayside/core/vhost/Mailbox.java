@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.access.Principal;
 import io.quayside.core.queue.Queue;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -9,6 +10,7 @@ import java.util.Set;
 /** The writer's side of a client. */
 final class Mailbox {
     final Client client;
+    final Principal principal;
     final Courier courier;
 
     /** Deliveries that the connection has not written yet. */
@@ -23,11 +25,15 @@ final class Mailbox {
     /** Those who left their lines because the window was full. */
     final Set<Taker> stalled = new LinkedHashSet<>();
 
+    /** What its open transactions hold. */
+    long stagedBytes;
+
     private List<Runnable> ready = new ArrayList<>();
     private long readyBytes;
 
-    Mailbox(Client client, Courier courier, Window unwritten) {
+    Mailbox(Client client, Principal principal, Courier courier, Window unwritten) {
         this.client = client;
+        this.principal = principal;
         this.courier = courier;
         this.unwritten = unwritten;
     }

@@ -17,64 +17,91 @@ import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import java.time.Duration;
-import java.util.Base64;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.random.RandomGenerator;
 
 /** Decides on requests that make, describe, empty and delete queues. */
 record Queues(
         VhostState state,
+        Namespace names,
         Ledger ledger,
         Lookup lookup,
         Lines lines,
         Exchanges exchanges,
-        Timers timers,
-        RandomGenerator random) {
+        Timers timers) {
     private static final QueueDefinition PARKED = QueueDefinition.durable(
-            "quayside.parked",
+            QueueDefinition.PARKED,
             Door.AMQP,
             Map.of(QueueSetting.MESSAGE_TTL.key(), Value.of(Duration.ofDays(14).toMillis())));
 
-    QueueStatus declare(QueueDefinition received, Holder asker) {
-        if (received.name().equals(PARKED.name())) {
-            if (!received.equals(QueueDefinition.durable(PARKED.name(), received.maker(), Map.of()))) {
-                throw new Refusal(
-                        Reason.FORBIDDEN,
-                        "queue name '" + PARKED.name()
-                                + "' is reserved: it can only be declared durable, with no arguments");
-            }
-            return status(parked());
+    Queue declare(QueueDefinition received, Holder asker) {
+        if (received.takesReplies()) {
+            return lookup.queueOrReplies(received.name(), asker);
         }
-        String described = lookup.describe("queue", received.name());
-        Declarations.checkSettings(received, described);
-        if (state.queue(received.name()) == null) {
-            Declarations.refuseReservedName("queue", received.name());
-            Queue queue = create(received.name().isEmpty() ? received.named(freshName()) : received);
-            if (received.exclusive()) {
-                lines.of(queue).owner = asker.mailbox;
-                asker.mailbox.exclusiveQueues.add(queue);
-            }
-            return status(queue);
+        if (received.name().equals(PARKED.name())) {
+            return declareParked(received);
+        }
+        Declarations.refuseReservedName(received.resource());
+        if (names.queue(received.name()) == null) {
+            return create(received, asker);
         }
         Queue queue = lookup.queue(received.name(), asker);
         if (received.exclusive() != queue.definition().exclusive()) {
             throw lookup.locked(queue.name());
         }
-        QueueDefinition merged = Declarations.reconcile(queue.definition(), received, described);
+        QueueDefinition merged = Equivalence.reconcile(
+                queue.definition(),
+                queue.definition().maker() == Door.AMQP ? typed(received) : received,
+                lookup.describe(queue));
         if (!merged.equals(queue.definition())) {
+            Declarations.check(merged, lookup.describe(queue));
             ledger.recordTopology(
                     new Fact.QueueDeclared(
                             queue.id(), merged, queue.declaration().createdAt(), timers.now()),
                     merged.survivesRestart());
+            lines.regroup(lines.of(queue));
         }
-        return status(queue);
+        return queue;
+    }
+
+    /** The name must be free. */
+    Queue create(QueueDefinition definition, Holder asker) {
+        Declarations.check(definition, lookup.describe(definition.resource()));
+        Queue queue = create(typed(definition));
+        if (definition.exclusive()) {
+            lines.of(queue).owner = asker.mailbox;
+            asker.mailbox.exclusiveQueues.add(queue);
+        }
+        return queue;
+    }
+
+    /** With the vhost's default type, if it states none and can have that one. */
+    private QueueDefinition typed(QueueDefinition queue) {
+        if (queue.maker() != Door.AMQP
+                || names.defaultQueueType().equals(QueueSetting.CLASSIC)
+                || Declarations.unfitForQuorum(queue).isPresent()) {
+            return queue;
+        }
+        Map<String, Value> settings = new LinkedHashMap<>(queue.settings());
+        settings.putIfAbsent(QueueSetting.QUEUE_TYPE.key(), Value.of(names.defaultQueueType()));
+        return queue.with(settings);
+    }
+
+    private Queue declareParked(QueueDefinition received) {
+        if (!received.equals(QueueDefinition.durable(PARKED.name(), received.maker(), Map.of()))) {
+            throw new Refusal(
+                    Reason.FORBIDDEN,
+                    "queue name '" + PARKED.name()
+                            + "' is reserved: it can only be declared durable, with no arguments");
+        }
+        return parked();
     }
 
     /** Where dead letters go that no queue takes. */
     Queue parked() {
-        Queue queue = state.queue(PARKED.name());
+        Queue queue = names.queue(PARKED.name());
         return queue != null ? queue : create(PARKED);
     }
 
@@ -82,13 +109,7 @@ record Queues(
         long id = state.lastQueueId() + 1;
         ledger.recordTopology(
                 new Fact.QueueDeclared(id, definition, timers.now(), timers.now()), definition.survivesRestart());
-        return requireNonNull(state.queue(id));
-    }
-
-    private String freshName() {
-        byte[] bytes = new byte[16];
-        random.nextBytes(bytes);
-        return "amq.gen-" + Base64.getUrlEncoder().withoutPadding().encodeToString(bytes);
+        return requireNonNull(names.queue(id));
     }
 
     QueueStatus status(Queue queue) {
@@ -105,9 +126,9 @@ record Queues(
 
     List<String> list(Request.ListQueues request) {
         boolean resumes = request.after().compareTo(request.prefix()) >= 0;
-        return state.queueNames().tailSet(resumes ? request.after() : request.prefix(), !resumes).stream()
+        return names.queueNames().tailSet(resumes ? request.after() : request.prefix(), !resumes).stream()
                 .takeWhile(name -> name.startsWith(request.prefix()))
-                .filter(name -> !requireNonNull(state.queue(name)).definition().exclusive())
+                .filter(name -> !requireNonNull(names.queue(name)).definition().exclusive())
                 .limit(request.limit())
                 .toList();
     }
@@ -123,26 +144,26 @@ record Queues(
     }
 
     Optional<QueueStatus> delete(Request.DeleteQueue request, Holder asker) {
-        if (state.queue(request.name()) == null) {
+        if (names.queue(request.name()) == null) {
             return Optional.empty();
         }
         Queue queue = lookup.queue(request.name(), asker);
         QueueStatus status = status(queue);
-        if (request.ifUnused() && status.consumers() > 0) {
-            throw new Refusal(Reason.CONFLICT, lookup.describe("queue", queue.name()) + " in use");
-        }
         if (request.ifEmpty() && status.ready() + status.delayed() > 0) {
-            throw new Refusal(Reason.CONFLICT, lookup.describe("queue", queue.name()) + " not empty");
+            throw new Refusal(Reason.CONFLICT, lookup.describe(queue) + " not empty");
+        }
+        if (request.ifUnused() && status.consumers() > 0) {
+            throw new Refusal(Reason.CONFLICT, lookup.describe(queue) + " in use");
         }
         delete(queue);
         return Optional.of(status);
     }
 
     void delete(Queue queue) {
-        List<Binding> bindings = state.bindingsOf(queue);
+        List<Binding> bindings = names.bindingsTo(queue.definition().resource());
         ledger.recordTopology(
                 new Fact.QueueDeleted(queue.id()), queue.definition().survivesRestart());
-        bindings.forEach(binding -> exchanges.lostBinding(binding.exchange()));
+        exchanges.lostBindings(bindings);
         dismiss(lines.of(queue));
         lines.remove(queue);
     }
@@ -152,13 +173,16 @@ record Queues(
         for (Subscription subscription : line.subscriptions) {
             subscription.finishDrain();
             line.leave(subscription);
-            subscription.holder.subscriptions.remove(subscription.request.tag());
-            subscription.holder.outbox.add(position, 0, subscription.request.subscriber()::cancelled);
+            subscription.holder.subscriptions.remove(subscription.tag);
+            subscription.holder.outbox.add(position, 0, subscription.subscriber::cancelled);
         }
         line.subscriptions.clear();
         for (Pull pull : List.copyOf(line.pulls)) {
             pull.withdraw();
-            pull.call.refuse(lookup.noQueue(line.queue.name()), position);
+            pull.call.refuse(lookup.missing(line.queue.definition().resource()), position);
+        }
+        if (line.idleTimer != null) {
+            line.idleTimer.cancel();
         }
         if (line.owner != null) {
             line.owner.exclusiveQueues.remove(line.queue);

@@ -3,7 +3,6 @@ package io.quayside.core.vhost;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
 import java.util.ArrayDeque;
@@ -29,17 +28,17 @@ final class Reads {
 
     private final Journal journal;
     private final Depot depot;
-    private final MemoryBudget budget;
+
     private final Executor writer;
     private final Deque<Runnable> waiting = new ArrayDeque<>();
     private final Set<Object> recentReaders = new HashSet<>();
     private int earlierReaders;
     private int running;
 
-    Reads(Journal journal, Depot depot, MemoryBudget budget, Executor writer) {
+    Reads(Journal journal, Depot depot, Executor writer) {
         this.journal = journal;
         this.depot = depot;
-        this.budget = budget;
+
         this.writer = writer;
     }
 
@@ -74,8 +73,8 @@ final class Reads {
             NavigableSet<Long> journaled = new TreeSet<>();
             NavigableSet<Long> spilled = new TreeSet<>();
             recentReaders.add(reader);
-            long bytesLeft = Math.min(
-                    MAX_BYTES, budget.cachedBodyBytes() / (8L * Math.max(earlierReaders, recentReaders.size())));
+            long bytesLeft =
+                    Math.min(MAX_BYTES, depot.cacheAllowance() / (8L * Math.max(earlierReaders, recentReaders.size())));
             for (Entry entry : wanted.get().limit(MAX_BODIES).toList()) {
                 if (bytesLeft >= 0 && depot.bodies().get(entry.id()) == null) {
                     (entry.isJournaled() ? journaled : spilled).add(entry.id());

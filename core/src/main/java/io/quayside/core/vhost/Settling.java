@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Outcome;
@@ -21,14 +22,17 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
             if (taker instanceof Subscription subscription && taker.line.subscriptions.contains(subscription)) {
                 lines.join(taker);
             }
+            if (taker.line.isHandingOver()) {
+                lines.regroup(taker.line);
+            }
             Queue queue = taker.line.queue;
             Entry entry = queue.held(receipt.messageId());
             if (entry != null) {
                 switch (outcome) {
                     case ACCEPTED -> ledger.settle(queue, entry);
                     case RELEASED -> ledger.giveBack(queue, entry, entry.failures());
-                    case FAILED -> ledger.giveBack(queue, entry, entry.failures() + 1);
-                    case REJECTED -> deadLetters.reject(queue, entry);
+                    case FAILED -> deadLetters.countFailure(queue, entry);
+                    case REJECTED -> deadLetters.reject(queue, entry, Death.Reason.REJECTED);
                 }
             }
         }
@@ -53,7 +57,7 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
             throw new Refusal(Reason.NOT_LEASED, "the lease has ended");
         }
         if (request.leaseMillis() == 0) {
-            ledger.giveBack(queue, entry, entry.failures() + 1);
+            deadLetters.countFailure(queue, entry);
         } else {
             ledger.lease(queue, entry, request.leaseMillis());
         }

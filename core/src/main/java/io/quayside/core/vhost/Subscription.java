@@ -1,11 +1,15 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Request;
+import io.quayside.core.request.Subscriber;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer that messages are pushed to. */
 final class Subscription extends Taker {
-    final Request.Consume request;
+    final String tag;
+    final ConsumerTerms consumer;
+    final Subscriber subscriber;
 
     /** How many deliveries it may get in all. */
     long credit;
@@ -18,13 +22,25 @@ final class Subscription extends Taker {
     Call<Request.Done> drain;
 
     Subscription(Holder holder, Line line, Request.Consume request) {
-        super(holder, line, request.autoSettle() ? Terms.SETTLED : Terms.UNTIL_SESSION_ENDS);
-        this.request = request;
-        this.credit = request.credit();
+        super(holder, line, request.terms().autoSettle() ? Terms.SETTLED : Terms.UNTIL_SESSION_ENDS);
+        this.tag = request.tag();
+        this.consumer = request.terms();
+        this.subscriber = request.subscriber();
+        this.credit = consumer.credit();
+    }
+
+    @Override
+    long priority() {
+        return consumer.priority();
+    }
+
+    @Override
+    long timeoutMillis() {
+        return Math.min(super.timeoutMillis(), consumer.timeoutMillis());
     }
 
     boolean hasRoom() {
-        boolean belowOwn = request.prefetch() == 0 || leases < request.prefetch();
+        boolean belowOwn = consumer.prefetch() == 0 || leases < consumer.prefetch();
         boolean belowShared = holder.sharedPrefetch == 0 || holder.subscriptionLeases < holder.sharedPrefetch;
         return delivered < credit && (terms == Terms.SETTLED || (belowOwn && belowShared));
     }

@@ -6,6 +6,9 @@ abstract sealed class Taker permits Subscription, Pull {
     final Line line;
     final Terms terms;
 
+    /** Its place among those of its priority who are waiting, or 0 if it is not waiting. */
+    long ticket;
+
     /** What kind of lease a delivery takes. */
     enum Terms {
         /** None: the message is settled as it goes out. */
@@ -18,5 +21,14 @@ abstract sealed class Taker permits Subscription, Pull {
         this.holder = holder;
         this.line = line;
         this.terms = terms;
+    }
+
+    long priority() {
+        return 0;
+    }
+
+    /** How long it may hold a lease that has no deadline of its own. */
+    long timeoutMillis() {
+        return line.queue.rules().consumerTimeoutMillis();
     }
 }

@@ -3,9 +3,9 @@ package io.quayside.core.vhost;
 import io.quayside.core.queue.MemoryBudget;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** The bytes that all of a vhost's clients together have on their way, which any thread may change. */
-record Traffic(MemoryBudget budget, AtomicLong arriving, AtomicLong submitted, AtomicLong unwritten) {
-    Traffic(MemoryBudget budget) {
+/** The bytes that all of a server's clients together have on their way, which any thread may change. */
+public record Traffic(MemoryBudget budget, AtomicLong arriving, AtomicLong submitted, AtomicLong unwritten) {
+    public Traffic(MemoryBudget budget) {
         this(budget, new AtomicLong(), new AtomicLong(), new AtomicLong());
     }
 

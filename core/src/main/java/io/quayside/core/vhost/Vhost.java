@@ -1,6 +1,10 @@
 package io.quayside.core.vhost;
 
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.access.Principal;
 import io.quayside.core.request.Alarm;
+import io.quayside.core.request.Request;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -12,15 +16,14 @@ import org.jspecify.annotations.Nullable;
 public final class Vhost {
     private final VhostSetup setup;
     private final Writer writer;
-    private final Traffic traffic;
 
     private volatile @Nullable Thread thread;
     private volatile boolean stopping;
 
     private Vhost(VhostSetup setup) {
         this.setup = setup;
-        this.traffic = new Traffic(setup.memory());
-        this.writer = new Writer(setup, traffic, () -> LockSupport.unpark(thread));
+
+        this.writer = new Writer(setup, () -> LockSupport.unpark(thread));
     }
 
     /** Recovers what the journal holds. Nothing is served until {@link #start} or {@link #turn}. */
@@ -45,10 +48,23 @@ public final class Vhost {
     }
 
     /** @param executor the one thread that uses the client, and on which its results arrive */
-    public Client connect(Executor executor, Client.Listener listener) {
-        Client client = new Client(writer, executor, listener, traffic);
+    public Client connect(Principal principal, Executor executor, Client.Listener listener) {
+        Client client = new Client(writer, principal, executor, listener, setup.traffic());
         writer.post(() -> writer.connect(client.mailbox()));
         return client;
+    }
+
+    /**
+     * Asks as the server itself, with no check of permissions, and waits for the answer. The vhost must have been started.
+     *
+     * @throws Refusal if that is the answer
+     */
+    public <R> R administer(Request<R> request) throws IOException {
+        try {
+            return new Errand<R>().run(this, request, requireNonNull(thread)::isAlive);
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        }
     }
 
     /** Gives the writer a thread of its own. If it cannot go on, its clients are told, and then {@code onFailure}. */
@@ -64,15 +80,24 @@ public final class Vhost {
     }
 
     /** Stops serving, and returns when all is stored. */
-    public void stop() throws IOException, InterruptedException {
+    public void stop() throws IOException {
         stopping = true;
         Thread writing = thread;
         if (writing == null) {
             writer.stop();
         } else {
             LockSupport.unpark(writing);
-            writing.join();
+            try {
+                writing.join();
+            } catch (InterruptedException e) {
+                throw interrupted(e);
+            }
         }
+    }
+
+    private IOException interrupted(InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return new IOException("interrupted while waiting for vhost '" + name() + "'", cause);
     }
 
     private void run(Consumer<Throwable> onFailure) {

@@ -2,7 +2,7 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.journal.Journal;
 import io.quayside.core.message.HeaderReader;
-import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.queue.MemoryPools;
 import java.time.InstantSource;
 import java.util.random.RandomGenerator;
 
@@ -13,4 +13,5 @@ public record VhostSetup(
         InstantSource clock,
         RandomGenerator random,
         HeaderReader headers,
-        MemoryBudget memory) {}
+        MemoryPools memory,
+        Traffic traffic) {}

@@ -41,13 +41,15 @@ final class Writer implements Depot.Events {
     private final Dispatcher dispatcher;
     private final DeadLetters deadLetters;
     private final Deadlines deadlines;
+    private final Trimming trimming;
     private final Consuming consuming;
+    private final Governing governing;
     private final Desk desk;
     private final Agenda agenda;
 
     private volatile @Nullable Alarm alarm;
 
-    Writer(VhostSetup setup, Traffic traffic, Runnable wake) {
+    Writer(VhostSetup setup, Runnable wake) {
         this.name = setup.name();
         this.wake = wake;
         this.journal = setup.journal();
@@ -55,19 +57,42 @@ final class Writer implements Depot.Events {
         this.depot = new Depot(timers, journal, setup.memory(), this);
         this.state = new VhostState(depot, setup.headers());
         this.ledger = new Ledger(state, journal, timers);
-        this.reads = new Reads(journal, depot, setup.memory(), this::post);
+        this.reads = new Reads(journal, depot, this::post);
 
-        Lookup lookup = new Lookup(name, state, lines);
-        Exchanges exchanges = new Exchanges(state, ledger, lookup);
-        Queues queues = new Queues(state, ledger, lookup, lines, exchanges, timers, setup.random());
-        Publishing publishing = new Publishing(state, ledger, lookup, depot, timers, journal.takesOverflow());
-        this.deadLetters = new DeadLetters(state, ledger, publishing, queues, depot, reads, timers);
+        Namespace names = state.names();
+        Lookup lookup = new Lookup(name, names, lines);
+        Exchanges exchanges = new Exchanges(state, names, ledger, lookup, timers);
+        Queues queues = new Queues(state, names, ledger, lookup, lines, exchanges, timers);
+        IdleQueues idleQueues = new IdleQueues(lines, timers, queues::delete);
+        this.governing = new Governing(names, ledger, idleQueues, clients, timers);
+        Importing importing = new Importing(names, ledger, lookup, setup.headers(), exchanges, queues, governing);
+        TopologyDesk topology = new TopologyDesk(ledger, lookup, exchanges, queues, idleQueues, governing, importing);
+
+        Routing routing = new Routing(names, setup.headers());
+        Admission admission = new Admission(lines, this::serveNow);
+        Enqueuing enqueuing = new Enqueuing(state, ledger, routing, depot, timers, journal.takesOverflow());
+        Forwarding forwarding = new Forwarding(routing, admission, enqueuing, queues, timers);
+        Publishing publishing = new Publishing(ledger, lookup, routing, admission, enqueuing, forwarding);
+
+        this.deadLetters = new DeadLetters(ledger, forwarding, depot, reads);
         this.deadlines = new Deadlines(ledger, lines, deadLetters, reads);
-        this.dispatcher = new Dispatcher(ledger, lines, depot, reads, timers, setup.random(), deadlines, traffic);
-        this.consuming = new Consuming(state, ledger, lookup, lines, queues, timers);
+        this.dispatcher =
+                new Dispatcher(ledger, lines, depot, reads, timers, setup.random(), deadlines, setup.traffic());
+        this.trimming = new Trimming(deadLetters, reads, dispatcher, timers);
+        this.consuming = new Consuming(state, ledger, lookup, lines, queues, idleQueues, timers);
         Settling settling = new Settling(ledger, lookup, lines, deadLetters);
-        this.desk = new Desk(ledger, lookup, exchanges, queues, publishing, consuming, settling, this::catchUp);
-        this.agenda = new Agenda(desk, ledger, courier, setup.memory());
+        Transactions transactions = new Transactions(names, lookup, routing, publishing, admission, settling, depot);
+
+        this.desk = new Desk(
+                new Guard(names, lookup),
+                ledger,
+                topology,
+                publishing,
+                transactions,
+                consuming,
+                settling,
+                this::catchUp);
+        this.agenda = new Agenda(desk, ledger, courier, setup.memory().budget());
     }
 
     void recover() throws IOException {
@@ -85,7 +110,9 @@ final class Writer implements Depot.Events {
             }
         });
 
-        deadLetters.resume();
+        deadLetters.resume(state.names().queues());
+        state.names().queues().forEach(trimming::watch);
+        governing.review();
         consuming.doubtExposedQueues();
         checkpoint();
         keepHouse();
@@ -120,6 +147,7 @@ final class Writer implements Depot.Events {
                 || agenda.hasWork()
                 || lines.anyStirred()
                 || deadlines.hasWork()
+                || trimming.hasWork()
                 || deadLetters.hasWork();
         return busy ? 0 : Math.max(0, timers.nextDeadline() - timers.now());
     }
@@ -133,7 +161,12 @@ final class Writer implements Depot.Events {
 
     private void catchUp() {
         deadLetters.work();
+        trimming.work();
         dispatcher.work();
+    }
+
+    private void serveNow(Queue queue) {
+        dispatcher.serveNow(queue);
     }
 
     private void checkpoint() {
@@ -222,6 +255,7 @@ final class Writer implements Depot.Events {
         }
         courier.handOver();
         abandon("the server is shutting down");
+        depot.close();
     }
 
     /** Tells the clients that it is over. Whatever is not yet committed is never released. */
@@ -234,6 +268,7 @@ final class Writer implements Depot.Events {
     @Override
     public void stirred(Queue queue) {
         lines.stir(queue);
+        trimming.watch(queue);
     }
 
     @Override

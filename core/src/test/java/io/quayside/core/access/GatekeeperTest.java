@@ -4,12 +4,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 class GatekeeperTest {
     private static final InetAddress HERE = InetAddress.getLoopbackAddress();
 
-    private final Gatekeeper gatekeeper = new Gatekeeper(Catalog.initial().users(), false);
+    private final Gatekeeper gatekeeper = new Gatekeeper(Catalog.initial(), false);
 
     private static InetAddress elsewhere() throws IOException {
         return InetAddress.getByAddress(new byte[] {(byte) 192, 0, 2, 1});
@@ -26,8 +28,36 @@ class GatekeeperTest {
     @Test
     void aWrongPasswordIsRefusedUnlessAnythingIsAccepted() throws IOException {
         assertThat(gatekeeper.logIn("guest", "wrong", HERE)).isEmpty();
-        assertThat(new Gatekeeper(Catalog.initial().users(), true).logIn("who", "wrong", elsewhere()))
+        assertThat(new Gatekeeper(Catalog.initial(), true).logIn("who", "wrong", elsewhere()))
                 .map(User::name)
                 .hasValue("guest");
+    }
+
+    @Test
+    void theGuestsWellKnownKeyGoesWithItsWellKnownPassword() {
+        gatekeeper.adopt(withGuestPassword("guest"));
+        assertThat(gatekeeper.signer("guest", HERE)).isPresent();
+
+        gatekeeper.adopt(withGuestPassword("secret"));
+        assertThat(gatekeeper.signer("guest", HERE)).isEmpty();
+    }
+
+    private Catalog withGuestPassword(String password) {
+        return gatekeeper
+                .catalog()
+                .with(
+                        List.of(),
+                        List.of(new User("guest", PasswordHash.of(password), List.of(), List.of())),
+                        List.of());
+    }
+
+    @Test
+    void aUsersNameStaysTextInATopicPermission() {
+        Permission own = new Permission(new Permission.Place("a.b", "/", "x"), Map.of(Access.WRITE, "^{username}-"));
+        gatekeeper.adopt(gatekeeper.catalog().with(List.of(), List.of(), List.of(own)));
+        Principal user = gatekeeper.principal("a.b", "/");
+
+        assertThat(user.mayUseTopic(Access.WRITE, "x", "a.b-1")).isTrue();
+        assertThat(user.mayUseTopic(Access.WRITE, "x", "axb-1")).isFalse();
     }
 }

@@ -1,16 +1,20 @@
 package io.quayside.core.routing;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.PlainHeaders;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Resource;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import net.jqwik.api.Arbitraries;
@@ -24,19 +28,22 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ExchangeTest {
     private static boolean matches(
-            ExchangeType type,
-            String bindingKey,
-            Map<String, Value> arguments,
-            String key,
-            Map<String, Value> headers) {
-        Exchange exchange = new Exchange(ExchangeDefinition.durable("x", type), message -> headers);
-        exchange.bind(new Binding("x", "q", bindingKey, arguments));
-        return exchange.route(message(key)).contains("q");
+            ExchangeType type, String bindingKey, Map<String, Value> arguments, String key, String headers) {
+        Exchange exchange = new Exchange(ExchangeDefinition.durable("x", type), new PlainHeaders());
+        exchange.bind(Binding.toQueue("x", "q", bindingKey, arguments));
+        return exchange.route(message(key, headers)).contains(Resource.queue("q"));
     }
 
-    private static Message message(String key) {
+    private static Message message(String key, String headers) {
         return Message.arriving(
-                0, Format.AMQP_0_9_1, false, 0, Message.NO_TTL, new Route("x", key), new byte[0], new byte[0]);
+                0,
+                Format.AMQP_0_9_1,
+                false,
+                0,
+                Message.NO_TTL,
+                new Route("x", key),
+                headers.getBytes(UTF_8),
+                new byte[0]);
     }
 
     @ParameterizedTest
@@ -52,13 +59,12 @@ class ExchangeTest {
         "a.b, a.*, false"
     })
     void aTopicPatternMatchesByWords(String pattern, String key, boolean expected) {
-        assertThat(matches(ExchangeType.TOPIC, pattern, Map.of(), key, Map.of()))
-                .isEqualTo(expected);
+        assertThat(matches(ExchangeType.TOPIC, pattern, Map.of(), key, "")).isEqualTo(expected);
     }
 
     @Test
     void aPatternFullOfHashesDoesNotBacktrack() {
-        assertThat(matches(ExchangeType.TOPIC, "#.a.".repeat(60) + "b", Map.of(), "a.".repeat(120) + "c", Map.of()))
+        assertThat(matches(ExchangeType.TOPIC, "#.a.".repeat(60) + "b", Map.of(), "a.".repeat(120) + "c", ""))
                 .isFalse();
     }
 
@@ -67,7 +73,7 @@ class ExchangeTest {
             @ForAll("keys") List<List<String>> kept,
             @ForAll("keys") List<List<String>> removed,
             @ForAll("keys") List<List<String>> keys) {
-        Exchange exchange = new Exchange(ExchangeDefinition.durable("x", ExchangeType.TOPIC), message -> Map.of());
+        Exchange exchange = new Exchange(ExchangeDefinition.durable("x", ExchangeType.TOPIC), new PlainHeaders());
         List<Binding> passing =
                 removed.stream().map(pattern -> binding("removed", pattern)).toList();
         passing.forEach(exchange::bind);
@@ -75,10 +81,10 @@ class ExchangeTest {
         passing.forEach(exchange::unbind);
 
         for (List<String> key : keys) {
-            assertThat(exchange.route(message(String.join(".", key))))
+            assertThat(Set.copyOf(exchange.route(message(String.join(".", key), ""))))
                     .isEqualTo(kept.stream()
                             .filter(pattern -> byDefinition(pattern, key))
-                            .map(List::toString)
+                            .map(pattern -> Resource.queue(pattern.toString()))
                             .collect(Collectors.toSet()));
         }
     }
@@ -89,7 +95,7 @@ class ExchangeTest {
     }
 
     private static Binding binding(String queue, List<String> pattern) {
-        return new Binding("x", queue, String.join(".", pattern), Map.of());
+        return Binding.toQueue("x", queue, String.join(".", pattern), Map.of());
     }
 
     private static boolean byDefinition(List<String> pattern, List<String> key) {
@@ -116,9 +122,9 @@ class ExchangeTest {
         "any-with-x, x-n, true"
     })
     void aHeadersBindingIgnoresXNamesUnlessItsModeSaysOtherwise(String mode, String header, boolean expected) {
-        Map<String, Value> arguments = Map.of("x-match", Value.of(mode), "n", Value.of(1), "x-n", Value.of(1));
+        Map<String, Value> arguments = Map.of("x-match", Value.of(mode), "n", Value.of("1"), "x-n", Value.of("1"));
 
-        assertThat(matches(ExchangeType.HEADERS, "", arguments, "", Map.of(header, Value.of(1L))))
+        assertThat(matches(ExchangeType.HEADERS, "", arguments, "", header + "=1"))
                 .isEqualTo(expected);
     }
 }

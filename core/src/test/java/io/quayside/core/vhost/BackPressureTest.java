@@ -7,6 +7,7 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Alarm;
+import io.quayside.core.request.Placement;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.QueueSetting;
 import java.util.List;
@@ -127,17 +128,17 @@ class BackPressureTest extends RigTest {
         Rig.Peer peer = rig.connect();
         Message fleeting = rig.message(Route.toQueue("q"), "", false, 0, Message.NO_TTL);
         rig.diskStalled = true;
-        List<Rig.Answer<Boolean>> confirms = Stream.generate(() -> peer.start(
+        List<Rig.Answer<Placement>> confirms = Stream.generate(() -> peer.start(
                         new Request.Publish(rig.message(new Route("x", ""), "", true, 0, Message.NO_TTL), 0)))
                 .limit(500)
                 .toList();
-        Rig.Answer<Boolean> behind = rig.connect().start(new Request.Publish(fleeting, 0));
+        Rig.Answer<Placement> behind = rig.connect().start(new Request.Publish(fleeting, 0));
         rig.run();
         assertThat(behind.hasCome()).isFalse();
 
         rig.diskStalled = false;
         rig.run();
-        assertThat(confirms).allMatch(Rig.Answer::get);
+        assertThat(confirms).allMatch(confirm -> confirm.get() == Placement.TAKEN);
         assertThat(rig.status("199").ready()).isEqualTo(500);
     }
 

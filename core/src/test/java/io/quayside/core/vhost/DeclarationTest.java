@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -26,7 +27,7 @@ class DeclarationTest extends RigTest {
 
         assertRefused(
                 CONFLICT,
-                "inequivalent arg 'x-max-priority' for queue 'q' in vhost '/': received none but current is '5'",
+                "inequivalent arg 'x-max-priority' for queue 'q' in vhost '/': received none but current is the value '5' of type 'long'",
                 () -> declare(Door.AMQP));
     }
 
@@ -53,16 +54,20 @@ class DeclarationTest extends RigTest {
 
     @ParameterizedTest
     @CsvSource({"AMQP, SQS", "SQS, AMQP"})
-    void theOtherDoorCannotStartToExpireMessages(Door maker, Door other) {
+    void theOtherDoorCannotStartToLoseMessages(Door maker, Door other) {
         declare(maker);
 
-        assertRefused(CONFLICT, "x-message-ttl", () -> declare(other, MESSAGE_TTL, 60_000));
+        for (String setting :
+                List.of("x-message-ttl", "x-expires", "x-max-length", "x-max-length-bytes", "x-delivery-limit")) {
+            assertRefused(CONFLICT, setting, () -> declare(other, setting, 60_000));
+        }
     }
 
     @ParameterizedTest
     @CsvSource({
-        "x-max-length, 5",
-        "x-expires, 5",
+        "x-max-length, many",
+        "x-max-age, 5D",
+        "x-overflow, drop-tail",
         "x-queue-type, stream",
         "x-message-ttl, soon",
         "x-dead-letter-routing-key, alone"

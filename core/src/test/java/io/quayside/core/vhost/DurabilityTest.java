@@ -9,6 +9,7 @@ import io.quayside.core.message.Route;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Delivery.History;
 import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Placement;
 import io.quayside.core.request.QueueStatus;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
@@ -34,7 +35,7 @@ class DurabilityTest extends RigTest {
     void nothingThatRestsOnAMessageLeavesBeforeItIsSynced() {
         Rig.Inbox inbox = rig.connect().consume("q", false, 0);
         rig.diskStalled = true;
-        Rig.Answer<Boolean> confirm = rig.connect().start(new Request.Publish(rig.persistent("q", "a"), 0));
+        Rig.Answer<Placement> confirm = rig.connect().start(new Request.Publish(rig.persistent("q", "a"), 0));
         Rig.Answer<QueueStatus> read = rig.connect().start(new Request.InspectQueue("q"));
         rig.run();
 
@@ -44,7 +45,7 @@ class DurabilityTest extends RigTest {
 
         rig.diskStalled = false;
         rig.run();
-        assertThat(confirm.get()).isTrue();
+        assertThat(confirm.get()).isEqualTo(Placement.TAKEN);
         assertThat(read.get().leased()).isOne();
         assertThat(inbox.bodies()).containsExactly("a");
     }
@@ -71,12 +72,12 @@ class DurabilityTest extends RigTest {
         Message fleeting = rig.message(Route.toQueue("q"), "t", false, 0, Message.NO_TTL);
         Rig.Peer mixed = rig.connect();
         mixed.start(new Request.Publish(rig.persistent("q", "p"), 0));
-        Rig.Answer<Boolean> behind = mixed.start(new Request.Publish(fleeting, 0));
-        Rig.Answer<Boolean> apart = rig.connect().start(new Request.Publish(fleeting, 0));
+        Rig.Answer<Placement> behind = mixed.start(new Request.Publish(fleeting, 0));
+        Rig.Answer<Placement> apart = rig.connect().start(new Request.Publish(fleeting, 0));
         rig.run();
 
         assertThat(behind.hasCome()).isFalse();
-        assertThat(apart.get()).isTrue();
+        assertThat(apart.get()).isEqualTo(Placement.TAKEN);
     }
 
     @Test
@@ -84,7 +85,7 @@ class DurabilityTest extends RigTest {
         rig.diskBroken = true;
         rig.now += 1000;
         rig.vhost.turn();
-        Rig.Answer<Boolean> confirm = rig.connect().start(new Request.Publish(rig.persistent("q", "a"), 0));
+        Rig.Answer<Placement> confirm = rig.connect().start(new Request.Publish(rig.persistent("q", "a"), 0));
 
         assertThatThrownBy(rig::run).hasMessageContaining("the journal failed").hasRootCauseMessage("the disk is gone");
         rig.run();
@@ -95,7 +96,7 @@ class DurabilityTest extends RigTest {
     void aRestartKeepsOnlyWhatIsDurableAndPersistent() throws Exception {
         rig.fanOut("x", "q");
         rig.ask(new Request.DeclareQueue(new QueueDefinition("passing", Door.AMQP, false, false, false, Map.of())));
-        rig.ask(new Request.Bind(new Binding("x", "passing", "", Map.of())));
+        rig.ask(new Request.Bind(Binding.toQueue("x", "passing", "", Map.of())));
         rig.publish(Stream.of(true, false, true)
                 .map(persistent -> rig.message(new Route("x", ""), "" + persistent, persistent, 0, Message.NO_TTL)));
 

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
+import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Receipt;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import java.util.List;
 import java.util.stream.Stream;
@@ -141,7 +143,8 @@ class LeaseTest extends RigTest {
         rig.publish("q", "a", "b");
         Rig.Peer peer = rig.connect();
         Rig.Inbox inbox = new Rig.Inbox();
-        peer.ask(new Request.Consume("q", "link", false, false, 0, 0, inbox));
+        peer.ask(
+                new Request.Consume("q", "link", new ConsumerTerms(false, false, 0, 0, 0, QueueRules.NO_LIMIT), inbox));
         assertThat(inbox.deliveries).isEmpty();
 
         peer.ask(new Request.Credit("link", 10, true));

@@ -63,7 +63,7 @@ class ModelTest extends RigTest {
         random = new Random(seed);
         rig.fanOut("all", "a", "b");
         rig.declare("c", QueueSetting.MAX_PRIORITY, 2);
-        rig.ask(new Request.Bind(new Binding("all", "c", "", Map.of())));
+        rig.ask(new Request.Bind(Binding.toQueue("all", "c", "", Map.of())));
         QUEUES.forEach(queue -> model.put(queue, new ArrayList<>()));
         peer = rig.connect();
 

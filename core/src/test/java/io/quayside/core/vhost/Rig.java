@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.access.Principal;
 import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
@@ -10,11 +11,15 @@ import io.quayside.core.journal.JournalThreads;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.PlainHeaders;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Placement;
 import io.quayside.core.request.QueueStatus;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Reply;
@@ -25,6 +30,8 @@ import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.NamePattern;
+import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import java.io.IOException;
@@ -41,6 +48,7 @@ import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.Executor;
 import java.util.function.BooleanSupplier;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** A vhost on real files whose threads, clock and free space the test controls. */
@@ -61,7 +69,7 @@ final class Rig implements AutoCloseable {
     boolean diskBroken;
     Vhost vhost;
 
-    private final MemoryBudget memory;
+    private final Supplier<MemoryPools> memory;
     private final Deque<Runnable> diskWork = new ArrayDeque<>();
     private final Deque<Runnable> doorWork = new ArrayDeque<>();
     private final List<Client> clients = new ArrayList<>();
@@ -72,6 +80,14 @@ final class Rig implements AutoCloseable {
 
     /** @param directory null for the in-memory journal */
     Rig(Path directory, MemoryBudget memory) {
+        this(directory, () -> new MemoryPools(memory));
+    }
+
+    Rig(Path directory, MemoryPools shared) {
+        this(directory, () -> shared);
+    }
+
+    private Rig(Path directory, Supplier<MemoryPools> memory) {
         this.directory = directory;
         this.memory = memory;
         open();
@@ -93,9 +109,16 @@ final class Rig implements AutoCloseable {
         journal = directory == null
                 ? new MemoryJournal()
                 : new FileJournal(directory, SMALL_FILES, new JournalThreads(disk, reader, disk), this::freeSpace);
+        MemoryPools pools = memory.get();
         try {
-            vhost = Vhost.open(
-                    new VhostSetup("/", journal, () -> Instant.ofEpochMilli(now), random, message -> Map.of(), memory));
+            vhost = Vhost.open(new VhostSetup(
+                    "/",
+                    journal,
+                    () -> Instant.ofEpochMilli(now),
+                    random,
+                    new PlainHeaders(),
+                    pools,
+                    new Traffic(pools.budget())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -196,16 +219,47 @@ final class Rig implements AutoCloseable {
         for (int i = 0; i < keysAndValues.length; i += 2) {
             String key = keysAndValues[i] instanceof QueueSetting setting ? setting.key() : (String) keysAndValues[i];
             Object value = keysAndValues[i + 1];
-            settings.put(key, value instanceof Number number ? Value.of(number.longValue()) : Value.of((String) value));
+            settings.put(
+                    key,
+                    value instanceof Number number
+                            ? Value.of(number.longValue())
+                            : value instanceof Boolean flag ? new Value.Bool(flag) : Value.of((String) value));
         }
         return settings;
+    }
+
+    static Policy policy(String name, String pattern, Object... definition) {
+        return new Policy(
+                new Policy.Id(Policy.Kind.USER, name),
+                new NamePattern(pattern),
+                Policy.Scope.ALL,
+                0,
+                settings(definition));
+    }
+
+    void declareDelaying(String exchange) {
+        ask(new Request.DeclareExchange(new ExchangeDefinition(
+                exchange, ExchangeType.DELAYED, true, false, false, settings("x-delayed-type", "direct"))));
+    }
+
+    /** A transient message. */
+    Message delayed(Route route, String body, long millis) {
+        return Message.arriving(
+                now,
+                Format.AMQP_0_9_1,
+                false,
+                0,
+                Message.NO_TTL,
+                route,
+                ("x-delay=" + millis).getBytes(UTF_8),
+                body.getBytes(UTF_8));
     }
 
     void fanOut(String exchange, String... queues) {
         ask(new Request.DeclareExchange(ExchangeDefinition.durable(exchange, ExchangeType.FANOUT)));
         for (String queue : queues) {
             declare(queue);
-            ask(new Request.Bind(new Binding(exchange, queue, "", Map.of())));
+            ask(new Request.Bind(Binding.toQueue(exchange, queue, "", Map.of())));
         }
     }
 
@@ -224,7 +278,7 @@ final class Rig implements AutoCloseable {
 
     /** Returns once all are confirmed. */
     void publish(Stream<Message> messages) {
-        List<Answer<Boolean>> confirms = messages.map(
+        List<Answer<Placement>> confirms = messages.map(
                         message -> admin.start(new Request.Publish(message, Request.QUEUE_DEFAULT)))
                 .toList();
         run();
@@ -309,8 +363,9 @@ final class Rig implements AutoCloseable {
 
     /** A connection with one session. */
     final class Peer implements Client.Listener {
-        final Client client = vhost.connect(doorWork::add, this);
-        private final Session session = client.openSession(Session.AfterRefusal.CARRY_ON);
+        final Client client = vhost.connect(Principal.SERVER, doorWork::add, this);
+        final List<Long> overdue = new ArrayList<>();
+        private final Session session = client.openSession(Session.AfterRefusal.CARRY_ON, overdue::add);
         private int consumers;
 
         Peer() {
@@ -332,7 +387,7 @@ final class Rig implements AutoCloseable {
         Inbox consume(String queue, boolean autoSettle, int prefetch) {
             Inbox inbox = new Inbox();
             ask(new Request.Consume(
-                    queue, "consumer-" + ++consumers, autoSettle, false, prefetch, Long.MAX_VALUE, inbox));
+                    queue, "consumer-" + ++consumers, ConsumerTerms.plain(autoSettle, prefetch), inbox));
             return inbox;
         }
 

@@ -4,7 +4,9 @@ import static io.quayside.core.vhost.Rig.bodies;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.access.Access;
 import io.quayside.core.access.Catalog;
+import io.quayside.core.access.CatalogFile;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Format;
@@ -19,8 +21,11 @@ import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.Topology;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.net.InetAddress;
@@ -70,7 +75,7 @@ class StoredFormatTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = 1)
+    @ValueSource(ints = 2)
     void whatEachFormatVersionWroteOpens(int version) throws Exception {
         Path stored = Path.of("src/test/resources/format-" + version);
         try (Stream<Path> files = Files.walk(stored)) {
@@ -89,7 +94,7 @@ class StoredFormatTest {
             rig.restart();
             fill(rig, "replayed");
         }
-        Catalog.initial().write(directory.resolve("catalog"));
+        CatalogFile.write(directory.resolve("catalog"), Catalog.initial());
     }
 
     private static void fill(Rig rig, String name) {
@@ -99,12 +104,12 @@ class StoredFormatTest {
         Rig.Peer peer = rig.connect();
         peer.settle(Outcome.REJECTED, peer.get(name + "-rejecting"));
         rig.ask(new Request.DeleteQueue(name + "-rejecting", false, false));
-        rig.ask(new Request.Unbind(new Binding(name + "-gone", name + "-gone", "", Map.of())));
+        rig.ask(new Request.Unbind(Binding.toQueue(name + "-gone", name + "-gone", "", Map.of())));
         rig.ask(new Request.DeleteExchange(name + "-gone", false));
         rig.ask(new Request.DeleteQueue(name + "-gone", false, false));
         rig.ask(new Request.DeclareQueue(QueueDefinition.durable(name, Door.SQS, EVERY_TYPE)));
         rig.ask(new Request.DeclareExchange(ExchangeDefinition.durable(name, ExchangeType.TOPIC)));
-        rig.ask(new Request.Bind(new Binding(name, name, "a.*", Map.of())));
+        rig.ask(new Request.Bind(Binding.toQueue(name, name, "a.*", Map.of())));
         rig.publish(name, "purged");
         rig.ask(new Request.PurgeQueue(name));
         rig.publish(name, "deleted", "leased", "returned");
@@ -112,6 +117,15 @@ class StoredFormatTest {
         peer.settle(Outcome.FAILED, peer.get(name));
         rig.ask(new Request.Publish(rig.persistent(name, "delayed"), 5000));
         rig.publish(Stream.of(deadLetter(name)));
+
+        rig.declareDelaying(name + "-later");
+        rig.ask(new Request.Bind(new Binding(name + "-later", Resource.exchange(name), "a.b", Map.of())));
+        rig.publish(Stream.of(rig.delayed(new Route(name + "-later", "a.b"), "held", 5000)));
+        Policy cleared = Rig.policy(name + "-cleared", ".*", "message-ttl", 1);
+        List<Policy> policies = List.of(cleared, Rig.policy(name, "^" + name + "$", "max-length", 4));
+        rig.ask(new Request.Import(new Topology(
+                name.equals("kept") ? "quorum" : "classic", policies, List.of(), List.of(), List.of(), false)));
+        rig.ask(new Request.ClearPolicy(cleared.id()));
     }
 
     private static Message deadLetter(String exchange) {
@@ -122,18 +136,21 @@ class StoredFormatTest {
                         true,
                         4,
                         60_000,
-                        new Route("x", "k"),
+                        new Route("x", "k", List.of("cc"), List.of("bcc")),
                         List.of(),
+                        true,
                         new byte[] {5},
                         "paged".getBytes(UTF_8))
                 .deadLettered("before", Death.Reason.EXPIRED, new Route(exchange, "a.b"), 6);
     }
 
     private static void check(Path directory) throws IOException {
-        Catalog catalog = Catalog.read(directory.resolve("catalog"));
+        Catalog catalog = CatalogFile.read(directory.resolve("catalog"));
+        Gatekeeper gatekeeper = new Gatekeeper(catalog, false);
         assertThat(catalog.accounts()).isEqualTo(Catalog.initial().accounts());
-        assertThat(new Gatekeeper(catalog.users(), false).logIn("guest", "guest", InetAddress.getLoopbackAddress()))
+        assertThat(gatekeeper.logIn("guest", "guest", InetAddress.getLoopbackAddress()))
                 .isPresent();
+        assertThat(gatekeeper.principal("guest", "/").may(Access.READ, "q")).isTrue();
         try (Rig rig = new Rig(directory, Rig.ROOMY)) {
             List<String> queues = rig.ask(new Request.ListQueues("", "", 10));
             assertThat(queues).containsExactly("kept", "replayed");
@@ -147,7 +164,11 @@ class StoredFormatTest {
                 rig.publish(Stream.of(rig.message(new Route(name, "a.c"), "routed", true, 0, Message.NO_TTL)));
             }
             rig.pass(5000);
-            queues.forEach(name -> assertThat(bodies(rig.drain(name))).containsExactly("leased", "delayed", "routed"));
+            for (String name : queues) {
+                assertThat(bodies(rig.drain(name))).containsExactly("leased", "delayed", "routed", "held");
+                rig.publish(name, "1", "2", "3", "4", "5");
+                assertThat(rig.status(name).ready()).isEqualTo(4);
+            }
         }
     }
 }

@@ -40,7 +40,7 @@ final class ServeOptions {
             names = "--admin-port",
             paramLabel = "N",
             converter = Port.class,
-            description = "The health check. Default: 15672")
+            description = "The management API. Default: 15672")
     private int adminPort = 15672;
 
     @Option(
@@ -63,7 +63,10 @@ final class ServeOptions {
             description = "For tests: let anyone in, as the user guest.")
     private boolean acceptAnyCredentials;
 
-    @Option(names = "--definitions", paramLabel = "FILE", hidden = true)
+    @Option(
+            names = "--definitions",
+            paramLabel = "FILE",
+            description = "Load vhosts, users, topology and policies that RabbitMQ exported.")
     private @Nullable Path definitions;
 
     @Option(
@@ -78,17 +81,15 @@ final class ServeOptions {
      * @throws IllegalArgumentException if the options cannot be obeyed
      */
     Settings settings(ParseResult typed) {
-        if (definitions != null) {
-            throw new IllegalArgumentException(
-                    "--definitions is not supported: declare exchanges and queues from a client");
-        }
+
         boolean typedDirectory = typed.hasMatchedOption("--data-dir");
         if (inMemory && dataDirectory != null && typedDirectory == typed.hasMatchedOption("--in-memory")) {
             throw new IllegalArgumentException("--in-memory stores nothing, so it cannot go with --data-dir");
         }
         Path directory =
                 inMemory && !typedDirectory ? null : requireNonNullElse(dataDirectory, Path.of("quayside-data"));
-        return new Settings(directory, bind, amqpPort, httpPort, adminPort, publicUrl, region, acceptAnyCredentials);
+        return new Settings(
+                directory, bind, amqpPort, httpPort, adminPort, publicUrl, region, acceptAnyCredentials, definitions);
     }
 
     static final class Port implements ITypeConverter<Integer> {

@@ -44,7 +44,8 @@ class ServeOptionsTest {
                         15672,
                         null,
                         "us-east-1",
-                        false));
+                        false,
+                        null));
     }
 
     @Test
@@ -99,7 +100,6 @@ class ServeOptionsTest {
                 "{bind: a, bind: b} | 'bind' is given twice",
                 "amqp-port: 70000 | '70000' is not a port",
                 "amqp-port: [ | is not valid YAML",
-                "definitions: a.json | --definitions is not supported"
             })
     void aMistakeInTheFileIsNamed(String content, String message) throws IOException {
         String file = config(content.getBytes(UTF_8));

@@ -19,11 +19,15 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The properties that come before an AMQP 0-9-1 body, decoded. */
 public final class BasicHead {
     private static final int PERSISTENT = 2;
     private static final int UNKNOWN_FLAGS = 0b11;
+
+    private static final String COPIES = "CC";
+    private static final String BLIND_COPIES = "BCC";
 
     private final byte[] encoded;
     private final Map<BasicProperty, Value> properties = new EnumMap<>(BasicProperty.class);
@@ -47,8 +51,17 @@ public final class BasicHead {
         }
     }
 
-    /** The message to store, with these properties as they arrived. */
-    public Message message(long now, Route route, byte[] body) {
+    /** The message to store, with these properties as they arrived, but for the header that names blind copies. */
+    public Message message(long now, Route stated, byte[] body) {
+        Route route = stated;
+        byte[] head = encoded;
+        if (properties.get(BasicProperty.HEADERS) instanceof Value.Table headers) {
+            route = new Route(
+                    stated.exchange(), stated.key(), routingKeys(headers, COPIES), routingKeys(headers, BLIND_COPIES));
+            head = headers.fields().containsKey(BLIND_COPIES)
+                    ? rewrite(encoded, Map.of(), Set.of(BLIND_COPIES), Map.of(), 0)
+                    : encoded;
+        }
         Value expiration = properties.get(BasicProperty.EXPIRATION);
         long ttlMillis = expiration == null ? Message.NO_TTL : Content.parseExpiration(asText(expiration));
         return Message.arriving(
@@ -58,8 +71,36 @@ public final class BasicHead {
                 octet(BasicProperty.PRIORITY),
                 ttlMillis,
                 route,
-                encoded,
+                head,
                 body);
+    }
+
+    private static List<String> routingKeys(Value.Table headers, String name) {
+        Value header = headers.fields().get(name);
+        if (header == null) {
+            return List.of();
+        }
+        if (!(header instanceof Value.Array array)) {
+            throw new MalformedException(
+                    "invalid message: {unacceptable_type_in_header,\"" + name + "\"}: it must be an array of strings");
+        }
+        List<String> keys = array.values().stream()
+                .filter(Value.Text.class::isInstance)
+                .map(Value::show)
+                .toList();
+        if (keys.stream().anyMatch(key -> ByteBufUtil.utf8Bytes(key) > FieldTables.MAX_SHORT_STRING_BYTES)) {
+            throw new MalformedException("invalid message: a routing key in " + name + " is longer than 255 bytes");
+        }
+        return keys;
+    }
+
+    public boolean repliesTo(String queue) {
+        return properties.get(BasicProperty.REPLY_TO) instanceof Value.Text name
+                && name.value().equals(queue);
+    }
+
+    public BasicHead withReplyTo(String queue) {
+        return new BasicHead(rewrite(encoded, Map.of(), Set.of(), Map.of(BasicProperty.REPLY_TO, Value.of(queue)), 0));
     }
 
     public Map<String, Value> headers() {
@@ -107,18 +148,34 @@ public final class BasicHead {
 
     /** The producer's own bytes, but with these headers set and, unless it is to be kept, no expiration. */
     public static byte[] amend(byte[] encoded, Map<String, Value> headers, boolean keepExpiration) {
+        return rewrite(encoded, headers, Set.of(), Map.of(), keepExpiration ? 0 : BasicProperty.EXPIRATION.flag);
+    }
+
+    /** Copies every byte that is not to change. Only a property that is present is replaced. */
+    private static byte[] rewrite(
+            byte[] encoded,
+            Map<String, Value> setHeaders,
+            Set<String> droppedHeaders,
+            Map<BasicProperty, Value> replaced,
+            int droppedFlags) {
         ByteBuf in = Unpooled.wrappedBuffer(encoded);
-        int flags = in.readUnsignedShort();
-        int dropped = keepExpiration ? 0 : BasicProperty.EXPIRATION.flag;
-        ByteBuf out = Unpooled.buffer().writeShort((flags | BasicProperty.HEADERS.flag) & ~dropped);
+        int had = in.readUnsignedShort();
+        int has = (had | (setHeaders.isEmpty() ? 0 : BasicProperty.HEADERS.flag)) & ~droppedFlags;
+        ByteBuf out = Unpooled.buffer().writeShort(has);
         for (BasicProperty property : BasicProperty.ALL) {
-            boolean present = (flags & property.flag) != 0;
-            if (property == BasicProperty.HEADERS) {
-                FieldTables.writeChanged(out, present ? in : Unpooled.copyInt(0), headers);
+            boolean present = (had & property.flag) != 0;
+            boolean kept = (has & property.flag) != 0;
+            if (property == BasicProperty.HEADERS && kept) {
+                FieldTables.writeChanged(out, present ? in : Unpooled.copyInt(0), setHeaders, droppedHeaders);
             } else if (present) {
                 int start = in.readerIndex();
                 property.read(in);
-                out.writeBytes(in, start, property.flag == dropped ? 0 : in.readerIndex() - start);
+                Value replacement = replaced.get(property);
+                if (replacement != null) {
+                    property.write(out, replacement);
+                } else if (kept) {
+                    out.writeBytes(in, start, in.readerIndex() - start);
+                }
             }
         }
         return ByteBufUtil.getBytes(out);

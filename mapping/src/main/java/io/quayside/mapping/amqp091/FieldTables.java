@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** AMQP 0-9-1's strings and field tables, with the type letters that RabbitMQ uses. */
 public final class FieldTables {
@@ -54,15 +55,15 @@ public final class FieldTables {
         writeSized(out, () -> writeFields(out, table));
     }
 
-    /** Copies the table at {@code original}, byte for byte, but for the fields that {@code changes} sets. */
-    static void writeChanged(ByteBuf out, ByteBuf original, Map<String, Value> changes) {
+    /** Copies the table at {@code original}, byte for byte, but for the fields that {@code changes} sets or that are dropped. */
+    static void writeChanged(ByteBuf out, ByteBuf original, Map<String, Value> changes, Set<String> dropped) {
         ByteBuf fields = sized(original);
         writeSized(out, () -> {
             while (fields.isReadable()) {
                 int start = fields.readerIndex();
                 String name = readShortString(fields);
                 readValue(fields, 0);
-                if (!changes.containsKey(name)) {
+                if (!changes.containsKey(name) && !dropped.contains(name)) {
                     out.writeBytes(fields, start, fields.readerIndex() - start);
                 }
             }

@@ -217,7 +217,7 @@ public final class Amqp10Writer {
         entry.put(Symbol.valueOf("first-time"), AmqpValues.toDate(death.firstAt()));
         entry.put(Symbol.valueOf("last-time"), AmqpValues.toDate(death.lastAt()));
         entry.put(Symbol.valueOf("exchange"), death.route().exchange());
-        entry.put(Symbol.valueOf("routing-keys"), new String[] {death.route().key()});
+        entry.put(Symbol.valueOf("routing-keys"), death.route().visibleKeys().toArray(String[]::new));
         if (death.ttlMillis() != Message.NO_TTL) {
             entry.put(Symbol.valueOf("ttl"), UnsignedInteger.valueOf(Math.min(death.ttlMillis(), MAX_UINT)));
         }

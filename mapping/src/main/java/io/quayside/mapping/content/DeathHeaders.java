@@ -27,9 +27,7 @@ public final class DeathHeaders {
     public static Map<String, Value> summary(List<Death> deaths) {
         Map<String, Value> headers = new LinkedHashMap<>();
         if (!deaths.isEmpty()) {
-            Death first = deaths.stream()
-                    .reduce((later, earlier) -> later.firstAt() < earlier.firstAt() ? later : earlier)
-                    .orElseThrow();
+            Death first = deaths.stream().filter(Death::isFirst).findFirst().orElseThrow();
             summarise("x-first-death-", first, headers);
             summarise("x-last-death-", deaths.get(0), headers);
         }
@@ -53,7 +51,10 @@ public final class DeathHeaders {
         entry.put("queue", Value.of(death.queue()));
         entry.put("time", new Value.Timestamp(death.firstAt()));
         entry.put("exchange", Value.of(death.route().exchange()));
-        entry.put("routing-keys", new Value.Array(List.of(Value.of(death.route().key()))));
+        entry.put(
+                "routing-keys",
+                new Value.Array(
+                        death.route().visibleKeys().stream().map(Value::of).toList()));
         if (death.ttlMillis() != Message.NO_TTL) {
             entry.put("original-expiration", Value.of(Long.toString(death.ttlMillis())));
         }

@@ -47,8 +47,7 @@ final class QueueActions {
     private QueueActions() {}
 
     static void create(Invocation call) {
-        Located queue = new Located(
-                call.caller().names().defaultAccount(), call.parameters().required("QueueName"));
+        Located queue = new Located(call.caller().home(), call.parameters().required("QueueName"));
         if (!call.parameters().structure("tags").names().isEmpty()) {
             throw SqsFault.notSupported("The parameter tags");
         }
@@ -90,7 +89,7 @@ final class QueueActions {
 
     static void list(Invocation call) {
         Parameters parameters = call.parameters();
-        Catalog.Account account = call.caller().names().defaultAccount();
+        Catalog.Account account = call.caller().home();
         OptionalLong pageSize = parameters.number("MaxResults", 1, MAX_LISTED);
         int limit = (int) pageSize.orElse(MAX_LISTED);
         String after =
@@ -125,7 +124,7 @@ final class QueueActions {
         Catalog.Account account = call.parameters()
                 .text("QueueOwnerAWSAccountId")
                 .map(names::account)
-                .orElse(names.defaultAccount());
+                .orElse(call.caller().home());
         Located queue = new Located(account, call.parameters().required("QueueName"));
         call.ask(
                 account,

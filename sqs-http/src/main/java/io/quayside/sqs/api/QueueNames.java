@@ -5,30 +5,21 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quayside.core.access.Catalog;
 import java.net.URI;
 import java.net.URLDecoder;
-import java.util.List;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Queue URLs and ARNs. Of a URL that comes back, only the path counts. */
 public record QueueNames(
-        List<Catalog.Account> accounts,
-        String region,
-        @Nullable URI publicUrl) {
+        Supplier<Catalog> catalog, String region, @Nullable URI publicUrl) {
     private static final Pattern PATH = Pattern.compile("(?:^|/)(\\d{12})/([^/?#]+)/?$");
 
     /** A queue's name within its account. */
     public record Located(Catalog.Account account, String name) {}
 
-    public Catalog.Account defaultAccount() {
-        return accounts.get(0);
-    }
-
     public Catalog.Account account(String id) {
-        return accounts.stream()
-                .filter(account -> account.id().equals(id))
-                .findFirst()
-                .orElseThrow(SqsFault::noSuchQueue);
+        return catalog.get().accountWithId(id).orElseThrow(SqsFault::noSuchQueue);
     }
 
     public Located locate(String url) {

@@ -66,11 +66,11 @@ public final class SignatureCheck {
         }
     }
 
-    public User verify(FullHttpRequest request, byte[] body, InetAddress from) {
-        return gatekeeper.unchecked().orElseGet(() -> signer(request, body, from));
+    public Gatekeeper.Signer verify(FullHttpRequest request, byte[] body, InetAddress from) {
+        return gatekeeper.uncheckedSigner().orElseGet(() -> signer(request, body, from));
     }
 
-    private User signer(FullHttpRequest request, byte[] body, InetAddress from) {
+    private Gatekeeper.Signer signer(FullHttpRequest request, byte[] body, InetAddress from) {
         String header = request.headers().get(HttpHeaderNames.AUTHORIZATION);
         if (header == null) {
             throw new SqsFault(SqsError.MISSING_AUTHENTICATION, "The request has no Authorization header.");
@@ -96,7 +96,7 @@ public final class SignatureCheck {
             throw new SqsFault(
                     SqsError.WRONG_SIGNATURE, "The signature does not match the request. Check the secret access key.");
         }
-        return signer.user();
+        return signer;
     }
 
     private void checkScope(Matcher authorization, String time) {

@@ -1,0 +1,116 @@
+package io.quayside.admin.definitions;
+
+import io.quayside.core.Broker;
+import io.quayside.core.Definitions;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.Topology;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** What RabbitMQ 3.8 to 4.x exports: a whole server or one vhost, by rabbitmqctl or by the management API. */
+public final class DefinitionsJson {
+    private final Findings findings = new Findings();
+    private final AccessJson access = new AccessJson(findings);
+    private final Set<String> vhosts = new LinkedHashSet<>();
+    private final Map<String, TopologyJson> topologies = new LinkedHashMap<>();
+
+    /** rabbitmqctl leaves out exclusive queues and internal exchanges, yet lists their bindings. */
+    private boolean byRabbitmqctl;
+
+    /** @throws Refusal with every mistake, one to a line */
+    public DefinitionsJson(byte[] json) {
+        Fields root = Fields.parse(json);
+        root.ignore(
+                "rabbit_version",
+                "rabbitmq_version",
+                "product_name",
+                "product_version",
+                "rabbitmq_definition_format",
+                "original_cluster_name",
+                "explanation");
+        root.optionalText("original_vhost_name").ifPresent(name -> addVhost(name, root));
+        findings.readEach(root, "vhosts", vhost -> {
+            byRabbitmqctl |= vhost.has("limits") && !root.has("product_name");
+            addVhost(vhost.name("name"), vhost);
+        });
+        findings.readEach(root, "users", access::user);
+        findings.readEach(root, "permissions", access::permission);
+        findings.readEach(root, "topic_permissions", access::topicPermission);
+        findings.readEach(root, "global_parameters", this::globalParameter);
+        findings.readEach(root, "parameters", this::parameter);
+        findings.readEach(
+                root,
+                "policies",
+                policy -> vhostOf(policy).policy(new Policy.Id(Policy.Kind.USER, policy.name("name")), policy));
+        findings.readEach(root, "exchanges", exchange -> vhostOf(exchange).exchange(exchange));
+        findings.readEach(root, "queues", queue -> vhostOf(queue).queue(queue));
+        findings.readEach(root, "bindings", binding -> vhostOf(binding).binding(binding));
+        findings.leaveOutUnread(root);
+        if (!findings.mistakes.isEmpty()) {
+            throw new Refusal(Refusal.Reason.INVALID, String.join("\n", findings.mistakes));
+        }
+    }
+
+    /**
+     * Loads all of it or none.
+     *
+     * @return what could not be carried over, and why
+     * @throws Refusal with every mistake, one to a line
+     */
+    public List<String> loadInto(Broker broker) throws IOException {
+        Map<String, Topology> byVhost = new LinkedHashMap<>();
+        topologies.forEach((name, json) -> byVhost.put(name, json.topology(byRabbitmqctl)));
+        List<String> leftOut = new ArrayList<>(findings.leftOut);
+        leftOut.addAll(broker.load(new Definitions(List.copyOf(vhosts), access.users, access.permissions, byVhost)));
+        return leftOut;
+    }
+
+    private void addVhost(String name, Fields settings) {
+        vhosts.add(name);
+        topology(name).settings(settings);
+    }
+
+    private void globalParameter(Fields parameter) {
+        String name = parameter.text("name");
+        if (parameter.hasContent("value") && !name.startsWith("internal")) {
+            findings.leaveOut("the global parameter '" + name + "'", "it is not supported");
+        }
+    }
+
+    private void parameter(Fields parameter) {
+        String component = parameter.text("component");
+        String name = parameter.text("name");
+        if (component.equals("operator_policy")) {
+            vhostOf(parameter).policy(new Policy.Id(Policy.Kind.OPERATOR, name), parameter.object("value"));
+        } else {
+            parameter.ignore("value");
+            findings.leaveOut(
+                    "the " + component + " '" + name + "' in vhost '" + vhostName(parameter) + "'",
+                    "it is not supported");
+        }
+    }
+
+    private TopologyJson vhostOf(Fields item) {
+        return topology(vhostName(item));
+    }
+
+    /** The export of one vhost names it once or, from RabbitMQ 3, not at all. */
+    private String vhostName(Fields item) {
+        return vhosts.size() > 1
+                ? item.text("vhost")
+                : item.optionalText("vhost")
+                        .or(() -> vhosts.stream().findFirst())
+                        .orElse(Catalog.DEFAULT_VHOST);
+    }
+
+    private TopologyJson topology(String vhost) {
+        return topologies.computeIfAbsent(vhost, first -> new TopologyJson(vhost, findings));
+    }
+}

@@ -1,0 +1,213 @@
+package io.quayside.admin.definitions;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonLocation;
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadConstraints;
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Refusal;
+import java.io.IOException;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** One JSON object, which knows its place in the document and which of its fields nobody has read. */
+final class Fields {
+    private static final int MAX_NAME_BYTES = 255;
+    private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
+                    .streamReadConstraints(
+                            StreamReadConstraints.builder().maxNestingDepth(24).build())
+                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .build())
+            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
+
+    private final JsonNode node;
+    private final String place;
+    private final Set<String> read = new HashSet<>();
+
+    private Fields(JsonNode node, String place) {
+        this.place = place;
+        this.node = asObject(node);
+    }
+
+    static Fields parse(byte[] json) {
+        try {
+            JsonNode root = JSON.readTree(json);
+            if (!root.isObject()) {
+                throw new Refusal(Refusal.Reason.INVALID, "expected a JSON object");
+            }
+            return new Fields(root, "");
+        } catch (JsonProcessingException e) {
+            JsonLocation at = e.getLocation();
+            String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
+            throw new Refusal(Refusal.Reason.INVALID, "not valid JSON" + where + ": " + e.getOriginalMessage());
+        } catch (IOException e) {
+            throw new Refusal(Refusal.Reason.INVALID, "not valid JSON: " + e.getMessage());
+        }
+    }
+
+    /** rabbitmqctl writes some objects as lists of pairs, and an empty one as an empty list. */
+    private JsonNode asObject(JsonNode given) {
+        if (given.isObject()) {
+            return given;
+        }
+        ObjectNode object = JsonNodeFactory.instance.objectNode();
+        boolean pairs = given.isArray() || given.isMissingNode() || given.isNull();
+        for (JsonNode pair : given) {
+            pairs &= pair.isArray() && pair.size() == 2 && pair.get(0).isTextual();
+            if (pairs) {
+                object.set(pair.get(0).asText(), pair.get(1));
+            }
+        }
+        if (!pairs) {
+            throw mistake("expected an object");
+        }
+        return object;
+    }
+
+    Refusal mistake(String what) {
+        return new Refusal(Refusal.Reason.INVALID, place.isEmpty() ? what : place + ": " + what);
+    }
+
+    boolean has(String name) {
+        return node.hasNonNull(name);
+    }
+
+    /** Whether the field is there, and says more than nothing. */
+    boolean hasContent(String name) {
+        JsonNode value = field(name);
+        return value.isContainerNode() ? !value.isEmpty() : !value.asText("").isEmpty();
+    }
+
+    Optional<String> optionalText(String name) {
+        JsonNode value = field(name);
+        if (has(name) && !value.isTextual()) {
+            throw mistake("'" + name + "' must be a string");
+        }
+        return Optional.ofNullable(value.textValue());
+    }
+
+    String text(String name) {
+        return optionalText(name).orElseThrow(() -> mistake("'" + name + "' is missing"));
+    }
+
+    /** A text that AMQP can carry as a routing key. */
+    String key(String name) {
+        String key = optionalText(name).orElse("");
+        if (key.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+            throw mistake("'" + name + "' is longer than " + MAX_NAME_BYTES + " bytes");
+        }
+        return key;
+    }
+
+    String name(String name) {
+        if (text(name).isEmpty()) {
+            throw mistake("'" + name + "' is empty");
+        }
+        return key(name);
+    }
+
+    boolean flag(String name, boolean absent) {
+        return switch (field(name).asText(Boolean.toString(absent))) {
+            case "true" -> true;
+            case "false" -> false;
+            default -> throw mistake("'" + name + "' must be true or false");
+        };
+    }
+
+    long number(String name, long absent) {
+        String text = field(name).asText(Long.toString(absent));
+        if (!text.matches("-?\\d{1,18}")) {
+            throw mistake("'" + name + "' must be a whole number");
+        }
+        return Long.parseLong(text);
+    }
+
+    /** A list of strings or, as RabbitMQ 3.8 wrote them, one string with commas. */
+    List<String> words(String name) {
+        JsonNode value = field(name);
+        Stream<String> words = value.isArray()
+                ? value.valueStream().map(JsonNode::asText)
+                : Pattern.compile(",").splitAsStream(optionalText(name).orElse(""));
+        return words.map(String::strip).filter(word -> !word.isEmpty()).toList();
+    }
+
+    Fields object(String name) {
+        return new Fields(field(name), child(name));
+    }
+
+    List<Fields> objects(String name) {
+        JsonNode list = field(name);
+        if (has(name) && !list.isArray()) {
+            throw mistake("'" + name + "' must be a list");
+        }
+        return IntStream.range(0, list.size())
+                .mapToObj(i -> new Fields(list.get(i), child(name) + "[" + i + "]"))
+                .toList();
+    }
+
+    Map<String, Value> table(String name) {
+        return table(object(name).node);
+    }
+
+    boolean saysTheSameAs(Fields other) {
+        return node.equals(other.node);
+    }
+
+    void ignore(String... names) {
+        read.addAll(List.of(names));
+    }
+
+    /** The places of the fields that say something and have not been read. */
+    List<String> unread() {
+        return node.propertyStream()
+                .map(Map.Entry::getKey)
+                .filter(name -> !read.contains(name) && hasContent(name))
+                .map(this::child)
+                .toList();
+    }
+
+    private JsonNode field(String name) {
+        read.add(name);
+        return node.path(name);
+    }
+
+    private String child(String name) {
+        return place.isEmpty() ? name : place + "." + name;
+    }
+
+    private static Map<String, Value> table(JsonNode object) {
+        Map<String, Value> table = new LinkedHashMap<>();
+        object.forEachEntry((name, value) -> table.put(name, value(value)));
+        return table;
+    }
+
+    private static Value value(JsonNode json) {
+        return switch (json.getNodeType()) {
+            case STRING -> Value.of(json.textValue());
+            case BOOLEAN -> new Value.Bool(json.booleanValue());
+            case NUMBER ->
+                json.isIntegralNumber() && json.canConvertToLong()
+                        ? Value.of(json.longValue())
+                        : new Value.Float64(json.doubleValue());
+            case ARRAY -> new Value.Array(json.valueStream().map(Fields::value).toList());
+            case OBJECT -> new Value.Table(table(json));
+            default -> new Value.Null();
+        };
+    }
+}

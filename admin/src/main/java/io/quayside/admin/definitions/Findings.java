@@ -1,0 +1,48 @@
+package io.quayside.admin.definitions;
+
+import io.quayside.core.request.Refusal;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+
+/** What reading a definitions file turns up: mistakes, which stop it being loaded, and things that are left out. */
+final class Findings {
+    final List<String> mistakes = new ArrayList<>();
+    final List<String> leftOut = new ArrayList<>();
+    private final Map<String, Fields> seen = new HashMap<>();
+
+    void leaveOut(String what, String why) {
+        leftOut.add(what + ": " + why);
+    }
+
+    /** Reads each object of a list, whatever was wrong with those before it. */
+    void readEach(Fields parent, String list, Consumer<Fields> reader) {
+        attempt(() -> parent.objects(list)
+                .forEach(item -> attempt(() -> {
+                    reader.accept(item);
+                    leaveOutUnread(item);
+                })));
+    }
+
+    void leaveOutUnread(Fields object) {
+        object.unread().forEach(place -> leaveOut(place, "there is no such setting here"));
+    }
+
+    /** Two entries for one thing are a mistake unless they say the same. */
+    void requireFirst(Fields entry, String described) {
+        Fields earlier = seen.putIfAbsent(described, entry);
+        if (earlier != null && !earlier.saysTheSameAs(entry)) {
+            throw entry.mistake(described + " is given twice, differently");
+        }
+    }
+
+    private void attempt(Runnable step) {
+        try {
+            step.run();
+        } catch (Refusal mistake) {
+            mistakes.add(mistake.text());
+        }
+    }
+}

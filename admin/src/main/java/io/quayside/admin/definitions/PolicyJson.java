@@ -1,0 +1,39 @@
+package io.quayside.admin.definitions;
+
+import io.quayside.core.topology.NamePattern;
+import io.quayside.core.topology.Policy;
+import java.util.Locale;
+import java.util.stream.Stream;
+
+/** A policy as RabbitMQ writes it. */
+public final class PolicyJson {
+    private PolicyJson() {}
+
+    /** @throws Refusal if it is no policy */
+    public static Policy read(Policy.Id id, byte[] json) {
+        return read(id, Fields.parse(json));
+    }
+
+    static Policy read(Policy.Id id, Fields policy) {
+        String applyTo = policy.optionalText("apply-to").orElse("all");
+        Policy.Scope scope = Stream.of(Policy.Scope.values())
+                .filter(known -> known.name().toLowerCase(Locale.ROOT).equals(applyTo))
+                .findFirst()
+                .orElseThrow(() -> policy.mistake(
+                        "'apply-to' must be all, exchanges, queues, classic_queues, quorum_queues or streams, not '"
+                                + applyTo + "'"));
+        if (!policy.has("definition")) {
+            throw policy.mistake("'definition' is missing");
+        }
+        try {
+            return new Policy(
+                    id,
+                    new NamePattern(policy.text("pattern")),
+                    scope,
+                    policy.number("priority", 0),
+                    policy.table("definition"));
+        } catch (IllegalArgumentException e) {
+            throw policy.mistake(String.valueOf(e.getMessage()));
+        }
+    }
+}

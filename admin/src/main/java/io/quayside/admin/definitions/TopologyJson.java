@@ -1,0 +1,125 @@
+package io.quayside.admin.definitions;
+
+import io.quayside.core.message.Value;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.Topology;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Reads what a definitions file declares in one vhost. */
+final class TopologyJson {
+    /** The types of queue that RabbitMQ has and that are not queues here. */
+    private static final Set<String> FOREIGN_QUEUE_TYPES = Set.of("stream", "rabbit_mqtt_qos0_queue");
+
+    private final String vhost;
+    private final Findings findings;
+    private final List<Policy> policies = new ArrayList<>();
+    private final List<ExchangeDefinition> exchanges = new ArrayList<>();
+    private final List<QueueDefinition> queues = new ArrayList<>();
+    private final List<Binding> bindings = new ArrayList<>();
+    private final Set<Resource> leftOut = new HashSet<>();
+    private @Nullable String defaultQueueType;
+
+    TopologyJson(String vhost, Findings findings) {
+        this.vhost = vhost;
+        this.findings = findings;
+    }
+
+    Topology topology(boolean omitsSomeEnds) {
+        return new Topology(defaultQueueType, policies, exchanges, queues, bindings, omitsSomeEnds);
+    }
+
+    void settings(Fields settings) {
+        // Limits come again as a parameter, and are listed from there.
+        settings.ignore("limits", "description", "tags");
+        String inMetadata =
+                settings.object("metadata").optionalText("default_queue_type").orElse("undefined");
+        String type = settings.optionalText("default_queue_type")
+                .filter(stated -> !stated.equals("undefined"))
+                .orElse(inMetadata);
+        if (type.equals(QueueSetting.CLASSIC) || type.equals(QueueSetting.QUORUM)) {
+            defaultQueueType = type;
+        } else if (!type.equals("undefined")) {
+            findings.leaveOut("the default queue type of vhost '" + vhost + "'", "'" + type + "' is not supported");
+        }
+    }
+
+    void policy(Policy.Id id, Fields policy) {
+        findings.requireFirst(policy, id + " in vhost '" + vhost + "'");
+        policies.add(PolicyJson.read(id, policy));
+    }
+
+    void exchange(Fields exchange) {
+        Resource resource = Resource.exchange(exchange.name("name"));
+        String type = exchange.text("type");
+        boolean durable = exchange.flag("durable", true);
+        boolean autoDelete = exchange.flag("auto_delete", false);
+        boolean internal = exchange.flag("internal", false);
+        Map<String, Value> arguments = exchange.table("arguments");
+        findings.requireFirst(exchange, resource.describeIn(vhost));
+        String routingType = type.equals(ExchangeType.DELAYED.label())
+                ? arguments
+                        .getOrDefault(ExchangeDefinition.DELAYED_TYPE, Value.of(type))
+                        .show()
+                : type;
+        // A plugin's type starts so. Any other that is unknown is a slip of the pen.
+        if (routingType.startsWith("x-") && ExchangeType.named(routingType).isEmpty()) {
+            leaveOut(resource, routingType);
+            return;
+        }
+        ExchangeType known = ExchangeType.named(type)
+                .orElseThrow(() -> exchange.mistake(resource + " has the unknown exchange type '" + type + "'"));
+        exchanges.add(new ExchangeDefinition(resource.name(), known, durable, autoDelete, internal, arguments));
+    }
+
+    void queue(Fields queue) {
+        Resource resource = Resource.queue(queue.name("name"));
+        boolean durable = queue.flag("durable", true);
+        boolean autoDelete = queue.flag("auto_delete", false);
+        Map<String, Value> arguments = queue.table("arguments");
+        String typeKey = QueueSetting.QUEUE_TYPE.key();
+        arguments.remove(typeKey, Value.of("undefined"));
+        queue.optionalText("type").ifPresent(type -> arguments.putIfAbsent(typeKey, Value.of(type)));
+        findings.requireFirst(queue, resource.describeIn(vhost));
+        if (arguments.get(typeKey) instanceof Value.Text type && FOREIGN_QUEUE_TYPES.contains(type.value())) {
+            leaveOut(resource, type.value());
+        } else {
+            queues.add(new QueueDefinition(resource.name(), Door.AMQP, durable, false, autoDelete, arguments));
+        }
+    }
+
+    /** To be called after all exchanges and queues. */
+    void binding(Fields json) {
+        String name = json.name("destination");
+        Resource destination = switch (json.text("destination_type")) {
+            case "queue" -> Resource.queue(name);
+            case "exchange" -> Resource.exchange(name);
+            default -> throw json.mistake("'destination_type' must be queue or exchange");
+        };
+        Binding binding =
+                new Binding(json.text("source"), destination, json.key("routing_key"), json.table("arguments"));
+        if (binding.exchange().isEmpty()) {
+            findings.leaveOut(binding.describeIn(vhost), "the default exchange takes no bindings");
+        } else if (leftOut.contains(binding.source()) || leftOut.contains(destination)) {
+            findings.leaveOut(binding.describeIn(vhost), "one of its ends is left out");
+        } else {
+            bindings.add(binding);
+        }
+    }
+
+    private void leaveOut(Resource resource, String type) {
+        leftOut.add(resource);
+        findings.leaveOut(resource.describeIn(vhost), "the type '" + type + "' is not supported");
+    }
+}

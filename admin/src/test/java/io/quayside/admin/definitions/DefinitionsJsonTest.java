@@ -1,0 +1,197 @@
+package io.quayside.admin.definitions;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quayside.core.Broker;
+import io.quayside.core.access.User;
+import io.quayside.core.message.HeaderReader;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.QueueDefinition;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.ByteBuffer;
+import java.nio.charset.Charset;
+import java.security.MessageDigest;
+import java.time.InstantSource;
+import java.util.Base64;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class DefinitionsJsonTest {
+    private static final HeaderReader NO_HEADERS = new HeaderReader() {
+        @Override
+        public Map<String, Value> headers(Message message) {
+            return Map.of();
+        }
+
+        @Override
+        public Value property(Message message, Property property) {
+            return null;
+        }
+    };
+
+    private Broker broker;
+
+    @BeforeEach
+    void open() throws IOException {
+        broker = Broker.open(new Broker.Options(
+                null, false, 64 << 20, InstantSource.system(), NO_HEADERS, Throwable::printStackTrace));
+    }
+
+    @AfterEach
+    void close() throws IOException {
+        broker.close();
+    }
+
+    private List<String> load(String json) throws IOException {
+        return new DefinitionsJson(json.replace('\'', '"').getBytes(UTF_8)).loadInto(broker);
+    }
+
+    private <R> R ask(String vhost, Request<R> request) throws IOException {
+        return broker.vhost(vhost).orElseThrow().administer(request);
+    }
+
+    private List<String> queues(String vhost) throws IOException {
+        return ask(vhost, new Request.ListQueues("", "", 10));
+    }
+
+    private Optional<User> logIn(String user, String password) {
+        return broker.gatekeeper().logIn(user, password, InetAddress.getLoopbackAddress());
+    }
+
+    @ParameterizedTest
+    @CsvSource({"sha256, SHA-256", "sha512, SHA-512", "md5, MD5"})
+    void aUserKeepsTheirPasswordAndTags(String scheme, String algorithm) throws Exception {
+        byte[] digest = MessageDigest.getInstance(algorithm).digest("saltsecret".getBytes(UTF_8));
+        String hash = Base64.getEncoder()
+                .encodeToString(ByteBuffer.allocate(4 + digest.length)
+                        .put("salt".getBytes(UTF_8))
+                        .put(digest)
+                        .array());
+
+        load(
+                "{'users':[{'name':'u','password_hash':'%s','hashing_algorithm':'rabbit_password_hashing_%s','tags':'monitoring, policymaker'}]}"
+                        .formatted(hash, scheme));
+
+        assertThat(logIn("u", "secret")).map(User::tags).hasValue(List.of("monitoring", "policymaker"));
+        assertThat(logIn("u", "wrong")).isEmpty();
+    }
+
+    @Test
+    void aUserWithoutAPasswordCannotLogIn() throws Exception {
+        load("{'users':[{'name':'certificate','password_hash':'','tags':[]}]}");
+
+        assertThat(logIn("certificate", "")).isEmpty();
+        assertThat(logIn("certificate", "anything")).isEmpty();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "'queues':[{'vhost':'new','name':'q','arguments':{'x-message-ttl':'soon'}}] | queue 'q' in vhost 'new': invalid arg 'x-message-ttl'",
+                "'queues':[{'vhost':'absent','name':'q'}] | there is no vhost 'absent'",
+                "'queues':[{'vhost':'new','name':'q','durable':'yes'}] | queues[0]: 'durable' must be true or false",
+                "'queues':[{'name':'q'}] | queues[0]: 'vhost' is missing",
+                "'queues':[{'vhost':'/','name':'q'},{'vhost':'/','name':'q','durable':false}] | is given twice",
+                "'queues':{} | 'queues' must be a list",
+                "'bindings':[{'vhost':'new','source':'amq.topic','destination':'q','destination_type':'queue'}] | there is no queue 'q'",
+                "'bindings':[{'vhost':'/','source':'amq.match','destination':'x','destination_type':'exchange','arguments':{'x-match':'some'}}] | x-match",
+                "'permissions':[{'vhost':'new','user':'nobody','configure':'','write':'','read':''}] | there is no such user",
+                "'permissions':[{'vhost':'new','user':'u','configure':'*','write':'','read':''}] | '*' is not a regular expression",
+                "'policies':[{'vhost':'new','name':'p','pattern':'','definition':{'expires':0}}] | policy 'p' in vhost 'new': expires '0'",
+                "'queues':[] 'bindings':[] | not valid JSON at line 2"
+            })
+    void oneMistakeKeepsEverythingOut(String wrong, String cause) {
+        String json =
+                "{'vhosts':[{'name':'new'},{'name':'/'}],'users':[{'name':'u','password':'p'}],'exchanges':[{'vhost':'/','name':'x','type':'topic'}],\n"
+                        + wrong + "}";
+
+        assertThatThrownBy(() -> load(json)).isInstanceOf(Refusal.class).hasMessageContaining(cause);
+
+        assertThat(broker.vhost("new")).isEmpty();
+        assertThat(logIn("u", "p")).isEmpty();
+        assertThatThrownBy(() -> ask("/", new Request.InspectExchange("x"))).hasMessageContaining("no exchange 'x'");
+    }
+
+    @Test
+    void whatCannotBeCarriedOverIsListedAndTheRestIsLoaded() throws Exception {
+        List<String> leftOut = load("""
+                {'rabbit_version': '3.8.9',
+                 'vhosts': [{'name': '/', 'limits': [['max-queues', 9]]}],
+                 'global_parameters': [{'name': 'internal_cluster_id', 'value': 'x'}, {'name': 'cluster_name', 'value': 'old'}],
+                 'parameters': [{'vhost': '/', 'component': 'shovel', 'name': 'out', 'value': {'src-uri': 'amqp://u:secret@h'}},
+                                {'vhost': '/', 'component': 'operator_policy', 'name': 'cap',
+                                 'value': {'pattern': '', 'definition': [['max-length', 3]]}}],
+                 'policies': [{'vhost': '/', 'name': 'ha', 'pattern': '', 'definition': {'ha-mode': 'all', 'expires': 99999}}],
+                 'exchanges': [{'vhost': '/', 'name': 'dice', 'type': 'x-random'}],
+                 'queues': [{'vhost': '/', 'name': 'log', 'type': 'stream'}, {'vhost': '/', 'name': 'q', 'durabel': true}],
+                 'bindings': [{'vhost': '/', 'source': 'dice', 'destination': 'q', 'destination_type': 'queue'},
+                              {'vhost': '/', 'source': 'amq.topic', 'destination': 'exclusive', 'destination_type': 'queue'}]}""");
+
+        assertThat(leftOut)
+                .containsExactly(
+                        "the global parameter 'cluster_name': it is not supported",
+                        "the shovel 'out' in vhost '/': it is not supported",
+                        "exchange 'dice' in vhost '/': the type 'x-random' is not supported",
+                        "queue 'log' in vhost '/': the type 'stream' is not supported",
+                        "queues[1].durabel: there is no such setting here",
+                        "the binding '' from exchange 'dice' to queue 'q' in vhost '/': one of its ends is left out",
+                        "the key 'ha-mode' of policy 'ha' in vhost '/': it is not supported",
+                        "the binding '' from exchange 'amq.topic' to queue 'exclusive' in vhost '/': no queue 'exclusive' in vhost '/'");
+        assertThat(queues("/")).containsExactly("q");
+    }
+
+    @Test
+    void loadingAgainChangesNothingAndAQueueThatDiffersIsKept() throws Exception {
+        load("{'queues':[{'name':'q'}]}");
+
+        assertThat(load("{'queues':[{'name':'q'}]}")).isEmpty();
+        assertThat(load("{'queues':[{'name':'q','arguments':{'x-max-length':0}}]}"))
+                .singleElement()
+                .asString()
+                .startsWith("queue 'q' in vhost '/': inequivalent arg 'x-max-length'");
+    }
+
+    @Test
+    void aVhostsDefaultQueueTypeIsThatOfAQueueDeclaredWithoutOne() throws Exception {
+        load(
+                "{'original_vhost_name':'shop','default_queue_type':'quorum','queues':[{'name':'q','arguments':{'x-queue-type':'quorum'}}]}");
+
+        assertThat(ask("shop", new Request.DeclareQueue(QueueDefinition.durable("q", Door.AMQP, Map.of())))
+                        .definition()
+                        .isQuorum())
+                .isTrue();
+        assertThat(ask(
+                                "shop",
+                                new Request.DeclareQueue(
+                                        new QueueDefinition("brief", Door.AMQP, false, false, true, Map.of())))
+                        .definition()
+                        .isQuorum())
+                .isFalse();
+    }
+
+    /** As Notepad and PowerShell save it. */
+    @ParameterizedTest
+    @ValueSource(strings = {"UTF-8", "UTF-16LE"})
+    void aByteOrderMarkAndWindowsLineEndsMakeNoDifference(String charset) throws Exception {
+        new DefinitionsJson("\uFEFF{\r\n\"queues\": [{\"name\": \"café\"}]\r\n}\r\n".getBytes(Charset.forName(charset)))
+                .loadInto(broker);
+
+        assertThat(queues("/")).containsExactly("café");
+    }
+}

@@ -1,0 +1,135 @@
+package io.quayside.amqp.v091;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Request;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** A channel's delivery tags, the leases that they stand for, and the methods that end those. */
+final class Acknowledgements {
+    private final ChannelSession channel;
+
+    /** In the order of their tags. */
+    private Map<Long, Receipt> unacknowledged = new LinkedHashMap<>();
+
+    private long lastDeliveryTag;
+
+    /** What the open transaction has acknowledged or rejected. Null unless the channel is transactional. */
+    private @Nullable List<Pending> uncommitted;
+
+    private record Pending(Map<Long, Receipt> deliveries, Outcome outcome) {}
+
+    Acknowledgements(ChannelSession channel) {
+        this.channel = channel;
+    }
+
+    long tag(Delivery delivery, boolean noAck) {
+        lastDeliveryTag++;
+        if (!noAck) {
+            unacknowledged.put(lastDeliveryTag, delivery.receipt());
+        }
+        return lastDeliveryTag;
+    }
+
+    void ack(Arguments arguments) {
+        settle(take(arguments.int64(), arguments.bit()), Outcome.ACCEPTED);
+    }
+
+    void nack(Arguments arguments) {
+        settle(take(arguments.int64(), arguments.bit()), arguments.bit() ? Outcome.FAILED : Outcome.REJECTED);
+    }
+
+    void reject(Arguments arguments) {
+        settle(take(arguments.int64(), false), arguments.bit() ? Outcome.FAILED : Outcome.REJECTED);
+    }
+
+    /** Takes effect at once, in a transaction too. */
+    void recover(Method method, Arguments arguments) {
+        if (!arguments.bit()) {
+            throw new AmqpError(ReplyCode.NOT_IMPLEMENTED, "requeue=false");
+        }
+        channel.ask(
+                method,
+                request(take(0, true), Outcome.FAILED),
+                method == Method.BASIC_RECOVER_ASYNC,
+                Method.BASIC_RECOVER_OK);
+    }
+
+    boolean isTransactional() {
+        return uncommitted != null;
+    }
+
+    void selectTransactions() {
+        uncommitted = requireNonNullElse(uncommitted, new ArrayList<>());
+    }
+
+    void commit() {
+        List<Request.Settle> settlements = endTransaction().stream()
+                .map(pending -> request(pending.deliveries(), pending.outcome()))
+                .toList();
+        channel.ask(Method.TX_COMMIT, new Request.Commit(settlements), false, Method.TX_COMMIT_OK);
+    }
+
+    /** The messages are not requeued: they are unacknowledged again. */
+    void rollBack() {
+        SortedMap<Long, Receipt> all = new TreeMap<>(unacknowledged);
+        endTransaction().forEach(pending -> all.putAll(pending.deliveries()));
+        unacknowledged = new LinkedHashMap<>(all);
+        channel.ask(Method.TX_ROLLBACK, new Request.Rollback(), false, Method.TX_ROLLBACK_OK);
+    }
+
+    private List<Pending> endTransaction() {
+        List<Pending> ended = uncommitted;
+        if (ended == null) {
+            throw new AmqpError(ReplyCode.PRECONDITION_FAILED, "channel is not transactional");
+        }
+        uncommitted = new ArrayList<>();
+        return ended;
+    }
+
+    private void settle(Map<Long, Receipt> deliveries, Outcome outcome) {
+        if (uncommitted == null) {
+            channel.core().tell(request(deliveries, outcome));
+        } else if (!deliveries.isEmpty()) {
+            uncommitted.add(new Pending(deliveries, outcome));
+        }
+    }
+
+    private static Request.Settle request(Map<Long, Receipt> deliveries, Outcome outcome) {
+        return new Request.Settle(List.copyOf(deliveries.values()), outcome);
+    }
+
+    /** With {@code multiple}, every delivery up to the tag; or all of them, if the tag is 0. */
+    private Map<Long, Receipt> take(long tag, boolean multiple) {
+        boolean all = multiple && tag == 0;
+        if (!all && !unacknowledged.containsKey(tag)) {
+            throw new AmqpError(ReplyCode.PRECONDITION_FAILED, "unknown delivery tag " + Long.toUnsignedString(tag));
+        }
+        if (!multiple) {
+            return Map.of(tag, requireNonNull(unacknowledged.remove(tag)));
+        }
+        Map<Long, Receipt> taken = new LinkedHashMap<>();
+        for (Iterator<Map.Entry<Long, Receipt>> oldest =
+                        unacknowledged.entrySet().iterator();
+                oldest.hasNext(); ) {
+            Map.Entry<Long, Receipt> next = oldest.next();
+            if (!all && next.getKey() > tag) {
+                break;
+            }
+            taken.put(next.getKey(), next.getValue());
+            oldest.remove();
+        }
+        return taken;
+    }
+}

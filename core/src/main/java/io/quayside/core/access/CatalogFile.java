@@ -1,0 +1,62 @@
+package io.quayside.core.access;
+
+import io.quayside.core.binary.Decoder;
+import io.quayside.core.binary.Encoder;
+import io.quayside.core.disk.WholeFile;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** The stored form of a catalog. */
+public final class CatalogFile {
+    private CatalogFile() {}
+
+    public static Catalog read(Path file) throws IOException {
+        Decoder in = new Decoder(WholeFile.read(file));
+        return Catalog.EMPTY.with(
+                in.list(from -> new Catalog.Account(from.text(), from.text())),
+                in.list(CatalogFile::readUser),
+                in.list(CatalogFile::readPermission));
+    }
+
+    public static void write(Path file, Catalog catalog) throws IOException {
+        Encoder out = new Encoder()
+                .list(
+                        catalog.accounts().values(),
+                        (to, account) -> to.text(account.vhost()).text(account.id()))
+                .list(catalog.users().values(), CatalogFile::writeUser)
+                .list(catalog.permissions().values(), CatalogFile::writePermission);
+        WholeFile.write(file, out.toArray());
+    }
+
+    private static User readUser(Decoder in) {
+        return new User(
+                in.text(),
+                new PasswordHash(in.text(), in.text()),
+                in.list(Decoder::text),
+                in.list(from -> new User.AccessKey(from.text(), from.text(), from.text())));
+    }
+
+    private static void writeUser(Encoder out, User user) {
+        out.text(user.name())
+                .text(user.password().algorithm())
+                .text(user.password().encoded());
+        out.list(user.tags(), Encoder::text);
+        out.list(user.keys(), (to, key) -> to.text(key.id()).text(key.secret()).text(key.vhost()));
+    }
+
+    private static Permission readPermission(Decoder in) {
+        return new Permission(
+                new Permission.Place(in.text(), in.text(), in.text()),
+                Map.of(Access.CONFIGURE, in.text(), Access.WRITE, in.text(), Access.READ, in.text()));
+    }
+
+    private static void writePermission(Encoder out, Permission permission) {
+        Permission.Place place = permission.place();
+        out.text(place.user()).text(place.vhost()).text(place.topicExchange());
+        Stream.of(Access.CONFIGURE, Access.WRITE, Access.READ)
+                .map(permission::pattern)
+                .forEach(out::text);
+    }
+}

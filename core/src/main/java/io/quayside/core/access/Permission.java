@@ -1,0 +1,54 @@
+package io.quayside.core.access;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.topology.NamePattern;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The names that a user may touch in one place, for each kind of access. An empty pattern allows none. */
+public final class Permission {
+    private final Place place;
+    private final Map<Access, String> patterns;
+    private final Map<Access, NamePattern> compiled = new EnumMap<>(Access.class);
+
+    /** @param topicExchange empty for the vhost's queues and exchanges, or else the one whose routing keys are meant */
+    public record Place(String user, String vhost, String topicExchange) {
+        public Place(String user, String vhost) {
+            this(user, vhost, "");
+        }
+    }
+
+    /** @throws IllegalArgumentException if a pattern is no regular expression */
+    public Permission(Place place, Map<Access, String> patterns) {
+        this.place = place;
+        this.patterns = Map.copyOf(patterns);
+        for (Access access : Access.values()) {
+            compiled.put(access, new NamePattern(pattern(access).isEmpty() ? "^$" : expand(pattern(access))));
+        }
+    }
+
+    public Place place() {
+        return place;
+    }
+
+    String pattern(Access access) {
+        return patterns.getOrDefault(access, "");
+    }
+
+    boolean allows(Access access, String name) {
+        return requireNonNull(compiled.get(access)).isFoundIn(name);
+    }
+
+    /** Only MQTT has a client id, so that variable stands for itself. */
+    private String expand(String pattern) {
+        Map<String, String> variables =
+                Map.of("username", place.user(), "vhost", place.vhost(), "client_id", "{client_id}");
+        return Pattern.compile("\\{(username|vhost|client_id)}")
+                .matcher(pattern)
+                .replaceAll(found -> Matcher.quoteReplacement(Pattern.quote(
+                        place.topicExchange().isEmpty() ? found.group() : variables.get(found.group(1)))));
+    }
+}

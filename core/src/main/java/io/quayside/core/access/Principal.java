@@ -1,0 +1,45 @@
+package io.quayside.core.access;
+
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A user in a vhost. It answers from the catalog as that is now, so a change reaches open connections too. */
+public final class Principal {
+    /** The server itself, which may do anything. */
+    public static final Principal SERVER = new Principal(new Permission.Place("", ""), () -> Catalog.EMPTY);
+
+    private final Permission.Place place;
+    private final Supplier<Catalog> catalog;
+
+    Principal(Permission.Place place, Supplier<Catalog> catalog) {
+        this.place = place;
+        this.catalog = catalog;
+    }
+
+    public String user() {
+        return place.user();
+    }
+
+    /** Why the user may not use the vhost at all, if that is so. */
+    public Optional<String> objection() {
+        return this == SERVER || permission(place) != null
+                ? Optional.empty()
+                : Optional.of("access to vhost '" + place.vhost() + "' refused for user '" + place.user() + "'");
+    }
+
+    public boolean may(Access access, String name) {
+        Permission permission = permission(place);
+        return permission == null ? this == SERVER : permission.allows(access, name);
+    }
+
+    /** Every key is allowed on an exchange for which the user has no topic permission. */
+    public boolean mayUseTopic(Access access, String exchange, String key) {
+        Permission permission = permission(new Permission.Place(place.user(), place.vhost(), exchange));
+        return permission == null || permission.allows(access, key);
+    }
+
+    private @Nullable Permission permission(Permission.Place at) {
+        return catalog.get().permissions().get(at);
+    }
+}

@@ -1,0 +1,18 @@
+package io.quayside.core.request;
+
+import io.quayside.core.topology.QueueRules;
+
+/**
+ * How a consumer wants to be served.
+ *
+ * @param prefetch the most leases that it holds at once, or 0 for no limit
+ * @param credit the most deliveries that it gets in all, until a {@link Request.Credit} raises it
+ * @param priority it gets messages only while none with a higher one has room
+ * @param timeoutMillis how long it may hold a lease, if that is less than its queue allows
+ */
+public record ConsumerTerms(
+        boolean autoSettle, boolean exclusive, int prefetch, long credit, long priority, long timeoutMillis) {
+    public static ConsumerTerms plain(boolean autoSettle, int prefetch) {
+        return new ConsumerTerms(autoSettle, false, prefetch, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT);
+    }
+}

@@ -1,0 +1,83 @@
+package io.quayside.core.topology;
+
+import io.quayside.core.message.Value;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** A vhost's policies, and RabbitMQ's precedence among them and what a client declared. */
+public final class Policies {
+    private static final Comparator<Policy> STRONGEST_FIRST = Comparator.comparingLong(Policy::priority)
+            .reversed()
+            .thenComparing(policy -> policy.id().name());
+
+    private final Map<Policy.Id, Policy> byId = new LinkedHashMap<>();
+
+    public void set(Policy policy) {
+        byId.put(policy.id(), policy);
+    }
+
+    public void clear(Policy.Id id) {
+        byId.remove(id);
+    }
+
+    public @Nullable Policy find(Policy.Id id) {
+        return byId.get(id);
+    }
+
+    public Collection<Policy> all() {
+        return Collections.unmodifiableCollection(byId.values());
+    }
+
+    /** The exchange that takes what this one cannot route. Its own argument wins. */
+    public @Nullable String alternateOf(ExchangeDefinition exchange) {
+        Value named = strongest(Policy.Kind.USER, policy -> policy.covers(exchange))
+                .map(policy -> policy.definition().get(ExchangeDefinition.ALTERNATE))
+                .orElse(null);
+        return exchange.arguments().getOrDefault(ExchangeDefinition.ALTERNATE, named) instanceof Value.Text name
+                ? name.value()
+                : null;
+    }
+
+    /** Of two limits the lower holds. Otherwise an operator's policy beats a user's, and an argument beats both. */
+    public QueueRules rulesFor(QueueDefinition queue) {
+        if (byId.isEmpty() || queue.isServersOwn()) {
+            return QueueRules.of(queue);
+        }
+        Map<QueueSetting, Value> imposed = new EnumMap<>(QueueSetting.class);
+        for (Policy.Kind kind : List.of(Policy.Kind.USER, Policy.Kind.OPERATOR)) {
+            strongest(kind, policy -> policy.covers(queue))
+                    .map(Policy::queueSettings)
+                    .orElse(Map.of())
+                    .forEach((setting, value) -> imposed.merge(setting, value, Policies::lowerElseSecond));
+        }
+        Map<String, Value> settings = new HashMap<>(queue.settings());
+        imposed.forEach((setting, value) -> {
+            boolean policyWins = setting == QueueSetting.OVERFLOW && queue.isQuorum();
+            settings.merge(
+                    setting.key(),
+                    value,
+                    (argument, policy) -> policyWins ? policy : lowerElseSecond(policy, argument));
+        });
+        return QueueRules.of(queue.with(settings));
+    }
+
+    private Optional<Policy> strongest(Policy.Kind kind, Predicate<Policy> covers) {
+        return byId.values().stream()
+                .filter(policy -> policy.id().kind() == kind)
+                .filter(covers)
+                .min(STRONGEST_FIRST);
+    }
+
+    private static Value lowerElseSecond(Value first, Value second) {
+        return QueueRules.limit(first) < QueueRules.limit(second) ? first : second;
+    }
+}

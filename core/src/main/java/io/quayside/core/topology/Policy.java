@@ -1,0 +1,111 @@
+package io.quayside.core.topology;
+
+import io.quayside.core.message.Value;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Settings for every queue or exchange whose name fits a pattern.
+ *
+ * @param definition the settings, by the names of their arguments without the {@code x-}
+ */
+public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map<String, Value> definition) {
+    /** One policy of each kind applies to a queue. An operator's is there to cap what users ask for. */
+    public enum Kind {
+        USER,
+        OPERATOR
+    }
+
+    public record Id(Kind kind, String name) {
+        @Override
+        public String toString() {
+            return (kind == Kind.OPERATOR ? "operator policy '" : "policy '") + name + "'";
+        }
+    }
+
+    public enum Scope {
+        ALL,
+        EXCHANGES,
+        QUEUES,
+        CLASSIC_QUEUES,
+        QUORUM_QUEUES,
+        STREAMS
+    }
+
+    private static final Set<QueueSetting> FOR_OPERATORS = EnumSet.of(
+            QueueSetting.EXPIRES,
+            QueueSetting.MESSAGE_TTL,
+            QueueSetting.MAX_LENGTH,
+            QueueSetting.MAX_LENGTH_BYTES,
+            QueueSetting.OVERFLOW,
+            QueueSetting.DELIVERY_LIMIT,
+            QueueSetting.QUEUE_VERSION,
+            QueueSetting.MAX_IN_MEMORY_LENGTH,
+            QueueSetting.MAX_IN_MEMORY_BYTES);
+    private static final Set<QueueSetting> FOR_USERS_ONLY = EnumSet.of(
+            QueueSetting.DEAD_LETTER_EXCHANGE,
+            QueueSetting.DEAD_LETTER_ROUTING_KEY,
+            QueueSetting.DEAD_LETTER_STRATEGY,
+            QueueSetting.CONSUMER_TIMEOUT,
+            QueueSetting.QUEUE_MODE);
+
+    // RabbitMQ passes over a whole policy for one key that a queue's type lacks. To apply the rest of such a policy
+    // here could expire or drop what RabbitMQ kept.
+    private static final Pattern NOT_FOR_CLASSIC = Pattern.compile(
+            "delivery-limit|dead-letter-strategy|max-in-memory-.*|target-group-size|max-age|stream-.*|initial-cluster-size");
+    private static final Pattern NOT_FOR_QUORUM =
+            Pattern.compile("queue-mode|queue-master-locator|ha-.*|max-age|stream-.*|initial-cluster-size");
+
+    /** The keys that have no effect here. */
+    public List<String> unsupportedKeys() {
+        return definition.keySet().stream()
+                .filter(key ->
+                        setting(key).isEmpty() && !(id.kind() == Kind.USER && key.equals(ExchangeDefinition.ALTERNATE)))
+                .sorted()
+                .toList();
+    }
+
+    /** What is wrong with the value of a supported key, if anything. */
+    public Optional<String> objection() {
+        if (!(definition.getOrDefault(ExchangeDefinition.ALTERNATE, Value.of("")) instanceof Value.Text)) {
+            return Optional.of(ExchangeDefinition.ALTERNATE + " is not a string");
+        }
+        return definition.entrySet().stream()
+                .flatMap(entry -> setting(entry.getKey())
+                        .flatMap(setting -> setting.objection(entry.getValue()))
+                        .map(why -> entry.getKey() + " " + why)
+                        .stream())
+                .findFirst();
+    }
+
+    Map<QueueSetting, Value> queueSettings() {
+        Map<QueueSetting, Value> settings = new EnumMap<>(QueueSetting.class);
+        definition.forEach((key, value) -> setting(key).ifPresent(setting -> settings.put(setting, value)));
+        return settings;
+    }
+
+    public boolean covers(ExchangeDefinition exchange) {
+        return (scope == Scope.ALL || scope == Scope.EXCHANGES) && pattern.isFoundIn(exchange.name());
+    }
+
+    public boolean covers(QueueDefinition queue) {
+        Scope ofItsType = queue.isQuorum() ? Scope.QUORUM_QUEUES : Scope.CLASSIC_QUEUES;
+        Pattern foreignKeys = queue.isQuorum() ? NOT_FOR_QUORUM : NOT_FOR_CLASSIC;
+        return (scope == Scope.ALL || scope == Scope.QUEUES || scope == ofItsType)
+                && pattern.isFoundIn(queue.name())
+                && definition.keySet().stream().noneMatch(foreignKeys.asMatchPredicate());
+    }
+
+    private Optional<QueueSetting> setting(String key) {
+        String argument = "x-" + key;
+        return Stream.concat(FOR_OPERATORS.stream(), id.kind() == Kind.USER ? FOR_USERS_ONLY.stream() : Stream.empty())
+                .filter(setting -> setting.key().equals(argument))
+                .findFirst();
+    }
+}

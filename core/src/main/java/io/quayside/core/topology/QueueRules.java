@@ -1,0 +1,66 @@
+package io.quayside.core.topology;
+
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Value;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings in force on a queue, worked out once from its arguments and its policies.
+ *
+ * @param ttlMillis how long a message may wait, or {@link Message#NO_TTL}
+ * @param sqsTtlMillis the same for a message that came by SQS
+ * @param deliveryLimit how many failed deliveries a message is forgiven
+ * @param idleMillis how long the queue may go unused before it is deleted
+ */
+public record QueueRules(
+        long ttlMillis,
+        long sqsTtlMillis,
+        long delayMillis,
+        int maxPriority,
+        long maxLength,
+        long maxBodyBytes,
+        OverflowMode overflow,
+        long deliveryLimit,
+        @Nullable String deadLetterExchange,
+        @Nullable String deadLetterKey,
+        long idleMillis,
+        long consumerTimeoutMillis,
+        boolean singleActiveConsumer) {
+    public static final long NO_LIMIT = Long.MAX_VALUE;
+
+    static QueueRules of(QueueDefinition queue) {
+        return new QueueRules(
+                // SQS's default retention must not expire what an AMQP producer expects to be kept.
+                ttl(queue.stated(QueueSetting.MESSAGE_TTL)),
+                ttl(queue.effective(QueueSetting.MESSAGE_TTL)),
+                queue.number(QueueSetting.DELAY),
+                (int) queue.number(QueueSetting.MAX_PRIORITY),
+                limit(queue.stated(QueueSetting.MAX_LENGTH)),
+                limit(queue.stated(QueueSetting.MAX_LENGTH_BYTES)),
+                OverflowMode.named(queue.text(QueueSetting.OVERFLOW)),
+                limit(queue.stated(QueueSetting.DELIVERY_LIMIT)),
+                queue.text(QueueSetting.DEAD_LETTER_EXCHANGE),
+                queue.text(QueueSetting.DEAD_LETTER_ROUTING_KEY),
+                limit(queue.stated(QueueSetting.EXPIRES)),
+                limit(queue.stated(QueueSetting.CONSUMER_TIMEOUT)),
+                queue.flag(QueueSetting.SINGLE_ACTIVE_CONSUMER));
+    }
+
+    public long ttlMillis(Format format) {
+        return format == Format.SQS ? sqsTtlMillis : ttlMillis;
+    }
+
+    public boolean isBounded() {
+        return maxLength != NO_LIMIT || maxBodyBytes != NO_LIMIT;
+    }
+
+    /** A value that is absent, negative or no number sets none. */
+    public static long limit(@Nullable Value value) {
+        return value instanceof Value.Int number && number.value() >= 0 ? number.value() : NO_LIMIT;
+    }
+
+    private static long ttl(@Nullable Value value) {
+        return value instanceof Value.Int millis ? millis.value() : Message.NO_TTL;
+    }
+}

@@ -1,0 +1,18 @@
+package io.quayside.core.topology;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Things to be declared in one vhost together.
+ *
+ * @param defaultQueueType the type of a durable queue that is declared without one, or null to leave that as it is
+ * @param omitsSomeEnds whether its source is known to list bindings of things that it leaves out, so that those are no mistake
+ */
+public record Topology(
+        @Nullable String defaultQueueType,
+        List<Policy> policies,
+        List<ExchangeDefinition> exchanges,
+        List<QueueDefinition> queues,
+        List<Binding> bindings,
+        boolean omitsSomeEnds) {}

@@ -1,0 +1,116 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Refusal.Reason;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** The rules for when declaring a thing again means the same thing. */
+final class Equivalence {
+    private Equivalence() {}
+
+    static void check(ExchangeDefinition current, ExchangeDefinition received, String described) {
+        check("type", Value.of(received.type().label()), Value.of(current.type().label()), described);
+        check("durable", received.durable(), current.durable(), described);
+        check("auto_delete", received.autoDelete(), current.autoDelete(), described);
+        check("internal", received.internal(), current.internal(), described);
+        String alternate = ExchangeDefinition.ALTERNATE;
+        check(
+                alternate,
+                received.arguments().get(alternate),
+                current.arguments().get(alternate),
+                described);
+    }
+
+    /** The definition that holds after {@code received} is declared over {@code current}. */
+    static QueueDefinition reconcile(QueueDefinition current, QueueDefinition received, String described) {
+        boolean bothAmqp = current.maker() == Door.AMQP && received.maker() == Door.AMQP;
+        if (bothAmqp) {
+            check("durable", received.survivesRestart(), current.survivesRestart(), described);
+        }
+        if (bothAmqp || received.autoDelete()) {
+            check("auto_delete", received.autoDelete(), current.autoDelete(), described);
+        }
+        Map<String, Value> merged = new LinkedHashMap<>(current.settings());
+        for (QueueSetting setting : QueueSetting.values()) {
+            Value stated = received.stated(setting);
+            if (conflicts(setting, current, received)) {
+                String text =
+                        inequivalent(setting.key(), received.effective(setting), current.effective(setting), described);
+                throw new Refusal(Reason.CONFLICT, text, setting);
+            }
+            if (stated != null && !same(stated, current.effective(setting))) {
+                merged.putIfAbsent(setting.key(), stated);
+            }
+        }
+        return current.with(merged);
+    }
+
+    private static boolean conflicts(QueueSetting setting, QueueDefinition current, QueueDefinition received) {
+        Value stated = received.stated(setting);
+        if (setting == QueueSetting.CONSUMER_TIMEOUT) {
+            return false; // RabbitMQ does not compare it.
+        }
+        if (current.maker() == received.maker() && received.maker() == Door.SQS) {
+            return stated != null && !same(stated, current.effective(setting));
+        }
+        if (current.maker() == received.maker() && setting.home() == Door.AMQP) {
+            return !same(received.effective(setting), current.effective(setting));
+        }
+        // One door cannot know what the other wants, so silence agrees, unless messages would start to be lost.
+        boolean matters = current.stated(setting) != null || setting.discardsMessages();
+        return stated != null && matters && !same(stated, current.stated(setting));
+    }
+
+    private static boolean same(@Nullable Value one, @Nullable Value other) {
+        return (one == null || other == null) ? Objects.equals(one, other) : one.sameAs(other);
+    }
+
+    private static void check(String name, boolean received, boolean current, String described) {
+        check(name, new Value.Bool(received), new Value.Bool(current), described);
+    }
+
+    private static void check(String name, @Nullable Value received, @Nullable Value current, String described) {
+        if (!same(received, current)) {
+            throw new Refusal(Reason.CONFLICT, inequivalent(name, received, current, described));
+        }
+    }
+
+    private static String inequivalent(
+            String name, @Nullable Value received, @Nullable Value current, String described) {
+        return "inequivalent arg '" + name + "' for " + described + ": received " + show(received, current)
+                + " but current is " + show(current, received);
+    }
+
+    /** RabbitMQ gives the type when there is nothing to set a value against. */
+    private static String show(@Nullable Value value, @Nullable Value other) {
+        if (value == null) {
+            return "none";
+        }
+        return other == null
+                ? "the value '" + value.show() + "' of type '" + typeName(value) + "'"
+                : "'" + value.show() + "'";
+    }
+
+    private static String typeName(Value value) {
+        if (value instanceof Value.Int number) {
+            return switch (number.width()) {
+                case BYTE -> "byte";
+                case UBYTE -> "unsignedbyte";
+                case SHORT -> "short";
+                case USHORT -> "unsignedshort";
+                case INT -> "signedint";
+                case UINT -> "unsignedint";
+                case LONG, ULONG -> "long";
+            };
+        }
+        return value instanceof Value.Bool ? "bool" : "longstr";
+    }
+}

@@ -1,0 +1,45 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.time.Timers;
+import io.quayside.core.topology.Policy;
+import java.util.Collection;
+import java.util.List;
+
+/** Decides on requests that set and clear policies, and brings running timers into line with them. */
+record Governing(Namespace names, Ledger ledger, IdleQueues idleQueues, Collection<Mailbox> clients, Timers timers) {
+    void set(Policy policy) {
+        if (!policy.unsupportedKeys().isEmpty()) {
+            throw new Refusal(
+                    Refusal.Reason.INVALID,
+                    policy.id() + " has unsupported keys: " + String.join(", ", policy.unsupportedKeys()));
+        }
+        Declarations.check(policy);
+        setAll(List.of(policy));
+    }
+
+    /** The policies must have been checked. */
+    void setAll(List<Policy> policies) {
+        policies.stream()
+                .filter(policy -> !policy.equals(names.policy(policy.id())))
+                .forEach(policy -> ledger.recordTopology(new Fact.PolicySet(policy), true));
+        review();
+    }
+
+    void clear(Policy.Id id) {
+        if (names.policy(id) == null) {
+            throw new Refusal(Refusal.Reason.NOT_FOUND, "no " + id);
+        }
+        ledger.recordTopology(new Fact.PolicyCleared(id), true);
+        review();
+    }
+
+    void review() {
+        names.queues().forEach(idleQueues::review);
+        clients.stream()
+                .flatMap(client -> client.sessions.stream())
+                .flatMap(session -> session.leases.values().stream())
+                .forEach(lease -> lease.watch(timers));
+    }
+}

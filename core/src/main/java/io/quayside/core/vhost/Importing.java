@@ -1,0 +1,102 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.message.HeaderReader;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.routing.Exchange;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.Topology;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** Checks a whole topology, and declares it. What exists already is never changed, but for policies. */
+record Importing(
+        Namespace names,
+        Ledger ledger,
+        Lookup lookup,
+        HeaderReader headers,
+        Exchanges exchanges,
+        Queues queues,
+        Governing governing) {
+    List<String> mistakes(Topology topology) {
+        List<String> mistakes = new ArrayList<>();
+        Map<String, Exchange> newExchanges = new HashMap<>();
+        Set<Resource> declared = new HashSet<>();
+        for (Policy policy : topology.policies()) {
+            attempt(describe(policy), mistakes, () -> Declarations.check(policy));
+        }
+        for (ExchangeDefinition exchange : topology.exchanges()) {
+            String described = lookup.describe(exchange.resource());
+            declared.add(exchange.resource());
+            attempt(described, mistakes, () -> {
+                Declarations.check(exchange, described);
+                newExchanges.put(exchange.name(), new Exchange(exchange, headers));
+            });
+        }
+        for (QueueDefinition queue : topology.queues()) {
+            String described = lookup.describe(queue.resource());
+            declared.add(queue.resource());
+            attempt(described, mistakes, () -> Declarations.check(queue, described));
+        }
+        for (Binding binding : topology.bindings()) {
+            attempt(binding.describeIn(lookup.vhost()), mistakes, () -> {
+                for (Resource end : List.of(binding.source(), binding.destination())) {
+                    if (!topology.omitsSomeEnds() && !declared.contains(end) && !names.has(end)) {
+                        throw new Refusal(Refusal.Reason.NOT_FOUND, "there is no " + end);
+                    }
+                }
+                Optional.ofNullable(names.exchange(binding.exchange()))
+                        .or(() -> Optional.ofNullable(newExchanges.get(binding.exchange())))
+                        .ifPresent(source -> Declarations.check(binding, source));
+            });
+        }
+        return mistakes;
+    }
+
+    /** Returns what it left out. */
+    List<String> declare(Topology topology, Holder asker) {
+        List<String> leftOut = new ArrayList<>();
+        String queueType = topology.defaultQueueType();
+        if (queueType != null && !queueType.equals(names.defaultQueueType())) {
+            ledger.recordTopology(new Fact.DefaultQueueTypeSet(queueType), true);
+        }
+        governing.setAll(topology.policies());
+        for (Policy policy : topology.policies()) {
+            policy.unsupportedKeys()
+                    .forEach(key ->
+                            leftOut.add("the key '" + key + "' of " + describe(policy) + ": it is not supported"));
+        }
+        for (ExchangeDefinition exchange : topology.exchanges()) {
+            attempt(lookup.describe(exchange.resource()), leftOut, () -> exchanges.declare(exchange));
+        }
+        for (QueueDefinition queue : topology.queues()) {
+            attempt(lookup.describe(queue.resource()), leftOut, () -> queues.declare(queue, asker));
+        }
+        for (Binding binding : topology.bindings()) {
+            attempt(binding.describeIn(lookup.vhost()), leftOut, () -> exchanges.bind(binding, asker));
+        }
+        governing.review();
+        return leftOut;
+    }
+
+    private static void attempt(String described, List<String> refusals, Runnable step) {
+        try {
+            step.run();
+        } catch (Refusal refusal) {
+            refusals.add(described + ": " + refusal.text().replace(" for " + described, ""));
+        }
+    }
+
+    private String describe(Policy policy) {
+        return policy.id() + " in vhost '" + lookup.vhost() + "'";
+    }
+}

@@ -1,0 +1,238 @@
+package io.quayside.core.vhost;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.message.HeaderReader;
+import io.quayside.core.queue.Depot;
+import io.quayside.core.queue.Queue;
+import io.quayside.core.routing.Exchange;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Policies;
+import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.QueueRules;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.Resource;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A vhost's exchanges, queues, bindings and policies, as facts have built them. */
+final class Namespace {
+    private static final List<ExchangeDefinition> BUILT_IN = List.of(
+            ExchangeDefinition.durable("amq.direct", ExchangeType.DIRECT),
+            ExchangeDefinition.durable("amq.fanout", ExchangeType.FANOUT),
+            ExchangeDefinition.durable("amq.topic", ExchangeType.TOPIC),
+            ExchangeDefinition.durable("amq.headers", ExchangeType.HEADERS),
+            ExchangeDefinition.durable("amq.match", ExchangeType.HEADERS),
+            new ExchangeDefinition("amq.rabbitmq.trace", ExchangeType.TOPIC, true, false, true, Map.of()));
+
+    private final Depot depot;
+    private final HeaderReader headers;
+    private final Policies policies = new Policies();
+    private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
+    private final Map<Long, Queue> queuesById = new LinkedHashMap<>();
+    private final Map<String, Queue> queuesByName = new HashMap<>();
+    private final NavigableSet<String> queueNames = new TreeSet<>();
+    private final Map<String, Queue> waitingRooms = new HashMap<>();
+    private final Map<Resource, Set<Binding>> bindingsByDestination = new HashMap<>();
+    private String defaultQueueType = QueueSetting.CLASSIC;
+
+    Namespace(Depot depot, HeaderReader headers) {
+        this.depot = depot;
+        this.headers = headers;
+        BUILT_IN.forEach(this::declare);
+    }
+
+    /** For {@link VhostState#apply} alone. */
+    void apply(Fact fact) {
+        if (fact instanceof Fact.QueueDeclared declared) {
+            declare(declared);
+        } else if (fact instanceof Fact.QueueDeleted deleted) {
+            delete(known(deleted.queueId()));
+        } else if (fact instanceof Fact.ExchangeDeclared declared) {
+            declare(declared.definition());
+        } else if (fact instanceof Fact.ExchangeDeleted deleted) {
+            List.copyOf(known(deleted.name()).bindings()).forEach(this::unbind);
+            bindingsTo(Resource.exchange(deleted.name())).forEach(this::unbind);
+            exchanges.remove(deleted.name());
+        } else if (fact instanceof Fact.Bound bound) {
+            bind(bound.binding());
+        } else if (fact instanceof Fact.Unbound unbound) {
+            unbind(unbound.binding());
+        } else if (fact instanceof Fact.PolicySet set) {
+            Policy replaced = policies.find(set.policy().id());
+            policies.set(set.policy());
+            Stream.concat(Stream.of(set.policy()), Stream.ofNullable(replaced)).forEach(this::governAgain);
+        } else if (fact instanceof Fact.PolicyCleared cleared) {
+            Policy gone = requireNonNull(policies.find(cleared.id()));
+            policies.clear(cleared.id());
+            governAgain(gone);
+        } else if (fact instanceof Fact.DefaultQueueTypeSet set) {
+            defaultQueueType = set.type();
+        } else {
+            throw new IllegalArgumentException("no rule for " + fact);
+        }
+    }
+
+    private void declare(ExchangeDefinition definition) {
+        Exchange exchange = new Exchange(definition, headers);
+        exchange.setAlternate(policies.alternateOf(definition));
+        exchanges.put(definition.name(), exchange);
+    }
+
+    private void declare(Fact.QueueDeclared declared) {
+        QueueRules rules = policies.rulesFor(declared.definition());
+        Queue queue = queuesById.get(declared.queueId());
+        if (queue != null) {
+            queue.redeclare(declared);
+            queue.govern(rules);
+            return;
+        }
+        queue = new Queue(declared, rules, depot);
+        queuesById.put(queue.id(), queue);
+        if (queue.isWaitingRoom()) {
+            waitingRooms.put(queue.name(), queue);
+        } else {
+            queuesByName.put(queue.name(), queue);
+            queueNames.add(queue.name());
+        }
+    }
+
+    private void delete(Queue queue) {
+        queue.purge(List.of());
+        queuesById.remove(queue.id());
+        if (queue.isWaitingRoom()) {
+            waitingRooms.remove(queue.name());
+        } else {
+            bindingsTo(queue.definition().resource()).forEach(this::unbind);
+            queuesByName.remove(queue.name());
+            queueNames.remove(queue.name());
+        }
+    }
+
+    private void bind(Binding binding) {
+        known(binding.exchange()).bind(binding);
+        bindingsByDestination
+                .computeIfAbsent(binding.destination(), first -> new LinkedHashSet<>())
+                .add(binding);
+    }
+
+    private void unbind(Binding binding) {
+        known(binding.exchange()).unbind(binding);
+        Set<Binding> siblings = requireNonNull(bindingsByDestination.get(binding.destination()));
+        siblings.remove(binding);
+        if (siblings.isEmpty()) {
+            bindingsByDestination.remove(binding.destination());
+        }
+    }
+
+    private void governAgain(Policy changed) {
+        for (Queue queue : queuesById.values()) {
+            if (changed.covers(queue.definition())) {
+                queue.govern(policies.rulesFor(queue.definition()));
+            }
+        }
+        for (Exchange exchange : exchanges.values()) {
+            if (changed.covers(exchange.definition())) {
+                exchange.setAlternate(policies.alternateOf(exchange.definition()));
+            }
+        }
+    }
+
+    /** Adds all of it to a checkpoint, and changed pages to {@code overflow}. */
+    void keep(Checkpoint checkpoint, Batch overflow) {
+        List<Fact> facts = checkpoint.facts();
+        facts.add(new Fact.DefaultQueueTypeSet(defaultQueueType));
+        policies.all().forEach(policy -> facts.add(new Fact.PolicySet(policy)));
+        queuesById.values().forEach(queue -> queue.keep(checkpoint, overflow));
+        exchanges.values().stream()
+                .map(Exchange::definition)
+                .filter(ExchangeDefinition::durable)
+                .forEach(definition -> facts.add(new Fact.ExchangeDeclared(definition)));
+        exchanges.values().stream()
+                .flatMap(exchange -> exchange.bindings().stream())
+                .filter(this::stores)
+                .forEach(binding -> facts.add(new Fact.Bound(binding)));
+    }
+
+    /** Whether both of its ends outlive a restart. */
+    boolean stores(Binding binding) {
+        String destination = binding.destination().name();
+        return known(binding.exchange()).definition().durable()
+                && (binding.destination().isQueue()
+                        ? requireNonNull(queue(destination)).definition().survivesRestart()
+                        : known(destination).definition().durable());
+    }
+
+    boolean has(Resource resource) {
+        return (resource.isQueue() ? queuesByName : exchanges).containsKey(resource.name());
+    }
+
+    @Nullable
+    Exchange exchange(String name) {
+        return exchanges.get(name);
+    }
+
+    @Nullable
+    Queue queue(String name) {
+        return queuesByName.get(name);
+    }
+
+    @Nullable
+    Queue queue(long id) {
+        return queuesById.get(id);
+    }
+
+    /** Null unless the exchange is one that delays. */
+    @Nullable
+    Queue waitingRoom(String exchange) {
+        return waitingRooms.get(exchange);
+    }
+
+    /** Waiting rooms too. */
+    Collection<Queue> queues() {
+        return queuesById.values();
+    }
+
+    NavigableSet<String> queueNames() {
+        return queueNames;
+    }
+
+    List<Binding> bindingsTo(Resource destination) {
+        return List.copyOf(bindingsByDestination.getOrDefault(destination, Set.of()));
+    }
+
+    @Nullable
+    Policy policy(Policy.Id id) {
+        return policies.find(id);
+    }
+
+    String defaultQueueType() {
+        return defaultQueueType;
+    }
+
+    Queue known(long queueId) {
+        Queue queue = queuesById.get(queueId);
+        if (queue == null) {
+            throw new IllegalStateException("a fact names the unknown queue " + queueId);
+        }
+        return queue;
+    }
+
+    private Exchange known(String exchange) {
+        return requireNonNull(exchanges.get(exchange), "a fact names an unknown exchange");
+    }
+}

@@ -1,0 +1,104 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.topology.QueueSetting.CONSUMER_TIMEOUT;
+import static io.quayside.core.topology.QueueSetting.EXPIRES;
+import static io.quayside.core.topology.QueueSetting.QUEUE_TYPE;
+import static io.quayside.core.topology.QueueSetting.SINGLE_ACTIVE_CONSUMER;
+import static io.quayside.core.vhost.Rig.bodies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.request.ConsumerTerms;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueRules;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class ConsumerRulesTest extends RigTest {
+    private Rig.Inbox consume(Rig.Peer peer, long priority) {
+        Rig.Inbox inbox = new Rig.Inbox();
+        ConsumerTerms terms = new ConsumerTerms(false, false, 1, Long.MAX_VALUE, priority, QueueRules.NO_LIMIT);
+        peer.ask(new Request.Consume("q", "tag", terms, inbox));
+        return inbox;
+    }
+
+    private List<String> queues() {
+        return rig.ask(new Request.ListQueues("", "", 10));
+    }
+
+    @Test
+    void aLongPollWaitsBehindTheSingleActiveConsumer() {
+        rig.declare("q", SINGLE_ACTIVE_CONSUMER, true);
+        Rig.Peer active = rig.connect();
+        consume(active, 0);
+        rig.publish("q", "a", "b");
+        Rig.Answer<Request.Fetched> brief = rig.connect().start(new Request.Receive("q", 10, 1000, 10, 1000));
+        Rig.Answer<Request.Fetched> patient = rig.connect().start(new Request.Receive("q", 10, 1000, 20_000, 1000));
+        rig.run();
+
+        rig.pass(10);
+        assertThat(brief.get().deliveries()).isEmpty();
+        assertThat(patient.hasCome()).isFalse();
+
+        active.disconnect();
+        assertThat(bodies(patient.get().deliveries())).containsExactly("a", "b");
+    }
+
+    @Test
+    void onAQuorumQueueAHigherPriorityTakesOverOnceTheActiveConsumerHasSettled() {
+        rig.declare("q", SINGLE_ACTIVE_CONSUMER, true, QUEUE_TYPE, "quorum");
+        Rig.Peer first = rig.connect();
+        Rig.Inbox low = consume(first, 0);
+        rig.publish("q", "a", "b");
+
+        Rig.Inbox high = consume(rig.connect(), 5);
+        assertThat(high.deliveries).isEmpty();
+        first.settle(Outcome.ACCEPTED, low.deliveries.get(0));
+
+        assertThat(low.bodies()).containsExactly("a");
+        assertThat(high.bodies()).containsExactly("b");
+    }
+
+    @Test
+    void onlyALeaseThatOutlastsTheTimeoutIsOverdue() {
+        rig.declare("q", CONSUMER_TIMEOUT, 100);
+        rig.publish("q", "a", "b");
+        Rig.Peer peer = rig.connect();
+        Rig.Inbox inbox = consume(peer, 0);
+        rig.pass(100);
+        peer.settle(Outcome.ACCEPTED, inbox.deliveries.get(0));
+        rig.pass(100);
+        assertThat(peer.overdue).isEmpty();
+
+        rig.pass(1);
+
+        assertThat(peer.overdue).containsExactly(100L);
+    }
+
+    @Test
+    void aQueueExpiresOnlyAfterItsLastUseOfAnyKind() {
+        rig.declare("q", EXPIRES, 100);
+        Rig.Peer peer = rig.connect();
+        List<Runnable> uses = List.of(
+                () -> rig.declare("q", EXPIRES, 100),
+                () -> rig.status("q"),
+                () -> peer.get("q"),
+                () -> rig.receive("q", 1, 1000),
+                () -> {
+                    consume(peer, 0);
+                    rig.pass(1000);
+                    peer.disconnect();
+                },
+                rig::crash);
+        for (Runnable use : uses) {
+            rig.pass(99);
+            use.run();
+        }
+
+        rig.pass(99);
+        rig.publish("q", "publishing is no use");
+        assertThat(queues()).containsExactly("q");
+        rig.pass(1);
+        assertThat(queues()).isEmpty();
+    }
+}

@@ -1,0 +1,90 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Binding;
+import java.time.Duration;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class DelayedExchangeTest extends RigTest {
+    @Override
+    MemoryBudget memory() {
+        return Rig.TINY_CACHES;
+    }
+
+    @BeforeEach
+    void declareExchange() {
+        rig.declareDelaying("later");
+        rig.declare("q");
+    }
+
+    private void bind() {
+        rig.ask(new Request.Bind(Binding.toQueue("later", "q", "k", Map.of())));
+    }
+
+    private Message delayed(String body, long millis) {
+        return rig.delayed(new Route("later", "k"), body, millis);
+    }
+
+    @Test
+    void aMessageTakesTheBindingsThatThereAreWhenItIsDue() {
+        rig.publish(Stream.of(delayed("b", 200), delayed("a", 100)));
+        rig.pass(99);
+        bind();
+        assertThat(rig.drain("q")).isEmpty();
+
+        rig.pass(101);
+
+        assertThat(bodies(rig.drain("q"))).containsExactly("a", "b");
+    }
+
+    @Test
+    void aDelayOfAnyLengthOutlivesCrashesEvenIfTheMessageIsTransient() {
+        bind();
+        long century = Duration.ofDays(36_500).toMillis();
+        rig.publish(Stream.of(delayed("century", century), delayed("never", 999_999_999_999_999_999L)));
+        rig.crash();
+        rig.pass(century - 1);
+        rig.crash();
+        assertThat(rig.drain("q")).isEmpty();
+
+        rig.pass(1);
+
+        assertThat(bodies(rig.drain("q"))).containsExactly("century");
+    }
+
+    @Test
+    void moreMessagesWaitThanMemoryCouldHoldAsObjects() {
+        bind();
+        rig.publish(numbers(0, 110_000).stream().map(body -> delayed(body, 1000)));
+        assertThat(rig.vhost.alarm()).isNull();
+
+        rig.pass(1000);
+
+        assertThat(rig.status("q").ready()).isEqualTo(110_000);
+    }
+
+    @Test
+    void aQueueOfTheSameNameIsApartAndDeletingTheExchangeDropsWhatWaits() {
+        rig.declare("later");
+        rig.publish("later", "plain");
+        rig.publish(Stream.of(delayed("dropped", 100)));
+
+        rig.ask(new Request.DeleteExchange("later", false));
+        rig.declareDelaying("later");
+        bind();
+        rig.crash();
+        rig.pass(100);
+
+        assertThat(rig.drain("q")).isEmpty();
+        assertThat(bodies(rig.drain("later"))).containsExactly("plain");
+    }
+}

@@ -1,0 +1,111 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.topology.QueueSetting.DEAD_LETTER_EXCHANGE;
+import static io.quayside.core.topology.QueueSetting.DEAD_LETTER_ROUTING_KEY;
+import static io.quayside.core.topology.QueueSetting.DELIVERY_LIMIT;
+import static io.quayside.core.topology.QueueSetting.MAX_LENGTH;
+import static io.quayside.core.topology.QueueSetting.MAX_LENGTH_BYTES;
+import static io.quayside.core.topology.QueueSetting.OVERFLOW;
+import static io.quayside.core.vhost.Rig.bodies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Death;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Placement;
+import io.quayside.core.request.Request;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class QueueLimitTest extends RigTest {
+    @Override
+    MemoryBudget memory() {
+        return Rig.TINY_CACHES;
+    }
+
+    @Test
+    void headsAreDroppedFromDiskInOrderAndOnlyOnce() {
+        rig.declare("dead");
+        rig.declare("q", MAX_LENGTH, 3000, DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "dead");
+        rig.publish(numbers(0, 3000).stream().map(body -> rig.persistent("q", body)));
+        rig.crash();
+
+        rig.publish(numbers(3000, 5500).stream().map(body -> rig.persistent("q", body)));
+        rig.crash();
+
+        assertThat(bodies(rig.drain("dead"))).isEqualTo(numbers(0, 2500));
+        assertThat(bodies(rig.drain("q"))).isEqualTo(numbers(2500, 5500));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void theByteCountAfterARestartIsThatOfWhatSurvived(boolean byCrash) throws Exception {
+        rig.declare("q", MAX_LENGTH_BYTES, 10, OVERFLOW, "reject-publish");
+        rig.publish("q", "ab", "cde");
+        rig.publish(Stream.of(rig.message(Route.toQueue("q"), "lost", false, 0, Message.NO_TTL)));
+        rig.connect().get("q");
+
+        if (byCrash) {
+            rig.crash();
+        } else {
+            rig.restart();
+        }
+
+        assertThat(publish("123456")).isEqualTo(Placement.REFUSED);
+        assertThat(publish("12345")).isEqualTo(Placement.TAKEN);
+        rig.ask(new Request.PurgeQueue("q"));
+        assertThat(publish("1234567890")).isEqualTo(Placement.TAKEN);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"drop-head", "reject-publish"})
+    void aBurstLosesNothingWhileAConsumerHasRoom(String overflow) {
+        rig.declare("q", MAX_LENGTH, 1, OVERFLOW, overflow);
+        Rig.Inbox inbox = rig.connect().consume("q", true, 0);
+
+        rig.publish(numbers(0, 100).stream().map(body -> rig.persistent("q", body)));
+
+        assertThat(inbox.bodies()).isEqualTo(numbers(0, 100));
+    }
+
+    @Test
+    void aDeadLetterWhoseTargetIsFullIsParked() {
+        rig.declare("dead", MAX_LENGTH, 1, OVERFLOW, "reject-publish");
+        rig.declare("q", MAX_LENGTH, 0, DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "dead");
+
+        rig.publish("q", "fits", "parked");
+
+        assertThat(bodies(rig.drain("dead"))).containsExactly("fits");
+        assertThat(rig.drain("quayside.parked").get(0).message().deaths())
+                .extracting(Death::reason)
+                .containsExactly(Death.Reason.TARGET_FULL, Death.Reason.MAXLEN);
+    }
+
+    @Test
+    void everyWayOfFailingCountsTowardsTheDeliveryLimitButAStopOfTheServer() throws Exception {
+        rig.declare("dead");
+        rig.declare("q", DELIVERY_LIMIT, 2, DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "dead");
+        rig.publish("q", "poison");
+
+        rig.receive("q", 1, 100);
+        rig.pass(100);
+        rig.ask(new Request.Extend("q", rig.receive("q", 1, 100).get(0).receipt(), 0));
+        rig.connect().get("q");
+        rig.restart();
+        Rig.Peer last = rig.connect();
+        assertThat(last.get("q").failures()).isEqualTo(2);
+        last.disconnect();
+
+        assertThat(rig.status("q").ready()).isZero();
+        assertThat(rig.drain("dead").get(0).message().deaths())
+                .extracting(Death::reason)
+                .containsExactly(Death.Reason.DELIVERY_LIMIT);
+    }
+
+    private Placement publish(String body) {
+        return rig.ask(new Request.Publish(rig.persistent("q", body), 0));
+    }
+}

@@ -1,0 +1,34 @@
+package io.quayside.core.vhost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.request.Alarm;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+
+class SharedMemoryTest {
+    private final MemoryPools pools = new MemoryPools(MemoryBudget.ofHeap(16 << 20));
+
+    @Test
+    void oneVhostMayUseWhatTheOthersLeaveAndTheAlarmIsForAll() {
+        try (Rig busy = new Rig(null, pools);
+                Rig idle = new Rig(null, pools)) {
+            busy.declare("q");
+            String megabyte = "x".repeat(1 << 20);
+            IntStream.range(0, 7).forEach(i -> busy.publish("q", megabyte));
+            assertThat(busy.vhost.alarm()).isNull();
+
+            idle.declare("q");
+            idle.publish("q", megabyte);
+            busy.run();
+            assertThat(List.of(busy.vhost.alarm(), idle.vhost.alarm())).containsOnly(Alarm.MEMORY);
+
+            busy.drain("q");
+            idle.run();
+            assertThat(idle.vhost.alarm()).isNull();
+        }
+    }
+}

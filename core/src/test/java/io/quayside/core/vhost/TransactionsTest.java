@@ -1,0 +1,100 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.topology.QueueSetting.MAX_LENGTH;
+import static io.quayside.core.topology.QueueSetting.OVERFLOW;
+import static io.quayside.core.vhost.Rig.bodies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Placement;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TransactionsTest extends RigTest {
+    private Rig.Answer<Placement> stage(Rig.Peer peer, String queue, String body) {
+        return peer.start(new Request.Stage(new Request.Publish(rig.persistent(queue, body), 0)));
+    }
+
+    private static Request.Commit accepting(Delivery delivery) {
+        return new Request.Commit(List.of(new Request.Settle(List.of(delivery.receipt()), Outcome.ACCEPTED)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCommitIsAnsweredOnlyOnceAllOfItIsOnDiskAndACrashKeepsAllOrNone(boolean diskStalled) {
+        rig.declare("in");
+        rig.declare("out");
+        rig.publish("in", "order");
+        Rig.Peer peer = rig.connect();
+        Delivery order = peer.get("in");
+        stage(peer, "out", "a");
+        stage(peer, "out", "b");
+
+        rig.diskStalled = diskStalled;
+        Rig.Answer<Request.Done> commit = peer.start(accepting(order));
+        rig.run();
+        assertThat(commit.hasCome()).isEqualTo(!diskStalled);
+        rig.crash();
+
+        assertThat(rig.status("in").ready()).isEqualTo(diskStalled ? 1 : 0);
+        assertThat(rig.status("out").ready()).isEqualTo(diskStalled ? 0 : 2);
+    }
+
+    @Test
+    void aCommitThatAFullQueueRefusesChangesNothing() {
+        rig.declare("in");
+        rig.declare("out", MAX_LENGTH, 1, OVERFLOW, "reject-publish");
+        rig.publish("in", "order");
+        Rig.Peer peer = rig.connect();
+        Delivery order = peer.get("in");
+        stage(peer, "out", "a");
+        stage(peer, "out", "b");
+
+        assertRefused(Refusal.Reason.CONFLICT, "queue 'out' in vhost '/' is full", () -> peer.ask(accepting(order)));
+
+        peer.disconnect();
+        assertThat(bodies(rig.drain("in"))).containsExactly("order");
+        assertThat(rig.drain("out")).isEmpty();
+    }
+
+    @Test
+    void aMessageWhoseQueueIsReplacedBeforeTheCommitGoesToTheNewOne() {
+        rig.declare("q");
+        Rig.Peer peer = rig.connect();
+        Rig.Answer<Placement> staged = stage(peer, "q", "a");
+        rig.run();
+        rig.ask(new Request.DeleteQueue("q", false, false));
+        rig.declare("q");
+
+        peer.ask(new Request.Commit(List.of()));
+
+        assertThat(staged.get()).isEqualTo(Placement.TAKEN);
+        assertThat(rig.status("q").ready()).isOne();
+    }
+
+    @Test
+    void oneTransactionThatTakesAllTheRoomDoesNotStopSmallOnesAndFreesItOnLeaving() {
+        rig.declare("q");
+        String megabyte = "x".repeat(1 << 20);
+        Rig.Peer greedy = rig.connect();
+        IntStream.range(0, 10).forEach(i -> stage(greedy, "q", megabyte));
+        Rig.Peer other = rig.connect();
+        stage(other, "q", "x".repeat(900_000));
+        other.ask(new Request.Commit(List.of()));
+
+        Rig.Answer<Placement> tooMuch = stage(other, "q", megabyte);
+        rig.run();
+        assertRefused(Refusal.Reason.TOO_LARGE, "the transaction is too large", tooMuch::get);
+
+        greedy.disconnect();
+        stage(other, "q", megabyte);
+        other.ask(new Request.Commit(List.of()));
+        assertThat(rig.status("q").ready()).isEqualTo(2);
+    }
+}

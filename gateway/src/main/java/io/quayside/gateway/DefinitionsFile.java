@@ -1,0 +1,48 @@
+package io.quayside.gateway;
+
+import io.quayside.admin.definitions.DefinitionsJson;
+import io.quayside.core.Broker;
+import io.quayside.core.request.Refusal;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The definitions that a server starts with. Whatever is wrong with them is told with the file's name. */
+final class DefinitionsFile {
+    private static final Logger LOG = LoggerFactory.getLogger(DefinitionsFile.class);
+
+    private final Path file;
+    private final DefinitionsJson definitions;
+
+    DefinitionsFile(Path file) throws IOException {
+        this.file = file;
+        if (!Files.isReadable(file) || Files.isDirectory(file)) {
+            throw new IOException("cannot read the definitions file " + file);
+        }
+        try {
+            definitions = new DefinitionsJson(Files.readAllBytes(file));
+        } catch (Refusal mistakes) {
+            throw explain(mistakes);
+        }
+    }
+
+    void loadInto(Broker broker) throws IOException {
+        try {
+            List<String> leftOut = definitions.loadInto(broker);
+            LOG.info("Loaded the definitions in {}", file);
+            leftOut.forEach(what -> LOG.warn("Not carried over: {}", what));
+        } catch (Refusal mistakes) {
+            throw explain(mistakes);
+        }
+    }
+
+    private IOException explain(Refusal mistakes) {
+        return new IOException(
+                "nothing in " + file + " was loaded:\n"
+                        + mistakes.text().indent(2).stripTrailing(),
+                mistakes);
+    }
+}
