@@ -2,10 +2,15 @@ package io.quayside.interop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.DefaultSaslConfig;
+import java.io.EOFException;
+import java.net.SocketException;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -180,5 +185,25 @@ class ConnectionTest extends OnBothServers {
         assertThat(channel.queueDeclare(queue + "\r\n", true, false, false, null)
                         .getQueue())
                 .isEqualTo(queue);
+    }
+
+    @Test
+    void anAnonymousLoginIsTheGuests() throws Exception {
+        assumeTrue(versionIsAtLeast(4, 0), "RabbitMQ offers it from 4.0");
+        ConnectionFactory anonymous = server.factory();
+        anonymous.setSaslConfig(DefaultSaslConfig.ANONYMOUS);
+
+        try (Connection guest = anonymous.newConnection()) {
+            assertThat(guest.createChannel().messageCount(queue)).isZero();
+        }
+    }
+
+    @Test
+    void aClientThatDidNotAskToBeToldOfAWrongPasswordJustLosesItsSocket() throws Exception {
+        try (RawAmqp raw = RawAmqp.greet(server.port())) {
+            raw.method(0, 10, 11, 0, "PLAIN", 12, "\0guest\0wrong".getBytes(UTF_8), "en_US");
+
+            assertThatThrownBy(raw::read).isInstanceOfAny(EOFException.class, SocketException.class);
+        }
     }
 }

@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Delivery;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -202,5 +204,20 @@ class QueueRulesTest extends OnBothServers {
                 .isEqualTo(
                         "406 50.10 PRECONDITION_FAILED - invalid property '%s' for queue 'fleeting' in vhost '/'",
                         property);
+    }
+
+    @Test
+    void aQuorumQueueServesTwoHighPrioritiesForEachNormalOne() throws Exception {
+        assumeTrue(versionIsAtLeast(4, 0) && !versionIsAtLeast(4, 3), "RabbitMQ does so from 4.0 to 4.2");
+        queue = declare(Map.of("x-queue-type", "quorum"));
+        for (int priority : new int[] {0, 1, 4, 5, 9, 8, 7}) {
+            publish(
+                    "",
+                    queue,
+                    new AMQP.BasicProperties.Builder().priority(priority).build(),
+                    "" + priority);
+        }
+
+        assertThat(drain(queue)).containsExactly("5", "9", "0", "8", "7", "1", "4");
     }
 }

@@ -155,6 +155,10 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
             LOG.info("Closing {}: {}", wire, error.getMessage());
         }
         disconnect();
+        if (handshake.wouldMisread(error)) {
+            wire.close();
+            return;
+        }
         error.write(out.method(0, Method.CONNECTION_CLOSE), cause);
         out.flush();
         throttle();

@@ -7,7 +7,7 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 /** Cuts the incoming bytes into frames. */
 final class FrameReader {
     private ByteBuf unread = Unpooled.EMPTY_BUFFER;
-    private int frameMax = Handshake.FRAME_MAX;
+    private int frameMax = Handshake.OPENING_FRAME_MAX;
     private boolean lost;
 
     @FunctionalInterface

@@ -24,6 +24,9 @@ final class Handshake {
     static final int MIN_FRAME_MAX = 4096;
     static final int FRAME_MAX = 131_072;
 
+    /** Until a size has been agreed. */
+    static final int OPENING_FRAME_MAX = 8192;
+
     private static final int CHANNEL_MAX = 2047;
     private static final int HEARTBEAT_SECONDS = 60;
     private static final List<String> CAPABILITIES = List.of(
@@ -79,7 +82,7 @@ final class Handshake {
                 .octet(0)
                 .octet(9)
                 .table(properties)
-                .longString("PLAIN AMQPLAIN")
+                .longString("PLAIN AMQPLAIN ANONYMOUS")
                 .longString("en_US")
                 .end();
     }
@@ -99,6 +102,11 @@ final class Handshake {
         return Optional.empty();
     }
 
+    /** A client that has not said otherwise expects a refused login to be just a closed socket. */
+    boolean wouldMisread(AmqpError error) {
+        return error.code == ReplyCode.ACCESS_REFUSED && !capabilities.containsKey("authentication_failure_close");
+    }
+
     private void logIn(Arguments arguments) {
         if (arguments.table().get("capabilities") instanceof Value.Table table) {
             capabilities = table.fields();
@@ -108,6 +116,8 @@ final class Handshake {
         Optional<Login> login = switch (mechanism) {
             case "PLAIN" -> Login.plain(response);
             case "AMQPLAIN" -> amqPlain(response);
+            // As in RabbitMQ 4, this is worth exactly what the guest's well-known password is.
+            case "ANONYMOUS" -> Optional.of(new Login(User.GUEST, User.GUEST));
             default ->
                 throw new AmqpError(ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
         };

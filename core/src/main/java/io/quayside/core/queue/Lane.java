@@ -49,6 +49,12 @@ final class Lane {
         return head != null && (returned.isEmpty() || head.firstId < returned.first().id) ? head : null;
     }
 
+    /** The lane must not be empty. */
+    long frontId() {
+        Page page = frontPage();
+        return page == null ? returned.first().id : page.firstId;
+    }
+
     /** The lane must not be empty. Null if the front page is on disk. */
     @Nullable
     Entry front() {

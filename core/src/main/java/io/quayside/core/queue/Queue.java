@@ -38,6 +38,9 @@ public final class Queue {
     private final Map<Long, Entry> held = new HashMap<>();
     private final Map<State, Integer> heldByState = new EnumMap<>(State.class);
 
+    /** Counts first deliveries, for the turns of a quorum queue's two lanes. */
+    private long taken;
+
     public Queue(Fact.QueueDeclared declaration, QueueRules rules, Depot depot) {
         this.rules = rules;
         this.declaration = declaration;
@@ -141,6 +144,7 @@ public final class Queue {
 
     /** Leases an entry for as long as a session lasts. */
     public void take(Entry entry, long token) {
+        taken += entry.delivered ? 0 : 1;
         detach(entry);
         entry.token = token;
         entry.delivered = true;
@@ -253,13 +257,19 @@ public final class Queue {
         return lanes.computeIfAbsent(priority, first -> new Lane(this, depot, priority));
     }
 
+    /** The highest that has any entry. On a quorum queue, every third turn goes to the lane with the oldest. */
     private @Nullable Lane frontLane() {
+        boolean byAge = rules.hasTwoPriorities() && taken % 3 == 2;
+        Lane front = null;
         for (Lane lane : lanes.values()) {
-            if (lane.count() > 0) {
-                return lane;
+            if (lane.count() > 0 && (front == null || lane.frontId() < front.frontId())) {
+                front = lane;
+                if (!byAge) {
+                    break;
+                }
             }
         }
-        return null;
+        return front;
     }
 
     private Entry require(long messageId) {

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ttlMillis how long a message may wait, or {@link Message#NO_TTL}
  * @param sqsTtlMillis the same for a message that came by SQS
+ * @param hasTwoPriorities whether it has a quorum queue's high and normal lanes, of which neither starves the other
  * @param deliveryLimit how many failed deliveries a message is forgiven
  * @param idleMillis how long the queue may go unused before it is deleted
  */
@@ -18,6 +19,7 @@ public record QueueRules(
         long sqsTtlMillis,
         long delayMillis,
         int maxPriority,
+        boolean hasTwoPriorities,
         long maxLength,
         long maxBodyBytes,
         OverflowMode overflow,
@@ -28,6 +30,7 @@ public record QueueRules(
         long consumerTimeoutMillis,
         boolean singleActiveConsumer) {
     public static final long NO_LIMIT = Long.MAX_VALUE;
+    private static final int NORMAL_PRIORITY = 4;
 
     static QueueRules of(QueueDefinition queue) {
         return new QueueRules(
@@ -36,6 +39,7 @@ public record QueueRules(
                 ttl(queue.effective(QueueSetting.MESSAGE_TTL)),
                 queue.number(QueueSetting.DELAY),
                 (int) queue.number(QueueSetting.MAX_PRIORITY),
+                queue.isQuorum() && queue.stated(QueueSetting.MAX_PRIORITY) == null,
                 limit(queue.stated(QueueSetting.MAX_LENGTH)),
                 limit(queue.stated(QueueSetting.MAX_LENGTH_BYTES)),
                 OverflowMode.named(queue.text(QueueSetting.OVERFLOW)),
@@ -49,6 +53,13 @@ public record QueueRules(
 
     public long ttlMillis(Format format) {
         return format == Format.SQS ? sqsTtlMillis : ttlMillis;
+    }
+
+    public int lane(int priority) {
+        if (hasTwoPriorities) {
+            return priority > NORMAL_PRIORITY ? 1 : 0;
+        }
+        return Math.min(priority, maxPriority);
     }
 
     public boolean isBounded() {

@@ -36,6 +36,7 @@ record Consuming(
         if (holder.subscriptions.putIfAbsent(request.tag(), subscription) != null) {
             throw new Refusal(Reason.CONFLICT, "attempt to reuse consumer tag '" + request.tag() + "'");
         }
+        subscription.lastMessageBefore = state.lastMessageId();
         line.subscriptions.add(subscription);
         expose(line);
         call.answer(line.queue.definition(), ledger.topologyPosition());
@@ -120,6 +121,7 @@ record Consuming(
 
     private void start(Pull pull, long waitMillis) {
         idleQueues.usedUntil(pull.line.queue, timers.now() + waitMillis);
+        pull.lastMessageBefore = state.lastMessageId();
         pull.holder.pulls.add(pull);
         pull.line.pulls.add(pull);
         lines.join(pull);

@@ -6,6 +6,7 @@ import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Decides what happens when an entry's time comes: a lease or a delay ends, or it expires. */
 final class Deadlines {
@@ -15,6 +16,7 @@ final class Deadlines {
     private final Lines lines;
     private final DeadLetters deadLetters;
     private final Reads reads;
+    private final Consumer<Queue> serveNow;
     private final Set<Page> duePages = new LinkedHashSet<>();
 
     /** Those that consumers are waiting behind, which must not wait for another queue's mass expiry. */
@@ -22,7 +24,8 @@ final class Deadlines {
 
     private boolean reading;
 
-    Deadlines(Ledger ledger, Lines lines, DeadLetters deadLetters, Reads reads) {
+    Deadlines(Ledger ledger, Lines lines, DeadLetters deadLetters, Reads reads, Consumer<Queue> serveNow) {
+        this.serveNow = serveNow;
         this.ledger = ledger;
         this.lines = lines;
         this.deadLetters = deadLetters;
@@ -60,6 +63,8 @@ final class Deadlines {
                 reading = true;
                 reads.page(page, () -> reading = false);
             } else {
+                // A burst with a TTL of 0 may be more than one turn has delivered.
+                serveNow.accept(page.queue());
                 duePages.remove(page);
                 urgentPages.remove(page);
                 page.expired().forEach(entry -> expire(page.queue(), entry));

@@ -118,7 +118,7 @@ final class Dispatcher {
             sendAwayIfImpatient(taker);
             return true;
         }
-        Offer offer = offer(line);
+        Offer offer = offer(taker);
         if (offer == null) {
             return false;
         }
@@ -149,6 +149,7 @@ final class Dispatcher {
         subscription.holder.outbox.add(
                 position(subscription.line, offer), offer.bytes(), () -> subscriber.deliver(delivery));
         subscription.delivered++;
+        subscription.holder.served(subscription);
         subscription.line.sendToBack(subscription);
     }
 
@@ -168,7 +169,7 @@ final class Dispatcher {
         do {
             deliveries.add(lease(pull, offer, pull.leaseMillis));
             bytes += offer.bytes();
-            offer = deliveries.size() < pull.maxMessages ? offer(pull.line) : null;
+            offer = deliveries.size() < pull.maxMessages ? offer(pull) : null;
         } while (offer != null && bytes + offer.bytes() <= pull.maxBytes);
         long position = timed ? ledger.awaitAll() : position(pull.line, first);
         pull.call.answer(new Request.Fetched(deliveries, queue.readyCount()), position, bytes);
@@ -220,7 +221,8 @@ final class Dispatcher {
     }
 
     /** Null if nothing can go out now. Whatever stands in the way stirs the line again when it has passed. */
-    private @Nullable Offer offer(Line line) {
+    private @Nullable Offer offer(Taker taker) {
+        Line line = taker.line;
         Entry entry = line.queue.front();
         if (entry == null) {
             Page page = line.queue.frontPage();
@@ -230,7 +232,7 @@ final class Dispatcher {
             }
             return null;
         }
-        if (entry.expiresAt() < timers.now()) {
+        if (hasExpired(entry, taker)) {
             Page page = line.queue.frontPage();
             if (page != null) {
                 deadlines.urge(page);
@@ -251,6 +253,12 @@ final class Dispatcher {
             });
         }
         return null;
+    }
+
+    /** In its last instant a message still goes to someone who was waiting when it came, which is all that a TTL of 0 allows. */
+    private boolean hasExpired(Entry entry, Taker taker) {
+        boolean awaited = !entry.wasDelivered() && entry.id() > taker.lastMessageBefore;
+        return entry.expiresAt() < timers.now() || (entry.expiresAt() == timers.now() && !awaited);
     }
 
     private static void setAsideIfAmong(Queue queue, Set<Long> unreadable) {

@@ -48,11 +48,7 @@ record Enqueuing(VhostState state, Ledger ledger, Routing routing, Depot depot, 
         // The queue's limit runs from when the message can be taken, or a long delay would expire it unseen.
         long expiresAt =
                 Math.min(expiry(timers.now(), message.ttlMillis()), expiry(readyAt, rules.ttlMillis(message.format())));
-        return new Fact.Target(
-                queue.id(),
-                Math.min(message.priority(), rules.maxPriority()),
-                expiresAt,
-                delayMillis == 0 ? 0 : readyAt);
+        return new Fact.Target(queue.id(), rules.lane(message.priority()), expiresAt, delayMillis == 0 ? 0 : readyAt);
     }
 
     private static long expiry(long from, long ttlMillis) {

@@ -17,7 +17,10 @@ final class Holder {
     final Session.AfterRefusal afterRefusal;
     final LongConsumer onOverdue;
     final Outbox outbox;
+
+    /** While they share a prefetch, the one that has waited longest comes first. */
     final Map<String, Subscription> subscriptions = new LinkedHashMap<>();
+
     final Set<Pull> pulls = new LinkedHashSet<>();
 
     /** The leases that end with the session. */
@@ -37,6 +40,13 @@ final class Holder {
         this.mailbox = mailbox;
         this.afterRefusal = afterRefusal;
         this.outbox = new Outbox(mailbox);
+    }
+
+    void served(Subscription subscription) {
+        if (sharedPrefetch > 0) {
+            subscriptions.remove(subscription.tag);
+            subscriptions.put(subscription.tag, subscription);
+        }
     }
 
     void hold(Receipt receipt, Taker taker, Timers timers) {

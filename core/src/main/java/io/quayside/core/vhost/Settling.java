@@ -19,7 +19,7 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
             if (taker == null) {
                 continue;
             }
-            if (taker instanceof Subscription subscription && taker.line.subscriptions.contains(subscription)) {
+            if (holder.sharedPrefetch == 0 && taker.line.subscriptions.contains(taker)) {
                 lines.join(taker);
             }
             if (taker.line.isHandingOver()) {

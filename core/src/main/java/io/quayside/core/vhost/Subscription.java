@@ -42,7 +42,7 @@ final class Subscription extends Taker {
     boolean hasRoom() {
         boolean belowOwn = consumer.prefetch() == 0 || leases < consumer.prefetch();
         boolean belowShared = holder.sharedPrefetch == 0 || holder.subscriptionLeases < holder.sharedPrefetch;
-        return delivered < credit && (terms == Terms.SETTLED || (belowOwn && belowShared));
+        return delivered < credit && belowOwn && belowShared;
     }
 
     void finishDrain() {

@@ -9,6 +9,9 @@ abstract sealed class Taker permits Subscription, Pull {
     /** Its place among those of its priority who are waiting, or 0 if it is not waiting. */
     long ticket;
 
+    /** The id of the last message that came before it did. */
+    long lastMessageBefore;
+
     /** What kind of lease a delivery takes. */
     enum Terms {
         /** None: the message is settled as it goes out. */

@@ -75,7 +75,7 @@ final class Writer implements Depot.Events {
         Publishing publishing = new Publishing(ledger, lookup, routing, admission, enqueuing, forwarding);
 
         this.deadLetters = new DeadLetters(ledger, forwarding, depot, reads);
-        this.deadlines = new Deadlines(ledger, lines, deadLetters, reads);
+        this.deadlines = new Deadlines(ledger, lines, deadLetters, reads, this::serveNow);
         this.dispatcher =
                 new Dispatcher(ledger, lines, depot, reads, timers, setup.random(), deadlines, setup.traffic());
         this.trimming = new Trimming(deadLetters, reads, dispatcher, timers);

@@ -11,6 +11,7 @@ import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.QueueRules;
+import io.quayside.core.topology.QueueSetting;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -100,5 +101,37 @@ class ConsumerRulesTest extends RigTest {
         assertThat(queues()).containsExactly("q");
         rig.pass(1);
         assertThat(queues()).isEmpty();
+    }
+
+    @Test
+    void aTtlOfZeroReachesOnlyThoseWhoWereWaitingAndOnlyOnce() {
+        rig.declare("q", QueueSetting.MESSAGE_TTL, 0);
+        Rig.Peer peer = rig.connect();
+        peer.tell(new Request.Publish(rig.persistent("q", "too early"), 0));
+        assertThat(peer.get("q")).isNull();
+
+        Rig.Inbox inbox = peer.consume("q", false, 0);
+        rig.publish(numbers(0, 4000).stream().map(body -> rig.persistent("q", body)));
+        peer.settle(Outcome.FAILED, inbox.deliveries.get(0));
+
+        assertThat(inbox.bodies()).isEqualTo(numbers(0, 4000));
+    }
+
+    @Test
+    void consumersThatShareAPrefetchTakeTurnsAtIt() {
+        Rig.Peer peer = rig.connect();
+        peer.ask(new Request.SharePrefetch(1));
+        Rig.Inbox inbox = new Rig.Inbox();
+        for (String queue : List.of("a", "b")) {
+            rig.declare(queue);
+            rig.publish(queue, queue, queue, queue, queue);
+            peer.ask(new Request.Consume(queue, queue, ConsumerTerms.plain(false, 0), inbox));
+        }
+
+        for (int i = 0; i < 4; i++) {
+            peer.settle(Outcome.ACCEPTED, inbox.deliveries.get(i));
+        }
+
+        assertThat(inbox.bodies()).containsExactly("a", "a", "b", "a", "b");
     }
 }
