@@ -21,14 +21,17 @@ final class Acknowledgements {
     private final ChannelSession channel;
 
     /** In the order of their tags. */
-    private Map<Long, Receipt> unacknowledged = new LinkedHashMap<>();
+    private final Map<Long, Receipt> unacknowledged = new LinkedHashMap<>();
 
     private long lastDeliveryTag;
 
     /** What the open transaction has acknowledged or rejected. Null unless the channel is transactional. */
     private @Nullable List<Pending> uncommitted;
 
-    private record Pending(Map<Long, Receipt> deliveries, Outcome outcome) {}
+    /** Deliveries that one method has acknowledged or rejected. */
+    private record Taken(List<Long> tags, List<Receipt> receipts) {}
+
+    private record Pending(Taken deliveries, Outcome outcome) {}
 
     Acknowledgements(ChannelSession channel) {
         this.channel = channel;
@@ -61,7 +64,7 @@ final class Acknowledgements {
         }
         channel.ask(
                 method,
-                request(take(0, true), Outcome.FAILED),
+                new Request.Settle(take(0, true).receipts(), Outcome.FAILED),
                 method == Method.BASIC_RECOVER_ASYNC,
                 Method.BASIC_RECOVER_OK);
     }
@@ -76,7 +79,7 @@ final class Acknowledgements {
 
     void commit() {
         List<Request.Settle> settlements = endTransaction().stream()
-                .map(pending -> request(pending.deliveries(), pending.outcome()))
+                .map(pending -> new Request.Settle(pending.deliveries().receipts(), pending.outcome()))
                 .toList();
         channel.ask(Method.TX_COMMIT, new Request.Commit(settlements), false, Method.TX_COMMIT_OK);
     }
@@ -84,8 +87,12 @@ final class Acknowledgements {
     /** The messages are not requeued: they are unacknowledged again. */
     void rollBack() {
         SortedMap<Long, Receipt> all = new TreeMap<>(unacknowledged);
-        endTransaction().forEach(pending -> all.putAll(pending.deliveries()));
-        unacknowledged = new LinkedHashMap<>(all);
+        for (Pending pending : endTransaction()) {
+            Iterator<Receipt> receipts = pending.deliveries().receipts().iterator();
+            pending.deliveries().tags().forEach(tag -> all.put(tag, receipts.next()));
+        }
+        unacknowledged.clear();
+        unacknowledged.putAll(all);
         channel.ask(Method.TX_ROLLBACK, new Request.Rollback(), false, Method.TX_ROLLBACK_OK);
     }
 
@@ -98,28 +105,24 @@ final class Acknowledgements {
         return ended;
     }
 
-    private void settle(Map<Long, Receipt> deliveries, Outcome outcome) {
+    private void settle(Taken deliveries, Outcome outcome) {
         if (uncommitted == null) {
-            channel.core().tell(request(deliveries, outcome));
-        } else if (!deliveries.isEmpty()) {
+            channel.core().tell(new Request.Settle(deliveries.receipts(), outcome));
+        } else if (!deliveries.tags().isEmpty()) {
             uncommitted.add(new Pending(deliveries, outcome));
         }
     }
 
-    private static Request.Settle request(Map<Long, Receipt> deliveries, Outcome outcome) {
-        return new Request.Settle(List.copyOf(deliveries.values()), outcome);
-    }
-
     /** With {@code multiple}, every delivery up to the tag; or all of them, if the tag is 0. */
-    private Map<Long, Receipt> take(long tag, boolean multiple) {
+    private Taken take(long tag, boolean multiple) {
         boolean all = multiple && tag == 0;
         if (!all && !unacknowledged.containsKey(tag)) {
             throw new AmqpError(ReplyCode.PRECONDITION_FAILED, "unknown delivery tag " + Long.toUnsignedString(tag));
         }
         if (!multiple) {
-            return Map.of(tag, requireNonNull(unacknowledged.remove(tag)));
+            return new Taken(List.of(tag), List.of(requireNonNull(unacknowledged.remove(tag))));
         }
-        Map<Long, Receipt> taken = new LinkedHashMap<>();
+        Taken taken = new Taken(new ArrayList<>(), new ArrayList<>());
         for (Iterator<Map.Entry<Long, Receipt>> oldest =
                         unacknowledged.entrySet().iterator();
                 oldest.hasNext(); ) {
@@ -127,7 +130,8 @@ final class Acknowledgements {
             if (!all && next.getKey() > tag) {
                 break;
             }
-            taken.put(next.getKey(), next.getValue());
+            taken.tags().add(next.getKey());
+            taken.receipts().add(next.getValue());
             oldest.remove();
         }
         return taken;

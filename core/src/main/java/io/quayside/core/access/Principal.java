@@ -12,6 +12,11 @@ public final class Principal {
     private final Permission.Place place;
     private final Supplier<Catalog> catalog;
 
+    /** Saves a look-up for each message. Immutable, so threads that race for it do no harm. */
+    private Found found = new Found(Catalog.EMPTY, null);
+
+    private record Found(Catalog in, @Nullable Permission permission) {}
+
     Principal(Permission.Place place, Supplier<Catalog> catalog) {
         this.place = place;
         this.catalog = catalog;
@@ -23,23 +28,31 @@ public final class Principal {
 
     /** Why the user may not use the vhost at all, if that is so. */
     public Optional<String> objection() {
-        return this == SERVER || permission(place) != null
+        return this == SERVER || permission() != null
                 ? Optional.empty()
                 : Optional.of("access to vhost '" + place.vhost() + "' refused for user '" + place.user() + "'");
     }
 
     public boolean may(Access access, String name) {
-        Permission permission = permission(place);
+        Permission permission = permission();
         return permission == null ? this == SERVER : permission.allows(access, name);
     }
 
     /** Every key is allowed on an exchange for which the user has no topic permission. */
     public boolean mayUseTopic(Access access, String exchange, String key) {
-        Permission permission = permission(new Permission.Place(place.user(), place.vhost(), exchange));
+        Permission permission =
+                catalog.get().permissions().get(new Permission.Place(place.user(), place.vhost(), exchange));
         return permission == null || permission.allows(access, key);
     }
 
-    private @Nullable Permission permission(Permission.Place at) {
-        return catalog.get().permissions().get(at);
+    @SuppressWarnings("ReferenceEquality") // A catalog that changes is a new object.
+    private @Nullable Permission permission() {
+        Catalog now = catalog.get();
+        Found last = found;
+        if (last.in() != now) {
+            last = new Found(now, now.permissions().get(place));
+            found = last;
+        }
+        return last.permission();
     }
 }

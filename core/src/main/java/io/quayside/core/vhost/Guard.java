@@ -59,8 +59,8 @@ record Guard(Namespace names, Lookup lookup) {
 
     private void publish(Route route, Principal who) {
         need(WRITE, Resource.exchange(route.exchange()), who);
-        for (String key : route.keys()) {
-            needTopic(WRITE, route.exchange(), key, who);
+        if (isTopic(route.exchange())) {
+            route.keys().forEach(key -> needTopic(WRITE, route.exchange(), key, who));
         }
     }
 
@@ -93,7 +93,9 @@ record Guard(Namespace names, Lookup lookup) {
     private void bind(Binding binding, Principal who) {
         need(WRITE, binding.destination(), who);
         need(READ, binding.source(), who);
-        needTopic(READ, binding.exchange(), binding.key(), who);
+        if (isTopic(binding.exchange())) {
+            needTopic(READ, binding.exchange(), binding.key(), who);
+        }
     }
 
     private void need(Access access, Resource named, Principal who) {
@@ -104,11 +106,13 @@ record Guard(Namespace names, Lookup lookup) {
         }
     }
 
-    private void needTopic(Access access, String name, String key, Principal who) {
+    private boolean isTopic(String name) {
         Exchange exchange = names.exchange(name);
-        if (exchange != null
-                && exchange.definition().routingType() == ExchangeType.TOPIC
-                && !who.mayUseTopic(access, name, key)) {
+        return exchange != null && exchange.definition().routingType() == ExchangeType.TOPIC;
+    }
+
+    private void needTopic(Access access, String name, String key, Principal who) {
+        if (!who.mayUseTopic(access, name, key)) {
             throw refusal(access, "topic '" + key + "' in " + lookup.describe(Resource.exchange(name)), who);
         }
     }

@@ -1,5 +1,7 @@
 package io.quayside.core.vhost;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.message.DelayHeader;
 import io.quayside.core.message.HeaderReader;
 import io.quayside.core.message.Message;
@@ -7,12 +9,13 @@ import io.quayside.core.message.Route;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.Resource;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /** Follows a message through exchanges to its queues. Each queue comes once, and a cycle is gone round once. */
 record Routing(Namespace names, HeaderReader headers) {
@@ -33,24 +36,23 @@ record Routing(Namespace names, HeaderReader headers) {
                 .toList();
     }
 
-    List<Queue> queuesFrom(String firstExchange, Message message) {
+    List<Queue> queuesFrom(String exchange, Message message) {
         List<Queue> queues = new ArrayList<>();
-        Set<Resource> seen = new HashSet<>();
-        List<Resource> reached = new ArrayList<>();
-        reached.add(Resource.exchange(firstExchange));
-        for (int i = 0; i < reached.size(); i++) {
-            Resource next = reached.get(i);
+        List<Resource> matched = pass(exchange, message, queues);
+        if (matched.size() == 1 && matched.get(0).isQueue()) {
+            // The common case needs no record of where the message has been.
+            return List.of(queue(matched.get(0)));
+        }
+        Set<Resource> seen = new HashSet<>(Set.of(Resource.exchange(exchange)));
+        for (Deque<Resource> ahead = new ArrayDeque<>(matched); !ahead.isEmpty(); ) {
+            Resource next = ahead.remove();
             if (!seen.add(next)) {
                 continue;
             }
-            Queue queue = next.isQueue() ? names.queue(next.name()) : waitingRoomThatTakes(message, next.name());
-            if (queue != null) {
-                queues.add(queue);
-                continue;
-            }
-            Exchange exchange = names.exchange(next.name());
-            if (exchange != null) {
-                reached.addAll(exchange.route(message));
+            if (next.isQueue()) {
+                queues.add(queue(next));
+            } else {
+                ahead.addAll(pass(next.name(), message, queues));
             }
         }
         return queues;
@@ -60,8 +62,18 @@ record Routing(Namespace names, HeaderReader headers) {
         return message.delayServed() ? 0 : DelayHeader.millis(headers.headers(message));
     }
 
-    private @Nullable Queue waitingRoomThatTakes(Message message, String exchange) {
-        Queue room = names.waitingRoom(exchange);
-        return room != null && delayMillis(message) > 0 ? room : null;
+    /** Where one exchange sends the message. If it holds it back instead, its waiting room is added to {@code queues}. */
+    private List<Resource> pass(String name, Message message, List<Queue> queues) {
+        Queue room = names.waitingRoom(name);
+        if (room != null && delayMillis(message) > 0) {
+            queues.add(room);
+            return List.of();
+        }
+        Exchange exchange = names.exchange(name);
+        return exchange == null ? List.of() : exchange.route(message);
+    }
+
+    private Queue queue(Resource bound) {
+        return requireNonNull(names.queue(bound.name()));
     }
 }
