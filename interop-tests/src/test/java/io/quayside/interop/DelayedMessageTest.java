@@ -1,38 +1,62 @@
 package io.quayside.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.Delivery;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** RabbitMQ has this exchange only as a plugin from elsewhere, so these run on Quayside alone. */
-class DelayedMessageTest {
+class DelayedMessageTest extends OnBothServers {
+    private final String exchange = QuaysideJar.uniqueName();
+
+    @BeforeEach
+    void declareExchange() {
+        Throwable refusal = catchThrowable(() ->
+                channel.exchangeDeclare(exchange, "x-delayed-message", true, false, Map.of("x-delayed-type", "topic")));
+        assumeTrue(
+                refusal == null || server == AmqpServer.QUAYSIDE,
+                "RabbitMQ needs a plugin that it is not shipped with");
+    }
+
     @Test
     void aMessageWaitsOutItsDelayAndArrivesWithItNegated() throws Exception {
-        try (Connection connection = QuaysideJar.shared().rabbit().newConnection()) {
-            Channel channel = connection.createChannel();
-            String exchange = QuaysideJar.uniqueName();
-            channel.exchangeDeclare(exchange, "x-delayed-message", true, false, Map.of("x-delayed-type", "topic"));
-            String queue = channel.queueDeclare().getQueue();
-            channel.queueBind(queue, exchange, "a.*");
-            BlockingQueue<Delivery> inbox = OnBothServers.consume(channel, queue);
+        channel.queueBind(queue, exchange, "a.*");
+        BlockingQueue<Delivery> inbox = consume(channel, queue);
 
-            for (Object delay : List.of(1L << 40, -1, "50")) {
-                channel.basicPublish(exchange, "a.b", OnBothServers.headers(Map.of("x-delay", delay)), new byte[0]);
-            }
-
-            assertThat(OnBothServers.next(inbox).getProperties().getHeaders()).containsEntry("x-delay", -1);
-            assertThat(OnBothServers.next(inbox).getProperties().getHeaders()).containsEntry("x-delay", -50L);
-            assertThat(inbox).isEmpty();
-            assertThatThrownBy(() -> channel.exchangeDeclare("typeless", "x-delayed-message"))
-                    .rootCause()
-                    .hasMessageContaining("'x-delayed-type' must be an existing exchange type");
+        for (Object delay : List.of(600_000, -1, "50")) {
+            publish(exchange, "a.b", headers(Map.of("x-delay", delay)), "");
         }
+
+        assertThat(next(inbox).getProperties().getHeaders()).containsEntry("x-delay", -1);
+        assertThat(next(inbox).getProperties().getHeaders()).containsEntry("x-delay", -50L);
+        assertThat(inbox).isEmpty();
+    }
+
+    @Test
+    void itIsRoutedOnlyOnceItIsDueAndItsTimeToLiveStartsThen() throws Exception {
+        String outer = exchange("fanout");
+        channel.exchangeBind(exchange, outer, "");
+        BlockingQueue<Delivery> inbox = consume(channel, queue);
+
+        publish(
+                outer,
+                "late",
+                headers(Map.of("x-delay", 2000)).builder().expiration("1000").build(),
+                "a");
+        channel.queueBind(queue, exchange, "late");
+
+        assertThat(next(inbox).getEnvelope().getExchange()).isEqualTo(outer);
+    }
+
+    @Test
+    void itNeedsATypeToRouteBy() throws Exception {
+        assertThat(channelError(() -> channel.exchangeDeclare("typeless", "x-delayed-message")))
+                .isEqualTo(
+                        "406 40.10 PRECONDITION_FAILED - Invalid argument, 'x-delayed-type' must be an existing exchange type");
     }
 }

@@ -35,20 +35,28 @@ final class RealRabbitMq {
     /** Skips the calling test where RabbitMQ cannot be had, except in CI, where that is a failure. */
     static synchronized Endpoints endpoints() {
         if (endpoints == null) {
-            endpoints = start();
+            Integer running = Integer.getInteger("rabbitmq.port");
+            endpoints = running == null
+                    ? start(PROMPT_TIMEOUTS)
+                    : Optional.of(new Endpoints(running, 0, Integer.getInteger("rabbitmq.adminPort", 15672)));
         }
-        Prerequisite.require(endpoints.isPresent(), ABSENT);
-        return endpoints.orElseThrow();
+        return required(endpoints);
     }
 
-    private static Optional<Endpoints> start() {
-        Integer running = Integer.getInteger("rabbitmq.port");
-        if (running != null) {
-            return Optional.of(new Endpoints(running, 0, Integer.getInteger("rabbitmq.adminPort", 15672)));
-        }
+    /** A second one, with these arguments for Erlang. It too runs until the tests end. */
+    static Endpoints another(String erlangArguments) {
+        return required(start(erlangArguments));
+    }
+
+    private static Endpoints required(Optional<Endpoints> started) {
+        Prerequisite.require(started.isPresent(), ABSENT);
+        return started.orElseThrow();
+    }
+
+    private static Optional<Endpoints> start(String erlangArguments) {
         if (DockerClientFactory.instance().isDockerAvailable()) {
             RabbitMQContainer container = new RabbitMQContainer("rabbitmq:4.1-management-alpine")
-                    .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", PROMPT_TIMEOUTS)
+                    .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", erlangArguments)
                     .withCopyToContainer(Transferable.of(PLUGINS), "/etc/rabbitmq/enabled_plugins");
             container.start();
             return Optional.of(new Endpoints(container.getAmqpPort(), 0, container.getHttpPort()));
@@ -60,11 +68,11 @@ final class RealRabbitMq {
                 .map(directory -> Path.of(directory, "rabbitmq-server"))
                 .filter(Files::isExecutable)
                 .limit(1)
-                .map(RealRabbitMq::startLocal)
+                .map(script -> startLocal(script, erlangArguments))
                 .findFirst();
     }
 
-    private static Endpoints startLocal(Path script) {
+    private static Endpoints startLocal(Path script, String erlangArguments) {
         try {
             Path home = QuaysideJar.scratchDirectory("rabbitmq");
             int[] ports = Loopback.freePorts(4);
@@ -85,7 +93,7 @@ final class RealRabbitMq {
                     "RABBITMQ_DIST_PORT",
                     "" + ports[2],
                     "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS",
-                    PROMPT_TIMEOUTS,
+                    erlangArguments,
                     "RABBITMQ_NODENAME",
                     "interop@localhost",
                     "RABBITMQ_CONFIG_FILE",

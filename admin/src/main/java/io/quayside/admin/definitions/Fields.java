@@ -7,6 +7,7 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.StreamReadConstraints;
 import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -14,6 +15,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.core.message.Value;
 import io.quayside.core.request.Refusal;
+import io.quayside.core.topology.QueueSetting;
 import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -32,6 +34,7 @@ final class Fields {
                     .streamReadConstraints(
                             StreamReadConstraints.builder().maxNestingDepth(24).build())
                     .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                    .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
                     .build())
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
             .build();
@@ -167,6 +170,26 @@ final class Fields {
 
     boolean saysTheSameAs(Fields other) {
         return node.equals(other.node);
+    }
+
+    /**
+     * A table of queue settings. Templates and spreadsheets turn 100 into "100" or 100.0, which for a count can mean nothing else.
+     *
+     * @param prefix what its keys lack of being the names of arguments
+     */
+    Map<String, Value> settings(String name, String prefix) {
+        Map<String, Value> settings = table(name);
+        settings.replaceAll((key, value) -> {
+            boolean isWhole = value.show().matches("-?\\d{1,15}(\\.0+|\\.\\d+E\\d{1,2})?")
+                    && Double.parseDouble(value.show()) % 1 == 0;
+            Value count = isWhole ? Value.of((long) Double.parseDouble(value.show())) : value;
+            return Stream.of(QueueSetting.values())
+                            .anyMatch(setting -> setting.key().equals(prefix + key)
+                                    && setting.objection(count).isEmpty())
+                    ? count
+                    : value;
+        });
+        return settings;
     }
 
     void ignore(String... names) {

@@ -31,7 +31,7 @@ public final class PolicyJson {
                     new NamePattern(policy.text("pattern")),
                     scope,
                     policy.number("priority", 0),
-                    policy.table("definition"));
+                    policy.settings("definition", "x-"));
         } catch (IllegalArgumentException e) {
             throw policy.mistake(String.valueOf(e.getMessage()));
         }

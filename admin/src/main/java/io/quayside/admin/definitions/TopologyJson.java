@@ -87,7 +87,7 @@ final class TopologyJson {
         Resource resource = Resource.queue(queue.name("name"));
         boolean durable = queue.flag("durable", true);
         boolean autoDelete = queue.flag("auto_delete", false);
-        Map<String, Value> arguments = queue.table("arguments");
+        Map<String, Value> arguments = queue.settings("arguments", "");
         String typeKey = QueueSetting.QUEUE_TYPE.key();
         arguments.remove(typeKey, Value.of("undefined"));
         queue.optionalText("type").ifPresent(type -> arguments.putIfAbsent(typeKey, Value.of(type)));

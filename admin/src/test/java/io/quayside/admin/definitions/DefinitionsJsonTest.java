@@ -194,4 +194,13 @@ class DefinitionsJsonTest {
 
         assertThat(queues("/")).containsExactly("café");
     }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"30000000", "'30000000'", "30000000.0", "3e7, // by hand\n"})
+    void aCountIsTheSameHoweverItIsTyped(String count) throws Exception {
+        load("{'queues':[{'name':'q','arguments':{'x-dead-letter-exchange':'7','x-max-length':" + count + "}}]}");
+
+        assertThat(ask("/", new Request.InspectQueue("q")).definition().settings())
+                .isEqualTo(Map.of("x-dead-letter-exchange", Value.of("7"), "x-max-length", Value.of(30_000_000L)));
+    }
 }

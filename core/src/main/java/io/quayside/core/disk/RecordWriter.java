@@ -10,18 +10,19 @@ import java.nio.file.StandardOpenOption;
 /** Appends records to one file, through a buffer that its owner lends it. */
 final class RecordWriter implements Closeable {
     private final FileChannel channel;
-    private final ByteBuffer buffer;
+    private final WriteBuffer buffer;
     private final int salt;
     private long offset;
 
-    private RecordWriter(FileChannel channel, ByteBuffer buffer, FileHeader header, long offset) {
+    private RecordWriter(FileChannel channel, WriteBuffer buffer, FileHeader header, long offset) {
         this.channel = channel;
-        this.buffer = buffer.clear();
+        this.buffer = buffer;
+        buffer.clear();
         this.salt = header.salt();
         this.offset = offset;
     }
 
-    static RecordWriter create(Path file, ByteBuffer buffer) throws IOException {
+    static RecordWriter create(Path file, WriteBuffer buffer) throws IOException {
         FileHeader header = FileHeader.fresh();
         FileChannel channel = FileChannel.open(
                 file, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.WRITE);
@@ -31,7 +32,7 @@ final class RecordWriter implements Closeable {
     }
 
     /** Cuts the file at {@code offset}, to go on from there. */
-    static RecordWriter resume(Path file, FileHeader header, long offset, ByteBuffer buffer) throws IOException {
+    static RecordWriter resume(Path file, FileHeader header, long offset, WriteBuffer buffer) throws IOException {
         FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE);
         return new RecordWriter(channel.truncate(offset).position(offset), buffer, header, offset);
     }
@@ -54,11 +55,7 @@ final class RecordWriter implements Closeable {
     }
 
     void flush() throws IOException {
-        buffer.flip();
-        while (buffer.hasRemaining()) {
-            channel.write(buffer);
-        }
-        buffer.clear();
+        buffer.flushTo(channel);
     }
 
     void sync() throws IOException {
@@ -67,14 +64,7 @@ final class RecordWriter implements Closeable {
     }
 
     private void put(byte[] bytes) throws IOException {
-        for (int done = 0; done < bytes.length; ) {
-            if (!buffer.hasRemaining()) {
-                flush();
-            }
-            int count = Math.min(bytes.length - done, buffer.remaining());
-            buffer.put(bytes, done, count);
-            done += count;
-        }
+        buffer.put(bytes, channel);
         offset += bytes.length;
     }
 

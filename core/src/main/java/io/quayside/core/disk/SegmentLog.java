@@ -23,14 +23,13 @@ import org.slf4j.LoggerFactory;
  * that have been flushed, and one may {@linkplain Sweeper sweep}.
  */
 public final class SegmentLog implements Closeable {
-    static final int BUFFER_BYTES = 256 * 1024;
 
     private static final Logger LOG = LoggerFactory.getLogger(SegmentLog.class);
 
     private final Path directory;
     private final long segmentBytes;
     private final boolean durable;
-    private final ByteBuffer buffer = ByteBuffer.allocateDirect(BUFFER_BYTES);
+    private final WriteBuffer buffer = WriteBuffer.growing();
     private final NavigableMap<Long, Segment> sealed = new ConcurrentSkipListMap<>();
 
     /** Keeps a segment from being replaced in the middle of a read. The appending thread never takes it. */

@@ -1,7 +1,6 @@
 package io.quayside.core.disk;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -46,7 +45,7 @@ final class SegmentReplay {
                 LOG.info("Cutting an unfinished write from {} at offset {}", file, committedEnd);
             }
             try (RecordWriter writer =
-                    RecordWriter.resume(file, reader.header(), committedEnd, ByteBuffer.allocate(64 * 1024))) {
+                    RecordWriter.resume(file, reader.header(), committedEnd, WriteBuffer.forOneFile())) {
                 writer.seal(index.encode());
                 writer.sync();
             }

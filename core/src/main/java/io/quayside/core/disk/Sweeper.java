@@ -3,7 +3,6 @@ package io.quayside.core.disk;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -120,7 +119,7 @@ public final class Sweeper {
         Path draft = Directories.draftOf(first.file());
         SparseIndex index = new SparseIndex();
         Segment merged;
-        try (RecordWriter writer = RecordWriter.create(draft, ByteBuffer.allocate(SegmentLog.BUFFER_BYTES))) {
+        try (RecordWriter writer = RecordWriter.create(draft, WriteBuffer.forOneFile())) {
             for (Segment source : run) {
                 copyLive(source, references.mark(source.ids()), writer, index);
             }

@@ -1,7 +1,6 @@
 package io.quayside.core.disk;
 
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Path;
 
 /** A small file that is replaced in one step: after a crash it holds the old content or the new. */
@@ -9,7 +8,7 @@ public final class WholeFile {
     private WholeFile() {}
 
     public static void write(Path file, byte[] content) throws IOException {
-        try (RecordWriter writer = RecordWriter.create(Directories.draftOf(file), ByteBuffer.allocate(64 * 1024))) {
+        try (RecordWriter writer = RecordWriter.create(Directories.draftOf(file), WriteBuffer.forOneFile())) {
             writer.seal(content);
             writer.sync();
         }

@@ -81,6 +81,8 @@ public sealed interface Value {
             return Boolean.toString(flag.value());
         } else if (this instanceof Float64 number) {
             return Double.toString(number.value());
+        } else if (this instanceof Null) {
+            return "null";
         }
         return this instanceof Timestamp time ? Long.toString(time.epochMillis()) : toString();
     }
