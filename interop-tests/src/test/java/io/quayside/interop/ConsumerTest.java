@@ -2,6 +2,7 @@ package io.quayside.interop;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.rabbitmq.client.AMQP;
@@ -113,5 +114,27 @@ class ConsumerTest extends OnBothServers {
         assertThat(channelError(() -> consume(channel, REPLY_TO))).endsWith("reply consumer cannot acknowledge");
         consumeAs("first", REPLY_TO, null);
         assertThat(channelError(() -> consumeAs("second", REPLY_TO, null))).endsWith("reply consumer already set");
+    }
+
+    @Test
+    void aDirectReplyPassesAFullPrefetch() throws Exception {
+        channel.basicQos(1, true);
+        BlockingQueue<Delivery> replies = consumeAs("replies", REPLY_TO, null);
+        BlockingQueue<Delivery> requests = consume(channel, queue);
+        publish("", queue, askingForAReply(), "ping");
+
+        channel.basicPublish("", next(requests).getProperties().getReplyTo(), null, "pong".getBytes(UTF_8));
+
+        assertThat(bodies(replies, 1)).containsExactly("pong");
+    }
+
+    @Test
+    void aQuorumQueueHasNoExclusiveConsumers() throws Exception {
+        queue = declare(Map.of("x-queue-type", "quorum"));
+        channel.basicConsume(queue, true, "", false, true, null, (tag, delivery) -> {}, tag -> {});
+
+        consume(channel, queue);
+
+        await().until(() -> channel.consumerCount(queue) == 2);
     }
 }

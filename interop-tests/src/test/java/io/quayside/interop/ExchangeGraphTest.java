@@ -177,4 +177,13 @@ class ExchangeGraphTest extends OnBothServers {
         assertThat((List<?>) delivery.getProperties().getHeaders().get("x-death"))
                 .hasSize(2);
     }
+
+    @Test
+    void aHeaderOfBytesMatchesTheSameText() throws Exception {
+        channel.queueBind(queue, "amq.headers", "", Map.of("for", queue));
+
+        publish("amq.headers", "", headers(Map.of("for", queue.getBytes(UTF_8))), "a");
+
+        assertThat(drain(queue)).containsExactly("a");
+    }
 }

@@ -2,7 +2,10 @@ package io.quayside.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.util.HexFormat;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class FramingTest extends OnBothServers {
     @Test
@@ -64,6 +67,17 @@ class FramingTest extends OnBothServers {
             raw.method(2, 60, 10, 0, (short) 1, (byte) 0);
 
             assertThat(raw.awaitConnectionClose()).isEqualTo("504 CHANNEL_ERROR - expected 'channel.open'");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 0, 005a000a, 504", "3, 0, 00, 505", "8, 1, '', 505", "9, 1, '', 501"})
+    void aFrameOutOfPlaceClosesItsConnectionWithRabbitMqsCode(int type, int number, String hex, String code)
+            throws Exception {
+        try (RawAmqp raw = RawAmqp.open(server.port(), 0)) {
+            raw.frame(type, number, HexFormat.of().parseHex(hex));
+
+            assertThat(raw.awaitConnectionClose()).startsWith(code);
         }
     }
 }

@@ -73,6 +73,18 @@ abstract class OnBothServers {
         channel.waitForConfirmsOrDie(30_000);
     }
 
+    /** Publishes, and says whether that was acked. The client's own waitForConfirms can miss a nack that comes quickly. */
+    static boolean isAcked(Channel on, String exchange, String key, AMQP.BasicProperties properties, String body)
+            throws Exception {
+        BlockingQueue<Boolean> answers = new LinkedBlockingQueue<>();
+        var listener =
+                on.addConfirmListener((tag, multiple) -> answers.add(true), (tag, multiple) -> answers.add(false));
+        on.basicPublish(exchange, key, true, properties, body.getBytes(UTF_8));
+        on.waitForConfirms(30_000);
+        on.removeConfirmListener(listener);
+        return next(answers);
+    }
+
     void enqueue(String... bodies) throws Exception {
         for (String body : bodies) {
             publish("", queue, null, body);

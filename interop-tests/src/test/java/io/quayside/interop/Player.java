@@ -82,8 +82,11 @@ final class Player implements AutoCloseable {
     }
 
     Object publish(String exchange, String key, AMQP.BasicProperties properties, String body) throws Exception {
+        if (!transactional) {
+            return OnBothServers.isAcked(channel, exchange, key, properties, body);
+        }
         channel.basicPublish(exchange, key, true, properties, body.getBytes(UTF_8));
-        return transactional || channel.waitForConfirms(30_000);
+        return "staged";
     }
 
     Object get(String queue, boolean noAck) throws IOException {
@@ -130,11 +133,14 @@ final class Player implements AutoCloseable {
         return message;
     }
 
-    /** Without transactions, recovers. */
+    /** Without transactions, recovers. RabbitMQ does that consumer by consumer, delivering in between, so one message at most. */
     Object commit() throws IOException {
         settledInTransaction.clear();
         if (transactional) {
             return channel.txCommit();
+        }
+        if (held.size() > 1) {
+            return "too many";
         }
         held.clear();
         return channel.basicRecover();
@@ -163,11 +169,13 @@ final class Player implements AutoCloseable {
         }
     }
 
-    /** All that has come unasked since the last call. */
+    /** All that has come unasked. */
     List<String> news() {
-        List<String> news = heard.stream().sorted().toList();
+        return heard.stream().sorted().toList();
+    }
+
+    void forgetNews() {
         heard.clear();
-        return news;
     }
 
     private String received(

@@ -1,6 +1,5 @@
 package io.quayside.interop;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -33,8 +32,7 @@ class QueueRulesTest extends OnBothServers {
     private List<Boolean> confirms(String to, String... bodies) throws Exception {
         List<Boolean> confirms = new ArrayList<>();
         for (String body : bodies) {
-            channel.basicPublish("", to, null, body.getBytes(UTF_8));
-            confirms.add(channel.waitForConfirms(30_000));
+            confirms.add(isAcked(channel, "", to, null, body));
         }
         return confirms;
     }
@@ -75,9 +73,9 @@ class QueueRulesTest extends OnBothServers {
     void aNackLeavesTheCopiesInOtherQueues() throws Exception {
         String full = declare(Map.of("x-max-length", 0, "x-overflow", "reject-publish"));
 
-        channel.basicPublish("", full, headers(Map.of("CC", List.of(queue))), new byte[0]);
+        assertThat(isAcked(channel, "", full, headers(Map.of("CC", List.of(queue))), "a"))
+                .isFalse();
 
-        assertThat(channel.waitForConfirms(30_000)).isFalse();
         assertThat(channel.messageCount(queue)).isOne();
     }
 
@@ -219,5 +217,29 @@ class QueueRulesTest extends OnBothServers {
         }
 
         assertThat(drain(queue)).containsExactly("5", "9", "0", "8", "7", "1", "4");
+    }
+
+    @Test
+    void aFullQueuePassesOnADeadLetterThatItTurnsAway() throws Exception {
+        String full = dyingInto(queue, Map.of("x-max-length", 0, "x-overflow", "reject-publish-dlx"));
+
+        confirms(dyingInto(full, Map.of("x-message-ttl", 0)), "a");
+
+        assertThat(deaths(next(consume(channel, queue))))
+                .hasSize(2)
+                .first()
+                .asString()
+                .startsWith(full + " maxlen");
+    }
+
+    @Test
+    void aRequeuedMessageThatIsPastTheLimitIsNotDeliveredAgain() throws Exception {
+        String limited = dyingInto(queue, Map.of("x-max-length", 0));
+        BlockingQueue<Delivery> inbox = consume(channel, limited);
+        confirms(limited, "a");
+
+        channel.basicReject(next(inbox).getEnvelope().getDeliveryTag(), true);
+
+        assertThat(bodies(consume(channel, queue), 1)).containsExactly("a");
     }
 }

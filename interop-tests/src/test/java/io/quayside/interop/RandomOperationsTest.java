@@ -1,8 +1,10 @@
 package io.quayside.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
@@ -21,53 +23,63 @@ class RandomOperationsTest {
     @ParameterizedTest
     @MethodSource("seeds")
     void bothServersTellTheSameStory(long seed) throws Exception {
-        String prefix = UUID.randomUUID().toString().substring(0, 8) + "-";
-        List<String> expected = play(AmqpServer.RABBITMQ, new Operations(seed, prefix));
-        List<String> actual = play(AmqpServer.QUAYSIDE, new Operations(seed, prefix));
-
-        for (int step = 0; step < STEPS; step++) {
-            assertThat(actual.get(step))
-                    .as("after%n%s%n", String.join("\n", expected.subList(0, step)))
-                    .isEqualTo(expected.get(step));
-        }
-    }
-
-    private static List<String> play(AmqpServer server, Operations operations) throws Exception {
-        List<String> story = new ArrayList<>();
-        try (Player first = new Player(server, false);
-                Player second = new Player(server, operations.transactional)) {
-            List<Player> players = List.of(first, second);
+        Operations operations =
+                new Operations(seed, UUID.randomUUID().toString().substring(0, 8) + "-");
+        StringBuilder story = new StringBuilder();
+        try (Table rabbitMq = new Table(AmqpServer.RABBITMQ, operations);
+                Table quayside = new Table(AmqpServer.QUAYSIDE, operations)) {
             for (int step = 0; step < STEPS; step++) {
                 Operations.Operation operation = operations.next(step);
-                String outcome = players.get(operation.client()).perform(operation.action());
-                List<String> counts = countsOnceStill(players, operations.queues);
-                story.add("%d client %d %s -> %s; %s %s; %s"
-                        .formatted(
-                                step,
-                                operation.client(),
-                                operation.description(),
-                                outcome,
-                                first.news(),
-                                second.news(),
-                                counts));
+                story.append("%n%d: client %d %s".formatted(step, operation.client(), operation.description()));
+                assertThat(quayside.perform(operation)).as("%s", story).isEqualTo(rabbitMq.perform(operation));
+
+                String state = quayside.state();
+                // RabbitMQ requeues and dead-letters in its own time.
+                await().pollInSameThread()
+                        .pollDelay(Duration.ZERO)
+                        .untilAsserted(() -> assertThat(state).as("%s", story).isEqualTo(rabbitMq.state()));
             }
         }
-        return story;
     }
 
-    /** RabbitMQ's queues pass messages on in their own time. Each has done so once it has answered a question. */
-    private static List<String> countsOnceStill(List<Player> players, List<String> queues) throws IOException {
-        List<String> counts = new ArrayList<>();
-        for (int round = 0; round < 2; round++) {
-            counts.clear();
+    /** Two clients of one server. */
+    private static final class Table implements AutoCloseable {
+        private final List<Player> players;
+        private final List<String> queues;
+
+        Table(AmqpServer server, Operations operations) throws Exception {
+            this.players = List.of(new Player(server, false), new Player(server, operations.transactional));
+            this.queues = operations.queues;
+        }
+
+        String perform(Operations.Operation operation) throws Exception {
+            players.forEach(Player::forgetNews);
+            return players.get(operation.client()).perform(operation.action());
+        }
+
+        /** Each queue's counts, and what has come to the clients unasked since the last operation began. */
+        String state() throws IOException {
+            // Once a queue has answered, it has passed on what it had to.
+            counts();
+            List<String> counts = counts();
+            for (Player player : players) {
+                player.catchUp();
+            }
+            return counts + " " + players.stream().map(Player::news).toList();
+        }
+
+        private List<String> counts() throws IOException {
+            List<String> counts = new ArrayList<>();
             for (String queue : queues) {
                 String count = players.get(0).look(queue);
                 counts.add(count.equals("405") ? players.get(1).look(queue) : count);
             }
+            return counts;
         }
-        for (Player player : players) {
-            player.catchUp();
+
+        @Override
+        public void close() {
+            players.forEach(Player::close);
         }
-        return counts;
     }
 }

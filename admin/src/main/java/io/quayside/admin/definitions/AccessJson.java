@@ -58,7 +58,8 @@ final class AccessJson {
         try {
             return new PasswordHash(algorithm, hash.orElse(""));
         } catch (IllegalArgumentException e) {
-            throw user.mistake("the 'password_hash' of user '" + name + "' is wrong: " + e.getMessage());
+            throw user.mistake(
+                    "the 'password_hash' of user '" + name + "' is not a salted " + algorithm + " hash in base64");
         }
     }
 

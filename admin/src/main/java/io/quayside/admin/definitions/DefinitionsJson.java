@@ -12,7 +12,9 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** What RabbitMQ 3.8 to 4.x exports: a whole server or one vhost, by rabbitmqctl or by the management API. */
 public final class DefinitionsJson {
@@ -35,7 +37,9 @@ public final class DefinitionsJson {
                 "rabbitmq_definition_format",
                 "original_cluster_name",
                 "explanation");
-        root.optionalText("original_vhost_name").ifPresent(name -> addVhost(name, root));
+        root.optionalText("original_vhost_name")
+                .or(() -> vhostOfOldExport(root))
+                .ifPresent(name -> addVhost(name, root));
         findings.readEach(root, "vhosts", vhost -> {
             byRabbitmqctl |= vhost.has("limits") && !root.has("product_name");
             addVhost(vhost.name("name"), vhost);
@@ -72,6 +76,16 @@ public final class DefinitionsJson {
         return leftOut;
     }
 
+    /** RabbitMQ 3's export of one vhost names it only in its policies and parameters, if it has any. */
+    private static Optional<String> vhostOfOldExport(Fields root) {
+        return root.has("rabbit_version") && !root.has("vhosts")
+                ? Stream.of("policies", "parameters")
+                        .flatMap(list -> root.objects(list).stream())
+                        .flatMap(item -> item.optionalText("vhost").stream())
+                        .findFirst()
+                : Optional.empty();
+    }
+
     private void addVhost(String name, Fields settings) {
         vhosts.add(name);
         topology(name).settings(settings);
@@ -101,7 +115,7 @@ public final class DefinitionsJson {
         return topology(vhostName(item));
     }
 
-    /** The export of one vhost names it once or, from RabbitMQ 3, not at all. */
+    /** The export of one vhost does not name it in each item. */
     private String vhostName(Fields item) {
         return vhosts.size() > 1
                 ? item.text("vhost")

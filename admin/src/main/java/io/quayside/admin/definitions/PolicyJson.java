@@ -22,8 +22,8 @@ public final class PolicyJson {
                 .orElseThrow(() -> policy.mistake(
                         "'apply-to' must be all, exchanges, queues, classic_queues, quorum_queues or streams, not '"
                                 + applyTo + "'"));
-        if (!policy.has("definition")) {
-            throw policy.mistake("'definition' is missing");
+        if (!policy.hasContent("definition")) {
+            throw policy.mistake("'definition' is missing or empty");
         }
         try {
             return new Policy(

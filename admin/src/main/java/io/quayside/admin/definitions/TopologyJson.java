@@ -61,6 +61,10 @@ final class TopologyJson {
     }
 
     void exchange(Fields exchange) {
+        if (exchange.text("name").isEmpty()) {
+            exchange.ignore("type", "durable", "auto_delete", "internal");
+            return; // Every vhost has the default exchange.
+        }
         Resource resource = Resource.exchange(exchange.name("name"));
         String type = exchange.text("type");
         boolean durable = exchange.flag("durable", true);

@@ -203,4 +203,16 @@ class DefinitionsJsonTest {
         assertThat(ask("/", new Request.InspectQueue("q")).definition().settings())
                 .isEqualTo(Map.of("x-dead-letter-exchange", Value.of("7"), "x-max-length", Value.of(30_000_000L)));
     }
+
+    @Test
+    void anExportOfOneVhostFromRabbitMq3GoesWhereItsPoliciesSay() throws Exception {
+        List<String> leftOut = load("""
+ {'rabbit_version': '3.10.8',
+  'policies': [{'vhost': 'shop', 'name': 'p', 'pattern': '', 'definition': {'message-ttl': 1099511627776}}],
+  'queues': [{'name': 'q'}],
+  'bindings': [{'source': 'amq.rabbitmq.event', 'destination': 'q', 'destination_type': 'queue'}]}""");
+
+        assertThat(queues("shop")).containsExactly("q");
+        assertThat(leftOut).singleElement().asString().contains("no exchange 'amq.rabbitmq.event'");
+    }
 }

@@ -53,15 +53,20 @@ final class Channels {
         if (type != FrameWriter.HEADER && type != FrameWriter.BODY) {
             throw new AmqpError(ReplyCode.FRAME_ERROR, "unknown frame type " + type);
         }
+        if (number == 0) {
+            throw new AmqpError(ReplyCode.UNEXPECTED_FRAME, "content on channel 0");
+        }
         intake.progress();
         channel(number).content(type == FrameWriter.HEADER, payload);
     }
 
     private void open(int number) {
-        if (number > terms.channelMax()) {
+        // As RabbitMQ does, this bounds how many channels there are, and not their numbers.
+        if (byNumber.size() >= terms.channelMax()) {
             throw new AmqpError(
                     ReplyCode.NOT_ALLOWED,
-                    "channel " + number + " is above the negotiated channel_max " + terms.channelMax());
+                    "number of channels opened (" + byNumber.size() + ") has reached the negotiated channel_max ("
+                            + terms.channelMax() + ")");
         }
         if (byNumber.containsKey(number)) {
             throw new AmqpError(ReplyCode.CHANNEL_ERROR, "second 'channel.open' seen");

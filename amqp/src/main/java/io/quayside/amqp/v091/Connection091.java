@@ -76,6 +76,8 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
             if (type == FrameWriter.METHOD) {
                 method = Method.withId(payload.readInt());
                 method(context, channel, method, new Arguments(payload));
+            } else if (type == FrameWriter.HEARTBEAT && channel != 0) {
+                throw new AmqpError(ReplyCode.UNEXPECTED_FRAME, "a heartbeat on channel " + channel);
             } else if (type != FrameWriter.HEARTBEAT && !closing) {
                 open().content(type, channel, payload);
             }
@@ -106,7 +108,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
             // The secret is for tokens that expire. A password does not, so as in RabbitMQ nothing changes.
             out.method(0, Method.CONNECTION_UPDATE_SECRET_OK).end();
         } else {
-            throw new AmqpError(ReplyCode.COMMAND_INVALID, "unexpected '" + method.label() + "' on channel 0");
+            throw new AmqpError(ReplyCode.CHANNEL_ERROR, "unexpected '" + method.label() + "' on channel 0");
         }
     }
 

@@ -10,6 +10,8 @@ import java.util.regex.Pattern;
 
 /** The names that a user may touch in one place, for each kind of access. An empty pattern allows none. */
 public final class Permission {
+    private static final Pattern VARIABLE = Pattern.compile("\\{(username|vhost)}");
+
     private final Place place;
     private final Map<Access, String> patterns;
     private final Map<Access, NamePattern> compiled = new EnumMap<>(Access.class);
@@ -42,13 +44,11 @@ public final class Permission {
         return requireNonNull(compiled.get(access)).isFoundIn(name);
     }
 
-    /** Only MQTT has a client id, so that variable stands for itself. */
     private String expand(String pattern) {
-        Map<String, String> variables =
-                Map.of("username", place.user(), "vhost", place.vhost(), "client_id", "{client_id}");
-        return Pattern.compile("\\{(username|vhost|client_id)}")
-                .matcher(pattern)
-                .replaceAll(found -> Matcher.quoteReplacement(Pattern.quote(
-                        place.topicExchange().isEmpty() ? found.group() : variables.get(found.group(1)))));
+        return place.topicExchange().isEmpty()
+                ? pattern
+                : VARIABLE.matcher(pattern)
+                        .replaceAll(found -> Matcher.quoteReplacement(
+                                Pattern.quote(found.group(1).equals("vhost") ? place.vhost() : place.user())));
     }
 }

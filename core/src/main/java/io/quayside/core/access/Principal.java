@@ -22,20 +22,24 @@ public final class Principal {
         this.catalog = catalog;
     }
 
+    public boolean isServer() {
+        return this == SERVER;
+    }
+
     public String user() {
         return place.user();
     }
 
     /** Why the user may not use the vhost at all, if that is so. */
     public Optional<String> objection() {
-        return this == SERVER || permission() != null
+        return permission() != null
                 ? Optional.empty()
                 : Optional.of("access to vhost '" + place.vhost() + "' refused for user '" + place.user() + "'");
     }
 
     public boolean may(Access access, String name) {
         Permission permission = permission();
-        return permission == null ? this == SERVER : permission.allows(access, name);
+        return permission != null && permission.allows(access, name);
     }
 
     /** Every key is allowed on an exchange for which the user has no topic permission. */

@@ -38,6 +38,9 @@ public sealed interface Fact {
 
     record QueueDeleted(long queueId) implements Fact {}
 
+    /** Deleted as far as clients can tell. It lasts by its id until these have left it as dead letters. */
+    record QueueRetired(long queueId, List<Long> dying) implements Fact {}
+
     /** Everything leaves but {@code spared}, which are listed because replay cannot know what AMQP consumers held. */
     record Purged(long queueId, List<Long> spared) implements Fact {}
 

@@ -28,6 +28,7 @@ import io.quayside.core.fact.Fact.PolicySet;
 import io.quayside.core.fact.Fact.Purged;
 import io.quayside.core.fact.Fact.QueueDeclared;
 import io.quayside.core.fact.Fact.QueueDeleted;
+import io.quayside.core.fact.Fact.QueueRetired;
 import io.quayside.core.fact.Fact.Rejected;
 import io.quayside.core.fact.Fact.Returned;
 import io.quayside.core.fact.Fact.Settled;
@@ -118,7 +119,12 @@ public final class FactCodec {
                     19,
                     DefaultQueueTypeSet.class,
                     (out, f) -> out.text(f.type()),
-                    in -> new DefaultQueueTypeSet(in.text()));
+                    in -> new DefaultQueueTypeSet(in.text()))
+            .add(
+                    20,
+                    QueueRetired.class,
+                    (out, f) -> out.number(f.queueId()).list(f.dying(), Encoder::number),
+                    in -> new QueueRetired(in.number(), in.list(Decoder::number)));
 
     private FactCodec() {}
 

@@ -1,5 +1,7 @@
 package io.quayside.core.message;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -87,9 +89,14 @@ public sealed interface Value {
         return this instanceof Timestamp time ? Long.toString(time.epochMillis()) : toString();
     }
 
-    /** Equality that ignores a number's width, which clients choose for themselves. */
+    /** Equality that ignores a number's width and whether text came as bytes, which clients choose for themselves. */
     default boolean sameAs(Value other) {
-        return widened(this).equals(widened(other));
+        if (this instanceof Text text && other instanceof Binary bytes) {
+            return Arrays.equals(text.value().getBytes(UTF_8), bytes.value());
+        }
+        return this instanceof Binary && other instanceof Text
+                ? other.sameAs(this)
+                : widened(this).equals(widened(other));
     }
 
     private static Value widened(Value value) {

@@ -86,18 +86,19 @@ public final class Depot {
 
     /** How many leases anyone may hold now. It falls as leases use up their part of the memory, but never to none. */
     public int leasesAllowedEach() {
-        long bytes = deliveredEntries * Entry.HEAP_BYTES + leaseShare.heldByOthers();
-        if (bytes <= budget.leaseBytes()) {
+        long bytes = deliveredEntries * Entry.HEAP_BYTES;
+        long allowance = leaseShare.allowance();
+        if (bytes <= allowance) {
             return Integer.MAX_VALUE;
         }
-        return bytes <= 2 * budget.leaseBytes() ? LEASES_WHEN_CROWDED : 1;
+        return bytes <= 2 * allowance ? LEASES_WHEN_CROWDED : 1;
     }
 
-    /** How much of the server's memory budget is in use, where 1 is all of it. */
-    public double fullness() {
+    /** Tells the other vhosts what this one holds. Returns how much of their common budget is in use, where 1 is all. */
+    public double measureFullness() {
         leaseShare.report(deliveredEntries * Entry.HEAP_BYTES);
         totalShare.report(bodies.bytes() + pages.bytes() + heldEntries * Entry.HEAP_BYTES);
-        return (double) (pools.total.get() + pools.transactions.get()) / budget.totalBytes();
+        return (double) pools.total.get() / budget.totalBytes();
     }
 
     /** How many bytes of bodies this vhost may cache now. */
@@ -105,9 +106,12 @@ public final class Depot {
         return cachedShare.allowance();
     }
 
-    /** Counts memory that open transactions take or give up. Returns whether they are within their budget. */
-    public boolean stage(long bytes) {
-        return pools.transactions.addAndGet(bytes) <= budget.largeMessageBytes();
+    /**
+     * Counts memory that open transactions take or give up, and returns how much of their budget is in use. It raises no
+     * alarm, which would keep them from being committed.
+     */
+    public double stage(long bytes) {
+        return (double) pools.transactions.addAndGet(bytes) / budget.largeMessageBytes();
     }
 
     /** Gives the vhost's memory back to the others. */

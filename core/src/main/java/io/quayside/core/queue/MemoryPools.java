@@ -40,13 +40,9 @@ public final class MemoryPools {
             }
         }
 
-        long heldByOthers() {
-            return pool.get() - reported;
-        }
-
-        /** For what can be moved to disk: what the others leave, or an even part, which they must then give up. */
+        /** What the others leave, or an even part if that is more. */
         long allowance() {
-            return Math.max(limit - heldByOthers(), limit / vhosts.get());
+            return Math.max(limit - (pool.get() - reported), limit / vhosts.get());
         }
     }
 }

@@ -7,6 +7,7 @@ import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Door;
+import io.quayside.core.topology.OverflowMode;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueRules;
 import java.util.Collection;
@@ -31,6 +32,8 @@ public final class Queue {
     private Fact.QueueDeclared declaration;
     private Fact.Exposed exposure;
     private QueueRules rules;
+    private boolean retired;
+    private long delayedBodyBytes;
 
     /** The highest priority first. */
     private final NavigableMap<Integer, Lane> lanes = new TreeMap<>(Comparator.reverseOrder());
@@ -68,6 +71,11 @@ public final class Queue {
         return rules;
     }
 
+    /** Whether it has been deleted, though dead letters may still be leaving it. */
+    public boolean isRetired() {
+        return retired;
+    }
+
     /** Whether it holds what an exchange is delaying. Its entries "expire" when their delays end. */
     public boolean isWaitingRoom() {
         return definition().maker() == Door.NONE;
@@ -90,16 +98,19 @@ public final class Queue {
         return count;
     }
 
-    /** Whether the ready entries, with so many more, would be past the limit of length or bytes. */
+    /** Whether the ready entries, with so many more, would be past the limit of length or bytes.
+     * A queue that refuses its overflow counts delayed entries too, since it could not refuse them later. */
     public boolean exceedsLimit(long moreMessages, long moreBodyBytes) {
         if (!rules.isBounded()) {
             return false;
         }
-        long bodyBytes = moreBodyBytes;
+        boolean refuses = rules.overflow() != OverflowMode.DROP_HEAD;
+        long messages = readyCount() + moreMessages + (refuses ? count(State.DELAYED) : 0);
+        long bodyBytes = moreBodyBytes + (refuses ? delayedBodyBytes : 0);
         for (Lane lane : lanes.values()) {
             bodyBytes += lane.bodyBytes;
         }
-        return readyCount() + moreMessages > rules.maxLength() || bodyBytes > rules.maxBodyBytes();
+        return messages > rules.maxLength() || bodyBytes > rules.maxBodyBytes();
     }
 
     /** How many held entries are in this state. */
@@ -234,6 +245,11 @@ public final class Queue {
         depot.events.stirred(this);
     }
 
+    public void retire(List<Long> dying) {
+        retired = true;
+        purge(dying);
+    }
+
     public void restore(Fact.PageKept kept) {
         Lane lane = lane(kept.lane());
         lane.add(Page.restored(lane, kept));
@@ -251,6 +267,9 @@ public final class Queue {
         }
         lanes.values().forEach(lane -> lane.keep(checkpoint, overflow));
         held.values().forEach(entry -> entry.keep(checkpoint));
+        if (retired && definition().survivesRestart()) {
+            checkpoint.facts().add(new Fact.QueueRetired(id(), List.copyOf(held.keySet())));
+        }
     }
 
     private Lane lane(int priority) {
@@ -324,6 +343,7 @@ public final class Queue {
 
     private void tally(Entry entry, int change) {
         heldByState.merge(entry.state, change, Integer::sum);
+        delayedBodyBytes += entry.state == State.DELAYED ? (long) change * entry.bodyBytes : 0;
         depot.heldEntries += change;
         depot.deliveredEntries += entry.delivered ? change : 0;
     }

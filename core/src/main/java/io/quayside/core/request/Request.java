@@ -32,6 +32,9 @@ public sealed interface Request<R> {
         String queue();
     }
 
+    /** A request about what the session itself holds, which needs no permission. */
+    sealed interface OfSession {}
+
     record DeclareExchange(ExchangeDefinition definition) implements Request<Done> {}
 
     record InspectExchange(String name) implements Request<Done> {}
@@ -76,10 +79,10 @@ public sealed interface Request<R> {
     record Stage(Publish publish) implements Request<Placement> {}
 
     /** Publishes all that is staged and ends these leases, or does none of it. */
-    record Commit(List<Settle> settlements) implements Request<Done> {}
+    record Commit(List<Settle> settlements) implements Request<Done>, OfSession {}
 
     /** Forgets all that is staged. */
-    record Rollback() implements Request<Done> {}
+    record Rollback() implements Request<Done>, OfSession {}
 
     /**
      * Sends a message to the queue that its routing key names, which must exist.
@@ -104,22 +107,22 @@ public sealed interface Request<R> {
     record ConsumeReplies(String queue, String tag, Subscriber subscriber) implements Request<QueueDefinition> {}
 
     /** Stops a consumer. Its leases go on. */
-    record Cancel(String tag) implements Request<Done> {}
+    record Cancel(String tag) implements Request<Done>, OfSession {}
 
     /**
      * Sets how many deliveries a consumer gets in all. With {@code drain}, credit that the queue cannot use now is
      * withdrawn, and the answer comes after the last delivery.
      */
-    record Credit(String tag, long total, boolean drain) implements Request<Done> {}
+    record Credit(String tag, long total, boolean drain) implements Request<Done>, OfSession {}
 
     /** Limits the leases of all the session's consumers together; 0 is no limit. */
-    record SharePrefetch(int prefetch) implements Request<Done> {}
+    record SharePrefetch(int prefetch) implements Request<Done>, OfSession {}
 
     /** Takes one message, if one is ready, for as long as the session lasts. */
     record Get(String queue, boolean autoSettle) implements Request<Fetched>, Taking {}
 
     /** Ends leases that this session holds. */
-    record Settle(List<Receipt> receipts, Outcome outcome) implements Request<Done> {}
+    record Settle(List<Receipt> receipts, Outcome outcome) implements Request<Done>, OfSession {}
 
     /** Leases messages until a deadline, waiting for the first if need be. The first may pass {@code maxBytes}. */
     record Receive(String queue, int maxMessages, int maxBytes, long waitMillis, long leaseMillis)
@@ -132,8 +135,8 @@ public sealed interface Request<R> {
     record Extend(String queue, Receipt receipt, long leaseMillis) implements Request<Done>, Taking {}
 
     /** Is answered after all that the session asked before, once that is durable. */
-    record Barrier() implements Request<Done> {}
+    record Barrier() implements Request<Done>, OfSession {}
 
     /** Ends the session: its consumers stop, and its leases fail. */
-    record Close() implements Request<Done> {}
+    record Close() implements Request<Done>, OfSession {}
 }

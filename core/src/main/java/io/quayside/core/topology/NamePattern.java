@@ -1,5 +1,7 @@
 package io.quayside.core.topology;
 
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.jspecify.annotations.Nullable;
@@ -9,7 +11,12 @@ public final class NamePattern {
     /** Far more than a sound pattern needs for 255 characters, and a few milliseconds for one that backtracks. */
     private static final int MAX_STEPS = 200_000;
 
-    private static final Pattern POSIX_CLASS = Pattern.compile("\\[:([a-z]+):]");
+    /** No name is longer, and the JDK recurses for each character. */
+    private static final int MAX_LENGTH = 255;
+
+    /** Escapes, which stay as they are, and then what RabbitMQ's patterns say differently from the JDK's. */
+    private static final Pattern DIALECT =
+            Pattern.compile("\\\\Q.*?\\\\E|\\\\[pPx]\\{[^}]*}|\\\\.|\\[:([a-z]+):]|\\(\\?P<|\\{(?!\\d+(,\\d*)?})");
 
     private final String source;
     private final Pattern pattern;
@@ -20,25 +27,28 @@ public final class NamePattern {
         this.source = source;
         this.matchesAll = source.equals(".*") || source.equals("^.*");
         try {
-            this.pattern = Pattern.compile(withJavaClasses(source));
+            this.pattern = Pattern.compile(
+                    DIALECT.matcher(source).replaceAll(found -> Matcher.quoteReplacement(translate(found))));
         } catch (PatternSyntaxException e) {
             throw new IllegalArgumentException(
                     "'" + source + "' is not a regular expression: " + e.getDescription(), e);
         }
     }
 
-    /** The JDK would read {@code [[:digit:]]} as a list of letters. */
-    private static String withJavaClasses(String source) {
-        return POSIX_CLASS.matcher(source).replaceAll(found -> {
-            String name = found.group(1);
-            return name.equals("word")
-                    ? "\\\\w"
-                    : "\\\\p{"
-                            + (name.equals("xdigit")
-                                    ? "XDigit"
-                                    : Character.toUpperCase(name.charAt(0)) + name.substring(1))
-                            + "}";
-        });
+    private static String translate(MatchResult found) {
+        String posixClass = found.group(1);
+        if (posixClass == null) {
+            return switch (found.group()) {
+                case "{" -> "\\{";
+                case "(?P<" -> "(?<";
+                default -> found.group();
+            };
+        }
+        return switch (posixClass) {
+            case "word" -> "\\w";
+            case "xdigit" -> "\\p{XDigit}";
+            default -> "\\p{" + Character.toUpperCase(posixClass.charAt(0)) + posixClass.substring(1) + "}";
+        };
     }
 
     public String source() {
@@ -48,8 +58,10 @@ public final class NamePattern {
     /** False, too, if finding out takes too long. */
     public boolean isFoundIn(String name) {
         try {
-            return matchesAll || pattern.matcher(new Metered(name)).find();
-        } catch (OutOfSteps e) {
+            return matchesAll
+                    || (name.length() <= MAX_LENGTH
+                            && pattern.matcher(new Metered(name)).find());
+        } catch (OutOfSteps | StackOverflowError e) {
             return false;
         }
     }

@@ -10,6 +10,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -18,6 +19,10 @@ public final class Policies {
     private static final Comparator<Policy> STRONGEST_FIRST = Comparator.comparingLong(Policy::priority)
             .reversed()
             .thenComparing(policy -> policy.id().name());
+
+    /** An operator may bound what is parked. Anything more could send it round in circles. */
+    private static final Set<QueueSetting> CAPS_ON_PARKED =
+            Set.of(QueueSetting.MESSAGE_TTL, QueueSetting.MAX_LENGTH, QueueSetting.MAX_LENGTH_BYTES);
 
     private final Map<Policy.Id, Policy> byId = new LinkedHashMap<>();
 
@@ -52,12 +57,17 @@ public final class Policies {
         if (byId.isEmpty() || queue.isServersOwn()) {
             return QueueRules.of(queue);
         }
+        boolean isParked = queue.name().equals(QueueDefinition.PARKED);
         Map<QueueSetting, Value> imposed = new EnumMap<>(QueueSetting.class);
-        for (Policy.Kind kind : List.of(Policy.Kind.USER, Policy.Kind.OPERATOR)) {
+        for (Policy.Kind kind :
+                isParked ? List.of(Policy.Kind.OPERATOR) : List.of(Policy.Kind.USER, Policy.Kind.OPERATOR)) {
             strongest(kind, policy -> policy.covers(queue))
                     .map(Policy::queueSettings)
                     .orElse(Map.of())
                     .forEach((setting, value) -> imposed.merge(setting, value, Policies::lowerElseSecond));
+        }
+        if (isParked) {
+            imposed.keySet().retainAll(CAPS_ON_PARKED);
         }
         Map<String, Value> settings = new HashMap<>(queue.settings());
         imposed.forEach((setting, value) -> {

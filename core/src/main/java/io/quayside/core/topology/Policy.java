@@ -78,7 +78,7 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
         }
         return definition.entrySet().stream()
                 .flatMap(entry -> setting(entry.getKey())
-                        .flatMap(setting -> setting.objection(entry.getValue()))
+                        .flatMap(setting -> setting.objection(inRange(setting, entry.getValue())))
                         .map(why -> entry.getKey() + " " + why)
                         .stream())
                 .findFirst();
@@ -86,7 +86,8 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
 
     Map<QueueSetting, Value> queueSettings() {
         Map<QueueSetting, Value> settings = new EnumMap<>(QueueSetting.class);
-        definition.forEach((key, value) -> setting(key).ifPresent(setting -> settings.put(setting, value)));
+        definition.forEach((key, value) ->
+                setting(key).ifPresent(setting -> settings.put(setting, inRange(setting, value))));
         return settings;
     }
 
@@ -100,6 +101,14 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
         return (scope == Scope.ALL || scope == Scope.QUEUES || scope == ofItsType)
                 && pattern.isFoundIn(queue.name())
                 && definition.keySet().stream().noneMatch(foreignKeys.asMatchPredicate());
+    }
+
+    /** RabbitMQ bounds these times as arguments but not in policies, where people write a huge one for "never". */
+    private static Value inRange(QueueSetting setting, Value value) {
+        boolean isTime = setting == QueueSetting.MESSAGE_TTL || setting == QueueSetting.EXPIRES;
+        return isTime && value instanceof Value.Int millis
+                ? Value.of(Math.min(millis.value(), QueueSetting.TEN_YEARS_MILLIS))
+                : value;
     }
 
     private Optional<QueueSetting> setting(String key) {

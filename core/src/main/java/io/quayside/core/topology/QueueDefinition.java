@@ -40,7 +40,7 @@ public record QueueDefinition(
 
     /** Whether the server made it for a purpose that no policy may spoil. */
     boolean isServersOwn() {
-        return maker == Door.NONE || takesReplies() || name.equals(PARKED);
+        return maker == Door.NONE || takesReplies();
     }
 
     public QueueDefinition with(Map<String, Value> newSettings) {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The settings in force on a queue, worked out once from its arguments and its policies.
  *
+ * @param storesTransient whether every message outlives a restart, whatever its producer said
  * @param ttlMillis how long a message may wait, or {@link Message#NO_TTL}
  * @param sqsTtlMillis the same for a message that came by SQS
  * @param hasTwoPriorities whether it has a quorum queue's high and normal lanes, of which neither starves the other
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param idleMillis how long the queue may go unused before it is deleted
  */
 public record QueueRules(
+        boolean storesTransient,
         long ttlMillis,
         long sqsTtlMillis,
         long delayMillis,
@@ -34,6 +36,10 @@ public record QueueRules(
 
     static QueueRules of(QueueDefinition queue) {
         return new QueueRules(
+                // RabbitMQ's quorum queues and its plugin for delays do, and clients that send no delivery mode rely on
+                // it.
+                queue.isQuorum() || queue.maker() == Door.NONE || queue.name().equals(QueueDefinition.PARKED),
+
                 // SQS's default retention must not expire what an AMQP producer expects to be kept.
                 ttl(queue.stated(QueueSetting.MESSAGE_TTL)),
                 ttl(queue.effective(QueueSetting.MESSAGE_TTL)),

@@ -30,7 +30,7 @@ public enum QueueSetting {
             Value.of(QueueSetting.CLASSIC)),
     /** A negative one is no limit. */
     DELIVERY_LIMIT("x-delivery-limit", new Rule("an integer", Value.Int.class::isInstance)),
-    CONSUMER_TIMEOUT("x-consumer-timeout", between(0, QueueSetting.TEN_YEARS_MILLIS)),
+    CONSUMER_TIMEOUT("x-consumer-timeout", atLeast(0)),
 
     // These tune how RabbitMQ stores a queue. Ours all page to disk and move dead letters atomically, whatever they
     // say.
@@ -96,7 +96,8 @@ public enum QueueSetting {
     public Optional<String> objection(Value value) {
         return rule.test().test(value)
                 ? Optional.empty()
-                : Optional.of("'" + value.show() + "' is not " + rule.description());
+                : Optional.of((value instanceof Value.Text ? "the string '" : "'") + value.show() + "' is not "
+                        + rule.description());
     }
 
     private static Rule between(long least, long most) {

@@ -5,6 +5,7 @@ import io.quayside.core.queue.Queue;
 import io.quayside.core.topology.OverflowMode;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -34,11 +35,20 @@ record Admission(Lines lines, Consumer<Queue> serveNow) {
         return full;
     }
 
-    /** Whether a consumer stands ready to take the next message as it comes. */
-    boolean isAwaited(Queue queue) {
+    /** For messages that come at once. Those that idle consumers have room for need none in the queue. */
+    boolean refusesAny(Queue queue, List<Message> together) {
+        serveNow.accept(queue);
         Line line = lines.find(queue);
-        return line != null
-                && queue.readyCount() == 0
-                && line.subscriptions.stream().anyMatch(Subscription::hasRoom);
+        long passingThrough = line == null || queue.readyCount() > 0
+                ? 0
+                : line.subscriptions.stream()
+                        .filter(subscription -> !line.shutsOut(subscription))
+                        .mapToLong(subscription -> Math.min(subscription.room(), together.size()))
+                        .sum();
+        LongSummaryStatistics staying = together.stream()
+                .skip(passingThrough)
+                .mapToLong(message -> message.body().length)
+                .summaryStatistics();
+        return refuses(queue, staying.getCount(), staying.getSum());
     }
 }

@@ -28,11 +28,12 @@ record Consuming(
     void consume(Call<QueueDefinition> call, Request.Consume request) {
         Holder holder = call.holder();
         Line line = lines.of(lookup.queue(request.queue(), holder));
+        Subscription subscription = new Subscription(holder, line, request);
         boolean shared = !line.subscriptions.isEmpty() || line.queue.rules().singleActiveConsumer();
-        if (line.isInExclusiveUse() || (request.terms().exclusive() && shared)) {
+        if (line.isInExclusiveUse() || (subscription.exclusive && shared)) {
             throw new Refusal(Reason.FORBIDDEN, lookup.describe(line.queue) + " in exclusive use");
         }
-        Subscription subscription = new Subscription(holder, line, request);
+
         if (holder.subscriptions.putIfAbsent(request.tag(), subscription) != null) {
             throw new Refusal(Reason.CONFLICT, "attempt to reuse consumer tag '" + request.tag() + "'");
         }

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.Deque;
+import java.util.List;
 
 /**
  * Takes out the messages that die in a queue, and has each forwarded, in the order that they died, once its body is in
@@ -27,7 +28,7 @@ final class DeadLetters {
     private boolean reading;
 
     private record Dying(Queue queue, Entry entry, Death.Reason reason) {
-        /** False once the queue has been deleted. */
+        /** False for what a deleted exchange was delaying. */
         boolean isStillThere() {
             return queue.held(entry.id()) != null;
         }
@@ -68,9 +69,34 @@ final class DeadLetters {
         }
     }
 
+    /** Deletes a queue. What has died in it is still forwarded, also through a restart. */
+    void discard(Queue queue) {
+        boolean anyDying = queue.count(Entry.State.REJECTED) + queue.count(Entry.State.SET_ASIDE) > 0;
+        List<Dying> leaving =
+                anyDying ? dying.stream().filter(each -> each.queue() == queue).toList() : List.of();
+        if (leaving.isEmpty()) {
+            ledger.delete(queue);
+            return;
+        }
+        leaving.forEach(each -> ledger.record(
+                new Fact.Rejected(queue.id(), each.entry().id(), each.reason()), queue.stores(each.entry())));
+        ledger.recordTopology(
+                new Fact.QueueRetired(
+                        queue.id(),
+                        leaving.stream().map(each -> each.entry().id()).toList()),
+                queue.definition().survivesRestart());
+    }
+
+    private void deleteIfRetiredAndEmpty(Queue queue) {
+        if (queue.isRetired() && queue.heldEntries().isEmpty()) {
+            ledger.delete(queue);
+        }
+    }
+
     /** After a restart: takes up the rejections that had not reached their exchange. */
     void resume(Collection<Queue> queues) {
-        for (Queue queue : queues) {
+        for (Queue queue : List.copyOf(queues)) {
+            deleteIfRetiredAndEmpty(queue);
             queue.heldEntries().stream()
                     .filter(entry -> entry.state() == Entry.State.REJECTED)
                     .sorted(Comparator.comparingLong(Entry::id))
@@ -96,6 +122,7 @@ final class DeadLetters {
                 dying.remove();
                 ledger.settle(next.queue(), next.entry());
                 forwarding.forward(next.queue(), body.message(), next.reason());
+                deleteIfRetiredAndEmpty(next.queue());
             } else {
                 read();
             }

@@ -50,6 +50,10 @@ final class Deadlines {
         urgentPages.add(page);
     }
 
+    boolean isBehindOn(Queue queue) {
+        return duePages.stream().anyMatch(page -> page.queue() == queue);
+    }
+
     boolean hasWork() {
         return !reading && !(duePages.isEmpty() && urgentPages.isEmpty()) && !deadLetters.isBehind();
     }

@@ -103,7 +103,7 @@ final class Dispatcher {
             taker.holder.mailbox.stalled.add(taker);
             return true;
         }
-        if (taker instanceof Subscription subscription && !subscription.hasRoom()) {
+        if (taker instanceof Subscription subscription && subscription.room() == 0) {
             line.stepOut(taker);
             subscription.finishDrain();
             return true;

@@ -21,9 +21,9 @@ record Enqueuing(VhostState state, Ledger ledger, Routing routing, Depot depot, 
         boolean journaled = false;
         for (Queue queue : queues) {
             targets.add(queue.isWaitingRoom() ? waiting(queue, message) : target(queue, message, delayMillis));
-            // A delay outlives a restart even for a transient message, as with RabbitMQ's plugin.
+
             journaled |= hasDisk
-                    && (message.persistent() || queue.isWaitingRoom())
+                    && (message.persistent() || queue.rules().storesTransient())
                     && queue.definition().survivesRestart();
         }
         long id = state.lastMessageId() + 1;

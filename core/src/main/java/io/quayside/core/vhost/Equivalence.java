@@ -41,13 +41,16 @@ final class Equivalence {
         Map<String, Value> merged = new LinkedHashMap<>(current.settings());
         for (QueueSetting setting : QueueSetting.values()) {
             Value stated = received.stated(setting);
+            if (bothAmqp && setting == QueueSetting.CONSUMER_TIMEOUT) {
+                continue; // RabbitMQ neither compares nor changes it.
+            }
             if (conflicts(setting, current, received)) {
                 String text =
                         inequivalent(setting.key(), received.effective(setting), current.effective(setting), described);
                 throw new Refusal(Reason.CONFLICT, text, setting);
             }
             if (stated != null && !same(stated, current.effective(setting))) {
-                merged.putIfAbsent(setting.key(), stated);
+                merged.put(setting.key(), stated);
             }
         }
         return current.with(merged);
@@ -55,9 +58,7 @@ final class Equivalence {
 
     private static boolean conflicts(QueueSetting setting, QueueDefinition current, QueueDefinition received) {
         Value stated = received.stated(setting);
-        if (setting == QueueSetting.CONSUMER_TIMEOUT) {
-            return false; // RabbitMQ does not compare it.
-        }
+
         if (current.maker() == received.maker() && received.maker() == Door.SQS) {
             return stated != null && !same(stated, current.effective(setting));
         }

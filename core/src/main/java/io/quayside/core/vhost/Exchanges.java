@@ -5,7 +5,6 @@ import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.routing.Exchange;
-import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
@@ -18,7 +17,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Decides on requests about exchanges and bindings. */
-record Exchanges(VhostState state, Namespace names, Ledger ledger, Lookup lookup, Timers timers) {
+record Exchanges(Namespace names, Ledger ledger, Lookup lookup) {
     void declare(ExchangeDefinition definition) {
         lookup.refuseDefaultExchange(definition.name());
         String described = lookup.describe(definition.resource());
@@ -31,10 +30,8 @@ record Exchanges(VhostState state, Namespace names, Ledger ledger, Lookup lookup
         Declarations.check(definition, described);
         ledger.recordTopology(new Fact.ExchangeDeclared(definition), definition.durable());
         if (definition.type() == ExchangeType.DELAYED) {
-            QueueDefinition room =
-                    new QueueDefinition(definition.name(), Door.NONE, definition.durable(), false, false, Map.of());
-            ledger.recordTopology(
-                    new Fact.QueueDeclared(state.lastQueueId() + 1, room, timers.now(), timers.now()), room.durable());
+            ledger.create(
+                    new QueueDefinition(definition.name(), Door.NONE, definition.durable(), false, false, Map.of()));
         }
     }
 
@@ -61,7 +58,7 @@ record Exchanges(VhostState state, Namespace names, Ledger ledger, Lookup lookup
         ledger.recordTopology(new Fact.ExchangeDeleted(definition.name()), definition.durable());
         Queue room = names.waitingRoom(definition.name());
         if (room != null) {
-            ledger.recordTopology(new Fact.QueueDeleted(room.id()), definition.durable());
+            ledger.delete(room);
         }
         return inbound;
     }

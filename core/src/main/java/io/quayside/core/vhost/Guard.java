@@ -19,12 +19,15 @@ import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import org.jspecify.annotations.Nullable;
 
-/** What each request needs of its user's permissions. Every door's requests pass here, and nowhere else decides this. */
+/** What each request needs of its user's permissions. Every door's requests pass here. */
 record Guard(Namespace names, Lookup lookup) {
     /** The name by which permissions know the exchange that has none. */
     private static final Resource DEFAULT_EXCHANGE = Resource.exchange("amq.default");
 
     void check(Request<?> request, Principal who) {
+        if (request instanceof Request.OfSession || who.isServer()) {
+            return;
+        }
         if (request instanceof Request.Publish publish) {
             publish(publish.message().route(), who);
         } else if (request instanceof Request.Stage stage) {
@@ -52,8 +55,11 @@ record Guard(Namespace names, Lookup lookup) {
             bind(unbind.binding(), who);
         } else if (request instanceof Request.InspectQueue
                 || request instanceof Request.InspectExchange
-                || request instanceof Request.ListQueues) {
+                || request instanceof Request.ListQueues
+                || request instanceof Request.ConsumeReplies) {
             needVhost(who);
+        } else {
+            throw new Refusal(Refusal.Reason.FORBIDDEN, "only the server itself may ask that");
         }
     }
 
@@ -66,6 +72,7 @@ record Guard(Namespace names, Lookup lookup) {
 
     private void declare(QueueDefinition queue, Principal who) {
         if (queue.takesReplies()) {
+            needVhost(who);
             return;
         }
         need(CONFIGURE, queue.resource(), who);

@@ -50,7 +50,8 @@ record Importing(
         for (Binding binding : topology.bindings()) {
             attempt(binding.describeIn(lookup.vhost()), mistakes, () -> {
                 for (Resource end : List.of(binding.source(), binding.destination())) {
-                    if (!topology.omitsSomeEnds() && !declared.contains(end) && !names.has(end)) {
+                    // No export lists the reserved exchanges, such as those of plugins.
+                    if (!topology.omitsSomeEnds() && !end.isReserved() && !declared.contains(end) && !names.has(end)) {
                         throw new Refusal(Refusal.Reason.NOT_FOUND, "there is no " + end);
                     }
                 }

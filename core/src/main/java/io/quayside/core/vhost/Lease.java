@@ -1,7 +1,6 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.time.Timers;
-import io.quayside.core.topology.QueueRules;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a session holds. */
@@ -19,7 +18,7 @@ final class Lease {
     void watch(Timers timers) {
         stopWatching();
         long allowedMillis = taker.timeoutMillis();
-        if (allowedMillis != QueueRules.NO_LIMIT) {
+        if (allowedMillis < Timers.NEVER - takenAt) {
             Holder holder = taker.holder;
             timer = timers.at(
                     takenAt + allowedMillis + 1,

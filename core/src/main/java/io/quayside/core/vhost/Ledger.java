@@ -6,6 +6,7 @@ import io.quayside.core.journal.Journal;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.QueueDefinition;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the writer's decisions, and gathers those that must outlive a restart into the journal's next batch. */
@@ -51,6 +52,17 @@ final class Ledger {
     void recordTopology(Fact fact, boolean stored) {
         record(fact, stored);
         topologyPosition = stored ? awaitAll() : topologyPosition;
+    }
+
+    Queue create(QueueDefinition definition) {
+        long id = state.lastQueueId() + 1;
+        recordTopology(
+                new Fact.QueueDeclared(id, definition, timers.now(), timers.now()), definition.survivesRestart());
+        return state.names().known(id);
+    }
+
+    void delete(Queue queue) {
+        recordTopology(new Fact.QueueDeleted(queue.id()), queue.definition().survivesRestart());
     }
 
     void settle(Queue queue, Entry entry) {

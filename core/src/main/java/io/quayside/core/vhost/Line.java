@@ -41,6 +41,10 @@ final class Line {
     long exposedAt;
 
     long usedAt;
+
+    /** The limit that {@link #idleTimer} was set for. */
+    long idleMillis;
+
     Timers.@Nullable Timer idleTimer;
     boolean reading;
     boolean stirred;
@@ -80,8 +84,7 @@ final class Line {
     }
 
     boolean isInExclusiveUse() {
-        return !subscriptions.isEmpty()
-                && subscriptions.iterator().next().consumer.exclusive();
+        return !subscriptions.isEmpty() && subscriptions.iterator().next().exclusive;
     }
 
     /** Whether another consumer has the queue to itself. As in RabbitMQ, that does not stop a get. */

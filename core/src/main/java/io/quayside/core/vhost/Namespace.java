@@ -61,7 +61,10 @@ final class Namespace {
         if (fact instanceof Fact.QueueDeclared declared) {
             declare(declared);
         } else if (fact instanceof Fact.QueueDeleted deleted) {
-            delete(known(deleted.queueId()));
+            retire(known(deleted.queueId()), List.of());
+            queuesById.remove(deleted.queueId());
+        } else if (fact instanceof Fact.QueueRetired retired) {
+            retire(known(retired.queueId()), retired.dying());
         } else if (fact instanceof Fact.ExchangeDeclared declared) {
             declare(declared.definition());
         } else if (fact instanceof Fact.ExchangeDeleted deleted) {
@@ -111,9 +114,12 @@ final class Namespace {
         }
     }
 
-    private void delete(Queue queue) {
-        queue.purge(List.of());
-        queuesById.remove(queue.id());
+    private void retire(Queue queue, List<Long> dying) {
+        boolean hadName = !queue.isRetired();
+        queue.retire(dying);
+        if (!hadName) {
+            return;
+        }
         if (queue.isWaitingRoom()) {
             waitingRooms.remove(queue.name());
         } else {
@@ -141,7 +147,7 @@ final class Namespace {
 
     private void governAgain(Policy changed) {
         for (Queue queue : queuesById.values()) {
-            if (changed.covers(queue.definition())) {
+            if (!queue.isRetired() && changed.covers(queue.definition())) {
                 queue.govern(policies.rulesFor(queue.definition()));
             }
         }
@@ -202,7 +208,7 @@ final class Namespace {
         return waitingRooms.get(exchange);
     }
 
-    /** Waiting rooms too. */
+    /** Waiting rooms and retired queues too. */
     Collection<Queue> queues() {
         return queuesById.values();
     }

@@ -21,15 +21,20 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 
-/** Decides on requests that make, describe, empty and delete queues. */
+/**
+ * Decides on requests that make, describe, empty and delete queues.
+ *
+ * @param discard deletes a queue, but for the dead letters that are on their way out of it
+ */
 record Queues(
-        VhostState state,
         Namespace names,
         Ledger ledger,
         Lookup lookup,
         Lines lines,
         Exchanges exchanges,
+        Consumer<Queue> discard,
         Timers timers) {
     private static final QueueDefinition PARKED = QueueDefinition.durable(
             QueueDefinition.PARKED,
@@ -69,7 +74,7 @@ record Queues(
     /** The name must be free. */
     Queue create(QueueDefinition definition, Holder asker) {
         Declarations.check(definition, lookup.describe(definition.resource()));
-        Queue queue = create(typed(definition));
+        Queue queue = ledger.create(typed(definition));
         if (definition.exclusive()) {
             lines.of(queue).owner = asker.mailbox;
             asker.mailbox.exclusiveQueues.add(queue);
@@ -102,14 +107,7 @@ record Queues(
     /** Where dead letters go that no queue takes. */
     Queue parked() {
         Queue queue = names.queue(PARKED.name());
-        return queue != null ? queue : create(PARKED);
-    }
-
-    private Queue create(QueueDefinition definition) {
-        long id = state.lastQueueId() + 1;
-        ledger.recordTopology(
-                new Fact.QueueDeclared(id, definition, timers.now(), timers.now()), definition.survivesRestart());
-        return requireNonNull(names.queue(id));
+        return queue != null ? queue : ledger.create(PARKED);
     }
 
     QueueStatus status(Queue queue) {
@@ -161,8 +159,7 @@ record Queues(
 
     void delete(Queue queue) {
         List<Binding> bindings = names.bindingsTo(queue.definition().resource());
-        ledger.recordTopology(
-                new Fact.QueueDeleted(queue.id()), queue.definition().survivesRestart());
+        discard.accept(queue);
         exchanges.lostBindings(bindings);
         dismiss(lines.of(queue));
         lines.remove(queue);

@@ -34,7 +34,7 @@ final class Replay implements Journal.Recovery {
             }
             return;
         }
-        if (fact instanceof Fact.Purged || fact instanceof Fact.QueueDeleted) {
+        if (fact instanceof Fact.Purged || fact instanceof Fact.QueueDeleted || fact instanceof Fact.QueueRetired) {
             catchUp();
         }
         apply(fact);

@@ -9,11 +9,30 @@ import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.request.Request;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Decides on requests that end or move a lease. */
-record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLetters) {
+record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLetters, Trimming trimming) {
+    /** As in RabbitMQ, a queue that a requeue takes past its limit drops its head before anyone is served again. */
     void settle(Holder holder, List<Receipt> receipts, Outcome outcome) {
+        if (outcome != Outcome.FAILED) {
+            end(holder, receipts, outcome);
+            return;
+        }
+        List<Queue> bounded = receipts.stream()
+                .map(holder.leases::get)
+                .filter(Objects::nonNull)
+                .map(lease -> lease.taker.line.queue)
+                .filter(queue -> queue.rules().isBounded())
+                .distinct()
+                .toList();
+        bounded.forEach(trimming::serveAndTrim);
+        end(holder, receipts, outcome);
+        bounded.forEach(trimming::trim);
+    }
+
+    private void end(Holder holder, List<Receipt> receipts, Outcome outcome) {
         for (Receipt receipt : receipts) {
             Taker taker = holder.letGo(receipt);
             if (taker == null) {

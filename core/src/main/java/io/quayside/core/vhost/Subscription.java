@@ -11,6 +11,9 @@ final class Subscription extends Taker {
     final ConsumerTerms consumer;
     final Subscriber subscriber;
 
+    /** As in RabbitMQ, a quorum queue has no exclusive consumers, and takes them as ordinary ones. */
+    final boolean exclusive;
+
     /** How many deliveries it may get in all. */
     long credit;
 
@@ -26,6 +29,7 @@ final class Subscription extends Taker {
         this.tag = request.tag();
         this.consumer = request.terms();
         this.subscriber = request.subscriber();
+        this.exclusive = consumer.exclusive() && !line.queue.definition().isQuorum();
         this.credit = consumer.credit();
     }
 
@@ -39,10 +43,13 @@ final class Subscription extends Taker {
         return Math.min(super.timeoutMillis(), consumer.timeoutMillis());
     }
 
-    boolean hasRoom() {
-        boolean belowOwn = consumer.prefetch() == 0 || leases < consumer.prefetch();
-        boolean belowShared = holder.sharedPrefetch == 0 || holder.subscriptionLeases < holder.sharedPrefetch;
-        return delivered < credit && belowOwn && belowShared;
+    /** How many more deliveries it can take now. */
+    long room() {
+        long own = consumer.prefetch() == 0 ? Long.MAX_VALUE : consumer.prefetch() - leases;
+        // A worker may well wait for a direct reply before it acknowledges what it holds.
+        boolean shares = holder.sharedPrefetch > 0 && !line.queue.definition().takesReplies();
+        long shared = shares ? holder.sharedPrefetch - holder.subscriptionLeases : Long.MAX_VALUE;
+        return Math.max(0, Math.min(credit - delivered, Math.min(own, shared)));
     }
 
     void finishDrain() {

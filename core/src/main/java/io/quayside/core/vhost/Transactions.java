@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.message.Message;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Placement;
@@ -8,20 +9,15 @@ import io.quayside.core.request.Request;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 
 /** Keeps the messages of open transactions, and commits each transaction in one batch. */
 record Transactions(
-        Namespace names,
-        Lookup lookup,
-        Routing routing,
-        Publishing publishing,
-        Admission admission,
-        Settling settling,
-        Depot depot) {
-    /** What a connection may always have staged, so that one large transaction cannot stop everybody's. */
-    private static final long ASSURED_BYTES = 1 << 20;
+        Lookup lookup, Routing routing, Publishing publishing, Admission admission, Settling settling, Depot depot) {
+    /** The last quarter of the budget is for connections below this, so that one large transaction cannot stop all others. */
+    private static final long SMALL_BYTES = 1 << 20;
+
+    private static final double PART_FOR_LARGE = 0.75;
 
     private static final int MESSAGE_OVERHEAD_BYTES = 320;
     private static final int TARGET_BYTES = 64;
@@ -37,8 +33,8 @@ record Transactions(
         Staged staged = new Staged(call, publish, publishing.route(publish.message()));
         holder.staged.add(staged);
         holder.mailbox.stagedBytes += staged.bytes();
-        if (!depot.stage(staged.bytes()) && holder.mailbox.stagedBytes > ASSURED_BYTES) {
-            int count = rollBack(holder).size();
+        if (depot.stage(staged.bytes()) > (holder.mailbox.stagedBytes > SMALL_BYTES ? PART_FOR_LARGE : 1)) {
+            int count = takeStaged(holder).size();
             throw new Refusal(
                     Refusal.Reason.TOO_LARGE,
                     "the transaction is too large: open transactions have used up their memory at its message "
@@ -47,14 +43,18 @@ record Transactions(
     }
 
     void commit(Holder holder, List<Request.Settle> settlements) {
-        List<Staged> messages = rollBack(holder).stream().map(this::stillRouted).toList();
+        List<Staged> messages =
+                takeStaged(holder).stream().map(this::stillRouted).toList();
         requireRoom(messages);
         messages.forEach(staged -> publishing.place(staged.call(), staged.publish(), staged.queues()));
         settlements.forEach(settle -> settling.settle(holder, settle.receipts(), settle.outcome()));
     }
 
-    /** Returns what was staged. */
-    List<Staged> rollBack(Holder holder) {
+    void rollBack(Holder holder) {
+        takeStaged(holder);
+    }
+
+    private List<Staged> takeStaged(Holder holder) {
         List<Staged> staged = holder.staged;
         holder.staged = new ArrayList<>();
         long bytes = staged.stream().mapToLong(Staged::bytes).sum();
@@ -65,7 +65,7 @@ record Transactions(
 
     /** If one of its queues has been deleted since, it goes where a message sent now would. */
     private Staged stillRouted(Staged staged) {
-        return staged.queues().stream().allMatch(queue -> names.queue(queue.id()) != null)
+        return staged.queues().stream().noneMatch(Queue::isRetired)
                 ? staged
                 : new Staged(
                         staged.call(),
@@ -74,15 +74,15 @@ record Transactions(
     }
 
     private void requireRoom(List<Staged> messages) {
-        Map<Queue, LongSummaryStatistics> bodies = new LinkedHashMap<>();
+        Map<Queue, List<Message>> arriving = new LinkedHashMap<>();
         for (Staged staged : messages) {
             staged.queues().stream()
                     .filter(queue -> queue.rules().isBounded())
-                    .forEach(queue -> bodies.computeIfAbsent(queue, first -> new LongSummaryStatistics())
-                            .accept(staged.publish().message().body().length));
+                    .forEach(queue -> arriving.computeIfAbsent(queue, first -> new ArrayList<>())
+                            .add(staged.publish().message()));
         }
-        bodies.forEach((queue, added) -> {
-            if (admission.refuses(queue, added.getCount(), added.getSum()) && !admission.isAwaited(queue)) {
+        arriving.forEach((queue, together) -> {
+            if (admission.refusesAny(queue, together)) {
                 throw new Refusal(
                         Refusal.Reason.CONFLICT,
                         "partial tx completion refused: " + lookup.describe(queue)

@@ -9,6 +9,7 @@ import io.quayside.core.time.Timers;
 import io.quayside.core.topology.OverflowMode;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.Optional;
 import java.util.Set;
 
 /** Drops the oldest messages of queues that have grown past their limits, once consumers have had their turn. */
@@ -37,21 +38,32 @@ final class Trimming {
     }
 
     boolean hasWork() {
-        return !overfull.isEmpty() && !deadLetters.isBehind();
+        return !overfull.isEmpty() && next().isPresent();
+    }
+
+    /** One that keeps its dead letters must wait while there are too many of those on their way. */
+    private Optional<Queue> next() {
+        return overfull.stream()
+                .filter(queue -> !deadLetters.isBehind() || !Forwarding.keepsDeadLetters(queue))
+                .findFirst();
     }
 
     void work() {
         for (int left = DROPS_A_TURN; left > 0 && hasWork(); ) {
-            Queue queue = overfull.iterator().next();
-            dispatcher.serveNow(queue);
-            overfull.remove(queue);
-            left -= 1 + trim(queue);
+            Queue queue = next().orElseThrow();
+            left -= 1 + serveAndTrim(queue);
             deadLetters.work();
         }
     }
 
+    int serveAndTrim(Queue queue) {
+        dispatcher.serveNow(queue);
+        return trim(queue);
+    }
+
     /** Does a slice, and returns how many it dropped. */
-    private int trim(Queue queue) {
+    int trim(Queue queue) {
+        overfull.remove(queue);
         int dropped = 0;
         for (; dropped < DeadLetters.SLICE && isOverfull(queue); dropped++) {
             Entry head = queue.front();

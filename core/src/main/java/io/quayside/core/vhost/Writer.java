@@ -61,9 +61,9 @@ final class Writer implements Depot.Events {
 
         Namespace names = state.names();
         Lookup lookup = new Lookup(name, names, lines);
-        Exchanges exchanges = new Exchanges(state, names, ledger, lookup, timers);
-        Queues queues = new Queues(state, names, ledger, lookup, lines, exchanges, timers);
-        IdleQueues idleQueues = new IdleQueues(lines, timers, queues::delete);
+        Exchanges exchanges = new Exchanges(names, ledger, lookup);
+        Queues queues = new Queues(names, ledger, lookup, lines, exchanges, this::discard, timers);
+        IdleQueues idleQueues = new IdleQueues(lines, timers, this::isExpiring, queues::delete);
         this.governing = new Governing(names, ledger, idleQueues, clients, timers);
         Importing importing = new Importing(names, ledger, lookup, setup.headers(), exchanges, queues, governing);
         TopologyDesk topology = new TopologyDesk(ledger, lookup, exchanges, queues, idleQueues, governing, importing);
@@ -80,8 +80,8 @@ final class Writer implements Depot.Events {
                 new Dispatcher(ledger, lines, depot, reads, timers, setup.random(), deadlines, setup.traffic());
         this.trimming = new Trimming(deadLetters, reads, dispatcher, timers);
         this.consuming = new Consuming(state, ledger, lookup, lines, queues, idleQueues, timers);
-        Settling settling = new Settling(ledger, lookup, lines, deadLetters);
-        Transactions transactions = new Transactions(names, lookup, routing, publishing, admission, settling, depot);
+        Settling settling = new Settling(ledger, lookup, lines, deadLetters, trimming);
+        Transactions transactions = new Transactions(lookup, routing, publishing, admission, settling, depot);
 
         this.desk = new Desk(
                 new Guard(names, lookup),
@@ -165,6 +165,16 @@ final class Writer implements Depot.Events {
         dispatcher.work();
     }
 
+    // The parts that are made first reach those made later through these three.
+
+    private void discard(Queue queue) {
+        deadLetters.discard(queue);
+    }
+
+    private boolean isExpiring(Queue queue) {
+        return deadlines.isBehindOn(queue);
+    }
+
     private void serveNow(Queue queue) {
         dispatcher.serveNow(queue);
     }
@@ -186,7 +196,7 @@ final class Writer implements Depot.Events {
     }
 
     private void watchResources() {
-        boolean lowOnMemory = depot.fullness() > (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
+        boolean lowOnMemory = depot.measureFullness() > (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
         Alarm now = journal.isShortOfSpace() ? Alarm.DISK : lowOnMemory ? Alarm.MEMORY : null;
         if (now != alarm) {
             alarm = now;

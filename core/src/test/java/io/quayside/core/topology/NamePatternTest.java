@@ -12,6 +12,7 @@ class NamePatternTest {
             delimiter = ';',
             value = {
                 "ord; my-orders; true",
+                "^(?P<n>a){2}{id}$; aa{id}; true",
                 "^ord; my-orders; false",
                 "^(?!amq\\.).*; amq.direct; false",
                 "^(?!amq\\.).*; orders; true",
@@ -27,5 +28,10 @@ class NamePatternTest {
     void oneThatWouldBacktrackForYearsDoesNotMatch() {
         assertThat(new NamePattern("^(.*a){30}$").isFoundIn("a".repeat(200) + "b"))
                 .isFalse();
+    }
+
+    @Test
+    void aNameThatWouldOverflowTheStackDoesNotMatch() {
+        assertThat(new NamePattern("^(\\w|-)+$").isFoundIn("a".repeat(20_000))).isFalse();
     }
 }

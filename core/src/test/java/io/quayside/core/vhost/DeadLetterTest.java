@@ -18,6 +18,7 @@ import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
 import java.time.Duration;
 import java.util.Map;
 import java.util.stream.LongStream;
@@ -172,5 +173,75 @@ class DeadLetterTest extends RigTest {
         rig.pass(Duration.ofDays(4).toMillis());
 
         assertThat(bodies(rig.drain("q"))).containsExactly("AMQP_0_9_1", "AMQP_1_0");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"crash", "restart"})
+    void deadLettersThatAreStillOnDiskOutliveTheirQueue(String ending) throws Exception {
+        rig.declare("dead");
+        rig.declare("q", DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "dead", QueueSetting.MAX_LENGTH, 2);
+        rig.publish("q", "rejected", "pushed out");
+        Rig.Peer peer = rig.connect();
+        Delivery delivery = peer.get("q");
+        rig.publish("q", "x".repeat(50_000));
+        rig.readsStalled = true;
+        peer.settle(Outcome.REJECTED, delivery);
+        rig.publish("q", "deleted");
+
+        rig.ask(new Request.DeleteQueue("q", false, false));
+        rig.declare("q");
+        rig.publish("q", "new");
+        if (ending.equals("crash")) {
+            rig.crash();
+        } else {
+            rig.restart();
+        }
+        rig.restart();
+
+        assertThat(bodies(rig.drain("dead"))).containsExactly("rejected", "pushed out");
+        assertThat(bodies(rig.drain("q"))).containsExactly("new");
+    }
+
+    @Test
+    void whatIsRejectedJustBeforeAnExclusiveQueueGoesIsForwarded() {
+        rig.declare("dead");
+        Rig.Peer peer = rig.connect();
+        peer.ask(new Request.DeclareQueue(new QueueDefinition(
+                "q",
+                Door.AMQP,
+                false,
+                true,
+                false,
+                Rig.settings(DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "dead"))));
+        Rig.Inbox inbox = peer.consume("q", false, 0);
+        rig.publish(numbers(0, 5000).stream().map(body -> rig.persistent("q", body)));
+
+        peer.tell(new Request.Settle(
+                inbox.deliveries.stream().map(Delivery::receipt).toList(), Outcome.REJECTED));
+        peer.disconnect();
+
+        assertThat(bodies(rig.drain("dead"))).isEqualTo(numbers(0, 5000));
+    }
+
+    @Test
+    void aQueueThatExpiresFirstForwardsTheMessagesThatHaveExpired() {
+        rig.declare("dead");
+        rig.declare(
+                "q",
+                MESSAGE_TTL,
+                100,
+                QueueSetting.EXPIRES,
+                200,
+                DEAD_LETTER_EXCHANGE,
+                "",
+                DEAD_LETTER_ROUTING_KEY,
+                "dead");
+        rig.publish(numbers(0, 20_000).stream().map(body -> rig.persistent("q", body)));
+
+        rig.pass(200);
+        rig.pass(100);
+
+        assertThat(rig.status("dead").ready()).isEqualTo(20_000);
+        assertThat(rig.ask(new Request.ListQueues("", "", 10))).containsExactly("dead");
     }
 }

@@ -16,6 +16,7 @@ import io.quayside.core.request.Request;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -198,5 +199,15 @@ class DurabilityTest extends RigTest {
         Files.move(elsewhere.resolve("checkpoint"), directory.resolve("checkpoint"));
         rig.crash();
         assertThat(rig.drain("q")).hasSize(3);
+    }
+
+    @Test
+    void aQuorumQueueKeepsTransientMessagesToo() {
+        rig.declare("quorum", QueueSetting.QUEUE_TYPE, "quorum");
+        rig.publish(Stream.of(rig.message(Route.toQueue("quorum"), "a", false, 0, Message.NO_TTL)));
+
+        rig.crash();
+
+        assertThat(bodies(rig.drain("quorum"))).containsExactly("a");
     }
 }

@@ -9,7 +9,9 @@ import io.quayside.core.message.Route;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.NamePattern;
 import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.QueueSetting;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -76,7 +78,7 @@ class GoverningTest extends RigTest {
     }
 
     @Test
-    void noPolicyTouchesParkedOrDelayedMessages() {
+    void noUsersPolicyTouchesParkedOrDelayedMessages() {
         set(".*", "max-length", 0, "dead-letter-exchange", "missing");
         rig.declareDelaying("later");
         rig.declare("q");
@@ -93,5 +95,32 @@ class GoverningTest extends RigTest {
     void aKeyWithoutEffectOrABadValueIsRefusedByName() {
         assertRefused(Refusal.Reason.INVALID, "unsupported keys: ha-mode", () -> set(".*", "ha-mode", "all"));
         assertRefused(Refusal.Reason.INVALID, "max-length '-1' is not", () -> set(".*", "max-length", -1));
+    }
+
+    @Test
+    void aNewExpiryGivesAQueueItsWholeTime() {
+        rig.declare("q", QueueSetting.EXPIRES, 1000);
+        rig.pass(500);
+
+        set("^q", "expires", 100);
+        rig.pass(99);
+        assertThat(rig.ask(new Request.ListQueues("", "", 1))).containsExactly("q");
+        rig.pass(1);
+        assertThat(rig.ask(new Request.ListQueues("", "", 1))).isEmpty();
+    }
+
+    @Test
+    void anOperatorCanBoundWhatIsParked() {
+        rig.ask(new Request.SetPolicy(new Policy(
+                new Policy.Id(Policy.Kind.OPERATOR, "cap"),
+                new NamePattern("parked"),
+                Policy.Scope.ALL,
+                0,
+                Rig.settings("max-length", 1, "overflow", "reject-publish"))));
+        rig.declare("q", MAX_LENGTH, 0, QueueSetting.DEAD_LETTER_EXCHANGE, "missing");
+
+        rig.publish("q", "a", "b");
+
+        assertThat(bodies(rig.drain("quayside.parked"))).containsExactly("b");
     }
 }

@@ -13,8 +13,11 @@ import io.quayside.core.message.Death;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueSetting;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -107,5 +110,28 @@ class QueueLimitTest extends RigTest {
 
     private Placement publish(String body) {
         return rig.ask(new Request.Publish(rig.persistent("q", body), 0));
+    }
+
+    @Test
+    void delayedMessagesCountWhereOverflowIsRefused() {
+        rig.declare("q", MAX_LENGTH, 1, OVERFLOW, "reject-publish");
+        rig.ask(new Request.Publish(rig.persistent("q", "delayed"), 1000));
+
+        assertThat(publish("more")).isEqualTo(Placement.REFUSED);
+    }
+
+    @Test
+    void aLimitHoldsWhileAnotherQueuesDeadLettersAreHeldUp() {
+        rig.declare("big", QueueSetting.MESSAGE_TTL, 10, DEAD_LETTER_EXCHANGE, "");
+        rig.declare("q", MAX_LENGTH, 1);
+        rig.publish(numbers(0, 3000).stream().map(body -> rig.persistent("big", body)));
+        Rig.Peer peer = rig.connect();
+        Rig.Inbox inbox = peer.consume("big", false, 0);
+        rig.readsStalled = true;
+        peer.settle(Outcome.REJECTED, inbox.deliveries.toArray(Delivery[]::new));
+
+        rig.publish("q", "a", "b", "c");
+
+        assertThat(rig.status("q").ready()).isOne();
     }
 }

@@ -7,6 +7,7 @@ import io.quayside.core.queue.MemoryPools;
 import io.quayside.core.request.Alarm;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SharedMemoryTest {
@@ -29,6 +30,21 @@ class SharedMemoryTest {
             busy.drain("q");
             idle.run();
             assertThat(idle.vhost.alarm()).isNull();
+        }
+    }
+
+    @Test
+    void oneVhostsReturnedMessagesLeaveAnotherItsPrefetch() {
+        try (Rig greedy = new Rig(null, pools);
+                Rig other = new Rig(null, pools)) {
+            greedy.declare("q");
+            greedy.publish(Stream.generate(() -> greedy.persistent("q", "")).limit(10_000));
+            Stream.generate(greedy::connect).limit(5).toList().forEach(peer -> peer.consume("q", false, 0));
+            greedy.publish(Stream.generate(() -> greedy.persistent("q", "")).limit(3500));
+            other.declare("q");
+            other.publish("q", "a", "b", "c");
+
+            assertThat(other.connect().consume("q", false, 10).deliveries).hasSize(3);
         }
     }
 }

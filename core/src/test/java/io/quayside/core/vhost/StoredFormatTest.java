@@ -99,11 +99,14 @@ class StoredFormatTest {
 
     private static void fill(Rig rig, String name) {
         rig.fanOut(name + "-gone", name + "-gone");
-        rig.declare(name + "-rejecting", QueueSetting.DEAD_LETTER_EXCHANGE, name + "-gone");
-        rig.publish(name + "-rejecting", "rejected");
+        Map<String, Value> deadLettering = Rig.settings(QueueSetting.DEAD_LETTER_EXCHANGE, name + "-gone");
+        rig.ask(new Request.DeclareQueue(new QueueDefinition("retired", Door.AMQP, true, false, true, deadLettering)));
+        rig.publish("retired", "rejected");
+        Rig.Peer leaving = rig.connect();
+        Delivery rejected = leaving.consume("retired", false, 0).deliveries.get(0);
+        leaving.tell(new Request.Settle(List.of(rejected.receipt()), Outcome.REJECTED));
+        leaving.disconnect();
         Rig.Peer peer = rig.connect();
-        peer.settle(Outcome.REJECTED, peer.get(name + "-rejecting"));
-        rig.ask(new Request.DeleteQueue(name + "-rejecting", false, false));
         rig.ask(new Request.Unbind(Binding.toQueue(name + "-gone", name + "-gone", "", Map.of())));
         rig.ask(new Request.DeleteExchange(name + "-gone", false));
         rig.ask(new Request.DeleteQueue(name + "-gone", false, false));

@@ -12,6 +12,7 @@ import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import java.util.List;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -83,7 +84,7 @@ class TransactionsTest extends RigTest {
         rig.declare("q");
         String megabyte = "x".repeat(1 << 20);
         Rig.Peer greedy = rig.connect();
-        IntStream.range(0, 10).forEach(i -> stage(greedy, "q", megabyte));
+        IntStream.range(0, 7).forEach(i -> stage(greedy, "q", megabyte));
         Rig.Peer other = rig.connect();
         stage(other, "q", "x".repeat(900_000));
         other.ask(new Request.Commit(List.of()));
@@ -96,5 +97,31 @@ class TransactionsTest extends RigTest {
         stage(other, "q", megabyte);
         other.ask(new Request.Commit(List.of()));
         assertThat(rig.status("q").ready()).isEqualTo(2);
+    }
+
+    @Test
+    void manySmallTransactionsAreBoundedTooAndRaiseNoAlarm() {
+        rig.declare("q");
+        List<Rig.Answer<Placement>> staged = Stream.generate(() -> stage(rig.connect(), "q", "x".repeat(900_000)))
+                .limit(40)
+                .toList();
+        rig.run();
+
+        assertThat(staged).filteredOn(answer -> !answer.hasCome()).hasSize(12);
+        assertThat(rig.vhost.alarm()).isNull();
+    }
+
+    @Test
+    void aCommitMayPassALimitOnlyByWhatConsumersHaveRoomFor() {
+        rig.declare("q", MAX_LENGTH, 1, OVERFLOW, "reject-publish");
+        rig.connect().consume("q", false, 2);
+        Rig.Peer peer = rig.connect();
+
+        numbers(0, 4).forEach(body -> stage(peer, "q", body));
+        assertRefused(Refusal.Reason.CONFLICT, "is full", () -> peer.ask(new Request.Commit(List.of())));
+        numbers(0, 3).forEach(body -> stage(peer, "q", body));
+        peer.ask(new Request.Commit(List.of()));
+
+        assertThat(rig.status("q").ready()).isOne();
     }
 }
