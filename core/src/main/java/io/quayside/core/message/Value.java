@@ -94,7 +94,7 @@ public sealed interface Value {
         if (this instanceof Text text && other instanceof Binary bytes) {
             return Arrays.equals(text.value().getBytes(UTF_8), bytes.value());
         }
-        return this instanceof Binary && other instanceof Text
+        return (this instanceof Binary && other instanceof Text)
                 ? other.sameAs(this)
                 : widened(this).equals(widened(other));
     }
