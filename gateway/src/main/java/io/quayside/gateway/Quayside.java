@@ -72,7 +72,9 @@ public final class Quayside implements Closeable {
         return addresses;
     }
 
-    /** Completes if the server cannot go on, as after a failed write. It confirms nothing more, and should be closed. */
+    /**
+     * Completes if the server cannot go on, as after a failed write. It confirms nothing more, and should be closed.
+     */
     public CompletableFuture<Throwable> failure() {
         return failure.copy();
     }

@@ -73,7 +73,9 @@ abstract class OnBothServers {
         channel.waitForConfirmsOrDie(30_000);
     }
 
-    /** Publishes, and says whether that was acked. The client's own waitForConfirms can miss a nack that comes quickly. */
+    /**
+     * Publishes, and says whether that was acked. The client's own waitForConfirms can miss a nack that comes quickly.
+     */
     static boolean isAcked(Channel on, String exchange, String key, AMQP.BasicProperties properties, String body)
             throws Exception {
         BlockingQueue<Boolean> answers = new LinkedBlockingQueue<>();

@@ -133,7 +133,10 @@ final class Player implements AutoCloseable {
         return message;
     }
 
-    /** Without transactions, recovers. RabbitMQ does that consumer by consumer, delivering in between, so one message at most. */
+    /**
+     * Without transactions, recovers. RabbitMQ does that consumer by consumer, delivering in between, so one message at
+     * most.
+     */
     Object commit() throws IOException {
         settledInTransaction.clear();
         if (transactional) {

@@ -71,7 +71,10 @@ public final class Mapping {
         return all;
     }
 
-    /** What has happened to a message on its way. A delay that is over is negated, so that sent on it is not served again. */
+    /**
+     * What has happened to a message on its way. A delay that is over is negated, so that sent on it is not served
+     * again.
+     */
     private static Map<String, Value> journey(Message message) {
         Map<String, Value> added = DeathHeaders.of(message.deaths());
         if (message.delayServed()) {

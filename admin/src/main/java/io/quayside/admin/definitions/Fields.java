@@ -173,7 +173,8 @@ final class Fields {
     }
 
     /**
-     * A table of queue settings. Templates and spreadsheets turn 100 into "100" or 100.0, which for a count can mean nothing else.
+     * A table of queue settings. Templates and spreadsheets turn 100 into "100" or 100.0, which for a count can mean
+     * nothing else.
      *
      * @param prefix what its keys lack of being the names of arguments
      */

@@ -43,7 +43,9 @@ public record Catalog(
                 .findFirst();
     }
 
-    /** With these vhosts too. A new one's id follows from its name, so that its queue URLs are the same on every server. */
+    /**
+     * With these vhosts too. A new one's id follows from its name, so that its queue URLs are the same on every server.
+     */
     public Catalog withVhosts(Collection<String> names) {
         Map<String, Account> all = new LinkedHashMap<>(accounts);
         Set<String> taken = accounts.values().stream().map(Account::id).collect(Collectors.toCollection(HashSet::new));

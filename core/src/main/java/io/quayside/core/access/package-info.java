@@ -1,5 +1,5 @@
 /**
- * Who may come in, and the list of vhosts: the state that belongs to no one vhost.
+ * Who may come in and what they may touch, and the list of vhosts: the state that belongs to no one vhost.
  */
 @NullMarked
 package io.quayside.core.access;

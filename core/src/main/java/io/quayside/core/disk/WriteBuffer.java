@@ -4,7 +4,9 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 
-/** Where records gather on their way to a file. It is small until it first fills, so that a quiet vhost costs little. */
+/**
+ * Where records gather on their way to a file. It is small until it first fills, so that a quiet vhost costs little.
+ */
 final class WriteBuffer {
     private static final int FULL_BYTES = 256 * 1024;
 

@@ -94,7 +94,9 @@ public final class Depot {
         return bytes <= 2 * allowance ? LEASES_WHEN_CROWDED : 1;
     }
 
-    /** Tells the other vhosts what this one holds. Returns how much of their common budget is in use, where 1 is all. */
+    /**
+     * Tells the other vhosts what this one holds. Returns how much of their common budget is in use, where 1 is all.
+     */
     public double measureFullness() {
         leaseShare.report(deliveredEntries * Entry.HEAP_BYTES);
         totalShare.report(bodies.bytes() + pages.bytes() + heldEntries * Entry.HEAP_BYTES);
@@ -107,8 +109,8 @@ public final class Depot {
     }
 
     /**
-     * Counts memory that open transactions take or give up, and returns how much of their budget is in use. It raises no
-     * alarm, which would keep them from being committed.
+     * Counts memory that open transactions take or give up, and returns how much of their budget is in use. It raises
+     * no alarm, which would keep them from being committed.
      */
     public double stage(long bytes) {
         return (double) pools.transactions.addAndGet(bytes) / budget.largeMessageBytes();

@@ -20,7 +20,10 @@ public final class Entry {
         DELAYED,
         /** On its way to being a dead letter. */
         REJECTED,
-        /** Out of reach until the next start: expired or pushed out, and on its way to being a dead letter, or unreadable. */
+        /**
+         * Out of reach until the next start: expired or pushed out, and on its way to being a dead letter, or
+         * unreadable.
+         */
         SET_ASIDE
     }
 

@@ -1,5 +1,5 @@
 /**
- * Which queues a message reaches: one router for each type of exchange. Knows queues by name only.
+ * Where one exchange sends a message: one router for each type. Knows queues and other exchanges by name only.
  */
 @NullMarked
 package io.quayside.core.routing;

@@ -7,7 +7,8 @@ import org.jspecify.annotations.Nullable;
  * Things to be declared in one vhost together.
  *
  * @param defaultQueueType the type of a durable queue that is declared without one, or null to leave that as it is
- * @param omitsSomeEnds whether its source is known to list bindings of things that it leaves out, so that those are no mistake
+ * @param omitsSomeEnds whether its source is known to list bindings of things that it leaves out, so that those are no
+ *     mistake
  */
 public record Topology(
         @Nullable String defaultQueueType,

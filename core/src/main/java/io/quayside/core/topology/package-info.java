@@ -1,5 +1,5 @@
 /**
- * What users declare: queues, exchanges and bindings, as plain values.
+ * What users declare: queues, exchanges, bindings and policies, as plain values, and the rules that follow from them.
  */
 @NullMarked
 package io.quayside.core.topology;

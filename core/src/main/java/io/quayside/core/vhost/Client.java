@@ -50,7 +50,10 @@ public final class Client {
                 new Mailbox(this, principal, writer.courier(), new Window(traffic.unwritten(), traffic.budget()));
     }
 
-    /** @param onOverdue given the timeout, in milliseconds, that one of its leases has outlasted. It must close the session */
+    /**
+     * @param onOverdue given the timeout, in milliseconds, that one of its leases has outlasted. It must close the
+     *     session
+     */
     public Session openSession(Session.AfterRefusal afterRefusal, LongConsumer onOverdue) {
         return new Session(this, new Holder(mailbox, afterRefusal, onOverdue));
     }

@@ -14,7 +14,8 @@ import java.util.List;
 
 /**
  * Takes out the messages that die in a queue, and has each forwarded, in the order that they died, once its body is in
- * memory. A message leaves one queue and enters the others in the same batch, so a crash can neither lose nor double it.
+ * memory. A message leaves one queue and enters the others in the same batch, so a crash can neither lose nor double
+ * it.
  */
 final class DeadLetters {
     static final int SLICE = 2048;

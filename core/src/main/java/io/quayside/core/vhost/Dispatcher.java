@@ -255,7 +255,10 @@ final class Dispatcher {
         return null;
     }
 
-    /** In its last instant a message still goes to someone who was waiting when it came, which is all that a TTL of 0 allows. */
+    /**
+     * In its last instant a message still goes to someone who was waiting when it came, which is all that a TTL of 0
+     * allows.
+     */
     private boolean hasExpired(Entry entry, Taker taker) {
         boolean awaited = !entry.wasDelivered() && entry.id() > taker.lastMessageBefore;
         return entry.expiresAt() < timers.now() || (entry.expiresAt() == timers.now() && !awaited);

@@ -62,7 +62,9 @@ record Routing(Namespace names, HeaderReader headers) {
         return message.delayServed() ? 0 : DelayHeader.millis(headers.headers(message));
     }
 
-    /** Where one exchange sends the message. If it holds it back instead, its waiting room is added to {@code queues}. */
+    /**
+     * Where one exchange sends the message. If it holds it back instead, its waiting room is added to {@code queues}.
+     */
     private List<Resource> pass(String name, Message message, List<Queue> queues) {
         Queue room = names.waitingRoom(name);
         if (room != null && delayMillis(message) > 0) {

@@ -14,7 +14,10 @@ import java.util.Map;
 /** Keeps the messages of open transactions, and commits each transaction in one batch. */
 record Transactions(
         Lookup lookup, Routing routing, Publishing publishing, Admission admission, Settling settling, Depot depot) {
-    /** The last quarter of the budget is for connections below this, so that one large transaction cannot stop all others. */
+    /**
+     * The last quarter of the budget is for connections below this, so that one large transaction cannot stop all
+     * others.
+     */
     private static final long SMALL_BYTES = 1 << 20;
 
     private static final double PART_FOR_LARGE = 0.75;

@@ -55,7 +55,8 @@ public final class Vhost {
     }
 
     /**
-     * Asks as the server itself, with no check of permissions, and waits for the answer. The vhost must have been started.
+     * Asks as the server itself, with no check of permissions, and waits for the answer. The vhost must have been
+     * started.
      *
      * @throws Refusal if that is the answer
      */

@@ -2,6 +2,8 @@
  * A vhost and its one writer, which decides on requests, records the decisions as facts, and then tells.
  * Doors use {@link io.quayside.core.vhost.Vhost}, {@link io.quayside.core.vhost.Client} and
  * {@link io.quayside.core.vhost.Session}. All else here belongs to the writer's thread.
+ *
+ * <p>To follow a request, start at {@code Desk}. The constructor of {@code Writer} shows how the parts fit together.
  */
 @NullMarked
 package io.quayside.core.vhost;

@@ -55,7 +55,10 @@ public final class FieldTables {
         writeSized(out, () -> writeFields(out, table));
     }
 
-    /** Copies the table at {@code original}, byte for byte, but for the fields that {@code changes} sets or that are dropped. */
+    /**
+     * Copies the table at {@code original}, byte for byte, but for the fields that {@code changes} sets or that are
+     * dropped.
+     */
     static void writeChanged(ByteBuf out, ByteBuf original, Map<String, Value> changes, Set<String> dropped) {
         ByteBuf fields = sized(original);
         writeSized(out, () -> {
