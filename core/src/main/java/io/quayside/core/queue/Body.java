@@ -4,10 +4,11 @@ import io.quayside.core.message.Message;
 
 /** A message in memory, shared by every queue that holds it. */
 public final class Body {
-    private static final long OVERHEAD_BYTES = 280;
+    private static final int OVERHEAD_BYTES = 280;
 
     private final Message message;
     private final long position;
+    private final int heapBytes;
 
     /** The entries known to refer to it. For a body read back from disk, only the one that asked. */
     int references;
@@ -15,6 +16,7 @@ public final class Body {
     Body(Message message, long position, int references) {
         this.message = message;
         this.position = position;
+        this.heapBytes = message.size() + OVERHEAD_BYTES;
         this.references = references;
     }
 
@@ -28,6 +30,6 @@ public final class Body {
     }
 
     long heapBytes() {
-        return message.size() + OVERHEAD_BYTES;
+        return heapBytes;
     }
 }
