@@ -94,8 +94,7 @@ public final class Broker implements Closeable {
             throw new IOException("the server is shutting down");
         }
         Catalog next = catalog()
-                .withVhosts(definitions.vhosts())
-                .with(List.of(), definitions.users(), definitions.permissions());
+                .with(catalog().newAccounts(definitions.vhosts()), definitions.users(), definitions.permissions());
         List<String> mistakes = new ArrayList<>(next.contradictions());
         for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
             mistakes.addAll(

@@ -56,7 +56,7 @@ final class TopologyJson {
     }
 
     void policy(Policy.Id id, Fields policy) {
-        findings.requireFirst(policy, id + " in vhost '" + vhost + "'");
+        findings.requireFirst(policy, id.describeIn(vhost));
         policies.add(PolicyJson.read(id, policy));
     }
 

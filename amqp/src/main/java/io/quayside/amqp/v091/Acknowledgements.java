@@ -26,12 +26,10 @@ final class Acknowledgements {
     private long lastDeliveryTag;
 
     /** What the open transaction has acknowledged or rejected. Null unless the channel is transactional. */
-    private @Nullable List<Pending> uncommitted;
+    private @Nullable List<Settled> uncommitted;
 
     /** Deliveries that one method has acknowledged or rejected. */
-    private record Taken(List<Long> tags, List<Receipt> receipts) {}
-
-    private record Pending(Taken deliveries, Outcome outcome) {}
+    private record Settled(List<Long> tags, Request.Settle request) {}
 
     Acknowledgements(ChannelSession channel) {
         this.channel = channel;
@@ -46,15 +44,15 @@ final class Acknowledgements {
     }
 
     void ack(Arguments arguments) {
-        settle(take(arguments.int64(), arguments.bit()), Outcome.ACCEPTED);
+        settle(take(arguments.int64(), arguments.bit(), Outcome.ACCEPTED));
     }
 
     void nack(Arguments arguments) {
-        settle(take(arguments.int64(), arguments.bit()), arguments.bit() ? Outcome.FAILED : Outcome.REJECTED);
+        settle(take(arguments.int64(), arguments.bit(), arguments.bit() ? Outcome.FAILED : Outcome.REJECTED));
     }
 
     void reject(Arguments arguments) {
-        settle(take(arguments.int64(), false), arguments.bit() ? Outcome.FAILED : Outcome.REJECTED);
+        settle(take(arguments.int64(), false, arguments.bit() ? Outcome.FAILED : Outcome.REJECTED));
     }
 
     /** Takes effect at once, in a transaction too. */
@@ -64,7 +62,7 @@ final class Acknowledgements {
         }
         channel.ask(
                 method,
-                new Request.Settle(take(0, true).receipts(), Outcome.FAILED),
+                take(0, true, Outcome.FAILED).request(),
                 method == Method.BASIC_RECOVER_ASYNC,
                 Method.BASIC_RECOVER_OK);
     }
@@ -78,26 +76,25 @@ final class Acknowledgements {
     }
 
     void commit() {
-        List<Request.Settle> settlements = endTransaction().stream()
-                .map(pending -> new Request.Settle(pending.deliveries().receipts(), pending.outcome()))
-                .toList();
+        List<Request.Settle> settlements =
+                endTransaction().stream().map(Settled::request).toList();
         channel.ask(Method.TX_COMMIT, new Request.Commit(settlements), false, Method.TX_COMMIT_OK);
     }
 
     /** The messages are not requeued: they are unacknowledged again. */
     void rollBack() {
         SortedMap<Long, Receipt> all = new TreeMap<>(unacknowledged);
-        for (Pending pending : endTransaction()) {
-            Iterator<Receipt> receipts = pending.deliveries().receipts().iterator();
-            pending.deliveries().tags().forEach(tag -> all.put(tag, receipts.next()));
+        for (Settled settled : endTransaction()) {
+            Iterator<Receipt> receipts = settled.request().receipts().iterator();
+            settled.tags().forEach(tag -> all.put(tag, receipts.next()));
         }
         unacknowledged.clear();
         unacknowledged.putAll(all);
         channel.ask(Method.TX_ROLLBACK, new Request.Rollback(), false, Method.TX_ROLLBACK_OK);
     }
 
-    private List<Pending> endTransaction() {
-        List<Pending> ended = uncommitted;
+    private List<Settled> endTransaction() {
+        List<Settled> ended = uncommitted;
         if (ended == null) {
             throw new AmqpError(ReplyCode.PRECONDITION_FAILED, "channel is not transactional");
         }
@@ -105,24 +102,26 @@ final class Acknowledgements {
         return ended;
     }
 
-    private void settle(Taken deliveries, Outcome outcome) {
+    private void settle(Settled settled) {
         if (uncommitted == null) {
-            channel.core().tell(new Request.Settle(deliveries.receipts(), outcome));
-        } else if (!deliveries.tags().isEmpty()) {
-            uncommitted.add(new Pending(deliveries, outcome));
+            channel.core().tell(settled.request());
+        } else if (!settled.tags().isEmpty()) {
+            uncommitted.add(settled);
         }
     }
 
     /** With {@code multiple}, every delivery up to the tag; or all of them, if the tag is 0. */
-    private Taken take(long tag, boolean multiple) {
+    private Settled take(long tag, boolean multiple, Outcome outcome) {
         boolean all = multiple && tag == 0;
         if (!all && !unacknowledged.containsKey(tag)) {
             throw new AmqpError(ReplyCode.PRECONDITION_FAILED, "unknown delivery tag " + Long.toUnsignedString(tag));
         }
         if (!multiple) {
-            return new Taken(List.of(tag), List.of(requireNonNull(unacknowledged.remove(tag))));
+            return new Settled(
+                    List.of(tag), new Request.Settle(List.of(requireNonNull(unacknowledged.remove(tag))), outcome));
         }
-        Taken taken = new Taken(new ArrayList<>(), new ArrayList<>());
+        List<Long> tags = new ArrayList<>();
+        List<Receipt> receipts = new ArrayList<>();
         for (Iterator<Map.Entry<Long, Receipt>> oldest =
                         unacknowledged.entrySet().iterator();
                 oldest.hasNext(); ) {
@@ -130,10 +129,10 @@ final class Acknowledgements {
             if (!all && next.getKey() > tag) {
                 break;
             }
-            taken.tags().add(next.getKey());
-            taken.receipts().add(next.getValue());
+            tags.add(next.getKey());
+            receipts.add(next.getValue());
             oldest.remove();
         }
-        return taken;
+        return new Settled(tags, new Request.Settle(receipts, outcome));
     }
 }

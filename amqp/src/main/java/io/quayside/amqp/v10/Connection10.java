@@ -10,6 +10,7 @@ import io.quayside.amqp.wire.Identity;
 import io.quayside.amqp.wire.Intake;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
+import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Principal;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Vhost;
@@ -161,7 +162,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
 
     private void open() {
         String host = requireNonNullElse(connection.getRemoteHostname(), "");
-        String name = host.startsWith(VHOST_PREFIX) ? host.substring(VHOST_PREFIX.length()) : "/";
+        String name = host.startsWith(VHOST_PREFIX) ? host.substring(VHOST_PREFIX.length()) : Catalog.DEFAULT_VHOST;
         Optional<Vhost> vhost = broker.vhost(name);
         Optional<Principal> principal =
                 login.user().map(user -> broker.gatekeeper().principal(user.name(), name));

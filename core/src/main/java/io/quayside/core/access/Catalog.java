@@ -3,10 +3,10 @@ package io.quayside.core.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -44,25 +44,26 @@ public record Catalog(
     }
 
     /**
-     * With these vhosts too. A new one's id follows from its name, so that its queue URLs are the same on every server.
+     * Accounts for those of these vhosts that have none. An id follows from the name, so that a queue's URL is the
+     * same on every server.
      */
-    public Catalog withVhosts(Collection<String> names) {
-        Map<String, Account> all = new LinkedHashMap<>(accounts);
+    public List<Account> newAccounts(List<String> vhosts) {
         Set<String> taken = accounts.values().stream().map(Account::id).collect(Collectors.toCollection(HashSet::new));
-        for (String name : names) {
-            for (long id = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getLeastSignificantBits();
-                    !all.containsKey(name);
-                    id++) {
-                if (taken.add(accountId(id))) {
-                    all.put(name, new Account(name, accountId(id)));
+        List<Account> made = new ArrayList<>();
+        for (String name : new LinkedHashSet<>(vhosts)) {
+            if (!accounts.containsKey(name)) {
+                long id = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getLeastSignificantBits();
+                while (!taken.add(accountId(id))) {
+                    id++;
                 }
+                made.add(new Account(name, accountId(id)));
             }
         }
-        return with(all.values(), List.of(), List.of());
+        return made;
     }
 
     /** With these too, each in place of any earlier one of its name. */
-    public Catalog with(Collection<Account> moreAccounts, List<User> moreUsers, List<Permission> morePermissions) {
+    public Catalog with(List<Account> moreAccounts, List<User> moreUsers, List<Permission> morePermissions) {
         Map<String, Account> allAccounts = new LinkedHashMap<>(accounts);
         Map<String, User> allUsers = new LinkedHashMap<>(users);
         Map<Permission.Place, Permission> allPermissions = new LinkedHashMap<>(permissions);

@@ -98,8 +98,10 @@ public final class Queue {
         return count;
     }
 
-    /** Whether the ready entries, with so many more, would be past the limit of length or bytes.
-     * A queue that refuses its overflow counts delayed entries too, since it could not refuse them later. */
+    /**
+     * Whether the ready entries, with so many more, would be past the limit of length or bytes. A queue that refuses
+     * its overflow counts delayed entries too, since it could not refuse them later.
+     */
     public boolean exceedsLimit(long moreMessages, long moreBodyBytes) {
         if (!rules.isBounded()) {
             return false;

@@ -23,6 +23,10 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
     }
 
     public record Id(Kind kind, String name) {
+        public String describeIn(String vhost) {
+            return this + " in vhost '" + vhost + "'";
+        }
+
         @Override
         public String toString() {
             return (kind == Kind.OPERATOR ? "operator policy '" : "policy '") + name + "'";

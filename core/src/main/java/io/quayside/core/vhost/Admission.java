@@ -3,10 +3,9 @@ package io.quayside.core.vhost;
 import io.quayside.core.message.Message;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.topology.OverflowMode;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -15,6 +14,9 @@ import java.util.function.Consumer;
  * @param serveNow gives a queue's consumers what they can take, so that a burst is not refused while they stand idle
  */
 record Admission(Lines lines, Consumer<Queue> serveNow) {
+    /** The queues of one message, by whether they have room for it. */
+    record Verdict(List<Queue> taking, List<Queue> full) {}
+
     boolean refuses(Queue queue, long messages, long bodyBytes) {
         if (queue.rules().overflow() == OverflowMode.DROP_HEAD || !queue.exceedsLimit(messages, bodyBytes)) {
             return false;
@@ -23,16 +25,13 @@ record Admission(Lines lines, Consumer<Queue> serveNow) {
         return queue.exceedsLimit(messages, bodyBytes);
     }
 
-    /** Those of {@code queues} that have no room for the message. */
-    Set<Queue> refusing(List<Queue> queues, Message message) {
-        Set<Queue> full = Set.of();
+    Verdict judge(List<Queue> queues, Message message) {
+        List<Queue> taking = new ArrayList<>(queues.size());
+        List<Queue> full = new ArrayList<>();
         for (Queue queue : queues) {
-            if (refuses(queue, 1, message.body().length)) {
-                full = full.isEmpty() ? new LinkedHashSet<>() : full;
-                full.add(queue);
-            }
+            (refuses(queue, 1, message.body().length) ? full : taking).add(queue);
         }
-        return full;
+        return new Verdict(taking, full);
     }
 
     /** For messages that come at once. Those that idle consumers have room for need none in the queue. */

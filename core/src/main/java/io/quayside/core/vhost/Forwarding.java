@@ -63,7 +63,7 @@ record Forwarding(Routing routing, Admission admission, Enqueuing enqueuing, Que
     }
 
     /** Returns the queues that had no room for it. */
-    private Set<Queue> deliver(Queue from, Message message) {
+    private List<Queue> deliver(Queue from, Message message) {
         List<Queue> routed =
                 from.isWaitingRoom() ? routing.queuesFrom(from.name(), message) : routing.queuesFor(message);
         if (routed.isEmpty() && !message.deaths().isEmpty()) {
@@ -72,12 +72,9 @@ record Forwarding(Routing routing, Admission admission, Enqueuing enqueuing, Que
         List<Queue> targets = routed.stream()
                 .filter(target -> from.isWaitingRoom() || !closesCycle(message, target))
                 .toList();
-        Set<Queue> full = admission.refusing(targets, message);
-        enqueuing.enqueue(
-                message,
-                targets.stream().filter(target -> !full.contains(target)).toList(),
-                Request.QUEUE_DEFAULT);
-        return full;
+        Admission.Verdict verdict = admission.judge(targets, message);
+        enqueuing.enqueue(message, verdict.taking(), Request.QUEUE_DEFAULT);
+        return verdict.full();
     }
 
     private void park(Queue from, Message message, Death.Reason reason) {

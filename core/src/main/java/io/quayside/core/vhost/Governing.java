@@ -5,7 +5,6 @@ import io.quayside.core.request.Refusal;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Policy;
 import java.util.Collection;
-import java.util.List;
 
 /** Decides on requests that set and clear policies, and brings running timers into line with them. */
 record Governing(Namespace names, Ledger ledger, IdleQueues idleQueues, Collection<Mailbox> clients, Timers timers) {
@@ -16,15 +15,15 @@ record Governing(Namespace names, Ledger ledger, IdleQueues idleQueues, Collecti
                     policy.id() + " has unsupported keys: " + String.join(", ", policy.unsupportedKeys()));
         }
         Declarations.check(policy);
-        setAll(List.of(policy));
+        record(policy);
+        review();
     }
 
-    /** The policies must have been checked. */
-    void setAll(List<Policy> policies) {
-        policies.stream()
-                .filter(policy -> !policy.equals(names.policy(policy.id())))
-                .forEach(policy -> ledger.recordTopology(new Fact.PolicySet(policy), true));
-        review();
+    /** The policy must have been checked, and a {@link #review} must follow. */
+    void record(Policy policy) {
+        if (!policy.equals(names.policy(policy.id()))) {
+            ledger.recordTopology(new Fact.PolicySet(policy), true);
+        }
     }
 
     void clear(Policy.Id id) {

@@ -32,7 +32,7 @@ record Importing(
         Map<String, Exchange> newExchanges = new HashMap<>();
         Set<Resource> declared = new HashSet<>();
         for (Policy policy : topology.policies()) {
-            attempt(describe(policy), mistakes, () -> Declarations.check(policy));
+            attempt(policy.id().describeIn(lookup.vhost()), mistakes, () -> Declarations.check(policy));
         }
         for (ExchangeDefinition exchange : topology.exchanges()) {
             String described = lookup.describe(exchange.resource());
@@ -70,11 +70,11 @@ record Importing(
         if (queueType != null && !queueType.equals(names.defaultQueueType())) {
             ledger.recordTopology(new Fact.DefaultQueueTypeSet(queueType), true);
         }
-        governing.setAll(topology.policies());
         for (Policy policy : topology.policies()) {
+            governing.record(policy);
+            String described = policy.id().describeIn(lookup.vhost());
             policy.unsupportedKeys()
-                    .forEach(key ->
-                            leftOut.add("the key '" + key + "' of " + describe(policy) + ": it is not supported"));
+                    .forEach(key -> leftOut.add("the key '" + key + "' of " + described + ": it is not supported"));
         }
         for (ExchangeDefinition exchange : topology.exchanges()) {
             attempt(lookup.describe(exchange.resource()), leftOut, () -> exchanges.declare(exchange));
@@ -95,9 +95,5 @@ record Importing(
         } catch (Refusal refusal) {
             refusals.add(described + ": " + refusal.text().replace(" for " + described, ""));
         }
-    }
-
-    private String describe(Policy policy) {
-        return policy.id() + " in vhost '" + lookup.vhost() + "'";
     }
 }

@@ -30,8 +30,8 @@ final class Line {
     /** The one subscription that is served, if the queue wants a single active consumer. */
     private @Nullable Subscription active;
 
-    /** The one that takes over as soon as {@link #active} has settled all that it holds. */
-    private @Nullable Subscription successor;
+    /** Whether another takes over as soon as {@link #active} has settled all that it holds. */
+    private boolean handingOver;
 
     /** The connection that an exclusive queue belongs to. */
     @Nullable
@@ -90,14 +90,14 @@ final class Line {
     /** Whether another consumer has the queue to itself. As in RabbitMQ, that does not stop a get. */
     boolean shutsOut(Taker taker) {
         if (taker instanceof Subscription subscription) {
-            return active != null && (subscription != active || successor != null);
+            return active != null && (subscription != active || handingOver);
         }
         return taker.terms == Taker.Terms.UNTIL_DEADLINE && (active != null || isInExclusiveUse());
     }
 
     /** Chooses the single active consumer again: the earliest, or on a quorum queue that of the highest priority. */
     void elect() {
-        successor = null;
+        handingOver = false;
         if (!queue.rules().singleActiveConsumer() || subscriptions.isEmpty()) {
             active = null;
             return;
@@ -106,7 +106,7 @@ final class Line {
                 ? Collections.max(subscriptions, Comparator.comparingLong(Subscription::priority))
                 : subscriptions.iterator().next();
         if (best != active && active != null && active.leases > 0 && subscriptions.contains(active)) {
-            successor = best;
+            handingOver = true;
         } else {
             active = best;
             stepIn(best);
@@ -114,6 +114,6 @@ final class Line {
     }
 
     boolean isHandingOver() {
-        return successor != null;
+        return handingOver;
     }
 }

@@ -11,7 +11,6 @@ import io.quayside.core.topology.OverflowMode;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import java.util.List;
-import java.util.Set;
 
 /** Decides which queues take what a producer sends. */
 record Publishing(
@@ -23,15 +22,13 @@ record Publishing(
         Forwarding forwarding) {
     void publish(Call<Placement> call, Request.Publish request) {
         Message message = request.message();
-        List<Queue> queues = route(message);
-        Set<Queue> full = admission.refusing(queues, message);
-        if (full.isEmpty()) {
-            place(call, request, queues);
+        Admission.Verdict verdict = admission.judge(route(message), message);
+        if (verdict.full().isEmpty()) {
+            place(call, request, verdict.taking());
             return;
         }
-        enqueuing.enqueue(
-                message, queues.stream().filter(queue -> !full.contains(queue)).toList(), request.delayMillis());
-        full.forEach(queue -> turnAway(queue, message));
+        enqueuing.enqueue(message, verdict.taking(), request.delayMillis());
+        verdict.full().forEach(queue -> turnAway(queue, message));
         call.answer(Placement.REFUSED, ledger.awaitAll());
     }
 
