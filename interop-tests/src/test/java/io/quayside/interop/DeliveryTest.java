@@ -82,7 +82,7 @@ class DeliveryTest extends OnBothServers {
 
         channel.basicAck(second, true);
 
-        assertThat(List.of(body(next(inbox)), body(next(inbox)))).containsExactly("c", "d");
+        assertThat(bodies(inbox, 2)).containsExactly("c", "d");
         assertThat(channel.messageCount(queue)).isOne();
     }
 

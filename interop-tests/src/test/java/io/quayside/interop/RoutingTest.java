@@ -3,7 +3,6 @@ package io.quayside.interop;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Return;
 import java.util.List;
 import java.util.Map;
@@ -59,20 +58,8 @@ class RoutingTest extends OnBothServers {
         channel.queueBind(queue, exchange, "", Map.of("size", 3, "colour", "red"));
         channel.queueBind(any, exchange, "", Map.of("x-match", "any", "size", 3, "colour", "red"));
 
-        publish(
-                exchange,
-                "",
-                new AMQP.BasicProperties.Builder()
-                        .headers(Map.of("size", 3L, "colour", "red"))
-                        .build(),
-                "both");
-        publish(
-                exchange,
-                "",
-                new AMQP.BasicProperties.Builder()
-                        .headers(Map.of("size", "3", "colour", "red"))
-                        .build(),
-                "one");
+        publish(exchange, "", headers(Map.of("size", 3L, "colour", "red")), "both");
+        publish(exchange, "", headers(Map.of("size", "3", "colour", "red")), "one");
         publish(exchange, "", null, "none");
 
         assertThat(drain(queue)).containsExactly("both");

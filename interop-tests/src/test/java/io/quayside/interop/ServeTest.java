@@ -11,12 +11,7 @@ import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.MessageProperties;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.util.Base64;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.BlockingQueue;
@@ -49,13 +44,9 @@ class ServeTest {
         }
     }
 
-    private static int health(Endpoints server, String login) throws Exception {
-        HttpRequest request = HttpRequest.newBuilder(
-                        URI.create("http://127.0.0.1:" + server.adminPort() + "/api/health/checks/alarms"))
-                .header("Authorization", "Basic " + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)))
-                .build();
-        return HttpClient.newHttpClient()
-                .send(request, HttpResponse.BodyHandlers.discarding())
+    private static int health(Endpoints server, String password) throws Exception {
+        return new Management(server, "guest", password)
+                .call("GET", "health/checks/alarms", "")
                 .statusCode();
     }
 
@@ -93,16 +84,15 @@ class ServeTest {
             assertThat(failure(Server.command(QuaysideJar.JAR, List.of(), "--data-dir=" + data)))
                     .isEqualToIgnoringNewLines(
                             "quayside: the data directory " + data + " is in use by another server" + "exit 1");
-            assertThat(health(first.endpoints(), "guest:guest")).isEqualTo(200);
-            assertThat(health(first.endpoints(), "guest:wrong")).isEqualTo(401);
+            assertThat(health(first.endpoints(), "guest")).isEqualTo(200);
+            assertThat(health(first.endpoints(), "wrong")).isEqualTo(401);
         }
     }
 
     @Test
     void aPortInUseIsNamed() throws Exception {
         int taken = QuaysideJar.shared().httpPort();
-        ProcessBuilder command = Server.command(QuaysideJar.JAR, List.of(), "--in-memory");
-        command.command().replaceAll(word -> word.equals("--http-port=0") ? "--http-port=" + taken : word);
+        ProcessBuilder command = Server.command(QuaysideJar.JAR, List.of(), "--in-memory", "--http-port=" + taken);
 
         assertThat(failure(command))
                 .startsWith("quayside: cannot listen for SQS on 127.0.0.1:" + taken)
@@ -182,7 +172,7 @@ class ServeTest {
             new Thread(publisher).start();
 
             assertThat(OnBothServers.next(blocked)).isEqualTo("low on memory");
-            assertThat(health(server.endpoints(), "guest:guest")).isEqualTo(503);
+            assertThat(health(server.endpoints(), "guest")).isEqualTo(503);
             assertThatThrownBy(() -> sqs.sendMessage(request ->
                             request.queueUrl("http://any/000000000000/q").messageBody("a")))
                     .isInstanceOfSatisfying(

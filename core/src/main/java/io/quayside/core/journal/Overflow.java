@@ -27,10 +27,9 @@ record Overflow(SegmentLog pages, SegmentLog spill) implements Closeable {
         if (!batch.hasOverflow()) {
             return 0;
         }
-        long bytes = Batch.Body.writeAll(batch.spilled, spill);
+        long bytes = Batch.Body.writeAll(batch.spilled, spill) + batch.pageBytes();
         for (Map.Entry<Long, byte[]> page : batch.pages.entrySet()) {
             pages.append(page.getKey(), page.getValue(), NOTHING);
-            bytes += page.getValue().length;
         }
         for (SegmentLog log : List.of(spill, pages)) {
             log.flush();

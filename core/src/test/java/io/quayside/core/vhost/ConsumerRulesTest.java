@@ -23,10 +23,6 @@ class ConsumerRulesTest extends RigTest {
         return inbox;
     }
 
-    private List<String> queues() {
-        return rig.ask(new Request.ListQueues("", "", 10));
-    }
-
     @Test
     void aLongPollWaitsBehindTheSingleActiveConsumer() {
         rig.declare("q", SINGLE_ACTIVE_CONSUMER, true);
@@ -98,9 +94,9 @@ class ConsumerRulesTest extends RigTest {
 
         rig.pass(99);
         rig.publish("q", "publishing is no use");
-        assertThat(queues()).containsExactly("q");
+        assertThat(rig.queues()).containsExactly("q");
         rig.pass(1);
-        assertThat(queues()).isEmpty();
+        assertThat(rig.queues()).isEmpty();
     }
 
     @Test

@@ -71,11 +71,7 @@ class DeadLetterTest extends RigTest {
         peer.settle(Outcome.REJECTED, delivery);
         assertThat(rig.status("dead").ready()).isZero();
 
-        if (byCrash) {
-            rig.crash();
-        } else {
-            rig.restart();
-        }
+        rig.restart(byCrash);
         rig.run();
 
         assertThat(bodies(rig.drain("dead"))).containsExactly("rejected");
@@ -176,8 +172,8 @@ class DeadLetterTest extends RigTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"crash", "restart"})
-    void deadLettersThatAreStillOnDiskOutliveTheirQueue(String ending) throws Exception {
+    @ValueSource(booleans = {true, false})
+    void deadLettersThatAreStillOnDiskOutliveTheirQueue(boolean byCrash) throws Exception {
         rig.declare("dead");
         rig.declare("q", DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "dead", QueueSetting.MAX_LENGTH, 2);
         rig.publish("q", "rejected", "pushed out");
@@ -191,11 +187,7 @@ class DeadLetterTest extends RigTest {
         rig.ask(new Request.DeleteQueue("q", false, false));
         rig.declare("q");
         rig.publish("q", "new");
-        if (ending.equals("crash")) {
-            rig.crash();
-        } else {
-            rig.restart();
-        }
+        rig.restart(byCrash);
         rig.restart();
 
         assertThat(bodies(rig.drain("dead"))).containsExactly("rejected", "pushed out");
@@ -242,6 +234,6 @@ class DeadLetterTest extends RigTest {
         rig.pass(100);
 
         assertThat(rig.status("dead").ready()).isEqualTo(20_000);
-        assertThat(rig.ask(new Request.ListQueues("", "", 10))).containsExactly("dead");
+        assertThat(rig.queues()).containsExactly("dead");
     }
 }

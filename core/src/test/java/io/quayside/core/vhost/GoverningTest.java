@@ -104,9 +104,9 @@ class GoverningTest extends RigTest {
 
         set("^q", "expires", 100);
         rig.pass(99);
-        assertThat(rig.ask(new Request.ListQueues("", "", 1))).containsExactly("q");
+        assertThat(rig.queues()).containsExactly("q");
         rig.pass(1);
-        assertThat(rig.ask(new Request.ListQueues("", "", 1))).isEmpty();
+        assertThat(rig.queues()).isEmpty();
     }
 
     @Test

@@ -51,11 +51,7 @@ class QueueLimitTest extends RigTest {
         rig.publish(Stream.of(rig.message(Route.toQueue("q"), "lost", false, 0, Message.NO_TTL)));
         rig.connect().get("q");
 
-        if (byCrash) {
-            rig.crash();
-        } else {
-            rig.restart();
-        }
+        rig.restart(byCrash);
 
         assertThat(publish("123456")).isEqualTo(Placement.REFUSED);
         assertThat(publish("12345")).isEqualTo(Placement.TAKEN);

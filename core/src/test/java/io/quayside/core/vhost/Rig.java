@@ -174,6 +174,14 @@ final class Rig implements AutoCloseable {
         restartNow();
     }
 
+    void restart(boolean byCrash) throws Exception {
+        if (byCrash) {
+            crash();
+        } else {
+            restart();
+        }
+    }
+
     /** Stops cleanly without first letting the writer take a turn. */
     void restartNow() throws Exception {
         stopping = true;
@@ -283,6 +291,10 @@ final class Rig implements AutoCloseable {
                 .toList();
         run();
         confirms.forEach(Answer::get);
+    }
+
+    List<String> queues() {
+        return ask(new Request.ListQueues("", "", 10));
     }
 
     QueueStatus status(String queue) {

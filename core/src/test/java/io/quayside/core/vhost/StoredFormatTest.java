@@ -155,7 +155,7 @@ class StoredFormatTest {
                 .isPresent();
         assertThat(gatekeeper.principal("guest", "/").may(Access.READ, "q")).isTrue();
         try (Rig rig = new Rig(directory, Rig.ROOMY)) {
-            List<String> queues = rig.ask(new Request.ListQueues("", "", 10));
+            List<String> queues = rig.queues();
             assertThat(queues).containsExactly("kept", "replayed");
             for (String name : queues) {
                 assertThat(rig.status(name).definition())
