@@ -101,6 +101,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>software.amazon.event.ruler</groupId>
+        <artifactId>event-ruler</artifactId>
+        <version>2.1.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.yaml</groupId>
         <artifactId>snakeyaml</artifactId>
         <version>2.4</version>

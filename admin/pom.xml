@@ -29,5 +29,10 @@
       <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.quayside</groupId>
+      <artifactId>quayside-mapping</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -6,7 +6,7 @@ import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.MemoryJournal;
-import io.quayside.core.message.HeaderReader;
+import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.queue.MemoryPools;
 import io.quayside.core.request.Refusal;
@@ -42,6 +42,7 @@ public final class Broker implements Closeable {
     private final Gatekeeper gatekeeper;
     private final MemoryPools memory;
     private final Traffic traffic;
+    private final byte[] secret;
     private final Map<String, Vhost> vhosts = new ConcurrentHashMap<>();
     private boolean closed;
 
@@ -56,11 +57,12 @@ public final class Broker implements Closeable {
             boolean acceptAnyCredentials,
             long heapBytes,
             InstantSource clock,
-            HeaderReader headers,
+            MessageReader reader,
             Consumer<Throwable> onFailure) {}
 
-    private Broker(Options options, @Nullable DataDirectory directory, Catalog catalog) {
+    private Broker(Options options, @Nullable DataDirectory directory, Catalog catalog) throws IOException {
         this.options = options;
+        this.secret = directory == null ? newSecret() : directory.secret();
         this.directory = directory;
         this.gatekeeper = new Gatekeeper(catalog, options.acceptAnyCredentials());
         this.memory = new MemoryPools(MemoryBudget.ofHeap(options.heapBytes()));
@@ -146,7 +148,7 @@ public final class Broker implements Closeable {
     private Vhost start(String name, Journal journal) throws IOException {
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         Vhost vhost =
-                Vhost.open(new VhostSetup(name, journal, options.clock(), random, options.headers(), memory, traffic));
+                Vhost.open(new VhostSetup(name, journal, options.clock(), random, options.reader(), memory, traffic));
         vhost.start(options.onFailure());
         return vhost;
     }
@@ -161,6 +163,17 @@ public final class Broker implements Closeable {
 
     public Gatekeeper gatekeeper() {
         return gatekeeper;
+    }
+
+    /** A key that is this server's alone and outlives a restart, for signing what clients hand back. */
+    public byte[] secret() {
+        return secret.clone();
+    }
+
+    static byte[] newSecret() {
+        byte[] secret = new byte[32];
+        new SecureRandom().nextBytes(secret);
+        return secret;
     }
 
     public InstantSource clock() {

@@ -3,6 +3,7 @@ package io.quayside.core;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.CatalogFile;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.WholeFile;
 import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
@@ -68,6 +69,15 @@ final class DataDirectory implements Closeable {
             store(Catalog.initial());
         }
         return CatalogFile.read(file);
+    }
+
+    /** Made at the first start. */
+    byte[] secret() throws IOException {
+        Path file = root.resolve("secret");
+        if (Files.notExists(file)) {
+            WholeFile.write(file, Broker.newSecret());
+        }
+        return WholeFile.read(file);
     }
 
     void store(Catalog catalog) throws IOException {

@@ -5,6 +5,7 @@ import io.quayside.amqp.AmqpDoor;
 import io.quayside.core.Broker;
 import io.quayside.mapping.Mapping;
 import io.quayside.sqs.SqsDoor;
+import io.quayside.sqs.call.Site;
 import java.io.Closeable;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -54,9 +55,12 @@ public final class Quayside implements Closeable {
                             new InetSocketAddress(bind, settings.amqpPort()),
                             new AmqpDoor(broker, Version.read())),
                     listeners.listen(
-                            "SQS",
+                            "SQS and SNS",
                             new InetSocketAddress(bind, settings.httpPort()),
-                            new SqsDoor(broker, settings.region(), settings.publicUrl())),
+                            new SqsDoor(
+                                    broker,
+                                    new Site.Options(
+                                            settings.region(), settings.publicUrl(), settings.encryptedVolume()))),
                     listeners.listen(
                             "management",
                             new InetSocketAddress(bind, settings.adminPort()),

@@ -95,7 +95,7 @@ class ServeTest {
         ProcessBuilder command = Server.command(QuaysideJar.JAR, List.of(), "--in-memory", "--http-port=" + taken);
 
         assertThat(failure(command))
-                .startsWith("quayside: cannot listen for SQS on 127.0.0.1:" + taken)
+                .startsWith("quayside: cannot listen for SQS and SNS on 127.0.0.1:" + taken)
                 .endsWith("exit 1");
     }
 

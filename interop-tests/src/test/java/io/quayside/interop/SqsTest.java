@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.entry;
 import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.ALL;
 import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.DELAY_SECONDS;
-import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.FIFO_QUEUE;
 import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.MAXIMUM_MESSAGE_SIZE;
 import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.VISIBILITY_TIMEOUT;
 
@@ -220,7 +219,7 @@ class SqsTest {
                                         .build())
                                 .toList()))))
                 .contains("BatchRequestTooLong");
-        assertThat(error(() -> send("x".repeat(5 << 20), Map.of()))).startsWith("413 RequestEntityTooLarge");
+        assertThat(error(() -> send("x".repeat(8 << 20), Map.of()))).startsWith("413 RequestEntityTooLarge");
     }
 
     @Test
@@ -241,9 +240,7 @@ class SqsTest {
                 .contains("ReceiptHandleIsInvalid");
         assertThat(error(() -> sqs.createQueue(request -> request.queueName("a.b"))))
                 .startsWith("400 InvalidParameterValue");
-        assertThat(error(() ->
-                        sqs.createQueue(request -> request.queueName("a.fifo").attributes(Map.of(FIFO_QUEUE, "true")))))
-                .endsWith("The attribute FifoQueue is not supported.");
+
         assertThat(receive(0)).isEmpty();
     }
 

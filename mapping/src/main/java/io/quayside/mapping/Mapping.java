@@ -4,10 +4,13 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.quayside.core.message.DelayHeader;
 import io.quayside.core.message.Format;
-import io.quayside.core.message.HeaderReader;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.MessageReader;
+import io.quayside.core.message.Notice;
+import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.request.Delivery;
+import io.quayside.core.topology.Dialect;
 import io.quayside.mapping.amqp091.BasicHead;
 import io.quayside.mapping.amqp10.Amqp10Reader;
 import io.quayside.mapping.amqp10.Amqp10Writer;
@@ -15,15 +18,20 @@ import io.quayside.mapping.amqp10.Transferred;
 import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.DeathHeaders;
 import io.quayside.mapping.content.Field;
+import io.quayside.mapping.dialect.Celery;
+import io.quayside.mapping.dialect.MassTransit;
+import io.quayside.mapping.sns.Envelope;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsReader;
+import io.quayside.mapping.sqs.SqsRules;
 import io.quayside.mapping.sqs.SqsWriter;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /** A delivery as each door shows it. Within one protocol the producer's own bytes go out. */
 public final class Mapping {
@@ -36,25 +44,7 @@ public final class Mapping {
     @SuppressWarnings("ArrayRecordComponent") // Written out once, and never compared.
     public record Basic(byte[] head, byte[] body) {}
 
-    /** How the core reads what exchanges route by. */
-    public static final HeaderReader READER = new HeaderReader() {
-        @Override
-        public Map<String, Value> headers(Message message) {
-            return Mapping.headers(message);
-        }
-
-        @Override
-        public @Nullable Value property(Message message, Property property) {
-            return content(message)
-                    .fields()
-                    .get(
-                            switch (property) {
-                                case CORRELATION_ID -> Field.CORRELATION_ID;
-                                case MESSAGE_ID -> Field.MESSAGE_ID;
-                                case TIMESTAMP -> Field.TIMESTAMP;
-                            });
-        }
-    };
+    public static final MessageReader READER = new Reading();
 
     /** The producer's, and those that say how a dead letter died. */
     static Map<String, Value> headers(Message message) {
@@ -97,7 +87,7 @@ public final class Mapping {
     }
 
     private static Basic toAmqp091(Delivery delivery) {
-        Message message = delivery.message();
+        Message message = enveloped(delivery.message());
         Map<String, Value> added = journey(message);
         if (delivery.failures() > 0) {
             added.put("x-delivery-count", Value.of((long) delivery.failures()));
@@ -110,7 +100,7 @@ public final class Mapping {
                                     message.head(), added, message.deaths().isEmpty()),
                     message.body());
         }
-        Content content = withId(message);
+        Content content = forAmqp(message, delivery.dialect());
         content.headers().putAll(added);
         return new Basic(BasicHead.encode(content, message.persistent()), content.body());
     }
@@ -121,21 +111,51 @@ public final class Mapping {
      * @param untypedAsText whether a UTF-8 body without a content type is a TextMessage
      */
     public static List<byte[]> toAmqp10(Delivery delivery, boolean untypedAsText) {
-        return delivery.message().format() == Format.AMQP_1_0
+        Message message = enveloped(delivery.message());
+        return message.format() == Format.AMQP_1_0
                 ? Amqp10Writer.original(delivery)
-                : Amqp10Writer.converted(delivery, withId(delivery.message()), untypedAsText);
+                : Amqp10Writer.converted(delivery, forAmqp(message, delivery.dialect()), untypedAsText);
     }
 
     /** @param wanted the receiver's choice of attribute names */
-    public static SqsMessage toSqs(Message message, Predicate<String> wanted) {
+    public static SqsMessage toSqs(Delivery delivery, Predicate<String> wanted) {
+        return toSqs(enveloped(delivery.message()), delivery.dialect(), wanted);
+    }
+
+    private static SqsMessage toSqs(Message message, Dialect dialect, Predicate<String> wanted) {
         if (message.format() == Format.SQS) {
             SqsMessage sent = SqsMessage.of(message);
             sent.attributes().keySet().removeIf(wanted.negate());
-            return sent;
+            // SNS takes more attributes than SQS shows, and any character.
+            return message.firstRoute().exchange().isEmpty() || SqsRules.allows(sent)
+                    ? sent
+                    : SqsWriter.write(content(message), Route.toQueue(""), wanted, SqsRules.MAX_ATTRIBUTES, Set.of());
         }
         Content content = content(message);
         content.headers().putAll(journey(message));
-        return SqsWriter.write(content, message.route(), wanted);
+        return switch (dialect) {
+            case NONE -> SqsWriter.write(content, message.route(), wanted, SqsRules.MAX_ATTRIBUTES, Set.of());
+            case MASSTRANSIT ->
+                SqsWriter.write(
+                        MassTransit.toSqs(content),
+                        message.route(),
+                        wanted,
+                        SqsRules.MAX_ATTRIBUTES - MassTransit.ATTRIBUTES_ADDED,
+                        Set.of(MassTransit.CONTENT_TYPE));
+            case CELERY ->
+                new SqsMessage(Celery.wrap(content, message), new TreeMap<>(), SqsWriter.takeSystemAttributes(content));
+        };
+    }
+
+    /** With SNS's envelope as its body, if that is how it is to be delivered. */
+    private static Message enveloped(Message message) {
+        Notice notice = message.notice();
+        if (notice == null) {
+            return message;
+        }
+        SqsMessage published =
+                message.format() == Format.SQS ? SqsMessage.of(message) : toSqs(message, Dialect.NONE, name -> true);
+        return Envelope.around(published, notice).replacing(message);
     }
 
     static Content content(Message message) {
@@ -150,9 +170,14 @@ public final class Mapping {
         return content;
     }
 
-    /** JMS promises every message an id, and SQS told its sender this one. */
-    private static Content withId(Message message) {
-        Content content = content(message);
+    private static Content forAmqp(Message message, Dialect dialect) {
+        Content content = switch (message.format() == Format.SQS ? dialect : Dialect.NONE) {
+            case NONE -> content(message);
+            case CELERY -> Celery.unwrap(content(message));
+            case MASSTRANSIT -> MassTransit.fromSqs(content(message));
+        };
+        // JMS promises every message an id, and SQS told its sender this one.
+
         content.fields().putIfAbsent(Field.MESSAGE_ID, Value.of(message.uuid().toString()));
         return content;
     }

@@ -70,7 +70,7 @@ class MappingTest {
         SqsMessage shown = asSqs(message);
 
         assertThat(shown.body()).isEqualTo("héllo");
-        assertThat(shown.groupId()).isEqualTo("g");
+        assertThat(shown.system().groupId()).isEqualTo("g");
         assertThat(shown.attributes())
                 .containsOnly(
                         entry("n", attribute("Number.int", "5")),
@@ -104,7 +104,7 @@ class MappingTest {
 
         assertThat(asSqs(message).attributes())
                 .containsOnlyKeys("quayside.encoding", "quayside.headers", "a", "b", "c", "d", "e", "f", "g", "h");
-        assertThat(Mapping.toSqs(message, Set.of("l", "amqp.exchange")::contains)
+        assertThat(Mapping.toSqs(Trips.delivery(message), Set.of("l", "amqp.exchange")::contains)
                         .attributes())
                 .containsOnlyKeys("l", "amqp.exchange");
     }
@@ -186,7 +186,7 @@ class MappingTest {
                 origin,
                 fromAmqp091(BODY, Map.of(), Map.of("list", new Value.Array(List.of(Value.of(1))), "n", Value.of(1))));
 
-        var shown = asAmqp10(sent.deadLettered("work", Death.Reason.REJECTED, Route.toQueue("dead"), 0));
+        var shown = asAmqp10(sent.deadLettered("work", Death.Reason.REJECTED, 0, Route.toQueue("dead"), 0));
 
         assertThat(shown.getApplicationProperties().getValue()).containsOnly(entry("n", 1));
         assertThat(shown.getMessageAnnotations().getValue())
@@ -238,8 +238,9 @@ class MappingTest {
     void annotationsThatTheCodecCannotWriteAgainAreCopiedAsTheyCame() {
         // Annotations {x-a: an array of the ints 1 and 2}, and then the body "a".
         byte[] sent = HexFormat.of().parseHex("005372c10c02a303782d61e00402540102" + "005377a10161");
-        Message dead =
-                new Transferred(sent).message(0, Trips.ROUTE).deadLettered("q", Death.Reason.REJECTED, Trips.ROUTE, 0);
+        Message dead = new Transferred(sent)
+                .message(0, Trips.ROUTE)
+                .deadLettered("q", Death.Reason.REJECTED, 0, Trips.ROUTE, 0);
 
         assertThat(asAmqp10(dead).getMessageAnnotations().getValue())
                 .contains(
@@ -333,7 +334,7 @@ class MappingTest {
             } catch (MalformedException refused) {
                 continue;
             }
-            Delivery dead = Trips.delivery(message.deadLettered("q", Death.Reason.EXPIRED, Trips.ROUTE, 0));
+            Delivery dead = Trips.delivery(message.deadLettered("q", Death.Reason.EXPIRED, 0, Trips.ROUTE, 0));
             assertThat(Mapping.toAmqp091(dead, 4000).head()).isNotEmpty();
             assertThat(Mapping.toAmqp10(dead, true)).isNotEmpty();
             assertThat(asSqs(message).body()).isNotEmpty();

@@ -13,6 +13,7 @@ import io.quayside.mapping.content.Field;
 import io.quayside.mapping.sqs.Attribute;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsRules;
+import io.quayside.mapping.sqs.SystemAttributes;
 import java.math.BigDecimal;
 import java.util.HashMap;
 import java.util.Map;
@@ -52,10 +53,11 @@ class RoundTripTest {
             @ForAll("sqsTexts") String body,
             @ForAll("attributes") Map<String, Attribute> attributes,
             @ForAll Format door) {
-        SqsMessage sent = new SqsMessage(body, new TreeMap<>(attributes), "group", "once");
+        SqsMessage sent = new SqsMessage(
+                body, new TreeMap<>(attributes), new SystemAttributes("group", "once", "Root=1", null, null));
 
-        SqsMessage back =
-                Mapping.toSqs(through(door, sent.toMessage(0, Trips.ROUTE)), name -> !name.startsWith("amqp."));
+        SqsMessage back = Mapping.toSqs(
+                Trips.delivery(through(door, sent.toMessage(0, Trips.ROUTE))), name -> !name.startsWith("amqp."));
 
         assertThat(back).isEqualTo(sent);
     }

@@ -9,6 +9,7 @@ import io.quayside.core.message.Value;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Delivery.History;
 import io.quayside.core.request.Receipt;
+import io.quayside.core.topology.Dialect;
 import io.quayside.mapping.amqp091.BasicHead;
 import io.quayside.mapping.amqp10.Transferred;
 import io.quayside.mapping.content.Content;
@@ -16,6 +17,7 @@ import io.quayside.mapping.content.Field;
 import io.quayside.mapping.sqs.Attribute;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsRules;
+import io.quayside.mapping.sqs.SystemAttributes;
 import java.io.ByteArrayOutputStream;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -51,7 +53,11 @@ final class Trips {
     }
 
     static Delivery delivery(Message message) {
-        return new Delivery(new Receipt(1, 1, 1), message, History.FIRST, 0, 0, Long.MAX_VALUE);
+        return delivery(message, Dialect.NONE);
+    }
+
+    static Delivery delivery(Message message, Dialect dialect) {
+        return new Delivery(new Receipt(1, 1, 1), message, History.FIRST, 0, 0, Long.MAX_VALUE, dialect);
     }
 
     static Message fromAmqp091(byte[] body, Map<Field, Value> fields, Map<String, Value> headers) {
@@ -67,7 +73,7 @@ final class Trips {
     }
 
     static Message fromSqs(String body, Map<String, Attribute> attributes) {
-        return new SqsMessage(body, new TreeMap<>(attributes), null, null).toMessage(0, ROUTE);
+        return new SqsMessage(body, new TreeMap<>(attributes), SystemAttributes.NONE).toMessage(0, ROUTE);
     }
 
     static Content asAmqp091(Message message) {
@@ -75,7 +81,7 @@ final class Trips {
     }
 
     static SqsMessage asSqs(Message message) {
-        return Mapping.toSqs(message, name -> true);
+        return Mapping.toSqs(delivery(message), name -> true);
     }
 
     static org.apache.qpid.proton.message.Message asAmqp10(Message message) {

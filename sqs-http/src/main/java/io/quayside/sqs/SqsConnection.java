@@ -1,6 +1,5 @@
 package io.quayside.sqs;
 
-import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
@@ -8,26 +7,17 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
-import io.netty.handler.codec.http.HttpHeaderNames;
-import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpUtil;
-import io.netty.util.NetUtil;
 import io.netty.util.ReferenceCountUtil;
 import io.quayside.core.Broker;
-import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.Principal;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
-import io.quayside.sqs.action.Actions;
-import io.quayside.sqs.action.Caller;
-import io.quayside.sqs.action.Invocation;
-import io.quayside.sqs.api.QueueNames;
-import io.quayside.sqs.api.SqsError;
-import io.quayside.sqs.api.SqsFault;
-import io.quayside.sqs.signature.SignatureCheck;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.call.Site;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -39,12 +29,10 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which this hears of.
 final class SqsConnection extends ChannelInboundHandlerAdapter implements Client.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(SqsConnection.class);
-    private static final String TARGET_PREFIX = "AmazonSQS.";
 
     private final Channel channel;
     private final Broker broker;
-    private final QueueNames names;
-    private final SignatureCheck signatures;
+    private final Reception reception;
     private final Map<Visit, Client> clients = new HashMap<>();
     private final Map<Visit, Session> sessions = new HashMap<>();
 
@@ -58,11 +46,11 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     /** Each request on a connection may be signed by another user. */
     private record Visit(String user, Vhost vhost) {}
 
-    SqsConnection(Channel channel, Broker broker, QueueNames names) {
+    SqsConnection(Channel channel, Site site) {
         this.channel = channel;
-        this.broker = broker;
-        this.names = names;
-        this.signatures = new SignatureCheck(broker.gatekeeper(), broker.clock());
+        this.broker = site.broker;
+        this.reception =
+                new Reception(site, channel, (user, vhost) -> session(new Visit(user.name(), vhost)), this::respond);
     }
 
     @Override
@@ -81,8 +69,6 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
             busy = true;
             try {
                 serve(request);
-            } catch (SqsFault fault) {
-                respond(JsonProtocol.failure(fault));
             } finally {
                 ReferenceCountUtil.release(request);
             }
@@ -95,45 +81,13 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
 
     private void serve(Object received) {
         if (received instanceof RequestAggregator.Oversized oversized) {
-            keepAlive = oversized.keepAlive();
-            throw new SqsFault(
-                    SqsError.REQUEST_TOO_LARGE,
-                    "A request must be at most " + RequestAggregator.MAX_REQUEST_BYTES + " bytes.");
+            keepAlive = HttpUtil.isKeepAlive(oversized.head());
+            reception.refuseAsTooLarge(oversized.head());
+        } else {
+            FullHttpRequest request = (FullHttpRequest) received;
+            keepAlive = request.decoderResult().isSuccess() && HttpUtil.isKeepAlive(request);
+            reception.serve(request);
         }
-        FullHttpRequest request = (FullHttpRequest) received;
-        keepAlive = request.decoderResult().isSuccess() && HttpUtil.isKeepAlive(request);
-        if (request.decoderResult().isFailure()) {
-            throw new SqsFault(
-                    SqsError.MALFORMED_REQUEST,
-                    "The request is not valid HTTP: "
-                            + request.decoderResult().cause().getMessage());
-        }
-        byte[] body = ByteBufUtil.getBytes(request.content());
-        Gatekeeper.Signer signer =
-                signatures.verify(request, body, ((InetSocketAddress) channel.remoteAddress()).getAddress());
-        String target = request.headers().get("X-Amz-Target", "");
-        if (!target.startsWith(TARGET_PREFIX) || !request.method().equals(HttpMethod.POST)) {
-            throw new SqsFault(
-                    SqsError.INVALID_ACTION,
-                    "Only SQS's JSON protocol is supported: a POST whose X-Amz-Target starts with " + TARGET_PREFIX);
-        }
-        Caller caller = new Caller(
-                signer,
-                broker,
-                names,
-                host(request),
-                vhost -> session(new Visit(signer.user().name(), vhost)));
-        Actions.named(target.substring(TARGET_PREFIX.length()))
-                .run(new Invocation(
-                        caller,
-                        JsonProtocol.parse(body),
-                        answer -> respond(JsonProtocol.success(answer)),
-                        fault -> respond(JsonProtocol.failure(fault))));
-    }
-
-    private String host(FullHttpRequest request) {
-        String stated = request.headers().get(HttpHeaderNames.HOST);
-        return stated != null ? stated : NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress());
     }
 
     private Session session(Visit visit) {
@@ -165,7 +119,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     public void stopped(String reason) {
         keepAlive = false;
         if (busy) {
-            respond(JsonProtocol.failure(new SqsFault(SqsError.UNAVAILABLE, reason)));
+            reception.fail(new AwsFault(AwsError.UNAVAILABLE, reason));
         } else {
             channel.writeAndFlush(Unpooled.EMPTY_BUFFER).addListener(ChannelFutureListener.CLOSE);
         }

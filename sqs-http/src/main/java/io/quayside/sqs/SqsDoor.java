@@ -2,31 +2,30 @@ package io.quayside.sqs;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
+import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.quayside.core.Broker;
-import io.quayside.sqs.api.QueueNames;
-import java.net.URI;
-import org.jspecify.annotations.Nullable;
+import io.quayside.sqs.call.Site;
 
-/** Sets up each accepted connection to speak SQS. */
+/** Sets up each accepted connection to speak SQS and SNS. */
 public final class SqsDoor extends ChannelInitializer<Channel> {
-    private final Broker broker;
-    private final String region;
-    private final @Nullable URI publicUrl;
+    /** A GET has all of its parameters there. */
+    private static final int MAX_REQUEST_LINE_BYTES = 64 << 10;
 
-    /** @param publicUrl what queue URLs start with, or null for the scheme and host of each request */
-    public SqsDoor(Broker broker, String region, @Nullable URI publicUrl) {
-        this.broker = broker;
-        this.region = region;
-        this.publicUrl = publicUrl;
+    private static final int MAX_HEADER_BYTES = 16 << 10;
+
+    private final Site site;
+
+    public SqsDoor(Broker broker, Site.Options options) {
+        this.site = new Site(broker, options);
     }
 
     @Override
     protected void initChannel(Channel channel) {
+        HttpDecoderConfig limits = new HttpDecoderConfig()
+                .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
+                .setMaxHeaderSize(MAX_HEADER_BYTES);
         channel.pipeline()
-                .addLast(
-                        new HttpServerCodec(),
-                        new RequestAggregator(),
-                        new SqsConnection(channel, broker, new QueueNames(broker::catalog, region, publicUrl)));
+                .addLast(new HttpServerCodec(limits), new RequestAggregator(), new SqsConnection(channel, site));
     }
 }

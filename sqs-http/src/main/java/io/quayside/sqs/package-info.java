@@ -1,5 +1,5 @@
 /**
- * The SQS door: HTTP in, one action for each request, AWS's JSON protocol out.
+ * The door for SQS, SNS and STS: an HTTP connection, and the table of actions.
  */
 @NullMarked
 package io.quayside.sqs;

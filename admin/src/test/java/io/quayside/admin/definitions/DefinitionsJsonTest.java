@@ -6,13 +6,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quayside.core.Broker;
 import io.quayside.core.access.User;
-import io.quayside.core.message.HeaderReader;
-import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.mapping.Mapping;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -31,24 +30,13 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class DefinitionsJsonTest {
-    private static final HeaderReader NO_HEADERS = new HeaderReader() {
-        @Override
-        public Map<String, Value> headers(Message message) {
-            return Map.of();
-        }
-
-        @Override
-        public Value property(Message message, Property property) {
-            return null;
-        }
-    };
 
     private Broker broker;
 
     @BeforeEach
     void open() throws IOException {
         broker = Broker.open(new Broker.Options(
-                null, false, 64 << 20, InstantSource.system(), NO_HEADERS, Throwable::printStackTrace));
+                null, false, 64 << 20, InstantSource.system(), Mapping.READER, Throwable::printStackTrace));
     }
 
     @AfterEach
@@ -65,7 +53,7 @@ class DefinitionsJsonTest {
     }
 
     private List<String> queues(String vhost) throws IOException {
-        return ask(vhost, new Request.ListQueues("", "", 10));
+        return broker.vhost(vhost).orElseThrow().queues().list("", "", 10);
     }
 
     private Optional<User> logIn(String user, String password) {

@@ -116,7 +116,7 @@ record TopologyMethods(ChannelSession channel) {
 
     void purge(Arguments arguments) {
         Request.PurgeQueue request =
-                new Request.PurgeQueue(channel.queueName(arguments.afterTicket().name()));
+                new Request.PurgeQueue(channel.queueName(arguments.afterTicket().name()), false);
         boolean noWait = arguments.bit();
         channel.ask(Method.QUEUE_PURGE, request, count -> writeCount(Method.QUEUE_PURGE_OK, count, noWait));
     }

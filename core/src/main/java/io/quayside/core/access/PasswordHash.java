@@ -2,9 +2,9 @@ package io.quayside.core.access;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quayside.core.binary.Digests;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
 import java.security.SecureRandom;
 import java.util.Arrays;
 import java.util.Base64;
@@ -22,7 +22,7 @@ public record PasswordHash(String algorithm, String encoded) {
     /** @throws IllegalArgumentException if {@code encoded} cannot have come from that algorithm */
     public PasswordHash {
         int length = Base64.getDecoder().decode(encoded).length;
-        if (length != 0 && length != SALT_BYTES + digest(algorithm).getDigestLength()) {
+        if (length != 0 && length != SALT_BYTES + Digests.start(algorithm).getDigestLength()) {
             throw new IllegalArgumentException(length + " bytes are not a salted " + algorithm + " hash");
         }
     }
@@ -41,20 +41,12 @@ public record PasswordHash(String algorithm, String encoded) {
     }
 
     private static byte[] salted(String algorithm, byte[] salt, String password) {
-        MessageDigest digest = digest(algorithm);
+        MessageDigest digest = Digests.start(algorithm);
         digest.update(salt);
         byte[] hash = digest.digest(password.getBytes(UTF_8));
         return ByteBuffer.allocate(salt.length + hash.length)
                 .put(salt)
                 .put(hash)
                 .array();
-    }
-
-    private static MessageDigest digest(String algorithm) {
-        try {
-            return MessageDigest.getInstance(algorithm);
-        } catch (NoSuchAlgorithmException e) {
-            throw new IllegalArgumentException("this JDK lacks " + algorithm, e);
-        }
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Function;
 
 /** Reads what an {@link Encoder} wrote. Its input has passed a checksum, so it is trusted. */
@@ -32,6 +33,10 @@ public final class Decoder {
 
     public long bits() {
         return in.getLong();
+    }
+
+    public UUID uuid() {
+        return new UUID(bits(), bits());
     }
 
     public boolean flag() {

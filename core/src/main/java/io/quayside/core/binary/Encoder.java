@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 
 /** Writes numbers and strings into a growing array. {@link Decoder} reads them back. */
@@ -30,6 +31,10 @@ public final class Encoder {
             bytes[length++] = (byte) (value >>> shift);
         }
         return this;
+    }
+
+    public Encoder uuid(UUID value) {
+        return bits(value.getMostSignificantBits()).bits(value.getLeastSignificantBits());
     }
 
     public Encoder flag(boolean value) {

@@ -14,7 +14,7 @@ import java.util.zip.CRC32C;
  * @param salt mixed into the file's checksums, so that bytes inside a message can never pass for a record
  */
 record FileHeader(int salt) {
-    static final int FORMAT_VERSION = 2;
+    static final int FORMAT_VERSION = 3;
     static final int BYTES = 20;
 
     private static final long MAGIC =

@@ -1,11 +1,16 @@
 package io.quayside.core.fact;
 
 import io.quayside.core.message.Death;
+import io.quayside.core.request.MoveTask;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
 import java.util.List;
+import java.util.UUID;
 
 /**
  * A decision that the writer has made. Applying facts is the only way that stored state changes, live and in replay
@@ -19,6 +24,7 @@ public sealed interface Fact {
         long messageId();
     }
 
+    /** An exchange of the same name hands over its bindings and subscriptions. */
     record ExchangeDeclared(ExchangeDefinition definition) implements Fact {}
 
     record ExchangeDeleted(String name) implements Fact {}
@@ -33,7 +39,20 @@ public sealed interface Fact {
 
     record DefaultQueueTypeSet(String type) implements Fact {}
 
-    /** A new queue, or a new definition for the queue with this id. */
+    record Profiled(Resource resource, Profile profile) implements Fact {}
+
+    /** In place of any that the queue had to that exchange. */
+    record Subscribed(TopicSubscription subscription) implements Fact {}
+
+    record Unsubscribed(String exchange, String queue) implements Fact {}
+
+    /** @param key a digest of what the client names the request by */
+    record Remembered(Resource owner, UUID key, long until, Memo memo) implements Fact {}
+
+    /** A new task, or how far the queue's latest has come. */
+    record MoveRecorded(long queueId, MoveTask task) implements Fact {}
+
+    /** A new queue, or a new definition, and perhaps name, for the queue with this id. */
     record QueueDeclared(long queueId, QueueDefinition definition, long createdAt, long modifiedAt) implements Fact {}
 
     record QueueDeleted(long queueId) implements Fact {}
@@ -45,10 +64,17 @@ public sealed interface Fact {
     record Purged(long queueId, List<Long> spared) implements Fact {}
 
     /** @param journaled whether the message's bytes are in the journal, so that it outlives a restart */
-    record Enqueued(long messageId, int size, int bodyBytes, boolean journaled, List<Target> targets) implements Fact {}
+    record Enqueued(long messageId, int fingerprint, int size, int bodyBytes, boolean journaled, List<Target> targets)
+            implements Fact {}
 
-    /** One queue's part in an enqueue. {@code visibleAt} is 0 unless it is delayed. */
-    record Target(long queueId, int lane, long expiresAt, long visibleAt) {}
+    /**
+     * One queue's part in an enqueue.
+     *
+     * @param expiry see {@link Expiry}
+     * @param visibleAt 0 unless it is delayed
+     * @param group a digest of its group's name, or 0
+     */
+    record Target(long queueId, int lane, long expiry, long visibleAt, long group) {}
 
     /** Hidden until a deadline. A lease that lasts as long as a session ends with the server, and needs no fact. */
     record Leased(long queueId, long messageId, long token, long until, long firstLeasedAt) implements OfEntry {}
@@ -79,7 +105,9 @@ public sealed interface Fact {
             long lastId,
             int count,
             long bodyBytes,
-            long earliestExpiry)
+            long earliestExpiry,
+            long earliestRetained,
+            boolean hasGroups)
             implements Fact {}
 
     /** In a checkpoint: an entry that is in no page. It is hidden until {@code hiddenUntil}, unless that is 0. */
@@ -89,7 +117,9 @@ public sealed interface Fact {
             int lane,
             int size,
             int bodyBytes,
-            long expiresAt,
+            int fingerprint,
+            long group,
+            long expiry,
             long hiddenUntil,
             boolean delivered,
             int failures,

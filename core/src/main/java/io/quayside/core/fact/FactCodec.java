@@ -22,18 +22,23 @@ import io.quayside.core.fact.Fact.ExchangeDeclared;
 import io.quayside.core.fact.Fact.ExchangeDeleted;
 import io.quayside.core.fact.Fact.Exposed;
 import io.quayside.core.fact.Fact.Leased;
+import io.quayside.core.fact.Fact.MoveRecorded;
 import io.quayside.core.fact.Fact.PageKept;
 import io.quayside.core.fact.Fact.PolicyCleared;
 import io.quayside.core.fact.Fact.PolicySet;
+import io.quayside.core.fact.Fact.Profiled;
 import io.quayside.core.fact.Fact.Purged;
 import io.quayside.core.fact.Fact.QueueDeclared;
 import io.quayside.core.fact.Fact.QueueDeleted;
 import io.quayside.core.fact.Fact.QueueRetired;
 import io.quayside.core.fact.Fact.Rejected;
+import io.quayside.core.fact.Fact.Remembered;
 import io.quayside.core.fact.Fact.Returned;
 import io.quayside.core.fact.Fact.Settled;
+import io.quayside.core.fact.Fact.Subscribed;
 import io.quayside.core.fact.Fact.Target;
 import io.quayside.core.fact.Fact.Unbound;
+import io.quayside.core.fact.Fact.Unsubscribed;
 import io.quayside.core.time.Timers;
 import java.util.List;
 import java.util.function.Consumer;
@@ -67,11 +72,17 @@ public final class FactCodec {
                     8,
                     Enqueued.class,
                     (out, f) -> out.number(f.messageId())
+                            .number(f.fingerprint())
                             .number(f.size())
                             .number(f.bodyBytes())
                             .list(f.targets(), FactCodec::writeTarget),
                     in -> new Enqueued(
-                            in.number(), in.smallNumber(), in.smallNumber(), true, in.list(FactCodec::readTarget)))
+                            in.number(),
+                            in.smallNumber(),
+                            in.smallNumber(),
+                            in.smallNumber(),
+                            true,
+                            in.list(FactCodec::readTarget)))
             .add(
                     9,
                     Leased.class,
@@ -124,7 +135,37 @@ public final class FactCodec {
                     20,
                     QueueRetired.class,
                     (out, f) -> out.number(f.queueId()).list(f.dying(), Encoder::number),
-                    in -> new QueueRetired(in.number(), in.list(Decoder::number)));
+                    in -> new QueueRetired(in.number(), in.list(Decoder::number)))
+            .add(
+                    21,
+                    Profiled.class,
+                    (out, f) -> AwsCodec.writeProfile(TopologyCodec.writeResource(out, f.resource()), f.profile()),
+                    in -> new Profiled(TopologyCodec.readResource(in), AwsCodec.readProfile(in)))
+            .add(
+                    22,
+                    Subscribed.class,
+                    (out, f) -> AwsCodec.writeSubscription(out, f.subscription()),
+                    in -> new Subscribed(AwsCodec.readSubscription(in)))
+            .add(
+                    23,
+                    Unsubscribed.class,
+                    (out, f) -> out.text(f.exchange()).text(f.queue()),
+                    in -> new Unsubscribed(in.text(), in.text()))
+            .add(
+                    24,
+                    Remembered.class,
+                    (out, f) -> AwsCodec.MEMOS.write(
+                            TopologyCodec.writeResource(out, f.owner())
+                                    .uuid(f.key())
+                                    .number(f.until()),
+                            f.memo()),
+                    in -> new Remembered(
+                            TopologyCodec.readResource(in), in.uuid(), in.number(), AwsCodec.MEMOS.read(in)))
+            .add(
+                    25,
+                    MoveRecorded.class,
+                    (out, f) -> AwsCodec.writeMove(out.number(f.queueId()), f.task()),
+                    in -> new MoveRecorded(in.number(), AwsCodec.readMove(in)));
 
     private FactCodec() {}
 
@@ -141,12 +182,13 @@ public final class FactCodec {
     private static void writeTarget(Encoder out, Target target) {
         out.number(target.queueId())
                 .number(target.lane())
-                .number(storedDeadline(target.expiresAt()))
-                .number(target.visibleAt());
+                .number(storedExpiry(target.expiry()))
+                .number(target.visibleAt())
+                .number(target.group());
     }
 
     private static Target readTarget(Decoder in) {
-        return new Target(in.number(), in.smallNumber(), readDeadline(in), in.number());
+        return new Target(in.number(), in.smallNumber(), readExpiry(in), in.number(), in.number());
     }
 
     private static void writePage(Encoder out, PageKept page) {
@@ -155,7 +197,9 @@ public final class FactCodec {
                 .number(page.lastId())
                 .number(page.count())
                 .number(page.bodyBytes())
-                .number(storedDeadline(page.earliestExpiry()));
+                .number(storedExpiry(page.earliestExpiry()))
+                .number(storedExpiry(page.earliestRetained()))
+                .flag(page.hasGroups());
     }
 
     private static PageKept readPage(Decoder in) {
@@ -167,7 +211,9 @@ public final class FactCodec {
                 in.number(),
                 in.smallNumber(),
                 in.number(),
-                readDeadline(in));
+                readExpiry(in),
+                readExpiry(in),
+                in.flag());
     }
 
     private static void writeEntry(Encoder out, EntryKept entry) {
@@ -176,7 +222,10 @@ public final class FactCodec {
                 .number(entry.lane())
                 .number(entry.size())
                 .number(entry.bodyBytes());
-        out.number(storedDeadline(entry.expiresAt())).number(entry.hiddenUntil());
+        out.number(entry.fingerprint())
+                .number(entry.group())
+                .number(storedExpiry(entry.expiry()))
+                .number(entry.hiddenUntil());
         out.flag(entry.delivered()).number(entry.failures()).bits(entry.token()).number(entry.firstLeasedAt());
     }
 
@@ -187,7 +236,9 @@ public final class FactCodec {
                 in.smallNumber(),
                 in.smallNumber(),
                 in.smallNumber(),
-                readDeadline(in),
+                in.smallNumber(),
+                in.number(),
+                readExpiry(in),
                 in.number(),
                 in.flag(),
                 in.smallNumber(),
@@ -195,13 +246,16 @@ public final class FactCodec {
                 in.number());
     }
 
-    /** Most messages never expire, so "never" gets the one-byte form. */
-    private static long storedDeadline(long deadline) {
-        return deadline == Timers.NEVER ? 0 : deadline + 1;
+    /** Most messages never expire, so "never" gets the one-byte form. The sign goes into the lowest bit. */
+    private static long storedExpiry(long expiry) {
+        return expiry == Timers.NEVER ? 1 : (Math.abs(expiry) << 1) | (expiry >>> 63);
     }
 
-    private static long readDeadline(Decoder in) {
+    private static long readExpiry(Decoder in) {
         long stored = in.number();
-        return stored == 0 ? Timers.NEVER : stored - 1;
+        if (stored == 1) {
+            return Timers.NEVER;
+        }
+        return (stored & 1) == 0 ? stored >>> 1 : -(stored >>> 1);
     }
 }

@@ -6,9 +6,10 @@ import io.quayside.core.message.Death;
 import io.quayside.core.message.Death.Reason;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.Notice;
 import io.quayside.core.message.Route;
 import java.util.List;
-import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** The stored form of a message: its envelope and head, followed by the body as it is. */
 public final class MessageCodec {
@@ -27,17 +28,18 @@ public final class MessageCodec {
     /** All that comes before the body, which is left out so that it need not be copied. */
     public static byte[] prefix(Message message) {
         Encoder out = new Encoder();
-        out.bits(message.uuid().getMostSignificantBits()).bits(message.uuid().getLeastSignificantBits());
+        out.uuid(message.uuid());
         out.number(message.arrivedAt()).number(FORMATS.code(message.format())).flag(message.persistent());
         out.number(message.priority()).number(message.ttlMillis() + 1);
         writeRoute(out, message.route()).list(message.deaths(), MessageCodec::writeDeath);
-        return out.flag(message.delayServed()).bytes(message.head()).toArray();
+        writeNotice(out.flag(message.delayServed()), message.notice());
+        return out.bytes(message.head()).toArray();
     }
 
     public static Message read(byte[] stored) {
         Decoder in = new Decoder(stored);
         return new Message(
-                new UUID(in.bits(), in.bits()),
+                in.uuid(),
                 in.number(),
                 FORMATS.read(in),
                 in.flag(),
@@ -46,6 +48,7 @@ public final class MessageCodec {
                 readRoute(in),
                 in.list(MessageCodec::readDeath),
                 in.flag(),
+                readNotice(in),
                 in.bytes(),
                 in.rest());
     }
@@ -64,7 +67,10 @@ public final class MessageCodec {
     private static void writeDeath(Encoder out, Death death) {
         out.text(death.queue()).number(REASONS.code(death.reason())).number(death.count());
         out.number(death.firstAt()).number(death.lastAt());
-        writeRoute(out, death.route()).number(death.ttlMillis() + 1).flag(death.isFirst());
+        writeRoute(out, death.route())
+                .number(death.ttlMillis() + 1)
+                .flag(death.isFirst())
+                .number(death.deliveries());
     }
 
     private static Death readDeath(Decoder in) {
@@ -76,6 +82,19 @@ public final class MessageCodec {
                 in.number(),
                 readRoute(in),
                 in.number() - 1,
-                in.flag());
+                in.flag(),
+                in.smallNumber());
+    }
+
+    private static void writeNotice(Encoder out, @Nullable Notice notice) {
+        out.flag(notice != null);
+        if (notice != null) {
+            out.text(notice.topicArn()).text(notice.serverUrl()).text(notice.subscriber());
+            out.uuid(notice.messageId()).number(notice.publishedAt()).number(notice.sequence());
+        }
+    }
+
+    private static @Nullable Notice readNotice(Decoder in) {
+        return in.flag() ? new Notice(in.text(), in.text(), in.text(), in.uuid(), in.number(), in.number()) : null;
     }
 }

@@ -21,7 +21,8 @@ final class TopologyCodec {
             ExchangeType.TOPIC,
             ExchangeType.HEADERS,
             ExchangeType.CONSISTENT_HASH,
-            ExchangeType.DELAYED));
+            ExchangeType.DELAYED,
+            ExchangeType.UNDECIDED));
     private static final StoredEnum<Resource.Kind> RESOURCE_KINDS =
             new StoredEnum<>(List.of(Resource.Kind.QUEUE, Resource.Kind.EXCHANGE));
     private static final StoredEnum<Policy.Kind> POLICY_KINDS =
@@ -47,17 +48,21 @@ final class TopologyCodec {
                 in.text(), EXCHANGE_TYPES.read(in), in.flag(), in.flag(), in.flag(), ValueCodec.readTable(in));
     }
 
+    static Encoder writeResource(Encoder out, Resource resource) {
+        return out.number(RESOURCE_KINDS.code(resource.kind())).text(resource.name());
+    }
+
+    static Resource readResource(Decoder in) {
+        return new Resource(RESOURCE_KINDS.read(in), in.text());
+    }
+
     static void writeBinding(Encoder out, Binding binding) {
-        Resource destination = binding.destination();
-        out.text(binding.exchange())
-                .number(RESOURCE_KINDS.code(destination.kind()))
-                .text(destination.name());
+        writeResource(out.text(binding.exchange()), binding.destination());
         ValueCodec.writeTable(out.text(binding.key()), binding.arguments());
     }
 
     static Binding readBinding(Decoder in) {
-        return new Binding(
-                in.text(), new Resource(RESOURCE_KINDS.read(in), in.text()), in.text(), ValueCodec.readTable(in));
+        return new Binding(in.text(), readResource(in), in.text(), ValueCodec.readTable(in));
     }
 
     static Encoder writeQueue(Encoder out, QueueDefinition queue) {

@@ -1,5 +1,6 @@
 package io.quayside.core.journal;
 
+import io.quayside.core.time.Timers;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
@@ -12,8 +13,19 @@ public final class Slots {
     private static final long REMOVED = 1L << 33;
     private static final int BODY_BYTES_SHIFT = 34;
 
-    /** For each slot: the message's id, its expiry, and its size, flags and body's size. */
+    /** In a stored slot: its group follows it. */
+    private static final long GROUPED = Long.MIN_VALUE;
+
+    private static final int FINGERPRINT_BITS = 16;
+
+    /** Stands for every time after the year 6400. */
+    private static final long FAR_FUTURE = Long.MAX_VALUE >> FINGERPRINT_BITS;
+
+    /** For each slot: the message's id; its expiry and fingerprint; and its size, flags and body's size. */
     private long[] words;
+
+    /** Empty until a slot has a group. */
+    private long[] groups = {};
 
     private int length;
 
@@ -23,30 +35,53 @@ public final class Slots {
 
     static Slots decode(byte[] bytes) {
         Slots slots = new Slots(bytes.length / SLOT_BYTES);
-        ByteBuffer.wrap(bytes).asLongBuffer().get(slots.words);
-        slots.length = bytes.length / SLOT_BYTES;
+        for (ByteBuffer in = ByteBuffer.wrap(bytes); in.hasRemaining(); ) {
+            long id = in.getLong();
+            long timing = in.getLong();
+            long sizes = in.getLong();
+            slots.add(id, timing, sizes & ~GROUPED, (sizes & GROUPED) == 0 ? 0 : in.getLong());
+        }
         return slots;
     }
 
     /** Removed slots are left out. */
     public byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(length * SLOT_BYTES);
+        ByteBuffer out = ByteBuffer.allocate(length * (SLOT_BYTES + (hasGroups() ? Long.BYTES : 0)));
         for (int slot = 0; slot < length; slot++) {
-            if (!isRemoved(slot)) {
-                out.putLong(id(slot)).putLong(expiresAt(slot)).putLong(sizeAndFlags(slot));
+            if (isRemoved(slot)) {
+                continue;
+            }
+            out.putLong(id(slot)).putLong(timing(slot));
+            if (group(slot) == 0) {
+                out.putLong(sizeAndFlags(slot));
+            } else {
+                out.putLong(sizeAndFlags(slot) | GROUPED).putLong(group(slot));
             }
         }
         return out.hasRemaining() ? Arrays.copyOf(out.array(), out.position()) : out.array();
     }
 
-    public void add(long id, long expiresAt, int size, int bodyBytes, boolean journaled) {
-        int at = length++ * WORDS;
+    public void add(long id, long expiry, int fingerprint, int size, int bodyBytes, boolean journaled, long group) {
+        add(
+                id,
+                (Math.min(expiry, FAR_FUTURE) << FINGERPRINT_BITS) | fingerprint,
+                size | (journaled ? JOURNALED : 0) | ((long) bodyBytes << BODY_BYTES_SHIFT),
+                group);
+    }
+
+    private void add(long id, long timing, long sizeAndFlags, long group) {
+        int slot = length++;
+        int at = slot * WORDS;
         if (at == words.length) {
             words = Arrays.copyOf(words, Math.max(WORDS, 2 * at));
         }
         words[at] = id;
-        words[at + 1] = expiresAt;
-        words[at + 2] = size | (journaled ? JOURNALED : 0) | ((long) bodyBytes << BODY_BYTES_SHIFT);
+        words[at + 1] = timing;
+        words[at + 2] = sizeAndFlags;
+        if (group != 0) {
+            groups = slot < groups.length ? groups : Arrays.copyOf(groups, words.length / WORDS);
+            groups[slot] = group;
+        }
     }
 
     /** The slot of a message that has not been removed, or -1. */
@@ -74,15 +109,21 @@ public final class Slots {
     }
 
     public long heapBytes() {
-        return (long) words.length * Long.BYTES;
+        return (long) (words.length + groups.length) * Long.BYTES;
     }
 
     public long id(int slot) {
         return words[slot * WORDS];
     }
 
-    public long expiresAt(int slot) {
-        return words[slot * WORDS + 1];
+    /** See {@link Expiry}. */
+    public long expiry(int slot) {
+        long expiry = timing(slot) >> FINGERPRINT_BITS;
+        return expiry == FAR_FUTURE ? Timers.NEVER : expiry;
+    }
+
+    public int fingerprint(int slot) {
+        return (int) (timing(slot) & ((1 << FINGERPRINT_BITS) - 1));
     }
 
     public int size(int slot) {
@@ -93,12 +134,25 @@ public final class Slots {
         return (int) (sizeAndFlags(slot) >>> BODY_BYTES_SHIFT);
     }
 
+    /** 0 for none. */
+    public long group(int slot) {
+        return slot < groups.length ? groups[slot] : 0;
+    }
+
     public boolean isJournaled(int slot) {
         return (sizeAndFlags(slot) & JOURNALED) != 0;
     }
 
     public boolean isRemoved(int slot) {
         return (sizeAndFlags(slot) & REMOVED) != 0;
+    }
+
+    private boolean hasGroups() {
+        return groups.length > 0;
+    }
+
+    private long timing(int slot) {
+        return words[slot * WORDS + 1];
     }
 
     private long sizeAndFlags(int slot) {

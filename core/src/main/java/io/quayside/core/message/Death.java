@@ -6,6 +6,7 @@ package io.quayside.core.message;
  * @param route how the message had reached that queue, the first time
  * @param ttlMillis the message's own time to live until then, or {@link Message#NO_TTL}
  * @param isFirst whether the message's history began with this
+ * @param deliveries how often it had been delivered by the last time, if that count goes on where it went
  */
 public record Death(
         String queue,
@@ -15,7 +16,8 @@ public record Death(
         long lastAt,
         Route route,
         long ttlMillis,
-        boolean isFirst) {
+        boolean isFirst,
+        int deliveries) {
     public enum Reason {
         REJECTED,
         EXPIRED,
@@ -28,7 +30,7 @@ public record Death(
         TARGET_FULL
     }
 
-    Death again(long now) {
-        return new Death(queue, reason, count + 1, firstAt, now, route, ttlMillis, isFirst);
+    Death again(long now, int deliveriesByNow) {
+        return new Death(queue, reason, count + 1, firstAt, now, route, ttlMillis, isFirst, deliveriesByNow);
     }
 }

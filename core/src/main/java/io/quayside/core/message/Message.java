@@ -4,6 +4,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.random.RandomGenerator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A message, as it arrived. Neither array may be changed: queues and deliveries share them.
@@ -25,9 +27,9 @@ public record Message(
         Route route,
         List<Death> deaths,
         boolean delayServed,
+        @Nullable Notice notice,
         byte[] head,
         byte[] body) {
-
     public static final long NO_TTL = -1;
 
     private static final int ENVELOPE_BYTES = 48;
@@ -43,26 +45,61 @@ public record Message(
             Route route,
             byte[] head,
             byte[] body) {
+        UUID uuid = randomUuid(ThreadLocalRandom.current());
         return new Message(
-                randomUuid(), now, format, persistent, priority, ttlMillis, route, List.of(), false, head, body);
+                uuid, now, format, persistent, priority, ttlMillis, route, List.of(), false, null, head, body);
+    }
+
+    /** Version 4. An id is no secret, and {@link UUID#randomUUID} would take a lock for each message. */
+    public static UUID randomUuid(RandomGenerator random) {
+        return new UUID((random.nextLong() & ~0xF000L) | 0x4000L, (random.nextLong() >>> 2) | Long.MIN_VALUE);
+    }
+
+    /** Enough of a UUID to pass over nearly every other message without reading it. */
+    public static int fingerprint(UUID uuid) {
+        return (int) (uuid.getLeastSignificantBits() & 0xFFFF);
     }
 
     /** Close to the bytes that it takes on disk; every budget counts in this unit. */
     public int size() {
-        int bytes = ENVELOPE_BYTES + route.size() + head.length + body.length;
+        int bytes = ENVELOPE_BYTES + route.size() + head.length + body.length + (notice == null ? 0 : notice.size());
         for (int i = 0; i < deaths.size(); i++) {
             bytes += DEATH_BYTES + deaths.get(i).route().size();
         }
         return bytes;
     }
 
-    /** This message on its way out of {@code queue} along {@code next}. Its own time to live is spent. */
-    public Message deadLettered(String queue, Death.Reason reason, Route next, long now) {
+    /** Where its producer sent it. */
+    public Route firstRoute() {
+        return deaths.stream()
+                .filter(Death::isFirst)
+                .map(Death::route)
+                .findFirst()
+                .orElse(route);
+    }
+
+    /** Its group in a FIFO queue, if it states none. */
+    public String impliedGroup() {
+        String key = firstRoute().key();
+        return key.isEmpty() ? "default" : key;
+    }
+
+    /** How often it was delivered by the queues that have redriven it. */
+    public int earlierDeliveries() {
+        return deaths.isEmpty() ? 0 : deaths.get(0).deliveries();
+    }
+
+    /**
+     * This message on its way out of {@code queue} along {@code next}. Its own time to live is spent.
+     *
+     * @param deliveries those that go on counting where it arrives
+     */
+    public Message deadLettered(String queue, Death.Reason reason, int deliveries, Route next, long now) {
         List<Death> history = new ArrayList<>();
-        history.add(new Death(queue, reason, 1, now, now, route, ttlMillis, deaths.isEmpty()));
+        history.add(new Death(queue, reason, 1, now, now, route, ttlMillis, deaths.isEmpty(), deliveries));
         for (Death earlier : deaths) {
             if (earlier.queue().equals(queue) && earlier.reason() == reason) {
-                history.set(0, earlier.again(now));
+                history.set(0, earlier.again(now, deliveries));
             } else {
                 history.add(earlier);
             }
@@ -77,17 +114,68 @@ public record Message(
                 next,
                 List.copyOf(history),
                 delayServed,
+                notice,
+                head,
+                body);
+    }
+
+    /** A dead letter as a new message, with its history forgotten. */
+    public Message revived(UUID newUuid, long now) {
+        return new Message(
+                newUuid,
+                now,
+                format,
+                persistent,
+                priority,
+                NO_TTL,
+                firstRoute(),
+                List.of(),
+                delayServed,
+                notice,
                 head,
                 body);
     }
 
     public Message afterDelay() {
-        return new Message(uuid, arrivedAt, format, persistent, priority, ttlMillis, route, deaths, true, head, body);
+        return new Message(
+                uuid, arrivedAt, format, persistent, priority, ttlMillis, route, deaths, true, notice, head, body);
     }
 
-    /** Version 4. An id is no secret, and {@link UUID#randomUUID} would take a lock for each message. */
-    private static UUID randomUuid() {
-        ThreadLocalRandom random = ThreadLocalRandom.current();
-        return new UUID((random.nextLong() & ~0xF000L) | 0x4000L, (random.nextLong() >>> 2) | Long.MIN_VALUE);
+    public Message with(Notice newNotice) {
+        return new Message(
+                uuid,
+                arrivedAt,
+                format,
+                persistent,
+                priority,
+                ttlMillis,
+                route,
+                deaths,
+                delayServed,
+                newNotice,
+                head,
+                body);
+    }
+
+    /** As it leaves {@code queue}: a notice that many subscribers share becomes that queue's own. */
+    public Message leaving(String queue) {
+        return notice != null && notice.subscriber().isEmpty() ? with(notice.forSubscriber(queue)) : this;
+    }
+
+    /** The same message in other words, which need no envelope. */
+    public Message rewritten(Format newFormat, byte[] newHead, byte[] newBody) {
+        return new Message(
+                uuid,
+                arrivedAt,
+                newFormat,
+                persistent,
+                priority,
+                ttlMillis,
+                route,
+                deaths,
+                delayServed,
+                null,
+                newHead,
+                newBody);
     }
 }

@@ -19,6 +19,9 @@ public final class Depot {
     final Pages pages = new Pages();
     long heldEntries;
 
+    /** What the indexes of groups take. */
+    long indexBytes;
+
     /** Those of the held entries that are leased, or have been. */
     long deliveredEntries;
 
@@ -96,10 +99,12 @@ public final class Depot {
 
     /**
      * Tells the other vhosts what this one holds. Returns how much of their common budget is in use, where 1 is all.
+     *
+     * @param otherBytes what it holds outside its queues
      */
-    public double measureFullness() {
+    public double measureFullness(long otherBytes) {
         leaseShare.report(deliveredEntries * Entry.HEAP_BYTES);
-        totalShare.report(bodies.bytes() + pages.bytes() + heldEntries * Entry.HEAP_BYTES);
+        totalShare.report(bodies.bytes() + pages.bytes() + heldEntries * Entry.HEAP_BYTES + indexBytes + otherBytes);
         return (double) pools.total.get() / budget.totalBytes();
     }
 

@@ -2,13 +2,16 @@ package io.quayside.core.queue;
 
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.Slots;
 import io.quayside.core.message.Death;
 import io.quayside.core.time.Timers;
+import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** One queue's hold on a message, as an object: only while it is leased, returned, delayed or next in line. */
 public final class Entry {
-    static final int HEAP_BYTES = 320;
+    static final int HEAP_BYTES = 336;
+    static final Comparator<Entry> BY_ID = Comparator.comparingLong(Entry::id);
 
     public enum State {
         READY,
@@ -32,7 +35,13 @@ public final class Entry {
     final int size;
     final int bodyBytes;
     final boolean journaled;
-    final long expiresAt;
+    final int fingerprint;
+
+    /** A digest of its group's name, or 0. */
+    final long group;
+
+    /** See {@link Expiry}. */
+    final long expiry;
 
     State state = State.READY;
     boolean delivered;
@@ -45,17 +54,27 @@ public final class Entry {
     /** Why it is {@link State#REJECTED}. */
     Death.Reason cause = Death.Reason.REJECTED;
 
-    Entry(long id, Lane lane, int size, int bodyBytes, boolean journaled, long expiresAt) {
+    Entry(long id, Lane lane, int size, int bodyBytes, boolean journaled, int fingerprint, long group, long expiry) {
         this.id = id;
         this.lane = lane;
         this.size = size;
         this.bodyBytes = bodyBytes;
         this.journaled = journaled;
-        this.expiresAt = expiresAt;
+        this.fingerprint = fingerprint;
+        this.group = group;
+        this.expiry = expiry;
     }
 
     static Entry restored(Lane lane, Fact.EntryKept kept) {
-        Entry entry = new Entry(kept.messageId(), lane, kept.size(), kept.bodyBytes(), true, kept.expiresAt());
+        Entry entry = new Entry(
+                kept.messageId(),
+                lane,
+                kept.size(),
+                kept.bodyBytes(),
+                true,
+                kept.fingerprint(),
+                kept.group(),
+                kept.expiry());
         entry.hiddenUntil = kept.hiddenUntil();
         entry.delivered = kept.delivered();
         entry.failures = kept.failures();
@@ -69,7 +88,7 @@ public final class Entry {
 
     /** Adds the entry to a checkpoint. A lease that lasts as long as a session ends with the server. */
     void keep(Checkpoint checkpoint) {
-        checkpoint.held().add(id, expiresAt, size, bodyBytes, journaled);
+        addTo(checkpoint.held());
         if (lane.queue.stores(this)) {
             long until = state == State.LEASED || state == State.DELAYED ? hiddenUntil : 0;
             checkpoint
@@ -80,7 +99,9 @@ public final class Entry {
                             lane.priority,
                             size,
                             bodyBytes,
-                            expiresAt,
+                            fingerprint,
+                            group,
+                            expiry,
                             until,
                             delivered,
                             failures,
@@ -92,10 +113,14 @@ public final class Entry {
         }
     }
 
+    void addTo(Slots slots) {
+        slots.add(id, expiry, fingerprint, size, bodyBytes, journaled, group);
+    }
+
     /** When something must next be decided about it, if nothing happens before. */
     long deadline() {
         return switch (state) {
-            case READY -> expiresAt;
+            case READY -> expiresAt();
             case LEASED, DELAYED -> hiddenUntil;
             case TAKEN, REJECTED, SET_ASIDE -> Timers.NEVER;
         };
@@ -114,7 +139,7 @@ public final class Entry {
     }
 
     public long expiresAt() {
-        return expiresAt;
+        return lane.queue.deadline(expiry);
     }
 
     public State state() {
@@ -137,6 +162,11 @@ public final class Entry {
     /** Names its latest lease. */
     public long token() {
         return token;
+    }
+
+    /** When its lease or its delay ends. */
+    public long hiddenUntil() {
+        return hiddenUntil;
     }
 
     /** When it was first leased until a deadline, or 0. */

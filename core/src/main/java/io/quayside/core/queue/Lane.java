@@ -5,10 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Slots;
-import java.util.Comparator;
+import java.util.Collection;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -19,7 +20,7 @@ final class Lane {
     final Queue queue;
     final Depot depot;
     final int priority;
-    final NavigableSet<Entry> returned = new TreeSet<>(Comparator.comparingLong(Entry::id));
+    final NavigableSet<Entry> returned = new TreeSet<>(Entry.BY_ID);
 
     private final NavigableMap<Long, Page> pages = new TreeMap<>();
     private @Nullable Page head;
@@ -33,10 +34,15 @@ final class Lane {
     /** The bodies of all its entries, paged and returned. */
     long bodyBytes;
 
+    /** Null while its entries simply go out in order, which is until one has a group. */
+    @Nullable
+    Groups groups;
+
     Lane(Queue queue, Depot depot, int priority) {
         this.queue = queue;
         this.depot = depot;
         this.priority = priority;
+        this.groups = queue.rules().fifo() ? new Groups(this, true) : null;
     }
 
     long count() {
@@ -65,7 +71,7 @@ final class Lane {
         return page.isOnDiskOnly() ? null : page.first();
     }
 
-    Stream<Entry> upcoming() {
+    Stream<Entry> oldest() {
         if (head == null || head.isOnDiskOnly()) {
             return returned.stream();
         }
@@ -74,24 +80,80 @@ final class Lane {
                 : Stream.concat(head.entries(), returned.stream());
     }
 
-    /** Whether an entry with this id may be appended. */
+    boolean mayAppend(long id) {
+        return endsBefore(id) && (groups == null || !groups.hasPassed(id));
+    }
+
     boolean endsBefore(long id) {
         return pages.isEmpty() || pages.lastEntry().getValue().lastId < id;
     }
 
-    void append(long id, long expiresAt, int size, int bodySize, boolean journaled) {
+    void append(Entry entry) {
+        if (entry.group != 0) {
+            startGrouping();
+        }
+        Groups caughtUp = groups != null && groups.isSorted() ? groups : null;
         Page page = tail;
         if (page == null || page.slots().length() == Page.CAPACITY) {
-            page = new Page(this, id);
+            page = new Page(this, entry.id);
             page.slots = new Slots(4);
             tail = page;
             add(page);
         }
         long bytesBefore = page.slots().heapBytes();
-        page.add(id, expiresAt, size, bodySize, journaled);
+        page.add(entry);
         depot.pages.grew(page.slots().heapBytes() - bytesBefore);
         pagedCount++;
-        bodyBytes += bodySize;
+        bodyBytes += entry.bodyBytes;
+        if (caughtUp != null) {
+            caughtUp.appended(entry);
+        }
+    }
+
+    /** The entry has become an object, or has changed its state as one. */
+    void held(Entry entry) {
+        if (entry.state == Entry.State.READY) {
+            if (entry.group != 0) {
+                startGrouping();
+            }
+            returned.add(entry);
+            bodyBytes += entry.bodyBytes;
+        }
+        if (groups != null) {
+            groups.held(entry);
+        }
+    }
+
+    void released(Entry entry) {
+        if (entry.state == Entry.State.READY) {
+            returned.remove(entry);
+            bodyBytes -= entry.bodyBytes;
+        }
+        if (groups != null) {
+            groups.released(entry);
+        }
+    }
+
+    /** To be called once a change to the entry is complete. */
+    void review(Entry entry) {
+        if (groups != null) {
+            groups.review(entry);
+            stopGroupingIfEmpty();
+        }
+    }
+
+    private void startGrouping() {
+        if (groups == null) {
+            groups = new Groups(this, false);
+            returned.forEach(groups::held);
+            returned.forEach(groups::review);
+        }
+    }
+
+    private void stopGroupingIfEmpty() {
+        if (count() == 0 && !queue.rules().fifo()) {
+            groups = null;
+        }
     }
 
     void add(Page page) {
@@ -100,6 +162,9 @@ final class Lane {
         pagedCount += page.count;
         bodyBytes += page.bodyBytes;
         depot.pages.created(page);
+        if (page.hasGroups) {
+            startGrouping();
+        }
     }
 
     @Nullable
@@ -112,6 +177,22 @@ final class Lane {
         return page.find(id);
     }
 
+    Optional<Entry> findInMemory(long id) {
+        return Optional.ofNullable(pageThatMayHold(id))
+                .filter(page -> !page.isOnDiskOnly())
+                .map(page -> page.find(id));
+    }
+
+    /** The first page that reaches past this id. There must be one. */
+    Page pageAfter(long id) {
+        Map.Entry<Long, Page> floor = pages.floorEntry(id);
+        return (floor != null && floor.getValue().lastId > id ? floor : pages.higherEntry(id)).getValue();
+    }
+
+    Collection<Page> pages() {
+        return pages.values();
+    }
+
     void removeFromPage(Entry entry) {
         Page page = requireNonNull(pageThatMayHold(entry.id));
         page.remove(entry);
@@ -121,6 +202,9 @@ final class Lane {
             pages.remove(page.key);
             head = pages.isEmpty() ? null : pages.firstEntry().getValue();
             depot.drop(page);
+        }
+        if (groups != null) {
+            groups.removedFromPage(entry, pages.isEmpty());
         }
     }
 
@@ -132,6 +216,10 @@ final class Lane {
         pages.clear();
         head = null;
         pagedCount = 0;
+        if (groups != null) {
+            groups.forgetPages();
+            stopGroupingIfEmpty();
+        }
     }
 
     void keep(Checkpoint checkpoint, Batch overflow) {
@@ -141,7 +229,8 @@ final class Lane {
         }
     }
 
-    private @Nullable Page pageThatMayHold(long id) {
+    @Nullable
+    Page pageThatMayHold(long id) {
         if (head != null && id <= head.lastId) {
             return id >= head.firstId ? head : null;
         }

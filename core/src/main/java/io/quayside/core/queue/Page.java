@@ -6,6 +6,7 @@ import io.quayside.core.disk.IdRange;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Slots;
+import io.quayside.core.time.Expiry;
 import io.quayside.core.time.Timers;
 import java.util.Comparator;
 import java.util.List;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Up to {@link #CAPACITY} neighbouring entries that have never been delivered. The slots may be on disk alone. */
 public final class Page {
     static final int CAPACITY = 1024;
-    static final int SUMMARY_BYTES = 176;
+    static final int SUMMARY_BYTES = 192;
 
     final Lane lane;
 
@@ -30,8 +31,13 @@ public final class Page {
     private int transientCount;
     private long transientBodyBytes;
 
-    /** No entry expires before this. It is only brought up to date when it passes. */
+    /** No fixed expiry is before this. It is only brought up to date when it passes. */
     private long earliestExpiry = Timers.NEVER;
+
+    /** The same for the time from which an entry is retained. */
+    private long earliestRetained = Timers.NEVER;
+
+    boolean hasGroups;
 
     private Timers.@Nullable Timer timer;
 
@@ -58,7 +64,10 @@ public final class Page {
         page.count = kept.count();
         page.bodyBytes = kept.bodyBytes();
         page.storedAs = kept.pageId();
-        page.watchExpiry(kept.earliestExpiry());
+        page.hasGroups = kept.hasGroups();
+        page.earliestExpiry = kept.earliestExpiry();
+        page.earliestRetained = kept.earliestRetained();
+        page.watchExpiry();
         return page;
     }
 
@@ -77,7 +86,9 @@ public final class Page {
                             lastId,
                             lasting,
                             bodyBytes - transientBodyBytes,
-                            earliestExpiry));
+                            earliestExpiry,
+                            earliestRetained,
+                            hasGroups));
         }
     }
 
@@ -97,16 +108,26 @@ public final class Page {
     public List<Entry> expired() {
         long now = lane.depot.timers.now();
         List<Entry> expired = liveSlots()
-                .filter(slot -> slots().expiresAt(slot) <= now)
+                .filter(slot -> queue().deadline(slots().expiry(slot)) <= now)
                 .mapToObj(this::entry)
                 .sorted(Comparator.comparingLong(Entry::expiresAt))
                 .toList();
-        watchExpiry(liveSlots()
-                .mapToLong(slot -> slots().expiresAt(slot))
-                .filter(time -> time > now)
-                .min()
-                .orElse(Timers.NEVER));
+        earliestExpiry = Timers.NEVER;
+        earliestRetained = Timers.NEVER;
+        liveSlots()
+                .mapToLong(slot -> slots().expiry(slot))
+                .filter(expiry -> queue().deadline(expiry) > now)
+                .forEach(this::noteExpiry);
+        watchExpiry();
         return expired;
+    }
+
+    /** The page must be in memory. */
+    public List<Entry> withFingerprint(int fingerprint) {
+        return liveSlots()
+                .filter(slot -> slots().fingerprint(slot) == fingerprint)
+                .mapToObj(this::entry)
+                .toList();
     }
 
     IdRange ids() {
@@ -132,16 +153,17 @@ public final class Page {
         return slot < 0 ? null : entry(slot);
     }
 
-    void add(long id, long expiresAt, int size, int bodySize, boolean journaled) {
-        slots().add(id, expiresAt, size, bodySize, journaled);
-        lastId = id;
+    void add(Entry entry) {
+        entry.addTo(slots());
+        lastId = entry.id;
         count++;
-        transientCount += journaled ? 0 : 1;
-        bodyBytes += bodySize;
-        transientBodyBytes += journaled ? 0 : bodySize;
+        transientCount += entry.journaled ? 0 : 1;
+        bodyBytes += entry.bodyBytes;
+        transientBodyBytes += entry.journaled ? 0 : entry.bodyBytes;
+        hasGroups |= entry.group != 0;
         storedAs = 0;
-        if (expiresAt < earliestExpiry) {
-            watchExpiry(expiresAt);
+        if (noteExpiry(entry.expiry)) {
+            watchExpiry();
         }
     }
 
@@ -161,7 +183,9 @@ public final class Page {
     /** Forgets whatever is left in it. */
     void clear() {
         count = 0;
-        watchExpiry(Timers.NEVER);
+        earliestExpiry = Timers.NEVER;
+        earliestRetained = Timers.NEVER;
+        watchExpiry();
     }
 
     void install(Slots stored) {
@@ -194,7 +218,9 @@ public final class Page {
                 from.size(slot),
                 from.bodyBytes(slot),
                 from.isJournaled(slot),
-                from.expiresAt(slot));
+                from.fingerprint(slot),
+                from.group(slot),
+                from.expiry(slot));
     }
 
     private void skipRemoved() {
@@ -205,11 +231,28 @@ public final class Page {
         firstId = count > 0 ? from.id(head) : firstId;
     }
 
-    private void watchExpiry(long earliest) {
+    /** Returns whether it is the earliest of its kind. */
+    private boolean noteExpiry(long expiry) {
+        boolean retained = Expiry.isRetained(expiry);
+        long time = Math.abs(expiry);
+        if (time >= (retained ? earliestRetained : earliestExpiry)) {
+            return false;
+        }
+        if (retained) {
+            earliestRetained = time;
+        } else {
+            earliestExpiry = time;
+        }
+        return true;
+    }
+
+    void watchExpiry() {
         if (timer != null) {
             timer.cancel();
         }
-        earliestExpiry = earliest;
+        long earliest = earliestRetained == Timers.NEVER
+                ? earliestExpiry
+                : Math.min(earliestExpiry, queue().deadline(Expiry.retainedFrom(earliestRetained)));
         timer = earliest == Timers.NEVER ? null : lane.depot.timers.at(earliest, () -> lane.depot.events.pageDue(this));
     }
 }

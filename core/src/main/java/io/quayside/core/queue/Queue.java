@@ -5,6 +5,7 @@ import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry.State;
+import io.quayside.core.time.Expiry;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.OverflowMode;
@@ -128,7 +129,60 @@ public final class Queue {
         return Collections.unmodifiableCollection(held.values());
     }
 
-    /** The next ready entry. Null if there is none, or if {@link #frontPage} must be read first. */
+    /** Whether nothing is ready, or all that is waits for what its group has out. */
+    public boolean hasNothingForNewcomers() {
+        Lane lane = frontLane();
+        return lane == null || (lane.groups != null && lane.groups.hasNothingOpen());
+    }
+
+    /** Sorts entries into their groups, and returns the page on disk that is to be sorted next, if there is one. */
+    public @Nullable Page sortAhead() {
+        Groups groups = frontGroups();
+        return groups == null ? null : groups.sortAhead();
+    }
+
+    /** Those who hold a group of which more is ready. */
+    public Set<Object> claimantsWithOffers() {
+        Groups groups = frontGroups();
+        return groups == null ? Set.of() : groups.claimantsWithOffers();
+    }
+
+    /**
+     * The entry to deliver next. Null if there is none for this taker, or if {@link #pageToRead} must be read first.
+     *
+     * @param keepsToGroup whether more of a group that the taker holds comes before other groups' turns
+     */
+    public @Nullable Entry nextFor(Object taker, boolean keepsToGroup) {
+        Lane lane = frontLane();
+        if (lane == null) {
+            return null;
+        }
+        return lane.groups == null ? lane.front() : lane.groups.next(taker, keepsToGroup);
+    }
+
+    /** A page on disk that {@link #nextFor} needs. */
+    public @Nullable Page pageToRead() {
+        Groups groups = frontGroups();
+        Page page = groups == null ? frontPage() : groups.pageToRead();
+        return page != null && page.isOnDiskOnly() ? page : null;
+    }
+
+    /** Null if the entry is held. */
+    public @Nullable Page pageOf(Entry entry) {
+        return held.containsKey(entry.id) ? null : entry.lane.pageThatMayHold(entry.id);
+    }
+
+    public List<Page> pages() {
+        return lanes.values().stream().flatMap(lane -> lane.pages().stream()).toList();
+    }
+
+    public List<Entry> heldWithFingerprint(int fingerprint) {
+        return held.values().stream()
+                .filter(entry -> entry.fingerprint == fingerprint)
+                .toList();
+    }
+
+    /** The oldest ready entry of the lane whose turn it is. Null if there is none, or if {@link #frontPage} must be read first. */
     public @Nullable Entry front() {
         Lane lane = frontLane();
         return lane == null ? null : lane.front();
@@ -140,15 +194,21 @@ public final class Queue {
         return lane == null ? null : lane.frontPage();
     }
 
-    /** Ready entries near the front whose slots are in memory, the front one first. */
-    public Stream<Entry> upcoming() {
+    /** Ready entries near {@link #front} whose slots are in memory. */
+    public Stream<Entry> oldest() {
         Lane lane = frontLane();
-        return lane == null ? Stream.empty() : lane.upcoming();
+        return lane == null ? Stream.empty() : lane.oldest();
+    }
+
+    /** Entries that will go out soon, and whose slots are in memory. */
+    public Stream<Entry> upcoming() {
+        Groups groups = frontGroups();
+        return groups == null ? oldest() : groups.upcoming();
     }
 
     // Changes that end with the server, and so need no fact
 
-    /** Makes an entry from {@link #front} an object that stays, so that it no longer depends on its page. */
+    /** Makes a ready entry an object that stays, so that it no longer depends on its page. */
     public void pin(Entry entry) {
         if (!held.containsKey(entry.id)) {
             move(entry, State.READY);
@@ -156,9 +216,12 @@ public final class Queue {
     }
 
     /** Leases an entry for as long as a session lasts. */
-    public void take(Entry entry, long token) {
+    public void take(Entry entry, long token, Object taker) {
         taken += entry.delivered ? 0 : 1;
         detach(entry);
+        if (entry.lane.groups != null) {
+            entry.lane.groups.served(entry, taker);
+        }
         entry.token = token;
         entry.delivered = true;
         hold(entry, State.TAKEN);
@@ -168,6 +231,10 @@ public final class Queue {
         move(entry, State.SET_ASIDE);
     }
 
+    public void putBack(Entry entry) {
+        move(entry, State.READY);
+    }
+
     // Changes that facts make
 
     public void redeclare(Fact.QueueDeclared newDeclaration) {
@@ -175,7 +242,15 @@ public final class Queue {
     }
 
     public void govern(QueueRules newRules) {
+        boolean newRetention = newRules.sqsTtlMillis() != rules.sqsTtlMillis();
         rules = newRules;
+        if (newRetention) {
+            pages().forEach(Page::watchExpiry);
+            held.values().stream()
+                    .filter(entry -> entry.state == State.READY)
+                    .toList()
+                    .forEach(entry -> move(entry, State.READY));
+        }
         depot.events.stirred(this);
     }
 
@@ -184,19 +259,19 @@ public final class Queue {
     }
 
     public void add(Fact.Enqueued message, Fact.Target target) {
-        Lane lane = lane(target.lane());
+        Entry entry = new Entry(
+                message.messageId(),
+                lane(target.lane()),
+                message.size(),
+                message.bodyBytes(),
+                message.journaled(),
+                message.fingerprint(),
+                target.group(),
+                target.expiry());
         if (target.visibleAt() == 0) {
-            lane.append(
-                    message.messageId(), target.expiresAt(), message.size(), message.bodyBytes(), message.journaled());
+            entry.lane.append(entry);
             depot.events.stirred(this);
         } else {
-            Entry entry = new Entry(
-                    message.messageId(),
-                    lane,
-                    message.size(),
-                    message.bodyBytes(),
-                    message.journaled(),
-                    target.expiresAt());
             entry.hiddenUntil = target.visibleAt();
             hold(entry, State.DELAYED);
         }
@@ -218,8 +293,9 @@ public final class Queue {
         // The end of a delay is the one return that no delivery came before.
         entry.delivered |= entry.state != State.DELAYED;
         entry.failures = failures;
-        if (!entry.delivered && entry.lane.endsBefore(entry.id)) {
-            entry.lane.append(entry.id, entry.expiresAt, entry.size, entry.bodyBytes, entry.journaled);
+        if (!entry.delivered && entry.lane.mayAppend(entry.id)) {
+            entry.lane.append(entry);
+            entry.lane.review(entry);
             depot.events.stirred(this);
         } else {
             hold(entry, State.READY);
@@ -235,6 +311,7 @@ public final class Queue {
     public void settle(long messageId) {
         Entry entry = require(messageId);
         detach(entry);
+        entry.lane.review(entry);
         depot.release(entry.id, entry.size);
     }
 
@@ -272,6 +349,15 @@ public final class Queue {
         if (retired && definition().survivesRestart()) {
             checkpoint.facts().add(new Fact.QueueRetired(id(), List.copyOf(held.keySet())));
         }
+    }
+
+    long deadline(long expiry) {
+        return Expiry.deadline(expiry, rules.sqsTtlMillis());
+    }
+
+    private @Nullable Groups frontGroups() {
+        Lane lane = frontLane();
+        return lane == null ? null : lane.groups;
     }
 
     private Lane lane(int priority) {
@@ -320,9 +406,9 @@ public final class Queue {
         tally(entry, 1);
         long due = entry.deadline();
         entry.timer = due == Timers.NEVER ? null : depot.timers.at(due, () -> depot.events.entryDue(this, entry));
+        entry.lane.held(entry);
+        entry.lane.review(entry);
         if (state == State.READY) {
-            entry.lane.returned.add(entry);
-            entry.lane.bodyBytes += entry.bodyBytes;
             depot.events.stirred(this);
         }
     }
@@ -337,10 +423,7 @@ public final class Queue {
         if (entry.timer != null) {
             entry.timer.cancel();
         }
-        if (entry.state == State.READY) {
-            entry.lane.returned.remove(entry);
-            entry.lane.bodyBytes -= entry.bodyBytes;
-        }
+        entry.lane.released(entry);
     }
 
     private void tally(Entry entry, int change) {

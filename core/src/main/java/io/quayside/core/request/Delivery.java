@@ -1,6 +1,7 @@
 package io.quayside.core.request;
 
 import io.quayside.core.message.Message;
+import io.quayside.core.topology.Dialect;
 
 /**
  * A message on its way to a consumer.
@@ -8,9 +9,16 @@ import io.quayside.core.message.Message;
  * @param failures how many earlier deliveries ended without success
  * @param firstLeasedAt when it was first leased until a deadline, or 0
  * @param expiresAt when it expires if it is given back, or {@link Long#MAX_VALUE}
+ * @param dialect that of its queue, or else of the exchange that it came through
  */
 public record Delivery(
-        Receipt receipt, Message message, History history, int failures, long firstLeasedAt, long expiresAt) {
+        Receipt receipt,
+        Message message,
+        History history,
+        int failures,
+        long firstLeasedAt,
+        long expiresAt,
+        Dialect dialect) {
     public enum History {
         FIRST,
         DELIVERED_BEFORE,

@@ -1,13 +1,20 @@
 package io.quayside.core.request;
 
 import io.quayside.core.message.Message;
+import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.Feed;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Something asked of a vhost within a session.
@@ -32,12 +39,25 @@ public sealed interface Request<R> {
         String queue();
     }
 
+    /** A request that changes nothing and shows no message. */
+    sealed interface Looking {}
+
+    /** A request that only SQS and SNS make. */
+    sealed interface OfAws {}
+
+    /** Changes a profile, with whatever else it says. It answers false, and does nothing, if its revision is stale. */
+    sealed interface Revising extends Request<Boolean>, OfAws {
+        Resource resource();
+
+        Revision revision();
+    }
+
     /** A request about what the session itself holds, which needs no permission. */
     sealed interface OfSession {}
 
     record DeclareExchange(ExchangeDefinition definition) implements Request<Done> {}
 
-    record InspectExchange(String name) implements Request<Done> {}
+    record InspectExchange(String name) implements Request<Done>, Looking {}
 
     record DeleteExchange(String name, boolean ifUnused) implements Request<Done> {}
 
@@ -51,16 +71,74 @@ public sealed interface Request<R> {
     /** The same, under a name that the door has made up, and so may be a reserved one. */
     record DeclareServerNamedQueue(QueueDefinition definition) implements Request<QueueStatus> {}
 
-    record InspectQueue(String name) implements Request<QueueStatus> {}
+    record InspectQueue(String name) implements Request<QueueStatus>, Looking {}
 
-    /** The names, in order, of queues that are not exclusive. */
-    record ListQueues(String prefix, String after, int limit) implements Request<List<String>> {}
+    /** Is answered once all that the vhost's directories have shown is durable. */
+    record Look() implements Request<Done>, Looking, OfAws {}
+
+    /** Declares a queue from SQS. */
+    record CreateQueue(QueueDefinition definition, Revision revision) implements Revising {
+        @Override
+        public Resource resource() {
+            return definition.resource();
+        }
+    }
+
+    /** Changes some of a queue's settings. One whose value is {@link Value.Null} is taken away. */
+    record ConfigureQueue(String queue, Map<String, Value> settings, Revision revision) implements Revising {
+        @Override
+        public Resource resource() {
+            return Resource.queue(queue);
+        }
+    }
+
+    /** Makes an exchange of a type still to be decided, unless there is one of this name. */
+    record CreateTopic(String name, Revision revision) implements Revising {
+        @Override
+        public Resource resource() {
+            return Resource.exchange(name);
+        }
+    }
+
+    record Revise(Resource resource, Revision revision) implements Revising {}
+
+    /** Answers false, and does nothing, unless {@code from} is the subscription that the queue has now. */
+    record Subscribe(@Nullable TopicSubscription from, TopicSubscription to) implements Request<Boolean>, OfAws {}
+
+    record Unsubscribe(TopicSubscription subscription) implements Request<Done>, OfAws {}
+
+    record FindFeed(String exchange, UUID id) implements Request<Optional<Feed>>, Looking, OfAws {}
+
+    record CountFeeds(String exchange) implements Request<Long>, Looking, OfAws {}
+
+    /** In the order of their exchanges' names, and then of their ids. */
+    record ListFeeds(String exchange, @Nullable UUID after, boolean andLaterExchanges, int limit)
+            implements Request<List<Feed>>, Looking, OfAws {}
+
+    /** The names of the queues whose dead letters go to this one. */
+    record ListDeadLetterSources(String queue) implements Request<List<String>>, Looking, OfAws {}
+
+    /** See {@link MoveTask}. */
+    record StartMove(String queue, String destination, int perSecond) implements Request<MoveTask>, OfAws {}
+
+    /** Answers with nothing unless that task was running. */
+    record CancelMove(String queue, UUID id) implements Request<Optional<MoveTask>>, Taking, OfAws {}
+
+    /** The last ten tasks, the latest first. */
+    record ListMoves(String queue) implements Request<List<MoveTask>>, Looking, OfAws {}
+
+    /** Shows a message in whatever state it is. */
+    record Peek(String queue, UUID messageId) implements Request<Optional<Peeked>>, Taking, OfAws {}
 
     /** Answers with the queue as it was, or with nothing if there was none. */
     record DeleteQueue(String name, boolean ifUnused, boolean ifEmpty) implements Request<Optional<QueueStatus>> {}
 
-    /** Removes all that is not leased, and answers how many that was. */
-    record PurgeQueue(String queue) implements Request<Long>, Taking {}
+    /**
+     * Removes all that is not leased, and answers how many that was.
+     *
+     * @param receivedToo whether what {@link Receive} has leased goes too
+     */
+    record PurgeQueue(String queue, boolean receivedToo) implements Request<Long>, Taking {}
 
     record SetPolicy(Policy policy) implements Request<Done> {}
 
@@ -89,7 +167,15 @@ public sealed interface Request<R> {
      *
      * @param countedBytes its size as the queue's limit on sends counts it
      */
-    record Send(Message message, long delayMillis, int countedBytes) implements Request<Done> {}
+    record Send(Message message, long delayMillis, int countedBytes) implements Request<Sent> {}
+
+    /**
+     * Sends a message along its route to all of its queues or, if one is full, to none.
+     *
+     * @param deduplicationId null unless the exchange is a FIFO topic
+     */
+    record Broadcast(Message message, @Nullable String deduplicationId, boolean deduplicatesByGroup)
+            implements Request<Sent> {}
 
     /**
      * Starts a consumer, whose leases last as long as the session.
@@ -124,11 +210,15 @@ public sealed interface Request<R> {
     /** Ends leases that this session holds. */
     record Settle(List<Receipt> receipts, Outcome outcome) implements Request<Done>, OfSession {}
 
-    /** Leases messages until a deadline, waiting for the first if need be. The first may pass {@code maxBytes}. */
-    record Receive(String queue, int maxMessages, int maxBytes, long waitMillis, long leaseMillis)
+    /**
+     * Leases messages until a deadline, waiting for the first if need be. The first may pass {@code maxBytes}.
+     *
+     * @param attemptId what a repeat of this request will be known by, or empty
+     */
+    record Receive(String queue, int maxMessages, int maxBytes, long waitMillis, long leaseMillis, String attemptId)
             implements Request<Fetched>, Taking {}
 
-    /** Settles what {@link Receive} leased, even after the deadline, unless it has been leased again. */
+    /** Settles what {@link Receive} leased, unless someone else holds it now. A FIFO queue refuses after the deadline. */
     record Delete(String queue, Receipt receipt) implements Request<Done>, Taking {}
 
     /** Moves the deadline of what {@link Receive} leased. */

@@ -1,16 +1,23 @@
 package io.quayside.core.routing;
 
-import io.quayside.core.message.HeaderReader;
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.message.Message;
+import io.quayside.core.message.MessageReader;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.Feed;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** An exchange with the bindings that lead from it. */
@@ -18,17 +25,24 @@ public final class Exchange {
     private final ExchangeDefinition definition;
     private final Set<Binding> bindings = new LinkedHashSet<>();
     private final Router router;
+    private final MessageReader reader;
+    private final Subscriptions subscriptions;
     private @Nullable String alternate;
 
+    /** Made when SNS first asks, so that no other exchange pays for it. */
+    private @Nullable NavigableMap<UUID, Feed> feeds;
+
     /** There must be no {@link #objection(ExchangeDefinition) objection} to the definition. */
-    public Exchange(ExchangeDefinition definition, HeaderReader headers) {
+    public Exchange(ExchangeDefinition definition, MessageReader reader) {
         this.definition = definition;
+        this.reader = reader;
+        this.subscriptions = new Subscriptions(reader);
         this.router = switch (definition.routingType()) {
             case DIRECT -> new DirectRouter();
             case FANOUT -> new FanoutRouter();
-            case TOPIC -> new TopicRouter();
-            case HEADERS -> new HeadersRouter(headers);
-            case CONSISTENT_HASH -> new HashRouter(definition, headers);
+            case TOPIC, UNDECIDED -> new TopicRouter();
+            case HEADERS -> new HeadersRouter(reader);
+            case CONSISTENT_HASH -> new HashRouter(definition, reader);
             case DELAYED -> throw new IllegalArgumentException("no type to route by");
         };
     }
@@ -54,6 +68,39 @@ public final class Exchange {
         return Collections.unmodifiableSet(bindings);
     }
 
+    /** One of another definition, with nothing bound to it. */
+    public Exchange as(ExchangeDefinition other) {
+        return new Exchange(other, reader);
+    }
+
+    public Subscriptions subscriptions() {
+        return subscriptions;
+    }
+
+    public boolean isUnused() {
+        return bindings.isEmpty() && subscriptions.isEmpty();
+    }
+
+    /** Its subscriptions and its bindings to queues, by their ids. */
+    public NavigableMap<UUID, Feed> feeds() {
+        if (feeds == null) {
+            feeds = new TreeMap<>();
+            bindings.forEach(this::list);
+            subscriptions.all().forEach(this::list);
+        }
+        return Collections.unmodifiableNavigableMap(feeds);
+    }
+
+    public void subscribe(TopicSubscription subscription) {
+        subscriptions.put(subscription);
+        list(subscription);
+    }
+
+    public void unsubscribe(String queue) {
+        unlist(requireNonNull(subscriptions.of(queue)));
+        subscriptions.remove(queue);
+    }
+
     /** Names the exchange that takes what no binding matches. */
     public void setAlternate(@Nullable String name) {
         alternate = name;
@@ -62,19 +109,33 @@ public final class Exchange {
     public void bind(Binding binding) {
         if (bindings.add(binding)) {
             router.add(binding);
+            list(binding);
         }
     }
 
     public void unbind(Binding binding) {
         if (bindings.remove(binding)) {
             router.remove(binding);
+            unlist(binding);
         }
     }
 
-    /** Where {@code message} goes next. A destination comes once for each match. */
+    /** Where its bindings send {@code message}. A destination comes once for each match. */
     public List<Resource> route(Message message) {
         List<Resource> matched = new ArrayList<>();
         router.route(message, matched);
         return matched.isEmpty() && alternate != null ? List.of(Resource.exchange(alternate)) : matched;
+    }
+
+    private void list(Feed feed) {
+        if (feeds != null && feed.destination().isQueue()) {
+            feeds.put(feed.id(), feed);
+        }
+    }
+
+    private void unlist(Feed feed) {
+        if (feeds != null && feed.destination().isQueue()) {
+            feeds.remove(feed.id());
+        }
     }
 }

@@ -2,9 +2,9 @@ package io.quayside.core.routing;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quayside.core.message.HeaderReader;
-import io.quayside.core.message.HeaderReader.Property;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.MessageReader;
+import io.quayside.core.message.MessageReader.Property;
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
@@ -34,7 +34,7 @@ final class HashRouter implements Router {
     /** Of several bindings to one destination, only the first counts. */
     private final Map<Resource, Set<Binding>> byDestination = new LinkedHashMap<>();
 
-    HashRouter(ExchangeDefinition definition, HeaderReader reader) {
+    HashRouter(ExchangeDefinition definition, MessageReader reader) {
         String header = definition.text(BY_HEADER);
         Property property = property(definition).orElse(null);
         if (header != null) {

@@ -1,7 +1,7 @@
 package io.quayside.core.routing;
 
-import io.quayside.core.message.HeaderReader;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.MessageReader;
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Resource;
@@ -17,7 +17,7 @@ final class HeadersRouter implements Router {
     private static final String MODE = "x-match";
     private static final Set<String> MODES = Set.of("all", "any", "all-with-x", "any-with-x");
 
-    private final HeaderReader reader;
+    private final MessageReader reader;
     private final Map<Binding, Condition> conditions = new LinkedHashMap<>();
 
     private record Condition(boolean needsAll, Map<String, Value> wanted) {
@@ -36,7 +36,7 @@ final class HeadersRouter implements Router {
         }
     }
 
-    HeadersRouter(HeaderReader reader) {
+    HeadersRouter(MessageReader reader) {
         this.reader = reader;
     }
 

@@ -1,11 +1,21 @@
 package io.quayside.core.topology;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.quayside.core.message.Value;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.UUID;
 
-public record Binding(String exchange, Resource destination, String key, Map<String, Value> arguments) {
+public record Binding(String exchange, Resource destination, String key, Map<String, Value> arguments) implements Feed {
     public static Binding toQueue(String exchange, String queue, String key, Map<String, Value> arguments) {
         return new Binding(exchange, Resource.queue(queue), key, arguments);
+    }
+
+    @Override
+    public UUID id() {
+        return UUID.nameUUIDFromBytes(String.join("\0", destination.name(), key, new TreeMap<>(arguments).toString())
+                .getBytes(UTF_8));
     }
 
     public Resource source() {

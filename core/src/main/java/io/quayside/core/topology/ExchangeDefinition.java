@@ -19,6 +19,9 @@ public record ExchangeDefinition(
     public static final String ALTERNATE = "alternate-exchange";
     public static final String DELAYED_TYPE = "x-delayed-type";
 
+    /** Marks a topic that was declared as transient. It stays durable, for the sake of its subscriptions. */
+    public static final String KEPT_DURABLE = "x-kept-durable";
+
     public static ExchangeDefinition durable(String name, ExchangeType type) {
         return new ExchangeDefinition(name, type, true, false, false, Map.of());
     }
@@ -33,10 +36,13 @@ public record ExchangeDefinition(
 
     /** The type whose rule picks the bindings. Still {@code DELAYED} if a delaying exchange names no other. */
     public ExchangeType routingType() {
-        return type == ExchangeType.DELAYED
-                ? Optional.ofNullable(text(DELAYED_TYPE))
+        return switch (type) {
+            case DELAYED ->
+                Optional.ofNullable(text(DELAYED_TYPE))
                         .flatMap(ExchangeType::named)
-                        .orElse(type)
-                : type;
+                        .orElse(type);
+            case UNDECIDED -> ExchangeType.TOPIC;
+            default -> type;
+        };
     }
 }

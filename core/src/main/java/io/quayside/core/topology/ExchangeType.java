@@ -10,7 +10,9 @@ public enum ExchangeType {
     HEADERS("headers"),
     CONSISTENT_HASH("x-consistent-hash"),
     /** Holds each message for the time that it asks, and then routes it as another type would. */
-    DELAYED("x-delayed-message");
+    DELAYED("x-delayed-message"),
+    /** Made as an SNS topic. It routes as a topic exchange until its first declaration gives it a type. */
+    UNDECIDED("topic");
 
     private final String label;
 

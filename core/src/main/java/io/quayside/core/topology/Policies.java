@@ -25,13 +25,16 @@ public final class Policies {
             Set.of(QueueSetting.MESSAGE_TTL, QueueSetting.MAX_LENGTH, QueueSetting.MAX_LENGTH_BYTES);
 
     private final Map<Policy.Id, Policy> byId = new LinkedHashMap<>();
+    private boolean anyDialect;
 
     public void set(Policy policy) {
         byId.put(policy.id(), policy);
+        lookForDialects();
     }
 
     public void clear(Policy.Id id) {
         byId.remove(id);
+        lookForDialects();
     }
 
     public @Nullable Policy find(Policy.Id id) {
@@ -50,6 +53,18 @@ public final class Policies {
         return exchange.arguments().getOrDefault(ExchangeDefinition.ALTERNATE, named) instanceof Value.Text name
                 ? name.value()
                 : null;
+    }
+
+    public Guise guiseOf(QueueDefinition queue) {
+        return guise(queue.name(), policy -> !queue.isServersOwn() && policy.covers(queue));
+    }
+
+    public Guise guiseOf(ExchangeDefinition exchange) {
+        return guise(exchange.name(), policy -> policy.covers(exchange));
+    }
+
+    public boolean nameAnyDialect() {
+        return anyDialect;
     }
 
     /** Of two limits the lower holds. Otherwise an operator's policy beats a user's, and an argument beats both. */
@@ -78,6 +93,17 @@ public final class Policies {
                     (argument, policy) -> policyWins ? policy : lowerElseSecond(policy, argument));
         });
         return QueueRules.of(queue.with(settings));
+    }
+
+    private Guise guise(String name, Predicate<Policy> covers) {
+        return Guise.of(
+                name,
+                strongest(Policy.Kind.USER, covers).map(Policy::definition).orElse(Map.of()));
+    }
+
+    private void lookForDialects() {
+        anyDialect =
+                byId.values().stream().anyMatch(policy -> policy.definition().containsKey(Guise.DIALECT_KEY));
     }
 
     private Optional<Policy> strongest(Policy.Kind kind, Predicate<Policy> covers) {

@@ -59,6 +59,9 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
             QueueSetting.CONSUMER_TIMEOUT,
             QueueSetting.QUEUE_MODE);
 
+    private static final Set<String> NOT_SETTINGS =
+            Set.of(ExchangeDefinition.ALTERNATE, Guise.NAME_KEY, Guise.DIALECT_KEY);
+
     // RabbitMQ passes over a whole policy for one key that a queue's type lacks. To apply the rest of such a policy
     // here could expire or drop what RabbitMQ kept.
     private static final Pattern NOT_FOR_CLASSIC = Pattern.compile(
@@ -69,8 +72,7 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
     /** The keys that have no effect here. */
     public List<String> unsupportedKeys() {
         return definition.keySet().stream()
-                .filter(key ->
-                        setting(key).isEmpty() && !(id.kind() == Kind.USER && key.equals(ExchangeDefinition.ALTERNATE)))
+                .filter(key -> setting(key).isEmpty() && !(id.kind() == Kind.USER && NOT_SETTINGS.contains(key)))
                 .sorted()
                 .toList();
     }
@@ -85,7 +87,8 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
                         .flatMap(setting -> setting.objection(inRange(setting, entry.getValue())))
                         .map(why -> entry.getKey() + " " + why)
                         .stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> Guise.objection(definition));
     }
 
     Map<QueueSetting, Value> queueSettings() {

@@ -1,8 +1,12 @@
 package io.quayside.core.topology;
 
+import io.quayside.core.message.Format;
 import io.quayside.core.message.Value;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +36,46 @@ public record QueueDefinition(
 
     public boolean isQuorum() {
         return QueueSetting.QUORUM.equals(text(QueueSetting.QUEUE_TYPE));
+    }
+
+    public boolean isFifo() {
+        return flag(QueueSetting.FIFO);
+    }
+
+    /** How long it keeps a message that came by SQS, if not for ever. */
+    public OptionalLong retentionMillis() {
+        return millis(effective(QueueSetting.MESSAGE_TTL), stated(QueueSetting.RETENTION));
+    }
+
+    /** The same for any other message: SQS's default must not expire what an AMQP producer expects to be kept. */
+    OptionalLong statedRetentionMillis() {
+        return millis(stated(QueueSetting.MESSAGE_TTL), stated(QueueSetting.RETENTION));
+    }
+
+    /** Whether such a message stays for as long as SQS's retention says at any time, not as it said on arrival. */
+    public boolean retains(Format format) {
+        return stated(QueueSetting.RETENTION) != null
+                || (maker == Door.SQS && (format == Format.SQS || stated(QueueSetting.MESSAGE_TTL) != null));
+    }
+
+    /** The same, with its time to live stated as {@link QueueSetting#RETENTION}. */
+    public QueueDefinition withRetentionApart() {
+        Map<String, Value> changed = new LinkedHashMap<>(settings);
+        Optional.ofNullable(changed.remove(QueueSetting.MESSAGE_TTL.key()))
+                .ifPresent(millis -> changed.put(QueueSetting.RETENTION.key(), millis));
+        return with(changed);
+    }
+
+    /** With these settings too. One whose value is {@link Value.Null} is taken away. */
+    public QueueDefinition amended(Map<String, Value> changes) {
+        Map<String, Value> changed = new LinkedHashMap<>(settings);
+        changes.forEach((key, value) ->
+                changed.compute(key, (same, earlier) -> value instanceof Value.Null ? null : value));
+        return with(changed);
+    }
+
+    public QueueDefinition named(String newName) {
+        return new QueueDefinition(newName, maker, durable, exclusive, autoDelete, settings);
     }
 
     public boolean takesReplies() {
@@ -75,5 +119,10 @@ public record QueueDefinition(
 
     public boolean flag(QueueSetting setting) {
         return effective(setting) instanceof Value.Bool flag && flag.value();
+    }
+
+    private static OptionalLong millis(@Nullable Value one, @Nullable Value other) {
+        long lower = Math.min(QueueRules.limit(one), QueueRules.limit(other));
+        return lower == QueueRules.NO_LIMIT ? OptionalLong.empty() : OptionalLong.of(lower);
     }
 }

@@ -1,5 +1,6 @@
 package io.quayside.core.topology;
 
+import io.quayside.core.message.Death;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
@@ -13,10 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param sqsTtlMillis the same for a message that came by SQS
  * @param hasTwoPriorities whether it has a quorum queue's high and normal lanes, of which neither starves the other
  * @param deliveryLimit how many failed deliveries a message is forgiven
+ * @param redriveQueue where a message goes that is past that limit, or is otherwise given up with no exchange to go to
  * @param idleMillis how long the queue may go unused before it is deleted
  */
 public record QueueRules(
         boolean storesTransient,
+        boolean fifo,
         long ttlMillis,
         long sqsTtlMillis,
         long delayMillis,
@@ -28,6 +31,7 @@ public record QueueRules(
         long deliveryLimit,
         @Nullable String deadLetterExchange,
         @Nullable String deadLetterKey,
+        @Nullable String redriveQueue,
         long idleMillis,
         long consumerTimeoutMillis,
         boolean singleActiveConsumer) {
@@ -35,23 +39,29 @@ public record QueueRules(
     private static final int NORMAL_PRIORITY = 4;
 
     static QueueRules of(QueueDefinition queue) {
+        long receives = limit(queue.stated(QueueSetting.MAX_RECEIVE_COUNT));
         return new QueueRules(
-                // RabbitMQ's quorum queues and its plugin for delays do, and clients that send no delivery mode rely on
-                // it.
-                queue.isQuorum() || queue.maker() == Door.NONE || queue.name().equals(QueueDefinition.PARKED),
-
-                // SQS's default retention must not expire what an AMQP producer expects to be kept.
-                ttl(queue.stated(QueueSetting.MESSAGE_TTL)),
-                ttl(queue.effective(QueueSetting.MESSAGE_TTL)),
+                // RabbitMQ's quorum queues and its plugin for delays do, and clients that send no delivery mode rely
+                // on it. A FIFO queue must not drop a retry for the sake of a first copy that it has lost.
+                queue.isQuorum()
+                        || queue.isFifo()
+                        || queue.maker() == Door.NONE
+                        || queue.name().equals(QueueDefinition.PARKED),
+                queue.isFifo(),
+                queue.statedRetentionMillis().orElse(Message.NO_TTL),
+                queue.retentionMillis().orElse(Message.NO_TTL),
                 queue.number(QueueSetting.DELAY),
                 (int) queue.number(QueueSetting.MAX_PRIORITY),
                 queue.isQuorum() && queue.stated(QueueSetting.MAX_PRIORITY) == null,
                 limit(queue.stated(QueueSetting.MAX_LENGTH)),
                 limit(queue.stated(QueueSetting.MAX_LENGTH_BYTES)),
                 OverflowMode.named(queue.text(QueueSetting.OVERFLOW)),
-                limit(queue.stated(QueueSetting.DELIVERY_LIMIT)),
+                Math.min(
+                        limit(queue.stated(QueueSetting.DELIVERY_LIMIT)),
+                        receives == NO_LIMIT ? NO_LIMIT : receives - 1),
                 queue.text(QueueSetting.DEAD_LETTER_EXCHANGE),
                 queue.text(QueueSetting.DEAD_LETTER_ROUTING_KEY),
+                queue.text(QueueSetting.REDRIVE_QUEUE),
                 limit(queue.stated(QueueSetting.EXPIRES)),
                 limit(queue.stated(QueueSetting.CONSUMER_TIMEOUT)),
                 queue.flag(QueueSetting.SINGLE_ACTIVE_CONSUMER));
@@ -61,7 +71,17 @@ public record QueueRules(
         return format == Format.SQS ? sqsTtlMillis : ttlMillis;
     }
 
+    /** Whether such a dead letter goes to {@link #redriveQueue}. As in SQS, one that has expired does not. */
+    public boolean redrives(Death.Reason reason) {
+        return redriveQueue != null
+                && (reason == Death.Reason.DELIVERY_LIMIT
+                        || (deadLetterExchange == null && reason != Death.Reason.EXPIRED));
+    }
+
     public int lane(int priority) {
+        if (fifo) {
+            return 0;
+        }
         if (hasTwoPriorities) {
             return priority > NORMAL_PRIORITY ? 1 : 0;
         }
@@ -75,9 +95,5 @@ public record QueueRules(
     /** A value that is absent, negative or no number sets none. */
     public static long limit(@Nullable Value value) {
         return value instanceof Value.Int number && number.value() >= 0 ? number.value() : NO_LIMIT;
-    }
-
-    private static long ttl(@Nullable Value value) {
-        return value instanceof Value.Int millis ? millis.value() : Message.NO_TTL;
     }
 }

@@ -44,6 +44,13 @@ public enum QueueSetting {
     RECEIVE_WAIT("x-receive-wait", Door.SQS, between(0, 20_000), Value.of(0)),
     DELAY("x-delivery-delay", Door.SQS, between(0, QueueSetting.TEN_YEARS_MILLIS), Value.of(0)),
     MAX_SEND_BYTES("x-max-send-bytes", Door.SQS, between(1024, 1 << 20), Value.of(1 << 20)),
+    /** A time to live that SQS has set on a queue that AMQP made, whose clients go on declaring it without. */
+    RETENTION("x-retention", Door.SQS, between(0, QueueSetting.TEN_YEARS_MILLIS), null),
+    REDRIVE_QUEUE("x-redrive-queue", Door.SQS, name(255), null),
+    MAX_RECEIVE_COUNT("x-max-receive-count", Door.SQS, between(1, 1000), null),
+    FIFO("x-fifo", Door.SQS, flag(), new Value.Bool(false)),
+    DEDUPLICATE_BY_CONTENT("x-deduplicate-by-content", Door.SQS, flag(), new Value.Bool(false)),
+    DEDUPLICATION_SCOPE("x-deduplication-scope", Door.SQS, oneOf("queue", QueueSetting.BY_GROUP), Value.of("queue")),
     UNTYPED_AS_TEXT("x-untyped-as-text", Door.AMQP, flag(), new Value.Bool(false));
 
     /** The longest time to live, as in RabbitMQ. */
@@ -51,6 +58,7 @@ public enum QueueSetting {
 
     public static final String CLASSIC = "classic";
     public static final String QUORUM = "quorum";
+    public static final String BY_GROUP = "messageGroup";
 
     private final String key;
     private final Door home;
@@ -87,7 +95,13 @@ public enum QueueSetting {
     /** Whether a queue that is given this setting may start to lose messages. */
     public boolean discardsMessages() {
         return switch (this) {
-            case EXPIRES, MESSAGE_TTL, MAX_LENGTH, MAX_LENGTH_BYTES, DELIVERY_LIMIT -> true;
+            case EXPIRES,
+                    MESSAGE_TTL,
+                    RETENTION,
+                    MAX_LENGTH,
+                    MAX_LENGTH_BYTES,
+                    DELIVERY_LIMIT,
+                    DEDUPLICATE_BY_CONTENT -> true;
             default -> false;
         };
     }

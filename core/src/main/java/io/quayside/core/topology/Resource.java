@@ -2,6 +2,9 @@ package io.quayside.core.topology;
 
 /** A queue or an exchange, by name. */
 public record Resource(Kind kind, String name) {
+    /** What AMQP 0-9-1 can carry, in a routing key too. */
+    public static final int MAX_NAME_BYTES = 255;
+
     public enum Kind {
         QUEUE,
         EXCHANGE

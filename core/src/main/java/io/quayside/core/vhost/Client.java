@@ -139,6 +139,8 @@ public final class Client {
             batchBytes += stage.publish().message().size();
         } else if (call.request() instanceof Request.Send send) {
             batchBytes += send.message().size();
+        } else if (call.request() instanceof Request.Broadcast broadcast) {
+            batchBytes += broadcast.message().size();
         }
     }
 

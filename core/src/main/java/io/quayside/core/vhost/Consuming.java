@@ -24,6 +24,7 @@ record Consuming(
         Lines lines,
         Queues queues,
         IdleQueues idleQueues,
+        Attempts attempts,
         Timers timers) {
     void consume(Call<QueueDefinition> call, Request.Consume request) {
         Holder holder = call.holder();
@@ -99,12 +100,16 @@ record Consuming(
     void get(Call<Fetched> call, Request.Get request) {
         Line line = lines.of(lookup.queue(request.queue(), call.holder()));
         expose(line);
-        start(new Pull(call, line, request.autoSettle() ? Terms.SETTLED : Terms.UNTIL_SESSION_ENDS, 1, 0, 0), 0);
+        start(new Pull(call, line, request.autoSettle() ? Terms.SETTLED : Terms.UNTIL_SESSION_ENDS, 1, 0, 0, ""), 0);
     }
 
     void receive(Call<Fetched> call, Request.Receive request) {
         Queue queue = lookup.queue(request.queue(), call.holder());
         long leaseMillis = orSetting(request.leaseMillis(), queue, QueueSetting.VISIBILITY_TIMEOUT);
+        String attemptId = queue.rules().fifo() ? request.attemptId() : "";
+        if (!attemptId.isEmpty() && attempts.repeat(call, queue, attemptId, leaseMillis)) {
+            return;
+        }
         start(
                 new Pull(
                         call,
@@ -112,7 +117,8 @@ record Consuming(
                         Terms.UNTIL_DEADLINE,
                         request.maxMessages(),
                         request.maxBytes(),
-                        leaseMillis),
+                        leaseMillis,
+                        attemptId),
                 orSetting(request.waitMillis(), queue, QueueSetting.RECEIVE_WAIT));
     }
 

@@ -29,6 +29,10 @@ final class DeadLetters {
     private boolean reading;
 
     private record Dying(Queue queue, Entry entry, Death.Reason reason) {
+        int deliveries() {
+            return entry.failures() + (entry.state() == Entry.State.REJECTED && entry.wasDelivered() ? 1 : 0);
+        }
+
         /** False for what a deleted exchange was delaying. */
         boolean isStillThere() {
             return queue.held(entry.id()) != null;
@@ -52,7 +56,7 @@ final class DeadLetters {
     }
 
     void reject(Queue queue, Entry entry, Death.Reason reason) {
-        if (Forwarding.keepsDeadLetters(queue)) {
+        if (Forwarding.keepsDeadLetters(queue, reason)) {
             ledger.record(new Fact.Rejected(queue.id(), entry.id(), reason), queue.stores(entry));
             dying.add(new Dying(queue, entry, reason));
         } else {
@@ -63,7 +67,7 @@ final class DeadLetters {
     /** For an entry that has expired or been pushed out. That needs no fact: after a restart it is decided again. */
     void remove(Queue queue, Entry entry, Death.Reason reason) {
         queue.setAside(entry);
-        if (Forwarding.keepsDeadLetters(queue)) {
+        if (Forwarding.keepsDeadLetters(queue, reason)) {
             dying.add(new Dying(queue, entry, reason));
         } else {
             ledger.settle(queue, entry);
@@ -122,7 +126,7 @@ final class DeadLetters {
             } else if (body != null) {
                 dying.remove();
                 ledger.settle(next.queue(), next.entry());
-                forwarding.forward(next.queue(), body.message(), next.reason());
+                forwarding.forward(next.queue(), body.message(), next.reason(), next.deliveries());
                 deleteIfRetiredAndEmpty(next.queue());
             } else {
                 read();

@@ -64,6 +64,16 @@ final class Declarations {
                     Reason.INVALID,
                     invalid(QueueSetting.DEAD_LETTER_ROUTING_KEY.key(), described, "routing_key_but_no_dlx_defined"));
         }
+        if ((queue.stated(QueueSetting.REDRIVE_QUEUE) == null)
+                != (queue.stated(QueueSetting.MAX_RECEIVE_COUNT) == null)) {
+            throw new Refusal(
+                    Reason.INVALID,
+                    invalid(
+                            QueueSetting.REDRIVE_QUEUE.key(),
+                            described,
+                            "it goes with " + QueueSetting.MAX_RECEIVE_COUNT.key()),
+                    QueueSetting.REDRIVE_QUEUE);
+        }
         if (queue.isQuorum()) {
             refuse(unfitForQuorum(queue).map(property -> "invalid property '" + property + "' for " + described));
         }

@@ -11,6 +11,7 @@ record Desk(
         Guard guard,
         Ledger ledger,
         TopologyDesk topology,
+        AwsDesk aws,
         Publishing publishing,
         Transactions transactions,
         Consuming consuming,
@@ -22,7 +23,7 @@ record Desk(
             return;
         }
         try {
-            guard.check(call.request(), holder.mailbox.principal);
+            guard.check(call);
             decide(call, holder);
         } catch (Refusal refusal) {
             call.refuse(refusal, ledger.awaitAll());
@@ -41,6 +42,8 @@ record Desk(
             call.as(settle).answerAfterAll(Done.DONE, ledger);
         } else if (request instanceof Request.Send send) {
             publishing.send(call.as(send), send);
+        } else if (request instanceof Request.Broadcast broadcast) {
+            publishing.broadcast(call.as(broadcast), broadcast);
         } else if (request instanceof Request.Delete delete) {
             settling.delete(delete, holder);
             call.as(delete).answerAfterAll(Done.DONE, ledger);
@@ -67,6 +70,8 @@ record Desk(
             consuming.consume(call.as(consume), consume);
         } else if (request instanceof Request.ConsumeReplies consume) {
             consuming.consumeReplies(call.as(consume), consume);
+        } else if (request instanceof Request.OfAws) {
+            aws.decide(call, holder);
         } else if (performInSession(request, holder)) {
             call.as(new Request.Barrier()).answerAfterAll(Done.DONE, ledger);
         } else {

@@ -17,8 +17,8 @@ import io.quayside.core.time.Timers;
 import io.quayside.core.vhost.Taker.Terms;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Decides who gets which message, and leases it to them. */
@@ -35,9 +35,11 @@ final class Dispatcher {
     private final RandomGenerator random;
     private final Deadlines deadlines;
     private final Traffic traffic;
+    private final Deliveries deliveries;
+    private final Attempts attempts;
 
-    /** The front of a queue, with all that is needed to deliver it. */
-    private record Offer(Entry entry, Body body) {
+    /** The next entry, with all that is needed to deliver it. */
+    private record Offer(Entry entry, Body body, History history) {
         long bytes() {
             return entry.size() + DELIVERY_OVERHEAD_BYTES;
         }
@@ -51,7 +53,9 @@ final class Dispatcher {
             Timers timers,
             RandomGenerator random,
             Deadlines deadlines,
-            Traffic traffic) {
+            Traffic traffic,
+            Deliveries deliveries,
+            Attempts attempts) {
         this.ledger = ledger;
         this.lines = lines;
         this.depot = depot;
@@ -60,6 +64,8 @@ final class Dispatcher {
         this.random = random;
         this.deadlines = deadlines;
         this.traffic = traffic;
+        this.deliveries = deliveries;
+        this.attempts = attempts;
     }
 
     void work() {
@@ -72,11 +78,16 @@ final class Dispatcher {
             line.stirred = false;
             if (served == DELIVERIES_A_LINE) {
                 lines.stir(line);
-            } else if (line.queue.readyCount() == 0 && !line.impatient.isEmpty()) {
+            } else if (!line.impatient.isEmpty() && isDry(line)) {
                 List.copyOf(line.impatient).forEach(this::sendAway);
             }
             left -= served + 1;
         }
+    }
+
+    private static boolean isDry(Line line) {
+        return line.queue.hasNothingForNewcomers()
+                && (!line.reading || line.queue.claimantsWithOffers().isEmpty());
     }
 
     /** Gives a queue's consumers all that they can take at this moment. */
@@ -113,7 +124,7 @@ final class Dispatcher {
             subscription.finishDrain();
             return true;
         }
-        if (traffic.isBackedUp() && isLarge(line.queue.front())) {
+        if (traffic.isBackedUp() && isLarge(taker.next())) {
             lines.waitForMemory(taker);
             sendAwayIfImpatient(taker);
             return true;
@@ -135,8 +146,8 @@ final class Dispatcher {
             return true;
         }
         // One that has come back takes no more memory by going out again.
-        Entry front = taker.line.queue.front();
-        return front != null && front.wasDelivered();
+        Entry next = taker.next();
+        return next != null && next.wasDelivered();
     }
 
     private static boolean isLarge(@Nullable Entry entry) {
@@ -144,6 +155,7 @@ final class Dispatcher {
     }
 
     private void push(Subscription subscription, Offer offer) {
+        take(subscription, offer);
         Delivery delivery = lease(subscription, offer, 0);
         Subscriber subscriber = subscription.subscriber;
         subscription.holder.outbox.add(
@@ -163,16 +175,27 @@ final class Dispatcher {
             pull.call.refuse(new Refusal(Refusal.Reason.EXHAUSTED, text), 0);
             return;
         }
-        List<Delivery> deliveries = new ArrayList<>();
+        // All are taken before any is leased, since the rest of a group waits behind a lease.
+        List<Offer> offers = new ArrayList<>();
         long bytes = 0;
         Offer offer = first;
         do {
-            deliveries.add(lease(pull, offer, pull.leaseMillis));
+            take(pull, offer);
+            offers.add(offer);
             bytes += offer.bytes();
-            offer = deliveries.size() < pull.maxMessages ? offer(pull) : null;
+            offer = offers.size() < pull.maxMessages ? offer(pull) : null;
         } while (offer != null && bytes + offer.bytes() <= pull.maxBytes);
+        List<Delivery> leased =
+                offers.stream().map(each -> lease(pull, each, pull.leaseMillis)).toList();
+        if (!pull.attemptId.isEmpty()) {
+            attempts.remember(
+                    queue,
+                    pull.attemptId,
+                    leased.stream().map(Delivery::receipt).toList(),
+                    pull.leaseMillis);
+        }
         long position = timed ? ledger.awaitAll() : position(pull.line, first);
-        pull.call.answer(new Request.Fetched(deliveries, queue.readyCount()), position, bytes);
+        pull.call.answer(new Request.Fetched(leased, queue.readyCount()), position, bytes);
     }
 
     private void sendAwayIfImpatient(Taker taker) {
@@ -197,62 +220,49 @@ final class Dispatcher {
                 : offer.body().position();
     }
 
+    private void take(Taker taker, Offer offer) {
+        taker.line.queue.take(offer.entry(), Receipt.token(timers.now(), random.nextInt()), taker);
+    }
+
     private Delivery lease(Taker taker, Offer offer, long leaseMillis) {
         Queue queue = taker.line.queue;
         Entry entry = offer.entry();
-        History history = history(queue, entry);
-        Receipt receipt = new Receipt(queue.id(), entry.id(), random.nextLong());
-        queue.take(entry, receipt.token());
-        switch (taker.terms) {
-            case SETTLED -> ledger.settle(queue, entry);
-            case UNTIL_DEADLINE -> ledger.lease(queue, entry, leaseMillis);
-            case UNTIL_SESSION_ENDS -> taker.holder.hold(receipt, taker, timers);
+        if (taker.terms == Terms.UNTIL_DEADLINE) {
+            ledger.lease(queue, entry, leaseMillis);
+        }
+        Delivery delivery = deliveries.of(queue, entry, offer.body().message(), offer.history());
+        if (taker.terms == Terms.SETTLED) {
+            ledger.settle(queue, entry);
+        } else if (taker.terms == Terms.UNTIL_SESSION_ENDS) {
+            taker.holder.hold(delivery.receipt(), taker, timers);
         }
         taker.holder.mailbox.unwritten.add(offer.bytes());
-        return new Delivery(
-                receipt, offer.body().message(), history, entry.failures(), entry.firstLeasedAt(), entry.expiresAt());
-    }
-
-    private static History history(Queue queue, Entry entry) {
-        if (entry.id() <= queue.exposure().uncertainUpTo()) {
-            return History.UNCERTAIN;
-        }
-        return entry.wasDelivered() ? History.DELIVERED_BEFORE : History.FIRST;
+        return delivery;
     }
 
     /** Null if nothing can go out now. Whatever stands in the way stirs the line again when it has passed. */
     private @Nullable Offer offer(Taker taker) {
         Line line = taker.line;
-        Entry entry = line.queue.front();
+        sortAhead(line);
+        Entry entry = taker.next();
         if (entry == null) {
-            Page page = line.queue.frontPage();
-            if (page != null && !line.reading) {
-                line.reading = true;
-                reads.page(page, () -> doneReading(line));
-            }
+            readPage(line);
             return null;
         }
         if (hasExpired(entry, taker)) {
-            Page page = line.queue.frontPage();
+            Page page = line.queue.pageOf(entry);
             if (page != null) {
                 deadlines.urge(page);
             }
             return null;
         }
         Body body = depot.bodies().get(entry.id());
-        if (body != null) {
-            return new Offer(entry, body);
+        if (body == null) {
+            readBodies(line, entry);
+            return null;
         }
-        if (!line.reading) {
-            line.reading = true;
-            // Or, with memory very short, the page and the body could each leave while the other is read.
-            line.queue.pin(entry);
-            reads.bodies(line.queue::upcoming, line, unreadable -> {
-                setAsideIfAmong(line.queue, unreadable);
-                doneReading(line);
-            });
-        }
-        return null;
+
+        return new Offer(entry, body, Deliveries.history(line.queue, entry));
     }
 
     /**
@@ -264,10 +274,36 @@ final class Dispatcher {
         return entry.expiresAt() < timers.now() || (entry.expiresAt() == timers.now() && !awaited);
     }
 
-    private static void setAsideIfAmong(Queue queue, Set<Long> unreadable) {
-        for (Entry front = queue.front(); front != null && unreadable.contains(front.id()); front = queue.front()) {
-            Reads.reportUnreadable(queue, front);
-            queue.setAside(front);
+    /** Groups further back get their turns only once their pages have been seen. Deliveries go on meanwhile. */
+    private void sortAhead(Line line) {
+        Page page = line.sorting ? null : line.queue.sortAhead();
+        if (page != null) {
+            line.sorting = true;
+            reads.page(page, () -> {
+                line.sorting = false;
+                sortAhead(line);
+                lines.stir(line);
+            });
+        }
+    }
+
+    private void readPage(Line line) {
+        Page page = line.reading ? null : line.queue.pageToRead();
+        if (page != null) {
+            line.reading = true;
+            reads.page(page, () -> doneReading(line));
+        }
+    }
+
+    private void readBodies(Line line, Entry first) {
+        if (!line.reading) {
+            line.reading = true;
+            // Or, with memory very short, the page and the body could each leave while the other is read.
+            line.queue.pin(first);
+            reads.bodies(() -> Stream.concat(Stream.of(first), line.queue.upcoming()), line, unreadable -> {
+                Reads.setAsideIfAmong(line.queue, first, unreadable);
+                doneReading(line);
+            });
         }
     }
 

@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import io.quayside.core.message.Value;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Refusal.Reason;
+import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.QueueDefinition;
@@ -18,7 +19,9 @@ final class Equivalence {
 
     static void check(ExchangeDefinition current, ExchangeDefinition received, String described) {
         check("type", Value.of(received.type().label()), Value.of(current.type().label()), described);
-        check("durable", received.durable(), current.durable(), described);
+        if (!current.arguments().containsKey(ExchangeDefinition.KEPT_DURABLE)) {
+            check("durable", received.durable(), current.durable(), described);
+        }
         check("auto_delete", received.autoDelete(), current.autoDelete(), described);
         check("internal", received.internal(), current.internal(), described);
         String alternate = ExchangeDefinition.ALTERNATE;
@@ -29,8 +32,25 @@ final class Equivalence {
                 described);
     }
 
-    /** The definition that holds after {@code received} is declared over {@code current}. */
-    static QueueDefinition reconcile(QueueDefinition current, QueueDefinition received, String described) {
+    /** The definition that a topic has after its first declaration. It stays durable, and open to its publishers. */
+    static ExchangeDefinition decide(Exchange topic, ExchangeDefinition received, String described) {
+        check("auto_delete", received.autoDelete(), false, described);
+        check("internal", received.internal(), false, described);
+        Map<String, Value> arguments = new LinkedHashMap<>(received.arguments());
+        if (!received.durable()) {
+            arguments.put(ExchangeDefinition.KEPT_DURABLE, new Value.Bool(true));
+        }
+        ExchangeDefinition decided =
+                new ExchangeDefinition(received.name(), received.type(), true, false, false, arguments);
+        topic.bindings().forEach(binding -> Declarations.check(binding, topic.as(decided)));
+        return decided;
+    }
+
+    /** The definition that holds after {@code declared} is declared over {@code current}. */
+    static QueueDefinition reconcile(QueueDefinition current, QueueDefinition declared, String described) {
+        QueueDefinition received = declared.maker() == Door.SQS && current.stated(QueueSetting.RETENTION) != null
+                ? declared.withRetentionApart()
+                : declared;
         boolean bothAmqp = current.maker() == Door.AMQP && received.maker() == Door.AMQP;
         if (bothAmqp) {
             check("durable", received.survivesRestart(), current.survivesRestart(), described);
@@ -59,7 +79,7 @@ final class Equivalence {
     private static boolean conflicts(QueueSetting setting, QueueDefinition current, QueueDefinition received) {
         Value stated = received.stated(setting);
 
-        if (current.maker() == received.maker() && received.maker() == Door.SQS) {
+        if (setting == QueueSetting.FIFO || (current.maker() == received.maker() && received.maker() == Door.SQS)) {
             return stated != null && !same(stated, current.effective(setting));
         }
         if (current.maker() == received.maker() && setting.home() == Door.AMQP) {

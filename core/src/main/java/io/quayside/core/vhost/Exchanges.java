@@ -9,6 +9,7 @@ import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Feed;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
 import java.util.ArrayDeque;
@@ -17,17 +18,29 @@ import java.util.List;
 import java.util.Map;
 
 /** Decides on requests about exchanges and bindings. */
-record Exchanges(Namespace names, Ledger ledger, Lookup lookup) {
+record Exchanges(Namespace names, Ledger ledger, Lookup lookup, Adoption adoption) {
     void declare(ExchangeDefinition definition) {
         lookup.refuseDefaultExchange(definition.name());
         String described = lookup.describe(definition.resource());
         Exchange existing = names.exchange(definition.name());
-        if (existing != null) {
+        if (existing != null && existing.definition().type() != ExchangeType.UNDECIDED) {
             Equivalence.check(existing.definition(), definition, described);
             return;
         }
         Declarations.refuseReservedName(definition.resource());
         Declarations.check(definition, described);
+        Exchange topic = existing != null ? existing : adoption.strayFor(definition);
+        if (topic == null) {
+            create(definition);
+            return;
+        }
+        create(Equivalence.decide(topic, definition, described));
+        if (existing == null) {
+            adoption.handOver(topic, definition.resource());
+        }
+    }
+
+    private void create(ExchangeDefinition definition) {
         ledger.recordTopology(new Fact.ExchangeDeclared(definition), definition.durable());
         if (definition.type() == ExchangeType.DELAYED) {
             ledger.create(
@@ -45,10 +58,10 @@ record Exchanges(Namespace names, Ledger ledger, Lookup lookup) {
         if (exchange == null) {
             return;
         }
-        if (ifUnused && !exchange.bindings().isEmpty()) {
+        if (ifUnused && !exchange.isUnused()) {
             throw new Refusal(Reason.CONFLICT, lookup.describe(resource) + " in use");
         }
-        lostBindings(delete(exchange));
+        deleteIfAbandoned(delete(exchange));
     }
 
     /** Returns the bindings that led to it. */
@@ -79,17 +92,15 @@ record Exchanges(Namespace names, Ledger ledger, Lookup lookup) {
         if (exchange != null && exchange.bindings().contains(binding)) {
             requireDestination(binding, asker);
             ledger.recordTopology(new Fact.Unbound(binding), names.stores(binding));
-            lostBindings(List.of(binding));
+            deleteIfAbandoned(List.of(binding));
         }
     }
 
-    /** Deletes the auto-delete exchanges that are left with no binding, and those that this leaves so in turn. */
-    void lostBindings(List<Binding> bindings) {
-        for (Deque<Binding> lost = new ArrayDeque<>(bindings); !lost.isEmpty(); ) {
+    /** Deletes the auto-delete exchanges that these were the last feeds of, and those that this leaves so in turn. */
+    void deleteIfAbandoned(List<? extends Feed> gone) {
+        for (Deque<Feed> lost = new ArrayDeque<>(gone); !lost.isEmpty(); ) {
             Exchange source = names.exchange(lost.remove().exchange());
-            if (source != null
-                    && source.definition().autoDelete()
-                    && source.bindings().isEmpty()) {
+            if (source != null && source.definition().autoDelete() && source.isUnused()) {
                 lost.addAll(delete(source));
             }
         }

@@ -5,8 +5,8 @@ import static io.quayside.core.access.Access.READ;
 import static io.quayside.core.access.Access.WRITE;
 
 import io.quayside.core.access.Access;
-import io.quayside.core.access.Principal;
 import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
@@ -14,9 +14,12 @@ import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Feed;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** What each request needs of its user's permissions. Every door's requests pass here. */
@@ -24,92 +27,151 @@ record Guard(Namespace names, Lookup lookup) {
     /** The name by which permissions know the exchange that has none. */
     private static final Resource DEFAULT_EXCHANGE = Resource.exchange("amq.default");
 
-    void check(Request<?> request, Principal who) {
-        if (request instanceof Request.OfSession || who.isServer()) {
+    void check(Call<?> call) {
+        Request<?> request = call.request();
+        if (request instanceof Request.OfSession || call.principal().isServer()) {
             return;
         }
         if (request instanceof Request.Publish publish) {
-            publish(publish.message().route(), who);
+            publish(publish.message().route(), call);
         } else if (request instanceof Request.Stage stage) {
-            check(stage.publish(), who);
+            publish(stage.publish().message().route(), call);
+        } else if (request instanceof Request.Broadcast broadcast) {
+            publish(broadcast.message().route(), call);
         } else if (request instanceof Request.Send send) {
-            Resource queue = Resource.queue(send.message().route().key());
-            if (!who.may(WRITE, DEFAULT_EXCHANGE.name())) {
-                need(WRITE, queue, who);
+            send(send.message().route().key(), call);
+        } else if (request instanceof Request.StartMove move) {
+            need(READ, Resource.queue(move.queue()), call);
+            if (!move.destination().isEmpty()) {
+                send(move.destination(), call);
             }
         } else if (request instanceof Request.Taking taking) {
-            need(READ, Resource.queue(taking.queue()), who);
-        } else if (request instanceof Request.DeclareQueue declare) {
-            declare(declare.definition(), who);
+            need(READ, Resource.queue(taking.queue()), call);
+        } else if (request instanceof Request.Looking || request instanceof Request.ConsumeReplies) {
+            if (call.granted().isEmpty()) {
+                needVhost(call);
+            }
+        } else {
+            checkChange(request, call);
+        }
+    }
+
+    private void checkChange(Request<?> request, Call<?> call) {
+        if (request instanceof Request.DeclareQueue declare) {
+            declare(declare.definition(), call);
         } else if (request instanceof Request.DeclareServerNamedQueue declare) {
-            declare(declare.definition(), who);
+            declare(declare.definition(), call);
         } else if (request instanceof Request.DeleteQueue delete) {
-            need(CONFIGURE, Resource.queue(delete.name()), who);
+            need(CONFIGURE, Resource.queue(delete.name()), call);
         } else if (request instanceof Request.DeclareExchange declare) {
-            declare(declare.definition(), who);
+            declare(declare.definition(), call);
         } else if (request instanceof Request.DeleteExchange delete) {
-            need(CONFIGURE, Resource.exchange(delete.name()), who);
+            need(CONFIGURE, Resource.exchange(delete.name()), call);
         } else if (request instanceof Request.Bind bind) {
-            bind(bind.binding(), who);
+            bind(bind.binding(), call);
         } else if (request instanceof Request.Unbind unbind) {
-            bind(unbind.binding(), who);
-        } else if (request instanceof Request.InspectQueue
-                || request instanceof Request.InspectExchange
-                || request instanceof Request.ListQueues
-                || request instanceof Request.ConsumeReplies) {
-            needVhost(who);
+            bind(unbind.binding(), call);
+        } else if (request instanceof Request.Subscribe subscribe) {
+            subscribe(subscribe.to(), call);
+        } else if (request instanceof Request.Unsubscribe unsubscribe) {
+            need(WRITE, unsubscribe.subscription().destination(), call);
+            need(READ, Resource.exchange(unsubscribe.subscription().exchange()), call);
+        } else if (request instanceof Request.Revising revising) {
+            revise(revising, call);
         } else {
             throw new Refusal(Refusal.Reason.FORBIDDEN, "only the server itself may ask that");
         }
     }
 
-    private void publish(Route route, Principal who) {
-        need(WRITE, Resource.exchange(route.exchange()), who);
+    private void publish(Route route, Call<?> call) {
+        need(WRITE, Resource.exchange(route.exchange()), call);
         if (isTopic(route.exchange())) {
-            route.keys().forEach(key -> needTopic(WRITE, route.exchange(), key, who));
+            route.keys().forEach(key -> needTopic(WRITE, route.exchange(), key, call));
         }
     }
 
-    private void declare(QueueDefinition queue, Principal who) {
+    private void send(String queue, Call<?> call) {
+        if (!call.principal().may(WRITE, DEFAULT_EXCHANGE.name())) {
+            need(WRITE, Resource.queue(queue), call);
+        }
+    }
+
+    private void declare(QueueDefinition queue, Call<?> call) {
         if (queue.takesReplies()) {
-            needVhost(who);
+            needVhost(call);
             return;
         }
-        need(CONFIGURE, queue.resource(), who);
+        need(CONFIGURE, queue.resource(), call);
         Queue existing = names.queue(queue.name());
         if (existing == null || existing.definition().stated(QueueSetting.DEAD_LETTER_EXCHANGE) == null) {
-            forward(queue.resource(), queue.text(QueueSetting.DEAD_LETTER_EXCHANGE), who);
+            forward(queue.resource(), queue.text(QueueSetting.DEAD_LETTER_EXCHANGE), call);
+        }
+        redrive(queue.name(), queue.settings(), call);
+    }
+
+    private void declare(ExchangeDefinition exchange, Call<?> call) {
+        need(CONFIGURE, exchange.resource(), call);
+        Exchange existing = names.exchange(exchange.name());
+        if (existing == null || existing.definition().type() == ExchangeType.UNDECIDED) {
+            forward(exchange.resource(), exchange.text(ExchangeDefinition.ALTERNATE), call);
         }
     }
 
-    private void declare(ExchangeDefinition exchange, Principal who) {
-        need(CONFIGURE, exchange.resource(), who);
-        if (!names.has(exchange.resource())) {
-            forward(exchange.resource(), exchange.text(ExchangeDefinition.ALTERNATE), who);
+    private void revise(Request.Revising request, Call<?> call) {
+        need(CONFIGURE, request.resource(), call);
+        if (request instanceof Request.CreateQueue create) {
+            redrive(create.definition().name(), create.definition().settings(), call);
+        } else if (request instanceof Request.ConfigureQueue configure) {
+            redrive(configure.queue(), configure.settings(), call);
+        }
+        // Whoever writes the access policy can allow anyone anything.
+        if (request.revision().changesAccess()) {
+            need(READ, request.resource(), call);
+            need(WRITE, request.resource(), call);
         }
     }
 
     /** To name where messages go on to is as good as reading them here and publishing them there. */
-    private void forward(Resource from, @Nullable String exchange, Principal who) {
+    private void forward(Resource from, @Nullable String exchange, Call<?> call) {
         if (exchange != null) {
-            need(READ, from, who);
-            need(WRITE, Resource.exchange(exchange), who);
+            need(READ, from, call);
+            need(WRITE, Resource.exchange(exchange), call);
         }
     }
 
-    private void bind(Binding binding, Principal who) {
-        need(WRITE, binding.destination(), who);
-        need(READ, binding.source(), who);
-        if (isTopic(binding.exchange())) {
-            needTopic(READ, binding.exchange(), binding.key(), who);
+    private void redrive(String from, Map<String, Value> settings, Call<?> call) {
+        Queue existing = names.queue(from);
+        if (settings.get(QueueSetting.REDRIVE_QUEUE.key()) instanceof Value.Text to
+                && (existing == null || !to.value().equals(existing.rules().redriveQueue()))) {
+            need(READ, Resource.queue(from), call);
+            send(to.value(), call);
         }
     }
 
-    private void need(Access access, Resource named, Principal who) {
+    private void bind(Binding binding, Call<?> call) {
+        feed(binding, binding.key(), call);
+    }
+
+    private void subscribe(TopicSubscription subscription, Call<?> call) {
+        feed(subscription, "#", call);
+        if (!subscription.redriveQueue().isEmpty()) {
+            send(subscription.redriveQueue(), call);
+        }
+    }
+
+    private void feed(Feed feed, String key, Call<?> call) {
+        need(WRITE, feed.destination(), call);
+        need(READ, Resource.exchange(feed.exchange()), call);
+        if (isTopic(feed.exchange())) {
+            needTopic(READ, feed.exchange(), key, call);
+        }
+    }
+
+    private void need(Access access, Resource named, Call<?> call) {
         Resource resource = named.isQueue() || !named.name().isEmpty() ? named : DEFAULT_EXCHANGE;
-        if (!who.may(access, resource.name())) {
-            needVhost(who);
-            throw refusal(access, lookup.describe(resource), who);
+        if (!call.principal().may(access, resource.name()) && !call.granted().contains(resource)) {
+            needVhost(call);
+            throw refusal(access, lookup.describe(resource), call);
         }
     }
 
@@ -118,21 +180,22 @@ record Guard(Namespace names, Lookup lookup) {
         return exchange != null && exchange.definition().routingType() == ExchangeType.TOPIC;
     }
 
-    private void needTopic(Access access, String name, String key, Principal who) {
-        if (!who.mayUseTopic(access, name, key)) {
-            throw refusal(access, "topic '" + key + "' in " + lookup.describe(Resource.exchange(name)), who);
+    private void needTopic(Access access, String name, String key, Call<?> call) {
+        if (!call.principal().mayUseTopic(access, name, key)) {
+            throw refusal(access, "topic '" + key + "' in " + lookup.describe(Resource.exchange(name)), call);
         }
     }
 
-    private static void needVhost(Principal who) {
-        who.objection().ifPresent(why -> {
+    private static void needVhost(Call<?> call) {
+        call.principal().objection().ifPresent(why -> {
             throw new Refusal(Refusal.Reason.FORBIDDEN, why);
         });
     }
 
-    private static Refusal refusal(Access access, String what, Principal who) {
+    private static Refusal refusal(Access access, String what, Call<?> call) {
         return new Refusal(
                 Refusal.Reason.FORBIDDEN,
-                access.label() + " access to " + what + " refused for user '" + who.user() + "'");
+                access.label() + " access to " + what + " refused for user '"
+                        + call.principal().user() + "'");
     }
 }

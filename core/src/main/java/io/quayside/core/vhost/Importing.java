@@ -1,7 +1,7 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.fact.Fact;
-import io.quayside.core.message.HeaderReader;
+import io.quayside.core.message.MessageReader;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.Binding;
@@ -23,7 +23,7 @@ record Importing(
         Namespace names,
         Ledger ledger,
         Lookup lookup,
-        HeaderReader headers,
+        MessageReader reader,
         Exchanges exchanges,
         Queues queues,
         Governing governing) {
@@ -39,7 +39,7 @@ record Importing(
             declared.add(exchange.resource());
             attempt(described, mistakes, () -> {
                 Declarations.check(exchange, described);
-                newExchanges.put(exchange.name(), new Exchange(exchange, headers));
+                newExchanges.put(exchange.name(), new Exchange(exchange, reader));
             });
         }
         for (QueueDefinition queue : topology.queues()) {

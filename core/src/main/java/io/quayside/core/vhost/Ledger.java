@@ -1,12 +1,17 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.fact.Fact;
+import io.quayside.core.fact.Memo;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Applies the writer's decisions, and gathers those that must outlive a restart into the journal's next batch. */
@@ -59,6 +64,36 @@ final class Ledger {
         recordTopology(
                 new Fact.QueueDeclared(id, definition, timers.now(), timers.now()), definition.survivesRestart());
         return state.names().known(id);
+    }
+
+    void redeclare(Queue queue, QueueDefinition definition) {
+        recordTopology(
+                new Fact.QueueDeclared(
+                        queue.id(), definition, queue.declaration().createdAt(), timers.now()),
+                definition.survivesRestart());
+    }
+
+    void profile(Resource resource, Profile profile) {
+        if (!profile.equals(state.names().aws().profile(resource))) {
+            recordTopology(new Fact.Profiled(resource, profile), state.names().stores(resource));
+        }
+    }
+
+    void subscribe(TopicSubscription subscription) {
+        recordTopology(
+                new Fact.Subscribed(subscription), state.names().stores(Resource.exchange(subscription.exchange())));
+    }
+
+    void unsubscribe(TopicSubscription subscription) {
+        recordTopology(
+                new Fact.Unsubscribed(subscription.exchange(), subscription.queue()),
+                state.names().stores(Resource.exchange(subscription.exchange())));
+    }
+
+    void remember(Resource owner, UUID key, Memo memo) {
+        record(
+                new Fact.Remembered(owner, key, timers.now() + Memos.WINDOW_MILLIS, memo),
+                state.names().stores(owner));
     }
 
     void delete(Queue queue) {

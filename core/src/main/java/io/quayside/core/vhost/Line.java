@@ -47,15 +47,32 @@ final class Line {
 
     Timers.@Nullable Timer idleTimer;
     boolean reading;
+    boolean sorting;
     boolean stirred;
 
     Line(Queue queue) {
         this.queue = queue;
     }
 
+    boolean hasWaiting() {
+        return !waiting.isEmpty();
+    }
+
+    /** When all that is ready is in groups that consumers hold, those go ahead of the rest. */
     @Nullable
     Taker next() {
-        return waiting.isEmpty() ? null : waiting.first();
+        if (waiting.isEmpty()) {
+            return null;
+        }
+        Set<Object> claimants = queue.claimantsWithOffers();
+        if (claimants.isEmpty() || !queue.hasNothingForNewcomers()) {
+            return waiting.first();
+        }
+        return claimants.stream()
+                .map(Taker.class::cast)
+                .filter(taker -> taker.ticket != 0)
+                .min(SERVING_ORDER)
+                .orElse(waiting.first());
     }
 
     void stepIn(Taker taker) {

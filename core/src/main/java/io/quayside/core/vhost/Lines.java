@@ -64,7 +64,7 @@ final class Lines {
     }
 
     void stir(Line line) {
-        if (!line.stirred && !(line.next() == null && line.impatient.isEmpty())) {
+        if (!line.stirred && (line.hasWaiting() || !line.impatient.isEmpty())) {
             line.stirred = true;
             stirred.add(line);
         }

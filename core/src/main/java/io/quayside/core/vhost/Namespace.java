@@ -5,11 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
-import io.quayside.core.message.HeaderReader;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Dialect;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Policies;
@@ -18,14 +20,14 @@ import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,19 +42,20 @@ final class Namespace {
             new ExchangeDefinition("amq.rabbitmq.trace", ExchangeType.TOPIC, true, false, true, Map.of()));
 
     private final Depot depot;
-    private final HeaderReader headers;
+    private final MessageReader reader;
     private final Policies policies = new Policies();
+    private final AwsState aws = new AwsState(policies);
     private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
     private final Map<Long, Queue> queuesById = new LinkedHashMap<>();
     private final Map<String, Queue> queuesByName = new HashMap<>();
-    private final NavigableSet<String> queueNames = new TreeSet<>();
+
     private final Map<String, Queue> waitingRooms = new HashMap<>();
     private final Map<Resource, Set<Binding>> bindingsByDestination = new HashMap<>();
     private String defaultQueueType = QueueSetting.CLASSIC;
 
-    Namespace(Depot depot, HeaderReader headers) {
+    Namespace(Depot depot, MessageReader reader) {
         this.depot = depot;
-        this.headers = headers;
+        this.reader = reader;
         BUILT_IN.forEach(this::declare);
     }
 
@@ -71,6 +74,15 @@ final class Namespace {
             List.copyOf(known(deleted.name()).bindings()).forEach(this::unbind);
             bindingsTo(Resource.exchange(deleted.name())).forEach(this::unbind);
             exchanges.remove(deleted.name());
+            aws.forget(Resource.exchange(deleted.name()));
+        } else if (fact instanceof Fact.Subscribed subscribed) {
+            known(subscribed.subscription().exchange()).subscribe(subscribed.subscription());
+        } else if (fact instanceof Fact.Unsubscribed unsubscribed) {
+            known(unsubscribed.exchange()).unsubscribe(unsubscribed.queue());
+        } else if (fact instanceof Fact.Profiled profiled) {
+            aws.apply(profiled);
+        } else if (fact instanceof Fact.MoveRecorded recorded) {
+            aws.apply(recorded);
         } else if (fact instanceof Fact.Bound bound) {
             bind(bound.binding());
         } else if (fact instanceof Fact.Unbound unbound) {
@@ -91,17 +103,27 @@ final class Namespace {
     }
 
     private void declare(ExchangeDefinition definition) {
-        Exchange exchange = new Exchange(definition, headers);
+        Exchange exchange = new Exchange(definition, reader);
         exchange.setAlternate(policies.alternateOf(definition));
-        exchanges.put(definition.name(), exchange);
+        Exchange earlier = exchanges.put(definition.name(), exchange);
+        if (earlier != null) {
+            earlier.bindings().forEach(exchange::bind);
+            earlier.subscriptions().all().forEach(exchange::subscribe);
+        }
+        aws.list(definition);
     }
 
     private void declare(Fact.QueueDeclared declared) {
         QueueRules rules = policies.rulesFor(declared.definition());
         Queue queue = queuesById.get(declared.queueId());
         if (queue != null) {
+            if (!queue.name().equals(declared.definition().name())) {
+                queuesByName.put(declared.definition().name(), queuesByName.remove(queue.name()));
+                aws.rename(queue.definition(), declared.definition());
+            }
             queue.redeclare(declared);
             queue.govern(rules);
+            aws.list(queue.definition());
             return;
         }
         queue = new Queue(declared, rules, depot);
@@ -110,7 +132,7 @@ final class Namespace {
             waitingRooms.put(queue.name(), queue);
         } else {
             queuesByName.put(queue.name(), queue);
-            queueNames.add(queue.name());
+            aws.list(queue.definition());
         }
     }
 
@@ -125,7 +147,7 @@ final class Namespace {
         } else {
             bindingsTo(queue.definition().resource()).forEach(this::unbind);
             queuesByName.remove(queue.name());
-            queueNames.remove(queue.name());
+            aws.forget(queue);
         }
     }
 
@@ -149,11 +171,13 @@ final class Namespace {
         for (Queue queue : queuesById.values()) {
             if (!queue.isRetired() && changed.covers(queue.definition())) {
                 queue.govern(policies.rulesFor(queue.definition()));
+                aws.list(queue.definition());
             }
         }
         for (Exchange exchange : exchanges.values()) {
             if (changed.covers(exchange.definition())) {
                 exchange.setAlternate(policies.alternateOf(exchange.definition()));
+                aws.list(exchange.definition());
             }
         }
     }
@@ -163,7 +187,10 @@ final class Namespace {
         List<Fact> facts = checkpoint.facts();
         facts.add(new Fact.DefaultQueueTypeSet(defaultQueueType));
         policies.all().forEach(policy -> facts.add(new Fact.PolicySet(policy)));
-        queuesById.values().forEach(queue -> queue.keep(checkpoint, overflow));
+        // The retired come first, so that none takes its name from the queue that has it now.
+        queuesById.values().stream()
+                .sorted(Comparator.comparing(queue -> !queue.isRetired()))
+                .forEach(queue -> queue.keep(checkpoint, overflow));
         exchanges.values().stream()
                 .map(Exchange::definition)
                 .filter(ExchangeDefinition::durable)
@@ -172,15 +199,23 @@ final class Namespace {
                 .flatMap(exchange -> exchange.bindings().stream())
                 .filter(this::stores)
                 .forEach(binding -> facts.add(new Fact.Bound(binding)));
+        exchanges.values().stream()
+                .filter(exchange -> exchange.definition().durable())
+                .flatMap(exchange -> exchange.subscriptions().all().stream())
+                .forEach(subscription -> facts.add(new Fact.Subscribed(subscription)));
+        aws.keep(facts, this);
     }
 
     /** Whether both of its ends outlive a restart. */
     boolean stores(Binding binding) {
-        String destination = binding.destination().name();
-        return known(binding.exchange()).definition().durable()
-                && (binding.destination().isQueue()
-                        ? requireNonNull(queue(destination)).definition().survivesRestart()
-                        : known(destination).definition().durable());
+        return stores(binding.source()) && stores(binding.destination());
+    }
+
+    /** Whether it outlives a restart. It must exist. */
+    boolean stores(Resource resource) {
+        return resource.isQueue()
+                ? requireNonNull(queue(resource.name())).definition().survivesRestart()
+                : known(resource.name()).definition().durable();
     }
 
     boolean has(Resource resource) {
@@ -202,6 +237,33 @@ final class Namespace {
         return queuesById.get(id);
     }
 
+    /** Null, too, if it belongs to one connection. */
+    @Nullable
+    Queue sharedQueue(String name) {
+        Queue queue = queue(name);
+        return queue == null || queue.definition().exclusive() ? null : queue;
+    }
+
+    /** The same, by its own name or its alias. */
+    @Nullable
+    Queue queueKnownAs(String name) {
+        return aws.queues.find(name).map(listing -> sharedQueue(listing.name())).orElse(null);
+    }
+
+    Dialect dialect(Queue queue, Message message) {
+        if (!policies.nameAnyDialect()) {
+            return Dialect.NONE;
+        }
+        return Stream.of(
+                        aws.queues.own(queue.name()),
+                        aws.exchanges.own(message.firstRoute().exchange()))
+                .flatMap(Optional::stream)
+                .map(listing -> listing.guise().dialect())
+                .filter(dialect -> dialect != Dialect.NONE)
+                .findFirst()
+                .orElse(Dialect.NONE);
+    }
+
     /** Null unless the exchange is one that delays. */
     @Nullable
     Queue waitingRoom(String exchange) {
@@ -213,8 +275,16 @@ final class Namespace {
         return queuesById.values();
     }
 
-    NavigableSet<String> queueNames() {
-        return queueNames;
+    Collection<Exchange> exchanges() {
+        return exchanges.values();
+    }
+
+    AwsState aws() {
+        return aws;
+    }
+
+    Policies policies() {
+        return policies;
     }
 
     List<Binding> bindingsTo(Resource destination) {

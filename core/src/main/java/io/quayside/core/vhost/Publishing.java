@@ -5,66 +5,110 @@ import io.quayside.core.message.Message;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Refusal;
-import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.request.Request;
+import io.quayside.core.request.Sent;
 import io.quayside.core.topology.OverflowMode;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /** Decides which queues take what a producer sends. */
 record Publishing(
+        VhostState state,
         Ledger ledger,
         Lookup lookup,
         Routing routing,
         Admission admission,
+        Duplicates duplicates,
         Enqueuing enqueuing,
         Forwarding forwarding) {
     void publish(Call<Placement> call, Request.Publish request) {
         Message message = request.message();
-        Admission.Verdict verdict = admission.judge(route(message), message);
+        Destinations destinations = route(message);
+        Admission.Verdict verdict = admission.judge(destinations.queues(), message);
         if (verdict.full().isEmpty()) {
-            place(call, request, verdict.taking());
+            place(call, request, destinations);
             return;
         }
-        enqueuing.enqueue(message, verdict.taking(), request.delayMillis());
+        enqueuing.enqueue(message, destinations.only(verdict.taking()), request.delayMillis());
         verdict.full().forEach(queue -> turnAway(queue, message));
         call.answer(Placement.REFUSED, ledger.awaitAll());
     }
 
     /** Whatever the queues' limits say. */
-    void place(Call<Placement> call, Request.Publish request, List<Queue> queues) {
+    void place(Call<Placement> call, Request.Publish request, Destinations destinations) {
         call.answer(
-                queues.isEmpty() ? Placement.UNROUTABLE : Placement.TAKEN,
-                enqueuing.enqueue(request.message(), queues, request.delayMillis()));
+                destinations.queues().isEmpty() ? Placement.UNROUTABLE : Placement.TAKEN,
+                enqueuing.enqueue(request.message(), destinations, request.delayMillis()));
     }
 
-    void send(Call<Request.Done> call, Request.Send request) {
+    void send(Call<Sent> call, Request.Send request) {
         Message message = request.message();
         Queue queue = lookup.queueOrReplies(message.route().key(), call.holder());
         long limit = queue.definition().number(QueueSetting.MAX_SEND_BYTES);
         if (request.countedBytes() > limit) {
-            throw new Refusal(Reason.TOO_LARGE, "Message must be shorter than " + limit + " bytes.");
+            throw new Refusal(Refusal.Reason.TOO_LARGE, "Message must be shorter than " + limit + " bytes.");
+        }
+        if (answerIfDuplicate(call, queue.definition().resource(), duplicates.key(queue, message))) {
+            return;
         }
         if (admission.refuses(queue, 1, message.body().length)) {
             turnAway(queue, message);
-            throw new Refusal(Reason.EXHAUSTED, lookup.describe(queue) + " is full");
+            throw full(queue);
         }
-        call.answer(Request.Done.DONE, enqueuing.enqueue(message, List.of(queue), request.delayMillis()));
+        long position = enqueuing.enqueue(message, Destinations.bare(List.of(queue)), request.delayMillis());
+        call.answer(new Sent(message.uuid(), state.lastMessageId()), position);
     }
 
-    List<Queue> route(Message message) {
+    void broadcast(Call<Sent> call, Request.Broadcast request) {
+        Message message = request.message();
+        Resource topic = Resource.exchange(message.route().exchange());
+        Destinations destinations = route(message);
+        String id = request.deduplicationId();
+        UUID key = id == null ? null : duplicates.key(message, id, request.deduplicatesByGroup());
+        if (answerIfDuplicate(call, topic, key)) {
+            return;
+        }
+        List<Queue> full = admission.judge(destinations.queues(), message).full();
+        if (!full.isEmpty()) {
+            throw full(full.get(0));
+        }
+        Sent sent = new Sent(message.uuid(), state.lastMessageId() + 1);
+        if (key != null) {
+            duplicates.remember(topic, key, sent);
+        }
+        enqueuing.enqueue(
+                message, key == null ? destinations : destinations.numbered(sent.sequence()), Request.QUEUE_DEFAULT);
+        call.answerAfterAll(sent, ledger);
+    }
+
+    Destinations route(Message message) {
         String exchange = message.route().exchange();
         if (!exchange.isEmpty() && lookup.exchange(exchange).definition().internal()) {
             throw new Refusal(
-                    Reason.FORBIDDEN, "cannot publish to internal " + lookup.describe(Resource.exchange(exchange)));
+                    Refusal.Reason.FORBIDDEN,
+                    "cannot publish to internal " + lookup.describe(Resource.exchange(exchange)));
         }
-        return routing.queuesFor(message);
+        return routing.destinationsOf(message);
+    }
+
+    private boolean answerIfDuplicate(Call<Sent> call, Resource owner, @Nullable UUID key) {
+        Sent first = duplicates.first(owner, key);
+        if (first != null) {
+            call.answerAfterAll(first, ledger);
+        }
+        return first != null;
+    }
+
+    private Refusal full(Queue queue) {
+        return new Refusal(Refusal.Reason.EXHAUSTED, lookup.describe(queue) + " is full");
     }
 
     private void turnAway(Queue queue, Message message) {
         if (queue.rules().overflow() == OverflowMode.REJECT_PUBLISH_DLX) {
-            forwarding.forward(queue, message, Death.Reason.MAXLEN);
+            forwarding.forward(queue, message, Death.Reason.MAXLEN, 0);
         }
     }
 }

@@ -11,15 +11,26 @@ final class Pull extends Taker {
     final int maxBytes;
     final long leaseMillis;
 
+    /** Empty unless its client may repeat it. */
+    final String attemptId;
+
     /** Ends its wait. */
     Timers.@Nullable Timer timer;
 
-    Pull(Call<Request.Fetched> call, Line line, Terms terms, int maxMessages, int maxBytes, long leaseMillis) {
+    Pull(
+            Call<Request.Fetched> call,
+            Line line,
+            Terms terms,
+            int maxMessages,
+            int maxBytes,
+            long leaseMillis,
+            String attemptId) {
         super(call.holder(), line, terms);
         this.call = call;
         this.maxMessages = maxMessages;
         this.maxBytes = maxBytes;
         this.leaseMillis = leaseMillis;
+        this.attemptId = attemptId;
     }
 
     void withdraw() {

@@ -1,7 +1,5 @@
 package io.quayside.core.vhost;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.core.fact.Fact;
 import io.quayside.core.message.Value;
 import io.quayside.core.queue.Entry;
@@ -11,10 +9,10 @@ import io.quayside.core.request.QueueStatus;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.request.Request;
-import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -34,8 +32,8 @@ record Queues(
         Lookup lookup,
         Lines lines,
         Exchanges exchanges,
-        Consumer<Queue> discard,
-        Timers timers) {
+        Adoption adoption,
+        Consumer<Queue> discard) {
     private static final QueueDefinition PARKED = QueueDefinition.durable(
             QueueDefinition.PARKED,
             Door.AMQP,
@@ -49,10 +47,11 @@ record Queues(
             return declareParked(received);
         }
         Declarations.refuseReservedName(received.resource());
-        if (names.queue(received.name()) == null) {
+        Queue queue =
+                names.has(received.resource()) ? lookup.queue(received.name(), asker) : adoption.strayFor(received);
+        if (queue == null) {
             return create(received, asker);
         }
-        Queue queue = lookup.queue(received.name(), asker);
         if (received.exclusive() != queue.definition().exclusive()) {
             throw lookup.locked(queue.name());
         }
@@ -61,14 +60,36 @@ record Queues(
                 queue.definition().maker() == Door.AMQP ? typed(received) : received,
                 lookup.describe(queue));
         if (!merged.equals(queue.definition())) {
-            Declarations.check(merged, lookup.describe(queue));
-            ledger.recordTopology(
-                    new Fact.QueueDeclared(
-                            queue.id(), merged, queue.declaration().createdAt(), timers.now()),
-                    merged.survivesRestart());
-            lines.regroup(lines.of(queue));
+            redeclare(queue, merged);
+        }
+        if (!queue.name().equals(received.name())) {
+            adoption.rename(queue, received.name());
         }
         return queue;
+    }
+
+    /** Changes settings for SQS, and leaves alone what AMQP's clients state each time that they declare the queue. */
+    void configure(Queue queue, Map<String, Value> settings) {
+        QueueDefinition current = queue.definition();
+        if (current.name().equals(PARKED.name()) && !settings.isEmpty()) {
+            throw new Refusal(Reason.FORBIDDEN, "the settings of queue '" + PARKED.name() + "' cannot be changed");
+        }
+        QueueDefinition changes = current.maker() == Door.SQS
+                ? current.with(settings)
+                : current.with(settings).withRetentionApart();
+        if (changes.number(QueueSetting.RETENTION) > QueueRules.limit(current.stated(QueueSetting.MESSAGE_TTL))) {
+            throw new Refusal(
+                    Reason.INVALID,
+                    "it is longer than the x-message-ttl that the queue was declared with",
+                    QueueSetting.MESSAGE_TTL);
+        }
+        redeclare(queue, current.amended(changes.settings()));
+    }
+
+    private void redeclare(Queue queue, QueueDefinition definition) {
+        Declarations.check(definition, lookup.describe(queue));
+        ledger.redeclare(queue, definition);
+        lines.regroup(lines.of(queue));
     }
 
     /** The name must be free. */
@@ -122,19 +143,11 @@ record Queues(
                 queue.declaration().modifiedAt());
     }
 
-    List<String> list(Request.ListQueues request) {
-        boolean resumes = request.after().compareTo(request.prefix()) >= 0;
-        return names.queueNames().tailSet(resumes ? request.after() : request.prefix(), !resumes).stream()
-                .takeWhile(name -> name.startsWith(request.prefix()))
-                .filter(name -> !requireNonNull(names.queue(name)).definition().exclusive())
-                .limit(request.limit())
-                .toList();
-    }
-
-    long purge(Queue queue) {
+    long purge(Queue queue, boolean receivedToo) {
         long purged = queue.readyCount() + queue.count(State.DELAYED);
         List<Long> spared = queue.heldEntries().stream()
                 .filter(entry -> entry.state() != State.READY && entry.state() != State.DELAYED)
+                .filter(entry -> !receivedToo || entry.state() != State.LEASED)
                 .map(Entry::id)
                 .toList();
         ledger.record(new Fact.Purged(queue.id(), spared), queue.definition().survivesRestart());
@@ -160,7 +173,7 @@ record Queues(
     void delete(Queue queue) {
         List<Binding> bindings = names.bindingsTo(queue.definition().resource());
         discard.accept(queue);
-        exchanges.lostBindings(bindings);
+        exchanges.deleteIfAbandoned(bindings);
         dismiss(lines.of(queue));
         lines.remove(queue);
     }

@@ -1,13 +1,19 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.journal.Journal;
+import io.quayside.core.message.Message;
+import io.quayside.core.queue.Body;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -93,9 +99,48 @@ final class Reads {
         });
     }
 
+    /** Gives {@code then} the messages of these few entries, but for those that cannot be read. */
+    void messages(List<Entry> wanted, Consumer<Map<Entry, Message>> then) {
+        gather(wanted, new HashMap<>(), then);
+    }
+
+    private void gather(List<Entry> wanted, Map<Entry, Message> found, Consumer<Map<Entry, Message>> then) {
+        List<Entry> missing = new ArrayList<>();
+        for (Entry entry : wanted) {
+            Body body = depot.bodies().get(entry.id());
+            if (body == null) {
+                missing.add(entry);
+            } else {
+                found.put(entry, body.message());
+            }
+        }
+        if (missing.isEmpty()) {
+            then.accept(found);
+            return;
+        }
+        bodies(
+                missing::stream,
+                this,
+                unreadable -> gather(
+                        missing.stream()
+                                .filter(entry -> !unreadable.contains(entry.id()))
+                                .toList(),
+                        found,
+                        then));
+    }
+
     void forgetIdleReaders() {
         earlierReaders = recentReaders.size();
         recentReaders.clear();
+    }
+
+    static void setAsideIfAmong(Queue queue, Entry pinned, Set<Long> unreadable) {
+        if (unreadable.contains(pinned.id())
+                && queue.held(pinned.id()) != null
+                && pinned.state() == Entry.State.READY) {
+            reportUnreadable(queue, pinned);
+            queue.setAside(pinned);
+        }
     }
 
     static void reportUnreadable(Queue queue, Entry entry) {

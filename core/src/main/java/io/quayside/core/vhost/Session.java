@@ -2,6 +2,8 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.Resource;
+import java.util.Set;
 
 /** A line of requests whose results come back in order, and the owner of the leases that they take. */
 public final class Session {
@@ -21,7 +23,12 @@ public final class Session {
     }
 
     public <R> void ask(Request<R> request, Reply<R> reply) {
-        client.add(new Call<>(holder, request, reply));
+        ask(request, Set.of(), reply);
+    }
+
+    /** @param granted those whose access policies allow the user this request */
+    public <R> void ask(Request<R> request, Set<Resource> granted, Reply<R> reply) {
+        client.add(new Call<>(holder, request, granted, reply));
     }
 
     /** For a request that is never refused, and whose answer nobody waits for. */

@@ -8,12 +8,15 @@ import io.quayside.core.request.Receipt;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.request.Request;
+import io.quayside.core.time.Timers;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Decides on requests that end or move a lease. */
-record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLetters, Trimming trimming) {
+record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLetters, Trimming trimming, Timers timers) {
+    private static final long LONGEST_LEASE_SECONDS = 43_200;
+
     /** As in RabbitMQ, a queue that a requeue takes past its limit drops its head before anyone is served again. */
     void settle(Holder holder, List<Receipt> receipts, Outcome outcome) {
         if (outcome != Outcome.FAILED) {
@@ -60,34 +63,74 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
         }
     }
 
+    /** An earlier receipt will do on a standard queue, as in SQS, but never while someone else holds the message. */
     void delete(Request.Delete request, Holder asker) {
         Queue queue = lookup.queue(request.queue(), asker);
-        Entry entry = latestLease(queue, request.receipt());
-        if (entry != null && (entry.state() == Entry.State.LEASED || entry.state() == Entry.State.READY)) {
+        Entry entry = received(queue, request.receipt());
+        if (entry == null) {
+            return;
+        }
+        boolean isCurrent = isCurrent(entry, request.receipt());
+        // The group may have gone on to another consumer, so the caller must hear that it was too slow.
+        if (queue.rules().fifo() && !isCurrent) {
+            throw expired();
+        }
+        if (isCurrent || entry.state() == Entry.State.READY) {
             ledger.settle(queue, entry);
             lines.stir(queue);
         }
     }
 
+    /** On a standard queue any receipt for the message will do, as in SQS, unless an AMQP consumer holds it. */
     void extend(Request.Extend request, Holder asker) {
         Queue queue = lookup.queue(request.queue(), asker);
-        Entry entry = latestLease(queue, request.receipt());
-        if (entry == null || entry.state() != Entry.State.LEASED) {
-            throw new Refusal(Reason.NOT_LEASED, "the lease has ended");
+        Entry entry = received(queue, request.receipt());
+        if (queue.rules().fifo() && (entry == null || !isCurrent(entry, request.receipt()))) {
+            throw expired();
+        }
+        boolean isLeased = entry != null && entry.state() == Entry.State.LEASED;
+        if (entry == null || (!isLeased && entry.state() != Entry.State.READY)) {
+            throw new Refusal(
+                    Reason.NOT_LEASED, "Message does not exist or is not available for visibility timeout change.");
         }
         if (request.leaseMillis() == 0) {
-            deadLetters.countFailure(queue, entry);
-        } else {
-            ledger.lease(queue, entry, request.leaseMillis());
+            if (isLeased) {
+                deadLetters.countFailure(queue, entry);
+            }
+            return;
         }
+        // The first second is free, so that the longest lease can be asked for right after the receive.
+        if (timers.now() / 1000 - request.receipt().takenAtSecond() - 1 + request.leaseMillis() / 1000
+                > LONGEST_LEASE_SECONDS) {
+            throw new Refusal(
+                    Reason.INVALID,
+                    "Total VisibilityTimeout for the message is beyond the limit [" + LONGEST_LEASE_SECONDS
+                            + " seconds]");
+        }
+        if (!isLeased) {
+            // The delivery goes on after all, and will be counted again if it fails.
+            ledger.giveBack(queue, entry, Math.max(0, entry.failures() - 1));
+        }
+        ledger.lease(queue, entry, request.leaseMillis());
     }
 
-    /** The receipt's entry, unless it is gone or has been leased again. */
-    private static @Nullable Entry latestLease(Queue queue, Receipt receipt) {
+    private static Refusal expired() {
+        return new Refusal(Reason.NOT_LEASED, "The receipt handle has expired.");
+    }
+
+    private static boolean isCurrent(Entry entry, Receipt receipt) {
+        return entry.state() == Entry.State.LEASED && entry.token() == receipt.token();
+    }
+
+    /** The receipt's entry, unless it is gone. After a crash, a transient message's id may have passed to a later one. */
+    private static @Nullable Entry received(Queue queue, Receipt receipt) {
         if (receipt.queueId() != queue.id()) {
             throw new Refusal(Reason.WRONG_RECEIPT, "the receipt is not for queue '" + queue.name() + "'");
         }
         Entry entry = queue.held(receipt.messageId());
-        return entry != null && entry.wasDelivered() && entry.token() == receipt.token() ? entry : null;
+        boolean isSameMessage = entry != null
+                && entry.firstLeasedAt() != 0
+                && (entry.token() == receipt.token() || entry.firstLeasedAt() / 1000 <= receipt.takenAtSecond());
+        return isSameMessage ? entry : null;
     }
 }

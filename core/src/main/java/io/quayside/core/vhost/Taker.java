@@ -1,5 +1,8 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.queue.Entry;
+import org.jspecify.annotations.Nullable;
+
 /** Someone who stands in a queue's line for messages, from whichever door. */
 abstract sealed class Taker permits Subscription, Pull {
     final Holder holder;
@@ -24,6 +27,12 @@ abstract sealed class Taker permits Subscription, Pull {
         this.holder = holder;
         this.line = line;
         this.terms = terms;
+    }
+
+    /** As in SQS, one receive takes as much of a group as it can. A consumer takes its groups in turn. */
+    @Nullable
+    Entry next() {
+        return line.queue.nextFor(this, this instanceof Pull);
     }
 
     long priority() {

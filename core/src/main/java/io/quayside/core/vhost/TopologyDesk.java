@@ -22,10 +22,10 @@ record TopologyDesk(
             describe(call.as(declare), queues.create(declare.definition(), holder));
         } else if (request instanceof Request.InspectQueue inspect) {
             describe(call.as(inspect), lookup.queueOrReplies(inspect.name(), holder));
-        } else if (request instanceof Request.ListQueues list) {
-            call.as(list).answerAfterAll(queues.list(list), ledger);
+
         } else if (request instanceof Request.PurgeQueue purge) {
-            call.as(purge).answerAfterAll(queues.purge(lookup.queue(purge.queue(), holder)), ledger);
+            call.as(purge)
+                    .answerAfterAll(queues.purge(lookup.queue(purge.queue(), holder), purge.receivedToo()), ledger);
         } else if (request instanceof Request.DeleteQueue delete) {
             call.as(delete).answerAfterAll(queues.delete(delete, holder), ledger);
         } else if (request instanceof Request.CheckImport check) {

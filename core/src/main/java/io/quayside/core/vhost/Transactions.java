@@ -25,9 +25,13 @@ record Transactions(
     private static final int MESSAGE_OVERHEAD_BYTES = 320;
     private static final int TARGET_BYTES = 64;
 
-    record Staged(Call<Placement> call, Request.Publish publish, List<Queue> queues) {
+    record Staged(Call<Placement> call, Request.Publish publish, Destinations destinations) {
+        List<Queue> queues() {
+            return destinations.queues();
+        }
+
         long bytes() {
-            return publish.message().size() + MESSAGE_OVERHEAD_BYTES + (long) queues.size() * TARGET_BYTES;
+            return publish.message().size() + MESSAGE_OVERHEAD_BYTES + (long) queues().size() * TARGET_BYTES;
         }
     }
 
@@ -49,7 +53,7 @@ record Transactions(
         List<Staged> messages =
                 takeStaged(holder).stream().map(this::stillRouted).toList();
         requireRoom(messages);
-        messages.forEach(staged -> publishing.place(staged.call(), staged.publish(), staged.queues()));
+        messages.forEach(staged -> publishing.place(staged.call(), staged.publish(), staged.destinations()));
         settlements.forEach(settle -> settling.settle(holder, settle.receipts(), settle.outcome()));
     }
 
@@ -73,7 +77,7 @@ record Transactions(
                 : new Staged(
                         staged.call(),
                         staged.publish(),
-                        routing.queuesFor(staged.publish().message()));
+                        routing.destinationsOf(staged.publish().message()));
     }
 
     private void requireRoom(List<Staged> messages) {

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.access.Principal;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.QueueDefinition;
 import java.io.IOException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
@@ -45,6 +47,14 @@ public final class Vhost {
     /** Why publishers must wait now, if they must. A client's listener is called whenever this changes. */
     public @Nullable Alarm alarm() {
         return writer.alarm();
+    }
+
+    public Directory<QueueDefinition> queues() {
+        return writer.aws().queues;
+    }
+
+    public Directory<ExchangeDefinition> exchanges() {
+        return writer.aws().exchanges;
     }
 
     /** @param executor the one thread that uses the client, and on which its results arrive */

@@ -1,7 +1,7 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.journal.Journal;
-import io.quayside.core.message.HeaderReader;
+import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.MemoryPools;
 import java.time.InstantSource;
 import java.util.random.RandomGenerator;
@@ -12,6 +12,6 @@ public record VhostSetup(
         Journal journal,
         InstantSource clock,
         RandomGenerator random,
-        HeaderReader headers,
+        MessageReader reader,
         MemoryPools memory,
         Traffic traffic) {}

@@ -1,9 +1,10 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.fact.Fact;
+import io.quayside.core.fact.Memo;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
-import io.quayside.core.message.HeaderReader;
+import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Queue;
 
@@ -14,9 +15,9 @@ final class VhostState {
     private long lastMessageId;
     private long lastQueueId;
 
-    VhostState(Depot depot, HeaderReader headers) {
+    VhostState(Depot depot, MessageReader reader) {
         this.depot = depot;
-        this.names = new Namespace(depot, headers);
+        this.names = new Namespace(depot, reader);
     }
 
     void apply(Fact fact) {
@@ -37,7 +38,15 @@ final class VhostState {
         } else if (fact instanceof Fact.Exposed exposed) {
             names.known(exposed.queueId()).expose(exposed);
         } else if (fact instanceof Fact.Purged purged) {
-            names.known(purged.queueId()).purge(purged.spared());
+            Queue queue = names.known(purged.queueId());
+            queue.purge(purged.spared());
+            names.aws().memos.forget(queue.definition().resource());
+        } else if (fact instanceof Fact.Remembered remembered) {
+            names.aws().memos.apply(remembered);
+            if (remembered.memo() instanceof Memo.OfSend send) {
+                // A FIFO topic numbers even a message that no queue takes.
+                lastMessageId = Math.max(lastMessageId, send.sent().sequence());
+            }
         } else if (fact instanceof Fact.Counted counted) {
             lastMessageId = counted.messageId();
             lastQueueId = counted.queueId();

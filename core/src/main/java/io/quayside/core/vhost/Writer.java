@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one thread's work for a vhost, a turn at a time. Only {@link #post} and {@link #alarm} are for other threads. */
+/** The one thread's work for a vhost, a turn at a time. Other threads use only {@link #post}, {@link #alarm} and the directories. */
 final class Writer implements Depot.Events {
     private static final int TASKS_A_TURN = 256;
     private static final int TIMERS_A_TURN = 1024;
@@ -44,6 +44,7 @@ final class Writer implements Depot.Events {
     private final Trimming trimming;
     private final Consuming consuming;
     private final Governing governing;
+    private final Moving moving;
     private final Desk desk;
     private final Agenda agenda;
 
@@ -55,38 +56,48 @@ final class Writer implements Depot.Events {
         this.journal = setup.journal();
         this.timers = new Timers(setup.clock());
         this.depot = new Depot(timers, journal, setup.memory(), this);
-        this.state = new VhostState(depot, setup.headers());
+        this.state = new VhostState(depot, setup.reader());
         this.ledger = new Ledger(state, journal, timers);
         this.reads = new Reads(journal, depot, this::post);
 
         Namespace names = state.names();
         Lookup lookup = new Lookup(name, names, lines);
-        Exchanges exchanges = new Exchanges(names, ledger, lookup);
-        Queues queues = new Queues(names, ledger, lookup, lines, exchanges, this::discard, timers);
+        Adoption adoption = new Adoption(names, ledger, lines);
+        Exchanges exchanges = new Exchanges(names, ledger, lookup, adoption);
+        Queues queues = new Queues(names, ledger, lookup, lines, exchanges, adoption, this::discard);
         IdleQueues idleQueues = new IdleQueues(lines, timers, this::isExpiring, queues::delete);
         this.governing = new Governing(names, ledger, idleQueues, clients, timers);
-        Importing importing = new Importing(names, ledger, lookup, setup.headers(), exchanges, queues, governing);
+        Importing importing = new Importing(names, ledger, lookup, setup.reader(), exchanges, queues, governing);
         TopologyDesk topology = new TopologyDesk(ledger, lookup, exchanges, queues, idleQueues, governing, importing);
 
-        Routing routing = new Routing(names, setup.headers());
         Admission admission = new Admission(lines, this::serveNow);
-        Enqueuing enqueuing = new Enqueuing(state, ledger, routing, depot, timers, journal.takesOverflow());
+        Routing routing = new Routing(names, setup.reader(), admission);
+        Duplicates duplicates = new Duplicates(names, ledger, setup.reader(), timers);
+        Enqueuing enqueuing = new Enqueuing(state, ledger, routing, duplicates, depot, timers, journal.takesOverflow());
         Forwarding forwarding = new Forwarding(routing, admission, enqueuing, queues, timers);
-        Publishing publishing = new Publishing(ledger, lookup, routing, admission, enqueuing, forwarding);
+        Publishing publishing =
+                new Publishing(state, ledger, lookup, routing, admission, duplicates, enqueuing, forwarding);
 
         this.deadLetters = new DeadLetters(ledger, forwarding, depot, reads);
         this.deadlines = new Deadlines(ledger, lines, deadLetters, reads, this::serveNow);
-        this.dispatcher =
-                new Dispatcher(ledger, lines, depot, reads, timers, setup.random(), deadlines, setup.traffic());
+        Deliveries deliveries = new Deliveries(names);
+        Attempts attempts = new Attempts(names, ledger, reads, deliveries, timers);
+        this.dispatcher = new Dispatcher(
+                ledger, lines, depot, reads, timers, setup.random(), deadlines, setup.traffic(), deliveries, attempts);
         this.trimming = new Trimming(deadLetters, reads, dispatcher, timers);
-        this.consuming = new Consuming(state, ledger, lookup, lines, queues, idleQueues, timers);
-        Settling settling = new Settling(ledger, lookup, lines, deadLetters, trimming);
+        this.consuming = new Consuming(state, ledger, lookup, lines, queues, idleQueues, attempts, timers);
+        Settling settling = new Settling(ledger, lookup, lines, deadLetters, trimming, timers);
         Transactions transactions = new Transactions(lookup, routing, publishing, admission, settling, depot);
 
+        this.moving =
+                new Moving(names, ledger, lookup, admission, enqueuing, depot, reads, courier, timers, setup.random());
+        Topics topics = new Topics(names, ledger, lookup, exchanges);
+        AwsDesk aws = new AwsDesk(names, ledger, lookup, queues, idleQueues, topics, moving, reads, deliveries);
         this.desk = new Desk(
                 new Guard(names, lookup),
                 ledger,
                 topology,
+                aws,
                 publishing,
                 transactions,
                 consuming,
@@ -113,6 +124,7 @@ final class Writer implements Depot.Events {
         deadLetters.resume(state.names().queues());
         state.names().queues().forEach(trimming::watch);
         governing.review();
+        moving.resume();
         consuming.doubtExposedQueues();
         checkpoint();
         keepHouse();
@@ -191,12 +203,14 @@ final class Writer implements Depot.Events {
     private void keepHouse() {
         journal.keepHouse();
         reads.forgetIdleReaders();
+        aws().memos.forgetExpired(timers.now());
         lines.retryThoseWaitingForMemory();
         timers.at(timers.now() + HOUSEKEEPING_MILLIS, this::keepHouse);
     }
 
     private void watchResources() {
-        boolean lowOnMemory = depot.measureFullness() > (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
+        boolean lowOnMemory = depot.measureFullness(aws().memos.heapBytes())
+                > (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
         Alarm now = journal.isShortOfSpace() ? Alarm.DISK : lowOnMemory ? Alarm.MEMORY : null;
         if (now != alarm) {
             alarm = now;
@@ -213,6 +227,10 @@ final class Writer implements Depot.Events {
     @Nullable
     Alarm alarm() {
         return alarm;
+    }
+
+    AwsState aws() {
+        return state.names().aws();
     }
 
     Courier courier() {

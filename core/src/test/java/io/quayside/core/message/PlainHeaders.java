@@ -3,11 +3,13 @@ package io.quayside.core.message;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** Reads a message's head as text like {@code a=1,b=2}, so that the core's tests need no protocol. */
-public final class PlainHeaders implements HeaderReader {
+public final class PlainHeaders implements MessageReader {
     @Override
     public Map<String, Value> headers(Message message) {
         return Pattern.compile(",")
@@ -20,5 +22,29 @@ public final class PlainHeaders implements HeaderReader {
     @Override
     public Value property(Message message, Property property) {
         return headers(message).get(property.name());
+    }
+
+    @Override
+    public String group(Message message) {
+        return text(message, "group");
+    }
+
+    @Override
+    public String deduplicationId(Message message, boolean byContent) {
+        String stated = text(message, "id");
+        return stated == null && byContent ? new String(message.body(), UTF_8) : stated;
+    }
+
+    /** A filter passes the messages whose head, or body, holds its text. */
+    @Override
+    public Function<Message, Set<Filter>> compile(Set<Filter> filters) {
+        return message -> filters.stream()
+                .filter(filter ->
+                        new String(filter.onBody() ? message.body() : message.head(), UTF_8).contains(filter.policy()))
+                .collect(Collectors.toSet());
+    }
+
+    private String text(Message message, String header) {
+        return headers(message).get(header) instanceof Value.Text text ? text.value() : null;
     }
 }

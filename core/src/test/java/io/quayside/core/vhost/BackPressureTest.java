@@ -194,7 +194,7 @@ class BackPressureTest extends RigTest {
         assertThat(bodies(rig.drain("q"))).containsExactly("a");
 
         rig.freeBytes = Long.MAX_VALUE;
-        rig.connect().start(new Request.PurgeQueue("q"));
+        rig.connect().start(new Request.PurgeQueue("q", false));
         rig.pass(1000);
         assertThat(rig.vhost.alarm()).isNull();
     }
@@ -207,7 +207,7 @@ class BackPressureTest extends RigTest {
                     Stream.generate(() -> inMemory.persistent("q", KILOBYTE)).limit(4000));
             assertThat(inMemory.vhost.alarm()).isEqualTo(Alarm.MEMORY);
 
-            inMemory.ask(new Request.PurgeQueue("q"));
+            inMemory.ask(new Request.PurgeQueue("q", false));
             assertThat(inMemory.vhost.alarm()).isNull();
         }
     }

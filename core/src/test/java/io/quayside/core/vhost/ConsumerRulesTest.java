@@ -29,8 +29,8 @@ class ConsumerRulesTest extends RigTest {
         Rig.Peer active = rig.connect();
         consume(active, 0);
         rig.publish("q", "a", "b");
-        Rig.Answer<Request.Fetched> brief = rig.connect().start(new Request.Receive("q", 10, 1000, 10, 1000));
-        Rig.Answer<Request.Fetched> patient = rig.connect().start(new Request.Receive("q", 10, 1000, 20_000, 1000));
+        Rig.Answer<Request.Fetched> brief = rig.connect().start(new Request.Receive("q", 10, 1000, 10, 1000, ""));
+        Rig.Answer<Request.Fetched> patient = rig.connect().start(new Request.Receive("q", 10, 1000, 20_000, 1000, ""));
         rig.run();
 
         rig.pass(10);

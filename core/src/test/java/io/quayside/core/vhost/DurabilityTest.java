@@ -58,7 +58,7 @@ class DurabilityTest extends RigTest {
         Rig.Inbox inbox = consumer.consume("q", false, 1);
         rig.diskStalled = true;
 
-        Rig.Answer<Request.Fetched> receive = rig.connect().start(new Request.Receive("q", 1, 0, 0, 1000));
+        Rig.Answer<Request.Fetched> receive = rig.connect().start(new Request.Receive("q", 1, 0, 0, 1000, ""));
         rig.run();
         consumer.tell(new Request.Settle(List.of(inbox.deliveries.get(0).receipt()), Outcome.ACCEPTED));
         rig.run();
@@ -178,7 +178,7 @@ class DurabilityTest extends RigTest {
     void aPurgeSparesUnacknowledgedMessagesInReplayToo() {
         rig.publish("q", "held", "purged");
         rig.connect().get("q");
-        assertThat(rig.ask(new Request.PurgeQueue("q"))).isOne();
+        assertThat(rig.ask(new Request.PurgeQueue("q", false))).isOne();
 
         rig.crash();
 

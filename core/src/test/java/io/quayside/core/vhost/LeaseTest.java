@@ -64,7 +64,32 @@ class LeaseTest extends RigTest {
         assertThat(rig.status("q").ready()).isZero();
         rig.pass(1);
         assertThat(rig.status("q").ready()).isOne();
-        assertRefused(Refusal.Reason.NOT_LEASED, "ended", () -> rig.ask(new Request.Extend("q", receipt, 1000)));
+    }
+
+    @Test
+    void aLeaseThatHasJustEndedCanBeTakenUpAgainAndCountsOnce() {
+        rig.publish("q", "a");
+        Receipt receipt = rig.receive("q", 1, 1000).get(0).receipt();
+        rig.pass(1000);
+
+        rig.ask(new Request.Extend("q", receipt, 1000));
+
+        assertThat(rig.status("q").ready()).isZero();
+        rig.pass(1000);
+        assertThat(rig.connect().get("q").failures()).isOne();
+        assertRefused(
+                Refusal.Reason.NOT_LEASED, "not available", () -> rig.ask(new Request.Extend("q", receipt, 1000)));
+    }
+
+    @Test
+    void aLeaseLastsTwelveHoursAtMostHoweverItIsExtended() {
+        rig.publish("q", "a");
+        Receipt receipt = rig.receive("q", 1, 60_000).get(0).receipt();
+        rig.ask(new Request.Extend("q", receipt, 43_200_000));
+
+        rig.pass(2000);
+
+        assertRefused(Refusal.Reason.INVALID, "43200", () -> rig.ask(new Request.Extend("q", receipt, 43_200_000)));
     }
 
     @Test
@@ -80,9 +105,11 @@ class LeaseTest extends RigTest {
     }
 
     @Test
-    void theLatestReceiptStillSettlesAfterItsDeadline() {
+    void anEarlierReceiptStillSettlesWhatNobodyHolds() {
         rig.publish("q", "a");
         Receipt receipt = rig.receive("q", 1, 1000).get(0).receipt();
+        rig.pass(1000);
+        rig.receive("q", 1, 1000);
         rig.pass(1000);
 
         rig.ask(new Request.Delete("q", receipt));
@@ -93,7 +120,7 @@ class LeaseTest extends RigTest {
     @Test
     void consumersAndLongPollsTakeTurns() {
         Rig.Inbox first = rig.connect().consume("q", true, 0);
-        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 20_000, 1000));
+        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 20_000, 1000, ""));
         rig.run();
         Rig.Inbox second = rig.connect().consume("q", true, 0);
 
@@ -106,7 +133,7 @@ class LeaseTest extends RigTest {
 
     @Test
     void aLongPollEndsEmptyAtItsDeadline() {
-        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 2000, 1000));
+        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 2000, 1000, ""));
         rig.run();
 
         rig.pass(1999);
@@ -118,7 +145,7 @@ class LeaseTest extends RigTest {
     @Test
     void aLongPollWhoseClientHasGoneTakesNothing() {
         Rig.Peer peer = rig.connect();
-        peer.start(new Request.Receive("q", 1, 0, 20_000, 1000));
+        peer.start(new Request.Receive("q", 1, 0, 20_000, 1000, ""));
         peer.disconnect();
 
         rig.publish("q", "a");
@@ -129,7 +156,7 @@ class LeaseTest extends RigTest {
     @Test
     void deletingAQueueEndsItsConsumersAndLongPolls() {
         Rig.Inbox inbox = rig.connect().consume("q", false, 0);
-        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 20_000, 1000));
+        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 20_000, 1000, ""));
         rig.run();
 
         rig.ask(new Request.DeleteQueue("q", false, false));

@@ -98,7 +98,7 @@ class ModelTest extends RigTest {
             rig.pass(random.nextInt(3000));
         } else if (dice < 92) {
             model.get(queue).removeAll(new HashSet<>(ready(queue)));
-            rig.ask(new Request.PurgeQueue(queue));
+            rig.ask(new Request.PurgeQueue(queue, false));
         } else {
             restart(dice < 97);
         }
@@ -168,7 +168,7 @@ class ModelTest extends RigTest {
         if (byCrash) {
             // Decided, but never written and so never confirmed.
             rig.diskStalled = true;
-            peer.start(new Request.PurgeQueue("a"));
+            peer.start(new Request.PurgeQueue("a", false));
             rig.run();
             rig.crash();
         } else {

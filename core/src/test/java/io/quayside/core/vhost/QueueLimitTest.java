@@ -55,7 +55,7 @@ class QueueLimitTest extends RigTest {
 
         assertThat(publish("123456")).isEqualTo(Placement.REFUSED);
         assertThat(publish("12345")).isEqualTo(Placement.TAKEN);
-        rig.ask(new Request.PurgeQueue("q"));
+        rig.ask(new Request.PurgeQueue("q", false));
         assertThat(publish("1234567890")).isEqualTo(Placement.TAKEN);
     }
 

@@ -66,7 +66,7 @@ class ReclaimTest extends RigTest {
         rig.declare("q");
         publishKilobytes(Route.toQueue("q"), 3000, true);
 
-        rig.ask(new Request.PurgeQueue("q"));
+        rig.ask(new Request.PurgeQueue("q", false));
 
         assertThat(rig.bytesOnDisk()).isLessThan(CONSTANT_BYTES);
     }

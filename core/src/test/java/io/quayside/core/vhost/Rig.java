@@ -25,6 +25,7 @@ import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Request.Fetched;
+import io.quayside.core.request.Revision;
 import io.quayside.core.request.Subscriber;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
@@ -32,8 +33,10 @@ import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.NamePattern;
 import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.TopicSubscription;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -60,6 +63,9 @@ final class Rig implements AutoCloseable {
             new MemoryBudget(40 << 10, 40 << 10, 20 << 10, 8 << 20, 32 << 20, 4 << 20, 8 << 20);
 
     static final JournalSizes SMALL_FILES = new JournalSizes(64 << 10, 128 << 10, 1 << 20);
+
+    static final TopicSubscription.Origin ORIGIN = new TopicSubscription.Origin("principal", "topic", "server");
+    private static final Revision UNREVISED = new Revision(Profile.EMPTY, Profile.EMPTY);
 
     final Path directory;
     long now = 1_700_000_000_000L;
@@ -222,6 +228,23 @@ final class Rig implements AutoCloseable {
         ask(new Request.DeclareQueue(QueueDefinition.durable(queue, Door.AMQP, settings(settings))));
     }
 
+    /** From SQS. */
+    void create(String queue, Object... settings) {
+        ask(new Request.CreateQueue(QueueDefinition.durable(queue, Door.SQS, settings(settings)), UNREVISED));
+    }
+
+    void configure(String queue, Object... settings) {
+        ask(new Request.ConfigureQueue(queue, settings(settings), UNREVISED));
+    }
+
+    void createTopic(String name) {
+        ask(new Request.CreateTopic(name, UNREVISED));
+    }
+
+    void subscribe(String topic, String queue, boolean raw, String filter, String redriveQueue) {
+        ask(new Request.Subscribe(null, new TopicSubscription(topic, queue, ORIGIN, raw, filter, false, redriveQueue)));
+    }
+
     static Map<String, Value> settings(Object... keysAndValues) {
         Map<String, Value> settings = new HashMap<>();
         for (int i = 0; i < keysAndValues.length; i += 2) {
@@ -276,6 +299,12 @@ final class Rig implements AutoCloseable {
                 now, Format.AMQP_0_9_1, persistent, priority, ttlMillis, route, new byte[0], body.getBytes(UTF_8));
     }
 
+    /** @param headers as {@link PlainHeaders} reads them */
+    Message withHeaders(Route route, String headers, String body) {
+        return Message.arriving(
+                now, Format.AMQP_0_9_1, true, 0, Message.NO_TTL, route, headers.getBytes(UTF_8), body.getBytes(UTF_8));
+    }
+
     Message persistent(String queue, String body) {
         return message(Route.toQueue(queue), body, true, 0, Message.NO_TTL);
     }
@@ -294,7 +323,8 @@ final class Rig implements AutoCloseable {
     }
 
     List<String> queues() {
-        return ask(new Request.ListQueues("", "", 10));
+        run();
+        return vhost.queues().list("", "", 10);
     }
 
     QueueStatus status(String queue) {
@@ -309,7 +339,7 @@ final class Rig implements AutoCloseable {
     }
 
     List<Delivery> receive(String queue, int maxMessages, long leaseMillis) {
-        return ask(new Request.Receive(queue, maxMessages, Integer.MAX_VALUE, 0, leaseMillis))
+        return ask(new Request.Receive(queue, maxMessages, Integer.MAX_VALUE, 0, leaseMillis, ""))
                 .deliveries();
     }
 

@@ -11,20 +11,25 @@ import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.Notice;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.message.Value.Width;
 import io.quayside.core.request.Delivery;
+import io.quayside.core.request.MoveTask;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Request;
+import io.quayside.core.request.Revision;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -64,6 +69,8 @@ class StoredFormatTest {
             "nested",
             new Value.Array(List.of(new Value.Table(Map.of("n", Value.of(1L))))));
 
+    private static final Profile PROFILE = new Profile("policy", Map.of("attribute", "a"), Map.of("tag", "t"));
+
     @TempDir
     Path directory;
 
@@ -75,7 +82,7 @@ class StoredFormatTest {
     }
 
     @ParameterizedTest
-    @ValueSource(ints = 2)
+    @ValueSource(ints = 3)
     void whatEachFormatVersionWroteOpens(int version) throws Exception {
         Path stored = Path.of("src/test/resources/format-" + version);
         try (Stream<Path> files = Files.walk(stored)) {
@@ -114,7 +121,7 @@ class StoredFormatTest {
         rig.ask(new Request.DeclareExchange(ExchangeDefinition.durable(name, ExchangeType.TOPIC)));
         rig.ask(new Request.Bind(Binding.toQueue(name, name, "a.*", Map.of())));
         rig.publish(name, "purged");
-        rig.ask(new Request.PurgeQueue(name));
+        rig.ask(new Request.PurgeQueue(name, false));
         rig.publish(name, "deleted", "leased", "returned");
         rig.ask(new Request.Delete(name, rig.receive(name, 2, 5000).get(0).receipt()));
         peer.settle(Outcome.FAILED, peer.get(name));
@@ -129,6 +136,40 @@ class StoredFormatTest {
         rig.ask(new Request.Import(new Topology(
                 name.equals("kept") ? "quorum" : "classic", policies, List.of(), List.of(), List.of(), false)));
         rig.ask(new Request.ClearPolicy(cleared.id()));
+        fillForAws(rig, name + ".fifo");
+    }
+
+    private static void fillForAws(Rig rig, String name) {
+        rig.create(name, QueueSetting.FIFO, true, QueueSetting.MESSAGE_TTL, 60_000);
+        rig.createTopic(name);
+        rig.ask(new Request.Revise(Resource.queue(name), new Revision(Profile.EMPTY, PROFILE)));
+        rig.subscribe(name, "gone", true, "", "");
+        rig.ask(new Request.Unsubscribe(new TopicSubscription(name, "gone", Rig.ORIGIN, true, "", false, "")));
+        rig.subscribe(name, name, false, "group", "dead");
+        rig.ask(new Request.CancelMove(
+                name, rig.ask(new Request.StartMove(name, name, 5)).id()));
+        rig.publish(Stream.of("a1", "a2", "b1").map(body -> grouped(rig, name, body)));
+        rig.ask(attempt(name));
+    }
+
+    private static Message grouped(Rig rig, String topic, String body) {
+        return rig.withHeaders(new Route(topic, ""), "group=" + body.charAt(0) + ",id=" + body, body);
+    }
+
+    private static Request.Receive attempt(String queue) {
+        return new Request.Receive(queue, 1, 0, 0, 60_000, "attempt");
+    }
+
+    private static void checkForAws(Rig rig, String name) {
+        assertThat(rig.vhost.queues().find(name).orElseThrow().profile()).isEqualTo(PROFILE);
+        assertThat(rig.ask(new Request.ListFeeds(name, null, false, 10)))
+                .containsExactly(new TopicSubscription(name, name, Rig.ORIGIN, false, "group", false, "dead"));
+        assertThat(rig.ask(new Request.ListMoves(name)))
+                .extracting(MoveTask::status)
+                .containsExactly(MoveTask.Status.CANCELLED);
+        rig.publish(Stream.of("b1", "b2").map(body -> grouped(rig, name, body)));
+        assertThat(bodies(rig.ask(attempt(name)).deliveries())).containsExactly("a1");
+        assertThat(bodies(rig.drain(name))).containsExactly("b1", "b2");
     }
 
     private static Message deadLetter(String exchange) {
@@ -142,9 +183,10 @@ class StoredFormatTest {
                         new Route("x", "k", List.of("cc"), List.of("bcc")),
                         List.of(),
                         true,
+                        new Notice("arn", "url", "subscriber", new UUID(7, 8), 9, 10),
                         new byte[] {5},
                         "paged".getBytes(UTF_8))
-                .deadLettered("before", Death.Reason.EXPIRED, new Route(exchange, "a.b"), 6);
+                .deadLettered("before", Death.Reason.EXPIRED, 2, new Route(exchange, "a.b"), 6);
     }
 
     private static void check(Path directory) throws IOException {
@@ -155,8 +197,9 @@ class StoredFormatTest {
                 .isPresent();
         assertThat(gatekeeper.principal("guest", "/").may(Access.READ, "q")).isTrue();
         try (Rig rig = new Rig(directory, Rig.ROOMY)) {
-            List<String> queues = rig.queues();
-            assertThat(queues).containsExactly("kept", "replayed");
+            List<String> queues = List.of("kept", "replayed");
+            assertThat(rig.queues()).containsExactly("kept", "kept.fifo", "replayed", "replayed.fifo");
+            queues.forEach(name -> checkForAws(rig, name + ".fifo"));
             for (String name : queues) {
                 assertThat(rig.status(name).definition())
                         .isEqualTo(QueueDefinition.durable(name, Door.SQS, EVERY_TYPE));

@@ -33,7 +33,7 @@ final class ServeOptions {
             description = "AMQP 0-9-1 and 1.0. Default: 5672")
     private int amqpPort = 5672;
 
-    @Option(names = "--http-port", paramLabel = "N", converter = Port.class, description = "SQS. Default: 9324")
+    @Option(names = "--http-port", paramLabel = "N", converter = Port.class, description = "SQS and SNS. Default: 9324")
     private int httpPort = 9324;
 
     @Option(
@@ -56,6 +56,13 @@ final class ServeOptions {
             converter = Region.class,
             description = "The region in ARNs. Default: " + Settings.DEFAULT_REGION)
     private String region = Settings.DEFAULT_REGION;
+
+    @Option(
+            names = "--encrypted-volume",
+            fallbackValue = "true",
+            description =
+                    "Declare that the data directory is on an encrypted volume, so that queues and topics may ask for encryption.")
+    private boolean encryptedVolume;
 
     @Option(
             names = "--accept-any-credentials",
@@ -89,7 +96,16 @@ final class ServeOptions {
         Path directory =
                 inMemory && !typedDirectory ? null : requireNonNullElse(dataDirectory, Path.of("quayside-data"));
         return new Settings(
-                directory, bind, amqpPort, httpPort, adminPort, publicUrl, region, acceptAnyCredentials, definitions);
+                directory,
+                bind,
+                amqpPort,
+                httpPort,
+                adminPort,
+                publicUrl,
+                region,
+                encryptedVolume,
+                acceptAnyCredentials,
+                definitions);
     }
 
     static final class Port implements ITypeConverter<Integer> {

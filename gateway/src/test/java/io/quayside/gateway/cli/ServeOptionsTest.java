@@ -45,6 +45,7 @@ class ServeOptionsTest {
                         null,
                         "us-east-1",
                         false,
+                        false,
                         null));
     }
 

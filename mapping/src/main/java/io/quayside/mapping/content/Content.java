@@ -16,6 +16,8 @@ public record Content(byte[] body, boolean isText, Map<Field, Value> fields, Map
     public static final String GROUP_ID = "x-group-id";
     public static final String DEDUPLICATION_ID = "x-deduplication-id";
 
+    public static final String TRACE_HEADER = "x-amzn-trace-id";
+
     public @Nullable String text(Field field) {
         return fields.get(field) instanceof Value.Text text ? text.value() : null;
     }

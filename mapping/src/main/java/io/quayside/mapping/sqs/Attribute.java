@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param value binary for {@code Binary}, else text
  */
 public record Attribute(String dataType, Value value) {
+    /** The data type of a JSON array, whose items a filter compares one by one. */
+    public static final String STRING_ARRAY = "String.Array";
+
     public static Attribute string(String text) {
         return new Attribute("String", Value.of(text));
     }

@@ -3,6 +3,7 @@ package io.quayside.mapping.sqs;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.netty.buffer.ByteBufUtil;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.message.Format;
@@ -14,34 +15,35 @@ import io.quayside.mapping.content.Field;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
-/** A message as an SQS client sends or receives it. */
-public record SqsMessage(
-        String body,
-        SortedMap<String, Attribute> attributes,
-        @Nullable String groupId,
-        @Nullable String deduplicationId) {
-
+/** A message as an SQS or SNS client sends or receives it. */
+public record SqsMessage(String body, SortedMap<String, Attribute> attributes, SystemAttributes system) {
     /** The message to store. Its attributes are read in full, so that no other door can be surprised by them. */
     public Message toMessage(long now, Route route) {
-        byte[] bytes = body.getBytes(UTF_8);
         int priority = 0;
         long ttlMillis = Message.NO_TTL;
-        if (!attributes.isEmpty()) {
+        if (attributes.keySet().stream().anyMatch(Reserved::includes)) {
             Content content = SqsReader.read(this);
             String expiration = content.text(Field.EXPIRATION);
             priority = content.priority().orElse(0);
             ttlMillis = expiration == null ? Message.NO_TTL : Content.parseExpiration(expiration);
         }
-        Encoder head = new Encoder()
+        return Message.arriving(now, Format.SQS, true, priority, ttlMillis, route, head(), body.getBytes(UTF_8));
+    }
+
+    /** {@code original}, as if this had been sent in its place. */
+    public Message replacing(Message original) {
+        return original.rewritten(Format.SQS, head(), body.getBytes(UTF_8));
+    }
+
+    private byte[] head() {
+        return system.write(new Encoder())
                 .list(
                         attributes.entrySet(),
                         (out, named) -> out.text(named.getKey())
                                 .text(named.getValue().dataType())
-                                .bytes(named.getValue().bytes()));
-        head.text(requireNonNullElse(groupId, "")).text(requireNonNullElse(deduplicationId, ""));
-        return Message.arriving(now, Format.SQS, true, priority, ttlMillis, route, head.toArray(), bytes);
+                                .bytes(named.getValue().bytes()))
+                .toArray();
     }
 
     /** A message that was stored from this protocol, exactly as it was sent. */
@@ -51,6 +53,7 @@ public record SqsMessage(
 
     static SqsMessage of(Message message, String body) {
         Decoder head = new Decoder(message.head());
+        SystemAttributes system = SystemAttributes.read(head);
         SortedMap<String, Attribute> attributes = new TreeMap<>();
         for (long left = head.number(); left > 0; left--) {
             String name = head.text();
@@ -60,18 +63,36 @@ public record SqsMessage(
                     new Attribute(
                             type, type.startsWith("Binary") ? new Value.Binary(head.bytes()) : Value.of(head.text())));
         }
-        return new SqsMessage(body, attributes, unlessEmpty(head.text()), unlessEmpty(head.text()));
+        return new SqsMessage(body, attributes, system);
     }
 
     /** The user that the producer says it is. */
     public Optional<String> userId() {
-        Value claim =
-                attributes.isEmpty() ? null : SqsReader.read(this).fields().get(Field.USER_ID);
+        Value claim = attributes.keySet().stream().anyMatch(Reserved::includes)
+                ? SqsReader.read(this).fields().get(Field.USER_ID)
+                : null;
         return Optional.ofNullable(claim)
                 .map(value -> value instanceof Value.Text text ? text.value() : value.toString());
     }
 
-    private static @Nullable String unlessEmpty(String text) {
-        return text.isEmpty() ? null : text;
+    /** What an exchange routes it by. */
+    public String routingKey() {
+        return text(Reserved.ROUTING_KEY)
+                .or(() -> text("x-routing-key"))
+                .orElse(requireNonNullElse(system.subject(), ""));
+    }
+
+    /** Its size as AWS's limits count it. */
+    public int countedBytes() {
+        return ByteBufUtil.utf8Bytes(body)
+                + attributes.entrySet().stream()
+                        .mapToInt(named -> ByteBufUtil.utf8Bytes(named.getKey())
+                                + ByteBufUtil.utf8Bytes(named.getValue().dataType())
+                                + named.getValue().bytes().length)
+                        .sum();
+    }
+
+    private Optional<String> text(String attribute) {
+        return Optional.ofNullable(attributes.get(attribute)).map(Attribute::text);
     }
 }

@@ -22,9 +22,13 @@ public final class SqsReader {
 
     /** The headers of a stored message, found without a look at its body. */
     public static Map<String, Value> headers(Message message) {
+        return withoutBody(message).headers();
+    }
+
+    static Content withoutBody(Message message) {
         SqsMessage bodiless = SqsMessage.of(message, "");
         bodiless.attributes().remove(Reserved.ENCODING);
-        return read(bodiless).headers();
+        return read(bodiless);
     }
 
     public static Content read(SqsMessage message) {
@@ -48,13 +52,23 @@ public final class SqsReader {
         if (!dataTypes.isEmpty()) {
             content.headers().putIfAbsent(Reserved.DATA_TYPES, new Value.Table(dataTypes));
         }
-        if (message.groupId() != null) {
-            content.headers().put(Content.GROUP_ID, Value.of(message.groupId()));
-        }
-        if (message.deduplicationId() != null) {
-            content.headers().put(Content.DEDUPLICATION_ID, Value.of(message.deduplicationId()));
+        SystemAttributes system = message.system();
+        putIfGiven(content, Content.GROUP_ID, system.groupId());
+        putIfGiven(content, Content.DEDUPLICATION_ID, system.deduplicationId());
+        putIfGiven(content, Content.TRACE_HEADER, system.traceHeader());
+        if (system.subject() != null) {
+            if (!system.subject().equals(content.text(Field.TYPE))) {
+                content.demote(Field.TYPE);
+            }
+            content.fields().put(Field.TYPE, Value.of(system.subject()));
         }
         return content;
+    }
+
+    private static void putIfGiven(Content content, String header, @Nullable String text) {
+        if (text != null) {
+            content.headers().put(header, Value.of(text));
+        }
     }
 
     private static void read(String name, Attribute attribute, Content content, Map<String, Value> dataTypes) {

@@ -1,5 +1,6 @@
 package io.quayside.mapping.sqs;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.mapping.content.Decimals;
 import java.math.BigDecimal;
 import java.util.Optional;
@@ -14,22 +15,31 @@ public final class SqsRules {
     private static final int MAX_DIGITS = 38;
     private static final BigDecimal LARGEST_NUMBER = BigDecimal.ONE.scaleByPowerOfTen(126);
     private static final BigDecimal SMALLEST_NUMBER = BigDecimal.ONE.scaleByPowerOfTen(-128);
-    private static final Pattern NAME = Pattern.compile("(?!(?i:aws\\.|amazon\\.)|\\.|.*\\.\\.)[\\w.-]+(?<!\\.)");
+    private static final Pattern NAME = Pattern.compile("(?!(?i:aws\\.|amazon\\.)|\\.|.*\\.\\.)[\\p{L}\\w.-]+(?<!\\.)");
     private static final Pattern GROUP_ID = Pattern.compile("[!-~]{1,128}");
 
     private SqsRules() {}
 
-    /** The characters of XML 1.0. */
     public static boolean allowsText(String text) {
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            if (Character.isHighSurrogate(c) && i + 1 < text.length() && Character.isLowSurrogate(text.charAt(i + 1))) {
-                i++;
-            } else if (c < ' ' ? c != '\t' && c != '\n' && c != '\r' : Character.isSurrogate(c) || c > 0xFFFD) {
+        for (int i = 0; i < text.length(); ) {
+            int character = text.codePointAt(i);
+            if (!allowsCharacter(character)) {
                 return false;
             }
+            i += Character.charCount(character);
         }
         return true;
+    }
+
+    /** The characters of XML 1.0. */
+    public static boolean allowsCharacter(int c) {
+        return c < ' '
+                ? c == '\t' || c == '\n' || c == '\r'
+                : c < 0xD800 || (c >= 0xE000 && c != 0xFFFE && c != 0xFFFF);
+    }
+
+    public static boolean allows(SqsMessage message) {
+        return message.attributes().size() <= MAX_ATTRIBUTES && !message.body().isEmpty() && allowsText(message.body());
     }
 
     public static boolean allowsName(String name) {
@@ -41,11 +51,25 @@ public final class SqsRules {
         return GROUP_ID.matcher(id).matches();
     }
 
+    /** Twenty digits, as AWS's have, so that they rise as text too. */
+    public static String sequenceNumber(long sequence) {
+        String digits = Long.toString(sequence);
+        return "1" + "0".repeat(19 - digits.length()) + digits;
+    }
+
+    /** JSON allows two characters as they are that SQS does not. */
+    public static String json(JsonNode node) {
+        return node.toString()
+                .replace(Character.toString(0xFFFE), "\\ufffe")
+                .replace(Character.toString(0xFFFF), "\\uffff");
+    }
+
     /** What is wrong with an attribute, in words that follow its name. */
     public static Optional<String> objection(Attribute attribute) {
         String base = attribute.baseType();
         String text = attribute.text();
         if (!Set.of("String", "Number", "Binary").contains(base)
+                || attribute.dataType().equals(base + ".")
                 || attribute.dataType().length() > MAX_NAME_LENGTH
                 || !allowsText(attribute.dataType())) {
             return Optional.of(

@@ -9,10 +9,12 @@ import io.quayside.mapping.content.Field;
 import io.quayside.mapping.content.Texts;
 import java.util.ArrayList;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
@@ -21,8 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Writes a message that came by another protocol as SQS shows it. */
 public final class SqsWriter {
     private final Predicate<String> wanted;
+    private final int places;
 
-    /** In the order of their claim to one of the ten places. */
+    /** In the order of their claim to a place. */
     private final List<Candidate> candidates = new ArrayList<>();
 
     private final TypedJson packed = new TypedJson(new TreeMap<>(), new TreeMap<>());
@@ -30,18 +33,26 @@ public final class SqsWriter {
     /** An attribute, and how to pack what it shows if there is no place for it. */
     private record Candidate(String name, Attribute attribute, Runnable pack) {}
 
-    private SqsWriter(Predicate<String> wanted) {
+    private SqsWriter(Predicate<String> wanted, int places) {
+        this.places = places;
         this.wanted = wanted;
     }
 
-    /** @param wanted the receiver's choice of attribute names */
-    public static SqsMessage write(Content content, Route route, Predicate<String> wanted) {
-        SqsWriter writer = new SqsWriter(wanted);
-        String groupId = takeId(content, Content.GROUP_ID);
-        String deduplicationId = takeId(content, Content.DEDUPLICATION_ID);
+    /**
+     * @param wanted the receiver's choice of attribute names
+     * @param places how many attributes it may show
+     * @param first headers that come before the others
+     */
+    public static SqsMessage write(
+            Content content, Route route, Predicate<String> wanted, int places, Set<String> first) {
+        SqsWriter writer = new SqsWriter(wanted, places);
+        SystemAttributes system = takeSystemAttributes(content);
         String body = writer.body(content.body());
         Map<String, Attribute> typed = takeDataTypes(content.headers());
-        new TreeMap<>(content.headers()).forEach((name, value) -> writer.header(name, value, typed.get(name)));
+        SortedMap<String, Value> headers = new TreeMap<>(
+                Comparator.comparing((String name) -> !first.contains(name)).thenComparing(Comparator.naturalOrder()));
+        headers.putAll(content.headers());
+        headers.forEach((name, value) -> writer.header(name, value, typed.get(name)));
         content.fields().forEach((field, value) -> writer.property(field.label(), value, isShown(field, value)));
         if (!route.exchange().isEmpty()) {
             writer.property("exchange", Value.of(route.exchange()), true);
@@ -49,11 +60,21 @@ public final class SqsWriter {
         if (!route.key().isEmpty()) {
             writer.property("routing-key", Value.of(route.key()), true);
         }
-        return new SqsMessage(body, writer.attributes(), groupId, deduplicationId);
+        return new SqsMessage(body, writer.attributes(), system);
     }
 
-    private static @Nullable String takeId(Content content, String header) {
-        if (content.headers().get(header) instanceof Value.Text id && SqsRules.allowsId(id.value())) {
+    /** Takes their headers out of {@code content}. */
+    public static SystemAttributes takeSystemAttributes(Content content) {
+        return new SystemAttributes(
+                take(content, Content.GROUP_ID, SqsRules::allowsId),
+                take(content, Content.DEDUPLICATION_ID, SqsRules::allowsId),
+                take(content, Content.TRACE_HEADER, text -> !text.isEmpty() && SqsRules.allowsText(text)),
+                content.text(Field.TYPE),
+                null);
+    }
+
+    private static @Nullable String take(Content content, String header, Predicate<String> allowed) {
+        if (content.headers().get(header) instanceof Value.Text id && allowed.test(id.value())) {
             content.headers().remove(header);
             return id.value();
         }
@@ -134,11 +155,11 @@ public final class SqsWriter {
     }
 
     private SortedMap<String, Attribute> attributes() {
-        boolean packs = !packed.isEmpty() || candidates.size() > SqsRules.MAX_ATTRIBUTES;
-        int places = SqsRules.MAX_ATTRIBUTES - (packs ? 1 : 0);
+        boolean packs = !packed.isEmpty() || candidates.size() > places;
+        int unpacked = places - (packs ? 1 : 0);
         SortedMap<String, Attribute> attributes = new TreeMap<>();
         for (Candidate candidate : candidates) {
-            if (attributes.size() < places) {
+            if (attributes.size() < unpacked) {
                 attributes.put(candidate.name(), candidate.attribute());
             } else {
                 candidate.pack().run();

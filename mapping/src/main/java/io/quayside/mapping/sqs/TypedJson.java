@@ -43,10 +43,7 @@ record TypedJson(Map<String, Value> headers, Map<String, Value> properties) {
         if (!properties.isEmpty()) {
             root.set("properties", writeTable(properties));
         }
-        // JSON allows these two as they are, and SQS does not.
-        return root.toString()
-                .replace(Character.toString(0xFFFE), "\\ufffe")
-                .replace(Character.toString(0xFFFF), "\\uffff");
+        return SqsRules.json(root);
     }
 
     static TypedJson read(String text) {

@@ -1,39 +1,46 @@
 package io.quayside.sqs.api;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quayside.core.request.Request;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** The parameters of a request, or of one structure in it. A value of the wrong type is the caller's error. */
 public final class Parameters {
+    private static final Pattern WHOLE_NUMBER = Pattern.compile("-?\\d{1,18}");
+
+    private final Service service;
     private final JsonNode node;
 
-    private Parameters(JsonNode node) {
+    private Parameters(Service service, JsonNode node) {
+        this.service = service;
         this.node = node;
     }
 
-    public static Parameters of(JsonNode node, String name) {
-        return new Parameters(checked(node, node.isObject(), name, "an object"));
+    public static Parameters of(Service service, JsonNode node, String name) {
+        return new Parameters(service, checked(node, node.isObject(), name, "an object"));
+    }
+
+    public boolean has(String name) {
+        return !isAbsent(node.path(name));
     }
 
     public Optional<String> text(String name) {
         JsonNode value = node.path(name);
-        return isAbsent(value)
-                ? Optional.empty()
-                : Optional.of(
-                        checked(value, value.isTextual(), name, "a string").asText());
+        return isAbsent(value) ? Optional.empty() : Optional.of(text(value, name, "a string"));
+    }
+
+    /** Some clients send an empty string for what they leave out. */
+    public Optional<String> nonEmpty(String name) {
+        return text(name).filter(text -> !text.isEmpty());
     }
 
     public String required(String name) {
-        return text(name).filter(text -> !text.isEmpty()).orElseThrow(() -> missing(name));
-    }
-
-    public static SqsFault missing(String name) {
-        return new SqsFault(SqsError.MISSING_PARAMETER, "The request must contain the parameter " + name + ".");
+        return nonEmpty(name).orElseThrow(() -> AwsFault.missing(service, name));
     }
 
     public OptionalLong number(String name, long least, long most) {
@@ -41,33 +48,36 @@ public final class Parameters {
         if (isAbsent(value)) {
             return OptionalLong.empty();
         }
-        checked(value, value.isIntegralNumber(), name, "a whole number");
-        if (!value.canConvertToLong() || value.asLong() < least || value.asLong() > most) {
-            throw SqsFault.invalid(name, value, "Must be between " + least + " and " + most + ", if provided.");
+        if (!value.isValueNode() || !WHOLE_NUMBER.matcher(value.asText()).matches()) {
+            throw AwsFault.invalid(service, name, value.asText(), "Must be a whole number.");
         }
-        return OptionalLong.of(value.asLong());
-    }
-
-    /** A time in seconds that overrides a queue's attribute, as milliseconds; or {@link Request#QUEUE_DEFAULT}. */
-    public long millis(String name, QueueAttribute overridden) {
-        OptionalLong seconds = number(name, overridden.least, overridden.most);
-        return seconds.isPresent() ? seconds.getAsLong() * overridden.scale : Request.QUEUE_DEFAULT;
+        long number = Long.parseLong(value.asText());
+        if (number < least || number > most) {
+            String range = least == 0 ? ">= 0 and <= " + most : "between " + least + " and " + most;
+            throw AwsFault.invalid(service, name, number, "Must be " + range + ", if provided.");
+        }
+        return OptionalLong.of(number);
     }
 
     public List<String> texts(String name) {
-        return items(name)
-                .map(item -> checked(item, item.isTextual(), name, "a list of strings")
-                        .asText())
-                .toList();
+        return items(name).map(item -> text(item, name, "a list of strings")).toList();
+    }
+
+    /** A map of strings. One that is absent is empty. */
+    public Map<String, String> textsByName(String name) {
+        Parameters map = structure(name);
+        Map<String, String> texts = new LinkedHashMap<>();
+        map.names().forEach(key -> texts.put(key, map.text(key).orElse("")));
+        return texts;
     }
 
     public List<Parameters> structures(String name) {
-        return items(name).map(item -> of(item, "Each of " + name)).toList();
+        return items(name).map(item -> of(service, item, "Each of " + name)).toList();
     }
 
     /** A structure or a map. One that is absent is empty. */
     public Parameters structure(String name) {
-        return of(node.path(name), name);
+        return of(service, node.path(name), name);
     }
 
     public List<String> names() {
@@ -79,9 +89,13 @@ public final class Parameters {
         return checked(list, list.isArray(), name, "a list").valueStream();
     }
 
+    private static String text(JsonNode value, String name, String type) {
+        return checked(value, value.isTextual(), name, type).asText();
+    }
+
     private static JsonNode checked(JsonNode value, boolean hasType, String name, String type) {
         if (!hasType && !isAbsent(value)) {
-            throw new SqsFault(SqsError.MALFORMED_REQUEST, name + " must be " + type + ".");
+            throw new AwsFault(AwsError.MALFORMED_REQUEST, name + " must be " + type + ".");
         }
         return value;
     }

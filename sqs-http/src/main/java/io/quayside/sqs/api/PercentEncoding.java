@@ -2,7 +2,9 @@ package io.quayside.sqs.api;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.Optional;
 
 /** RFC 3986's percent-encoding, which differs from that of HTML forms in three characters. */
 public final class PercentEncoding {
@@ -13,5 +15,14 @@ public final class PercentEncoding {
                 .replace("+", "%20")
                 .replace("*", "%2A")
                 .replace("%7E", "~");
+    }
+
+    /** Nothing if it is badly encoded. */
+    public static Optional<String> decode(String encoded) {
+        try {
+            return Optional.of(URLDecoder.decode(encoded.replace("+", "%2B"), UTF_8));
+        } catch (IllegalArgumentException badlyEncoded) {
+            return Optional.empty();
+        }
     }
 }

@@ -1,5 +1,5 @@
 /**
- * SQS's vocabulary, whatever the wire protocol: its errors, its parameters, and its names for queues.
+ * What every action shares, whichever protocol carried it: parameters, errors and ARNs.
  */
 @NullMarked
 package io.quayside.sqs.api;

@@ -1,0 +1,35 @@
+package io.quayside.core.message;
+
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** How the core sees into a message without knowing its protocol. */
+public interface MessageReader {
+    /** The standard properties that an exchange can route by. */
+    enum Property {
+        CORRELATION_ID,
+        MESSAGE_ID,
+        TIMESTAMP
+    }
+
+    /** A filter policy, which has been checked. */
+    record Filter(String policy, boolean onBody) {}
+
+    Map<String, Value> headers(Message message);
+
+    @Nullable
+    Value property(Message message, Property property);
+
+    /** The group that its producer put it in. */
+    @Nullable
+    String group(Message message);
+
+    /** @param byContent whether a digest of the body stands in for an id that the producer left out */
+    @Nullable
+    String deduplicationId(Message message, boolean byContent);
+
+    /** Returns what tells, at one reading of a message, which of these filters it passes. */
+    Function<Message, Set<Filter>> compile(Set<Filter> filters);
+}

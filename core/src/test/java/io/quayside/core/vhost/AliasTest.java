@@ -1,0 +1,118 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Route;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Dialect;
+import io.quayside.core.topology.Listing;
+import io.quayside.core.topology.QueueSetting;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class AliasTest extends RigTest {
+    private void govern(String pattern, String key, String value) {
+        rig.ask(new Request.SetPolicy(Rig.policy(pattern, pattern, key, value)));
+    }
+
+    private String queueKnownAs(String name) {
+        return rig.vhost.queues().find(name).map(Listing::name).orElse(null);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "celery, a.b, a-b",
+        "celery, a:b/c_d-e, a_b_c_d-e",
+        "celery, a.b.fifo, a-b.fifo",
+        "masstransit, A.B:C, A_B-C",
+        "masstransit, A:Outer-Inner, A-Outer_Inner",
+        "masstransit, MassTransit:Fault--A.B:C--, MassTransit-Fault--A_B-C--",
+        "masstransit, A:Pair--B::C--, A-Pair--B__C--",
+        "masstransit, order-service, order-service"
+    })
+    void aDialectSpellsNamesAsItsFrameworkDoes(String dialect, String onRabbitMq, String onAws) {
+        rig.declare(onRabbitMq);
+
+        govern(".*", "aws-dialect", dialect);
+
+        assertThat(rig.queues()).containsExactly(onAws);
+        assertThat(Stream.of(onAws, onRabbitMq).map(this::queueKnownAs)).containsOnly(onRabbitMq);
+    }
+
+    @Test
+    void anAliasComesAndGoesWithItsPolicyAndNeverHidesAQueuesOwnName() {
+        Stream.of("m.1", "m.2", "b", "z").forEach(rig::declare);
+
+        govern("^m", "aws-name", "a");
+        assertThat(rig.queues()).containsExactly("a", "b", "m.2", "z");
+        rig.ask(new Request.DeleteQueue("m.1", false, false));
+        assertThat(queueKnownAs("a")).isEqualTo("m.2");
+
+        govern("^m", "aws-name", "z");
+        assertThat(rig.queues()).containsExactly("b", "m.2", "z");
+        assertThat(queueKnownAs("z")).isEqualTo("z");
+        assertThat(queueKnownAs("a")).isNull();
+    }
+
+    @Test
+    void aQueueThatSqsMadeFirstBecomesTheOneThatAmqpDeclares() {
+        govern("^a\\.b$", "aws-dialect", "celery");
+        rig.create("a-b");
+        rig.create("source", QueueSetting.REDRIVE_QUEUE, "a-b", QueueSetting.MAX_RECEIVE_COUNT, 1);
+        rig.createTopic("t");
+        rig.subscribe("t", "a-b", true, "", "");
+        rig.publish("a-b", "early");
+
+        rig.declare("a.b");
+        rig.crash();
+
+        rig.publish(Stream.of(rig.withHeaders(new Route("t", ""), "", "subscribed")));
+        rig.publish("source", "redriven");
+        rig.receive("source", 1, 0);
+        assertThat(rig.queues()).containsExactly("a-b", "source");
+        List<Delivery> all = rig.drain("a.b");
+        assertThat(bodies(all)).containsExactly("early", "subscribed", "redriven");
+        assertThat(all).extracting(Delivery::dialect).containsOnly(Dialect.CELERY);
+    }
+
+    @Test
+    void aTopicThatSnsMadeFirstBecomesTheExchangeThatAmqpDeclares() {
+        govern(":", "aws-dialect", "masstransit");
+        rig.createTopic("A_B-C");
+        rig.create("q");
+        rig.subscribe("A_B-C", "q", true, "", "");
+
+        rig.fanOut("A.B:C");
+        rig.crash();
+
+        rig.publish(Stream.of(rig.withHeaders(new Route("A.B:C", ""), "", "a")));
+        assertThat(rig.vhost.exchanges().list("", "", 10)).containsExactly("A_B-C");
+        assertThat(rig.drain("q")).extracting(Delivery::dialect).containsExactly(Dialect.MASSTRANSIT);
+    }
+
+    @Test
+    void aQueueThatAmqpsClientsUseKeepsItsName() {
+        govern(".*", "aws-dialect", "celery");
+        rig.create("a-b");
+        rig.connect().consume("a-b", true, 0);
+
+        rig.declare("a.b");
+
+        assertThat(rig.queues()).containsExactly("a-b", "a.b");
+    }
+
+    @Test
+    void aWrongDialectOrAliasIsRefused() {
+        assertRefused(
+                Refusal.Reason.INVALID,
+                "aws-dialect is not celery or masstransit",
+                () -> govern(".*", "aws-dialect", "kombu"));
+        assertRefused(Refusal.Reason.INVALID, "aws-name is not a name", () -> govern(".*", "aws-name", "a.b"));
+    }
+}

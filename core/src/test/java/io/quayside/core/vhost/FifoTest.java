@@ -1,0 +1,265 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Placement;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.Sent;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.QueueSetting;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** A message's group is the first letter of its body, and its deduplication id all of it. */
+class FifoTest extends RigTest {
+    private static final long WINDOW = Duration.ofMinutes(5).toMillis();
+
+    @Override
+    MemoryBudget memory() {
+        return Rig.TINY_CACHES;
+    }
+
+    @BeforeEach
+    void declare() {
+        rig.declare("q", QueueSetting.FIFO, true);
+    }
+
+    private Message message(String body) {
+        return rig.withHeaders(Route.toQueue("q"), "group=" + body.charAt(0) + ",id=" + body, body);
+    }
+
+    private void send(String... bodies) {
+        rig.publish(Stream.of(bodies).map(this::message));
+    }
+
+    private Sent sendWith(String headers, String body) {
+        return rig.ask(new Request.Send(rig.withHeaders(Route.toQueue("q"), headers, body), Request.QUEUE_DEFAULT, 1));
+    }
+
+    private List<Delivery> attempt(String id) {
+        return rig.ask(new Request.Receive("q", 10, Integer.MAX_VALUE, 0, 1000, id))
+                .deliveries();
+    }
+
+    @Test
+    void aReceiveTakesAsMuchOfOneGroupAsItCan() {
+        send("a1", "b1", "a2", "a3");
+
+        assertThat(bodies(rig.receive("q", 10, 1000))).containsExactly("a1", "a2", "a3", "b1");
+    }
+
+    @Test
+    void aGroupWaitsUntilAllBeforeItsNextMessageIsDeleted() {
+        send("a1", "a2", "a3", "b1");
+        List<Delivery> out = rig.receive("q", 2, 1000);
+
+        rig.ask(new Request.Delete("q", out.get(0).receipt()));
+        assertThat(bodies(rig.receive("q", 10, 1000))).containsExactly("b1");
+        rig.ask(new Request.Delete("q", out.get(1).receipt()));
+        assertThat(bodies(rig.receive("q", 10, 1000))).containsExactly("a3");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void nothingOvertakesAMessageWhoseLeaseWasExtended(boolean byCrash) throws Exception {
+        send("a1", "a2", "a3");
+        rig.ask(new Request.Extend("q", rig.receive("q", 10, 1000).get(0).receipt(), 3000));
+        rig.restart(byCrash);
+
+        rig.pass(1500);
+        assertThat(rig.receive("q", 10, 1000)).isEmpty();
+        rig.pass(2000);
+        assertThat(bodies(rig.receive("q", 10, 1000))).containsExactly("a1", "a2", "a3");
+    }
+
+    @Test
+    void aLongPollIsAnsweredWhenItsGroupIsFreed() {
+        send("a1", "a2");
+        Receipt first = rig.receive("q", 1, 60_000).get(0).receipt();
+        Rig.Answer<Request.Fetched> poll = rig.connect().start(new Request.Receive("q", 1, 0, 20_000, 1000, ""));
+        rig.run();
+        assertThat(poll.hasCome()).isFalse();
+
+        rig.ask(new Request.Delete("q", first));
+
+        assertThat(bodies(poll.get().deliveries())).containsExactly("a2");
+    }
+
+    @Test
+    void aGroupIsReachedBehindADeepBacklogOnDisk() throws Exception {
+        rig.publish(numbers(0, 20_000).stream().map(n -> message("a" + n)));
+        send("b1");
+        assertThat(bodies(rig.receive("q", 1, 60_000))).containsExactly("a0");
+        rig.restart();
+
+        assertThat(bodies(rig.receive("q", 10, 60_000))).containsExactly("b1");
+    }
+
+    @Test
+    void moreGroupsThanAreIndexedAtOnceAllKeepTheirOrder() {
+        List<String> groups = numbers(0, 12_000);
+        for (String round : List.of("first", "second")) {
+            rig.publish(groups.stream()
+                    .map(group -> rig.withHeaders(Route.toQueue("q"), "group=" + group, group + " " + round)));
+        }
+
+        Map<String, List<String>> byGroup = bodies(rig.drain("q")).stream()
+                .map(body -> body.split(" "))
+                .collect(Collectors.groupingBy(
+                        parts -> parts[0], Collectors.mapping(parts -> parts[1], Collectors.toList())));
+
+        assertThat(byGroup.values()).hasSize(12_000).containsOnly(List.of("first", "second"));
+    }
+
+    @Test
+    void oneConsumerHoldsAGroupUpToItsPrefetch() {
+        send("a1", "a2", "a3", "a4");
+        Rig.Peer holder = rig.connect();
+        Rig.Inbox first = holder.consume("q", false, 3);
+        Rig.Inbox second = rig.connect().consume("q", false, 3);
+        send("b1");
+        assertThat(first.bodies()).containsExactly("a1", "a2", "a3");
+        assertThat(second.bodies()).containsExactly("b1");
+
+        holder.settle(Outcome.FAILED, first.deliveries.get(0));
+        assertThat(first.bodies()).endsWith("a3", "a1");
+
+        holder.disconnect();
+        assertThat(second.bodies()).containsExactly("b1", "a1", "a2");
+    }
+
+    @Test
+    void aBusyGroupDoesNotKeepAConsumerFromTheOthers() {
+        send("a1", "a2", "a3", "a4", "b1");
+
+        assertThat(rig.connect().consume("q", false, 3).bodies()).containsExactly("a1", "b1", "a2");
+    }
+
+    @Test
+    void aMessageWithoutAGroupIsInThatOfItsRoutingKey() {
+        rig.ask(new Request.Bind(Binding.toQueue("amq.topic", "q", "#", Map.of())));
+        rig.publish(Stream.of("k1", "k2", "l1")
+                .map(body -> rig.withHeaders(new Route("amq.topic", body.substring(0, 1)), "", body)));
+
+        assertThat(bodies(rig.receive("q", 1, 1000))).containsExactly("k1");
+        assertThat(bodies(rig.receive("q", 10, 1000))).containsExactly("l1");
+    }
+
+    @Test
+    void aDelayedMessageHoldsUpTheRestOfItsGroup() {
+        rig.ask(new Request.Publish(message("a1"), 1000));
+        send("a2");
+        assertThat(rig.receive("q", 10, 1000)).isEmpty();
+
+        rig.pass(1000);
+
+        assertThat(bodies(rig.receive("q", 10, 1000))).containsExactly("a1", "a2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDuplicateIsAnsweredAsTheFirstForFiveMinutes(boolean byCrash) throws Exception {
+        Sent first = sendWith("group=a,id=1", "first");
+        assertThat(rig.drain("q")).hasSize(1);
+        rig.restart(byCrash);
+
+        rig.pass(WINDOW - 1);
+        assertThat(sendWith("group=b,id=1", "again")).isEqualTo(first);
+        rig.pass(1);
+        assertThat(sendWith("group=a,id=1", "later").sequence()).isGreaterThan(first.sequence());
+        assertThat(bodies(rig.drain("q"))).containsExactly("later");
+    }
+
+    @Test
+    void aDuplicateIsNotConfirmedBeforeTheFirstIsOnDisk() {
+        rig.diskStalled = true;
+        rig.connect().start(new Request.Publish(message("a1"), Request.QUEUE_DEFAULT));
+        Rig.Answer<Placement> duplicate =
+                rig.connect().start(new Request.Publish(message("a1"), Request.QUEUE_DEFAULT));
+        rig.run();
+        assertThat(duplicate.hasCome()).isFalse();
+
+        rig.diskStalled = false;
+        rig.run();
+        assertThat(duplicate.get()).isEqualTo(Placement.TAKEN);
+    }
+
+    @Test
+    void deduplicationCanGoByContentAndByGroup() {
+        sendWith("group=a", "same");
+        sendWith("group=a", "same");
+        assertThat(rig.drain("q")).hasSize(2);
+
+        rig.configure(
+                "q",
+                QueueSetting.DEDUPLICATE_BY_CONTENT,
+                true,
+                QueueSetting.DEDUPLICATION_SCOPE,
+                QueueSetting.BY_GROUP);
+        Stream.of("group=a", "group=a", "group=b").forEach(group -> sendWith(group, "same"));
+
+        assertThat(rig.drain("q")).hasSize(2);
+    }
+
+    @Test
+    void aDeadLetterIsNoDuplicateEvenOfItself() {
+        rig.declare("dead", QueueSetting.FIFO, true);
+        rig.configure("q", QueueSetting.REDRIVE_QUEUE, "dead", QueueSetting.MAX_RECEIVE_COUNT, 1);
+        send("a1");
+
+        for (int round = 0; round < 2; round++) {
+            assertThat(rig.receive("q", 1, 0)).hasSize(1);
+            rig.ask(new Request.StartMove("dead", "", 0));
+            rig.pass(1);
+        }
+
+        assertThat(bodies(rig.drain("q"))).containsExactly("a1");
+    }
+
+    @Test
+    void aReceiptIsRefusedOnceItsLeaseHasEnded() {
+        send("a1");
+        Receipt late = rig.receive("q", 1, 1000).get(0).receipt();
+        rig.pass(1000);
+
+        assertRefused(Refusal.Reason.NOT_LEASED, "expired", () -> rig.ask(new Request.Delete("q", late)));
+        assertRefused(Refusal.Reason.NOT_LEASED, "expired", () -> rig.ask(new Request.Extend("q", late, 1000)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aRepeatedAttemptGetsTheSameLeasesAfresh(boolean byCrash) throws Exception {
+        send("a1", "a2");
+        List<Receipt> first = attempt("once").stream().map(Delivery::receipt).toList();
+        rig.restart(byCrash);
+        rig.pass(999);
+
+        assertThat(attempt("once")).extracting(Delivery::receipt).hasSize(2).isEqualTo(first);
+        rig.pass(999);
+        assertThat(attempt("another")).isEmpty();
+        rig.ask(new Request.Delete("q", first.get(0)));
+        assertThat(attempt("once")).isEmpty();
+    }
+
+    @Test
+    void aQueueCannotBecomeFifo() {
+        rig.declare("plain");
+
+        assertRefused(Refusal.Reason.CONFLICT, "x-fifo", () -> rig.declare("plain", QueueSetting.FIFO, true));
+    }
+}

@@ -1,0 +1,147 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.MoveTask;
+import io.quayside.core.request.MoveTask.Status;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueSetting;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+class RedriveTest extends RigTest {
+    @Override
+    MemoryBudget memory() {
+        return Rig.TINY_CACHES;
+    }
+
+    @BeforeEach
+    void create() {
+        rig.create("dead");
+        rig.create(
+                "q",
+                QueueSetting.REDRIVE_QUEUE,
+                "dead",
+                QueueSetting.MAX_RECEIVE_COUNT,
+                2,
+                QueueSetting.MESSAGE_TTL,
+                60_000);
+    }
+
+    private void kill(String queue, List<String> bodies) {
+        rig.publish(bodies.stream().map(body -> rig.persistent(queue, body)));
+        Rig.Peer peer = rig.connect();
+        peer.settle(Outcome.REJECTED, peer.consume(queue, false, 0).deliveries.toArray(Delivery[]::new));
+        peer.disconnect();
+    }
+
+    private MoveTask latest() {
+        return rig.ask(new Request.ListMoves("dead")).get(0);
+    }
+
+    private void passUntilDone() {
+        for (int i = 0; i < 1000 && latest().status() == Status.RUNNING; i++) {
+            rig.pass(1);
+        }
+    }
+
+    @Test
+    void maxReceiveCountAllowsThatManyDeliveriesWhichGoOnCounting() {
+        rig.publish("q", "a");
+
+        assertThat(Stream.generate(() -> rig.receive("q", 1, 0).size()).limit(3))
+                .containsExactly(1, 1, 0);
+        assertThat(rig.drain("dead").get(0).message().earlierDeliveries()).isEqualTo(2);
+    }
+
+    @Test
+    void whatOutlivesItsRetentionIsNotRedriven() {
+        rig.publish("q", "a");
+
+        rig.pass(60_001);
+
+        assertThat(rig.status("q").ready() + rig.status("dead").ready()).isZero();
+    }
+
+    @Test
+    void twoQueuesThatRedriveToEachOtherDropNothing() {
+        rig.configure("dead", QueueSetting.REDRIVE_QUEUE, "q", QueueSetting.MAX_RECEIVE_COUNT, 1);
+        rig.publish("q", "a");
+
+        Stream.of("q", "q", "dead").forEach(queue -> rig.receive(queue, 1, 0));
+
+        assertThat(bodies(rig.drain("q"))).containsExactly("a");
+    }
+
+    @Test
+    void aTaskSendsEachMessageBackToWhereItDiedAsANewOne() {
+        rig.create("other", QueueSetting.REDRIVE_QUEUE, "dead", QueueSetting.MAX_RECEIVE_COUNT, 1);
+        kill("q", List.of("a", "b"));
+        kill("other", List.of("c"));
+        assertThat(rig.ask(new Request.ListDeadLetterSources("dead"))).containsExactly("q", "other");
+
+        rig.ask(new Request.StartMove("dead", "", 0));
+        passUntilDone();
+
+        assertThat(latest()).extracting(MoveTask::status, MoveTask::moved).containsExactly(Status.COMPLETED, 3L);
+        assertThat(bodies(rig.drain("q"))).containsExactly("a", "b");
+        assertThat(rig.drain("other").get(0).message().deaths()).isEmpty();
+    }
+
+    @Test
+    void aTaskGoesOnThroughCrashesWithNothingLostOrDoubled() {
+        kill("q", numbers(0, 3000));
+        rig.ask(new Request.StartMove("dead", "", 0));
+
+        for (int crashes = 0; crashes < 3; crashes++) {
+            rig.pass(1);
+            rig.diskStalled = true;
+            rig.pass(1);
+            rig.crash();
+        }
+        assertThat(latest().moved()).isBetween(1L, 2999L);
+        passUntilDone();
+
+        assertThat(latest().moved()).isEqualTo(3000);
+        assertThat(bodies(rig.drain("q"))).isEqualTo(numbers(0, 3000));
+    }
+
+    @Test
+    void aTaskKeepsToItsRateAndCanBeCancelled() {
+        kill("q", numbers(0, 10));
+        MoveTask task = rig.ask(new Request.StartMove("dead", "q", 2));
+        assertRefused(Refusal.Reason.CONFLICT, "already", () -> rig.ask(new Request.StartMove("dead", "q", 2)));
+
+        Stream.of(1, 999, 1).forEach(rig::pass);
+        assertThat(rig.ask(new Request.CancelMove("dead", task.id()))
+                        .orElseThrow()
+                        .moved())
+                .isEqualTo(4);
+        rig.pass(5000);
+
+        assertThat(rig.status("dead").ready()).isEqualTo(6);
+        assertThat(latest().status()).isEqualTo(Status.CANCELLED);
+    }
+
+    @Test
+    void aTaskWaitsForRoomAndStopsAtAMessageThatHasNowhereToGo() {
+        rig.declare("small", QueueSetting.MAX_LENGTH, 1, QueueSetting.OVERFLOW, "reject-publish");
+        kill("q", List.of("a", "b"));
+        rig.ask(new Request.StartMove("dead", "small", 0));
+        Stream.of(1, 1, 1000).forEach(rig::pass);
+        assertThat(latest()).extracting(MoveTask::status, MoveTask::moved).containsExactly(Status.RUNNING, 1L);
+
+        rig.ask(new Request.DeleteQueue("small", false, false));
+        rig.pass(1000);
+
+        assertThat(latest().status()).isEqualTo(Status.NO_DESTINATION);
+        assertThat(bodies(rig.drain("dead"))).containsExactly("b");
+    }
+}

@@ -1,0 +1,73 @@
+package io.quayside.mapping;
+
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.MessageReader;
+import io.quayside.core.message.Value;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.Field;
+import io.quayside.mapping.content.Texts;
+import io.quayside.mapping.sns.Filters;
+import io.quayside.mapping.sqs.AllAttributes;
+import io.quayside.mapping.sqs.Attribute;
+import io.quayside.mapping.sqs.SystemAttributes;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** How the core reads what it routes, filters, groups and deduplicates by. */
+final class Reading implements MessageReader {
+    @Override
+    public Map<String, Value> headers(Message message) {
+        return Mapping.headers(message);
+    }
+
+    @Override
+    public @Nullable Value property(Message message, Property property) {
+        return Mapping.content(message)
+                .fields()
+                .get(
+                        switch (property) {
+                            case CORRELATION_ID -> Field.CORRELATION_ID;
+                            case MESSAGE_ID -> Field.MESSAGE_ID;
+                            case TIMESTAMP -> Field.TIMESTAMP;
+                        });
+    }
+
+    @Override
+    public @Nullable String group(Message message) {
+        return message.format() == Format.SQS ? SystemAttributes.of(message).groupId() : id(message, Content.GROUP_ID);
+    }
+
+    @Override
+    public @Nullable String deduplicationId(Message message, boolean byContent) {
+        String stated = message.format() == Format.SQS
+                ? SystemAttributes.of(message).deduplicationId()
+                : id(message, Content.DEDUPLICATION_ID);
+        return stated == null && byContent ? SystemAttributes.contentId(body(message)) : stated;
+    }
+
+    @Override
+    public Function<Message, Set<Filter>> compile(Set<Filter> filters) {
+        Filters compiled = new Filters(filters);
+        return message -> compiled.passedBy(() -> attributes(message), () -> body(message));
+    }
+
+    /** AMQP's producers may well give a number, or text as bytes. */
+    private @Nullable String id(Message message, String header) {
+        Value value = headers(message).get(header);
+        Value typed = value instanceof Value.Binary bytes ? Texts.textOrBinary(bytes.value()) : value;
+        return typed == null || typed instanceof Value.Null || typed.show().isEmpty() ? null : typed.show();
+    }
+
+    private static Map<String, Attribute> attributes(Message message) {
+        return message.format() == Format.SQS
+                ? AllAttributes.of(message)
+                : AllAttributes.of(Mapping.content(message), message.route());
+    }
+
+    private static byte[] body(Message message) {
+        return message.format() == Format.AMQP_1_0 ? Mapping.content(message).body() : message.body();
+    }
+}

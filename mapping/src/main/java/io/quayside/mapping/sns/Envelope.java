@@ -1,0 +1,50 @@
+package io.quayside.mapping.sns;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.core.message.Notice;
+import io.quayside.core.topology.TopicSubscription;
+import io.quayside.mapping.content.PlainJson;
+import io.quayside.mapping.sqs.SqsMessage;
+import io.quayside.mapping.sqs.SqsRules;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.TreeMap;
+
+/** The JSON that SNS puts around a message for a subscription that is not raw. */
+public final class Envelope {
+    private static final DateTimeFormatter TIME =
+            DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'").withZone(ZoneOffset.UTC);
+
+    private Envelope() {}
+
+    public static SqsMessage around(SqsMessage published, Notice notice) {
+        ObjectNode envelope = JsonNodeFactory.instance
+                .objectNode()
+                .put("Type", "Notification")
+                .put("MessageId", notice.messageId().toString());
+        if (notice.sequence() != 0) {
+            envelope.put("SequenceNumber", SqsRules.sequenceNumber(notice.sequence()));
+        }
+        envelope.put("TopicArn", notice.topicArn());
+        if (published.system().subject() != null) {
+            envelope.put("Subject", published.system().subject());
+        }
+        String subscriptionArn = notice.topicArn() + ":" + TopicSubscription.idFor(notice.subscriber());
+        envelope.put("Message", published.body())
+                .put("Timestamp", TIME.format(Instant.ofEpochMilli(notice.publishedAt())))
+                .put(
+                        "UnsubscribeURL",
+                        notice.serverUrl() + "/?Action=Unsubscribe&SubscriptionArn="
+                                + subscriptionArn.replace("%", "%25"));
+        published
+                .attributes()
+                .forEach((name, attribute) -> envelope.withObjectProperty("MessageAttributes")
+                        .putObject(name)
+                        .put("Type", attribute.dataType())
+                        .set("Value", PlainJson.write(attribute.value())));
+        return new SqsMessage(
+                SqsRules.json(envelope), new TreeMap<>(), published.system().withoutSubject());
+    }
+}

@@ -1,0 +1,167 @@
+package io.quayside.sqs;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.Channel;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.util.NetUtil;
+import io.quayside.core.access.Gatekeeper;
+import io.quayside.core.access.User;
+import io.quayside.core.vhost.Session;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.mapping.sqs.SqsRules;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Parameters;
+import io.quayside.sqs.api.Service;
+import io.quayside.sqs.call.Caller;
+import io.quayside.sqs.call.Invocation;
+import io.quayside.sqs.call.Site;
+import io.quayside.sqs.signature.Hmac;
+import io.quayside.sqs.signature.SignatureCheck;
+import io.quayside.sqs.wire.Form;
+import io.quayside.sqs.wire.JsonProtocol;
+import io.quayside.sqs.wire.Protocol;
+import io.quayside.sqs.wire.QueryParameters;
+import io.quayside.sqs.wire.QueryProtocol;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Takes each request of one connection from HTTP to its action. */
+final class Reception {
+    private static final String TARGET = "X-Amz-Target";
+    private static final String TARGET_PREFIX = "AmazonSQS.";
+
+    private final Site site;
+    private final Channel channel;
+    private final SignatureCheck signatures;
+    private final Hmac handleKey;
+    private final BiFunction<User, Vhost, Session> sessions;
+    private final Consumer<FullHttpResponse> respond;
+
+    /** That of the request being served, as far as it is known. */
+    private Protocol protocol = QueryProtocol.UNKNOWN;
+
+    Reception(
+            Site site, Channel channel, BiFunction<User, Vhost, Session> sessions, Consumer<FullHttpResponse> respond) {
+        this.site = site;
+        this.channel = channel;
+        this.signatures = new SignatureCheck(site.broker.gatekeeper(), site.broker.clock());
+        this.handleKey = new Hmac(site.broker.secret());
+        this.sessions = sessions;
+        this.respond = respond;
+    }
+
+    void serve(FullHttpRequest request) {
+        protocol = protocolOf(request);
+        try {
+            start(request);
+        } catch (AwsFault fault) {
+            fail(fault);
+        }
+    }
+
+    void refuseAsTooLarge(HttpMessage request) {
+        protocol = protocolOf(request);
+        fail(new AwsFault(
+                AwsError.REQUEST_TOO_LARGE,
+                "A request must be at most " + RequestAggregator.MAX_REQUEST_BYTES + " bytes."));
+    }
+
+    void fail(AwsFault fault) {
+        respond.accept(protocol.failure(fault));
+    }
+
+    private static Protocol protocolOf(HttpMessage request) {
+        boolean isJson = request.headers().contains(TARGET)
+                || request.headers().get(HttpHeaderNames.CONTENT_TYPE, "").startsWith("application/x-amz-json");
+        return isJson ? new JsonProtocol() : QueryProtocol.UNKNOWN;
+    }
+
+    private void start(FullHttpRequest request) {
+        if (request.decoderResult().isFailure()) {
+            throw new AwsFault(
+                    AwsError.MALFORMED_REQUEST,
+                    "The request is not valid HTTP: "
+                            + request.decoderResult().cause().getMessage());
+        }
+        if (!request.method().equals(HttpMethod.POST) && !request.method().equals(HttpMethod.GET)) {
+            throw new AwsFault(AwsError.NO_ACTION, "A request must be a POST or a GET.");
+        }
+        QueryStringDecoder uri = new QueryStringDecoder(request.uri());
+        Map<String, String> query = Form.parse(uri.rawQuery());
+        byte[] body = ByteBufUtil.getBytes(request.content());
+        InetAddress from = ((InetSocketAddress) channel.remoteAddress()).getAddress();
+        SignatureCheck.Verified verified = signatures.verify(request, query, body, from);
+
+        Asked asked = protocol instanceof JsonProtocol ? inJson(request, query, body) : inQuery(query, body);
+        Consumer<Invocation> action = Actions.named(asked.service(), asked.action());
+        verified.requireScope(asked.service());
+        Gatekeeper.Signer signer = verified.signer();
+        Caller caller = new Caller(
+                site,
+                signer,
+                from,
+                host(request),
+                uri.rawPath(),
+                traceHeader(request),
+                handleKey,
+                vhost -> sessions.apply(signer.user(), vhost));
+        action.accept(new Invocation(
+                caller,
+                asked.service(),
+                asked.action(),
+                asked.parameters(),
+                answer -> respond.accept(protocol.success(answer)),
+                this::fail));
+    }
+
+    private record Asked(Service service, String action, Parameters parameters) {}
+
+    /** A presigner moves the body's members into the query string. */
+    private static Asked inJson(FullHttpRequest request, Map<String, String> query, byte[] body) {
+        String target = request.headers().get(TARGET, "");
+        if (!target.startsWith(TARGET_PREFIX)) {
+            throw new AwsFault(
+                    AwsError.INVALID_ACTION, TARGET + " must start with " + TARGET_PREFIX + " Only SQS speaks JSON.");
+        }
+        return new Asked(
+                Service.SQS,
+                target.substring(TARGET_PREFIX.length()),
+                body.length == 0 ? QueryParameters.of(Service.SQS, query) : JsonProtocol.parse(body));
+    }
+
+    private Asked inQuery(Map<String, String> query, byte[] body) {
+        Map<String, String> fields = new LinkedHashMap<>(query);
+        fields.putAll(Form.parse(new String(body, ISO_8859_1)));
+        String action = fields.get("Action");
+        if (action == null) {
+            throw new AwsFault(
+                    AwsError.NO_ACTION, "The request has no parameter Action, and no header " + TARGET + ".");
+        }
+        Service service = Actions.serviceOf(fields);
+        protocol = new QueryProtocol(service, action);
+        return new Asked(service, action, QueryParameters.of(service, fields));
+    }
+
+    private String host(FullHttpRequest request) {
+        String stated = request.headers().get(HttpHeaderNames.HOST);
+        return stated != null ? stated : NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress());
+    }
+
+    private static @Nullable String traceHeader(FullHttpRequest request) {
+        String header = request.headers().get("X-Amzn-Trace-Id");
+        return header != null && SqsRules.allowsText(header) ? header : null;
+    }
+}

@@ -1,0 +1,28 @@
+package io.quayside.sqs.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+
+/** A listing's NextToken, which holds where the last page ended. */
+public final class PageTokens {
+    private PageTokens() {}
+
+    public static String of(String last) {
+        return Base64.getEncoder().encodeToString(last.getBytes(UTF_8));
+    }
+
+    /** Empty for the first page. */
+    public static String last(Service service, Parameters parameters) {
+        String token = parameters.text("NextToken").orElse("");
+        try {
+            return new String(Base64.getDecoder().decode(token), UTF_8);
+        } catch (IllegalArgumentException e) {
+            throw invalid(service, token);
+        }
+    }
+
+    public static AwsFault invalid(Service service, String token) {
+        return AwsFault.invalid(service, "NextToken", token, "It was not given by this listing.");
+    }
+}

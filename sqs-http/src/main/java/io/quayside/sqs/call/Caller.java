@@ -1,0 +1,69 @@
+package io.quayside.sqs.call;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.Broker;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.access.Gatekeeper;
+import io.quayside.core.vhost.Session;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.sqs.policy.Identity;
+import io.quayside.sqs.signature.Hmac;
+import java.net.InetAddress;
+import java.net.URI;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Who a request is from, and their way to the core.
+ *
+ * @param host the host and port that they reached the server by
+ * @param path that of the request, which may name a queue
+ * @param traceHeader the request's X-Amzn-Trace-Id
+ * @param handleKey signs receipt handles
+ */
+public record Caller(
+        Site site,
+        Gatekeeper.Signer signer,
+        InetAddress from,
+        String host,
+        String path,
+        @Nullable String traceHeader,
+        Hmac handleKey,
+        Function<Vhost, Session> sessions) {
+    /** The account of a request that names none. */
+    public Account home() {
+        return account(
+                requireNonNull(site.broker.catalog().accounts().get(signer.key().vhost())));
+    }
+
+    public Optional<Account> account(String id) {
+        return site.broker.catalog().accountWithId(id).map(this::account);
+    }
+
+    private Account account(Catalog.Account known) {
+        return new Account(known.id(), site.broker.vhost(known.vhost()).orElseThrow());
+    }
+
+    public Identity identity() {
+        return new Identity(home().id(), signer.user().name());
+    }
+
+    public Broker broker() {
+        return site.broker;
+    }
+
+    public String region() {
+        return site.options.region();
+    }
+
+    public String serverUrl() {
+        URI stated = site.options.publicUrl();
+        return stated == null ? "http://" + host : stated.toString().replaceFirst("/$", "");
+    }
+
+    public boolean isStorageEncrypted() {
+        return site.options.isEncrypted();
+    }
+}

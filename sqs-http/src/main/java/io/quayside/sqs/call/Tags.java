@@ -1,0 +1,53 @@
+package io.quayside.sqs.call;
+
+import io.quayside.core.topology.Profile;
+import io.quayside.mapping.sqs.SqsRules;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Service;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The rules for the tags of a queue or a topic. */
+public final class Tags {
+    private static final int MAX_TAGS = 50;
+    private static final int MAX_KEY_LENGTH = 128;
+    private static final int MAX_VALUE_LENGTH = 256;
+
+    private Tags() {}
+
+    public static Profile added(Service service, Profile profile, Map<String, String> tags) {
+        tags.forEach((key, value) -> {
+            if (key.isEmpty()
+                    || key.length() > MAX_KEY_LENGTH
+                    || value.length() > MAX_VALUE_LENGTH
+                    || key.startsWith("aws:")
+                    || !SqsRules.allowsText(key + " " + value)) {
+                throw AwsFault.invalid(
+                        service,
+                        "Tags",
+                        key,
+                        "A tag is text: a key of 1 to 128 characters that does not start with aws:, and a value of at most 256.");
+            }
+        });
+        Map<String, String> all = new HashMap<>(profile.tags());
+        all.putAll(tags);
+        if (all.size() > MAX_TAGS) {
+            throw new AwsFault(
+                    service == Service.SNS ? AwsError.TOO_MANY_TAGS : AwsError.INVALID_VALUE,
+                    "Too many tags: the limit is " + MAX_TAGS + ".");
+        }
+        return profile.withTags(all);
+    }
+
+    public static Profile removed(Invocation call, Profile profile) {
+        List<String> keys = call.parameters().texts("TagKeys");
+        if (keys.isEmpty()) {
+            throw AwsFault.missing(call.service(), "TagKeys");
+        }
+        Map<String, String> rest = new HashMap<>(profile.tags());
+        keys.forEach(rest::remove);
+        return profile.withTags(rest);
+    }
+}

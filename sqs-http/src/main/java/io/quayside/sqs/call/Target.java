@@ -1,0 +1,39 @@
+package io.quayside.sqs.call;
+
+import io.quayside.core.topology.Listing;
+import io.quayside.core.topology.Profile;
+import io.quayside.core.topology.Resource;
+import io.quayside.sqs.api.Arn;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * The queue or topic that a request names.
+ *
+ * @param <D> the kind of its definition
+ * @param granted those whose policies allow the request, whatever the user's own permissions are
+ */
+public record Target<D>(Account account, Listing<D> listing, Set<Resource> granted) {
+    /** Its own name, by which the core knows it. */
+    public String name() {
+        return listing.name();
+    }
+
+    public D definition() {
+        return listing.definition();
+    }
+
+    public Profile profile() {
+        return listing.profile();
+    }
+
+    public Arn arn() {
+        return listing.resource().isQueue() ? account.queueArn(name()) : account.topicArn(name());
+    }
+
+    public Target<D> alsoGranted(Set<Resource> more) {
+        return new Target<>(
+                account, listing, Stream.concat(granted.stream(), more.stream()).collect(Collectors.toSet()));
+    }
+}

@@ -1,0 +1,28 @@
+package io.quayside.sqs.policy;
+
+/** IAM's patterns, in which {@code *} is any text and {@code ?} any character. */
+final class Glob {
+    private Glob() {}
+
+    /** Goes back only to the last star, so that no pattern can take exponential time. */
+    static boolean matches(String pattern, String text) {
+        int at = 0;
+        int afterStar = -1;
+        int starTook = 0;
+        for (int i = 0; i < text.length(); ) {
+            if (at < pattern.length() && pattern.charAt(at) == '*') {
+                afterStar = ++at;
+                starTook = i;
+            } else if (at < pattern.length() && (pattern.charAt(at) == '?' || pattern.charAt(at) == text.charAt(i))) {
+                at++;
+                i++;
+            } else if (afterStar >= 0) {
+                at = afterStar;
+                i = ++starTook;
+            } else {
+                return false;
+            }
+        }
+        return pattern.substring(at).chars().allMatch(rest -> rest == '*');
+    }
+}

@@ -1,0 +1,12 @@
+package io.quayside.sqs.policy;
+
+/** A user, in the account of the key that they signed with. */
+public record Identity(String account, String user) {
+    public String arn() {
+        return "arn:aws:iam::" + account + ":user/" + user;
+    }
+
+    public static String rootArn(String account) {
+        return "arn:aws:iam::" + account + ":root";
+    }
+}

@@ -1,0 +1,20 @@
+package io.quayside.sqs.policy;
+
+import static java.util.Objects.requireNonNull;
+
+/** A policy is malformed, or says something that cannot be evaluated here. The text names it. */
+public final class PolicyException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    PolicyException(String text) {
+        super(text, null, false, false);
+    }
+
+    static PolicyException unsupported(String what) {
+        return new PolicyException(what + " is not supported.");
+    }
+
+    public String text() {
+        return requireNonNull(getMessage());
+    }
+}

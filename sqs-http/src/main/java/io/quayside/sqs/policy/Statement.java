@@ -1,0 +1,127 @@
+package io.quayside.sqs.policy;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quayside.sqs.api.Service;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** One statement of a policy. */
+record Statement(boolean allows, Predicate<Question> applies) {
+    private static final Set<String> ELEMENTS = Set.of(
+            "Sid",
+            "Effect",
+            "Principal",
+            "NotPrincipal",
+            "Action",
+            "NotAction",
+            "Resource",
+            "NotResource",
+            "Condition");
+    private static final Pattern ACCOUNT = Pattern.compile("(\\d{12})|arn:[a-z-]+:iam::(\\d{12}):root");
+    private static final Pattern USER = Pattern.compile("arn:[a-z-]+:iam::(\\d{12}):user/(.+)");
+    private static final Pattern ARN = Pattern.compile("arn:[^:]*:([^:]*):[^:]*:(.*)");
+
+    static Statement read(JsonNode statement, Service service) {
+        Elements.requireObjectOf(statement, "A statement", ELEMENTS);
+        String effect = statement.path("Effect").asText();
+        if (!effect.equals("Allow") && !effect.equals("Deny")) {
+            throw new PolicyException("A statement's Effect must be Allow or Deny.");
+        }
+        Predicate<Question> actions = either(statement, "Action", element -> actions(element, service))
+                .orElseThrow(() -> new PolicyException("A statement must have an Action."));
+        // AWS takes a statement without a principal, and it applies to nobody.
+        Predicate<Question> principals =
+                either(statement, "Principal", Statement::principals).orElse(question -> false);
+        Predicate<Question> resources =
+                either(statement, "Resource", Statement::resources).orElse(question -> true);
+        return new Statement(
+                effect.equals("Allow"),
+                actions.and(principals).and(resources).and(Conditions.read(statement.path("Condition"))));
+    }
+
+    /** An element, or its opposite with Not before its name. */
+    private static Optional<Predicate<Question>> either(
+            JsonNode statement, String name, Function<JsonNode, Predicate<Question>> read) {
+        JsonNode plain = statement.get(name);
+        JsonNode negated = statement.get("Not" + name);
+        if (plain != null && negated != null) {
+            throw new PolicyException("A statement cannot have both " + name + " and Not" + name + ".");
+        }
+        return Optional.ofNullable(plain)
+                .map(read)
+                .or(() -> Optional.ofNullable(negated).map(read).map(Predicate::negate));
+    }
+
+    private static Predicate<Question> actions(JsonNode element, Service service) {
+        List<String> patterns = Elements.texts(element, "Action");
+        for (String pattern : patterns) {
+            if (PolicyActions.all(service).stream()
+                    .noneMatch(action -> PolicyActions.covers(pattern, service, action))) {
+                throw new PolicyException("Policy statement action out of service scope: " + pattern);
+            }
+        }
+        return anyMatch(
+                patterns.stream()
+                        .map(pattern -> pattern.toLowerCase(Locale.ROOT))
+                        .toList(),
+                Question::actions);
+    }
+
+    private static Predicate<Question> resources(JsonNode element) {
+        return anyMatch(
+                Elements.texts(element, "Resource").stream()
+                        .map(Statement::withoutRegion)
+                        .toList(),
+                Question::resources);
+    }
+
+    /** Any region reaches a queue, so a policy must hold in them all. */
+    private static String withoutRegion(String pattern) {
+        Matcher arn = ARN.matcher(pattern);
+        return arn.matches() ? "arn:aws:" + arn.group(1) + "::" + arn.group(2) : pattern;
+    }
+
+    private static Predicate<Question> anyMatch(List<String> patterns, Function<Question, List<String>> names) {
+        return question -> names.apply(question).stream()
+                .anyMatch(name -> patterns.stream().anyMatch(pattern -> Glob.matches(pattern, name)));
+    }
+
+    /** No service ever calls, so one that is named is accepted, and matches nobody. */
+    private static Predicate<Question> principals(JsonNode element) {
+        if ("*".equals(element.textValue())) {
+            return question -> true;
+        }
+        Elements.requireObjectOf(element, "A principal", Set.of("AWS", "Service"));
+        List<Predicate<Identity>> named = element.has("AWS")
+                ? Elements.texts(element.get("AWS"), "Principal").stream()
+                        .map(Statement::principal)
+                        .toList()
+                : List.of();
+        return question -> named.stream().anyMatch(principal -> principal.test(question.caller()));
+    }
+
+    private static Predicate<Identity> principal(String text) {
+        String name = grantee(text).orElseThrow(() -> PolicyException.unsupported("The principal " + text));
+        return caller -> name.equals("*") || name.equals(caller.account()) || name.equals(caller.arn());
+    }
+
+    /** A principal in one form: {@code *}, an account's id, or a user's ARN. */
+    static Optional<String> grantee(String principal) {
+        Matcher account = ACCOUNT.matcher(principal);
+        Matcher user = USER.matcher(principal);
+        if (account.matches()) {
+            return Optional.of(requireNonNullElse(account.group(1), account.group(2)));
+        }
+        return user.matches()
+                ? Optional.of(new Identity(user.group(1), user.group(2)).arn())
+                : Optional.of(principal).filter("*"::equals);
+    }
+}

@@ -1,0 +1,109 @@
+package io.quayside.sqs.queue;
+
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.Revision;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.Profile;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.sqs.api.Arn;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Parameters;
+import io.quayside.sqs.api.Service;
+import io.quayside.sqs.call.Account;
+import io.quayside.sqs.call.Attributes;
+import io.quayside.sqs.call.Caller;
+import io.quayside.sqs.call.Invocation;
+import io.quayside.sqs.call.Tags;
+import io.quayside.sqs.call.Target;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Makes a queue, or finds that the one of that name is as asked. */
+public final class CreateQueue {
+    private static final Pattern STANDARD_NAME = Pattern.compile("[\\w-]{1,80}");
+    private static final Pattern FIFO_NAME = Pattern.compile("[\\w-]{1,75}\\.fifo");
+
+    private CreateQueue() {}
+
+    public static void run(Invocation call) {
+        Parameters parameters = call.parameters();
+        Account account = call.caller().home();
+        String name = parameters.required("QueueName");
+        Map<String, String> attributes = parameters.textsByName("Attributes");
+        Map<String, String> tags = parameters.textsByName(parameters.has("tags") ? "tags" : "Tags");
+        boolean isFifo = "true".equalsIgnoreCase(attributes.get(QueueAttributes.FIFO));
+
+        // Only a new name is held to AWS's rules: a queue that was declared over AMQP may have any.
+        Optional<Target<QueueDefinition>> existing = call.gate().queue(new Arn(Service.SQS, account.id(), name));
+        QueueDefinition current = existing.map(Target::definition).orElseGet(() -> fresh(name, isFifo));
+        if (isFifo && !current.isFifo()) {
+            throw exists("attribute " + QueueAttributes.FIFO);
+        }
+        Profile before = existing.map(Target::profile).orElse(Profile.EMPTY);
+        QueueChanges changes =
+                new QueueChanges(call.caller(), account, current, Tags.added(Service.SQS, before, tags), attributes);
+        if (existing.isPresent()) {
+            requireSameProfile(call.caller(), current, before, changes.profile);
+        }
+        QueueDefinition declared = bare(current.name(), current.isFifo()).amended(changes.settings);
+        call.askThen(
+                account,
+                existing.map(Target::granted).orElse(Set.of()),
+                new Request.CreateQueue(declared, new Revision(before, changes.profile)),
+                call.orAgain(
+                        CreateQueue::run,
+                        answer -> answer.put(
+                                "QueueUrl",
+                                account.queueArn(declared.name())
+                                        .urlAt(call.caller().serverUrl()))),
+                refusal -> refusal.reason() == Refusal.Reason.CONFLICT
+                        ? exists("attribute " + QueueAttributes.nameOf(refusal.setting()))
+                        : call.faultFor(refusal));
+    }
+
+    private static QueueDefinition fresh(String name, boolean isFifo) {
+        if (!(isFifo ? FIFO_NAME : STANDARD_NAME).matcher(name).matches()) {
+            throw new AwsFault(
+                    AwsError.INVALID_VALUE,
+                    isFifo
+                            ? "The name of a FIFO queue can only include alphanumeric characters, hyphens, or underscores, must end with .fifo suffix and be 1 to 80 in length."
+                            : "Can only include alphanumeric characters, hyphens, or underscores. 1 to 80 in length");
+        }
+        return bare(name, isFifo);
+    }
+
+    private static QueueDefinition bare(String name, boolean isFifo) {
+        return QueueDefinition.durable(
+                name, Door.SQS, isFifo ? Map.of(QueueSetting.FIFO.key(), new Value.Bool(true)) : Map.of());
+    }
+
+    /** As with settings, what AMQP could not have stated takes effect. */
+    private static void requireSameProfile(Caller caller, QueueDefinition queue, Profile before, Profile after) {
+        if (queue.maker() != Door.SQS && before.equals(Profile.EMPTY)) {
+            return;
+        }
+        Map<String, String> was = QueueAttributes.inProfile(caller, queue.isFifo(), before);
+        Map<String, String> asked = QueueAttributes.inProfile(caller, queue.isFifo(), after);
+        Stream.concat(was.keySet().stream(), asked.keySet().stream())
+                .filter(name -> !Attributes.same(was.getOrDefault(name, ""), asked.getOrDefault(name, "")))
+                .findFirst()
+                .ifPresent(name -> {
+                    throw exists("attribute " + name);
+                });
+        if (!before.tags().equals(after.tags())) {
+            throw exists("tags");
+        }
+    }
+
+    private static AwsFault exists(String what) {
+        return new AwsFault(
+                AwsError.QUEUE_EXISTS, "A queue already exists with the same name and a different value for " + what);
+    }
+}

@@ -1,0 +1,145 @@
+package io.quayside.sqs.queue;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.core.request.MoveTask;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Listing;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.mapping.content.PlainJson;
+import io.quayside.sqs.api.Arn;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Service;
+import io.quayside.sqs.call.Invocation;
+import io.quayside.sqs.call.Target;
+import java.util.Base64;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/** The actions on the tasks that move messages out of a dead-letter queue. */
+public final class MoveTasks {
+    private static final int MAX_PER_SECOND = 500;
+    private static final int MAX_LISTED = 10;
+
+    private MoveTasks() {}
+
+    public static void start(Invocation call) {
+        Target<QueueDefinition> source = source(call, call.parameters().required("SourceArn"));
+        int perSecond = (int) call.parameters()
+                .number("MaxNumberOfMessagesPerSecond", 1, MAX_PER_SECOND)
+                .orElse(0);
+        Optional<Listing<QueueDefinition>> destination = call.parameters()
+                .nonEmpty("DestinationArn")
+                .map(arn -> source.account()
+                        .queue(arn("DestinationArn", arn))
+                        .orElseThrow(() -> missing("DestinationArn")));
+        if (destination
+                .filter(queue ->
+                        queue.definition().isFifo() != source.definition().isFifo())
+                .isPresent()) {
+            throw new AwsFault(
+                    AwsError.INVALID_VALUE, "The source and the destination must be the same type of queue.");
+        }
+        Target<QueueDefinition> both = source.alsoGranted(destination
+                .map(queue -> call.gate().admitSending(source.account(), queue))
+                .orElse(Set.of()));
+        call.askThen(source, new Request.ListDeadLetterSources(source.name()), feeding -> {
+            if (feeding.isEmpty() && !source.name().equals(QueueDefinition.PARKED)) {
+                throw new AwsFault(AwsError.INVALID_VALUE, "Source queue must be configured as a Dead Letter Queue.");
+            }
+            call.ask(
+                    both,
+                    new Request.StartMove(
+                            source.name(), destination.map(Listing::name).orElse(""), perSecond),
+                    (task, answer) -> answer.put("TaskHandle", handle(call, source, task)));
+        });
+    }
+
+    public static void cancel(Invocation call) {
+        AwsFault invalid = new AwsFault(AwsError.INVALID_VALUE, "Value for parameter TaskHandle is invalid.");
+        JsonNode handle;
+        UUID id;
+        try {
+            handle = PlainJson.tryParse(
+                    Base64.getDecoder().decode(call.parameters().required("TaskHandle")));
+            id = UUID.fromString(handle.path("taskId").asText());
+        } catch (IllegalArgumentException e) {
+            throw invalid;
+        }
+        Target<QueueDefinition> source = source(call, handle.path("sourceArn").asText());
+        call.ask(
+                source,
+                new Request.CancelMove(source.name(), id),
+                (task, answer) -> answer.put(
+                        "ApproximateNumberOfMessagesMoved",
+                        task.orElseThrow(() -> new AwsFault(AwsError.NO_SUCH_RESOURCE, "Task does not exist."))
+                                .moved()));
+    }
+
+    public static void list(Invocation call) {
+        Target<QueueDefinition> source = source(call, call.parameters().required("SourceArn"));
+        long limit = call.parameters().number("MaxResults", 1, MAX_LISTED).orElse(1);
+        call.ask(
+                source,
+                new Request.ListMoves(source.name()),
+                (tasks, answer) -> answer.putArray("Results")
+                        .addAll(tasks.stream()
+                                .limit(limit)
+                                .map(task -> describe(call, source, task))
+                                .toList()));
+    }
+
+    private static ObjectNode describe(Invocation call, Target<QueueDefinition> source, MoveTask task) {
+        String region = call.caller().region();
+        ObjectNode result = JsonNodeFactory.instance
+                .objectNode()
+                .put("SourceArn", source.arn().in(region))
+                .put("StartedTimestamp", task.startedAt())
+                .put("ApproximateNumberOfMessagesMoved", task.moved())
+                .put("ApproximateNumberOfMessagesToMove", task.toMove());
+        if (!task.destination().isEmpty()) {
+            result.put(
+                    "DestinationArn",
+                    source.account().queueArn(task.destination()).in(region));
+        }
+        if (task.perSecond() > 0) {
+            result.put("MaxNumberOfMessagesPerSecond", task.perSecond());
+        }
+        return switch (task.status()) {
+            case RUNNING -> result.put("Status", "RUNNING").put("TaskHandle", handle(call, source, task));
+            case COMPLETED, CANCELLED -> result.put("Status", task.status().name());
+            case NO_DESTINATION ->
+                result.put("Status", "FAILED").put("FailureReason", AwsError.NO_SUCH_QUEUE.code(Service.SQS));
+            case NO_ORIGIN -> result.put("Status", "FAILED").put("FailureReason", "CouldNotDetermineMessageSource");
+        };
+    }
+
+    /** In AWS's form. */
+    private static String handle(Invocation call, Target<QueueDefinition> source, MoveTask task) {
+        ObjectNode handle = JsonNodeFactory.instance
+                .objectNode()
+                .put("taskId", task.id().toString())
+                .put("sourceArn", source.arn().in(call.caller().region()));
+        return Base64.getEncoder().encodeToString(handle.toString().getBytes(UTF_8));
+    }
+
+    private static Target<QueueDefinition> source(Invocation call, String arn) {
+        return call.gate().queue(arn("SourceArn", arn)).orElseThrow(() -> missing("SourceArn"));
+    }
+
+    private static Arn arn(String parameter, String text) {
+        return Arn.parse(Service.SQS, text)
+                .orElseThrow(() -> AwsFault.invalid(parameter, text, "It is not the ARN of a queue."));
+    }
+
+    private static AwsFault missing(String parameter) {
+        return new AwsFault(
+                AwsError.NO_SUCH_RESOURCE,
+                "The resource that you specified for the " + parameter + " parameter doesn't exist.");
+    }
+}

@@ -1,0 +1,145 @@
+package io.quayside.sqs.queue;
+
+import static io.quayside.sqs.queue.QueueAttributes.BY_CONTENT;
+import static io.quayside.sqs.queue.QueueAttributes.FIFO;
+import static io.quayside.sqs.queue.QueueAttributes.KEY_ID;
+import static io.quayside.sqs.queue.QueueAttributes.KEY_REUSE;
+import static io.quayside.sqs.queue.QueueAttributes.MANAGED_ENCRYPTION;
+import static io.quayside.sqs.queue.QueueAttributes.POLICY;
+import static io.quayside.sqs.queue.QueueAttributes.REDRIVE;
+import static io.quayside.sqs.queue.QueueAttributes.REDRIVE_ALLOW;
+import static io.quayside.sqs.queue.QueueAttributes.SCOPE;
+import static io.quayside.sqs.queue.QueueAttributes.THROUGHPUT;
+import static io.quayside.sqs.queue.QueueAttributes.invalid;
+
+import io.quayside.core.message.Value;
+import io.quayside.core.topology.Profile;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Service;
+import io.quayside.sqs.call.Account;
+import io.quayside.sqs.call.Attributes;
+import io.quayside.sqs.call.Caller;
+import io.quayside.sqs.call.Permissions;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** Checks the attributes that a request sets, and sorts them into settings for the core and a profile. */
+final class QueueChanges {
+    private static final String BY_GROUP_THROUGHPUT = "perMessageGroupId";
+
+    final Map<String, Value> settings = new LinkedHashMap<>();
+    Profile profile;
+
+    private final Caller caller;
+    private final Account account;
+    private final QueueDefinition queue;
+
+    /** @param queue as it is now or, if it is new, with only whether it is FIFO */
+    QueueChanges(
+            Caller caller, Account account, QueueDefinition queue, Profile profile, Map<String, String> attributes) {
+        this.caller = caller;
+        this.account = account;
+        this.queue = queue;
+        this.profile = profile;
+        attributes.forEach(this::set);
+        if (!attributes.getOrDefault(KEY_ID, "").isEmpty()
+                && "true".equalsIgnoreCase(attributes.get(MANAGED_ENCRYPTION))) {
+            throw new AwsFault(
+                    AwsError.INVALID_ATTRIBUTE_NAME,
+                    "You can use one type of server-side encryption (SSE) at one time. You can either enable KMS SSE or SQS SSE.");
+        }
+        if (this.profile.attribute(THROUGHPUT).equals(BY_GROUP_THROUGHPUT)
+                && !QueueSetting.BY_GROUP.equals(queue.amended(settings).text(QueueSetting.DEDUPLICATION_SCOPE))) {
+            throw invalid(
+                    THROUGHPUT,
+                    "To set FifoThroughputLimit to perMessageGroupId, the DeduplicationScope must be messageGroup.");
+        }
+    }
+
+    private void set(String name, String value) {
+        switch (name) {
+            case POLICY -> profile = Permissions.withPolicy(Service.SQS, profile, value);
+            case REDRIVE -> settings.putAll(RedrivePolicy.settings(value, account, queue));
+            case REDRIVE_ALLOW -> keep(name, value.isEmpty() ? value : RedriveAllowPolicy.checked(value));
+            case FIFO, BY_CONTENT, SCOPE, THROUGHPUT -> setForFifo(name, value);
+            case MANAGED_ENCRYPTION, KEY_ID, KEY_REUSE -> setEncryption(name, value);
+            default -> {
+                NumericAttribute attribute =
+                        NumericAttribute.named(name).orElseThrow(() -> QueueAttributes.unknown(name));
+                settings.put(
+                        attribute.setting.key(),
+                        attribute.parse(value).orElseThrow(() -> outOfRange(name, attribute.least, attribute.most)));
+            }
+        }
+    }
+
+    private void setForFifo(String name, String value) {
+        if (!queue.isFifo()) {
+            throw name.equals(FIFO) || name.equals(BY_CONTENT)
+                    ? QueueAttributes.unknown(name)
+                    : new AwsFault(
+                            AwsError.INVALID_ATTRIBUTE_NAME,
+                            "You can specify the " + name + " only when FifoQueue is set to true.");
+        }
+        switch (name) {
+            case BY_CONTENT ->
+                settings.put(QueueSetting.DEDUPLICATE_BY_CONTENT.key(), new Value.Bool(flag(name, value)));
+            case SCOPE ->
+                settings.put(
+                        QueueSetting.DEDUPLICATION_SCOPE.key(),
+                        Value.of(oneOf(name, value, "queue", QueueSetting.BY_GROUP)));
+            case THROUGHPUT -> keep(name, oneOf(name, value, "perQueue", BY_GROUP_THROUGHPUT));
+            default -> {
+                if (!flag(name, value)) {
+                    throw invalid(name, "Modifying queue type is not supported.");
+                }
+            }
+        }
+    }
+
+    private void setEncryption(String name, String value) {
+        if (name.equals(KEY_REUSE)) {
+            keep(
+                    name,
+                    Attributes.number(value, 60, 86_400)
+                            .orElseThrow(() -> outOfRange(name, 60, 86_400))
+                            .toString());
+            return;
+        }
+        boolean encrypts = name.equals(KEY_ID) ? !value.isEmpty() : flag(name, value);
+        if (encrypts && !caller.isStorageEncrypted()) {
+            throw invalid(name, Attributes.NOT_ENCRYPTED);
+        }
+        if (value.length() > Attributes.MAX_KEY_ID_LENGTH) {
+            throw invalid(name, "Must be at most " + Attributes.MAX_KEY_ID_LENGTH + " characters.");
+        }
+        if (encrypts) {
+            // One kind takes the place of the other.
+            keep(KEY_ID, "");
+            keep(MANAGED_ENCRYPTION, "false");
+        }
+        keep(name, name.equals(KEY_ID) ? value : Boolean.toString(encrypts));
+    }
+
+    private void keep(String name, String value) {
+        profile = profile.withAttribute(name, value);
+    }
+
+    private static boolean flag(String name, String value) {
+        return Attributes.flag(value).orElseThrow(() -> invalid(name, "Must be true or false."));
+    }
+
+    private static String oneOf(String name, String value, String one, String other) {
+        if (!value.equals(one) && !value.equals(other)) {
+            throw invalid(name, "Must be " + one + " or " + other + ".");
+        }
+        return value;
+    }
+
+    private static AwsFault outOfRange(String name, long least, long most) {
+        return invalid(name, "Must be between " + least + " and " + most + ".");
+    }
+}

@@ -1,0 +1,77 @@
+package io.quayside.sqs.queue;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.quayside.core.message.Value;
+import io.quayside.core.topology.Listing;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.sqs.api.Arn;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Service;
+import io.quayside.sqs.api.SmallJson;
+import io.quayside.sqs.call.Account;
+import io.quayside.sqs.call.Attributes;
+import io.quayside.sqs.call.Caller;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** The attribute that names a queue's dead-letter queue. */
+final class RedrivePolicy {
+    private static final String TARGET = "deadLetterTargetArn";
+    private static final String COUNT = "maxReceiveCount";
+
+    private RedrivePolicy() {}
+
+    /** @param text empty to take the policy away */
+    static Map<String, Value> settings(String text, Account account, QueueDefinition source) {
+        if (text.isEmpty()) {
+            return settings(new Value.Null(), new Value.Null());
+        }
+        JsonNode policy = SmallJson.object(text, Set.of(TARGET, COUNT), why -> invalid(text, why));
+        for (String mandatory : List.of(TARGET, COUNT)) {
+            if (!policy.hasNonNull(mandatory)) {
+                throw invalid(text, "Redrive policy does not contain mandatory attribute: " + mandatory + ".");
+            }
+        }
+        String count = policy.get(COUNT).asText();
+        long receives = Attributes.number(count, 1, 1000)
+                .orElseThrow(() -> invalid(
+                        text,
+                        "Invalid value for maxReceiveCount: " + count
+                                + ", valid values are from 1 to 1000 both inclusive."));
+        Arn arn = Arn.parse(Service.SQS, policy.get(TARGET).asText())
+                .orElseThrow(() -> invalid(text, "Invalid value for deadLetterTargetArn."));
+        if (!arn.account().equals(account.id())) {
+            throw invalid(text, "Dead-letter target owner should be same as the source.");
+        }
+        Listing<QueueDefinition> target =
+                account.queue(arn).orElseThrow(() -> invalid(text, "Dead letter target does not exist."));
+        if (target.definition().isFifo() != source.isFifo()) {
+            throw invalid(text, "Dead-letter queue must be same type of queue as the source.");
+        }
+        if (!RedriveAllowPolicy.allows(target.profile(), account, source.name())) {
+            throw invalid(text, "The RedriveAllowPolicy of the dead-letter queue does not allow this queue to use it.");
+        }
+        return settings(Value.of(target.name()), Value.of(receives));
+    }
+
+    static Optional<String> show(Caller caller, Account account, QueueDefinition queue) {
+        return Optional.ofNullable(queue.text(QueueSetting.REDRIVE_QUEUE))
+                .map(target -> JsonNodeFactory.instance
+                        .objectNode()
+                        .put(TARGET, account.queueArn(target).in(caller.region()))
+                        .put(COUNT, queue.number(QueueSetting.MAX_RECEIVE_COUNT))
+                        .toString());
+    }
+
+    private static Map<String, Value> settings(Value queue, Value receives) {
+        return Map.of(QueueSetting.REDRIVE_QUEUE.key(), queue, QueueSetting.MAX_RECEIVE_COUNT.key(), receives);
+    }
+
+    private static AwsFault invalid(String text, String reason) {
+        return AwsFault.invalid(QueueAttributes.REDRIVE, text, reason);
+    }
+}

@@ -1,0 +1,125 @@
+package io.quayside.sqs.topic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Feed;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
+import io.quayside.sqs.api.Arn;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Service;
+import io.quayside.sqs.call.Caller;
+import io.quayside.sqs.call.Invocation;
+import io.quayside.sqs.call.Target;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** Subscribes a queue to a topic, or finds that it is subscribed as asked. */
+public final class Subscribe {
+    private static final Set<String> OTHER_PROTOCOLS =
+            Set.of("http", "https", "email", "email-json", "sms", "application", "lambda", "firehose");
+
+    private Subscribe() {}
+
+    public static void run(Invocation call) {
+        Target<ExchangeDefinition> topic = Topics.named(call);
+        String protocol = call.parameters().required("Protocol");
+        if (!protocol.equalsIgnoreCase("sqs")) {
+            throw AwsFault.invalidParameter(
+                    OTHER_PROTOCOLS.contains(protocol)
+                            ? "Protocol Reason: " + protocol + " is not supported. Only queues can subscribe, by sqs."
+                            : "Amazon SNS does not support this protocol string: " + protocol);
+        }
+        SubscriptionAttributes plain = new SubscriptionAttributes(call.caller(), topic, "");
+        Arn endpoint = Arn.parse(Service.SQS, call.parameters().text("Endpoint").orElse(""))
+                .orElseThrow(() -> AwsFault.invalidParameter("SQS endpoint ARN"));
+        String queue = plain.queueName(endpoint, "Endpoint");
+        // An exchange that AMQP has declared may feed any queue.
+        if (plain.isFifo(queue)
+                && topic.definition().type() == ExchangeType.UNDECIDED
+                && !new TopicAttributes(topic.profile()).isFifo()) {
+            throw AwsFault.invalidParameter(
+                    "Invalid parameter: Endpoint Reason: FIFO SQS Queues can not be subscribed to standard SNS topics");
+        }
+        SubscriptionAttributes attributes = new SubscriptionAttributes(call.caller(), topic, "Attributes Reason: ");
+        Map<String, String> stated = call.parameters().textsByName("Attributes");
+        if (stated.containsKey(SubscriptionAttributes.BINDING_KEY)) {
+            attributes.requireFitForBinding(stated);
+            bind(
+                    call,
+                    topic,
+                    Binding.toQueue(topic.name(), queue, stated.get(SubscriptionAttributes.BINDING_KEY), Map.of()));
+            return;
+        }
+        call.askThen(topic, new Request.FindFeed(topic.name(), TopicSubscription.idFor(queue)), found -> {
+            TopicSubscription existing =
+                    found.orElse(null) instanceof TopicSubscription subscription ? subscription : null;
+            TopicSubscription wanted =
+                    attributes.changed(existing != null ? existing : fresh(call.caller(), topic, queue), stated);
+            if (existing != null && !wanted.equals(existing)) {
+                throw AwsFault.invalidParameter(
+                        "Attributes Reason: Subscription already exists with different attributes");
+            }
+            store(
+                    call,
+                    topic,
+                    new Request.Subscribe(existing, wanted),
+                    call.orAgain(Subscribe::run, answer -> describe(call, topic, wanted, answer)));
+        });
+    }
+
+    static void store(
+            Invocation call, Target<ExchangeDefinition> topic, Request.Subscribe request, Consumer<Boolean> next) {
+        Set<Resource> granted = withQueue(
+                        call,
+                        withQueue(call, topic, request.to().queue()),
+                        request.to().redriveQueue())
+                .granted();
+        call.askThen(
+                topic.account(),
+                granted,
+                request,
+                next,
+                refusal -> refusal.reason() == Refusal.Reason.CONFLICT
+                        ? new AwsFault(AwsError.TOO_MANY_FILTERS, refusal.text())
+                        : call.faultFor(refusal));
+    }
+
+    /** A queue's policy can let a caller subscribe it, and never keeps one from that. */
+    static Target<ExchangeDefinition> withQueue(Invocation call, Target<ExchangeDefinition> topic, String queue) {
+        return topic.alsoGranted(call.gate().grantToSend(topic.account(), queue));
+    }
+
+    private static void bind(Invocation call, Target<ExchangeDefinition> topic, Binding binding) {
+        if (binding.key().getBytes(UTF_8).length > Resource.MAX_NAME_BYTES) {
+            throw AwsFault.invalidParameter(
+                    "Attributes Reason: BindingKey: Must be at most " + Resource.MAX_NAME_BYTES + " bytes.");
+        }
+        call.askThen(
+                topic.account(),
+                withQueue(call, topic, binding.destination().name()).granted(),
+                new Request.Bind(binding),
+                done -> call.answer(answer -> describe(call, topic, binding, answer)),
+                refusal -> refusal.reason() == Refusal.Reason.NOT_FOUND
+                        ? AwsFault.invalidParameter("Endpoint Reason: " + refusal.text())
+                        : call.faultFor(refusal));
+    }
+
+    private static TopicSubscription fresh(Caller caller, Target<ExchangeDefinition> topic, String queue) {
+        TopicSubscription.Origin origin = new TopicSubscription.Origin(
+                caller.identity().arn(), topic.arn().in(caller.region()), caller.serverUrl());
+        return new TopicSubscription(topic.name(), queue, origin, false, "", false, "");
+    }
+
+    private static void describe(Invocation call, Target<ExchangeDefinition> topic, Feed feed, ObjectNode answer) {
+        answer.put("SubscriptionArn", SubscriptionActions.arn(call, topic.account(), feed));
+    }
+}

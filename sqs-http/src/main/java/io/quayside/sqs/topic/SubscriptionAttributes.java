@@ -1,0 +1,156 @@
+package io.quayside.sqs.topic;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.Feed;
+import io.quayside.core.topology.Listing;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
+import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.sns.FilterPolicy;
+import io.quayside.sqs.api.Arn;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Service;
+import io.quayside.sqs.api.SmallJson;
+import io.quayside.sqs.call.Attributes;
+import io.quayside.sqs.call.Caller;
+import io.quayside.sqs.call.Target;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Reads and shows the attributes of one topic's subscriptions.
+ *
+ * @param prefix what goes before the reason of a fault, which SNS words differently for each action
+ */
+record SubscriptionAttributes(Caller caller, Target<ExchangeDefinition> topic, String prefix) {
+    static final String BINDING_KEY = "BindingKey";
+    static final String RAW = "RawMessageDelivery";
+
+    private static final String FILTER = "FilterPolicy";
+    private static final String SCOPE = "FilterPolicyScope";
+    private static final String REDRIVE = "RedrivePolicy";
+    private static final String TARGET = "deadLetterTargetArn";
+    private static final String ON_BODY = "MessageBody";
+    private static final String ON_ATTRIBUTES = "MessageAttributes";
+    private static final Set<String> SETTABLE = Set.of(RAW, FILTER, SCOPE, REDRIVE);
+    private static final Set<String> UNSUPPORTED = Set.of("DeliveryPolicy", "ReplayPolicy", "SubscriptionRoleArn");
+
+    TopicSubscription changed(TopicSubscription from, Map<String, String> stated) {
+        stated.forEach((name, value) -> {
+            if (UNSUPPORTED.contains(name) ? !value.isEmpty() : !SETTABLE.contains(name)) {
+                throw wrong(
+                        UNSUPPORTED.contains(name)
+                                ? name + ": it is not supported"
+                                : prefix.isEmpty() ? "AttributeName" : "Unknown attribute " + name);
+            }
+        });
+        boolean onBody = stated.containsKey(SCOPE) ? isOnBody(stated.get(SCOPE)) : from.filtersBody();
+        return new TopicSubscription(
+                from.exchange(),
+                from.queue(),
+                from.origin(),
+                stated.containsKey(RAW) ? isRaw(stated.get(RAW)) : from.raw(),
+                filter(stated.getOrDefault(FILTER, from.filterPolicy()), onBody),
+                onBody,
+                stated.containsKey(REDRIVE) ? redriveQueue(stated.get(REDRIVE), from.queue()) : from.redriveQueue());
+    }
+
+    /** A binding delivers the bare message, and its exchange's type is its only filter. */
+    void requireFitForBinding(Map<String, String> stated) {
+        stated.forEach((name, value) -> {
+            if (!name.equals(BINDING_KEY) && !(name.equals(RAW) ? isRaw(value) : value.isEmpty())) {
+                throw wrong(
+                        name
+                                + ": a subscription with a BindingKey is an AMQP binding, which is raw and has no other attribute");
+            }
+        });
+    }
+
+    void describe(Feed feed, ObjectNode attributes) {
+        attributes.put("ConfirmationWasAuthenticated", true).put("PendingConfirmation", false);
+        if (feed instanceof Binding binding) {
+            attributes.put(RAW, true).put(BINDING_KEY, binding.key());
+        } else if (feed instanceof TopicSubscription subscription) {
+            attributes
+                    .put(RAW, subscription.raw())
+                    .put("SubscriptionPrincipal", subscription.origin().principalArn());
+            if (subscription.filter().isPresent()) {
+                attributes
+                        .put(FILTER, subscription.filterPolicy())
+                        .put(SCOPE, subscription.filtersBody() ? ON_BODY : ON_ATTRIBUTES);
+            }
+            if (!subscription.redriveQueue().isEmpty()) {
+                String arn =
+                        topic.account().queueArn(subscription.redriveQueue()).in(caller.region());
+                attributes.put(
+                        REDRIVE,
+                        JsonNodeFactory.instance.objectNode().put(TARGET, arn).toString());
+            }
+        }
+    }
+
+    /** The own name of a queue that a subscription names. As in SNS, it need not exist yet. */
+    String queueName(Arn arn, String parameter) {
+        if (!arn.account().equals(topic.account().id())) {
+            throw wrong(parameter + " Reason: the queue must be in the topic's account");
+        }
+        if (arn.name().getBytes(UTF_8).length > Resource.MAX_NAME_BYTES) {
+            throw wrong(parameter + " Reason: the queue's name is too long");
+        }
+        return topic.account().queue(arn).map(Listing::name).orElse(arn.name());
+    }
+
+    boolean isFifo(String queue) {
+        return topic.account()
+                .vhost()
+                .queues()
+                .own(queue)
+                .map(listing -> listing.definition().isFifo())
+                .orElse(queue.endsWith(".fifo"));
+    }
+
+    private boolean isRaw(String value) {
+        return Attributes.flag(value)
+                .orElseThrow(() -> wrong(RAW + ": Invalid value [" + value + "]. Must be true or false."));
+    }
+
+    private boolean isOnBody(String scope) {
+        if (!scope.equals(ON_BODY) && !scope.equals(ON_ATTRIBUTES)) {
+            throw wrong(SCOPE + ": Invalid value [" + scope + "]. Please use either MessageBody or MessageAttributes");
+        }
+        return scope.equals(ON_BODY);
+    }
+
+    private String filter(String policy, boolean onBody) {
+        try {
+            return FilterPolicy.checked(policy, onBody);
+        } catch (MalformedException e) {
+            throw wrong(e.text());
+        }
+    }
+
+    private String redriveQueue(String policy, String subscriber) {
+        if (policy.isEmpty()) {
+            return "";
+        }
+        String target = SmallJson.object(policy, Set.of(TARGET), why -> wrong(REDRIVE + ": " + why))
+                .path(TARGET)
+                .asText();
+        String queue = queueName(
+                Arn.parse(Service.SQS, target).orElseThrow(() -> wrong(REDRIVE + ": " + TARGET + " is an invalid arn")),
+                REDRIVE);
+        if (isFifo(subscriber) && !isFifo(queue)) {
+            throw wrong(REDRIVE + ": must use a FIFO queue as DLQ for a FIFO Subscription to a FIFO Topic.");
+        }
+        return queue;
+    }
+
+    private AwsFault wrong(String why) {
+        return AwsFault.invalidParameter(prefix + why);
+    }
+}

@@ -1,0 +1,129 @@
+package io.quayside.sqs.topic;
+
+import io.quayside.core.topology.Profile;
+import io.quayside.mapping.sqs.SqsRules;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Service;
+import io.quayside.sqs.call.Attributes;
+import io.quayside.sqs.call.Caller;
+import io.quayside.sqs.call.Permissions;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+
+/** A topic's attributes, which are kept in its exchange's profile. */
+record TopicAttributes(Profile profile) {
+    static final String FIFO = "FifoTopic";
+
+    private static final String POLICY = "Policy";
+    private static final String DISPLAY_NAME = "DisplayName";
+    private static final String BY_CONTENT = "ContentBasedDeduplication";
+    private static final String SCOPE = "FifoThroughputScope";
+    private static final String MAX_SIZE = "MaximumMessageSize";
+    private static final String KEY_ID = "KmsMasterKeyId";
+    private static final int DEFAULT_MAX_BYTES = 256 * 1024;
+    private static final int MAX_DISPLAY_NAME_LENGTH = 100;
+
+    /** These only say how much of what a role would log, and no role is accepted. */
+    private static final Pattern SAMPLE_RATE =
+            Pattern.compile("(HTTP|Firehose|Lambda|Application|SQS)SuccessFeedbackSampleRate");
+
+    private static final Pattern UNSUPPORTED = Pattern.compile(
+            "(HTTP|Firehose|Lambda|Application|SQS)(Success|Failure)FeedbackRoleArn|DeliveryPolicy|ArchivePolicy|SignatureVersion");
+
+    boolean isFifo() {
+        return profile.attribute(FIFO).equals("true");
+    }
+
+    boolean deduplicatesByContent() {
+        return profile.attribute(BY_CONTENT).equals("true");
+    }
+
+    boolean deduplicatesByGroup() {
+        return profile.attribute(SCOPE).equals("MessageGroup");
+    }
+
+    int maxBytes() {
+        return profile.attribute(MAX_SIZE).isEmpty()
+                ? DEFAULT_MAX_BYTES
+                : Integer.parseInt(profile.attribute(MAX_SIZE));
+    }
+
+    /** With their defaults, but for the policy's. */
+    Map<String, String> shown(Caller caller) {
+        Map<String, String> shown = new TreeMap<>(profile.attributes());
+        shown.putIfAbsent(DISPLAY_NAME, "");
+        shown.put(POLICY, profile.accessPolicy());
+        if (isFifo()) {
+            shown.putIfAbsent(BY_CONTENT, "false");
+        }
+        if (!caller.isStorageEncrypted()) {
+            shown.remove(KEY_ID);
+        }
+        return shown;
+    }
+
+    /** @param wrong makes the fault for a reason, which SNS words differently for each action */
+    TopicAttributes with(String name, String value, Caller caller, Function<String, AwsFault> wrong) {
+        if (name.equals(POLICY)) {
+            return new TopicAttributes(Permissions.withPolicy(Service.SNS, profile, value));
+        }
+        if ((name.equals(BY_CONTENT) || name.equals(SCOPE)) && !isFifo() && !value.equalsIgnoreCase("false")) {
+            throw wrong.apply(name + " can only be set for FIFO topics");
+        }
+        return new TopicAttributes(
+                profile.withAttribute(name, checked(name, value, caller, why -> wrong.apply(name + ": " + why))));
+    }
+
+    /** The value to keep, or empty for none. */
+    private String checked(String name, String value, Caller caller, Function<String, AwsFault> wrong) {
+        Function<String, AwsFault> mustBe = what -> wrong.apply("Invalid value [" + value + "]. Must be " + what + ".");
+        return switch (name) {
+            case DISPLAY_NAME ->
+                Optional.of(value)
+                        .filter(text -> text.length() <= MAX_DISPLAY_NAME_LENGTH && SqsRules.allowsText(text))
+                        .orElseThrow(() -> mustBe.apply("text of at most " + MAX_DISPLAY_NAME_LENGTH + " characters"));
+
+            case BY_CONTENT -> Attributes.flag(value).orElseThrow(() -> mustBe.apply("true or false")) ? "true" : "";
+            case SCOPE ->
+                Optional.of(value)
+                        .filter(Set.of("Topic", "MessageGroup")::contains)
+                        .orElseThrow(() -> mustBe.apply("Topic or MessageGroup"));
+            case MAX_SIZE ->
+                Attributes.number(value, 1024, 1 << 20)
+                        .orElseThrow(() -> mustBe.apply("between 1024 and 1048576"))
+                        .toString();
+            case "TracingConfig" ->
+                Optional.of(value)
+                        .filter(Set.of("", "PassThrough")::contains)
+                        .orElseThrow(() -> wrong.apply("only PassThrough is supported"));
+            case KEY_ID -> {
+                if (!value.isEmpty() && !caller.isStorageEncrypted()) {
+                    throw wrong.apply(Attributes.NOT_ENCRYPTED);
+                }
+                yield Optional.of(value)
+                        .filter(id -> id.length() <= Attributes.MAX_KEY_ID_LENGTH)
+                        .orElseThrow(() -> mustBe.apply("a key's id"));
+            }
+            default -> {
+                if (SAMPLE_RATE.matcher(name).matches()) {
+                    yield value.isEmpty()
+                            ? value
+                            : Attributes.number(value, 0, 100)
+                                    .orElseThrow(() -> mustBe.apply("between 0 and 100"))
+                                    .toString();
+                }
+                if (!UNSUPPORTED.matcher(name).matches()) {
+                    throw AwsFault.invalidParameter("AttributeName");
+                }
+                yield Optional.of(value)
+                        .filter(Set.of("", "{}")::contains)
+                        .map(none -> "")
+                        .orElseThrow(() -> wrong.apply("it is not supported"));
+            }
+        };
+    }
+}

@@ -1,0 +1,99 @@
+package io.quayside.sqs.wire;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.netty.handler.codec.http.FullHttpResponse;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
+import io.quayside.sqs.api.Service;
+
+/** Answers in the Query protocol's XML. */
+public record QueryProtocol(Service service, String action) implements Protocol {
+    /** For a request whose action is not known. */
+    public static final QueryProtocol UNKNOWN = new QueryProtocol(Service.SQS, "");
+
+    @Override
+    public FullHttpResponse success(ObjectNode answer) {
+        String requestId = Responses.newRequestId();
+        Xml xml = new Xml(action + "Response", service.xmlNamespace);
+        if (answer.isEmpty()) {
+            xml.empty(action + "Result");
+        } else {
+            write(xml, action + "Result", answer);
+        }
+        xml.element("ResponseMetadata", () -> xml.text("RequestId", requestId));
+        return Responses.of(200, "text/xml", requestId, xml.finish());
+    }
+
+    @Override
+    public FullHttpResponse failure(AwsFault fault) {
+        AwsError error = fault.error;
+        String requestId = Responses.newRequestId();
+        String message = error == AwsError.NO_SUCH_QUEUE
+                ? "The specified queue does not exist for this wsdl version."
+                : fault.text();
+        Xml xml = new Xml(error == AwsError.NO_ACTION ? error.code(service) : "ErrorResponse", service.xmlNamespace);
+        xml.element(
+                "Error",
+                () -> xml.text("Type", error.blame())
+                        .text("Code", error.code(service))
+                        .text("Message", message));
+        return Responses.of(
+                error.status,
+                "text/xml",
+                requestId,
+                xml.text("RequestId", requestId).finish());
+    }
+
+    private void write(Xml xml, String name, JsonNode value) {
+        if (value.isValueNode()) {
+            xml.text(name, value.asText());
+        } else {
+            xml.element(
+                    name,
+                    () -> value.forEachEntry((member, content) -> {
+                        if (service == Service.SQS) {
+                            writeFlat(xml, member, content);
+                        } else {
+                            writeNested(xml, member, content);
+                        }
+                    }));
+        }
+    }
+
+    /** SQS repeats an element for each item of a list or a map, with nothing around them. */
+    private void writeFlat(Xml xml, String name, JsonNode value) {
+        String item = switch (name) {
+            case "QueueUrls", "queueUrls" -> "QueueUrl";
+            case "Messages" -> "Message";
+            case "Successful" -> action + "ResultEntry";
+            case "Failed" -> "BatchResultErrorEntry";
+            case "Results" -> "ListMessageMoveTasksResultEntry";
+            case "Attributes" -> "Attribute";
+            case "MessageAttributes" -> "MessageAttribute";
+            case "Tags" -> "Tag";
+            default -> name;
+        };
+        if (value.isArray()) {
+            value.forEach(each -> write(xml, item, each));
+        } else if (item.equals(name)) {
+            write(xml, name, value);
+        } else {
+            writeEntries(xml, item, item.equals("Tag") ? "Key" : "Name", "Value", value);
+        }
+    }
+
+    private void writeNested(Xml xml, String name, JsonNode value) {
+        if (value.isArray()) {
+            xml.element(name, () -> value.forEach(each -> write(xml, "member", each)));
+        } else if (name.equals("Attributes")) {
+            xml.element(name, () -> writeEntries(xml, "entry", "key", "value", value));
+        } else {
+            write(xml, name, value);
+        }
+    }
+
+    private void writeEntries(Xml xml, String entry, String keyName, String valueName, JsonNode map) {
+        map.forEachEntry((key, value) -> xml.element(entry, () -> write(xml.text(keyName, key), valueName, value)));
+    }
+}
