@@ -1,16 +1,14 @@
 package io.quayside.interop;
 
-import static java.util.Objects.requireNonNull;
+import static io.quayside.interop.AwsClients.error;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.entry;
 import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.ALL;
 import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.DELAY_SECONDS;
 import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.MAXIMUM_MESSAGE_SIZE;
 import static software.amazon.awssdk.services.sqs.model.QueueAttributeName.VISIBILITY_TIMEOUT;
 
-import io.quayside.examples.Endpoints;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -19,8 +17,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -34,19 +30,9 @@ import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 import software.amazon.awssdk.services.sqs.model.QueueDoesNotExistException;
 import software.amazon.awssdk.services.sqs.model.QueueNameExistsException;
 import software.amazon.awssdk.services.sqs.model.SendMessageBatchRequestEntry;
-import software.amazon.awssdk.services.sqs.model.SqsException;
 
-class SqsTest {
-    private final Endpoints server = QuaysideJar.shared();
-    private final SqsClient sqs = server.sqs().build();
-    private final String name = QuaysideJar.uniqueName();
-    private final String url =
-            sqs.createQueue(request -> request.queueName(name)).queueUrl();
-
-    @AfterEach
-    void close() {
-        sqs.close();
-    }
+class SqsTest extends AsGuest {
+    private final String url = aws.createQueue(name);
 
     static MessageAttributeValue attribute(String type, String text) {
         return MessageAttributeValue.builder().dataType(type).stringValue(text).build();
@@ -63,12 +49,6 @@ class SqsTest {
                         .messageAttributeNames(attributeNames)
                         .messageSystemAttributeNamesWithStrings("All"))
                 .messages();
-    }
-
-    private static String error(ThrowingCallable call) {
-        SqsException refusal = (SqsException) requireNonNull(catchThrowable(call), "no error");
-        return refusal.statusCode() + " " + refusal.awsErrorDetails().errorCode() + " "
-                + refusal.awsErrorDetails().errorMessage();
     }
 
     @Test
@@ -280,5 +260,72 @@ class SqsTest {
 
         assertThat(response.statusCode()).isEqualTo(403);
         assertThat(response.body()).contains("MissingAuthenticationToken");
+    }
+
+    @Test
+    void aHandleWithAnyCharacterChangedIsRefused() {
+        send("a", Map.of());
+        Message message = receive(0).get(0);
+        for (int i = 0; i < message.receiptHandle().length(); i++) {
+            char[] handle = message.receiptHandle().toCharArray();
+            handle[i] = handle[i] == 'A' ? 'B' : 'A';
+            assertThat(error(() -> aws.delete(
+                            url,
+                            message.toBuilder()
+                                    .receiptHandle(new String(handle))
+                                    .build())))
+                    .startsWith("404 ReceiptHandleIsInvalid");
+        }
+
+        assertThat(error(() -> aws.delete(aws.createQueue(name + "-other"), message)))
+                .startsWith("404 ReceiptHandleIsInvalid");
+        assertThat(aws.attributes(url)).containsEntry("ApproximateNumberOfMessagesNotVisible", "1");
+    }
+
+    @Test
+    void aTraceHeaderHasItsOwnDigestAndReachesOtherDoors() throws Exception {
+        var header = software.amazon.awssdk.services.sqs.model.MessageSystemAttributeValue.builder()
+                .dataType("String")
+                .stringValue("Root=1-2-3")
+                .build();
+
+        var sent = sqs.sendMessage(request -> request.queueUrl(url)
+                .messageBody("a")
+                .messageSystemAttributesWithStrings(Map.of("AWSTraceHeader", header)));
+
+        assertThat(sent.md5OfMessageSystemAttributes()).isEqualTo("3f71502e2b401dca4ffefa0d1f324c78");
+        assertThat(sent.md5OfMessageAttributes()).isNull();
+        Message received = receive(0).get(0);
+        assertThat(received.attributesAsStrings()).containsEntry("AWSTraceHeader", "Root=1-2-3");
+        aws.changeVisibility(url, received, 0);
+        assertThat(channel.basicGet(name, true).getProps().getHeaders().get("x-amzn-trace-id"))
+                .hasToString("Root=1-2-3");
+    }
+
+    @Test
+    void tagsAreAddedReplacedAndRemoved() {
+        sqs.tagQueue(request -> request.queueUrl(url).tags(Map.of("a", "1", "b", "2")));
+        sqs.tagQueue(request -> request.queueUrl(url).tags(Map.of("a", "3", "c", "")));
+        sqs.untagQueue(request -> request.queueUrl(url).tagKeys("b", "missing"));
+
+        assertThat(sqs.listQueueTags(request -> request.queueUrl(url)).tags()).isEqualTo(Map.of("a", "3", "c", ""));
+        assertThat(error(
+                        () -> sqs.createQueue(request -> request.queueName(name).tags(Map.of("a", "4")))))
+                .endsWith("a different value for tags");
+    }
+
+    @Test
+    void aPurgeEmptiesTheQueueOfEveryKindOfMessage() {
+        send("received", Map.of());
+        receive(0);
+        send("ready", Map.of());
+        aws.set(url, "DelaySeconds", "900");
+        send("delayed", Map.of());
+
+        sqs.purgeQueue(request -> request.queueUrl(url));
+
+        assertThat(Stream.of("", "NotVisible", "Delayed")
+                        .map(kind -> aws.attributes(url).get("ApproximateNumberOfMessages" + kind)))
+                .containsOnly("0");
     }
 }

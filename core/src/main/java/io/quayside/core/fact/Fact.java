@@ -47,7 +47,11 @@ public sealed interface Fact {
     record Unsubscribed(String exchange, String queue) implements Fact {}
 
     /** @param key a digest of what the client names the request by */
-    record Remembered(Resource owner, UUID key, long until, Memo memo) implements Fact {}
+    record Remembered(Resource owner, UUID key, long until, Memo memo) implements Fact {
+        public Remembered ownedBy(Resource heir) {
+            return new Remembered(heir, key, until, memo);
+        }
+    }
 
     /** A new task, or how far the queue's latest has come. */
     record MoveRecorded(long queueId, MoveTask task) implements Fact {}

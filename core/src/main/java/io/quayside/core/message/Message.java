@@ -157,9 +157,34 @@ public record Message(
                 body);
     }
 
-    /** As it leaves {@code queue}: a notice that many subscribers share becomes that queue's own. */
+    /**
+     * As it leaves {@code queue}. A notice that many subscribers share becomes that queue's own. What SQS sent has the
+     * queue's present name as its key, since consumers such as Celery send a retry there.
+     */
     public Message leaving(String queue) {
-        return notice != null && notice.subscriber().isEmpty() ? with(notice.forSubscriber(queue)) : this;
+        if (notice != null && notice.subscriber().isEmpty()) {
+            return with(notice.forSubscriber(queue));
+        }
+        boolean isRenamed = format == Format.SQS
+                && route.exchange().isEmpty()
+                && !route.key().equals(queue);
+        return isRenamed ? along(Route.toQueue(queue)) : this;
+    }
+
+    private Message along(Route newRoute) {
+        return new Message(
+                uuid,
+                arrivedAt,
+                format,
+                persistent,
+                priority,
+                ttlMillis,
+                newRoute,
+                deaths,
+                delayServed,
+                notice,
+                head,
+                body);
     }
 
     /** The same message in other words, which need no envelope. */

@@ -1,5 +1,6 @@
 package io.quayside.core.queue;
 
+import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.Set;
 import java.util.TreeSet;
@@ -7,7 +8,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The entries of one lane that share a group. */
 final class Group {
-    private static final int HEAP_BYTES = 280;
+    static final Comparator<Group> BY_TURN = Comparator.comparingLong(group -> group.turn);
+
+    private static final int HEAP_BYTES = 296;
 
     final long key;
 
@@ -29,6 +32,11 @@ final class Group {
 
     long turn;
 
+    /** How many more deliveries keep that turn, while they come from the page that ends with {@link #runEnd}. */
+    int run;
+
+    long runEnd;
+
     /** What the depot has been told that it takes. */
     int countedBytes;
 
@@ -46,6 +54,10 @@ final class Group {
     boolean hasOffer() {
         Entry first = heldFirst();
         return first == null ? !paged.isEmpty() : first.state == Entry.State.READY;
+    }
+
+    boolean keepsItsTurn() {
+        return run > 0 && !paged.isEmpty() && paged.first() <= runEnd;
     }
 
     boolean isEmpty() {

@@ -2,11 +2,11 @@ package io.quayside.core.queue;
 
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +19,12 @@ import org.jspecify.annotations.Nullable;
 final class Groups {
     static final int ENOUGH_OPEN = 10_000;
 
+    /**
+     * With more groups than this, their pages may not all fit in memory. A group then takes a run of this many from a
+     * page that was read for it, or each delivery would cost the reading and writing of a page.
+     */
+    private static final int RUN = 64;
+
     private static final int READ_AHEAD = 1024;
     private static final int READ_AHEAD_IN_GROUP = 10;
 
@@ -27,7 +33,7 @@ final class Groups {
     private final Map<Long, Group> byKey = new HashMap<>();
 
     /** Those with something for anyone, the next one first. */
-    private final Set<Group> open = new LinkedHashSet<>();
+    private final Set<Group> open = new TreeSet<>(Group.BY_TURN);
 
     /** Those with something for their claimant alone. */
     private final Map<Object, Set<Group>> claimed = new HashMap<>();
@@ -69,6 +75,10 @@ final class Groups {
             }
             Page page = lane.pageThatMayHold(group.paged.first());
             if (page != null && page.isOnDiskOnly()) {
+                if (byKey.size() > RUN && !group.keepsItsTurn()) {
+                    group.run = RUN;
+                    group.runEnd = page.lastId;
+                }
                 wanted = page;
                 return null;
             }
@@ -188,6 +198,7 @@ final class Groups {
         Group group = groupOf(entry);
         leaveRota(group);
         group.claimant = taker;
+        group.run = Math.max(0, group.run - 1);
     }
 
     /** To be called once an entry's change is complete, so that its group keeps its turn if it can. */
@@ -206,9 +217,9 @@ final class Groups {
         if (group.rota == null && group.hasOffer()) {
             group.rota = group.claimant == null
                     ? open
-                    : claimed.computeIfAbsent(group.claimant, first -> new LinkedHashSet<>());
+                    : claimed.computeIfAbsent(group.claimant, first -> new TreeSet<>(Group.BY_TURN));
+            group.turn = group.keepsItsTurn() ? group.turn : ++lastTurn;
             group.rota.add(group);
-            group.turn = ++lastTurn;
             lane.depot.events.stirred(lane.queue);
         }
         lane.depot.indexBytes += group.heapBytes() - group.countedBytes;

@@ -248,6 +248,7 @@ public final class Queue {
             pages().forEach(Page::watchExpiry);
             held.values().stream()
                     .filter(entry -> entry.state == State.READY)
+                    .sorted(Entry.BY_ID)
                     .toList()
                     .forEach(entry -> move(entry, State.READY));
         }
@@ -345,7 +346,8 @@ public final class Queue {
             checkpoint.facts().addAll(List.of(declaration, exposure));
         }
         lanes.values().forEach(lane -> lane.keep(checkpoint, overflow));
-        held.values().forEach(entry -> entry.keep(checkpoint));
+        // In order, so that leases which end together still do so in order after a restart.
+        held.values().stream().sorted(Entry.BY_ID).forEach(entry -> entry.keep(checkpoint));
         if (retired && definition().survivesRestart()) {
             checkpoint.facts().add(new Fact.QueueRetired(id(), List.copyOf(held.keySet())));
         }

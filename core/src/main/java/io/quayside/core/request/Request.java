@@ -107,6 +107,9 @@ public sealed interface Request<R> {
 
     record Unsubscribe(TopicSubscription subscription) implements Request<Done>, OfAws {}
 
+    record FindSubscription(String exchange, String queue)
+            implements Request<Optional<TopicSubscription>>, Looking, OfAws {}
+
     record FindFeed(String exchange, UUID id) implements Request<Optional<Feed>>, Looking, OfAws {}
 
     record CountFeeds(String exchange) implements Request<Long>, Looking, OfAws {}

@@ -1,17 +1,12 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.fact.Fact;
-import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Revision;
-import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
-import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.Resource;
-import java.util.List;
-import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.Optional;
 
 /** Takes each request that only SQS and SNS make, other than about single leases, to those who decide on it. */
 record AwsDesk(
@@ -34,7 +29,11 @@ record AwsDesk(
             new Peeking(call.as(peek), lookup.queue(peek.queue(), holder), peek.messageId(), ledger, reads, deliveries)
                     .start();
         } else if (request instanceof Request.ListDeadLetterSources list) {
-            call.as(list).answerAfterAll(deadLetterSources(lookup.queue(list.queue(), holder)), ledger);
+            call.as(list)
+                    .answerAfterAll(
+                            names.deadLetterSources(
+                                    lookup.queue(list.queue(), holder).name()),
+                            ledger);
         } else if (request instanceof Request.StartMove start) {
             call.as(start).answerAfterAll(moving.start(start, holder), ledger);
         } else if (request instanceof Request.CancelMove cancel) {
@@ -46,6 +45,13 @@ record AwsDesk(
         } else if (request instanceof Request.Unsubscribe unsubscribe) {
             topics.unsubscribe(unsubscribe.subscription());
             call.as(unsubscribe).answerAfterAll(Request.Done.DONE, ledger);
+        } else if (request instanceof Request.FindSubscription find) {
+            call.as(find)
+                    .answerAfterAll(
+                            Optional.ofNullable(lookup.exchange(find.exchange())
+                                    .subscriptions()
+                                    .of(find.queue())),
+                            ledger);
         } else if (request instanceof Request.FindFeed find) {
             call.as(find).answerAfterAll(topics.find(find), ledger);
         } else if (request instanceof Request.CountFeeds count) {
@@ -76,23 +82,5 @@ record AwsDesk(
         }
         ledger.profile(resource, revision.to());
         return true;
-    }
-
-    /** The queues that redrive to it, or whose dead-letter exchange is bound to it. */
-    private List<String> deadLetterSources(Queue target) {
-        Set<String> bound = names.bindingsTo(target.definition().resource()).stream()
-                .map(Binding::exchange)
-                .collect(Collectors.toSet());
-        return names.queues().stream()
-                .filter(source -> !source.isRetired() && !source.definition().exclusive())
-                .filter(source -> {
-                    QueueRules rules = source.rules();
-                    return target.name().equals(rules.redriveQueue())
-                            || bound.contains(rules.deadLetterExchange())
-                            || ("".equals(rules.deadLetterExchange())
-                                    && target.name().equals(rules.deadLetterKey()));
-                })
-                .map(Queue::name)
-                .toList();
     }
 }

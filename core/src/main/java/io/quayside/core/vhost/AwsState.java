@@ -79,8 +79,8 @@ final class AwsState {
     void rename(QueueDefinition from, QueueDefinition to) {
         Optional.ofNullable(profiles.remove(from.resource())).ifPresent(kept -> profiles.put(to.resource(), kept));
         memos.rename(from.resource(), to.resource());
-        list(to);
         queues.remove(from.name());
+        list(to);
     }
 
     void forget(Queue queue) {

@@ -2,6 +2,7 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.fact.Fact;
 import io.quayside.core.message.Death;
+import io.quayside.core.message.Message;
 import io.quayside.core.queue.Body;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
@@ -124,14 +125,30 @@ final class DeadLetters {
             if (!next.isStillThere()) {
                 dying.remove();
             } else if (body != null) {
-                dying.remove();
-                ledger.settle(next.queue(), next.entry());
-                forwarding.forward(next.queue(), body.message(), next.reason(), next.deliveries());
-                deleteIfRetiredAndEmpty(next.queue());
+                forward(dying.remove(), body.message());
             } else {
                 read();
             }
         }
+    }
+
+    /** The queue's rules may have changed since the message died, and must not cost it its life. */
+    private void forward(Dying letter, Message message) {
+        Queue queue = letter.queue();
+        Entry entry = letter.entry();
+        if (letter.reason() == Death.Reason.DELIVERY_LIMIT
+                && entry.failures() < queue.rules().deliveryLimit()
+                && !queue.isRetired()) {
+            ledger.giveBack(queue, entry, entry.failures() + 1);
+            return;
+        }
+        ledger.settle(queue, entry);
+        if (Forwarding.keepsDeadLetters(queue, letter.reason())) {
+            forwarding.forward(queue, message, letter.reason(), letter.deliveries());
+        } else {
+            forwarding.park(queue, message.leaving(queue.name()), Death.Reason.UNROUTABLE);
+        }
+        deleteIfRetiredAndEmpty(queue);
     }
 
     private void read() {

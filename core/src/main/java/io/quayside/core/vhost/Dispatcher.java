@@ -243,8 +243,8 @@ final class Dispatcher {
     /** Null if nothing can go out now. Whatever stands in the way stirs the line again when it has passed. */
     private @Nullable Offer offer(Taker taker) {
         Line line = taker.line;
-        sortAhead(line);
         Entry entry = taker.next();
+        sortAhead(line);
         if (entry == null) {
             readPage(line);
             return null;

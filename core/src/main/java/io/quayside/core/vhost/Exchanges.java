@@ -19,7 +19,7 @@ import java.util.Map;
 
 /** Decides on requests about exchanges and bindings. */
 record Exchanges(Namespace names, Ledger ledger, Lookup lookup, Adoption adoption) {
-    void declare(ExchangeDefinition definition) {
+    void declare(ExchangeDefinition definition, Holder asker) {
         lookup.refuseDefaultExchange(definition.name());
         String described = lookup.describe(definition.resource());
         Exchange existing = names.exchange(definition.name());
@@ -29,14 +29,16 @@ record Exchanges(Namespace names, Ledger ledger, Lookup lookup, Adoption adoptio
         }
         Declarations.refuseReservedName(definition.resource());
         Declarations.check(definition, described);
-        Exchange topic = existing != null ? existing : adoption.strayFor(definition);
+        Exchange topic = existing != null ? existing : adoption.strayFor(definition, asker);
         if (topic == null) {
             create(definition);
             return;
         }
-        create(Equivalence.decide(topic, definition, described));
+        ExchangeDefinition decided = Equivalence.decide(topic, definition, described);
         if (existing == null) {
-            adoption.handOver(topic, definition.resource());
+            adoption.handOver(topic, decided.resource(), () -> create(decided));
+        } else {
+            create(decided);
         }
     }
 

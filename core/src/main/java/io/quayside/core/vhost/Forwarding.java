@@ -100,7 +100,7 @@ record Forwarding(Routing routing, Admission admission, Enqueuing enqueuing, Que
         return verdict.full();
     }
 
-    private void park(Queue from, Message message, Death.Reason reason) {
+    void park(Queue from, Message message, Death.Reason reason) {
         Queue parked = queues.parked();
         enqueuing.store(
                 message.deadLettered(from.name(), reason, 0, Route.toQueue(parked.name()), timers.now()),

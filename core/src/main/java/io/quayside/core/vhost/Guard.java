@@ -41,10 +41,7 @@ record Guard(Namespace names, Lookup lookup) {
         } else if (request instanceof Request.Send send) {
             send(send.message().route().key(), call);
         } else if (request instanceof Request.StartMove move) {
-            need(READ, Resource.queue(move.queue()), call);
-            if (!move.destination().isEmpty()) {
-                send(move.destination(), call);
-            }
+            move(move, call);
         } else if (request instanceof Request.Taking taking) {
             need(READ, Resource.queue(taking.queue()), call);
         } else if (request instanceof Request.Looking || request instanceof Request.ConsumeReplies) {
@@ -93,6 +90,18 @@ record Guard(Namespace names, Lookup lookup) {
     private void send(String queue, Call<?> call) {
         if (!call.principal().may(WRITE, DEFAULT_EXCHANGE.name())) {
             need(WRITE, Resource.queue(queue), call);
+        }
+    }
+
+    private void move(Request.StartMove move, Call<?> call) {
+        need(READ, Resource.queue(move.queue()), call);
+        if (!move.destination().isEmpty()) {
+            send(move.destination(), call);
+        } else if (move.queue().equals(QueueDefinition.PARKED)) {
+            // What is parked may have come from any queue.
+            need(WRITE, DEFAULT_EXCHANGE, call);
+        } else {
+            names.deadLetterSources(move.queue()).forEach(origin -> send(origin, call));
         }
     }
 

@@ -77,7 +77,7 @@ record Importing(
                     .forEach(key -> leftOut.add("the key '" + key + "' of " + described + ": it is not supported"));
         }
         for (ExchangeDefinition exchange : topology.exchanges()) {
-            attempt(lookup.describe(exchange.resource()), leftOut, () -> exchanges.declare(exchange));
+            attempt(lookup.describe(exchange.resource()), leftOut, () -> exchanges.declare(exchange, asker));
         }
         for (QueueDefinition queue : topology.queues()) {
             attempt(lookup.describe(queue.resource()), leftOut, () -> queues.declare(queue, asker));

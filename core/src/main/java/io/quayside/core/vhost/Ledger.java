@@ -110,9 +110,13 @@ final class Ledger {
 
     /** Gives the entry's current lease a deadline. */
     void lease(Queue queue, Entry entry, long millis) {
+        lease(queue, entry, entry.token(), millis);
+    }
+
+    void lease(Queue queue, Entry entry, long token, long millis) {
         long firstLeasedAt = entry.firstLeasedAt() == 0 ? timers.now() : entry.firstLeasedAt();
         record(
-                new Fact.Leased(queue.id(), entry.id(), entry.token(), timers.now() + millis, firstLeasedAt),
+                new Fact.Leased(queue.id(), entry.id(), token, timers.now() + millis, firstLeasedAt),
                 queue.stores(entry));
     }
 

@@ -1,5 +1,7 @@
 package io.quayside.core.vhost;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Digests;
 import io.quayside.core.binary.Encoder;
@@ -8,10 +10,10 @@ import io.quayside.core.fact.Memo;
 import io.quayside.core.topology.Resource;
 import java.time.Duration;
 import java.util.HashMap;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +28,12 @@ final class Memos {
     /** The oldest first. */
     private final Map<Resource, Map<UUID, Fact.Remembered>> byOwner = new HashMap<>();
 
+    /** Those of receives, by their first message. One is of no use once that is gone, or is in a later receive. */
+    private final Map<Held, Fact.Remembered> receives = new HashMap<>();
+
     private long count;
+
+    private record Held(long queueId, long messageId) {}
 
     /** A digest that nobody can find two inputs for, since a collision would drop a message. */
     static UUID key(String... parts) {
@@ -41,32 +48,40 @@ final class Memos {
     }
 
     void apply(Fact.Remembered fact) {
-        Map<UUID, Fact.Remembered> memos = byOwner.computeIfAbsent(fact.owner(), first -> new LinkedHashMap<>());
-        count += memos.remove(fact.key()) == null ? 1 : 0;
-        memos.put(fact.key(), fact);
+        Optional.ofNullable(byOwner.getOrDefault(fact.owner(), Map.of()).get(fact.key()))
+                .ifPresent(this::forget);
+        firstHeld(fact).ifPresent(held -> {
+            forgetReceiveOf(held.queueId(), held.messageId());
+            receives.put(held, fact);
+        });
+        byOwner.computeIfAbsent(fact.owner(), first -> new LinkedHashMap<>()).put(fact.key(), fact);
+        count++;
+    }
+
+    void forgetReceiveOf(long queueId, long messageId) {
+        if (!receives.isEmpty()) {
+            Optional.ofNullable(receives.get(new Held(queueId, messageId))).ifPresent(this::forget);
+        }
     }
 
     /** That needs no fact, since {@link #find} goes by the time. */
     void forgetExpired(long now) {
-        for (Map<UUID, Fact.Remembered> memos : byOwner.values()) {
-            for (Iterator<Fact.Remembered> oldest = memos.values().iterator();
-                    oldest.hasNext() && oldest.next().until() <= now;
-                    count--) {
-                oldest.remove();
-            }
-        }
-        byOwner.values().removeIf(Map::isEmpty);
+        byOwner.values().stream()
+                .flatMap(memos -> memos.values().stream().takeWhile(fact -> fact.until() <= now))
+                .toList()
+                .forEach(this::forget);
     }
 
     void forget(Resource owner) {
-        count -= byOwner.getOrDefault(owner, Map.of()).size();
-        byOwner.remove(owner);
+        of(owner).forEach(this::forget);
+    }
+
+    List<Fact.Remembered> of(Resource owner) {
+        return List.copyOf(byOwner.getOrDefault(owner, Map.of()).values());
     }
 
     void rename(Resource from, Resource to) {
-        byOwner.getOrDefault(from, Map.of())
-                .values()
-                .forEach(fact -> apply(new Fact.Remembered(to, fact.key(), fact.until(), fact.memo())));
+        of(from).forEach(fact -> apply(fact.ownedBy(to)));
         forget(from);
     }
 
@@ -76,5 +91,21 @@ final class Memos {
 
     long heapBytes() {
         return count * HEAP_BYTES;
+    }
+
+    private void forget(Fact.Remembered fact) {
+        Map<UUID, Fact.Remembered> memos = requireNonNull(byOwner.get(fact.owner()));
+        memos.remove(fact.key());
+        if (memos.isEmpty()) {
+            byOwner.remove(fact.owner());
+        }
+        firstHeld(fact).ifPresent(receives::remove);
+        count--;
+    }
+
+    private static Optional<Held> firstHeld(Fact.Remembered fact) {
+        return fact.memo() instanceof Memo.OfReceive receive
+                ? receive.receipts().stream().findFirst().map(first -> new Held(first.queueId(), first.messageId()))
+                : Optional.empty();
     }
 }

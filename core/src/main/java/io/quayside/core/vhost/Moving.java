@@ -1,12 +1,11 @@
 package io.quayside.core.vhost;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.core.fact.Fact;
 import io.quayside.core.message.Message;
 import io.quayside.core.queue.Body;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.MoveTask;
 import io.quayside.core.request.MoveTask.Status;
@@ -16,6 +15,7 @@ import io.quayside.core.time.Timers;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.BooleanSupplier;
 import java.util.random.RandomGenerator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,10 +34,11 @@ record Moving(
         Reads reads,
         Courier courier,
         Timers timers,
-        RandomGenerator random) {
+        RandomGenerator random,
+        BooleanSupplier isAlarmed) {
     private static final int MESSAGES_A_SLICE = 1024;
     private static final int BYTES_A_SLICE = 1 << 20;
-    private static final long WAIT_FOR_ROOM_MILLIS = 1000;
+    private static final long WAIT_MILLIS = 1000;
 
     MoveTask start(Request.StartMove request, Holder asker) {
         Queue source = lookup.queue(request.queue(), asker);
@@ -92,12 +93,16 @@ record Moving(
     }
 
     private void slice(Queue source, MoveTask task) {
+        if (isAlarmed.getAsBoolean()) {
+            goOn(source, task.id(), WAIT_MILLIS);
+            return;
+        }
         long left = task.toMove() - task.moved();
         long most = Math.min(left, task.perSecond() == 0 ? MESSAGES_A_SLICE : task.perSecond());
         long moved = 0;
         Status status = Status.RUNNING;
         for (long bytes = 0; moved < most && bytes < BYTES_A_SLICE; moved++) {
-            Entry entry = source.front();
+            Entry entry = next(source);
             Body body = entry == null ? null : depot.bodies().get(entry.id());
             if (entry == null || body == null) {
                 break;
@@ -141,19 +146,29 @@ record Moving(
         return message.deaths().isEmpty() ? null : message.deaths().get(0).queue();
     }
 
-    /** Reads what the next slice needs, or waits for room at the destination. */
+    /** From a FIFO queue it takes what a consumer could, so that nothing overtakes a message that is in flight. */
+    private @Nullable Entry next(Queue source) {
+        return source.rules().fifo() ? source.nextFor(this, false) : source.front();
+    }
+
+    /** Reads what the next slice needs, or waits for room at the destination, or for a group to be free. */
     private void unblock(Queue source, UUID id) {
-        Entry front = source.front();
-        if (front == null) {
-            reads.page(requireNonNull(source.frontPage()), () -> step(source, id));
-        } else if (depot.bodies().get(front.id()) == null) {
+        boolean fifo = source.rules().fifo();
+        Entry front = next(source);
+        Page page = fifo ? Optional.ofNullable(source.pageToRead()).orElseGet(source::sortAhead) : source.frontPage();
+        if (front == null && page != null) {
+            reads.page(page, () -> step(source, id));
+        } else if (front != null && depot.bodies().get(front.id()) == null) {
             source.pin(front);
-            reads.bodies(() -> Stream.concat(Stream.of(front), source.oldest()), source, unreadable -> {
-                Reads.setAsideIfAmong(source, front, unreadable);
-                step(source, id);
-            });
+            reads.bodies(
+                    () -> Stream.concat(Stream.of(front), fifo ? source.upcoming() : source.oldest()),
+                    source,
+                    unreadable -> {
+                        Reads.setAsideIfAmong(source, front, unreadable);
+                        step(source, id);
+                    });
         } else {
-            goOn(source, id, WAIT_FOR_ROOM_MILLIS);
+            goOn(source, id, WAIT_MILLIS);
         }
     }
 

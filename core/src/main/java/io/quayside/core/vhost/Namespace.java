@@ -28,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -289,6 +290,23 @@ final class Namespace {
 
     List<Binding> bindingsTo(Resource destination) {
         return List.copyOf(bindingsByDestination.getOrDefault(destination, Set.of()));
+    }
+
+    /** The names of the queues that redrive to this one, or whose dead-letter exchange is bound to it. */
+    List<String> deadLetterSources(String target) {
+        Set<String> bound = bindingsTo(Resource.queue(target)).stream()
+                .map(Binding::exchange)
+                .collect(Collectors.toSet());
+        return queues().stream()
+                .filter(source -> !source.isRetired() && !source.definition().exclusive())
+                .filter(source -> {
+                    QueueRules rules = source.rules();
+                    return target.equals(rules.redriveQueue())
+                            || bound.contains(rules.deadLetterExchange())
+                            || ("".equals(rules.deadLetterExchange()) && target.equals(rules.deadLetterKey()));
+                })
+                .map(Queue::name)
+                .toList();
     }
 
     @Nullable

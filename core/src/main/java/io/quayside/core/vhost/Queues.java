@@ -47,8 +47,9 @@ record Queues(
             return declareParked(received);
         }
         Declarations.refuseReservedName(received.resource());
-        Queue queue =
-                names.has(received.resource()) ? lookup.queue(received.name(), asker) : adoption.strayFor(received);
+        Queue queue = names.has(received.resource())
+                ? lookup.queue(received.name(), asker)
+                : adoption.strayFor(received, asker);
         if (queue == null) {
             return create(received, asker);
         }

@@ -111,7 +111,7 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
             // The delivery goes on after all, and will be counted again if it fails.
             ledger.giveBack(queue, entry, Math.max(0, entry.failures() - 1));
         }
-        ledger.lease(queue, entry, request.leaseMillis());
+        ledger.lease(queue, entry, isLeased ? entry.token() : request.receipt().token(), request.leaseMillis());
     }
 
     private static Refusal expired() {

@@ -2,6 +2,7 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
+import io.quayside.core.routing.Exchange;
 import io.quayside.core.routing.Subscriptions;
 import io.quayside.core.topology.Feed;
 import io.quayside.core.topology.TopicSubscription;
@@ -44,8 +45,18 @@ record Topics(Namespace names, Ledger ledger, Lookup lookup, Exchanges exchanges
 
     Optional<Feed> find(Request.FindFeed request) {
         return Optional.ofNullable(names.exchange(request.exchange()))
-                .map(exchange -> exchange.feeds().get(request.id()))
+                .flatMap(exchange -> Optional.ofNullable(exchange.feeds().get(request.id()))
+                        .or(() -> madeUnderAlias(exchange, request.id())))
                 .filter(this::isShown);
+    }
+
+    /** A subscription's id follows from its queue's name, which was the alias if the queue has been adopted since. */
+    private Optional<Feed> madeUnderAlias(Exchange exchange, UUID id) {
+        return exchange.subscriptions().all().stream()
+                .filter(each -> TopicSubscription.idFor(names.aws().queues.shownName(each.queue()))
+                        .equals(id))
+                .map(Feed.class::cast)
+                .findFirst();
     }
 
     long count(String exchange) {

@@ -41,7 +41,7 @@ record TopologyDesk(
     /** The requests whose only answer is that they are done. */
     private void perform(Request<?> request, Holder holder) {
         if (request instanceof Request.DeclareExchange declare) {
-            exchanges.declare(declare.definition());
+            exchanges.declare(declare.definition(), holder);
         } else if (request instanceof Request.InspectExchange inspect) {
             lookup.exchange(inspect.name());
         } else if (request instanceof Request.DeleteExchange delete) {

@@ -25,6 +25,7 @@ final class VhostState {
             enqueue(enqueued);
         } else if (fact instanceof Fact.Settled settled) {
             names.known(settled.queueId()).settle(settled.messageId());
+            names.aws().memos.forgetReceiveOf(settled.queueId(), settled.messageId());
         } else if (fact instanceof Fact.Leased leased) {
             names.known(leased.queueId()).lease(leased);
         } else if (fact instanceof Fact.Returned returned) {

@@ -89,8 +89,18 @@ final class Writer implements Depot.Events {
         Settling settling = new Settling(ledger, lookup, lines, deadLetters, trimming, timers);
         Transactions transactions = new Transactions(lookup, routing, publishing, admission, settling, depot);
 
-        this.moving =
-                new Moving(names, ledger, lookup, admission, enqueuing, depot, reads, courier, timers, setup.random());
+        this.moving = new Moving(
+                names,
+                ledger,
+                lookup,
+                admission,
+                enqueuing,
+                depot,
+                reads,
+                courier,
+                timers,
+                setup.random(),
+                () -> alarm != null);
         Topics topics = new Topics(names, ledger, lookup, exchanges);
         AwsDesk aws = new AwsDesk(names, ledger, lookup, queues, idleQueues, topics, moving, reads, deliveries);
         this.desk = new Desk(

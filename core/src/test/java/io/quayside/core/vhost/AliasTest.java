@@ -10,6 +10,7 @@ import io.quayside.core.request.Request;
 import io.quayside.core.topology.Dialect;
 import io.quayside.core.topology.Listing;
 import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.TopicSubscription;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -76,6 +77,8 @@ class AliasTest extends RigTest {
         rig.publish("source", "redriven");
         rig.receive("source", 1, 0);
         assertThat(rig.queues()).containsExactly("a-b", "source");
+        assertThat(rig.ask(new Request.FindFeed("t", TopicSubscription.idFor("a-b"))))
+                .isPresent();
         List<Delivery> all = rig.drain("a.b");
         assertThat(bodies(all)).containsExactly("early", "subscribed", "redriven");
         assertThat(all).extracting(Delivery::dialect).containsOnly(Dialect.CELERY);

@@ -3,6 +3,8 @@ package io.quayside.core.vhost;
 import static io.quayside.core.vhost.Rig.bodies;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.fact.Fact;
+import io.quayside.core.fact.Memo;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.queue.MemoryBudget;
@@ -15,9 +17,11 @@ import io.quayside.core.request.Request;
 import io.quayside.core.request.Sent;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.Resource;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -261,5 +265,41 @@ class FifoTest extends RigTest {
         rig.declare("plain");
 
         assertRefused(Refusal.Reason.CONFLICT, "x-fifo", () -> rig.declare("plain", QueueSetting.FIFO, true));
+    }
+
+    @Test
+    void aGroupKeepsItsOrderIntoADeadLetterQueueAndBackThroughARestart() throws Exception {
+        rig.declare("dead", QueueSetting.FIFO, true);
+        rig.configure("q", QueueSetting.REDRIVE_QUEUE, "dead", QueueSetting.MAX_RECEIVE_COUNT, 1);
+        rig.publish("dead", numbers(0, 12).toArray(String[]::new));
+        rig.drain("dead");
+        List<String> sent = numbers(0, 8).stream().map(n -> "a" + n).toList();
+        send(sent.toArray(String[]::new));
+        rig.receive("q", 10, 1000);
+        rig.restart();
+        rig.pass(1000);
+
+        Delivery inFlight = rig.receive("dead", 1, 5000).get(0);
+        rig.ask(new Request.StartMove("dead", "", 0));
+        rig.pass(1);
+        assertThat(rig.status("q").ready()).isZero();
+        rig.ask(new Request.Delete("dead", inFlight.receipt()));
+        Stream.of(1000, 1, 1).forEach(rig::pass);
+
+        assertThat(bodies(rig.drain("q"))).isEqualTo(sent.subList(1, 8));
+    }
+
+    @Test
+    void anAttemptIsForgottenWithItsMessages() {
+        Memos memos = new Memos();
+        Fact.Remembered first = new Fact.Remembered(
+                Resource.queue("q"), new UUID(0, 1), 1, new Memo.OfReceive(List.of(new Receipt(1, 7, 1)), 1));
+        memos.apply(first);
+        long one = memos.heapBytes();
+
+        memos.apply(new Fact.Remembered(first.owner(), new UUID(0, 2), 1, first.memo()));
+        assertThat(memos.heapBytes()).isEqualTo(one).isPositive();
+        memos.forgetReceiveOf(1, 7);
+        assertThat(memos.heapBytes()).isZero();
     }
 }

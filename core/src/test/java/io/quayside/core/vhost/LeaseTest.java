@@ -82,6 +82,18 @@ class LeaseTest extends RigTest {
     }
 
     @Test
+    void whoeverTakesALeaseUpAgainCanSettleIt() {
+        rig.publish("q", "a");
+        Receipt earlier = rig.receive("q", 1, 0).get(0).receipt();
+        rig.receive("q", 1, 0);
+
+        rig.ask(new Request.Extend("q", earlier, 1000));
+        rig.ask(new Request.Delete("q", earlier));
+
+        assertThat(rig.status("q").leased()).isZero();
+    }
+
+    @Test
     void aLeaseLastsTwelveHoursAtMostHoweverItIsExtended() {
         rig.publish("q", "a");
         Receipt receipt = rig.receive("q", 1, 60_000).get(0).receipt();

@@ -3,15 +3,20 @@ package io.quayside.core.vhost;
 import static io.quayside.core.vhost.Rig.bodies;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.message.Value;
 import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Alarm;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.MoveTask;
 import io.quayside.core.request.MoveTask.Status;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
+import io.quayside.core.request.Revision;
+import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueSetting;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -143,5 +148,42 @@ class RedriveTest extends RigTest {
 
         assertThat(latest().status()).isEqualTo(Status.NO_DESTINATION);
         assertThat(bodies(rig.drain("dead"))).containsExactly("b");
+    }
+
+    @Test
+    void aMessageStaysIfItsPolicyIsRemovedOnItsWayOut() throws Exception {
+        rig.configure("q", QueueSetting.MAX_RECEIVE_COUNT, 1);
+        rig.publish("q", "a");
+        rig.receive("q", 1, 1000);
+        rig.restart();
+        rig.diskStalled = true;
+        rig.pass(1000);
+
+        Map<String, Value> none = Map.of(
+                QueueSetting.REDRIVE_QUEUE.key(),
+                new Value.Null(),
+                QueueSetting.MAX_RECEIVE_COUNT.key(),
+                new Value.Null());
+        rig.connect().start(new Request.ConfigureQueue("q", none, new Revision(Profile.EMPTY, Profile.EMPTY)));
+        rig.run();
+        rig.diskStalled = false;
+
+        assertThat(bodies(rig.drain("q"))).containsExactly("a");
+    }
+
+    @Test
+    void aTaskWaitsOutAnAlarm() {
+        kill("q", List.of("a"));
+        rig.freeBytes = 0;
+        Stream.of(1000, 1000).forEach(rig::pass);
+        assertThat(rig.vhost.alarm()).isEqualTo(Alarm.DISK);
+
+        rig.ask(new Request.StartMove("dead", "", 0));
+        Stream.of(1, 1000).forEach(rig::pass);
+        assertThat(latest().moved()).isZero();
+
+        rig.freeBytes = Long.MAX_VALUE;
+        Stream.of(1000, 1000, 1000).forEach(rig::pass);
+        assertThat(latest().moved()).isOne();
     }
 }

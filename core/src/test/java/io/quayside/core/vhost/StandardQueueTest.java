@@ -18,6 +18,7 @@ import io.quayside.core.topology.Resource;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -162,5 +163,21 @@ class StandardQueueTest extends RigTest {
                 .isFalse();
 
         assertThat(rig.vhost.queues().find("q").orElseThrow().profile()).isEqualTo(tagged);
+    }
+
+    @Test
+    void amongManyGroupsOneTakesARunFromAPageThatWasReadForIt() {
+        for (String group : numbers(0, 300)) {
+            rig.publish(numbers(0, 50).stream().map(n -> inGroup("q", group, group)));
+        }
+
+        List<String> order = bodies(rig.drain("q"));
+
+        assertThat(order).hasSize(15_000);
+        assertThat(IntStream.range(1, 15_000)
+                        .filter(i -> !order.get(i).equals(order.get(i - 1)))
+                        .count())
+                .as("changes of group")
+                .isLessThan(13_000);
     }
 }

@@ -1,9 +1,12 @@
 package io.quayside.mapping.content;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.core.message.Value;
@@ -15,13 +18,29 @@ import java.util.Map;
 /** Values as ordinary JSON, which keeps their content and not their exact types. */
 public final class PlainJson {
     /** Reads one whole value, and no digit of a number is lost. */
-    public static final ObjectReader READER = new ObjectMapper()
+    private static final ObjectReader READER = new ObjectMapper()
             .reader()
-            .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);
+            .with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS)
+            .without(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES);
 
     private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
 
     private PlainJson() {}
+
+    /**
+     * For a policy, in which a key that is given twice would undo the first in silence.
+     *
+     * @throws MalformedException if it is not JSON
+     */
+    public static JsonNode parse(String text) {
+        try {
+            return READER.with(StreamReadFeature.STRICT_DUPLICATE_DETECTION).readTree(text);
+        } catch (JsonProcessingException e) {
+            throw new MalformedException("failed to parse JSON. " + e.getOriginalMessage());
+        } catch (NumberFormatException e) {
+            throw new MalformedException("failed to parse JSON. A number's exponent is too large");
+        }
+    }
 
     /** A missing node if it is not JSON. */
     public static JsonNode tryParse(byte[] text) {

@@ -1,12 +1,10 @@
 package io.quayside.mapping.sns;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.PlainJson;
 import java.util.Map;
 import java.util.Set;
-import software.amazon.event.ruler.JsonRuleCompiler;
 
 /** What SNS allows in a filter policy. That is less than event-ruler does, which checks the rest. */
 public final class FilterPolicy {
@@ -46,24 +44,27 @@ public final class FilterPolicy {
             throw wrong("Filter policy can not have more than " + MAX_KEYS + " keys");
         }
         new FilterPolicy(onBody).combinations(policy, 1);
-        String compact = policy.toString();
-        String objection = JsonRuleCompiler.check(compact);
-        if (objection != null) {
-            throw wrong(objection.lines().findFirst().orElse(objection));
+        try {
+            new Matching<String>().add("", policy);
+        } catch (MalformedException e) {
+            throw wrong(e.text());
         }
-        return compact;
+        return policy.toString();
     }
 
     private static JsonNode parse(String text) {
         try {
-            return PlainJson.READER.readTree(text);
-        } catch (JsonProcessingException e) {
-            throw wrong("failed to parse JSON. " + e.getOriginalMessage());
+            return PlainJson.parse(text);
+        } catch (MalformedException e) {
+            throw wrong(e.text());
         }
     }
 
     /** AWS's measure: keys multiply, alternatives add, and each value counts for its depth. */
     private long combinations(JsonNode object, int depth) {
+        if (object.isEmpty()) {
+            throw wrong("Empty objects are not allowed");
+        }
         long product = 1;
         for (Map.Entry<String, JsonNode> key : object.properties()) {
             product *= combinations(key.getKey(), key.getValue(), depth);
@@ -86,7 +87,7 @@ public final class FilterPolicy {
             throw wrong("\"" + key + "\" must be an object or an array");
         } else if (value.isEmpty()) {
             throw wrong("Empty arrays are not allowed");
-        } else if (key.equals(OR) && isAlternatives(value)) {
+        } else if (isAlternatives(key, value)) {
             return value.valueStream()
                     .mapToLong(alternative -> combinations(alternative, depth))
                     .sum();
@@ -96,8 +97,10 @@ public final class FilterPolicy {
     }
 
     /** Otherwise {@code $or} is an attribute's name like any other. */
-    private static boolean isAlternatives(JsonNode list) {
-        return list.size() > 1
+    static boolean isAlternatives(String key, JsonNode list) {
+        return key.equals(OR)
+                && list.isArray()
+                && list.size() > 1
                 && list.valueStream()
                         .allMatch(item -> item.isObject()
                                 && item.valueStream().allMatch(JsonNode::isContainerNode)

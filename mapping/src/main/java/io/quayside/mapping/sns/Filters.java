@@ -7,29 +7,22 @@ import io.quayside.core.message.MessageReader.Filter;
 import io.quayside.mapping.content.Decimals;
 import io.quayside.mapping.content.PlainJson;
 import io.quayside.mapping.sqs.Attribute;
-import java.io.IOException;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
-import software.amazon.event.ruler.GenericMachine;
 
 /** A topic's filter policies, compiled together, so that a message is read once however many there are. */
 public final class Filters {
-    private final GenericMachine<Filter> onAttributes = new GenericMachine<>();
-    private final GenericMachine<Filter> onBody = new GenericMachine<>();
+    private final Matching<Filter> onAttributes = new Matching<>();
+    private final Matching<Filter> onBody = new Matching<>();
 
     /** Each must have been {@link FilterPolicy#checked}. */
     public Filters(Set<Filter> filters) {
-        for (Filter filter : filters) {
-            try {
-                (filter.onBody() ? onBody : onAttributes).addRule(filter, filter.policy());
-            } catch (IOException e) {
-                throw new IllegalArgumentException("a filter policy was not checked", e);
-            }
-        }
+        filters.forEach(
+                filter -> (filter.onBody() ? onBody : onAttributes).add(filter, PlainJson.parse(filter.policy())));
     }
 
     /** As in SNS, no attributes at all pass no filter on attributes, and a body that is no JSON object none on bodies. */
@@ -39,10 +32,10 @@ public final class Filters {
             ObjectNode event = JsonNodeFactory.instance.objectNode();
             Map<String, Attribute> all = attributes.get();
             all.forEach((name, attribute) -> value(attribute).ifPresent(value -> event.set(name, value)));
-            passed.addAll(all.isEmpty() ? List.of() : onAttributes.rulesForJSONEvent(event));
+            passed.addAll(all.isEmpty() ? List.of() : onAttributes.passedBy(event));
         }
         if (!onBody.isEmpty() && PlainJson.tryParse(body.get()) instanceof ObjectNode event) {
-            passed.addAll(onBody.rulesForJSONEvent(event));
+            passed.addAll(onBody.passedBy(event));
         }
         return passed;
     }

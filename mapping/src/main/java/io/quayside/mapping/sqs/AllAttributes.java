@@ -35,7 +35,9 @@ public final class AllAttributes {
     }
 
     private static Optional<Attribute> show(Value value) {
-        if (value instanceof Value.Array) {
+        if (value instanceof Value.Text text) {
+            return Optional.of(Attribute.string(text.value()));
+        } else if (value instanceof Value.Array) {
             return Optional.of(new Attribute(
                     Attribute.STRING_ARRAY, Value.of(PlainJson.write(value).toString())));
         }

@@ -1,7 +1,7 @@
 package io.quayside.sqs.api;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.PlainJson;
 import java.util.Set;
 import java.util.function.Function;
@@ -19,9 +19,9 @@ public final class SmallJson {
         }
         JsonNode object;
         try {
-            object = PlainJson.READER.readTree(text);
-        } catch (JsonProcessingException e) {
-            throw wrong.apply("failed to parse JSON. " + e.getOriginalMessage());
+            object = PlainJson.parse(text);
+        } catch (MalformedException e) {
+            throw wrong.apply(e.text());
         }
         if (!object.isObject()) {
             throw wrong.apply("It is not a valid JSON map.");

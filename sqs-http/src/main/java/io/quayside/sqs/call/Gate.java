@@ -14,6 +14,7 @@ import io.quayside.sqs.policy.AccessPolicy.Verdict;
 import io.quayside.sqs.policy.PolicyActions;
 import io.quayside.sqs.policy.Question;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -43,6 +44,12 @@ public record Gate(Invocation call) {
     /** The same, but a policy that denies it stops the request. */
     public Set<Resource> admitSending(Account account, Listing<QueueDefinition> queue) {
         return admit(account, queue, Service.SQS, "SendMessage").granted();
+    }
+
+    /** For a request that has the effect of another action too: neither may be denied, and a grant must be for both. */
+    public Target<QueueDefinition> alsoAs(Target<QueueDefinition> queue, String action) {
+        Target<QueueDefinition> other = admit(queue.account(), queue.listing(), Service.SQS, action);
+        return other.granted().isEmpty() ? other : queue;
     }
 
     /** To a stranger, what is missing looks like what is forbidden. */
@@ -87,13 +94,7 @@ public record Gate(Invocation call) {
         List<String> resources = Stream.of(listing.name(), listing.guise().name())
                 .map(name -> new Arn(service, account.id(), name).in(""))
                 .toList();
-        Map<String, String> parameters = action.equals("Subscribe")
-                ? Map.of(
-                        "sns:protocol",
-                        call.parameters().required("Protocol"),
-                        "sns:endpoint",
-                        call.parameters().text("Endpoint").orElse(""))
-                : Map.of();
+        Map<String, String> parameters = action.equals("Subscribe") ? subscriber(account) : Map.of();
         return caller.site()
                 .policy(policy, service)
                 .judge(new Question(
@@ -103,6 +104,22 @@ public record Gate(Invocation call) {
                         PolicyActions.namesOf(service, action),
                         resources,
                         parameters));
+    }
+
+    /** In one spelling, whichever the caller chose. */
+    private Map<String, String> subscriber(Account account) {
+        String endpoint = call.parameters().text("Endpoint").orElse("");
+        String canonical = Arn.parse(Service.SQS, endpoint)
+                .map(arn -> account.queue(arn)
+                        .map(queue -> account.queueArn(queue.name()))
+                        .orElse(arn)
+                        .in(call.caller().region()))
+                .orElse(endpoint);
+        return Map.of(
+                "sns:protocol",
+                call.parameters().required("Protocol").toLowerCase(Locale.ROOT),
+                "sns:endpoint",
+                canonical);
     }
 
     /** Or a policy that denies everyone everything could never be taken off. AWS lets an account's root do the same. */

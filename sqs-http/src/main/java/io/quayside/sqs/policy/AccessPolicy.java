@@ -2,9 +2,8 @@ package io.quayside.sqs.policy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.core.StreamReadFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.PlainJson;
 import io.quayside.sqs.api.Service;
 import java.util.List;
@@ -34,6 +33,9 @@ public final class AccessPolicy {
         if (!Set.of("2008-10-17", "2012-10-17").contains(policy.path("Version").asText("2008-10-17"))) {
             throw PolicyException.unsupported("The policy Version " + policy.get("Version"));
         }
+        if (service == Service.SNS && Elements.list(policy.path("Statement")).isEmpty()) {
+            throw new PolicyException("A topic's policy must have a Statement.");
+        }
         return new AccessPolicy(Elements.list(policy.path("Statement")).stream()
                 .map(statement -> Statement.read(statement, service))
                 .toList());
@@ -44,12 +46,9 @@ public final class AccessPolicy {
             throw new PolicyException("A policy can be at most " + MAX_BYTES + " bytes.");
         }
         try {
-            // A second Statement or Condition would otherwise undo the first in silence.
-            return PlainJson.READER
-                    .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                    .readTree(text);
-        } catch (JsonProcessingException e) {
-            throw new PolicyException("The policy is not JSON: " + e.getOriginalMessage());
+            return PlainJson.parse(text);
+        } catch (MalformedException e) {
+            throw new PolicyException(e.text());
         }
     }
 

@@ -54,8 +54,8 @@ final class Conditions {
                         question -> Optional.ofNullable(question.parameters().get(name))));
 
         OPERATORS.put("StringEquals", wanted -> wanted::equals);
-        Stream.of("StringEqualsIgnoreCase", "Bool")
-                .forEach(name -> OPERATORS.put(name, wanted -> wanted::equalsIgnoreCase));
+        OPERATORS.put("StringEqualsIgnoreCase", wanted -> wanted::equalsIgnoreCase);
+        OPERATORS.put("Bool", Conditions::flag);
         Stream.of("StringLike", "ArnLike", "ArnEquals")
                 .forEach(name -> OPERATORS.put(name, wanted -> actual -> Glob.matches(wanted, actual)));
         OPERATORS.put("IpAddress", Conditions::subnet);
@@ -88,8 +88,11 @@ final class Conditions {
             throw PolicyException.unsupported("The condition key " + keyName);
         }
         if (operator.equals("Null")) {
-            return question -> values.stream()
-                    .anyMatch(Boolean.toString(key.apply(question).isEmpty())::equalsIgnoreCase);
+            List<Predicate<String>> wanted =
+                    values.stream().map(Conditions::flag).toList();
+            return question -> wanted.stream()
+                    .anyMatch(flag ->
+                            flag.test(Boolean.toString(key.apply(question).isEmpty())));
         }
         Matcher parts = OPERATOR.matcher(operator);
         Function<String, Predicate<String>> positive =
@@ -108,6 +111,13 @@ final class Conditions {
 
     private static void key(String name, Function<Question, String> value) {
         KEYS.put(name.toLowerCase(Locale.ROOT), value.andThen(Optional::of));
+    }
+
+    private static Predicate<String> flag(String wanted) {
+        if (!wanted.matches("(?i)true|false")) {
+            throw new PolicyException(wanted + " is not true or false.");
+        }
+        return wanted::equalsIgnoreCase;
     }
 
     private static void comparison(String name, IntPredicate holds) {

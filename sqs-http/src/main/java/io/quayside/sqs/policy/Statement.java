@@ -31,6 +31,9 @@ record Statement(boolean allows, Predicate<Question> applies) {
 
     static Statement read(JsonNode statement, Service service) {
         Elements.requireObjectOf(statement, "A statement", ELEMENTS);
+        if (statement.path("Sid").isContainerNode()) {
+            throw new PolicyException("A statement's Sid must be a string.");
+        }
         String effect = statement.path("Effect").asText();
         if (!effect.equals("Allow") && !effect.equals("Deny")) {
             throw new PolicyException("A statement's Effect must be Allow or Deny.");
@@ -86,7 +89,13 @@ record Statement(boolean allows, Predicate<Question> applies) {
     /** Any region reaches a queue, so a policy must hold in them all. */
     private static String withoutRegion(String pattern) {
         Matcher arn = ARN.matcher(pattern);
-        return arn.matches() ? "arn:aws:" + arn.group(1) + "::" + arn.group(2) : pattern;
+        if (arn.matches()) {
+            return "arn:aws:" + arn.group(1) + "::" + arn.group(2);
+        }
+        if (!pattern.matches("(arn:(aws:([a-z]+:)?)?)?\\*")) {
+            throw PolicyException.unsupported("The resource " + pattern + ", which is no whole ARN,");
+        }
+        return pattern;
     }
 
     private static Predicate<Question> anyMatch(List<String> patterns, Function<Question, List<String>> names) {
@@ -100,6 +109,9 @@ record Statement(boolean allows, Predicate<Question> applies) {
             return question -> true;
         }
         Elements.requireObjectOf(element, "A principal", Set.of("AWS", "Service"));
+        if (element.has("Service")) {
+            Elements.texts(element.get("Service"), "Service");
+        }
         List<Predicate<Identity>> named = element.has("AWS")
                 ? Elements.texts(element.get("AWS"), "Principal").stream()
                         .map(Statement::principal)

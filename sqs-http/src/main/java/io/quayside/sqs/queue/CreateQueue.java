@@ -41,7 +41,11 @@ public final class CreateQueue {
         boolean isFifo = "true".equalsIgnoreCase(attributes.get(QueueAttributes.FIFO));
 
         // Only a new name is held to AWS's rules: a queue that was declared over AMQP may have any.
-        Optional<Target<QueueDefinition>> existing = call.gate().queue(new Arn(Service.SQS, account.id(), name));
+        Optional<Target<QueueDefinition>> existing = call.gate()
+                .queue(new Arn(Service.SQS, account.id(), name))
+                .map(queue -> queue.definition().maker() == Door.SQS || attributes.isEmpty()
+                        ? queue
+                        : call.gate().alsoAs(queue, "SetQueueAttributes"));
         QueueDefinition current = existing.map(Target::definition).orElseGet(() -> fresh(name, isFifo));
         if (isFifo && !current.isFifo()) {
             throw exists("attribute " + QueueAttributes.FIFO);
@@ -55,7 +59,7 @@ public final class CreateQueue {
         QueueDefinition declared = bare(current.name(), current.isFifo()).amended(changes.settings);
         call.askThen(
                 account,
-                existing.map(Target::granted).orElse(Set.of()),
+                changes.grants(call.gate(), existing.map(Target::granted).orElse(Set.of())),
                 new Request.CreateQueue(declared, new Revision(before, changes.profile)),
                 call.orAgain(
                         CreateQueue::run,

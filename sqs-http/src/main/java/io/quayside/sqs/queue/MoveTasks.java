@@ -9,17 +9,21 @@ import io.quayside.core.request.MoveTask;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Listing;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
 import io.quayside.mapping.content.PlainJson;
 import io.quayside.sqs.api.Arn;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.api.Service;
+import io.quayside.sqs.call.Gate;
 import io.quayside.sqs.call.Invocation;
 import io.quayside.sqs.call.Target;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The actions on the tasks that move messages out of a dead-letter queue. */
 public final class MoveTasks {
@@ -29,7 +33,9 @@ public final class MoveTasks {
     private MoveTasks() {}
 
     public static void start(Invocation call) {
-        Target<QueueDefinition> source = source(call, call.parameters().required("SourceArn"));
+        Gate gate = call.gate();
+        Target<QueueDefinition> source = gate.alsoAs(
+                gate.alsoAs(source(call, call.parameters().required("SourceArn")), "ReceiveMessage"), "DeleteMessage");
         int perSecond = (int) call.parameters()
                 .number("MaxNumberOfMessagesPerSecond", 1, MAX_PER_SECOND)
                 .orElse(0);
@@ -45,15 +51,19 @@ public final class MoveTasks {
             throw new AwsFault(
                     AwsError.INVALID_VALUE, "The source and the destination must be the same type of queue.");
         }
-        Target<QueueDefinition> both = source.alsoGranted(destination
-                .map(queue -> call.gate().admitSending(source.account(), queue))
-                .orElse(Set.of()));
+
         call.askThen(source, new Request.ListDeadLetterSources(source.name()), feeding -> {
             if (feeding.isEmpty() && !source.name().equals(QueueDefinition.PARKED)) {
                 throw new AwsFault(AwsError.INVALID_VALUE, "Source queue must be configured as a Dead Letter Queue.");
             }
+            Set<Resource> granted = destination
+                    .map(Stream::of)
+                    .orElseGet(() ->
+                            feeding.stream().flatMap(name -> source.account().vhost().queues().own(name).stream()))
+                    .flatMap(queue -> gate.admitSending(source.account(), queue).stream())
+                    .collect(Collectors.toSet());
             call.ask(
-                    both,
+                    source.alsoGranted(granted),
                     new Request.StartMove(
                             source.name(), destination.map(Listing::name).orElse(""), perSecond),
                     (task, answer) -> answer.put("TaskHandle", handle(call, source, task)));

@@ -107,7 +107,7 @@ public final class QueueActions {
                 new QueueChanges(call.caller(), queue.account(), queue.definition(), queue.profile(), attributes);
         call.askThen(
                 queue.account(),
-                queue.granted(),
+                changes.grants(call.gate(), queue.granted()),
                 new Request.ConfigureQueue(
                         queue.name(), changes.settings, new Revision(queue.profile(), changes.profile)),
                 call.orAgain(QueueActions::setAttributes, nothing -> {}),

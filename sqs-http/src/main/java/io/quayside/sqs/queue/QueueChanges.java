@@ -16,15 +16,19 @@ import io.quayside.core.message.Value;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.Resource;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.api.Service;
 import io.quayside.sqs.call.Account;
 import io.quayside.sqs.call.Attributes;
 import io.quayside.sqs.call.Caller;
+import io.quayside.sqs.call.Gate;
 import io.quayside.sqs.call.Permissions;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** Checks the attributes that a request sets, and sorts them into settings for the core and a profile. */
 final class QueueChanges {
@@ -57,6 +61,19 @@ final class QueueChanges {
                     THROUGHPUT,
                     "To set FifoThroughputLimit to perMessageGroupId, the DeduplicationScope must be messageGroup.");
         }
+    }
+
+    /** To name a dead-letter queue is to send to it, so its policy has a say. */
+    Set<Resource> grants(Gate gate, Set<Resource> ofTheQueue) {
+        Set<Resource> granted = new HashSet<>(ofTheQueue);
+        if (settings.get(QueueSetting.REDRIVE_QUEUE.key()) instanceof Value.Text target
+                && !target.equals(queue.stated(QueueSetting.REDRIVE_QUEUE))) {
+            account.vhost()
+                    .queues()
+                    .own(target.value())
+                    .ifPresent(listing -> granted.addAll(gate.admitSending(account, listing)));
+        }
+        return granted;
     }
 
     private void set(String name, String value) {

@@ -18,6 +18,7 @@ import io.quayside.sqs.api.Service;
 import io.quayside.sqs.call.Caller;
 import io.quayside.sqs.call.Invocation;
 import io.quayside.sqs.call.Target;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -32,7 +33,7 @@ public final class Subscribe {
     public static void run(Invocation call) {
         Target<ExchangeDefinition> topic = Topics.named(call);
         String protocol = call.parameters().required("Protocol");
-        if (!protocol.equalsIgnoreCase("sqs")) {
+        if (!protocol.toLowerCase(Locale.ROOT).equals("sqs")) {
             throw AwsFault.invalidParameter(
                     OTHER_PROTOCOLS.contains(protocol)
                             ? "Protocol Reason: " + protocol + " is not supported. Only queues can subscribe, by sqs."
@@ -59,9 +60,8 @@ public final class Subscribe {
                     Binding.toQueue(topic.name(), queue, stated.get(SubscriptionAttributes.BINDING_KEY), Map.of()));
             return;
         }
-        call.askThen(topic, new Request.FindFeed(topic.name(), TopicSubscription.idFor(queue)), found -> {
-            TopicSubscription existing =
-                    found.orElse(null) instanceof TopicSubscription subscription ? subscription : null;
+        call.askThen(topic, new Request.FindSubscription(topic.name(), queue), found -> {
+            TopicSubscription existing = found.orElse(null);
             TopicSubscription wanted =
                     attributes.changed(existing != null ? existing : fresh(call.caller(), topic, queue), stated);
             if (existing != null && !wanted.equals(existing)) {

@@ -136,9 +136,7 @@ public final class TopicActions {
                     .put("SubscriptionsPending", 0)
                     .put("SubscriptionsDeleted", 0);
             new TopicAttributes(topic.profile()).shown(call.caller()).forEach(attributes::put);
-            if (topic.profile().accessPolicy().isEmpty()) {
-                attributes.put("Policy", Permissions.draft(call, topic).text());
-            }
+            attributes.put("Policy", Permissions.draft(call, topic).text());
         });
     }
 

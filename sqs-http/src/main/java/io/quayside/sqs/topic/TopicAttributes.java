@@ -52,11 +52,11 @@ record TopicAttributes(Profile profile) {
                 : Integer.parseInt(profile.attribute(MAX_SIZE));
     }
 
-    /** With their defaults, but for the policy's. */
+    /** With their defaults, and without the policy. */
     Map<String, String> shown(Caller caller) {
         Map<String, String> shown = new TreeMap<>(profile.attributes());
         shown.putIfAbsent(DISPLAY_NAME, "");
-        shown.put(POLICY, profile.accessPolicy());
+
         if (isFifo()) {
             shown.putIfAbsent(BY_CONTENT, "false");
         }
