@@ -7,6 +7,7 @@ import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader.Filter;
 import io.quayside.core.message.Value;
+import io.quayside.core.request.Refusal;
 import io.quayside.mapping.content.Field;
 import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.sns.FilterPolicy;
@@ -15,11 +16,16 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.event.ruler.Ruler;
 
 /** JSON is written with single quotes. */
 class FiltersTest {
@@ -118,6 +124,7 @@ class FiltersTest {
             {'a': [{'prefix': {'equals-ignore-case': 'x'}}]}        | prefix match pattern must be a string
             {'a': [{'anything-but': {'equals-ignore-case': 'x'}}]}  | Unsupported anything-but pattern
             {'a': [{'exactly': 'x'}]}                               | Unrecognized match type
+            {'a': [{'wildcard': 'a**'}]}                            | Consecutive wildcard
             {'a': [{'wildcard': '*a*b*c*'}]}                        | at most 3 wildcards
             {'a': [{'numeric': ['>', 3, '<', 1]}]}                  | Bottom must be less than top
             {'a': [{'numeric': ['>', 1e999]}]}                      | FilterPolicy:
@@ -130,5 +137,49 @@ class FiltersTest {
         assertThatThrownBy(() -> FilterPolicy.checked(json(policy), true))
                 .isInstanceOf(MalformedException.class)
                 .hasMessageContaining(reason);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"{'a': [{'wildcard': '*a1N*b*'}]}", "{'list': [{'numeric': ['<', -N]}]}", "{'list': {'kN': [1]}}"
+            })
+    void aMessageThatWouldHoldUpTheWriterIsRefused(String policy) {
+        Set<Filter> filters = IntStream.range(1000, 1200)
+                .mapToObj(n -> new Filter(FilterPolicy.checked(json(policy.replace("N", "" + n)), true), true))
+                .collect(Collectors.toSet());
+        IntFunction<Message> ofLength =
+                n -> withBody("{'a': '" + "a1".repeat(3 * n) + "', 'list': [" + "1,".repeat(n) + "1]}");
+
+        assertThat(Mapping.READER.compile(filters).apply(ofLength.apply(10_000)))
+                .isEmpty();
+        assertThatThrownBy(() -> Mapping.READER.compile(filters).apply(ofLength.apply(100_000)))
+                .isInstanceOf(Refusal.class)
+                .hasMessageContaining("too long for the filter policies");
+    }
+
+    @Test
+    void everyConditionJudgesEveryValueAsEventRulerDoes() throws Exception {
+        String conditions = """
+                'ab'; ''; '5'; 'true'; 5; 5.5; -1; true; null; {'exists': true}; {'exists': false}; {'prefix': 'a'}; \
+                {'prefix': ''}; {'suffix': 'b'}; {'suffix': '5'}; {'equals-ignore-case': 'Éb'}; {'wildcard': 'ab'}; \
+                {'wildcard': '*'}; {'wildcard': 'a*b'}; {'wildcard': 'ab*ab'}; {'wildcard': '*b*b'}; \
+                {'wildcard': 'a\\\\*b'}; {'numeric': ['=', 5]}; {'numeric': ['<', 5]}; {'numeric': ['>=', -1, '<', 5.5]}; \
+                {'numeric': ['>', 5, '<=', 5.5]}; {'cidr': '10.0.0.0/23'}; {'cidr': '2001:db8:0:0:0:0:0:0/32'}; \
+                {'anything-but': 'ab'}; {'anything-but': 5}; {'anything-but': [5, -1]}; {'anything-but': ['ab', 'b']}; \
+                {'anything-but': {'prefix': 'a'}}; {'anything-but': {'suffix': 'b'}}; {'anything-but': {'wildcard': 'a*b'}}""";
+        String values = """
+                'ab'; 'abab'; 'a*b'; 'b'; 'éB'; ''; '5'; 'true'; 5; 5.0; 55e-1; -1; 0; true; false; null; []; {}; \
+                {'b': 1}; ['ab', 'b']; [[5], 'x']; '10.0.1.255'; '10.0.2.0'; '2001:db8:1:0:0:0:0:1'; '2001:db9:0:0:0:0:0:1'""";
+        SoftAssertions each = new SoftAssertions();
+        for (String condition : conditions.split("; ", -1)) {
+            String policy = "{'a': [" + condition + "]}";
+            for (String value : values.split("; ", -1)) {
+                String body = "{'a': " + value + "}";
+                each.assertThat(passes(policy, true, withBody(body)))
+                        .as("%s on %s", policy, body)
+                        .isEqualTo(Ruler.matchesRule(json(body), json(policy)));
+            }
+        }
+        each.assertAll();
     }
 }

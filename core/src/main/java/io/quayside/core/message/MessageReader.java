@@ -30,6 +30,6 @@ public interface MessageReader {
     @Nullable
     String deduplicationId(Message message, boolean byContent);
 
-    /** Returns what tells, at one reading of a message, which of these filters it passes. */
+    /** Returns what tells, at one reading of a message, which of these filters it passes. That throws a refusal for a message that would take too long. */
     Function<Message, Set<Filter>> compile(Set<Filter> filters);
 }

@@ -5,6 +5,7 @@ import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.PlainJson;
 import java.util.Map;
 import java.util.Set;
+import software.amazon.event.ruler.JsonRuleCompiler;
 
 /** What SNS allows in a filter policy. That is less than event-ruler does, which checks the rest. */
 public final class FilterPolicy {
@@ -44,8 +45,13 @@ public final class FilterPolicy {
             throw wrong("Filter policy can not have more than " + MAX_KEYS + " keys");
         }
         new FilterPolicy(onBody).combinations(policy, 1);
+        String mistake = JsonRuleCompiler.check(policy.toString());
+        if (mistake != null) {
+            throw wrong(mistake.lines().findFirst().orElse(""));
+        }
         try {
-            new Matching<String>().add("", policy);
+            // What is stored must compile, also where event-ruler is more lenient.
+            Matching.of(policy);
         } catch (MalformedException e) {
             throw wrong(e.text());
         }
@@ -131,12 +137,11 @@ public final class FilterPolicy {
     }
 
     private void countWildcards(String pattern) {
-        long stars =
-                pattern.replaceAll("\\\\.", "").chars().filter(c -> c == '*').count();
+        int stars = Wildcard.of(pattern).stars();
         if (stars > MAX_WILDCARDS) {
             throw wrong("A wildcard pattern can have at most " + MAX_WILDCARDS + " wildcards");
         }
-        wildcardPoints += (int) (stars > 1 ? 3 * stars : 1);
+        wildcardPoints += stars > 1 ? 3 * stars : 1;
         if (wildcardPoints > MAX_WILDCARD_POINTS) {
             throw wrong("Filter policy is too complex");
         }

@@ -7,37 +7,47 @@ import io.quayside.core.message.MessageReader.Filter;
 import io.quayside.mapping.content.Decimals;
 import io.quayside.mapping.content.PlainJson;
 import io.quayside.mapping.sqs.Attribute;
+import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
-/** A topic's filter policies, compiled together, so that a message is read once however many there are. */
+/** A topic's filter policies, for all of which a message is read once. */
 public final class Filters {
-    private final Matching<Filter> onAttributes = new Matching<>();
-    private final Matching<Filter> onBody = new Matching<>();
+    private final Map<Filter, Predicate<Scope>> onAttributes = new HashMap<>();
+    private final Map<Filter, Predicate<Scope>> onBody = new HashMap<>();
 
     /** Each must have been {@link FilterPolicy#checked}. */
     public Filters(Set<Filter> filters) {
-        filters.forEach(
-                filter -> (filter.onBody() ? onBody : onAttributes).add(filter, PlainJson.parse(filter.policy())));
+        filters.forEach(filter ->
+                (filter.onBody() ? onBody : onAttributes).put(filter, Matching.of(PlainJson.parse(filter.policy()))));
     }
 
     /** As in SNS, no attributes at all pass no filter on attributes, and a body that is no JSON object none on bodies. */
     public Set<Filter> passedBy(Supplier<Map<String, Attribute>> attributes, Supplier<byte[]> body) {
         Set<Filter> passed = new HashSet<>();
-        if (!onAttributes.isEmpty()) {
+        Effort effort = new Effort();
+        Map<String, Attribute> all = onAttributes.isEmpty() ? Map.of() : attributes.get();
+        if (!all.isEmpty()) {
             ObjectNode event = JsonNodeFactory.instance.objectNode();
-            Map<String, Attribute> all = attributes.get();
             all.forEach((name, attribute) -> value(attribute).ifPresent(value -> event.set(name, value)));
-            passed.addAll(all.isEmpty() ? List.of() : onAttributes.passedBy(event));
+            apply(onAttributes, new Scope(event, "", effort), passed);
         }
         if (!onBody.isEmpty() && PlainJson.tryParse(body.get()) instanceof ObjectNode event) {
-            passed.addAll(onBody.passedBy(event));
+            apply(onBody, new Scope(event, "", effort), passed);
         }
         return passed;
+    }
+
+    private static void apply(Map<Filter, Predicate<Scope>> tests, Scope message, Set<Filter> passed) {
+        tests.forEach((filter, test) -> {
+            if (test.test(message)) {
+                passed.add(filter);
+            }
+        });
     }
 
     /** SNS compares no binary attribute. */
