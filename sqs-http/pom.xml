@@ -9,7 +9,7 @@
   </parent>
 
   <artifactId>quayside-sqs-http</artifactId>
-  <description>The SQS door.</description>
+  <description>The SQS and SNS door.</description>
 
   <dependencies>
     <dependency>
