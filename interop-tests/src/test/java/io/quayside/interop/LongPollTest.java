@@ -3,8 +3,8 @@ package io.quayside.interop;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quayside.examples.Endpoints;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ class LongPollTest extends AsGuest {
     }
 
     private Socket poll() throws IOException {
-        Socket socket = new Socket(Endpoints.HOST, server.httpPort());
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.httpPort());
         sockets.add(socket);
         StringBuilder request = new StringBuilder("POST " + signed.encodedPath()
                 + " HTTP/1.1\r\nConnection: close\r\nContent-Length: " + BODY.length() + "\r\n");
