@@ -4,12 +4,16 @@ import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.message.Value;
+import io.quayside.mapping.amqp10.JmsView;
 import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.DeathHeaders;
+import io.quayside.mapping.content.Decimals;
 import io.quayside.mapping.content.Field;
 import io.quayside.mapping.content.Texts;
 import io.quayside.mapping.sns.Filters;
 import io.quayside.mapping.sqs.AllAttributes;
 import io.quayside.mapping.sqs.Attribute;
+import io.quayside.mapping.sqs.SqsReader;
 import io.quayside.mapping.sqs.SystemAttributes;
 import java.util.Map;
 import java.util.Set;
@@ -21,6 +25,27 @@ final class Reading implements MessageReader {
     @Override
     public Map<String, Value> headers(Message message) {
         return Mapping.headers(message);
+    }
+
+    @Override
+    public Map<String, Value> selectable(Message message) {
+        Map<String, Value> view = switch (message.format()) {
+            case AMQP_1_0 -> JmsView.of(message);
+            case AMQP_0_9_1 -> JmsView.of(message, Mapping.content(message));
+            case SQS -> withNumbers(JmsView.of(message, SqsReader.withoutBody(message)), message);
+        };
+        view.putAll(DeathHeaders.summary(message.deaths()));
+        return view;
+    }
+
+    /** A consumer gets 1.50 as a string, so that it loses no digit, but its producer meant a number. */
+    private static Map<String, Value> withNumbers(Map<String, Value> view, Message message) {
+        AllAttributes.of(message).forEach((name, attribute) -> {
+            if (attribute.baseType().equals("Number") && view.get(name) instanceof Value.Text digits) {
+                Decimals.parse(digits.value()).ifPresent(number -> view.put(name, new Value.Decimal(number)));
+            }
+        });
+        return view;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.quayside.amqp.v091;
 
+import io.quayside.amqp.wire.FreshNames;
 import io.quayside.core.message.Value;
 import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
@@ -80,7 +81,7 @@ final class Consumers {
                     throw invalid(QueueSetting.CONSUMER_TIMEOUT.key(), queue, why);
                 });
         return new ConsumerTerms(
-                noAck, exclusive, prefetch, Long.MAX_VALUE, priority.value(), QueueRules.limit(timeout));
+                noAck, exclusive, prefetch, Long.MAX_VALUE, priority.value(), QueueRules.limit(timeout), null, false);
     }
 
     private AmqpError invalid(String argument, String queue, String why) {

@@ -123,7 +123,7 @@ final class Publisher {
                 ? new Published(confirms.isSelected() ? confirms.nextSequence() : 0, mandatory ? message : null)
                 : unconfirmed;
         Request.Publish publish = new Request.Publish(message, Request.QUEUE_DEFAULT);
-        channel.core().ask(isTransactional.getAsBoolean() ? new Request.Stage(publish) : publish, reply);
+        channel.core().ask(isTransactional.getAsBoolean() ? new Request.Stage(publish, false) : publish, reply);
         forgetMessage();
     }
 

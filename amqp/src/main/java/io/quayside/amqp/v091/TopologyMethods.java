@@ -1,5 +1,6 @@
 package io.quayside.amqp.v091;
 
+import io.quayside.amqp.wire.FreshNames;
 import io.quayside.core.message.Value;
 import io.quayside.core.request.QueueStatus;
 import io.quayside.core.request.Request;
@@ -60,7 +61,8 @@ record TopologyMethods(ChannelSession channel) {
         boolean exclusive = arguments.bit();
         boolean autoDelete = arguments.bit();
         boolean noWait = arguments.bit();
-        String actual = passive ? channel.queueName(name) : name.isEmpty() ? FreshNames.startingWith("amq.gen-") : name;
+        String actual =
+                passive ? channel.queueName(name) : name.isEmpty() ? FreshNames.startingWith(FreshNames.QUEUE) : name;
         if (actual.equals(QueueDefinition.REPLY_TO)) {
             // Libraries declare whatever they are about to consume from.
             channel.ask(Method.QUEUE_DECLARE, new Request.Barrier(), done -> writeDeclared(actual, 0, 1, noWait));

@@ -4,47 +4,62 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.buffer.ByteBufUtil;
-import io.quayside.mapping.amqp091.FieldTables;
+import io.quayside.amqp.wire.FreshNames;
+import io.quayside.core.topology.Resource;
 import java.net.URLDecoder;
-import java.util.List;
+import java.util.Map;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Terminus;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.jspecify.annotations.Nullable;
 
-/** What a link's source or target names: a JMS destination, or one of RabbitMQ 4's addresses. */
-sealed interface Address {
-    /** @param madeOnUse whether the queue is declared if it is missing, as JMS applications expect */
-    record OfQueue(String name, boolean madeOnUse) implements Address {}
-
-    /**
-     * @param key null to take each message's own
-     * @param isTopic whether the sender is a JMS publisher, to whom a message that nobody takes is no failure
-     */
-    record OfExchange(String name, @Nullable String key, boolean isTopic) implements Address {}
+/**
+ * What a link or a message names: a JMS destination, or one of RabbitMQ 4's addresses.
+ *
+ * @param key a routing or binding key for an exchange, if the address has one
+ * @param isJms whether it is made on first use, and, if it is an exchange, need have no taker for a message
+ */
+record Address(Resource resource, @Nullable String key, boolean isJms) {
+    private static final Symbol SEED = Symbol.valueOf("quayside:seed");
 
     static Address of(Terminus terminus) {
-        String address = terminus.getAddress();
-        if (terminus.getDynamic()) {
-            throw LinkFault.notSupported("temporary destinations");
-        }
+        return terminus.getDynamic() ? temporary(terminus) : of(terminus.getAddress(), isTopic(terminus));
+    }
+
+    static Address of(@Nullable String address, boolean isTopic) {
         if (address == null || address.isEmpty()) {
-            throw LinkFault.notSupported("links without an address");
-        }
-        Symbol[] capabilities = requireNonNullElse(terminus.getCapabilities(), new Symbol[0]);
-        boolean isTopic = List.of(capabilities).contains(Symbol.valueOf("topic"));
-        if (!address.startsWith("/")) {
-            return isTopic ? new OfExchange(name(address), null, true) : new OfQueue(name(address), true);
+            throw new LinkFault(AmqpError.INVALID_FIELD, "there is no address");
+        } else if (!address.startsWith("/")) {
+            return new Address(isTopic ? Resource.exchange(name(address)) : Resource.queue(name(address)), null, true);
         }
         String[] parts = address.split("/", -1);
         if (parts.length == 3 && parts[1].equals("queues")) {
-            return new OfQueue(decoded(parts[2]), false);
-        }
-        if ((parts.length == 3 || parts.length == 4) && parts[1].equals("exchanges") && !parts[2].isEmpty()) {
-            return new OfExchange(decoded(parts[2]), parts.length == 4 ? decoded(parts[3]) : null, isTopic);
+            return new Address(Resource.queue(decoded(parts[2])), null, false);
+        } else if ((parts.length == 3 || parts.length == 4) && parts[1].equals("exchanges") && !parts[2].isEmpty()) {
+            return new Address(
+                    Resource.exchange(decoded(parts[2])), parts.length == 4 ? decoded(parts[3]) : null, isTopic);
         }
         throw new LinkFault(
                 AmqpError.INVALID_FIELD, "the address is none of NAME, /queues/NAME and /exchanges/NAME/KEY");
+    }
+
+    /** A client that gives a secret gets the same name again after it has reconnected, and nobody else can. */
+    private static Address temporary(Terminus terminus) {
+        Map<?, ?> properties = terminus.getDynamicNodeProperties();
+        String name = properties != null && properties.get(SEED) instanceof String seed
+                ? FreshNames.grownFrom(FreshNames.QUEUE, seed)
+                : FreshNames.startingWith(FreshNames.QUEUE);
+        return of(name, isTopic(terminus));
+    }
+
+    static boolean namesExchange(Terminus terminus) {
+        String address = requireNonNullElse(terminus.getAddress(), "");
+        return address.startsWith("/") ? address.startsWith("/exchanges/") : isTopic(terminus);
+    }
+
+    private static boolean isTopic(Terminus terminus) {
+        return Capability.TOPIC.isIn(terminus.getCapabilities())
+                || Capability.TEMPORARY_TOPIC.isIn(terminus.getCapabilities());
     }
 
     private static String decoded(String segment) {
@@ -57,9 +72,25 @@ sealed interface Address {
 
     /** Names and keys are the same at every door, so none may be longer than AMQP 0-9-1 can say. */
     static String name(String name) {
-        if (ByteBufUtil.utf8Bytes(name) > FieldTables.MAX_SHORT_STRING_BYTES) {
+        if (ByteBufUtil.utf8Bytes(name) > Resource.MAX_NAME_BYTES) {
             throw new LinkFault(AmqpError.INVALID_FIELD, "a name or routing key is longer than 255 bytes");
         }
         return name;
+    }
+
+    static String pathOf(String exchange, @Nullable String key) {
+        return "/exchanges/" + encoded(exchange) + (key == null ? "" : "/" + encoded(key));
+    }
+
+    private static String encoded(String segment) {
+        return segment.replace("%", "%25").replace("/", "%2F");
+    }
+
+    String name() {
+        return resource.name();
+    }
+
+    boolean isQueue() {
+        return resource.isQueue();
     }
 }

@@ -12,7 +12,10 @@ import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Principal;
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
 import io.quayside.core.vhost.Client;
+import io.quayside.core.vhost.Session.AfterRefusal;
 import io.quayside.core.vhost.Vhost;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -22,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.amqp.transport.ConnectionError;
@@ -47,6 +51,8 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     /** RabbitMQ's way to choose a vhost, in the open frame's hostname. */
     private static final String VHOST_PREFIX = "vhost:";
 
+    private static final Symbol INSTANCE = Symbol.valueOf("quayside:instance");
+
     private final Wire wire;
     private final Broker broker;
     private final Identity identity;
@@ -61,6 +67,10 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
 
     private @Nullable Intake intake;
     private boolean readAtLastTick = true;
+
+    /** While the core is asked whether the client id is free, what came behind the open frame waits. */
+    private boolean identifying;
+
     private boolean finished;
 
     public Connection10(Wire wire, Broker broker, Identity identity) {
@@ -108,7 +118,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     private void handleEvents() {
-        for (Event event = events.peek(); event != null; event = events.peek()) {
+        for (Event event = events.peek(); event != null && !identifying; event = events.peek()) {
             if (!finished && links == null && event.getType() == Event.Type.CONNECTION_REMOTE_OPEN) {
                 open();
             } else if (!finished && links != null) {
@@ -150,12 +160,17 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                 session.open();
             }
             case SESSION_REMOTE_CLOSE ->
-                open.endAll(link -> link.getSession().equals(session), () -> {
+                open.endAll(link -> link.getSession().equals(session), false, () -> {
                     sessions.remove(session);
                     session.close();
                     session.free();
                 });
-            case CONNECTION_REMOTE_CLOSE -> open.endAll(link -> true, connection::close);
+            case CONNECTION_REMOTE_CLOSE ->
+                open.endAll(link -> true, false, () -> {
+                    // First, so that the client id is free by the time that the client hears.
+                    disconnect();
+                    connection.close();
+                });
             default -> {}
         }
     }
@@ -179,18 +194,44 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         } else {
             wire.loggedIn();
             Client client = vhost.get().connect(principal.get(), wire.executor(), this);
-            links = new Links(broker, login.user().orElseThrow(), vhost.get(), client, wire);
+            links = new Links(broker, login.user().orElseThrow(), vhost.get(), client, wire, this::pump);
             intake = new Intake(wire, client, this::pump, why -> {
                 fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
                 pump();
             });
-            Map<Symbol, Object> properties = new HashMap<>();
-            identity.properties().forEach((key, value) -> properties.put(Symbol.valueOf(key), value));
-            connection.setProperties(properties);
-            connection.setOfferedCapabilities(new Symbol[] {Symbol.valueOf("DELAYED_DELIVERY")});
-            connection.open();
-            tickAfter(0);
+            identify(client);
         }
+    }
+
+    private void identify(Client client) {
+        Map<Symbol, Object> stated = requireNonNullElse(connection.getRemoteProperties(), Map.of());
+        Request.Identify request = new Request.Identify(
+                requireNonNullElse(connection.getRemoteContainer(), ""),
+                Capability.SOLE_CONNECTION.isIn(connection.getRemoteDesiredCapabilities()),
+                stated.get(INSTANCE) instanceof String secret ? secret : "");
+        identifying = true;
+        client.openSession(AfterRefusal.CARRY_ON, timeoutMillis -> {})
+                .ask(
+                        request,
+                        Reply.of(
+                                done -> answerOpen(),
+                                refusal -> fail(LinkFault.invalid("container-id", refusal.text())
+                                        .toCondition())));
+    }
+
+    private void answerOpen() {
+        Map<Symbol, Object> properties = new HashMap<>();
+        identity.properties().forEach((key, value) -> properties.put(Symbol.valueOf(key), value));
+        connection.setProperties(properties);
+        connection.setOfferedCapabilities(Capability.symbols(Stream.of(
+                Capability.ANONYMOUS_RELAY,
+                Capability.DELAYED_DELIVERY,
+                Capability.SHARED_SUBSCRIPTIONS,
+                Capability.SOLE_CONNECTION)));
+        connection.open();
+        identifying = false;
+        handleEvents();
+        tickAfter(0);
     }
 
     /** The engine sends heartbeats and notices silence, if it is told the time. */
@@ -209,8 +250,12 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     private void fail(Symbol condition, String description) {
-        if (!condition.equals(ConnectionError.CONNECTION_FORCED)) {
-            LOG.info("Closing {}: {}", wire, description);
+        fail(new ErrorCondition(condition, description));
+    }
+
+    private void fail(ErrorCondition error) {
+        if (!error.getCondition().equals(ConnectionError.CONNECTION_FORCED)) {
+            LOG.info("Closing {}: {}", wire, error.getDescription());
         }
         finished = true;
         if (connection.getLocalState() == EndpointState.UNINITIALIZED) {
@@ -218,7 +263,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             connection.setProperties(Map.of(Symbol.valueOf("amqp:connection-establishment-failed"), true));
             connection.open();
         }
-        connection.setCondition(new ErrorCondition(condition, description));
+        connection.setCondition(error);
         connection.close();
     }
 
@@ -255,7 +300,8 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                 sessions.stream().mapToLong(Session::getOutgoingBytes).sum());
         open.client.setWritable(wire.isWritable());
         wire.setReading(
-                requireNonNull(intake).hasRoomFor(arrivingBytes()) && open.wantsInput(), open.client.unwrittenBytes());
+                requireNonNull(intake).hasRoomFor(arrivingBytes()) && open.wantsInput() && !identifying,
+                open.client.unwrittenBytes());
     }
 
     /** No transfer announces its size, so a large one is given room for the largest. */
@@ -291,6 +337,10 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         if (links != null) {
             regulate(links);
+            // Not at once, since this may be called from inside a write.
+            if (wire.isWritable()) {
+                wire.executor().execute(this::pump);
+            }
         }
     }
 

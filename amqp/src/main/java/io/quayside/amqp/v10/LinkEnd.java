@@ -1,23 +1,19 @@
 package io.quayside.amqp.v10;
 
-import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
-import io.quayside.core.topology.Door;
-import io.quayside.core.topology.QueueDefinition;
-import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.qpid.proton.amqp.transport.AmqpError;
+import org.apache.qpid.proton.amqp.messaging.Terminus;
 import org.apache.qpid.proton.engine.EndpointState;
 import org.apache.qpid.proton.engine.Link;
 
 /** The server's end of a link, from attach to detach. */
 abstract sealed class LinkEnd permits Inbound, Outbound {
     final Link link;
+    final Links links;
     final Session core;
 
     /** Not empty from when the link starts to end. */
@@ -25,13 +21,11 @@ abstract sealed class LinkEnd permits Inbound, Outbound {
 
     private boolean ended;
 
-    LinkEnd(Link link, Client client) {
+    LinkEnd(Link link, Links links) {
         this.link = link;
-        this.core = client.openSession(
-                Session.AfterRefusal.CARRY_ON,
-                timeoutMillis -> fail(new LinkFault(
-                        AmqpError.PRECONDITION_FAILED,
-                        "a delivery was not settled within the consumer timeout of " + timeoutMillis + " ms")));
+        this.links = links;
+        this.core = links.client.openSession(
+                Session.AfterRefusal.CARRY_ON, timeoutMillis -> fail(LinkFault.overdue(timeoutMillis)));
     }
 
     /** Answers the client's attach, now or when the core has. */
@@ -40,14 +34,18 @@ abstract sealed class LinkEnd permits Inbound, Outbound {
     /** The client has sent some of a message, or has changed the state of one. */
     abstract void updated(org.apache.qpid.proton.engine.Delivery transfer);
 
-    /** The client has ended the link itself, in an orderly way. */
-    void closedByClient() {}
+    /** The client has ended the link itself, in an orderly way: closed it, or only detached it. */
+    void endedByClient(boolean closed) {}
 
     /** Gives up what the link holds, just before its session in the core closes. */
     abstract void beforeClose(Runnable then);
 
     final boolean isEnding() {
         return !afterEnd.isEmpty();
+    }
+
+    final boolean isOpen() {
+        return link.getLocalState() == EndpointState.ACTIVE && !isEnding();
     }
 
     /** Asks the core. A refusal ends the link, and no answer comes once it is ending. */
@@ -63,19 +61,20 @@ abstract sealed class LinkEnd permits Inbound, Outbound {
         }
     }
 
-    final void findQueue(Address.OfQueue queue, Runnable then) {
-        core.ask(new Request.InspectQueue(queue.name()), Reply.of(found -> unlessEnding(then), refusal -> {
-            if (refusal.reason() == Refusal.Reason.LOCKED) {
-                // Anyone may send to an exclusive queue, which is how replies reach it. Consuming is refused next.
-                unlessEnding(then);
-            } else if (queue.madeOnUse() && refusal.reason() == Refusal.Reason.NOT_FOUND) {
-                ask(
-                        new Request.DeclareQueue(QueueDefinition.durable(queue.name(), Door.AMQP, Map.of())),
-                        made -> then.run());
-            } else {
-                fail(LinkFault.of(refusal));
-            }
-        }));
+    /** The same, where only a refusal matters. */
+    final <R> void check(Request<R> request) {
+        core.ask(request, Reply.onRefusal(refusal -> fail(LinkFault.of(refusal))));
+    }
+
+    /** Has the core make what the address names, if it is to be made, and returns whether it is. A dynamic terminus is given its address. */
+    final boolean provide(Terminus terminus, Address address) {
+        if (terminus.getDynamic()) {
+            terminus.setAddress(address.name());
+            check(new Request.MakeTemporary(address.resource()));
+        } else if (address.isJms()) {
+            check(new Request.Provide(address.resource()));
+        }
+        return address.isJms();
     }
 
     /** A link that is refused is attached with no source and no target, and then detached with the reason. */

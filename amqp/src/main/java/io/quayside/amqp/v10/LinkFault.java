@@ -1,19 +1,39 @@
 package io.quayside.amqp.v10;
 
 import io.quayside.core.request.Refusal;
+import java.util.Map;
 import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.messaging.Rejected;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.amqp.transport.ErrorCondition;
 
-/** A reason to refuse a link or a message. */
+/** A reason to refuse a link, a message or a connection. */
 final class LinkFault extends RuntimeException {
     private static final long serialVersionUID = 1;
 
     private final transient Symbol condition;
 
+    /** The field at fault, or empty. */
+    private final String field;
+
     LinkFault(Symbol condition, String description) {
+        this(condition, description, "");
+    }
+
+    private LinkFault(Symbol condition, String description, String field) {
         super(description, null, false, false);
         this.condition = condition;
+        this.field = field;
+    }
+
+    static LinkFault invalid(String field, String description) {
+        return new LinkFault(AmqpError.INVALID_FIELD, description, field);
+    }
+
+    static LinkFault overdue(long timeoutMillis) {
+        return new LinkFault(
+                AmqpError.PRECONDITION_FAILED,
+                "a delivery was not settled within the consumer timeout of " + timeoutMillis + " ms");
     }
 
     static LinkFault of(Refusal refusal) {
@@ -33,6 +53,16 @@ final class LinkFault extends RuntimeException {
     }
 
     ErrorCondition toCondition() {
-        return new ErrorCondition(condition, getMessage());
+        ErrorCondition error = new ErrorCondition(condition, getMessage());
+        if (!field.isEmpty()) {
+            error.setInfo(Map.of(Symbol.valueOf("invalid-field"), Symbol.valueOf(field)));
+        }
+        return error;
+    }
+
+    Rejected toRejected() {
+        Rejected rejected = new Rejected();
+        rejected.setError(toCondition());
+        return rejected;
     }
 }

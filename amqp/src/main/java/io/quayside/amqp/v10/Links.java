@@ -8,11 +8,19 @@ import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Vhost;
+import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import org.apache.qpid.proton.amqp.Binary;
+import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.transaction.Coordinator;
+import org.apache.qpid.proton.amqp.transaction.TransactionalState;
+import org.apache.qpid.proton.engine.Delivery;
 import org.apache.qpid.proton.engine.EndpointState;
 import org.apache.qpid.proton.engine.Link;
 import org.apache.qpid.proton.engine.Receiver;
@@ -30,12 +38,15 @@ final class Links {
     final Client client;
     final Wire wire;
 
+    final Map<Binary, Transaction> transactions = new HashMap<>();
+    private final Runnable pump;
     private final Map<Link, LinkEnd> ends = new LinkedHashMap<>();
     private final Set<Outbound> mayBeWaiting = new HashSet<>();
     private boolean alarmed;
     private long bytesDuringAlarm;
 
-    Links(Broker broker, User user, Vhost vhost, Client client, Wire wire) {
+    Links(Broker broker, User user, Vhost vhost, Client client, Wire wire, Runnable pump) {
+        this.pump = pump;
         this.broker = broker;
         this.user = user;
         this.vhost = vhost;
@@ -48,8 +59,7 @@ final class Links {
         if (ends.containsKey(link)) {
             return false;
         }
-        LinkEnd end =
-                link instanceof Receiver receiver ? new Inbound(receiver, this) : new Outbound((Sender) link, this);
+        LinkEnd end = endFor(link);
         ends.put(link, end);
         try {
             end.attach();
@@ -59,13 +69,37 @@ final class Links {
         return true;
     }
 
+    private LinkEnd endFor(Link link) {
+        if (link instanceof Sender sender) {
+            return sender.getRemoteSource() instanceof Source source && BrowserLink.isAskedFor(source)
+                    ? new BrowserLink(sender, source, this)
+                    : new ConsumerLink(sender, this);
+        }
+        return link.getRemoteTarget() instanceof Coordinator
+                ? new CoordinatorLink((Receiver) link, this)
+                : new ProducerLink((Receiver) link, this);
+    }
+
+    Optional<Transaction> transactionOf(Delivery transfer) {
+        return transfer.getRemoteState() instanceof TransactionalState state
+                ? Optional.ofNullable(transactions.get(state.getTxnId()))
+                : Optional.empty();
+    }
+
+    void later(Duration delay, Runnable task) {
+        wire.after(delay, () -> {
+            task.run();
+            pump.run();
+        });
+    }
+
     @Nullable
     LinkEnd end(Link link) {
         return ends.get(link);
     }
 
     void detach(Link link, boolean closed) {
-        endAll(link::equals, () -> {
+        endAll(link::equals, closed, () -> {
             if (link.getLocalState() == EndpointState.UNINITIALIZED) {
                 link.open();
             }
@@ -79,13 +113,14 @@ final class Links {
     }
 
     /** Ends these links at the client's request, and then runs {@code then}. */
-    void endAll(Predicate<Link> which, Runnable then) {
-        Countdown.afterAll(ends.keySet().stream().filter(which).toList(), this::endOnRequest, then);
+    void endAll(Predicate<Link> which, boolean closed, Runnable then) {
+        Countdown.afterAll(
+                ends.keySet().stream().filter(which).toList(), (link, done) -> endOnRequest(link, closed, done), then);
     }
 
-    private void endOnRequest(Link link, Runnable then) {
+    private void endOnRequest(Link link, boolean closed, Runnable then) {
         LinkEnd end = requireNonNull(ends.get(link));
-        end.closedByClient();
+        end.endedByClient(closed);
         end.end(() -> {
             ends.remove(link);
             then.run();

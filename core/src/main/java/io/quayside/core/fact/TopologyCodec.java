@@ -14,7 +14,7 @@ import java.util.List;
 
 /** The stored form of what users declare. */
 final class TopologyCodec {
-    private static final StoredEnum<Door> DOORS = new StoredEnum<>(List.of(Door.AMQP, Door.SQS, Door.NONE));
+    private static final StoredEnum<Door> DOORS = new StoredEnum<>(List.of(Door.AMQP, Door.SQS, Door.NONE, Door.JMS));
     private static final StoredEnum<ExchangeType> EXCHANGE_TYPES = new StoredEnum<>(List.of(
             ExchangeType.DIRECT,
             ExchangeType.FANOUT,

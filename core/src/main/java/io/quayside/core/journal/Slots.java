@@ -86,6 +86,12 @@ public final class Slots {
 
     /** The slot of a message that has not been removed, or -1. */
     public int find(long id) {
+        int slot = firstFrom(id);
+        return slot < length && id(slot) == id && !isRemoved(slot) ? slot : -1;
+    }
+
+    /** The first slot, removed or not, with this id or a higher one; else the length. */
+    public int firstFrom(long id) {
         int low = 0;
         int high = length;
         while (low < high) {
@@ -96,7 +102,7 @@ public final class Slots {
                 high = middle;
             }
         }
-        return low < length && id(low) == id && !isRemoved(low) ? low : -1;
+        return low;
     }
 
     public void remove(int slot) {

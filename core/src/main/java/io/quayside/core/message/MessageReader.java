@@ -19,6 +19,9 @@ public interface MessageReader {
 
     Map<String, Value> headers(Message message);
 
+    /** What a JMS selector can name: the properties and header fields that a JMS consumer would see. */
+    Map<String, Value> selectable(Message message);
+
     @Nullable
     Value property(Message message, Property property);
 

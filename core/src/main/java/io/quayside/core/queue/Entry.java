@@ -6,11 +6,17 @@ import io.quayside.core.journal.Slots;
 import io.quayside.core.message.Death;
 import io.quayside.core.time.Timers;
 import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One queue's hold on a message, as an object: only while it is leased, returned, delayed or next in line. */
 public final class Entry {
     static final int HEAP_BYTES = 336;
+
+    /** Consumers come and go, so only the latest are remembered. */
+    private static final int MAX_DECLINERS = 1024;
+
     static final Comparator<Entry> BY_ID = Comparator.comparingLong(Entry::id);
 
     public enum State {
@@ -53,6 +59,9 @@ public final class Entry {
 
     /** Why it is {@link State#REJECTED}. */
     Death.Reason cause = Death.Reason.REJECTED;
+
+    /** The consumers that are not to get it again. That ends with them, and so is not stored. */
+    private List<Object> declinedBy = List.of();
 
     Entry(long id, Lane lane, int size, int bodyBytes, boolean journaled, int fingerprint, long group, long expiry) {
         this.id = id;
@@ -124,6 +133,20 @@ public final class Entry {
             case LEASED, DELAYED -> hiddenUntil;
             case TAKEN, REJECTED, SET_ASIDE -> Timers.NEVER;
         };
+    }
+
+    public void declineFor(Object consumer) {
+        declinedBy = Stream.concat(declinedBy.stream(), Stream.of(consumer))
+                .skip(declinedBy.size() / MAX_DECLINERS)
+                .toList();
+    }
+
+    public boolean isDeclinedBy(Object consumer) {
+        return declinedBy.contains(consumer);
+    }
+
+    public boolean hasGroup() {
+        return group != 0;
     }
 
     public long id() {

@@ -32,6 +32,9 @@ final class Group {
 
     long turn;
 
+    /** The id of its oldest entry when it got that turn. */
+    long headAtTurn;
+
     /** How many more deliveries keep that turn, while they come from the page that ends with {@link #runEnd}. */
     int run;
 
@@ -48,6 +51,11 @@ final class Group {
     @Nullable
     Entry heldFirst() {
         return !held.isEmpty() && (paged.isEmpty() || held.first().id <= paged.first()) ? held.first() : null;
+    }
+
+    long headId() {
+        Entry first = heldFirst();
+        return first == null ? paged.first() : first.id;
     }
 
     /** Nothing overtakes an entry that is leased, delayed or dying. */

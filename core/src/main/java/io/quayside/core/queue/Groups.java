@@ -1,12 +1,15 @@
 package io.quayside.core.queue;
 
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,15 +31,17 @@ final class Groups {
     private static final int READ_AHEAD = 1024;
     private static final int READ_AHEAD_IN_GROUP = 10;
 
+    private static final NavigableSet<Group> NONE = Collections.unmodifiableNavigableSet(new TreeSet<>(Group.BY_TURN));
+
     private final Lane lane;
     private final boolean ordered;
     private final Map<Long, Group> byKey = new HashMap<>();
 
     /** Those with something for anyone, the next one first. */
-    private final Set<Group> open = new TreeSet<>(Group.BY_TURN);
+    private final NavigableSet<Group> open = new TreeSet<>(Group.BY_TURN);
 
     /** Those with something for their claimant alone. */
-    private final Map<Object, Set<Group>> claimed = new HashMap<>();
+    private final Map<Object, NavigableSet<Group>> claimed = new HashMap<>();
 
     /** Every paged entry up to this id is in its group. */
     private long sortedUpTo;
@@ -57,8 +62,30 @@ final class Groups {
      */
     @Nullable
     Entry next(Object taker, boolean keepsToGroup) {
+        return firstHead(() -> nextGroup(taker, keepsToGroup));
+    }
+
+    /** The same for a cursor, which has passed the groups up to this turn. */
+    @Nullable
+    Entry nextAfter(long turn, Object taker) {
+        return firstHead(() -> groupAfter(turn, taker));
+    }
+
+    long turnOf(Entry head) {
+        return groupOf(head).turn;
+    }
+
+    /** The heads that come after this turn, as far as their pages are in memory. */
+    Stream<Entry> headsAfter(long turn) {
+        return open.tailSet(mark(turn), false).stream()
+                .limit(READ_AHEAD)
+                .flatMap(group ->
+                        Optional.ofNullable(group.heldFirst()).or(() -> lane.findInMemory(group.headId())).stream());
+    }
+
+    private @Nullable Entry firstHead(Supplier<@Nullable Group> candidates) {
         wanted = null;
-        for (Group group = nextGroup(taker, keepsToGroup); group != null; group = nextGroup(taker, keepsToGroup)) {
+        for (Group group = candidates.get(); group != null; group = candidates.get()) {
             Entry held = group.heldFirst();
             if (held != null) {
                 boolean mayHaveEarlier = ordered && held.id > sortedUpTo && !isSorted();
@@ -95,8 +122,37 @@ final class Groups {
     private @Nullable Group nextGroup(Object taker, boolean keepsToGroup) {
         sortAhead();
         Group anyones = first(open);
-        Group own = first(claimed.getOrDefault(taker, Set.of()));
+        Group own = first(claimedBy(taker));
         return own != null && (keepsToGroup || anyones == null || own.turn < anyones.turn) ? own : anyones;
+    }
+
+    /** A cursor may pass every group that is open, so pages are sorted for it however many those are. */
+    private @Nullable Group groupAfter(long turn, Object taker) {
+        while (true) {
+            Group anyones = open.higher(mark(turn));
+            Group own = claimedBy(taker).higher(mark(turn));
+            if (own != null && (anyones == null || own.turn < anyones.turn)) {
+                return own;
+            } else if (anyones != null || isSorted()) {
+                return anyones;
+            }
+            Page unsorted = lane.pageAfter(sortedUpTo);
+            if (unsorted.isOnDiskOnly()) {
+                wanted = unsorted;
+                return null;
+            }
+            sort(unsorted);
+        }
+    }
+
+    private NavigableSet<Group> claimedBy(Object taker) {
+        return claimed.getOrDefault(taker, NONE);
+    }
+
+    private static Group mark(long turn) {
+        Group mark = new Group(0);
+        mark.turn = turn;
+        return mark;
     }
 
     /** Sorts the pages that are in memory, and returns the one on disk that should be next, if one should. */
@@ -210,7 +266,11 @@ final class Groups {
     }
 
     private void review(Group group) {
-        if (!group.hasOffer() || (group.taken == 0 && group.claimant != null)) {
+        // A cursor sees a group again only if that has a new turn.
+        boolean isWatched = ordered && !lane.queue.cursors.isEmpty();
+        if (!group.hasOffer()
+                || (group.taken == 0 && group.claimant != null)
+                || (isWatched && group.headAtTurn != group.headId())) {
             leaveRota(group);
         }
         group.claimant = group.taken == 0 ? null : group.claimant;
@@ -218,7 +278,8 @@ final class Groups {
             group.rota = group.claimant == null
                     ? open
                     : claimed.computeIfAbsent(group.claimant, first -> new TreeSet<>(Group.BY_TURN));
-            group.turn = group.keepsItsTurn() ? group.turn : ++lastTurn;
+            group.turn = group.keepsItsTurn() && !isWatched ? group.turn : ++lastTurn;
+            group.headAtTurn = group.headId();
             group.rota.add(group);
             lane.depot.events.stirred(lane.queue);
         }

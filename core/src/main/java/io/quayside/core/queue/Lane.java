@@ -81,7 +81,9 @@ final class Lane {
     }
 
     boolean mayAppend(long id) {
-        return endsBefore(id) && (groups == null || !groups.hasPassed(id));
+        return endsBefore(id)
+                && (groups == null || !groups.hasPassed(id))
+                && queue.cursors.stream().noneMatch(cursor -> cursor.hasPassed(this, id));
     }
 
     boolean endsBefore(long id) {
@@ -117,6 +119,7 @@ final class Lane {
                 startGrouping();
             }
             returned.add(entry);
+            queue.cursors.forEach(cursor -> cursor.cameBack(entry));
             bodyBytes += entry.bodyBytes;
         }
         if (groups != null) {
@@ -127,6 +130,7 @@ final class Lane {
     void released(Entry entry) {
         if (entry.state == Entry.State.READY) {
             returned.remove(entry);
+            queue.cursors.forEach(cursor -> cursor.left(entry));
             bodyBytes -= entry.bodyBytes;
         }
         if (groups != null) {

@@ -147,6 +147,20 @@ public final class Page {
         return liveSlots().mapToObj(this::entry);
     }
 
+    Stream<Entry> entriesAfter(long id) {
+        return liveSlotsFrom(slots().firstFrom(id + 1)).mapToObj(this::entry);
+    }
+
+    @Nullable
+    Entry firstAfter(long id) {
+        Slots from = slots();
+        int slot = Math.max(head, from.firstFrom(id + 1));
+        while (slot < from.length() && from.isRemoved(slot)) {
+            slot++;
+        }
+        return slot < from.length() ? entry(slot) : null;
+    }
+
     @Nullable
     Entry find(long id) {
         int slot = slotOf(id);
@@ -201,9 +215,13 @@ public final class Page {
     }
 
     private IntStream liveSlots() {
+        return liveSlotsFrom(head);
+    }
+
+    private IntStream liveSlotsFrom(int first) {
         return count == 0
                 ? IntStream.empty()
-                : IntStream.range(head, slots().length()).filter(slot -> !slots().isRemoved(slot));
+                : IntStream.range(first, slots().length()).filter(slot -> !slots().isRemoved(slot));
     }
 
     private int slotOf(long id) {

@@ -24,11 +24,13 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's entries. Each is either a slot in a page or a held {@link Entry}, and is found by its message's id. */
 public final class Queue {
+    final Set<Cursor> cursors = new HashSet<>();
     private final Depot depot;
     private Fact.QueueDeclared declaration;
     private Fact.Exposed exposure;
@@ -165,6 +167,15 @@ public final class Queue {
         Groups groups = frontGroups();
         Page page = groups == null ? frontPage() : groups.pageToRead();
         return page != null && page.isOnDiskOnly() ? page : null;
+    }
+
+    /** What follows the given id in the highest lane that has anything there. Null if none has. */
+    public @Nullable Stretch stretchAfter(IntToLongFunction idInLane) {
+        return lanes.values().stream()
+                .map(lane -> Stretch.after(idInLane.applyAsLong(lane.priority), lane))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     /** Null if the entry is held. */
@@ -351,6 +362,10 @@ public final class Queue {
         if (retired && definition().survivesRestart()) {
             checkpoint.facts().add(new Fact.QueueRetired(id(), List.copyOf(held.keySet())));
         }
+    }
+
+    Collection<Lane> lanes() {
+        return lanes.values();
     }
 
     long deadline(long expiry) {

@@ -1,6 +1,8 @@
 package io.quayside.core.request;
 
+import io.quayside.core.selector.Selector;
 import io.quayside.core.topology.QueueRules;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a consumer wants to be served.
@@ -9,10 +11,18 @@ import io.quayside.core.topology.QueueRules;
  * @param credit the most deliveries that it gets in all, until a {@link Request.Credit} raises it
  * @param priority it gets messages only while none with a higher one has room
  * @param timeoutMillis how long it may hold a lease, if that is less than its queue allows
+ * @param keepsGroups whether, as in JMS, it gets all of a message group or none of it
  */
 public record ConsumerTerms(
-        boolean autoSettle, boolean exclusive, int prefetch, long credit, long priority, long timeoutMillis) {
+        boolean autoSettle,
+        boolean exclusive,
+        int prefetch,
+        long credit,
+        long priority,
+        long timeoutMillis,
+        @Nullable Selector selector,
+        boolean keepsGroups) {
     public static ConsumerTerms plain(boolean autoSettle, int prefetch) {
-        return new ConsumerTerms(autoSettle, false, prefetch, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT);
+        return new ConsumerTerms(autoSettle, false, prefetch, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, false);
     }
 }

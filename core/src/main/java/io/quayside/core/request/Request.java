@@ -2,12 +2,14 @@ package io.quayside.core.request;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
+import io.quayside.core.selector.Selector;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.Feed;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicInterest;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import java.util.List;
@@ -34,6 +36,9 @@ public sealed interface Request<R> {
     /** @param remaining how many messages are still ready */
     record Fetched(List<Delivery> deliveries, long remaining) {}
 
+    /** @param atEnd whether nothing ready is left after the bookmark */
+    record Browsed(List<Delivery> deliveries, Bookmark bookmark, boolean atEnd) {}
+
     /** A request that takes messages out of a queue, or settles them there. */
     sealed interface Taking {
         String queue();
@@ -44,6 +49,9 @@ public sealed interface Request<R> {
 
     /** A request that only SQS and SNS make. */
     sealed interface OfAws {}
+
+    /** A request that only AMQP 1.0 and JMS make. */
+    sealed interface OfJms {}
 
     /** Changes a profile, with whatever else it says. It answers false, and does nothing, if its revision is stale. */
     sealed interface Revising extends Request<Boolean>, OfAws {
@@ -156,8 +164,10 @@ public sealed interface Request<R> {
     /** Sends a message along its route. */
     record Publish(Message message, long delayMillis) implements Request<Placement> {}
 
-    /** Routes a message now, for the session's next {@link Commit} to publish. It is answered then, or never. */
-    record Stage(Publish publish) implements Request<Placement> {}
+    /** Routes a message now, for the session's next {@link Commit} to publish. It is answered then, or never.
+     *
+     * @param mandatory whether it is refused, and with it the commit, if no queue would take it */
+    record Stage(Publish publish, boolean mandatory) implements Request<Placement> {}
 
     /** Publishes all that is staged and ends these leases, or does none of it. */
     record Commit(List<Settle> settlements) implements Request<Done>, OfSession {}
@@ -194,6 +204,37 @@ public sealed interface Request<R> {
      * @param queue a name that starts with {@link QueueDefinition#REPLY_TO} and that nobody can guess
      */
     record ConsumeReplies(String queue, String tag, Subscriber subscriber) implements Request<QueueDefinition> {}
+
+    /**
+     * Gives the connection a client id.
+     *
+     * @param sole whether no other connection may have it meanwhile
+     * @param instance a secret by which a client that reconnects takes the place of its own lost connection, or empty
+     */
+    record Identify(String clientId, boolean sole, String instance) implements Request<Done>, OfSession {}
+
+    /** Makes a durable queue, or an exchange of a type still to be decided, unless there is one of this name. */
+    record Provide(Resource resource) implements Request<Done>, OfJms {}
+
+    /** Makes an exclusive queue or an exchange that lasts as long as the session, under a name that the door has made up. */
+    record MakeTemporary(Resource resource) implements Request<Done>, OfJms {}
+
+    /** Makes or resumes a subscription, whose queue's settings hold a {@link TopicInterest}, and starts its consumer. */
+    record JoinTopic(QueueDefinition queue, Consume consume) implements Request<QueueDefinition>, OfJms {
+        public Binding binding() {
+            return TopicInterest.of(queue).orElseThrow().bindingTo(queue.name());
+        }
+    }
+
+    /** Shows some of the ready messages that follow a bookmark, and perhaps none though more follow. It takes no lease. */
+    record Browse(String queue, @Nullable Selector selector, Bookmark from, int maxMessages)
+            implements Request<Browsed>, Taking, OfJms {}
+
+    /** Ends a lease that this session holds, and leaves the message in its queue. */
+    record GiveBack(Receipt receipt, Handback how) implements Request<Done>, OfSession {}
+
+    /** Moves a lease to this session from another of the same client, which must still hold it. */
+    record TakeOver(long fromSession, Receipt receipt) implements Request<Done>, OfSession {}
 
     /** Stops a consumer. Its leases go on. */
     record Cancel(String tag) implements Request<Done>, OfSession {}

@@ -25,6 +25,7 @@ public final class Exchange {
     private final ExchangeDefinition definition;
     private final Set<Binding> bindings = new LinkedHashSet<>();
     private final Router router;
+    private final FanoutRouter takingAll = new FanoutRouter();
     private final MessageReader reader;
     private final Subscriptions subscriptions;
     private @Nullable String alternate;
@@ -57,7 +58,7 @@ public final class Exchange {
     }
 
     public Optional<String> objection(Binding binding) {
-        return router.objection(binding);
+        return routerOf(binding).objection(binding);
     }
 
     public ExchangeDefinition definition() {
@@ -108,14 +109,14 @@ public final class Exchange {
 
     public void bind(Binding binding) {
         if (bindings.add(binding)) {
-            router.add(binding);
+            routerOf(binding).add(binding);
             list(binding);
         }
     }
 
     public void unbind(Binding binding) {
         if (bindings.remove(binding)) {
-            router.remove(binding);
+            routerOf(binding).remove(binding);
             unlist(binding);
         }
     }
@@ -124,7 +125,16 @@ public final class Exchange {
     public List<Resource> route(Message message) {
         List<Resource> matched = new ArrayList<>();
         router.route(message, matched);
-        return matched.isEmpty() && alternate != null ? List.of(Resource.exchange(alternate)) : matched;
+        if (matched.isEmpty() && alternate != null) {
+            matched.add(Resource.exchange(alternate));
+        }
+        // Last, so that someone who only listens in keeps nothing from the alternate exchange.
+        takingAll.route(message, matched);
+        return matched;
+    }
+
+    private Router routerOf(Binding binding) {
+        return binding.takesAll() ? takingAll : router;
     }
 
     private void list(Feed feed) {

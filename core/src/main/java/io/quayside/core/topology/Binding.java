@@ -8,6 +8,9 @@ import java.util.TreeMap;
 import java.util.UUID;
 
 public record Binding(String exchange, Resource destination, String key, Map<String, Value> arguments) implements Feed {
+    /** The argument that makes a binding take all that reaches its exchange, whatever the type of that. */
+    public static final String TAKES_ALL = "x-takes-all";
+
     public static Binding toQueue(String exchange, String queue, String key, Map<String, Value> arguments) {
         return new Binding(exchange, Resource.queue(queue), key, arguments);
     }
@@ -16,6 +19,10 @@ public record Binding(String exchange, Resource destination, String key, Map<Str
     public UUID id() {
         return UUID.nameUUIDFromBytes(String.join("\0", destination.name(), key, new TreeMap<>(arguments).toString())
                 .getBytes(UTF_8));
+    }
+
+    public boolean takesAll() {
+        return arguments.get(TAKES_ALL) instanceof Value.Bool flag && flag.value();
     }
 
     public Resource source() {

@@ -4,6 +4,8 @@ package io.quayside.core.topology;
 public enum Door {
     AMQP,
     SQS,
+    /** An AMQP 1.0 client used its name, and stated nothing. As JMS expects, it has ten priorities. */
+    JMS,
     /** No client declared it, and none can name it: it holds what the exchange of the same name is delaying. */
     NONE
 }

@@ -4,6 +4,7 @@ import io.quayside.core.message.Death;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
+import io.quayside.core.selector.Selector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param deliveryLimit how many failed deliveries a message is forgiven
  * @param redriveQueue where a message goes that is past that limit, or is otherwise given up with no exchange to go to
  * @param idleMillis how long the queue may go unused before it is deleted
+ * @param selector what a message must pass to come in from an exchange
+ * @param exceptFrom the client id whose messages do not come in from an exchange
  */
 public record QueueRules(
         boolean storesTransient,
@@ -34,11 +37,16 @@ public record QueueRules(
         @Nullable String redriveQueue,
         long idleMillis,
         long consumerTimeoutMillis,
-        boolean singleActiveConsumer) {
+        boolean singleActiveConsumer,
+        boolean hasJmsPriorities,
+        @Nullable Selector selector,
+        @Nullable String exceptFrom) {
     public static final long NO_LIMIT = Long.MAX_VALUE;
     private static final int NORMAL_PRIORITY = 4;
+    private static final int HIGHEST_JMS_PRIORITY = 9;
 
     static QueueRules of(QueueDefinition queue) {
+        String selector = queue.text(QueueSetting.SELECTOR);
         long receives = limit(queue.stated(QueueSetting.MAX_RECEIVE_COUNT));
         return new QueueRules(
                 // RabbitMQ's quorum queues and its plugin for delays do, and clients that send no delivery mode rely
@@ -64,7 +72,10 @@ public record QueueRules(
                 queue.text(QueueSetting.REDRIVE_QUEUE),
                 limit(queue.stated(QueueSetting.EXPIRES)),
                 limit(queue.stated(QueueSetting.CONSUMER_TIMEOUT)),
-                queue.flag(QueueSetting.SINGLE_ACTIVE_CONSUMER));
+                queue.flag(QueueSetting.SINGLE_ACTIVE_CONSUMER),
+                queue.maker() == Door.JMS && queue.stated(QueueSetting.MAX_PRIORITY) == null,
+                selector == null ? null : new Selector(selector),
+                queue.text(QueueSetting.NO_LOCAL));
     }
 
     public long ttlMillis(Format format) {
@@ -78,9 +89,16 @@ public record QueueRules(
                         || (deadLetterExchange == null && reason != Death.Reason.EXPIRED));
     }
 
-    public int lane(int priority) {
+    public int lane(Message message) {
+        int priority = message.priority();
         if (fifo) {
             return 0;
+        }
+        if (hasJmsPriorities) {
+            // The other doors' 0 means that none was stated.
+            return priority == 0 && message.format() != Format.AMQP_1_0
+                    ? NORMAL_PRIORITY
+                    : Math.min(priority, HIGHEST_JMS_PRIORITY);
         }
         if (hasTwoPriorities) {
             return priority > NORMAL_PRIORITY ? 1 : 0;

@@ -3,6 +3,8 @@ package io.quayside.core.topology;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.message.Value;
+import io.quayside.core.selector.Selector;
+import io.quayside.core.selector.SelectorException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -51,7 +53,13 @@ public enum QueueSetting {
     FIFO("x-fifo", Door.SQS, flag(), new Value.Bool(false)),
     DEDUPLICATE_BY_CONTENT("x-deduplicate-by-content", Door.SQS, flag(), new Value.Bool(false)),
     DEDUPLICATION_SCOPE("x-deduplication-scope", Door.SQS, oneOf("queue", QueueSetting.BY_GROUP), Value.of("queue")),
-    UNTYPED_AS_TEXT("x-untyped-as-text", Door.AMQP, flag(), new Value.Bool(false));
+    UNTYPED_AS_TEXT("x-untyped-as-text", Door.AMQP, flag(), new Value.Bool(false)),
+    // What a JMS subscription was made for. See TopicInterest.
+    TOPIC("x-jms-topic", Door.JMS, name(255), null),
+    TOPIC_KEY("x-jms-topic-key", Door.JMS, name(255), null),
+    SELECTOR("x-jms-selector", Door.JMS, new Rule("a JMS selector", QueueSetting::isSelector), null),
+    NO_LOCAL("x-jms-no-local", Door.JMS, new Rule("a string", Value.Text.class::isInstance), null),
+    SHARED("x-jms-shared", Door.JMS, flag(), null);
 
     /** The longest time to live, as in RabbitMQ. */
     public static final long TEN_YEARS_MILLIS = 315_360_000_000L;
@@ -101,7 +109,9 @@ public enum QueueSetting {
                     MAX_LENGTH,
                     MAX_LENGTH_BYTES,
                     DELIVERY_LIMIT,
-                    DEDUPLICATE_BY_CONTENT -> true;
+                    DEDUPLICATE_BY_CONTENT,
+                    SELECTOR,
+                    NO_LOCAL -> true;
             default -> false;
         };
     }
@@ -124,6 +134,15 @@ public enum QueueSetting {
         return new Rule(
                 "an integer of " + least + " or more",
                 between(least, Long.MAX_VALUE).test());
+    }
+
+    private static boolean isSelector(Value value) {
+        try {
+            return value instanceof Value.Text text
+                    && !new Selector(text.value()).text().isEmpty();
+        } catch (SelectorException e) {
+            return false;
+        }
     }
 
     private static Rule flag() {

@@ -41,7 +41,7 @@ record Admission(Lines lines, Consumer<Queue> serveNow) {
         long passingThrough = line == null || queue.readyCount() > 0
                 ? 0
                 : line.subscriptions.stream()
-                        .filter(subscription -> !line.shutsOut(subscription))
+                        .filter(subscription -> !line.shutsOut(subscription) && subscription.cursor == null)
                         .mapToLong(subscription -> Math.min(subscription.room(), together.size()))
                         .sum();
         LongSummaryStatistics staying = together.stream()

@@ -29,7 +29,7 @@ record Adoption(Namespace names, Ledger ledger, Lines lines) {
     @Nullable
     Queue strayFor(QueueDefinition declared, Holder asker) {
         Queue stray = names.queue(names.policies().guiseOf(declared).name());
-        boolean fits = declared.maker() == Door.AMQP && !declared.exclusive() && !declared.autoDelete();
+        boolean fits = declared.maker() != Door.SQS && !declared.exclusive() && !declared.autoDelete();
         return fits
                         && stray != null
                         && stray.definition().maker() == Door.SQS

@@ -22,6 +22,7 @@ public final class Client {
     private final Mailbox mailbox;
 
     private List<Call<?>> batch = new ArrayList<>();
+    private long lastSessionId;
     private long batchBytes;
     private long reservedBytes;
     private long keptBackBytes;
@@ -55,7 +56,7 @@ public final class Client {
      *     session
      */
     public Session openSession(Session.AfterRefusal afterRefusal, LongConsumer onOverdue) {
-        return new Session(this, new Holder(mailbox, afterRefusal, onOverdue));
+        return new Session(this, new Holder(++lastSessionId, mailbox, afterRefusal, onOverdue));
     }
 
     public void flush() {

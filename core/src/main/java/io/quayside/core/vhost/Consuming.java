@@ -40,6 +40,9 @@ record Consuming(
         }
         subscription.lastMessageBefore = state.lastMessageId();
         line.subscriptions.add(subscription);
+        if (request.terms().selector() != null) {
+            line.cursors().enter(subscription);
+        }
         expose(line);
         call.answer(line.queue.definition(), ledger.topologyPosition());
         lines.join(subscription);
@@ -73,6 +76,9 @@ record Consuming(
         subscription.line.subscriptions.remove(subscription);
         subscription.line.leave(subscription);
         lines.regroup(subscription.line);
+        if (subscription.line.freeGroupsOf(subscription)) {
+            lines.stir(subscription.line.queue);
+        }
     }
 
     void credit(Call<Done> call, Request.Credit request) {

@@ -12,6 +12,8 @@ record Desk(
         Ledger ledger,
         TopologyDesk topology,
         AwsDesk aws,
+        JmsDesk jms,
+        ClientIds clientIds,
         Publishing publishing,
         Transactions transactions,
         Consuming consuming,
@@ -50,12 +52,19 @@ record Desk(
         } else if (request instanceof Request.Credit credit) {
             consuming.credit(call.as(credit), credit);
         } else if (request instanceof Request.Stage stage) {
-            holder.mailbox.sessions.add(holder);
-            transactions.stage(call.as(stage), stage.publish());
+            holder.mailbox.sessions.put(holder.id, holder);
+            transactions.stage(call.as(stage), stage);
+        } else if (request instanceof Request.TakeOver takeOver) {
+            holder.mailbox.sessions.put(holder.id, holder);
+            settling.takeOver(takeOver, holder);
+            call.as(takeOver).answer(Done.DONE, 0);
+        } else if (request instanceof Request.GiveBack giveBack) {
+            settling.giveBack(giveBack.receipt(), giveBack.how(), holder);
+            call.as(giveBack).answerAfterAll(Done.DONE, ledger);
         } else {
             // The rest look at queues, so they must see the deliveries and dead letters that earlier requests caused.
             catchUp.run();
-            holder.mailbox.sessions.add(holder);
+            holder.mailbox.sessions.put(holder.id, holder);
             decideOnQueues(call, holder);
         }
     }
@@ -72,6 +81,11 @@ record Desk(
             consuming.consumeReplies(call.as(consume), consume);
         } else if (request instanceof Request.OfAws) {
             aws.decide(call, holder);
+        } else if (request instanceof Request.OfJms) {
+            jms.decide(call, holder);
+        } else if (request instanceof Request.Identify identify) {
+            clientIds.claim(holder.mailbox, identify).ifPresent(this::replace);
+            call.as(identify).answer(Done.DONE, 0);
         } else if (performInSession(request, holder)) {
             call.as(new Request.Barrier()).answerAfterAll(Done.DONE, ledger);
         } else {
@@ -99,10 +113,20 @@ record Desk(
         return true;
     }
 
+    private void replace(Mailbox lost) {
+        release(lost);
+        lost.client.stop("its client has connected again");
+    }
+
     void disconnect(Mailbox mailbox) {
-        List.copyOf(mailbox.sessions).forEach(holder -> close(holder, Outcome.FAILED));
-        List.copyOf(mailbox.exclusiveQueues).forEach(topology.queues()::delete);
+        release(mailbox);
         mailbox.unwritten.clear();
+    }
+
+    private void release(Mailbox mailbox) {
+        clientIds.release(mailbox);
+        List.copyOf(mailbox.sessions.values()).forEach(holder -> close(holder, Outcome.FAILED));
+        List.copyOf(mailbox.exclusiveQueues).forEach(topology.queues()::delete);
     }
 
     /**
@@ -110,7 +134,7 @@ record Desk(
      * no message comes nearer its delivery limit.
      */
     void dismiss(Mailbox mailbox) {
-        for (Holder holder : List.copyOf(mailbox.sessions)) {
+        for (Holder holder : List.copyOf(mailbox.sessions.values())) {
             List.copyOf(holder.subscriptions.values()).forEach(consuming::withdraw);
             close(holder, Outcome.RELEASED);
         }
@@ -118,10 +142,11 @@ record Desk(
 
     private void close(Holder holder, Outcome ofItsLeases) {
         holder.closed = true;
-        holder.mailbox.sessions.remove(holder);
+        holder.mailbox.sessions.remove(holder.id);
         transactions.rollBack(holder);
         List.copyOf(holder.pulls).forEach(Pull::withdraw);
         List.copyOf(holder.subscriptions.keySet()).forEach(tag -> consuming.cancel(holder, tag));
         settling.settle(holder, List.copyOf(holder.leases.keySet()), ofItsLeases);
+        jms.provisions().dropTemporaries(holder);
     }
 }

@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.queue.Body;
+import io.quayside.core.queue.Cursor;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
@@ -37,6 +38,7 @@ final class Dispatcher {
     private final Traffic traffic;
     private final Deliveries deliveries;
     private final Attempts attempts;
+    private final Choosing choosing;
 
     /** The next entry, with all that is needed to deliver it. */
     private record Offer(Entry entry, Body body, History history) {
@@ -55,7 +57,8 @@ final class Dispatcher {
             Deadlines deadlines,
             Traffic traffic,
             Deliveries deliveries,
-            Attempts attempts) {
+            Attempts attempts,
+            Choosing choosing) {
         this.ledger = ledger;
         this.lines = lines;
         this.depot = depot;
@@ -66,6 +69,7 @@ final class Dispatcher {
         this.traffic = traffic;
         this.deliveries = deliveries;
         this.attempts = attempts;
+        this.choosing = choosing;
     }
 
     void work() {
@@ -131,12 +135,27 @@ final class Dispatcher {
         }
         Offer offer = offer(taker);
         if (offer == null) {
-            return false;
+            return restIfChoosy(taker);
         }
-        if (taker instanceof Subscription subscription) {
+        if (!(taker instanceof Subscription subscription)) {
+            fill((Pull) taker, offer);
+        } else if (choosing.accepts(subscription, offer.entry(), offer.body().message())) {
             push(subscription, offer);
         } else {
-            fill((Pull) taker, offer);
+            line.sendToBack(subscription);
+        }
+        return true;
+    }
+
+    /** That one cursor has nothing says nothing of the others in the line. */
+    private boolean restIfChoosy(Taker taker) {
+        Cursor cursor = taker.cursor();
+        if (cursor == null) {
+            return false;
+        }
+        taker.line.rest(taker);
+        if (cursor.next(taker) == null && cursor.pageToRead() == null) {
+            sendAwayIfImpatient(taker);
         }
         return true;
     }
@@ -163,6 +182,9 @@ final class Dispatcher {
         subscription.delivered++;
         subscription.holder.served(subscription);
         subscription.line.sendToBack(subscription);
+        if (subscription.line.freeIdleGroups()) {
+            subscription.line.wake();
+        }
     }
 
     private void fill(Pull pull, Offer first) {
@@ -234,7 +256,7 @@ final class Dispatcher {
         if (taker.terms == Terms.SETTLED) {
             ledger.settle(queue, entry);
         } else if (taker.terms == Terms.UNTIL_SESSION_ENDS) {
-            taker.holder.hold(delivery.receipt(), taker, timers);
+            taker.holder.hold(delivery.receipt(), new Lease(taker, timers.now()), timers);
         }
         taker.holder.mailbox.unwritten.add(offer.bytes());
         return delivery;
@@ -246,7 +268,7 @@ final class Dispatcher {
         Entry entry = taker.next();
         sortAhead(line);
         if (entry == null) {
-            readPage(line);
+            readPage(line, taker.cursor());
             return null;
         }
         if (hasExpired(entry, taker)) {
@@ -258,7 +280,7 @@ final class Dispatcher {
         }
         Body body = depot.bodies().get(entry.id());
         if (body == null) {
-            readBodies(line, entry);
+            readBodies(line, entry, taker.cursor());
             return null;
         }
 
@@ -287,28 +309,37 @@ final class Dispatcher {
         }
     }
 
-    private void readPage(Line line) {
-        Page page = line.reading ? null : line.queue.pageToRead();
-        if (page != null) {
+    private void readPage(Line line, @Nullable Cursor cursor) {
+        Page page = cursor == null ? line.queue.pageToRead() : cursor.pageToRead();
+        if (page != null && !line.reading) {
             line.reading = true;
             reads.page(page, () -> doneReading(line));
         }
     }
 
-    private void readBodies(Line line, Entry first) {
+    private void readBodies(Line line, Entry first, @Nullable Cursor cursor) {
         if (!line.reading) {
             line.reading = true;
-            // Or, with memory very short, the page and the body could each leave while the other is read.
-            line.queue.pin(first);
-            reads.bodies(() -> Stream.concat(Stream.of(first), line.queue.upcoming()), line, unreadable -> {
-                Reads.setAsideIfAmong(line.queue, first, unreadable);
-                doneReading(line);
-            });
+            // Or, with memory very short, the page and the body could each leave while the other is read. A search pins
+            // only when that has happened, since it leaves most of what it reads in the queue.
+            if (cursor == null || line.lastSought == first.id()) {
+                line.queue.pin(first);
+            }
+            line.lastSought = first.id();
+            reads.bodies(
+                    () -> Stream.concat(
+                            Stream.of(first), cursor == null ? line.queue.upcoming() : cursor.following(first)),
+                    line,
+                    unreadable -> {
+                        Reads.setAsideIfAmong(line.queue, first, unreadable);
+                        doneReading(line);
+                    });
         }
     }
 
     private void doneReading(Line line) {
         line.reading = false;
+        line.wake();
         lines.stir(line);
     }
 }

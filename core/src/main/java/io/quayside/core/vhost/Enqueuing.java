@@ -126,7 +126,7 @@ record Enqueuing(
         long readyAt = timers.now() + delayMillis;
         return new Fact.Target(
                 queue.id(),
-                rules.lane(message.priority()),
+                rules.lane(message),
                 expiry(queue, message, readyAt),
                 delayMillis == 0 ? 0 : readyAt,
                 group(queue, message));

@@ -42,7 +42,7 @@ record Exchanges(Namespace names, Ledger ledger, Lookup lookup, Adoption adoptio
         }
     }
 
-    private void create(ExchangeDefinition definition) {
+    void create(ExchangeDefinition definition) {
         ledger.recordTopology(new Fact.ExchangeDeclared(definition), definition.durable());
         if (definition.type() == ExchangeType.DELAYED) {
             ledger.create(
@@ -63,6 +63,10 @@ record Exchanges(Namespace names, Ledger ledger, Lookup lookup, Adoption adoptio
         if (ifUnused && !exchange.isUnused()) {
             throw new Refusal(Reason.CONFLICT, lookup.describe(resource) + " in use");
         }
+        remove(exchange);
+    }
+
+    void remove(Exchange exchange) {
         deleteIfAbandoned(delete(exchange));
     }
 

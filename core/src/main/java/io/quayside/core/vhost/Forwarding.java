@@ -83,8 +83,8 @@ record Forwarding(Routing routing, Admission admission, Enqueuing enqueuing, Que
         Destinations routed;
         try {
             routed = from.isWaitingRoom()
-                    ? routing.destinationsFrom(from.name(), message)
-                    : routing.destinationsOf(message);
+                    ? routing.destinationsFrom(from.name(), message, "")
+                    : routing.destinationsOf(message, "");
         } catch (Refusal cannotBeFiltered) {
             park(from, message, Death.Reason.UNROUTABLE);
             return List.of();

@@ -37,8 +37,7 @@ record Governing(Namespace names, Ledger ledger, IdleQueues idleQueues, Collecti
     void review() {
         names.queues().forEach(idleQueues::review);
         clients.stream()
-                .flatMap(client -> client.sessions.stream())
-                .flatMap(session -> session.leases.values().stream())
-                .forEach(lease -> lease.watch(timers));
+                .flatMap(client -> client.sessions.values().stream())
+                .forEach(session -> session.leases.values().forEach(lease -> lease.watch(session, timers)));
     }
 }

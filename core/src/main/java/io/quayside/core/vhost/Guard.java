@@ -73,10 +73,26 @@ record Guard(Namespace names, Lookup lookup) {
         } else if (request instanceof Request.Unsubscribe unsubscribe) {
             need(WRITE, unsubscribe.subscription().destination(), call);
             need(READ, Resource.exchange(unsubscribe.subscription().exchange()), call);
+        } else if (request instanceof Request.Provide provide) {
+            provide(provide.resource(), call);
+        } else if (request instanceof Request.MakeTemporary make) {
+            need(CONFIGURE, make.resource(), call);
+        } else if (request instanceof Request.JoinTopic join) {
+            declare(join.queue(), call);
+            bind(join.binding(), call);
+            need(READ, join.queue().resource(), call);
         } else if (request instanceof Request.Revising revising) {
             revise(revising, call);
         } else {
             throw new Refusal(Refusal.Reason.FORBIDDEN, "only the server itself may ask that");
+        }
+    }
+
+    private void provide(Resource resource, Call<?> call) {
+        if (names.has(resource) || resource.isReserved()) {
+            needVhost(call);
+        } else {
+            need(CONFIGURE, resource, call);
         }
     }
 
@@ -158,7 +174,7 @@ record Guard(Namespace names, Lookup lookup) {
     }
 
     private void bind(Binding binding, Call<?> call) {
-        feed(binding, binding.key(), call);
+        feed(binding, binding.takesAll() ? "#" : binding.key(), call);
     }
 
     private void subscribe(TopicSubscription subscription, Call<?> call) {

@@ -2,6 +2,7 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.request.Receipt;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.Resource;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The writer's side of a session. */
 final class Holder {
+    final long id;
     final Mailbox mailbox;
     final Session.AfterRefusal afterRefusal;
     final LongConsumer onOverdue;
@@ -26,6 +28,9 @@ final class Holder {
     /** The leases that end with the session. */
     final Map<Receipt, Lease> leases = new LinkedHashMap<>();
 
+    /** The queues and exchanges that end with the session. */
+    final List<Resource> temporaries = new ArrayList<>();
+
     /** The messages of its open transaction. */
     List<Transactions.Staged> staged = new ArrayList<>();
 
@@ -35,7 +40,8 @@ final class Holder {
     int subscriptionLeases;
     boolean closed;
 
-    Holder(Mailbox mailbox, Session.AfterRefusal afterRefusal, LongConsumer onOverdue) {
+    Holder(long id, Mailbox mailbox, Session.AfterRefusal afterRefusal, LongConsumer onOverdue) {
+        this.id = id;
         this.onOverdue = onOverdue;
         this.mailbox = mailbox;
         this.afterRefusal = afterRefusal;
@@ -49,29 +55,20 @@ final class Holder {
         }
     }
 
-    void hold(Receipt receipt, Taker taker, Timers timers) {
-        Lease lease = new Lease(taker, timers.now());
-        lease.watch(timers);
+    void hold(Receipt receipt, Lease lease, Timers timers) {
         leases.put(receipt, lease);
-        count(taker, 1);
+        lease.watch(this, timers);
+        lease.count(1);
     }
 
-    /** Returns who took the lease, or null if the session does not hold it. */
+    /** Null if the session does not hold it. */
     @Nullable
-    Taker letGo(Receipt receipt) {
+    Lease letGo(Receipt receipt) {
         Lease lease = leases.remove(receipt);
-        if (lease == null) {
-            return null;
+        if (lease != null) {
+            lease.stopWatching();
+            lease.count(-1);
         }
-        lease.stopWatching();
-        count(lease.taker, -1);
-        return lease.taker;
-    }
-
-    private void count(Taker taker, int change) {
-        if (taker instanceof Subscription subscription) {
-            subscription.leases += change;
-            subscriptionLeases += change;
-        }
+        return lease;
     }
 }

@@ -7,19 +7,32 @@ import org.jspecify.annotations.Nullable;
 final class Lease {
     final Taker taker;
     private final long takenAt;
+    private final Affinity.@Nullable Claim claim;
     private Timers.@Nullable Timer timer;
 
     Lease(Taker taker, long takenAt) {
         this.taker = taker;
         this.takenAt = takenAt;
+        this.claim = taker instanceof Subscription subscription ? subscription.claim : null;
+    }
+
+    /** It counts against whoever took it, whichever session holds it now. */
+    void count(int change) {
+        if (taker instanceof Subscription subscription) {
+            subscription.leases += change;
+            subscription.holder.subscriptionLeases += change;
+        }
+        if (claim != null) {
+            claim.leases += change;
+        }
     }
 
     /** Has the session told when it has held the message for longer than the rules now allow. */
-    void watch(Timers timers) {
+    void watch(Holder holder, Timers timers) {
         stopWatching();
         long allowedMillis = taker.timeoutMillis();
         if (allowedMillis < Timers.NEVER - takenAt) {
-            Holder holder = taker.holder;
+
             timer = timers.at(
                     takenAt + allowedMillis + 1,
                     () -> holder.outbox.add(0, 0, () -> holder.onOverdue.accept(allowedMillis)));

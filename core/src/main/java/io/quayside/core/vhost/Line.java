@@ -25,6 +25,11 @@ final class Line {
     /** Those who may have room, the next one first. One without room leaves, and joins again when it has some. */
     private final NavigableSet<Taker> waiting = new TreeSet<>(SERVING_ORDER);
 
+    /** Those whose cursors have nothing to offer until the queue changes, or a read ends. */
+    private final Set<Taker> resting = new LinkedHashSet<>();
+
+    private @Nullable Cursors cursors;
+    private @Nullable Affinity affinity;
     private long lastTicket;
 
     /** The one subscription that is served, if the queue wants a single active consumer. */
@@ -46,6 +51,9 @@ final class Line {
     long idleMillis;
 
     Timers.@Nullable Timer idleTimer;
+    /** The last message whose body was asked for by a cursor. */
+    long lastSought;
+
     boolean reading;
     boolean sorting;
     boolean stirred;
@@ -87,6 +95,43 @@ final class Line {
         taker.ticket = 0;
     }
 
+    void rest(Taker taker) {
+        stepOut(taker);
+        resting.add(taker);
+    }
+
+    void wake() {
+        if (!resting.isEmpty()) {
+            resting.forEach(this::stepIn);
+            resting.clear();
+        }
+    }
+
+    Cursors cursors() {
+        cursors = cursors == null ? new Cursors(queue) : cursors;
+        return cursors;
+    }
+
+    Affinity affinity() {
+        affinity = affinity == null ? new Affinity() : affinity;
+        return affinity;
+    }
+
+    /** Returns whether any JMS groups have come free, which a consumer's do once it has left and holds nothing. */
+    boolean freeGroupsOf(Taker taker) {
+        return affinity != null
+                && taker instanceof Subscription gone
+                && gone.leases == 0
+                && !subscriptions.contains(gone)
+                && affinity.release(gone)
+                && cursors().rewindThoseApart();
+    }
+
+    /** The same for groups that have long been idle. */
+    boolean freeIdleGroups() {
+        return affinity != null && affinity.forgetOldIdleGroups() && cursors().rewindThoseApart();
+    }
+
     void sendToBack(Taker taker) {
         if (waiting.size() > 1) {
             stepOut(taker);
@@ -97,6 +142,10 @@ final class Line {
     void leave(Taker taker) {
         stepOut(taker);
         impatient.remove(taker);
+        resting.remove(taker);
+        if (cursors != null && taker instanceof Subscription subscription) {
+            cursors.leave(subscription);
+        }
         taker.holder.mailbox.stalled.remove(taker);
     }
 

@@ -59,6 +59,7 @@ final class Lines {
     void stir(Queue queue) {
         Line line = byQueue.get(queue);
         if (line != null) {
+            line.wake();
             stir(line);
         }
     }

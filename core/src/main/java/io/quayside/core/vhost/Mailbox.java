@@ -2,10 +2,14 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.access.Principal;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.request.Request;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** The writer's side of a client. */
 final class Mailbox {
@@ -19,11 +23,13 @@ final class Mailbox {
     /** For results that belong to no session. */
     final Outbox outbox = new Outbox(this);
 
-    final Set<Holder> sessions = new LinkedHashSet<>();
+    final Map<Long, Holder> sessions = new LinkedHashMap<>();
     final Set<Queue> exclusiveQueues = new LinkedHashSet<>();
 
     /** Those who left their lines because the window was full. */
     final Set<Taker> stalled = new LinkedHashSet<>();
+
+    Request.@Nullable Identify identity;
 
     /** What its open transactions hold. */
     long stagedBytes;
@@ -36,6 +42,11 @@ final class Mailbox {
         this.principal = principal;
         this.courier = courier;
         this.unwritten = unwritten;
+    }
+
+    /** Empty if it has none. */
+    String clientId() {
+        return identity == null ? "" : identity.clientId();
     }
 
     void add(Runnable result, long deliveredBytes) {

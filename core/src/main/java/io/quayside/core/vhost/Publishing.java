@@ -26,7 +26,7 @@ record Publishing(
         Forwarding forwarding) {
     void publish(Call<Placement> call, Request.Publish request) {
         Message message = request.message();
-        Destinations destinations = route(message);
+        Destinations destinations = route(message, call.holder());
         Admission.Verdict verdict = admission.judge(destinations.queues(), message);
         if (verdict.full().isEmpty()) {
             place(call, request, destinations);
@@ -65,7 +65,7 @@ record Publishing(
     void broadcast(Call<Sent> call, Request.Broadcast request) {
         Message message = request.message();
         Resource topic = Resource.exchange(message.route().exchange());
-        Destinations destinations = route(message);
+        Destinations destinations = route(message, call.holder());
         String id = request.deduplicationId();
         UUID key = id == null ? null : duplicates.key(message, id, request.deduplicatesByGroup());
         if (answerIfDuplicate(call, topic, key)) {
@@ -84,14 +84,14 @@ record Publishing(
         call.answerAfterAll(sent, ledger);
     }
 
-    Destinations route(Message message) {
+    Destinations route(Message message, Holder sender) {
         String exchange = message.route().exchange();
         if (!exchange.isEmpty() && lookup.exchange(exchange).definition().internal()) {
             throw new Refusal(
                     Refusal.Reason.FORBIDDEN,
                     "cannot publish to internal " + lookup.describe(Resource.exchange(exchange)));
         }
-        return routing.destinationsOf(message);
+        return routing.destinationsOf(message, sender.mailbox.clientId());
     }
 
     private boolean answerIfDuplicate(Call<Sent> call, Resource owner, @Nullable UUID key) {

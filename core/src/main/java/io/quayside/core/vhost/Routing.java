@@ -11,6 +11,7 @@ import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.routing.Subscriptions;
+import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import java.util.ArrayDeque;
@@ -26,19 +27,20 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Follows a message through exchanges to its queues. Each queue comes once, and a cycle is gone round once. */
-record Routing(Namespace names, MessageReader reader, Admission admission) {
+record Routing(Namespace names, MessageReader reader, Selection selection, Admission admission) {
     /** A filter has the whole body parsed, on the writer's thread. */
     static final int MAX_FILTERED_BYTES = 1 << 20;
 
     /**
      * A waiting room is among them for each exchange that delays the message. None, if its exchange does not exist.
      *
+     * @param senderId the client id of its producer, or empty
      * @throws Refusal if a subscription's filter cannot be applied to it
      */
-    Destinations destinationsOf(Message message) {
+    Destinations destinationsOf(Message message, String senderId) {
         Route route = message.route();
         if (!route.exchange().isEmpty()) {
-            return destinationsFrom(route.exchange(), message);
+            return destinationsFrom(route.exchange(), message, senderId);
         }
         List<String> keys = route.keys();
         if (keys.size() == 1) {
@@ -51,7 +53,23 @@ record Routing(Namespace names, MessageReader reader, Admission admission) {
                 .toList());
     }
 
-    Destinations destinationsFrom(String exchange, Message message) {
+    Destinations destinationsFrom(String exchange, Message message, String senderId) {
+        Destinations reached = reachedFrom(exchange, message);
+        for (Queue queue : reached.queues()) {
+            if (queue.rules().selector() != null || queue.rules().exceptFrom() != null) {
+                return reached.only(reached.queues().stream()
+                        .filter(each -> wants(each.rules(), message, senderId))
+                        .toList());
+            }
+        }
+        return reached;
+    }
+
+    private boolean wants(QueueRules rules, Message message, String senderId) {
+        return !senderId.equals(rules.exceptFrom()) && selection.selects(rules.selector(), message, 0);
+    }
+
+    private Destinations reachedFrom(String exchange, Message message) {
         List<Queue> queues = new ArrayList<>();
         List<TopicSubscription> subscriptions = new ArrayList<>();
         List<Resource> matched = pass(exchange, message, queues, subscriptions);

@@ -22,6 +22,11 @@ public final class Session {
         this.holder = holder;
     }
 
+    /** Tells it from its client's others. */
+    public long id() {
+        return holder.id;
+    }
+
     public <R> void ask(Request<R> request, Reply<R> reply) {
         ask(request, Set.of(), reply);
     }

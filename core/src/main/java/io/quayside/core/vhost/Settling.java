@@ -3,12 +3,14 @@ package io.quayside.core.vhost;
 import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.request.Handback;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Receipt;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.request.Request;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.QueueRules;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -35,17 +37,64 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
         bounded.forEach(trimming::trim);
     }
 
+    void giveBack(Receipt receipt, Handback how, Holder holder) {
+        Lease lease = holder.leases.get(receipt);
+        Entry entry = lease == null ? null : lease.taker.line.queue.held(receipt.messageId());
+        if (lease == null || entry == null) {
+            end(holder, List.of(receipt), Outcome.RELEASED);
+            return;
+        }
+        Queue queue = lease.taker.line.queue;
+        if (how.elsewhere() && lease.taker instanceof Subscription subscription) {
+            entry.declineFor(subscription.identity);
+        }
+        boolean goesByConsumer = queue.rules().deliveryLimit() == QueueRules.NO_LIMIT
+                && Forwarding.keepsDeadLetters(queue, Death.Reason.REJECTED);
+        if (how.failed() && goesByConsumer && entry.failures() + 1 >= how.maxDeliveries()) {
+            end(holder, List.of(receipt), Outcome.REJECTED);
+        } else if (how.failed()
+                && how.delayMillis() > 0
+                && entry.failures() < queue.rules().deliveryLimit()) {
+            letGo(holder, receipt);
+            ledger.lease(queue, entry, Math.min(how.delayMillis(), LONGEST_LEASE_SECONDS * 1000));
+        } else {
+            settle(holder, List.of(receipt), how.failed() ? Outcome.FAILED : Outcome.RELEASED);
+        }
+    }
+
+    void takeOver(Request.TakeOver request, Holder heir) {
+        Holder from = heir.mailbox.sessions.get(request.fromSession());
+        Lease lease = from == null ? null : from.letGo(request.receipt());
+        if (lease == null) {
+            throw new Refusal(Reason.NOT_LEASED, "a message has gone back to its queue");
+        }
+        heir.hold(request.receipt(), lease, timers);
+    }
+
+    /** Returns who took the lease, or null if the session does not hold it. */
+    private @Nullable Taker letGo(Holder holder, Receipt receipt) {
+        Lease lease = holder.letGo(receipt);
+        if (lease == null) {
+            return null;
+        }
+        Taker taker = lease.taker;
+        if (holder.sharedPrefetch == 0 && taker.line.subscriptions.contains(taker)) {
+            lines.join(taker);
+        }
+        if (taker.line.isHandingOver()) {
+            lines.regroup(taker.line);
+        }
+        if (taker.line.freeGroupsOf(taker)) {
+            lines.stir(taker.line.queue);
+        }
+        return taker;
+    }
+
     private void end(Holder holder, List<Receipt> receipts, Outcome outcome) {
         for (Receipt receipt : receipts) {
-            Taker taker = holder.letGo(receipt);
+            Taker taker = letGo(holder, receipt);
             if (taker == null) {
                 continue;
-            }
-            if (holder.sharedPrefetch == 0 && taker.line.subscriptions.contains(taker)) {
-                lines.join(taker);
-            }
-            if (taker.line.isHandingOver()) {
-                lines.regroup(taker.line);
             }
             Queue queue = taker.line.queue;
             Entry entry = queue.held(receipt.messageId());

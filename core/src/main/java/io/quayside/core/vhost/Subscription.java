@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.queue.Cursor;
 import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Subscriber;
@@ -20,6 +21,16 @@ final class Subscription extends Taker {
     long delivered;
     int leases;
 
+    /** Stands for it in the entries that it has declined, which may outlast it. */
+    final Object identity = new Object();
+
+    /** Null while it takes whatever is next. */
+    @Nullable
+    Cursor cursor;
+
+    /** Its hold on the group of the message that it was last offered. */
+    Affinity.@Nullable Claim claim;
+
     /** The request to answer once the credit is used up or the queue is dry. */
     @Nullable
     Call<Request.Done> drain;
@@ -31,6 +42,12 @@ final class Subscription extends Taker {
         this.subscriber = request.subscriber();
         this.exclusive = consumer.exclusive() && !line.queue.definition().isQuorum();
         this.credit = consumer.credit();
+    }
+
+    @Override
+    @Nullable
+    Cursor cursor() {
+        return cursor;
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.queue.Cursor;
 import io.quayside.core.queue.Entry;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,13 @@ abstract sealed class Taker permits Subscription, Pull {
     /** As in SQS, one receive takes as much of a group as it can. A consumer takes its groups in turn. */
     @Nullable
     Entry next() {
-        return line.queue.nextFor(this, this instanceof Pull);
+        Cursor cursor = cursor();
+        return cursor == null ? line.queue.nextFor(this, this instanceof Pull) : cursor.next(this);
+    }
+
+    @Nullable
+    Cursor cursor() {
+        return null;
     }
 
     long priority() {

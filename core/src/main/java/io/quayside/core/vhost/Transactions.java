@@ -1,6 +1,7 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Placement;
@@ -25,19 +26,24 @@ record Transactions(
     private static final int MESSAGE_OVERHEAD_BYTES = 320;
     private static final int TARGET_BYTES = 64;
 
-    record Staged(Call<Placement> call, Request.Publish publish, Destinations destinations) {
+    record Staged(Call<Placement> call, Request.Stage request, Destinations destinations) {
+        Request.Publish publish() {
+            return request.publish();
+        }
+
         List<Queue> queues() {
             return destinations.queues();
         }
 
         long bytes() {
-            return publish.message().size() + MESSAGE_OVERHEAD_BYTES + (long) queues().size() * TARGET_BYTES;
+            return publish().message().size() + MESSAGE_OVERHEAD_BYTES + (long) queues().size() * TARGET_BYTES;
         }
     }
 
-    void stage(Call<Placement> call, Request.Publish publish) {
+    void stage(Call<Placement> call, Request.Stage request) {
         Holder holder = call.holder();
-        Staged staged = new Staged(call, publish, publishing.route(publish.message()));
+        Staged staged = checked(
+                new Staged(call, request, publishing.route(request.publish().message(), holder)));
         holder.staged.add(staged);
         holder.mailbox.stagedBytes += staged.bytes();
         if (depot.stage(staged.bytes()) > (holder.mailbox.stagedBytes > SMALL_BYTES ? PART_FOR_LARGE : 1)) {
@@ -74,10 +80,22 @@ record Transactions(
     private Staged stillRouted(Staged staged) {
         return staged.queues().stream().noneMatch(Queue::isRetired)
                 ? staged
-                : new Staged(
+                : checked(new Staged(
                         staged.call(),
-                        staged.publish(),
-                        routing.destinationsOf(staged.publish().message()));
+                        staged.request(),
+                        routing.destinationsOf(
+                                staged.publish().message(),
+                                staged.call().holder().mailbox.clientId())));
+    }
+
+    private static Staged checked(Staged staged) {
+        Route route = staged.publish().message().route();
+        if (staged.request().mandatory() && staged.queues().isEmpty()) {
+            throw new Refusal(
+                    Refusal.Reason.NOT_FOUND,
+                    "no queue takes a message for '" + route.key() + "' at exchange '" + route.exchange() + "'");
+        }
+        return staged;
     }
 
     private void requireRoom(List<Staged> messages) {

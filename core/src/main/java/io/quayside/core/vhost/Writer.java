@@ -38,6 +38,7 @@ final class Writer implements Depot.Events {
     private final VhostState state;
     private final Ledger ledger;
     private final Reads reads;
+    private final Selection selection;
     private final Dispatcher dispatcher;
     private final DeadLetters deadLetters;
     private final Deadlines deadlines;
@@ -60,6 +61,7 @@ final class Writer implements Depot.Events {
         this.ledger = new Ledger(state, journal, timers);
         this.reads = new Reads(journal, depot, this::post);
 
+        this.selection = new Selection(setup.reader());
         Namespace names = state.names();
         Lookup lookup = new Lookup(name, names, lines);
         Adoption adoption = new Adoption(names, ledger, lines);
@@ -71,7 +73,7 @@ final class Writer implements Depot.Events {
         TopologyDesk topology = new TopologyDesk(ledger, lookup, exchanges, queues, idleQueues, governing, importing);
 
         Admission admission = new Admission(lines, this::serveNow);
-        Routing routing = new Routing(names, setup.reader(), admission);
+        Routing routing = new Routing(names, setup.reader(), selection, admission);
         Duplicates duplicates = new Duplicates(names, ledger, setup.reader(), timers);
         Enqueuing enqueuing = new Enqueuing(state, ledger, routing, duplicates, depot, timers, journal.takesOverflow());
         Forwarding forwarding = new Forwarding(routing, admission, enqueuing, queues, timers);
@@ -83,7 +85,17 @@ final class Writer implements Depot.Events {
         Deliveries deliveries = new Deliveries(names);
         Attempts attempts = new Attempts(names, ledger, reads, deliveries, timers);
         this.dispatcher = new Dispatcher(
-                ledger, lines, depot, reads, timers, setup.random(), deadlines, setup.traffic(), deliveries, attempts);
+                ledger,
+                lines,
+                depot,
+                reads,
+                timers,
+                setup.random(),
+                deadlines,
+                setup.traffic(),
+                deliveries,
+                attempts,
+                new Choosing(selection, setup.reader()));
         this.trimming = new Trimming(deadLetters, reads, dispatcher, timers);
         this.consuming = new Consuming(state, ledger, lookup, lines, queues, idleQueues, attempts, timers);
         Settling settling = new Settling(ledger, lookup, lines, deadLetters, trimming, timers);
@@ -103,11 +115,18 @@ final class Writer implements Depot.Events {
                 () -> alarm != null);
         Topics topics = new Topics(names, ledger, lookup, exchanges);
         AwsDesk aws = new AwsDesk(names, ledger, lookup, queues, idleQueues, topics, moving, reads, deliveries);
+        JmsDesk jms = new JmsDesk(
+                ledger,
+                new Provisions(names, ledger, lookup, lines, exchanges, queues),
+                consuming,
+                new Browsing(ledger, lookup, depot, reads, selection, deliveries, timers));
         this.desk = new Desk(
                 new Guard(names, lookup),
                 ledger,
                 topology,
                 aws,
+                jms,
+                new ClientIds(),
                 publishing,
                 transactions,
                 consuming,
@@ -213,6 +232,7 @@ final class Writer implements Depot.Events {
     private void keepHouse() {
         journal.keepHouse();
         reads.forgetIdleReaders();
+        selection.forget();
         aws().memos.forgetExpired(timers.now());
         lines.retryThoseWaitingForMemory();
         timers.at(timers.now() + HOUSEKEEPING_MILLIS, this::keepHouse);

@@ -10,6 +10,9 @@ import java.util.stream.Collectors;
 
 /** Reads a message's head as text like {@code a=1,b=2}, so that the core's tests need no protocol. */
 public final class PlainHeaders implements MessageReader {
+    /** How often a message has been read for selectors. */
+    public int selections;
+
     @Override
     public Map<String, Value> headers(Message message) {
         return Pattern.compile(",")
@@ -17,6 +20,12 @@ public final class PlainHeaders implements MessageReader {
                 .map(pair -> pair.split("=", 2))
                 .filter(pair -> pair.length == 2)
                 .collect(Collectors.toMap(pair -> pair[0], pair -> Value.of(pair[1])));
+    }
+
+    @Override
+    public Map<String, Value> selectable(Message message) {
+        selections++;
+        return headers(message);
     }
 
     @Override

@@ -18,7 +18,8 @@ import org.junit.jupiter.api.Test;
 class ConsumerRulesTest extends RigTest {
     private Rig.Inbox consume(Rig.Peer peer, long priority) {
         Rig.Inbox inbox = new Rig.Inbox();
-        ConsumerTerms terms = new ConsumerTerms(false, false, 1, Long.MAX_VALUE, priority, QueueRules.NO_LIMIT);
+        ConsumerTerms terms =
+                new ConsumerTerms(false, false, 1, Long.MAX_VALUE, priority, QueueRules.NO_LIMIT, null, false);
         peer.ask(new Request.Consume("q", "tag", terms, inbox));
         return inbox;
     }

@@ -182,8 +182,8 @@ class LeaseTest extends RigTest {
         rig.publish("q", "a", "b");
         Rig.Peer peer = rig.connect();
         Rig.Inbox inbox = new Rig.Inbox();
-        peer.ask(
-                new Request.Consume("q", "link", new ConsumerTerms(false, false, 0, 0, 0, QueueRules.NO_LIMIT), inbox));
+        peer.ask(new Request.Consume(
+                "q", "link", new ConsumerTerms(false, false, 0, 0, 0, QueueRules.NO_LIMIT, null, false), inbox));
         assertThat(inbox.deliveries).isEmpty();
 
         peer.ask(new Request.Credit("link", 10, true));

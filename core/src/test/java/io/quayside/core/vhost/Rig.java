@@ -67,6 +67,7 @@ final class Rig implements AutoCloseable {
     static final TopicSubscription.Origin ORIGIN = new TopicSubscription.Origin("principal", "topic", "server");
     private static final Revision UNREVISED = new Revision(Profile.EMPTY, Profile.EMPTY);
 
+    final PlainHeaders headers = new PlainHeaders();
     final Path directory;
     long now = 1_700_000_000_000L;
     long freeBytes = Long.MAX_VALUE;
@@ -122,7 +123,7 @@ final class Rig implements AutoCloseable {
                     journal,
                     () -> Instant.ofEpochMilli(now),
                     random,
-                    new PlainHeaders(),
+                    headers,
                     pools,
                     new Traffic(pools.budget())));
         } catch (IOException e) {
@@ -407,7 +408,7 @@ final class Rig implements AutoCloseable {
     final class Peer implements Client.Listener {
         final Client client = vhost.connect(Principal.SERVER, doorWork::add, this);
         final List<Long> overdue = new ArrayList<>();
-        private final Session session = client.openSession(Session.AfterRefusal.CARRY_ON, overdue::add);
+        final Session session = client.openSession(Session.AfterRefusal.CARRY_ON, overdue::add);
         private int consumers;
 
         Peer() {

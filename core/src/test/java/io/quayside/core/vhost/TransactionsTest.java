@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class TransactionsTest extends RigTest {
     private Rig.Answer<Placement> stage(Rig.Peer peer, String queue, String body) {
-        return peer.start(new Request.Stage(new Request.Publish(rig.persistent(queue, body), 0)));
+        return peer.start(new Request.Stage(new Request.Publish(rig.persistent(queue, body), 0), false));
     }
 
     private static Request.Commit accepting(Delivery delivery) {

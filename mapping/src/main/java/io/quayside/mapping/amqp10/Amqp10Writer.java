@@ -46,6 +46,9 @@ public final class Amqp10Writer {
     private static final byte TEXT_MESSAGE = 5;
     private static final byte OBJECT_MESSAGE = 1;
 
+    /** A value of x-opt-jms-reply-to. */
+    private static final byte QUEUE = 0;
+
     private static final long MAX_UINT = 0xFFFF_FFFFL;
     private static final Pattern UUID_URN =
             Pattern.compile(Names.UUID_PREFIX + "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
@@ -73,6 +76,10 @@ public final class Amqp10Writer {
         Map<Symbol, Object> annotations = new LinkedHashMap<>();
         byte[] body = body(content, untypedAsText, annotations);
         Properties properties = properties(content);
+        if (properties.getReplyTo() != null) {
+            // Or Qpid JMS takes it for a topic, if that is where the message came from.
+            annotations.put(Symbol.valueOf(Names.JMS_REPLY_TO), QUEUE);
+        }
         Map<String, @Nullable Object> applicationProperties = new LinkedHashMap<>();
         placeHeaders(content, applicationProperties, annotations);
         annotateJourney(delivery.message(), annotations);
@@ -143,7 +150,7 @@ public final class Amqp10Writer {
     }
 
     /** Takes out of {@code content} what has a standard place. */
-    private static Properties properties(Content content) {
+    static Properties properties(Content content) {
         Map<Field, Value> fields = content.fields();
         Properties properties = new Properties();
         move(fields, Field.MESSAGE_ID, Amqp10Writer::id, properties::setMessageId);

@@ -8,6 +8,8 @@ final class Names {
     static final String ROUTING_KEY = "x-routing-key";
     static final String DEATHS = "x-opt-deaths";
     static final String JMS_TYPE = "x-opt-jms-msg-type";
+    static final String JMS_DESTINATION = "x-opt-jms-dest";
+    static final String JMS_REPLY_TO = "x-opt-jms-reply-to";
     static final String DELIVERY_TIME = "x-opt-delivery-time";
     static final String DELIVERY_DELAY = "x-opt-delivery-delay";
 
@@ -23,8 +25,8 @@ final class Names {
             DELIVERY_TIME,
             DELIVERY_DELAY,
             OTHER_HEADERS,
-            "x-opt-jms-dest",
-            "x-opt-jms-reply-to");
+            JMS_DESTINATION,
+            JMS_REPLY_TO);
 
     static final String APP_ID = "JMSXAppID";
     static final String DEDUPLICATION_ID = "JMS_SQS_DeduplicationId";

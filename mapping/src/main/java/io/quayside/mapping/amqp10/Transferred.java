@@ -16,6 +16,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.ApplicationProperties;
 import org.apache.qpid.proton.amqp.messaging.DeliveryAnnotations;
@@ -24,6 +25,7 @@ import org.apache.qpid.proton.amqp.messaging.Header;
 import org.apache.qpid.proton.amqp.messaging.MessageAnnotations;
 import org.apache.qpid.proton.amqp.messaging.Properties;
 import org.apache.qpid.proton.amqp.messaging.Section;
+import org.jspecify.annotations.Nullable;
 
 /** The sections of an AMQP 1.0 message, all decoded but the body. */
 public final class Transferred {
@@ -145,9 +147,23 @@ public final class Transferred {
 
     /** The routing key to use where the address has none. */
     public String routingKey() {
-        return annotation(Names.ROUTING_KEY) instanceof Value.Text key
-                ? key.value()
-                : requireNonNullElse(properties.getSubject(), "");
+        return Stream.of(
+                        applicationProperty("amqp.routing-key"),
+                        annotation(Names.ROUTING_KEY),
+                        applicationProperty(Names.ROUTING_KEY))
+                .filter(Value.Text.class::isInstance)
+                .map(Value::show)
+                .findFirst()
+                .orElse(requireNonNullElse(properties.getSubject(), ""));
+    }
+
+    public @Nullable String to() {
+        return properties.getTo();
+    }
+
+    /** Whether a JMS producer says that {@link #to} is a topic, temporary or not. */
+    public boolean isForTopic() {
+        return annotation(Names.JMS_DESTINATION) instanceof Value.Int type && (type.value() == 1 || type.value() == 3);
     }
 
     public Map<String, Value> headers() {

@@ -25,7 +25,7 @@ public final class SqsReader {
         return withoutBody(message).headers();
     }
 
-    static Content withoutBody(Message message) {
+    public static Content withoutBody(Message message) {
         SqsMessage bodiless = SqsMessage.of(message, "");
         bodiless.attributes().remove(Reserved.ENCODING);
         return read(bodiless);

@@ -1,0 +1,113 @@
+package io.quayside.amqp.v10;
+
+import io.quayside.core.request.Bookmark;
+import io.quayside.core.request.Request;
+import io.quayside.core.selector.Selector;
+import java.time.Duration;
+import java.util.List;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.engine.Delivery;
+import org.apache.qpid.proton.engine.Sender;
+import org.jspecify.annotations.Nullable;
+
+/** A link that shows a queue's messages and leaves them there. Having shown all, it looks for more now and then. */
+final class BrowserLink extends Outbound {
+    private static final Duration PAUSE_AT_END = Duration.ofMillis(250);
+
+    private final Source source;
+    private String queue = "";
+    private @Nullable Selector selector;
+    private Bookmark bookmark = Bookmark.START;
+    private boolean asking;
+    private boolean pausing;
+
+    /** Whether the last request found nothing more, and was made after the client's last flow frame. */
+    private boolean atEnd;
+
+    private long flows;
+
+    BrowserLink(Sender sender, Source source, Links links) {
+        super(sender, links);
+        this.source = (Source) source.copy();
+    }
+
+    static boolean isAskedFor(Source source) {
+        return Symbol.valueOf("copy").equals(source.getDistributionMode()) && !Address.namesExchange(source);
+    }
+
+    @Override
+    void attach() {
+        Address address = Address.of(source);
+        queue = address.name();
+        selector = SourceFilters.of(source).selector();
+        SourceFilters.removeNoLocal(source);
+        provide(source, address);
+        // Only for its refusal, if the user may not read the queue.
+        check(new Request.Browse(queue, null, Bookmark.START, 1));
+        ask(new Request.InspectQueue(queue), status -> open(source, status.definition(), wantsPresettled()));
+    }
+
+    @Override
+    void creditChanged() {
+        flows++;
+        atEnd = false;
+        links.watchWindow(this);
+    }
+
+    @Override
+    boolean followWindow() {
+        if (!isOpen() || asking || sender.getCredit() <= 0) {
+            return false;
+        } else if (sender.getQueued() > 0 || !links.wire.isWritable()) {
+            return true;
+        }
+        if (!atEnd) {
+            askForMore();
+        } else if (sender.getDrain()) {
+            sender.drained();
+        } else if (!pausing) {
+            pausing = true;
+            links.later(PAUSE_AT_END, () -> {
+                pausing = false;
+                creditChanged();
+            });
+        }
+        return false;
+    }
+
+    private void askForMore() {
+        asking = true;
+        long flow = flows;
+        ask(new Request.Browse(queue, selector, bookmark, sender.getCredit()), browsed -> {
+            asking = false;
+            atEnd = browsed.atEnd() && flow == flows;
+            bookmark = browsed.bookmark();
+            browsed.deliveries().stream()
+                    .map(this::encode)
+                    .takeWhile(this::fits)
+                    .forEach(this::show);
+            links.watchWindow(this);
+        });
+    }
+
+    private void show(List<byte[]> message) {
+        Delivery transfer = transfer(message);
+        if (wantsPresettled()) {
+            transfer.settle();
+        }
+    }
+
+    /** No outcome changes anything. */
+    @Override
+    void updated(Delivery transfer) {
+        if (transfer.remotelySettled() || transfer.getRemoteState() != null) {
+            transfer.settle();
+        }
+    }
+
+    @Override
+    void beforeClose(Runnable then) {
+        then.run();
+    }
+}

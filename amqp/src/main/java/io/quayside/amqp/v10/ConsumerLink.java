@@ -1,0 +1,189 @@
+package io.quayside.amqp.v10;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.request.ConsumerTerms;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.Subscriber;
+import io.quayside.core.selector.Selector;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueRules;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.TopicInterest;
+import java.util.List;
+import java.util.Map;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.transport.AmqpError;
+import org.apache.qpid.proton.engine.Sender;
+import org.jspecify.annotations.Nullable;
+
+/** A consumer of a queue, or of the queue behind a subscription to an exchange. */
+final class ConsumerLink extends Outbound implements Subscriber {
+    /** Each link has a session of its own in the core, so one tag serves. */
+    private static final String TAG = "link";
+
+    private final Outcomes outcomes;
+
+    /** The queue that goes if the client closes the link, and stays if it only detaches. */
+    private @Nullable String durableSubscription;
+
+    /** Counts the client's flow frames, so that a drain that a later one has replaced is not answered. */
+    private long flows;
+
+    /** The flow whose drain the core has finished. It is answered once the deliveries before it have gone out. */
+    private long drainedFlow = -1;
+
+    /** Whether the core has been told to stop, because deliveries are waiting for the session's window. */
+    private boolean paused;
+
+    ConsumerLink(Sender sender, Links links) {
+        super(sender, links);
+        this.outcomes = new Outcomes(this);
+    }
+
+    @Override
+    void attach() {
+        if (sender.getRemoteSource() instanceof Source asked) {
+            attach((Source) asked.copy());
+        } else {
+            resumeSubscription();
+        }
+    }
+
+    private void attach(Source source) {
+        Address address = Address.of(source);
+        SourceFilters filters = SourceFilters.of(source);
+        provide(source, address);
+        if (address.isQueue()) {
+            SourceFilters.removeNoLocal(source);
+            ask(consume(address.name(), filters.selector(), false), queue -> open(source, queue));
+        } else {
+            QueueDefinition wanted = SubscriptionQueues.definition(sender, source, address, filters);
+            ask(new Request.JoinTopic(wanted, consume(wanted)), queue -> openSubscription(source, queue));
+        }
+    }
+
+    private void resumeSubscription() {
+        ask(
+                new Request.InspectQueue(SubscriptionQueues.nameToResume(sender)),
+                status -> TopicInterest.of(status.definition())
+                        .ifPresentOrElse(
+                                interest -> ask(
+                                        consume(status.definition()),
+                                        queue -> openSubscription(SubscriptionQueues.source(sender, interest), queue)),
+                                () -> fail(
+                                        new LinkFault(AmqpError.NOT_FOUND, "there is no subscription of that name"))));
+    }
+
+    private Request.Consume consume(QueueDefinition subscription) {
+        return consume(subscription.name(), null, !subscription.flag(QueueSetting.SHARED));
+    }
+
+    private Request.Consume consume(String queue, @Nullable Selector selector, boolean alone) {
+        ConsumerTerms terms =
+                new ConsumerTerms(wantsPresettled(), alone, 0, 0, priority(), QueueRules.NO_LIMIT, selector, !alone);
+        return new Request.Consume(queue, TAG, terms, this);
+    }
+
+    /** As RabbitMQ 4 takes it. */
+    private long priority() {
+        Map<Symbol, Object> properties = requireNonNullElse(sender.getRemoteProperties(), Map.of());
+        return properties.get(Symbol.valueOf("rabbitmq:priority")) instanceof Number priority
+                ? priority.longValue()
+                : 0;
+    }
+
+    private void openSubscription(Source source, QueueDefinition queue) {
+        durableSubscription = queue.durable() ? queue.name() : null;
+        open(source, queue);
+    }
+
+    private void open(Source source, QueueDefinition queue) {
+        outcomes.agreeOnDefault(source);
+        open(source, queue, wantsPresettled());
+    }
+
+    @Override
+    void creditChanged() {
+        if (!isOpen() || paused) {
+            return;
+        }
+        long flow = ++flows;
+        Request.Credit credit = new Request.Credit(TAG, delivered + sender.getCredit(), sender.getDrain());
+        if (credit.drain()) {
+            ask(credit, done -> {
+                drainedFlow = flow;
+                links.watchWindow(this);
+            });
+        } else {
+            core.tell(credit);
+        }
+    }
+
+    /** Stops this link alone while its session's window is shut. */
+    @Override
+    boolean followWindow() {
+        boolean waiting = sender.getQueued() > 0 && !isEnding();
+        if (waiting != paused) {
+            paused = waiting;
+            flows++;
+            core.tell(new Request.Credit(TAG, delivered, false));
+            creditChanged();
+        }
+        if (drainedFlow == flows && !isEnding()) {
+            drainedFlow = -1;
+            sender.drained();
+        }
+        return paused;
+    }
+
+    @Override
+    public void deliver(Delivery delivery) {
+        if (wantsPresettled()) {
+            // It has left its queue, so it goes out whatever its size.
+            transfer(encode(delivery)).settle();
+            return;
+        }
+        List<byte[]> message = isEnding() ? List.of() : encode(delivery);
+        if (fits(message)) {
+            outcomes.expect(transfer(message), delivery.receipt());
+        } else {
+            core.tell(new Request.Settle(List.of(delivery.receipt()), Outcome.RELEASED));
+        }
+    }
+
+    @Override
+    public void cancelled() {
+        fail(new LinkFault(AmqpError.RESOURCE_DELETED, "the queue was deleted"));
+    }
+
+    @Override
+    void updated(org.apache.qpid.proton.engine.Delivery transfer) {
+        outcomes.updated(transfer);
+    }
+
+    @Override
+    void endedByClient(boolean closed) {
+        outcomes.endedByClient();
+        if (closed && isOpen() && durableSubscription != null) {
+            core.tell(new Request.Cancel(TAG));
+            core.ask(
+                    new Request.DeleteQueue(durableSubscription, true, false),
+                    Reply.onRefusal(
+                            refusal -> sender.setCondition(LinkFault.of(refusal).toCondition())));
+        }
+    }
+
+    /** The consumer stops first, so that what is already on its way here goes back uncounted. */
+    @Override
+    void beforeClose(Runnable then) {
+        core.tell(new Request.Cancel(TAG), () -> {
+            outcomes.giveUpTheRest();
+            then.run();
+        });
+    }
+}

@@ -1,0 +1,103 @@
+package io.quayside.amqp.v10;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.HashSet;
+import java.util.Set;
+import org.apache.qpid.proton.amqp.messaging.Accepted;
+import org.apache.qpid.proton.amqp.messaging.AmqpValue;
+import org.apache.qpid.proton.amqp.transaction.Coordinator;
+import org.apache.qpid.proton.amqp.transaction.Declare;
+import org.apache.qpid.proton.amqp.transaction.Declared;
+import org.apache.qpid.proton.amqp.transaction.Discharge;
+import org.apache.qpid.proton.amqp.transaction.TxnCapability;
+import org.apache.qpid.proton.amqp.transport.AmqpError;
+import org.apache.qpid.proton.engine.Delivery;
+import org.apache.qpid.proton.engine.Receiver;
+import org.apache.qpid.proton.message.Message;
+import org.jspecify.annotations.Nullable;
+
+/** A link on which a client declares and discharges local transactions. Those still open end with it. */
+final class CoordinatorLink extends Inbound {
+    private static final int MAX_COMMAND_BYTES = 4096;
+    private static final int MAX_OPEN = 4096;
+
+    private final Set<Transaction> declared = new HashSet<>();
+
+    CoordinatorLink(Receiver receiver, Links links) {
+        super(receiver, links, MAX_COMMAND_BYTES);
+    }
+
+    @Override
+    void attach() {
+        Coordinator coordinator = new Coordinator();
+        coordinator.setCapabilities(
+                TxnCapability.LOCAL_TXN, TxnCapability.MULTI_TXNS_PER_SSN, TxnCapability.MULTI_SSNS_PER_TXN);
+        open(coordinator);
+    }
+
+    /** Consumers must be able to commit during an alarm, since that is what ends it. */
+    @Override
+    boolean takesMore() {
+        return true;
+    }
+
+    @Override
+    void received(Delivery transfer, byte[] encoded) {
+        Object command = command(encoded);
+        if (command instanceof Declare) {
+            declare(transfer);
+        } else if (command instanceof Discharge discharge) {
+            discharge(transfer, discharge);
+        } else {
+            throw new LinkFault(AmqpError.DECODE_ERROR, "a coordinator takes only a local declare, or a discharge");
+        }
+    }
+
+    private static @Nullable Object command(byte[] encoded) {
+        Message message = Message.Factory.create();
+        try {
+            message.decode(encoded, 0, encoded.length);
+        } catch (RuntimeException unreadable) {
+            return null;
+        }
+        return message.getBody() instanceof AmqpValue body ? body.getValue() : null;
+    }
+
+    private void declare(Delivery transfer) {
+        if (links.transactions.size() == MAX_OPEN) {
+            throw new LinkFault(
+                    AmqpError.RESOURCE_LIMIT_EXCEEDED, "a connection can have " + MAX_OPEN + " open transactions");
+        }
+        Transaction transaction = new Transaction(links.client);
+        links.transactions.put(transaction.id, transaction);
+        declared.add(transaction);
+        Declared answer = new Declared();
+        answer.setTxnId(transaction.id);
+        answer(transfer, answer);
+    }
+
+    private void discharge(Delivery transfer, Discharge discharge) {
+        Transaction transaction = links.transactions.get(discharge.getTxnId());
+        if (!declared.remove(transaction)) {
+            throw Transaction.unknown();
+        }
+        links.transactions.remove(requireNonNull(transaction).id);
+        Runnable accept = () -> answer(transfer, Accepted.getInstance());
+        if (Boolean.TRUE.equals(discharge.getFail())) {
+            transaction.rollBack(accept);
+        } else {
+            transaction.commit(accept, fault -> reject(transfer, fault));
+        }
+    }
+
+    @Override
+    void beforeClose(Runnable then) {
+        for (Transaction transaction : declared) {
+            links.transactions.remove(transaction.id);
+            transaction.rollBack(() -> {});
+        }
+        declared.clear();
+        super.beforeClose(then);
+    }
+}

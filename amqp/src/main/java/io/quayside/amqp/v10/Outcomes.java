@@ -1,0 +1,167 @@
+package io.quayside.amqp.v10;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.request.Handback;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueRules;
+import io.quayside.core.vhost.Session;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.messaging.Accepted;
+import org.apache.qpid.proton.amqp.messaging.Modified;
+import org.apache.qpid.proton.amqp.messaging.Rejected;
+import org.apache.qpid.proton.amqp.messaging.Released;
+import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.transaction.TransactionalState;
+import org.apache.qpid.proton.amqp.transport.DeliveryState;
+import org.apache.qpid.proton.engine.Connection;
+import org.apache.qpid.proton.engine.Delivery;
+import org.jspecify.annotations.Nullable;
+
+/** The deliveries of one consumer that await an outcome, and what each outcome does to its lease. */
+final class Outcomes {
+    private static final Symbol DELAY = Symbol.valueOf("x-opt-delivery-delay");
+    private static final Symbol MAX_DELIVERIES = Symbol.valueOf("x-opt-max-deliveries");
+
+    private final LinkEnd end;
+    private final Set<Receipt> unsettled = new LinkedHashSet<>();
+
+    /** What becomes of a message that the client settles, or leaves, without saying. */
+    private Outcome byDefault = Outcome.FAILED;
+
+    Outcomes(LinkEnd end) {
+        this.end = end;
+    }
+
+    /** No default outcome may lose a message, so the answer names the one in force. */
+    void agreeOnDefault(Source source) {
+        if (source.getDefaultOutcome() instanceof Released) {
+            byDefault = Outcome.RELEASED;
+        } else {
+            source.setDefaultOutcome(failed());
+        }
+    }
+
+    void expect(Delivery transfer, Receipt receipt) {
+        transfer.setContext(receipt);
+        unsettled.add(receipt);
+    }
+
+    void updated(Delivery transfer) {
+        if (!(transfer.getContext() instanceof Receipt receipt)) {
+            return;
+        }
+        DeliveryState state = transfer.getRemoteState();
+        Transaction transaction = end.links.transactionOf(transfer).orElse(null);
+        if (transaction != null
+                && state instanceof TransactionalState provisional
+                && provisional.getOutcome() != null) {
+            enlist(transaction, transfer, receipt, provisional);
+        } else if (state instanceof org.apache.qpid.proton.amqp.messaging.Outcome || transfer.remotelySettled()) {
+            conclude(transfer, receipt, state);
+        }
+    }
+
+    private void conclude(Delivery transfer, Receipt receipt, @Nullable DeliveryState state) {
+        forget(transfer, receipt);
+        Request<Request.Done> request = state instanceof Modified modified
+                ? new Request.GiveBack(receipt, handback(modified))
+                : new Request.Settle(List.of(receipt), outcome(state));
+        if (transfer.remotelySettled()) {
+            end.core.tell(request);
+            transfer.settle();
+        } else {
+            end.ask(request, done -> settle(transfer, state));
+        }
+    }
+
+    private void enlist(Transaction transaction, Delivery transfer, Receipt receipt, TransactionalState state) {
+        forget(transfer, receipt);
+        transaction.settle(end.core, receipt, outcome(state.getOutcome()));
+        if (transfer.remotelySettled()) {
+            transfer.settle();
+            return;
+        }
+        transaction.await(new Transaction.Unsettled() {
+            @Override
+            public void conclude(boolean committed) {
+                settle(transfer, committed ? (DeliveryState) state.getOutcome() : failed());
+            }
+
+            @Override
+            public void restore(Session from) {
+                if (transfer.remotelySettled() || end.isEnding()) {
+                    conclude(false);
+                } else {
+                    expect(transfer, receipt);
+                    end.core.ask(
+                            new Request.TakeOver(from.id(), receipt), Reply.onRefusal(goneBack -> conclude(false)));
+                }
+            }
+        });
+    }
+
+    private void forget(Delivery transfer, Receipt receipt) {
+        transfer.setContext(null);
+        unsettled.remove(receipt);
+    }
+
+    private void settle(Delivery transfer, @Nullable DeliveryState state) {
+        if (!end.isEnding() && !transfer.isSettled()) {
+            transfer.disposition(state);
+            transfer.settle();
+        }
+    }
+
+    private Outcome outcome(@Nullable Object state) {
+        if (state instanceof Accepted) {
+            return Outcome.ACCEPTED;
+        } else if (state instanceof Rejected) {
+            return Outcome.REJECTED;
+        } else if (state instanceof Modified modified) {
+            return Boolean.TRUE.equals(modified.getDeliveryFailed()) ? Outcome.FAILED : Outcome.RELEASED;
+        }
+        return state instanceof Released ? Outcome.RELEASED : byDefault;
+    }
+
+    private static Handback handback(Modified modified) {
+        Map<?, ?> annotations = requireNonNullElse((Map<?, ?>) modified.getMessageAnnotations(), Map.of());
+        return new Handback(
+                Boolean.TRUE.equals(modified.getDeliveryFailed()),
+                Boolean.TRUE.equals(modified.getUndeliverableHere()),
+                annotations.get(DELAY) instanceof Number millis ? millis.longValue() : 0,
+                annotations.get(MAX_DELIVERIES) instanceof Number most && most.longValue() > 0
+                        ? most.longValue()
+                        : QueueRules.NO_LIMIT);
+    }
+
+    private static Modified failed() {
+        Modified failed = new Modified();
+        failed.setDeliveryFailed(true);
+        return failed;
+    }
+
+    /**
+     * JMS clients report each message that their application saw before they close, and say nothing of their prefetch.
+     * To count that would add a failure to a thousand unseen messages each time that a consumer comes and goes.
+     */
+    void endedByClient() {
+        Connection connection = end.link.getSession().getConnection();
+        Map<Symbol, Object> client = requireNonNullElse(connection.getRemoteProperties(), Map.of());
+        if ("QpidJMS".equals(client.get(Symbol.valueOf("product")))
+                || Capability.REPORTS_FAILURES.isIn(connection.getRemoteOfferedCapabilities())) {
+            byDefault = Outcome.RELEASED;
+        }
+    }
+
+    void giveUpTheRest() {
+        end.core.tell(new Request.Settle(List.copyOf(unsettled), byDefault));
+    }
+}

@@ -1,0 +1,79 @@
+package io.quayside.amqp.v10;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.selector.Selector;
+import io.quayside.core.selector.SelectorException;
+import io.quayside.core.topology.TopicInterest;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.qpid.proton.amqp.DescribedType;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.UnknownDescribedType;
+import org.apache.qpid.proton.amqp.UnsignedLong;
+import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.transport.AmqpError;
+import org.jspecify.annotations.Nullable;
+
+/** The filters that a receiver asks for. They are known by their descriptors, whatever their names. */
+record SourceFilters(@Nullable Selector selector, boolean noLocal) {
+    private static final List<Object> SELECTOR =
+            List.of(UnsignedLong.valueOf(0x468C_0000_0004L), Symbol.valueOf("apache.org:selector-filter:string"));
+    private static final List<Object> NO_LOCAL =
+            List.of(UnsignedLong.valueOf(0x468C_0000_0003L), Symbol.valueOf("apache.org:no-local-filter:list"));
+
+    static SourceFilters of(Source source) {
+        Map<?, ?> filters = requireNonNullElse((Map<?, ?>) source.getFilter(), Map.of());
+        Selector selector = null;
+        boolean noLocal = false;
+        for (Map.Entry<?, ?> named : filters.entrySet()) {
+            if (is(NO_LOCAL, named.getValue())) {
+                noLocal = true;
+            } else if (selector == null
+                    && is(SELECTOR, named.getValue())
+                    && ((DescribedType) named.getValue()).getDescribed() instanceof String text) {
+                selector = parse(text);
+            } else if (named.getValue() != null) {
+                throw new LinkFault(
+                        AmqpError.NOT_IMPLEMENTED,
+                        "the filter '" + named.getKey()
+                                + "' is not supported: a source may have one selector, and no-local");
+            }
+        }
+        return new SourceFilters(selector, noLocal);
+    }
+
+    /** A source's answer lists those in force, and a queue keeps no record of who sent a message. */
+    static void removeNoLocal(Source source) {
+        if (source.getFilter() != null) {
+            Map<?, ?> filters = new HashMap<>((Map<?, ?>) source.getFilter());
+            filters.values().removeIf(filter -> is(NO_LOCAL, filter));
+            source.setFilter(filters);
+        }
+    }
+
+    static Map<Symbol, Object> describing(TopicInterest interest) {
+        Map<Symbol, Object> filters = new HashMap<>();
+        if (!interest.selector().isEmpty()) {
+            filters.put(Symbol.valueOf("jms-selector"), new UnknownDescribedType(SELECTOR.get(0), interest.selector()));
+        }
+        if (!interest.exceptFrom().isEmpty()) {
+            filters.put(Symbol.valueOf("no-local"), new UnknownDescribedType(NO_LOCAL.get(0), List.of()));
+        }
+        return filters;
+    }
+
+    private static boolean is(List<Object> descriptors, @Nullable Object filter) {
+        return filter instanceof DescribedType described
+                && descriptors.stream().anyMatch(known -> known.equals(described.getDescriptor()));
+    }
+
+    private static @Nullable Selector parse(String text) {
+        try {
+            return text.isBlank() ? null : new Selector(text);
+        } catch (SelectorException e) {
+            throw LinkFault.invalid("selector", e.text());
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.quayside.amqp.v10;
+
+import io.netty.buffer.ByteBufUtil;
+import io.quayside.amqp.wire.FreshNames;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicInterest;
+import java.util.stream.Stream;
+import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.messaging.TerminusDurability;
+import org.apache.qpid.proton.amqp.messaging.TerminusExpiryPolicy;
+import org.apache.qpid.proton.engine.Link;
+
+/** The queues behind subscriptions to an exchange. One with a name has it from its link, up to any {@code |}. */
+final class SubscriptionQueues {
+    /** What is kept of a name that is too long, in front of its digest. No character takes more than four bytes. */
+    private static final int KEPT_CHARACTERS = 57;
+
+    private SubscriptionQueues() {}
+
+    static QueueDefinition definition(Link link, Source source, Address topic, SourceFilters filters) {
+        boolean shared = Capability.SHARED.isIn(source.getCapabilities());
+        boolean global = shared && Capability.GLOBAL.isIn(source.getCapabilities());
+        boolean durable = source.getDurable() != TerminusDurability.NONE
+                || source.getExpiryPolicy() == TerminusExpiryPolicy.NEVER;
+        TopicInterest interest = new TopicInterest(
+                topic.name(),
+                topic.key(),
+                filters.selector() == null ? "" : filters.selector().text(),
+                filters.noLocal() ? clientId(link) : "",
+                shared);
+        String name = durable || shared ? name(link, durable, global) : FreshNames.startingWith(FreshNames.QUEUE);
+        return new QueueDefinition(name, Door.JMS, durable, !durable && !shared, !durable, interest.settings());
+    }
+
+    /** For a link without a source, which resumes a durable subscription. */
+    static String nameToResume(Link link) {
+        return name(link, true, wantsGlobal(link));
+    }
+
+    static Source source(Link link, TopicInterest interest) {
+        Source source = new Source();
+        source.setAddress(Address.pathOf(interest.exchange(), interest.key()));
+        source.setDurable(TerminusDurability.UNSETTLED_STATE);
+        source.setExpiryPolicy(TerminusExpiryPolicy.NEVER);
+        source.setFilter(SourceFilters.describing(interest));
+        source.setCapabilities(Capability.symbols(Stream.of(Capability.TOPIC, Capability.SHARED, Capability.GLOBAL)
+                .limit(!interest.shared() ? 1 : wantsGlobal(link) ? 3 : 2)));
+        return source;
+    }
+
+    private static boolean wantsGlobal(Link link) {
+        return Capability.GLOBAL.isIn(link.getRemoteDesiredCapabilities());
+    }
+
+    private static String name(Link link, boolean durable, boolean global) {
+        String owner = global ? "" : clientId(link).replace("%", "%25").replace(".", "%2E") + ".";
+        String name = "jms." + (global ? "global-" : "") + (durable ? "durable." : "shared.") + owner
+                + link.getName().split("\\|", 2)[0];
+        return ByteBufUtil.utf8Bytes(name) <= Resource.MAX_NAME_BYTES
+                ? name
+                : FreshNames.grownFrom(name.substring(0, name.offsetByCodePoints(0, KEPT_CHARACTERS)) + "~", name);
+    }
+
+    private static String clientId(Link link) {
+        return link.getSession().getConnection().getRemoteContainer();
+    }
+}

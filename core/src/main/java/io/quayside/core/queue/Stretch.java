@@ -1,0 +1,35 @@
+package io.quayside.core.queue;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Ready entries that follow one another in a lane, or the page on disk that must be read to know them.
+ *
+ * @param upTo no other ready entry comes before this id
+ */
+public record Stretch(
+        int lane, List<Entry> entries, long upTo, @Nullable Page pageToRead) {
+    /** Null if the lane has nothing past this id. */
+    static @Nullable Stretch after(long id, Lane lane) {
+        Page page = lane.endsBefore(id + 1) ? null : lane.pageAfter(id);
+        if (page != null && page.isOnDiskOnly()) {
+            return new Stretch(lane.priority, List.of(), id, page);
+        }
+        long end = page == null ? Long.MAX_VALUE : page.lastId;
+        Entry mark = new Entry(id, lane, 0, 0, false, 0, 0, 0);
+        List<Entry> entries = Stream.concat(
+                        page == null ? Stream.empty() : page.entriesAfter(id),
+                        lane.returned.tailSet(mark, false).stream()
+                                .takeWhile(entry -> entry.id <= end)
+                                .limit(Page.CAPACITY))
+                .sorted(Entry.BY_ID)
+                .limit(Page.CAPACITY)
+                .toList();
+        if (entries.isEmpty()) {
+            return page == null ? null : new Stretch(lane.priority, entries, end, null);
+        }
+        return new Stretch(lane.priority, entries, entries.get(entries.size() - 1).id, null);
+    }
+}

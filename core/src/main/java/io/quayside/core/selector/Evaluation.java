@@ -1,0 +1,44 @@
+package io.quayside.core.selector;
+
+import io.quayside.core.message.Value;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** One message under one selector. */
+final class Evaluation {
+    /** It happens on the vhost's writer, which everyone else waits for. */
+    private static final int MAX_COMPARED_CHARACTERS = 10_000_000;
+
+    private final Function<String, @Nullable Value> fields;
+    private long compared;
+
+    Evaluation(Function<String, @Nullable Value> fields) {
+        this.fields = fields;
+    }
+
+    @Nullable
+    Object field(String name) {
+        Value value = fields.apply(name);
+        if (value instanceof Value.Text text) {
+            return text.value();
+        } else if (value instanceof Value.Int number) {
+            return number.value();
+        } else if (value instanceof Value.Bool flag) {
+            return flag.value();
+        } else if (value instanceof Value.Float32 number) {
+            return (double) number.value();
+        } else if (value instanceof Value.Float64 number) {
+            return number.value();
+        } else if (value instanceof Value.Decimal number) {
+            return number.value().doubleValue();
+        } else if (value instanceof Value.Timestamp time) {
+            return time.epochMillis();
+        }
+        return value instanceof Value.Null ? null : value;
+    }
+
+    boolean mayCompare(int characters) {
+        compared += characters;
+        return compared <= MAX_COMPARED_CHARACTERS;
+    }
+}

@@ -1,0 +1,41 @@
+package io.quayside.core.selector;
+
+import io.quayside.core.message.Value;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A JMS message selector. Two are equal if their texts are. */
+public final class Selector {
+    private static final int MAX_CHARACTERS = 64 * 1024;
+
+    private final String text;
+    private final Expression condition;
+
+    /** @throws SelectorException if it is not well formed */
+    public Selector(String text) {
+        if (text.length() > MAX_CHARACTERS) {
+            throw new SelectorException("it is longer than " + MAX_CHARACTERS + " characters");
+        }
+        this.text = text;
+        this.condition = new Parser(new Tokens(text)).selector();
+    }
+
+    public String text() {
+        return text;
+    }
+
+    /** @param fields gives null for a name that the message lacks */
+    public boolean selects(Function<String, @Nullable Value> fields) {
+        return Boolean.TRUE.equals(condition.evaluate(new Evaluation(fields)));
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+        return other instanceof Selector that && text.equals(that.text);
+    }
+
+    @Override
+    public int hashCode() {
+        return text.hashCode();
+    }
+}
