@@ -24,12 +24,15 @@
     <module>sqs-http</module>
     <module>admin</module>
     <module>gateway</module>
+    <module>jms</module>
+    <module>jms/javax</module>
     <module>examples</module>
     <module>interop-tests</module>
   </modules>
 
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
+    <jspecify.version>1.0.1</jspecify.version>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- MissingSummary is off: where a name says it all, a comment may explain just one parameter. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:MissingSummary:OFF</errorprone.flags>
@@ -101,6 +104,21 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>io.quayside</groupId>
+        <artifactId>quayside-jms</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>jakarta.jms</groupId>
+        <artifactId>jakarta.jms-api</artifactId>
+        <version>3.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>javax.jms</groupId>
+        <artifactId>javax.jms-api</artifactId>
+        <version>2.0.1</version>
+      </dependency>
+      <dependency>
         <groupId>software.amazon.event.ruler</groupId>
         <artifactId>event-ruler</artifactId>
         <version>2.1.0</version>
@@ -166,6 +184,26 @@
         <version>4.2.0</version>
       </dependency>
       <dependency>
+        <groupId>org.springframework</groupId>
+        <artifactId>spring-jms</artifactId>
+        <version>7.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.messaginghub</groupId>
+        <artifactId>pooled-jms</artifactId>
+        <version>3.2.6</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.camel</groupId>
+        <artifactId>camel-jms</artifactId>
+        <version>4.22.3</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.camel</groupId>
+        <artifactId>camel-core</artifactId>
+        <version>4.22.3</version>
+      </dependency>
+      <dependency>
         <groupId>io.awspring.cloud</groupId>
         <artifactId>spring-cloud-aws-starter-sqs</artifactId>
         <version>4.1.0</version>
@@ -198,7 +236,7 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-      <version>1.0.1</version>
+      <version>${jspecify.version}</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

@@ -36,7 +36,7 @@ record Answer(HttpResponseStatus status, @Nullable JsonNode body) {
     static Answer of(Refusal refusal) {
         return switch (refusal.reason()) {
             case NOT_FOUND -> error(HttpResponseStatus.NOT_FOUND, "Object Not Found", refusal.text());
-            case FORBIDDEN -> notAuthorised(refusal.text());
+            case FORBIDDEN, IN_USE -> notAuthorised(refusal.text());
             default -> error(HttpResponseStatus.BAD_REQUEST, "bad_request", refusal.text());
         };
     }

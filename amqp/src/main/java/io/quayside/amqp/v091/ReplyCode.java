@@ -32,7 +32,7 @@ enum ReplyCode {
         return switch (reason) {
             case NOT_FOUND -> NOT_FOUND;
             case LOCKED -> RESOURCE_LOCKED;
-            case FORBIDDEN -> ACCESS_REFUSED;
+            case FORBIDDEN, IN_USE -> ACCESS_REFUSED;
             case CONFLICT, INVALID, TOO_LARGE, WRONG_RECEIPT, NOT_LEASED -> PRECONDITION_FAILED;
             case EXHAUSTED -> RESOURCE_ERROR;
         };

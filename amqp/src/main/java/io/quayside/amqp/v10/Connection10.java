@@ -165,12 +165,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                     session.close();
                     session.free();
                 });
-            case CONNECTION_REMOTE_CLOSE ->
-                open.endAll(link -> true, false, () -> {
-                    // First, so that the client id is free by the time that the client hears.
-                    disconnect();
-                    connection.close();
-                });
+            case CONNECTION_REMOTE_CLOSE -> open.endAll(link -> true, false, connection::close);
             default -> {}
         }
     }
@@ -269,6 +264,10 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
 
     /** Writes what the engine has to say, and hands the core what the events asked of it. */
     private void pump() {
+        if (connection.getLocalState() == EndpointState.CLOSED) {
+            // First, so that the client id is free by the time that the client hears.
+            disconnect();
+        }
         writePending();
         if (links != null) {
             links.followWindows();

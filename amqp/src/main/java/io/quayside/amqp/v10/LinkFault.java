@@ -39,7 +39,7 @@ final class LinkFault extends RuntimeException {
     static LinkFault of(Refusal refusal) {
         Symbol condition = switch (refusal.reason()) {
             case NOT_FOUND -> AmqpError.NOT_FOUND;
-            case LOCKED -> AmqpError.RESOURCE_LOCKED;
+            case LOCKED, IN_USE -> AmqpError.RESOURCE_LOCKED;
             case FORBIDDEN -> AmqpError.UNAUTHORIZED_ACCESS;
             case CONFLICT, WRONG_RECEIPT, NOT_LEASED -> AmqpError.PRECONDITION_FAILED;
             case INVALID -> AmqpError.INVALID_FIELD;

@@ -14,6 +14,8 @@ public final class Refusal extends RuntimeException {
         /** The queue is exclusive to another connection. */
         LOCKED,
         FORBIDDEN,
+        /** Another consumer has the queue to itself, or this one would like to. */
+        IN_USE,
         /** The request is sound, but disagrees with what exists. */
         CONFLICT,
         INVALID,

@@ -32,7 +32,7 @@ record Consuming(
         Subscription subscription = new Subscription(holder, line, request);
         boolean shared = !line.subscriptions.isEmpty() || line.queue.rules().singleActiveConsumer();
         if (line.isInExclusiveUse() || (subscription.exclusive && shared)) {
-            throw new Refusal(Reason.FORBIDDEN, lookup.describe(line.queue) + " in exclusive use");
+            throw new Refusal(Reason.IN_USE, lookup.describe(line.queue) + " in exclusive use");
         }
 
         if (holder.subscriptions.putIfAbsent(request.tag(), subscription) != null) {

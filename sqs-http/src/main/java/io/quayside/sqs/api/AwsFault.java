@@ -61,7 +61,7 @@ public final class AwsFault extends RuntimeException {
         String text = refusal.text();
         return switch (refusal.reason()) {
             case NOT_FOUND, LOCKED -> notFound(service);
-            case FORBIDDEN -> denied(service, text);
+            case FORBIDDEN, IN_USE -> denied(service, text);
             case EXHAUSTED -> new AwsFault(AwsError.UNAVAILABLE, text);
             case WRONG_RECEIPT ->
                 new AwsFault(AwsError.INVALID_RECEIPT, "The receipt handle is not valid for this queue.");

@@ -1,0 +1,147 @@
+package io.quayside.jms;
+
+import io.quayside.jms.client.Domain;
+import io.quayside.jms.client.ProviderConnection;
+import io.quayside.jms.message.TrustedClasses;
+import io.quayside.jms.simplified.ProviderContext;
+import io.quayside.jms.wire.Option;
+import io.quayside.jms.wire.Url;
+import jakarta.jms.Connection;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.QueueConnection;
+import jakarta.jms.QueueConnectionFactory;
+import jakarta.jms.TopicConnection;
+import jakarta.jms.TopicConnectionFactory;
+import java.io.Serializable;
+import java.util.Objects;
+import javax.naming.Reference;
+import javax.naming.Referenceable;
+import javax.naming.StringRefAddr;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Connects to a URL like {@code amqp://host:5672}. The login is the first of: what the application passes, what was set
+ * here, what the URL holds, and {@code guest}, as with RabbitMQ's clients.
+ */
+public final class QuaysideConnectionFactory
+        implements QueueConnectionFactory, TopicConnectionFactory, Serializable, Referenceable {
+    /** A session mode in which {@link Message#acknowledge} acknowledges that message alone. */
+    public static final int INDIVIDUAL_ACKNOWLEDGE = 101;
+
+    static final String DEFAULT_URL = "amqp://localhost:5672";
+
+    private static final long serialVersionUID = 1;
+    private static final String GUEST = "guest";
+
+    private String url;
+    private @Nullable String user;
+    private @Nullable String password;
+
+    public QuaysideConnectionFactory() {
+        this(DEFAULT_URL);
+    }
+
+    /** @throws IllegalArgumentException if the URL or one of its options is wrong */
+    public QuaysideConnectionFactory(String url) {
+        this.url = checked(url);
+    }
+
+    public String getUrl() {
+        return url;
+    }
+
+    public void setUrl(String url) {
+        this.url = checked(url);
+    }
+
+    public @Nullable String getUser() {
+        return user;
+    }
+
+    public void setUser(@Nullable String user) {
+        this.user = user;
+    }
+
+    public void setPassword(@Nullable String password) {
+        this.password = password;
+    }
+
+    @Override
+    public Connection createConnection() throws JMSException {
+        return connect(null, null, Domain.ANY);
+    }
+
+    @Override
+    public Connection createConnection(@Nullable String name, @Nullable String secret) throws JMSException {
+        return connect(name, secret, Domain.ANY);
+    }
+
+    @Override
+    public QueueConnection createQueueConnection() throws JMSException {
+        return connect(null, null, Domain.QUEUES);
+    }
+
+    @Override
+    public QueueConnection createQueueConnection(@Nullable String name, @Nullable String secret) throws JMSException {
+        return connect(name, secret, Domain.QUEUES);
+    }
+
+    @Override
+    public TopicConnection createTopicConnection() throws JMSException {
+        return connect(null, null, Domain.TOPICS);
+    }
+
+    @Override
+    public TopicConnection createTopicConnection(@Nullable String name, @Nullable String secret) throws JMSException {
+        return connect(name, secret, Domain.TOPICS);
+    }
+
+    @Override
+    public JMSContext createContext() {
+        return createContext(JMSContext.AUTO_ACKNOWLEDGE);
+    }
+
+    @Override
+    public JMSContext createContext(int mode) {
+        return createContext(null, null, mode);
+    }
+
+    @Override
+    public JMSContext createContext(@Nullable String name, @Nullable String secret) {
+        return createContext(name, secret, JMSContext.AUTO_ACKNOWLEDGE);
+    }
+
+    @Override
+    public JMSContext createContext(@Nullable String name, @Nullable String secret, int mode) {
+        return ProviderContext.open(() -> connect(name, secret, Domain.ANY), mode);
+    }
+
+    @Override
+    public Reference getReference() {
+        Reference reference = new Reference(
+                getClass().getName(), new StringRefAddr("url", url), QuaysideObjectFactory.class.getName(), null);
+        reference.add(new StringRefAddr("user", user));
+        reference.add(new StringRefAddr("password", password));
+        return reference;
+    }
+
+    private ProviderConnection connect(@Nullable String name, @Nullable String secret, Domain domain)
+            throws JMSException {
+        Url parsed = new Url(url);
+        if (name != null && !name.isEmpty()) {
+            return new ProviderConnection(parsed, name, Objects.toString(secret, ""), domain);
+        } else if (user != null && !user.isEmpty()) {
+            return new ProviderConnection(parsed, user, Objects.toString(password, ""), domain);
+        }
+        return parsed.user().isEmpty()
+                ? new ProviderConnection(parsed, GUEST, GUEST, domain)
+                : new ProviderConnection(
+                        parsed, parsed.user(), password == null ? parsed.password() : password, domain);
+    }
+
+    private static String checked(String url) {
+        TrustedClasses.check(new Url(url).text(Option.TRUSTED_CLASSES));
+        return url;
+    }
+}

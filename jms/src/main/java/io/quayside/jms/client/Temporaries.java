@@ -1,0 +1,53 @@
+package io.quayside.jms.client;
+
+import io.quayside.jms.destination.Kind;
+import io.quayside.jms.destination.QuaysideDestination;
+import io.quayside.jms.destination.Temporary;
+import io.quayside.jms.wire.TemporaryNode;
+import io.quayside.jms.wire.Uplink.Held;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSException;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The temporary destinations that one connection has made. */
+final class Temporaries implements Temporary.Owner {
+    private final ProviderConnection connection;
+    private final Map<String, TemporaryNode> nodes = new ConcurrentHashMap<>();
+
+    Temporaries(ProviderConnection connection) {
+        this.connection = connection;
+    }
+
+    /** Returns its name. */
+    String make(Kind kind) throws JMSException {
+        try (Held ignored = connection.uplink().hold()) {
+            TemporaryNode node = new TemporaryNode(connection.uplink(), kind.capability());
+            node.open();
+            nodes.put(node.address(), node);
+            return node.address();
+        }
+    }
+
+    void requireConsumable(QuaysideDestination destination) throws JMSException {
+        if (destination.kind().isTemporary() && !nodes.containsKey(destination.getName())) {
+            throw new InvalidDestinationException(
+                    "the temporary destination " + destination + " has been deleted, or is another connection's");
+        }
+    }
+
+    @Override
+    public void delete(Temporary destination) throws JMSException {
+        connection.requireOpen();
+        try (Held ignored = connection.uplink().hold()) {
+            if (connection.sessions.stream().anyMatch(session -> session.receiving.consumesFrom(destination))) {
+                throw new IllegalStateException("the temporary destination " + destination + " has a consumer");
+            }
+            TemporaryNode node = nodes.remove(destination.getName());
+            if (node != null) {
+                node.close();
+            }
+        }
+    }
+}

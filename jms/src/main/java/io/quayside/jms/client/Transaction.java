@@ -1,0 +1,121 @@
+package io.quayside.jms.client;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.jms.wire.Arrival;
+import io.quayside.jms.wire.Faults;
+import io.quayside.jms.wire.Outlet;
+import io.quayside.jms.wire.Parcel;
+import jakarta.jms.JMSException;
+import jakarta.jms.TransactionRolledBackException;
+import java.util.Collection;
+import org.apache.qpid.proton.amqp.Binary;
+import org.apache.qpid.proton.amqp.messaging.Accepted;
+import org.apache.qpid.proton.amqp.messaging.AmqpValue;
+import org.apache.qpid.proton.amqp.transaction.Declare;
+import org.apache.qpid.proton.amqp.transaction.Declared;
+import org.apache.qpid.proton.amqp.transaction.Discharge;
+import org.apache.qpid.proton.amqp.transaction.TransactionalState;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One local transaction, which the server hears of at its first send. What was received joins it only at the commit,
+ * so that a rollback can give each message its own delay. Every method needs the lock.
+ */
+final class Transaction {
+    private final ProviderSession session;
+    private @Nullable Binary id;
+
+    /** The uplink's count of losses when it was declared. */
+    private int losses;
+
+    private @Nullable JMSException failure;
+
+    Transaction(ProviderSession session) {
+        this.session = session;
+    }
+
+    /** Null once it cannot be committed. */
+    @Nullable
+    Binary id() throws JMSException {
+        if (id == null) {
+            Parcel declare = new Parcel(command(new Declare()), null, true, done -> losses = session.uplink.losses());
+            JMSException refusal = ask(declare).failure();
+            if (refusal != null) {
+                throw refusal;
+            }
+            id = ((Declared) requireNonNull(declare.answer())).getTxnId();
+        }
+        return failure == null && losses == session.uplink.losses() ? id : null;
+    }
+
+    void doom(JMSException cause) {
+        failure = failure == null ? cause : failure;
+    }
+
+    /** Whether {@link #commit} can be tried. If not, nothing has been done, and {@link #rolledBack} says why. */
+    boolean prepare(Collection<Arrival> received) {
+        try {
+            return (id == null && failure == null && received.isEmpty())
+                    || (id() != null && received.stream().noneMatch(Arrival::isStale));
+        } catch (JMSException e) {
+            doom(e);
+            return false;
+        }
+    }
+
+    TransactionRolledBackException rolledBack() {
+        JMSException cause = failure != null
+                ? failure
+                : new JMSException("the connection to the server was lost, or a consumer was ended");
+        return Faults.caused(
+                new TransactionRolledBackException("the transaction was rolled back: " + cause.getMessage()), cause);
+    }
+
+    void commit(Collection<Arrival> received) throws JMSException {
+        if (id == null) {
+            return;
+        }
+        TransactionalState accepted = new TransactionalState();
+        accepted.setTxnId(id);
+        accepted.setOutcome(Accepted.getInstance());
+        received.forEach(arrival -> arrival.settle(accepted));
+        Parcel discharge = discharge(false);
+        JMSException refusal = discharge.failure();
+        if (refusal instanceof TransactionRolledBackException) {
+            throw refusal;
+        } else if (refusal != null && discharge.isInDoubt()) {
+            throw Faults.caused(
+                    new JMSException("the server did not answer the commit, which took effect whole or not at all"),
+                    refusal);
+        } else if (refusal != null) {
+            doom(refusal);
+            throw rolledBack();
+        }
+    }
+
+    /** A lost socket has rolled it back already. */
+    void rollBack() throws JMSException {
+        if (id != null && losses == session.uplink.losses()) {
+            discharge(true);
+        }
+    }
+
+    private Parcel discharge(boolean fail) throws JMSException {
+        Discharge discharge = new Discharge();
+        discharge.setTxnId(id);
+        discharge.setFail(fail);
+        return ask(new Parcel(command(discharge), null, false, done -> {}));
+    }
+
+    private byte[] command(Object command) {
+        return session.connection.encoder.encode(new AmqpValue(command));
+    }
+
+    private Parcel ask(Parcel parcel) throws JMSException {
+        Outlet coordinator = session.sending.coordinator();
+        coordinator.send(parcel);
+        coordinator.await(parcel);
+        return parcel;
+    }
+}

@@ -1,0 +1,4 @@
+/**
+ * Queues and topics, which are only names.
+ */
+package io.quayside.jms.destination;

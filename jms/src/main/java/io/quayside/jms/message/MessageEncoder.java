@@ -1,0 +1,175 @@
+package io.quayside.jms.message;
+
+import io.quayside.jms.destination.QuaysideDestination;
+import jakarta.jms.DeliveryMode;
+import jakarta.jms.Destination;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageFormatException;
+import java.nio.BufferOverflowException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.qpid.proton.amqp.Binary;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.UnsignedByte;
+import org.apache.qpid.proton.amqp.UnsignedInteger;
+import org.apache.qpid.proton.amqp.messaging.AmqpSequence;
+import org.apache.qpid.proton.amqp.messaging.AmqpValue;
+import org.apache.qpid.proton.amqp.messaging.ApplicationProperties;
+import org.apache.qpid.proton.amqp.messaging.Data;
+import org.apache.qpid.proton.amqp.messaging.Header;
+import org.apache.qpid.proton.amqp.messaging.MessageAnnotations;
+import org.apache.qpid.proton.amqp.messaging.Properties;
+import org.apache.qpid.proton.amqp.messaging.Section;
+import org.apache.qpid.proton.codec.AMQPDefinedTypes;
+import org.apache.qpid.proton.codec.DecoderImpl;
+import org.apache.qpid.proton.codec.DroppingWritableBuffer;
+import org.apache.qpid.proton.codec.EncoderImpl;
+import org.jspecify.annotations.Nullable;
+
+/** Writes messages as the AMQP JMS mapping says. Thread-safe. */
+public final class MessageEncoder {
+    private static final long MAX_UINT = 0xFFFF_FFFFL;
+    private static final int SCRATCH_BYTES = 16 * 1024;
+
+    private final EncoderImpl encoder;
+    private final ByteBuffer scratch = ByteBuffer.allocate(SCRATCH_BYTES);
+
+    public MessageEncoder() {
+        DecoderImpl decoder = new DecoderImpl();
+        encoder = new EncoderImpl(decoder);
+        AMQPDefinedTypes.registerAllTypes(decoder, encoder);
+    }
+
+    /** @param now when it is sent, from which its expiration and delivery time were reckoned */
+    public byte[] encode(PlainMessage message, long now) throws JMSException {
+        Map<String, @Nullable Object> named = new LinkedHashMap<>();
+        message.properties.forEach((name, value) -> named.put(name, AmqpValues.toAmqp(value)));
+        Map<Symbol, Object> annotations = new LinkedHashMap<>();
+        Properties properties = properties(message, annotations);
+        named.keySet()
+                .removeAll(Arrays.asList(
+                        Vocabulary.GROUP_ID,
+                        Vocabulary.GROUP_SEQUENCE,
+                        Vocabulary.USER_ID,
+                        Vocabulary.DELIVERY_COUNT,
+                        PlainMessage.CONTENT_TYPE,
+                        PlainMessage.CONTENT_ENCODING));
+        if (message.getJMSDeliveryTime() > now) {
+            annotations.put(Vocabulary.DELIVERY_TIME, message.getJMSDeliveryTime());
+        }
+        Section body = body(message, properties, annotations);
+        return encode(
+                header(message, now),
+                new MessageAnnotations(annotations),
+                properties,
+                named.isEmpty() ? null : new ApplicationProperties(named),
+                body);
+    }
+
+    public synchronized byte[] encode(@Nullable Section... sections) {
+        List<Section> present = Stream.of(sections).filter(Objects::nonNull).collect(Collectors.toList());
+        try {
+            return write(present, scratch.duplicate());
+        } catch (BufferOverflowException | IndexOutOfBoundsException tooLarge) {
+            DroppingWritableBuffer measure = new DroppingWritableBuffer();
+            encoder.setByteBuffer(measure);
+            present.forEach(encoder::writeObject);
+            // Proton-J asks for room for a size field's widest form, before it knows which it will use.
+            return write(present, ByteBuffer.allocate(measure.position() + Long.BYTES));
+        } finally {
+            encoder.setByteBuffer(scratch);
+        }
+    }
+
+    private byte[] write(List<Section> sections, ByteBuffer out) {
+        encoder.setByteBuffer(out);
+        sections.forEach(encoder::writeObject);
+        return Arrays.copyOf(out.array(), out.position());
+    }
+
+    private static Header header(PlainMessage message, long now) {
+        Header header = new Header();
+        header.setDurable(message.getJMSDeliveryMode() == DeliveryMode.PERSISTENT);
+        if (message.getJMSPriority() != Message.DEFAULT_PRIORITY) {
+            header.setPriority(UnsignedByte.valueOf((byte) message.getJMSPriority()));
+        }
+        if (message.getJMSExpiration() != 0 && message.getJMSExpiration() - now <= MAX_UINT) {
+            header.setTtl(UnsignedInteger.valueOf(message.getJMSExpiration() - now));
+        }
+        return header;
+    }
+
+    private static Properties properties(PlainMessage message, Map<Symbol, Object> annotations) throws JMSException {
+        Properties properties = new Properties();
+        properties.setMessageId(id(message.getJMSMessageID()));
+        properties.setCorrelationId(id(message.getJMSCorrelationID()));
+        properties.setTo(address(message.getJMSDestination(), Vocabulary.DESTINATION_KIND, annotations));
+        properties.setReplyTo(address(message.getJMSReplyTo(), Vocabulary.REPLY_TO_KIND, annotations));
+        properties.setSubject(message.getJMSType());
+        properties.setCreationTime(AmqpValues.date(message.getJMSTimestamp()));
+        properties.setAbsoluteExpiryTime(AmqpValues.date(message.getJMSExpiration()));
+        properties.setContentType(symbol(message, PlainMessage.CONTENT_TYPE));
+        properties.setContentEncoding(symbol(message, PlainMessage.CONTENT_ENCODING));
+        properties.setGroupId(message.getStringProperty(Vocabulary.GROUP_ID));
+        if (message.getObjectProperty(Vocabulary.GROUP_SEQUENCE) != null) {
+            properties.setGroupSequence(UnsignedInteger.valueOf(message.getIntProperty(Vocabulary.GROUP_SEQUENCE)));
+        }
+        return properties;
+    }
+
+    private static @Nullable Object id(@Nullable String id) {
+        return id == null ? null : Ids.toAmqp(id);
+    }
+
+    private static @Nullable Symbol symbol(PlainMessage message, String property) throws JMSException {
+        String text = message.getStringProperty(property);
+        if (text != null && text.chars().anyMatch(c -> c > 0x7F)) {
+            throw new MessageFormatException(property + " must be ASCII");
+        }
+        return Symbol.valueOf(text);
+    }
+
+    private static @Nullable String address(@Nullable Destination any, Symbol kindKey, Map<Symbol, Object> annotations)
+            throws JMSException {
+        if (any == null) {
+            return null;
+        }
+        QuaysideDestination destination = QuaysideDestination.of(any);
+        annotations.put(kindKey, destination.kind().code());
+        return destination.getName();
+    }
+
+    private static @Nullable Section body(
+            PlainMessage message, Properties properties, Map<Symbol, Object> annotations) {
+        if (message instanceof TextBody) {
+            annotations.put(Vocabulary.MESSAGE_TYPE, Vocabulary.TEXT);
+            return new AmqpValue(((TextBody) message).getText());
+        } else if (message instanceof BytesBody) {
+            annotations.put(Vocabulary.MESSAGE_TYPE, Vocabulary.BYTES);
+            if (properties.getContentType() == null) {
+                properties.setContentType(Symbol.valueOf(Vocabulary.OCTET_STREAM));
+            }
+            return new Data(new Binary(((BytesBody) message).content()));
+        } else if (message instanceof MapBody) {
+            annotations.put(Vocabulary.MESSAGE_TYPE, Vocabulary.MAP);
+            return new AmqpValue(AmqpValues.toAmqp(((MapBody) message).entries));
+        } else if (message instanceof StreamBody) {
+            annotations.put(Vocabulary.MESSAGE_TYPE, Vocabulary.STREAM);
+            return new AmqpSequence((List<?>) AmqpValues.toAmqp(((StreamBody) message).values));
+        } else if (message instanceof ObjectBody) {
+            annotations.put(Vocabulary.MESSAGE_TYPE, Vocabulary.OBJECT);
+            properties.setContentType(Symbol.valueOf(Vocabulary.SERIALISED_OBJECT));
+            byte[] serialised = ((ObjectBody) message).serialised();
+            return serialised == null ? null : new Data(new Binary(serialised));
+        }
+        annotations.put(Vocabulary.MESSAGE_TYPE, Vocabulary.PLAIN);
+        return null;
+    }
+}

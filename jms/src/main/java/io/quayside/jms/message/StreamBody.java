@@ -1,0 +1,180 @@
+package io.quayside.jms.message;
+
+import jakarta.jms.JMSException;
+import jakarta.jms.MessageEOFException;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.StreamMessage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A read that fails leaves its value to be read as another type. */
+public final class StreamBody extends PlainMessage implements StreamMessage {
+    final List<@Nullable Object> values = new ArrayList<>();
+    private int next;
+
+    /** How much of the next value {@link #readBytes} has given, or -1 if it has not begun. */
+    private int bytesRead = -1;
+
+    @Override
+    public boolean readBoolean() throws JMSException {
+        return advancePast(Conversions.toBoolean(peek()));
+    }
+
+    @Override
+    public byte readByte() throws JMSException {
+        return advancePast(Conversions.toByte(peek()));
+    }
+
+    @Override
+    public short readShort() throws JMSException {
+        return advancePast(Conversions.toShort(peek()));
+    }
+
+    @Override
+    public int readInt() throws JMSException {
+        return advancePast(Conversions.toInt(peek()));
+    }
+
+    @Override
+    public long readLong() throws JMSException {
+        return advancePast(Conversions.toLong(peek()));
+    }
+
+    @Override
+    public float readFloat() throws JMSException {
+        return advancePast(Conversions.toFloat(peek()));
+    }
+
+    @Override
+    public double readDouble() throws JMSException {
+        return advancePast(Conversions.toDouble(peek()));
+    }
+
+    @Override
+    public char readChar() throws JMSException {
+        return advancePast(Conversions.toChar(peek()));
+    }
+
+    @Override
+    public @Nullable String readString() throws JMSException {
+        return advancePast(Conversions.toText(peek()));
+    }
+
+    @Override
+    public @Nullable Object readObject() throws JMSException {
+        return advancePast(Conversions.copy(peek()));
+    }
+
+    @Override
+    public int readBytes(byte[] into) throws JMSException {
+        boolean hasBegun = bytesRead >= 0;
+        Object value = hasBegun ? values.get(next) : peek();
+        byte[] bytes = value instanceof byte[] ? (byte[]) value : Conversions.toBytes(value);
+        if (bytes == null || (hasBegun && bytesRead == bytes.length)) {
+            return advancePast(-1);
+        }
+        int from = Math.max(0, bytesRead);
+        int count = Math.min(into.length, bytes.length - from);
+        System.arraycopy(bytes, from, into, 0, count);
+        bytesRead = from + count;
+        return count < into.length ? advancePast(count) : count;
+    }
+
+    @Override
+    public void writeBoolean(boolean value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeByte(byte value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeShort(short value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeInt(int value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeLong(long value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeFloat(float value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeDouble(double value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeChar(char value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeString(@Nullable String value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeBytes(byte[] value) throws JMSException {
+        writeObject(value);
+    }
+
+    @Override
+    public void writeBytes(byte[] value, int offset, int length) throws JMSException {
+        writeObject(Arrays.copyOfRange(value, offset, offset + length));
+    }
+
+    @Override
+    public void writeObject(@Nullable Object value) throws JMSException {
+        requireWritable();
+        values.add(Conversions.storable(value));
+    }
+
+    @Override
+    public void reset() {
+        makeBodyReadOnly();
+        next = 0;
+        bytesRead = -1;
+    }
+
+    @Override
+    Object body() throws JMSException {
+        throw new MessageFormatException("a StreamMessage's body cannot be had as one object");
+    }
+
+    @Override
+    void emptyBody() {
+        values.clear();
+        next = 0;
+        bytesRead = -1;
+    }
+
+    private @Nullable Object peek() throws JMSException {
+        requireReadable();
+        if (bytesRead >= 0) {
+            throw new MessageFormatException("readBytes has not yet reached the end of its value");
+        } else if (next == values.size()) {
+            throw new MessageEOFException("the stream has no more values");
+        }
+        return values.get(next);
+    }
+
+    private <T extends @Nullable Object> T advancePast(T value) {
+        next++;
+        bytesRead = -1;
+        return value;
+    }
+}

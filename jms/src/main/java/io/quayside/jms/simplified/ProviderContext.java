@@ -1,0 +1,303 @@
+package io.quayside.jms.simplified;
+
+import static io.quayside.jms.simplified.Unchecked.get;
+import static io.quayside.jms.simplified.Unchecked.run;
+
+import io.quayside.jms.client.ProviderConnection;
+import io.quayside.jms.client.ProviderConsumer;
+import io.quayside.jms.client.ProviderSession;
+import jakarta.jms.BytesMessage;
+import jakarta.jms.ConnectionMetaData;
+import jakarta.jms.Destination;
+import jakarta.jms.ExceptionListener;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSConsumer;
+import jakarta.jms.JMSContext;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSProducer;
+import jakarta.jms.MapMessage;
+import jakarta.jms.Message;
+import jakarta.jms.ObjectMessage;
+import jakarta.jms.Queue;
+import jakarta.jms.QueueBrowser;
+import jakarta.jms.StreamMessage;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TemporaryTopic;
+import jakarta.jms.TextMessage;
+import jakarta.jms.Topic;
+import java.io.Serializable;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A session, and a connection that closes with the last context that shares it. */
+public final class ProviderContext implements JMSContext {
+    private final ProviderConnection connection;
+    private final AtomicInteger sharers;
+    private final int mode;
+
+    /** Made on first use, so that a client id can be set before. */
+    private @Nullable ProviderSession session;
+
+    private boolean autoStart = true;
+    private boolean closed;
+
+    private ProviderContext(ProviderConnection connection, AtomicInteger sharers, int mode) {
+        this.connection = connection;
+        this.sharers = sharers;
+        this.mode = mode;
+        sharers.incrementAndGet();
+    }
+
+    public static JMSContext open(Unchecked.Getter<ProviderConnection> connecting, int mode) {
+        run(() -> ProviderConnection.checkSessionMode(mode));
+        return new ProviderContext(get(connecting), new AtomicInteger(), mode);
+    }
+
+    @Override
+    public JMSContext createContext(int otherMode) {
+        run(() -> ProviderConnection.checkSessionMode(otherMode));
+        return new ProviderContext(get(this::connection), sharers, otherMode);
+    }
+
+    @Override
+    public JMSProducer createProducer() {
+        return get(() -> new SimplifiedProducer(session()));
+    }
+
+    @Override
+    public Message createMessage() {
+        return get(() -> session().createMessage());
+    }
+
+    @Override
+    public BytesMessage createBytesMessage() {
+        return get(() -> session().createBytesMessage());
+    }
+
+    @Override
+    public MapMessage createMapMessage() {
+        return get(() -> session().createMapMessage());
+    }
+
+    @Override
+    public StreamMessage createStreamMessage() {
+        return get(() -> session().createStreamMessage());
+    }
+
+    @Override
+    public ObjectMessage createObjectMessage() {
+        return get(() -> session().createObjectMessage());
+    }
+
+    @Override
+    public ObjectMessage createObjectMessage(Serializable object) {
+        return get(() -> session().createObjectMessage(object));
+    }
+
+    @Override
+    public TextMessage createTextMessage() {
+        return get(() -> session().createTextMessage());
+    }
+
+    @Override
+    public TextMessage createTextMessage(String text) {
+        return get(() -> session().createTextMessage(text));
+    }
+
+    @Override
+    public Queue createQueue(String name) {
+        return get(() -> session().createQueue(name));
+    }
+
+    @Override
+    public Topic createTopic(String name) {
+        return get(() -> session().createTopic(name));
+    }
+
+    @Override
+    public TemporaryQueue createTemporaryQueue() {
+        return get(() -> session().createTemporaryQueue());
+    }
+
+    @Override
+    public TemporaryTopic createTemporaryTopic() {
+        return get(() -> session().createTemporaryTopic());
+    }
+
+    @Override
+    public QueueBrowser createBrowser(Queue queue) {
+        return get(() -> session().createBrowser(queue));
+    }
+
+    @Override
+    public QueueBrowser createBrowser(Queue queue, String selector) {
+        return get(() -> session().createBrowser(queue, selector));
+    }
+
+    @Override
+    public JMSConsumer createConsumer(Destination destination) {
+        return get(() -> started(session().createConsumer(destination)));
+    }
+
+    @Override
+    public JMSConsumer createConsumer(Destination destination, String selector) {
+        return get(() -> started(session().createConsumer(destination, selector)));
+    }
+
+    @Override
+    public JMSConsumer createConsumer(Destination destination, String selector, boolean noLocal) {
+        return get(() -> started(session().createConsumer(destination, selector, noLocal)));
+    }
+
+    @Override
+    public JMSConsumer createDurableConsumer(Topic topic, String name) {
+        return get(() -> started(session().createDurableConsumer(topic, name)));
+    }
+
+    @Override
+    public JMSConsumer createDurableConsumer(Topic topic, String name, String selector, boolean noLocal) {
+        return get(() -> started(session().createDurableConsumer(topic, name, selector, noLocal)));
+    }
+
+    @Override
+    public JMSConsumer createSharedConsumer(Topic topic, String name) {
+        return get(() -> started(session().createSharedConsumer(topic, name)));
+    }
+
+    @Override
+    public JMSConsumer createSharedConsumer(Topic topic, String name, String selector) {
+        return get(() -> started(session().createSharedConsumer(topic, name, selector)));
+    }
+
+    @Override
+    public JMSConsumer createSharedDurableConsumer(Topic topic, String name) {
+        return get(() -> started(session().createSharedDurableConsumer(topic, name)));
+    }
+
+    @Override
+    public JMSConsumer createSharedDurableConsumer(Topic topic, String name, String selector) {
+        return get(() -> started(session().createSharedDurableConsumer(topic, name, selector)));
+    }
+
+    @Override
+    public void commit() {
+        run(() -> session().commit());
+    }
+
+    @Override
+    public void rollback() {
+        run(() -> session().rollback());
+    }
+
+    @Override
+    public void recover() {
+        run(() -> session().recover());
+    }
+
+    @Override
+    public void acknowledge() {
+        run(() -> session().acknowledge());
+    }
+
+    @Override
+    public void unsubscribe(String name) {
+        run(() -> session().unsubscribe(name));
+    }
+
+    @Override
+    public void start() {
+        run(() -> connection().start());
+    }
+
+    @Override
+    public void stop() {
+        run(() -> connection().stop());
+    }
+
+    @Override
+    public void setClientID(String id) {
+        run(() -> connection().setClientID(id));
+    }
+
+    @Override
+    public void setExceptionListener(ExceptionListener listener) {
+        run(() -> connection().setExceptionListener(listener));
+    }
+
+    @Override
+    public @Nullable String getClientID() {
+        return get(() -> connection().getClientID());
+    }
+
+    @Override
+    public ConnectionMetaData getMetaData() {
+        return get(() -> connection().getMetaData());
+    }
+
+    @Override
+    public @Nullable ExceptionListener getExceptionListener() {
+        return get(() -> connection().getExceptionListener());
+    }
+
+    @Override
+    public void setAutoStart(boolean autoStart) {
+        this.autoStart = autoStart;
+    }
+
+    @Override
+    public boolean getAutoStart() {
+        return autoStart;
+    }
+
+    @Override
+    public boolean getTransacted() {
+        return mode == SESSION_TRANSACTED;
+    }
+
+    @Override
+    public int getSessionMode() {
+        return mode;
+    }
+
+    @Override
+    public void close() {
+        ProviderSession open = existingSession();
+        if (open != null) {
+            run(open::close);
+        }
+        if (markClosed() && sharers.decrementAndGet() == 0) {
+            run(connection::close);
+        }
+    }
+
+    private JMSConsumer started(ProviderConsumer consumer) throws JMSException {
+        if (autoStart) {
+            connection.start();
+        }
+        return new SimplifiedConsumer(consumer);
+    }
+
+    private synchronized ProviderSession session() throws JMSException {
+        ProviderConnection open = connection();
+        session = session == null ? open.createSession(mode) : session;
+        return session;
+    }
+
+    private synchronized @Nullable ProviderSession existingSession() {
+        return session;
+    }
+
+    /** Returns false if it was already. */
+    private synchronized boolean markClosed() {
+        boolean wasOpen = !closed;
+        closed = true;
+        return wasOpen;
+    }
+
+    private synchronized ProviderConnection connection() throws JMSException {
+        if (closed) {
+            throw new IllegalStateException("the context is closed");
+        }
+        return connection;
+    }
+}

@@ -1,0 +1,77 @@
+package io.quayside.jms.simplified;
+
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.IllegalStateRuntimeException;
+import jakarta.jms.InvalidClientIDException;
+import jakarta.jms.InvalidClientIDRuntimeException;
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.InvalidDestinationRuntimeException;
+import jakarta.jms.InvalidSelectorException;
+import jakarta.jms.InvalidSelectorRuntimeException;
+import jakarta.jms.JMSException;
+import jakarta.jms.JMSRuntimeException;
+import jakarta.jms.JMSSecurityException;
+import jakarta.jms.JMSSecurityRuntimeException;
+import jakarta.jms.MessageFormatException;
+import jakarta.jms.MessageFormatRuntimeException;
+import jakarta.jms.MessageNotWriteableException;
+import jakarta.jms.MessageNotWriteableRuntimeException;
+import jakarta.jms.ResourceAllocationException;
+import jakarta.jms.ResourceAllocationRuntimeException;
+import jakarta.jms.TransactionRolledBackException;
+import jakarta.jms.TransactionRolledBackRuntimeException;
+import org.jspecify.annotations.Nullable;
+
+/** Turns each checked exception of the classic API into its unchecked twin. */
+public final class Unchecked {
+    private Unchecked() {}
+
+    public interface Getter<T extends @Nullable Object> {
+        T get() throws JMSException;
+    }
+
+    interface Action {
+        void run() throws JMSException;
+    }
+
+    public static <T extends @Nullable Object> T get(Getter<T> getter) {
+        try {
+            return getter.get();
+        } catch (JMSException e) {
+            throw twin(e);
+        }
+    }
+
+    static void run(Action action) {
+        try {
+            action.run();
+        } catch (JMSException e) {
+            throw twin(e);
+        }
+    }
+
+    private static JMSRuntimeException twin(JMSException e) {
+        String text = e.getMessage();
+        String code = e.getErrorCode();
+        if (e instanceof IllegalStateException) {
+            return new IllegalStateRuntimeException(text, code, e);
+        } else if (e instanceof InvalidClientIDException) {
+            return new InvalidClientIDRuntimeException(text, code, e);
+        } else if (e instanceof InvalidDestinationException) {
+            return new InvalidDestinationRuntimeException(text, code, e);
+        } else if (e instanceof InvalidSelectorException) {
+            return new InvalidSelectorRuntimeException(text, code, e);
+        } else if (e instanceof JMSSecurityException) {
+            return new JMSSecurityRuntimeException(text, code, e);
+        } else if (e instanceof MessageFormatException) {
+            return new MessageFormatRuntimeException(text, code, e);
+        } else if (e instanceof MessageNotWriteableException) {
+            return new MessageNotWriteableRuntimeException(text, code, e);
+        } else if (e instanceof ResourceAllocationException) {
+            return new ResourceAllocationRuntimeException(text, code, e);
+        } else if (e instanceof TransactionRolledBackException) {
+            return new TransactionRolledBackRuntimeException(text, code, e);
+        }
+        return new JMSRuntimeException(text, code, e);
+    }
+}

@@ -1,0 +1,154 @@
+package io.quayside.jms.wire;
+
+import jakarta.jms.JMSException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.locks.Condition;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.messaging.Released;
+import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.messaging.Target;
+import org.apache.qpid.proton.amqp.messaging.TerminusDurability;
+import org.apache.qpid.proton.amqp.transport.SenderSettleMode;
+import org.apache.qpid.proton.engine.Delivery;
+import org.apache.qpid.proton.engine.Receiver;
+import org.apache.qpid.proton.engine.Session;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A link that receives. It asks for nothing until a message is wanted, and its prefetch grows with each one taken, so a
+ * consumer that wants just one keeps no others from their turn.
+ */
+public final class Inlet extends Leg<Receiver> {
+    private static final int MAX_PREFETCHED_BYTES = 16 << 20;
+
+    private final String name;
+    private final @Nullable Source source;
+    private final Symbol @Nullable [] desired;
+    private final int prefetch;
+    private final Deque<Arrival> buffer = new ArrayDeque<>();
+    private Consumer<JMSException> onEnd = cause -> {};
+    private long taken;
+
+    /** The size of the largest recent message. It fades as smaller ones come. */
+    private int recentBytes = 1;
+
+    /** @param source null to resume the durable subscription of this name */
+    Inlet(Uplink uplink, Condition signal, String name, @Nullable Source source, Symbol @Nullable [] desired) {
+        super(uplink, signal);
+        this.name = name;
+        this.source = source;
+        this.desired = desired;
+        this.prefetch = uplink.url().number(Option.PREFETCH);
+    }
+
+    public void onEnd(Consumer<JMSException> listener) {
+        onEnd = listener;
+    }
+
+    /** The next message. If there is none, one has been asked for. */
+    public @Nullable Arrival poll() {
+        Arrival next = buffer.poll();
+        taken += next == null ? 0 : 1;
+        int window = (int) Math.min(Math.min(prefetch, taken), MAX_PREFETCHED_BYTES / recentBytes);
+        grant(next == null ? Math.max(1, window) : window);
+        return next;
+    }
+
+    private void grant(int window) {
+        Receiver receiver = attached();
+        if (receiver != null && !(receiver.getDrain() && receiver.getCredit() > 0)) {
+            int outstanding = receiver.getCredit() + buffer.size();
+            if (outstanding <= window / 2 && outstanding < window) {
+                receiver.flow(window - outstanding);
+            }
+        }
+    }
+
+    public boolean isEmpty() {
+        return buffer.isEmpty();
+    }
+
+    public void putBack(Arrival arrival) {
+        if (!arrival.isStale()) {
+            buffer.addFirst(arrival);
+        }
+    }
+
+    /** Returns once the server has sent what it has ready, up to the credit, and no credit is left. */
+    public void drain(int moreCredit) throws JMSException {
+        Receiver receiver = attached();
+        if (receiver != null && receiver.getCredit() + moreCredit > 0) {
+            uplink.gather();
+            receiver.drain(moreCredit);
+            if (!uplink.awaitAnswer(signal, () -> !receiver.equals(attached()) || receiver.getCredit() <= 0)) {
+                throw uplink.timedOut("it may have messages");
+            }
+        }
+    }
+
+    /** After messages have been given back: fetches as many, and puts those that have come back ahead of the prefetch. */
+    public void fetchAgain(int count, Predicate<Arrival> hasComeBack) throws JMSException {
+        int before = buffer.size();
+        drain(count);
+        Set<Arrival> back =
+                buffer.stream().skip(before).filter(hasComeBack).collect(Collectors.toCollection(LinkedHashSet::new));
+        List<Arrival> inOrder = new ArrayList<>(back);
+        buffer.stream().filter(arrival -> !back.contains(arrival)).forEach(inOrder::add);
+        buffer.clear();
+        buffer.addAll(inOrder);
+    }
+
+    /** Takes no more, and gives back its prefetch. What the application holds can still be settled. */
+    public void retire() throws JMSException {
+        doNotRestore();
+        drain(0);
+        buffer.forEach(arrival -> arrival.settle(Released.getInstance()));
+        buffer.clear();
+    }
+
+    @Override
+    Receiver create(Session session) {
+        Receiver receiver = session.receiver(uplink.uniqueLinkName(name));
+        receiver.setSource(source);
+        receiver.setTarget(new Target());
+        receiver.setDesiredCapabilities(desired);
+        receiver.setSenderSettleMode(SenderSettleMode.UNSETTLED);
+        return receiver;
+    }
+
+    @Override
+    boolean isDurable() {
+        return source == null || source.getDurable() != TerminusDurability.NONE;
+    }
+
+    @Override
+    void updated(Delivery delivery) {
+        if (delivery.isReadable() && !delivery.isPartial()) {
+            Receiver receiver = (Receiver) delivery.getLink();
+            byte[] bytes = new byte[delivery.available()];
+            receiver.recv(bytes, 0, bytes.length);
+            receiver.advance();
+            recentBytes = Math.max(Math.max(1, bytes.length), recentBytes - recentBytes / 64);
+            buffer.add(new Arrival(this, delivery, bytes));
+        }
+    }
+
+    @Override
+    void detached() {
+        buffer.clear();
+    }
+
+    @Override
+    void ended(JMSException cause) {
+        buffer.clear();
+        onEnd.accept(cause);
+    }
+}

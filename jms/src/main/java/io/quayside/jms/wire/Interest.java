@@ -1,0 +1,93 @@
+package io.quayside.jms.wire;
+
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.locks.Condition;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.UnknownDescribedType;
+import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.messaging.TerminusDurability;
+import org.apache.qpid.proton.amqp.messaging.TerminusExpiryPolicy;
+import org.jspecify.annotations.Nullable;
+
+/** What a receiving link asks for, in the words of the AMQP JMS mapping. */
+public final class Interest {
+    private static final Symbol SHARED = Symbol.valueOf("shared");
+    private static final Symbol GLOBAL = Symbol.valueOf("global");
+
+    private final Source source = new Source();
+    private final List<Symbol> capabilities = new ArrayList<>();
+    private final Map<Symbol, Object> filters = new HashMap<>();
+    private String name = "receiver";
+
+    public Interest(String address, String capability) {
+        source.setAddress(address);
+        capabilities.add(Symbol.valueOf(capability));
+    }
+
+    public Interest selecting(@Nullable String selector) {
+        return selector == null ? this : filter("jms-selector", "apache.org:selector-filter:string", selector);
+    }
+
+    public Interest noLocal(boolean wanted) {
+        return wanted ? filter("no-local", "apache.org:no-local-filter:list", Collections.emptyList()) : this;
+    }
+
+    public Interest browsing() {
+        source.setDistributionMode(Symbol.valueOf("copy"));
+        return this;
+    }
+
+    public Interest named(@Nullable String subscription) throws JMSException {
+        name = checked(subscription);
+        return this;
+    }
+
+    public Interest durable() {
+        source.setDurable(TerminusDurability.UNSETTLED_STATE);
+        source.setExpiryPolicy(TerminusExpiryPolicy.NEVER);
+        return this;
+    }
+
+    /** @param global whether the connection has no client id for the subscription to belong to */
+    public Interest shared(boolean global) {
+        capabilities.addAll(global ? Arrays.asList(SHARED, GLOBAL) : Collections.singletonList(SHARED));
+        return this;
+    }
+
+    public Inlet open(Uplink uplink, Condition signal) throws JMSException {
+        source.setCapabilities(capabilities.toArray(new Symbol[0]));
+        source.setFilter(filters);
+        Inlet inlet = new Inlet(uplink, signal, name, source, null);
+        inlet.open();
+        return inlet;
+    }
+
+    public static void unsubscribe(Uplink uplink, @Nullable String subscription, boolean global) throws JMSException {
+        Inlet inlet = new Inlet(
+                uplink, uplink.newSignal(), checked(subscription), null, global ? new Symbol[] {SHARED, GLOBAL} : null);
+        inlet.open();
+        inlet.delete();
+    }
+
+    private Interest filter(String key, String descriptor, Object value) {
+        filters.put(Symbol.valueOf(key), new UnknownDescribedType(Symbol.valueOf(descriptor), value));
+        return this;
+    }
+
+    private static String checked(@Nullable String subscription) throws JMSException {
+        if (subscription == null
+                || subscription.isEmpty()
+                || subscription.contains("|")
+                || subscription.length() > 1024) {
+            throw new InvalidDestinationException("a subscription's name has 1 to 1024 characters, and no |");
+        }
+        return subscription;
+    }
+}

@@ -1,0 +1,25 @@
+package io.quayside.jms.wire;
+
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Who a connection says that it is. */
+public final class Login {
+    final String user;
+    final String password;
+    final String clientId;
+
+    /** Lets the connection, when it comes back, take the place of its own lost socket. */
+    final String instance = UUID.randomUUID().toString();
+
+    /** @param clientId null for one that is made up */
+    public Login(String user, String password, @Nullable String clientId) {
+        this.user = user;
+        this.password = password;
+        this.clientId = clientId == null ? UUID.randomUUID().toString() : clientId;
+    }
+
+    public Login as(String otherClientId) {
+        return new Login(user, password, otherClientId);
+    }
+}

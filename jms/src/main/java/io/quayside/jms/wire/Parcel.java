@@ -1,0 +1,73 @@
+package io.quayside.jms.wire;
+
+import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.JMSException;
+import java.util.function.Consumer;
+import org.apache.qpid.proton.amqp.Binary;
+import org.apache.qpid.proton.amqp.messaging.Accepted;
+import org.apache.qpid.proton.amqp.messaging.Rejected;
+import org.apache.qpid.proton.amqp.transaction.Declared;
+import org.apache.qpid.proton.amqp.transaction.TransactionalState;
+import org.apache.qpid.proton.amqp.transport.DeliveryState;
+import org.jspecify.annotations.Nullable;
+
+/** An encoded message on its way to the server, and what became of it. */
+public final class Parcel {
+    final byte[] bytes;
+    final @Nullable Binary transaction;
+    private final Consumer<Parcel> whenDone;
+
+    /** Whether it goes out again if the socket is lost before its answer. */
+    boolean repeatable;
+
+    boolean sent;
+    private boolean done;
+    private @Nullable DeliveryState answer;
+    private @Nullable JMSException failure;
+
+    /** @param whenDone called with the uplink's lock held */
+    public Parcel(byte[] bytes, @Nullable Binary transaction, boolean repeatable, Consumer<Parcel> whenDone) {
+        this.bytes = bytes;
+        this.transaction = transaction;
+        this.repeatable = repeatable;
+        this.whenDone = whenDone;
+    }
+
+    public boolean isDone() {
+        return done;
+    }
+
+    /** Whether the server may have acted on it, though it never said. */
+    public boolean isInDoubt() {
+        return sent && answer == null;
+    }
+
+    public @Nullable DeliveryState answer() {
+        return answer;
+    }
+
+    public @Nullable JMSException failure() {
+        return failure;
+    }
+
+    void answered(@Nullable DeliveryState state) {
+        answer = state;
+        Object outcome = state instanceof TransactionalState ? ((TransactionalState) state).getOutcome() : state;
+        if (outcome instanceof Rejected) {
+            finish(Faults.of(((Rejected) outcome).getError(), "the server rejected the message"));
+        } else if (outcome instanceof Accepted || outcome instanceof Declared) {
+            finish(null);
+        } else {
+            finish(new InvalidDestinationException("no queue took the message"));
+        }
+    }
+
+    public void finish(@Nullable JMSException cause) {
+        if (!done) {
+            done = true;
+            repeatable = false;
+            failure = cause;
+            whenDone.accept(this);
+        }
+    }
+}
