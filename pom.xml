@@ -27,6 +27,7 @@
     <module>jms</module>
     <module>jms/javax</module>
     <module>examples</module>
+    <module>examples/legacy</module>
     <module>interop-tests</module>
   </modules>
 

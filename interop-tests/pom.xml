@@ -27,6 +27,45 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.quayside</groupId>
+      <artifactId>quayside-jms</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only so that it is built first. Its provider has the same class names as the other, and is loaded apart. -->
+    <dependency>
+      <groupId>io.quayside</groupId>
+      <artifactId>quayside-example-legacy</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>pom</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-jms</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.messaginghub</groupId>
+      <artifactId>pooled-jms</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-core</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-jms</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.apache.qpid</groupId>
       <artifactId>protonj2-client</artifactId>
       <scope>test</scope>
@@ -80,6 +119,7 @@
         <configuration>
           <systemPropertyVariables>
             <quayside.jar>${project.basedir}/../gateway/target/quayside.jar</quayside.jar>
+            <legacy.target>${project.basedir}/../examples/legacy/target</legacy.target>
           </systemPropertyVariables>
         </configuration>
       </plugin>

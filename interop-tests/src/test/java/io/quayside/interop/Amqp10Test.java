@@ -3,24 +3,31 @@ package io.quayside.interop;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.quayside.examples.Endpoints;
+import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.qpid.protonj2.client.Client;
 import org.apache.qpid.protonj2.client.Connection;
 import org.apache.qpid.protonj2.client.ConnectionOptions;
 import org.apache.qpid.protonj2.client.Delivery;
 import org.apache.qpid.protonj2.client.DeliveryMode;
 import org.apache.qpid.protonj2.client.DeliveryState;
+import org.apache.qpid.protonj2.client.DistributionMode;
 import org.apache.qpid.protonj2.client.Message;
 import org.apache.qpid.protonj2.client.Receiver;
 import org.apache.qpid.protonj2.client.ReceiverOptions;
 import org.apache.qpid.protonj2.client.Sender;
+import org.apache.qpid.protonj2.client.Session;
 import org.apache.qpid.protonj2.client.SessionOptions;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -138,5 +145,78 @@ class Amqp10Test {
         for (int i = 0; i < 40; i++) {
             assertThat((byte[]) next(slow).message().body()).hasSize(100_000);
         }
+    }
+
+    @Test
+    void aTransactionSpansLinksAndOutlastsThem() throws Exception {
+        send(queue, Message.create("in"));
+        Session session = connection.openSession().beginTransaction();
+        try (Receiver receiver = session.openReceiver(queue, new ReceiverOptions().autoAccept(false));
+                Sender sender = session.openSender(queue)) {
+            next(receiver).accept();
+            sender.send(Message.create("out")).awaitSettlement();
+        }
+
+        session.commitTransaction();
+
+        assertThat(next(receiver()).message().body()).isEqualTo("out");
+    }
+
+    @Test
+    void theAnonymousRelayReachesADynamicNodeWhileItsLinkLasts() throws Exception {
+        Sender relay = connection.openAnonymousSender();
+        String address;
+        try (Receiver dynamic = connection.openDynamicReceiver()) {
+            address = dynamic.address();
+            relay.send(Message.create("a").to(address));
+            assertThat(next(dynamic).message().body()).isEqualTo("a");
+        }
+
+        assertThat(Stream.of(address, null))
+                .allSatisfy(to -> assertThat(relay.send(Message.create("b").to(to))
+                                .awaitSettlement()
+                                .remoteState()
+                                .getType())
+                        .isEqualTo(DeliveryState.Type.REJECTED));
+    }
+
+    @Test
+    void aCopyingReceiverAlsoSeesWhatComesLater() throws Exception {
+        send(queue, Message.create("a"));
+        ReceiverOptions copying = new ReceiverOptions();
+        copying.sourceOptions().distributionMode(DistributionMode.COPY);
+        Receiver browser = connection.openReceiver(queue, copying);
+        assertThat(next(browser).message().body()).isEqualTo("a");
+
+        send(queue, Message.create("b"));
+
+        assertThat(next(browser).message().body()).isEqualTo("b");
+        assertThat(next(receiver()).message().body()).isEqualTo("a");
+    }
+
+    @Test
+    void aFilterThatIsNotKnownIsRefusedByName() {
+        ReceiverOptions filtering = new ReceiverOptions();
+        filtering.sourceOptions().filters(Map.of("xquery", "a"));
+
+        assertThatThrownBy(() ->
+                        connection.openReceiver(queue, filtering).openFuture().get())
+                .hasMessageContaining("the filter 'xquery' is not supported");
+    }
+
+    @Test
+    void pythonsProtonWorksUnchanged(@TempDir Path scratch) throws Exception {
+        assertThat(new Apps(scratch)
+                        .python(
+                                "proton",
+                                "proton_app.py",
+                                JmsProvider.url(QuaysideJar.shared().amqpPort())))
+                .containsExactly(
+                        "browsed n0 n1 n2",
+                        "selected n2",
+                        "reply 42",
+                        "kept while away",
+                        "moved n0 at attempt 2",
+                        "left n1");
     }
 }

@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 class ArchitectureTest {
     private static final JavaClasses SOURCE = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/shaded/"))
             .importPackages("io.quayside");
     private static final String[] DOORS = {"io.quayside.amqp..", "io.quayside.sqs..", "io.quayside.admin.."};
 
@@ -35,6 +36,12 @@ class ArchitectureTest {
                 .definedBy("io.quayside.gateway..")
                 .layer("examples")
                 .definedBy("io.quayside.examples..")
+                .layer("jms")
+                .definedBy("io.quayside.jms..")
+                .whereLayer("jms")
+                .mayNotAccessAnyLayer()
+                .whereLayer("jms")
+                .mayNotBeAccessedByAnyLayer()
                 .whereLayer("core")
                 .mayNotAccessAnyLayer()
                 .whereLayer("mapping")

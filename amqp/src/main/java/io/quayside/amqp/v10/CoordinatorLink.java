@@ -10,6 +10,7 @@ import org.apache.qpid.proton.amqp.transaction.Coordinator;
 import org.apache.qpid.proton.amqp.transaction.Declare;
 import org.apache.qpid.proton.amqp.transaction.Declared;
 import org.apache.qpid.proton.amqp.transaction.Discharge;
+import org.apache.qpid.proton.amqp.transaction.TransactionErrors;
 import org.apache.qpid.proton.amqp.transaction.TxnCapability;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.engine.Delivery;
@@ -87,8 +88,15 @@ final class CoordinatorLink extends Inbound {
         if (Boolean.TRUE.equals(discharge.getFail())) {
             transaction.rollBack(accept);
         } else {
-            transaction.commit(accept, fault -> reject(transfer, fault));
+            transaction.commit(accept, cause -> reject(transfer, rolledBack(cause)));
         }
+    }
+
+    /** Qpid JMS reports a commit as in doubt if it fails with the standard's own condition, and as rolled back otherwise. */
+    private LinkFault rolledBack(LinkFault cause) {
+        return new LinkFault(
+                isQpidJms() ? AmqpError.PRECONDITION_FAILED : TransactionErrors.TRANSACTION_ROLLBACK,
+                "the transaction was rolled back: " + cause.getMessage());
     }
 
     @Override

@@ -17,6 +17,9 @@ abstract sealed class Inbound extends LinkEnd permits ProducerLink, CoordinatorL
     private final int maxBytes;
     private int unanswered;
 
+    /** Whether the message that is arriving has passed the limit. */
+    private boolean oversized;
+
     Inbound(Receiver receiver, Links links, int maxBytes) {
         super(receiver, links);
         this.receiver = receiver;
@@ -56,16 +59,32 @@ abstract sealed class Inbound extends LinkEnd permits ProducerLink, CoordinatorL
         if (!isOpen()) {
             fail(new LinkFault(LinkError.TRANSFER_LIMIT_EXCEEDED, "a message came before any credit"));
         } else if (transfer.available() > maxBytes) {
-            fail(new LinkFault(LinkError.MESSAGE_SIZE_EXCEEDED, "the message is larger than " + maxBytes + " bytes"));
+            oversized = true;
         }
         if (isEnding() || transfer.isAborted()) {
             discard(transfer);
+        } else if (oversized) {
+            skipOversized(transfer);
         } else if (!transfer.isPartial()) {
             byte[] encoded = new byte[transfer.available()];
             receiver.recv(encoded, 0, encoded.length);
             receiver.advance();
             unanswered++;
             take(transfer, encoded);
+        }
+    }
+
+    /** Only the message is refused, since one link may serve all of an application's producers. */
+    private void skipOversized(Delivery transfer) {
+        receiver.recv();
+        if (!transfer.isPartial()) {
+            oversized = false;
+            receiver.advance();
+            unanswered++;
+            reject(
+                    transfer,
+                    new LinkFault(
+                            LinkError.MESSAGE_SIZE_EXCEEDED, "the message is larger than " + maxBytes + " bytes"));
         }
     }
 
@@ -92,6 +111,7 @@ abstract sealed class Inbound extends LinkEnd permits ProducerLink, CoordinatorL
     }
 
     private void discard(Delivery transfer) {
+        oversized = false;
         if (!transfer.isAborted()) {
             doomTransactionOf(
                     transfer, new LinkFault(LinkError.DETACH_FORCED, "a message came on a link that had failed"));

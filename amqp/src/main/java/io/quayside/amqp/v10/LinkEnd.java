@@ -5,7 +5,9 @@ import io.quayside.core.request.Request;
 import io.quayside.core.vhost.Session;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
+import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Terminus;
 import org.apache.qpid.proton.engine.EndpointState;
 import org.apache.qpid.proton.engine.Link;
@@ -42,6 +44,11 @@ abstract sealed class LinkEnd permits Inbound, Outbound {
 
     final boolean isEnding() {
         return !afterEnd.isEmpty();
+    }
+
+    final boolean isQpidJms() {
+        Map<Symbol, Object> client = link.getSession().getConnection().getRemoteProperties();
+        return client != null && "QpidJMS".equals(client.get(Symbol.valueOf("product")));
     }
 
     final boolean isOpen() {

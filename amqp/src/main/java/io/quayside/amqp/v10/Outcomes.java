@@ -154,9 +154,7 @@ final class Outcomes {
      */
     void endedByClient() {
         Connection connection = end.link.getSession().getConnection();
-        Map<Symbol, Object> client = requireNonNullElse(connection.getRemoteProperties(), Map.of());
-        if ("QpidJMS".equals(client.get(Symbol.valueOf("product")))
-                || Capability.REPORTS_FAILURES.isIn(connection.getRemoteOfferedCapabilities())) {
+        if (end.isQpidJms() || Capability.REPORTS_FAILURES.isIn(connection.getRemoteOfferedCapabilities())) {
             byDefault = Outcome.RELEASED;
         }
     }

@@ -80,9 +80,7 @@ final class Transaction {
             if (cause == null) {
                 onCommit.run();
             } else {
-                onRollback.accept(new LinkFault(
-                        TransactionErrors.TRANSACTION_ROLLBACK,
-                        "the transaction was rolled back: " + cause.getMessage()));
+                onRollback.accept(cause);
             }
         });
     }

@@ -11,6 +11,7 @@ public final class TrustedClasses {
     private static final Pattern PLAIN_VALUES = Pattern.compile(String.join(
             "|",
             "java\\.lang\\.(Boolean|Byte|Character|Double|Enum|Float|Integer|Long|Number|Object|Short|String|StringBuffer|StringBuilder)",
+            "java\\.(io\\.Serializable|lang\\.CharSequence|lang\\.Comparable)",
             "java\\.math\\.\\w+",
             "java\\.time\\.\\w+",
             "java\\.sql\\.(Date|Time|Timestamp)",

@@ -1,0 +1,287 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static java.util.Objects.requireNonNullElse;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Bookmark;
+import io.quayside.core.request.ConsumerTerms;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Handback;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Request;
+import io.quayside.core.selector.Selector;
+import io.quayside.core.topology.QueueRules;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.vhost.Rig.Inbox;
+import io.quayside.core.vhost.Rig.Peer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Selectors, JMS groups, handbacks and browsers, with caches so small that most of a queue is on disk. */
+class ChoosyConsumerTest extends RigTest {
+    private static final int DEPTH = 6000;
+
+    @Override
+    MemoryBudget memory() {
+        return Rig.TINY_CACHES;
+    }
+
+    private Message message(String headers, Object body) {
+        return rig.withHeaders(Route.toQueue("q"), headers, body.toString());
+    }
+
+    private void publish(String headers, String... bodies) {
+        rig.publish(Stream.of(bodies).map(body -> message(headers, body)));
+    }
+
+    private static Inbox consume(Peer peer, String selector, int prefetch) {
+        Inbox inbox = new Inbox();
+        ConsumerTerms terms = new ConsumerTerms(
+                false,
+                false,
+                prefetch,
+                Long.MAX_VALUE,
+                0,
+                QueueRules.NO_LIMIT,
+                selector == null ? null : new Selector(selector),
+                true);
+        peer.ask(new Request.Consume("q", "tag", terms, inbox));
+        return inbox;
+    }
+
+    private static Delivery last(Inbox inbox) {
+        return inbox.deliveries.get(inbox.deliveries.size() - 1);
+    }
+
+    private static void giveBack(Peer peer, Delivery delivery, Handback how) {
+        peer.ask(new Request.GiveBack(delivery.receipt(), how));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDeepQueueIsSearchedOnceHoweverManyConsumersComeAndGo(boolean fifo) {
+        rig.declare("q", QueueSetting.FIFO, fifo);
+        rig.publish(IntStream.range(0, DEPTH).mapToObj(n -> message("k=other,group=" + n, n)));
+        Peer peer = rig.connect();
+        Inbox inbox = consume(peer, "k = 'mine'", 0);
+
+        for (String body : numbers(0, 20)) {
+            publish("k=mine,group=last", body);
+            assertThat(inbox.bodies()).endsWith(body);
+            peer.settle(Outcome.ACCEPTED, last(inbox));
+            if (!fifo) {
+                peer.disconnect();
+                peer = rig.connect();
+                inbox = consume(peer, "k = 'mine'", 0);
+            }
+        }
+
+        assertThat(rig.headers.selections).isBetween(DEPTH, DEPTH + 40);
+        assertThat(bodies(rig.drain("q"))).isEqualTo(numbers(0, DEPTH));
+    }
+
+    @Test
+    void whatIsTakenFromTheMiddleStaysGoneAfterACrash() {
+        rig.declare("q");
+        rig.publish(IntStream.range(0, DEPTH).mapToObj(n -> message("k=" + n % 3, n)));
+        Peer peer = rig.connect();
+        peer.settle(Outcome.ACCEPTED, consume(peer, "k = '1'", 0).deliveries.toArray(Delivery[]::new));
+
+        rig.crash();
+
+        assertThat(bodies(rig.drain("q")))
+                .isEqualTo(IntStream.range(0, DEPTH)
+                        .filter(n -> n % 3 != 1)
+                        .mapToObj(Integer::toString)
+                        .toList());
+    }
+
+    @Test
+    void aMessageThatComesBackOrFallsDueBehindTheCursorIsSeen() {
+        rig.declare("q");
+        rig.ask(new Request.Publish(message("k=mine", "delayed"), 1000));
+        publish("k=mine", "held");
+        publish("k=other", "passed");
+        Peer other = rig.connect();
+        Delivery held = other.get("q");
+        Inbox inbox = consume(rig.connect(), "k = 'mine'", 0);
+        other.settle(Outcome.ACCEPTED, other.get("q"));
+
+        other.settle(Outcome.RELEASED, held);
+        rig.pass(1000);
+
+        assertThat(inbox.bodies()).containsExactly("held", "delayed");
+    }
+
+    @Test
+    void aDrainIsAnsweredOnlyAfterTheWholeQueueHasBeenSearched() {
+        rig.declare("q");
+        rig.publish(IntStream.range(0, DEPTH).mapToObj(n -> message("k=" + n, n)));
+        Peer peer = rig.connect();
+        Inbox inbox = new Inbox();
+        peer.ask(new Request.Consume(
+                "q",
+                "tag",
+                new ConsumerTerms(false, false, 0, 0, 0, QueueRules.NO_LIMIT, new Selector("k = '5999'"), true),
+                inbox));
+
+        peer.ask(new Request.Credit("tag", 10, true));
+
+        assertThat(inbox.bodies()).containsExactly("5999");
+    }
+
+    @Test
+    void inAFifoQueueNoSelectorOvertakesTheHeadOfAGroup() {
+        rig.declare("q", QueueSetting.FIFO, true);
+        publish("group=a,k=other", "a1");
+        publish("group=a,k=mine", "a2");
+        publish("group=b,k=mine", "b1");
+        Inbox inbox = consume(rig.connect(), "k = 'mine'", 0);
+        assertThat(inbox.bodies()).containsExactly("b1");
+
+        Peer other = rig.connect();
+        other.settle(Outcome.ACCEPTED, other.get("q"));
+
+        assertThat(inbox.bodies()).containsExactly("b1", "a2");
+    }
+
+    @Test
+    void aJmsGroupStaysWithItsConsumerAndMovesOnlyWhenThatHasLetGo() {
+        rig.declare("q");
+        Peer first = rig.connect();
+        Inbox one = consume(first, null, 1);
+        publish("group=a", "a1", "a2");
+        Inbox two = consume(rig.connect(), null, 0);
+        publish("group=b", "b1");
+        publish("", "plain");
+        first.ask(new Request.Cancel("tag"));
+        assertThat(one.bodies()).containsExactly("a1");
+        assertThat(two.bodies()).containsExactly("b1", "plain");
+
+        first.disconnect();
+
+        assertThat(two.bodies()).containsExactly("b1", "plain", "a1", "a2");
+    }
+
+    @Test
+    void aDeclinedMessageGoesToOthersAtOnce() {
+        rig.declare("q");
+        publish("", "declined", "next");
+        Peer peer = rig.connect();
+        Inbox inbox = consume(peer, null, 1);
+
+        giveBack(peer, last(inbox), new Handback(false, true, 0, QueueRules.NO_LIMIT));
+
+        assertThat(inbox.bodies()).containsExactly("declined", "next");
+        assertThat(bodies(rig.drain("q"))).containsExactly("declined");
+    }
+
+    @Test
+    void aDelayAfterAFailureOutlastsTheConsumerAndACrash() {
+        rig.declare("q");
+        publish("", "poison", "next");
+        Peer peer = rig.connect();
+        Inbox inbox = consume(peer, null, 1);
+        giveBack(peer, last(inbox), new Handback(true, false, 5000, 1));
+        peer.settle(Outcome.ACCEPTED, last(inbox));
+
+        rig.crash();
+        rig.pass(4999);
+        assertThat(rig.status("q").ready()).isZero();
+        rig.pass(1);
+
+        assertThat(rig.drain("q")).extracting(Delivery::failures).containsExactly(1);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"-1, 2", "0, 1", "3, 4"})
+    void aConsumersLimitOnDeliveriesHoldsOnlyWhereTheQueueHasNone(int deliveryLimit, int deliveries) {
+        rig.fanOut("dead", "letters");
+        rig.declare("q", QueueSetting.DEAD_LETTER_EXCHANGE, "dead", QueueSetting.DELIVERY_LIMIT, deliveryLimit);
+        publish("", "poison");
+        Peer peer = rig.connect();
+        Inbox inbox = consume(peer, null, 0);
+
+        for (int i = 0; i < 5; i++) {
+            giveBack(peer, last(inbox), new Handback(true, false, 10, 2));
+            rig.pass(10);
+        }
+
+        assertThat(inbox.deliveries).hasSize(deliveries);
+        assertThat(bodies(rig.drain("letters"))).containsExactly("poison");
+    }
+
+    @Test
+    void aBrowserSeesWhatIsReadyInOrderAndChangesNothing() {
+        rig.declare("q", QueueSetting.MAX_PRIORITY, 1);
+        rig.publish(IntStream.range(0, DEPTH).mapToObj(n -> message("", n)));
+        Peer peer = rig.connect();
+        peer.get("q");
+        peer.settle(Outcome.RELEASED, peer.get("q"));
+        rig.publish(Stream.of(rig.message(Route.toQueue("q"), "urgent", true, 1, Message.NO_TTL)));
+
+        List<Delivery> shown = new ArrayList<>();
+        for (Request.Browsed slice = new Request.Browsed(List.of(), Bookmark.START, false); !slice.atEnd(); ) {
+            slice = rig.ask(new Request.Browse("q", null, slice.bookmark(), 700));
+            shown.addAll(slice.deliveries());
+        }
+
+        assertThat(bodies(shown)).hasSize(DEPTH).startsWith("urgent", "1", "2").isEqualTo(bodies(rig.drain("q")));
+    }
+
+    /** Consumers with and without selectors come, go, fail and settle. In the end each message was taken once, in its group's order. */
+    @ParameterizedTest
+    @CsvSource({"1,false", "2,false", "3,false", "4,true", "5,true", "6,true"})
+    void randomWorkStrandsNothingAndKeepsEachGroupInOrder(long seed, boolean fifo) {
+        SplittableRandom random = new SplittableRandom(seed);
+        rig.declare("q", QueueSetting.FIFO, fifo);
+        List<String> selectors = Arrays.asList("k = '0'", "k = '1'", "k = '1'", "k <> '0'", "k = '2'");
+        Peer[] peers = new Peer[selectors.size()];
+        Inbox[] inboxes = new Inbox[selectors.size()];
+        Map<Integer, Integer> lastOfGroup = new HashMap<>();
+        List<Integer> done = new ArrayList<>();
+        int sent = 0;
+        for (int step = 0; step < 600 || done.size() < sent; step++) {
+            assertThat(step).as("steps, with %d of %d done", done.size(), sent).isLessThan(20_000);
+            int who = random.nextInt(peers.length);
+            if (step < 600 && random.nextInt(20) == 0) {
+                int from = sent;
+                sent += random.nextInt(200);
+                rig.publish(IntStream.range(from, sent)
+                        .mapToObj(n -> message("k=" + (fifo ? n / 40 : n % 21) % 3 + ",group=" + n % 21, n)));
+            } else if (peers[who] == null) {
+                peers[who] = rig.connect();
+                inboxes[who] = consume(peers[who], selectors.get(who), 1 + random.nextInt(30));
+            } else if (step < 600 && random.nextInt(5) == 0) {
+                peers[who].disconnect();
+                peers[who] = null;
+            } else {
+                List<Delivery> held = List.copyOf(inboxes[who].deliveries);
+                inboxes[who].deliveries.clear();
+                for (String body : bodies(held)) {
+                    int n = Integer.parseInt(body);
+                    assertThat(requireNonNullElse(lastOfGroup.put(n % 21, n), n % 21 - 21))
+                            .isEqualTo(n - 21);
+                    done.add(n);
+                }
+                peers[who].settle(Outcome.ACCEPTED, held.toArray(Delivery[]::new));
+            }
+        }
+        assertThat(done).doesNotHaveDuplicates().hasSizeGreaterThan(1000);
+        assertThat(rig.status("q").ready()).isZero();
+    }
+}

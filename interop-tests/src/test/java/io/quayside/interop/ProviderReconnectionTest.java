@@ -1,0 +1,183 @@
+package io.quayside.interop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
+import io.quayside.examples.Endpoints;
+import io.quayside.examples.Server;
+import io.quayside.jms.QuaysideConnectionFactory;
+import jakarta.jms.Connection;
+import jakarta.jms.ConnectionFactory;
+import jakarta.jms.IllegalStateException;
+import jakarta.jms.JMSException;
+import jakarta.jms.Message;
+import jakarta.jms.MessageConsumer;
+import jakarta.jms.Queue;
+import jakarta.jms.Session;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TransactionRolledBackException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.IntStream;
+import javax.net.ServerSocketFactory;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+
+/** Our provider, through a relay that breaks. The test's own session goes straight to the server. */
+class ProviderReconnectionTest extends JmsCase {
+    @AutoClose
+    private final Relay relay = new Relay(ServerSocketFactory.getDefault());
+
+    ProviderReconnectionTest() throws IOException {}
+
+    @Override
+    ConnectionFactory factory() {
+        return JmsProvider.QUAYSIDE.factory();
+    }
+
+    private Connection relayed(String options) throws JMSException {
+        return connect(new QuaysideConnectionFactory(JmsProvider.url(relay.port()) + options), null);
+    }
+
+    private static <T> FutureTask<T> started(Callable<T> work) {
+        FutureTask<T> task = new FutureTask<>(work);
+        new Thread(task).start();
+        return task;
+    }
+
+    @Test
+    void consumersAndTemporaryQueuesComeBackWhileTheServerStillHoldsTheOldSocket() throws Exception {
+        Session own = relayed("?clientId=" + name).createSession();
+        MessageConsumer durable = own.createDurableConsumer(topic, "s");
+        TemporaryQueue temporary = own.createTemporaryQueue();
+        MessageConsumer replies = own.createConsumer(temporary);
+
+        relay.cutClientsOff();
+        send(topic, "while away");
+
+        assertThat(nextText(durable)).isEqualTo("while away");
+        send(temporary, "reply");
+        assertThat(nextText(replies)).isEqualTo("reply");
+    }
+
+    @Test
+    void anInterruptedTransactionIsRolledBackWhole() throws Exception {
+        Queue out = session.createQueue(name + "-out");
+        send(queue, "a");
+        Session transacted = relayed("").createSession(Session.SESSION_TRANSACTED);
+        MessageConsumer consumer = transacted.createConsumer(queue);
+        send(transacted, out, counted(next(consumer)));
+
+        relay.cutClientsOff();
+        send(transacted, out, "after the cut");
+
+        assertThatThrownBy(transacted::commit).isInstanceOf(TransactionRolledBackException.class);
+        send(transacted, out, counted(next(consumer)));
+        transacted.commit();
+        assertThat(drain(out)).containsExactly("a#2");
+    }
+
+    @Test
+    void aCommitWhoseAnswerIsLostIsNotCalledARollback() throws Exception {
+        Session transacted = relayed("").createSession(Session.SESSION_TRANSACTED);
+        send(transacted, queue, "a");
+        relay.muteServer();
+        FutureTask<Throwable> commit = started(() -> catchThrowable(transacted::commit));
+        assertThat(nextText(session.createConsumer(queue))).isEqualTo("a");
+
+        relay.cutClientsOff();
+
+        assertThat(commit.get()).isExactlyInstanceOf(JMSException.class).hasMessageContaining("whole or not at all");
+    }
+
+    @Test
+    void anAcknowledgementThatComesTooLateSaysSo() throws Exception {
+        send(queue, "a");
+        MessageConsumer consumer =
+                relayed("").createSession(Session.CLIENT_ACKNOWLEDGE).createConsumer(queue);
+        Message first = next(consumer);
+
+        relay.cutClientsOff();
+
+        assertThat(counted(next(consumer))).isEqualTo("a#2");
+        assertThatThrownBy(first::acknowledge)
+                .isInstanceOf(IllegalStateException.class)
+                .hasMessageContaining("delivered again");
+    }
+
+    @Test
+    void anUnansweredSendIsRepeatedAtTheNextHost() throws Exception {
+        Session own = relayed("," + Endpoints.HOST + ":" + QuaysideJar.shared().amqpPort())
+                .createSession();
+        send(own, queue, "a");
+        relay.muteServer();
+        FutureTask<Throwable> sending = started(() -> catchThrowable(() -> send(own, queue, "b")));
+        MessageConsumer consumer = session.createConsumer(queue, "text = 'b'");
+        String id = next(consumer).getJMSMessageID();
+
+        relay.close();
+
+        assertThat(sending.get()).isNull();
+        assertThat(next(consumer).getJMSMessageID()).isEqualTo(id);
+    }
+
+    @Test
+    void aServerThatFallsSilentIsLeftAfterTheIdleTimeout() throws Exception {
+        MessageConsumer consumer = relayed("?idleTimeout=1000").createSession().createConsumer(queue);
+
+        relay.muteServer();
+        send(queue, "a");
+
+        assertThat(nextText(consumer)).isEqualTo("a");
+    }
+
+    @Test
+    void withoutReconnectionTheLossIsReportedAndEndsEveryCall() throws Exception {
+        BlockingQueue<JMSException> reported = new LinkedBlockingQueue<>();
+        Connection fragile = relayed("?reconnectTimeout=0");
+        fragile.setExceptionListener(reported::add);
+        MessageConsumer consumer = fragile.createSession().createConsumer(queue);
+        FutureTask<Throwable> receiving = started(() -> catchThrowable(consumer::receive));
+
+        relay.cutClientsOff();
+
+        assertThat(next(reported)).hasMessageContaining("was lost");
+        assertThat(receiving.get()).isInstanceOf(JMSException.class);
+        assertThatThrownBy(fragile::createSession).hasMessageContaining("was lost");
+    }
+
+    @Test
+    void nothingThatWasConfirmedIsLostWhenTheServerIsKilled() throws Exception {
+        int port = Loopback.freePorts(1)[0];
+        String[] options = {"--data-dir=" + QuaysideJar.scratchDirectory("jms"), "--amqp-port=" + port};
+        List<String> texts = IntStream.range(0, 600).mapToObj(Integer::toString).toList();
+        Set<String> seen = ConcurrentHashMap.newKeySet();
+        FutureTask<Throwable> sending;
+        Connection own;
+        try (Server server = QuaysideJar.start(List.of(), options)) {
+            own = connect(new QuaysideConnectionFactory(JmsProvider.url(port)), name);
+            own.createSession()
+                    .createDurableConsumer(topic, "s", "text IS NOT NULL", false)
+                    .setMessageListener(message -> seen.add(counted(message).replaceAll("#.*", "")));
+            sending =
+                    started(() -> catchThrowable(() -> send(own.createSession(), topic, texts.toArray(String[]::new))));
+            await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(1)).until(() -> seen.size() > 10);
+            server.kill();
+        }
+
+        try (Server ignored = QuaysideJar.start(List.of(), options);
+                own) {
+            assertThat(sending.get()).isNull();
+            await().atMost(Duration.ofMinutes(1)).until(() -> seen.containsAll(texts));
+        }
+    }
+}

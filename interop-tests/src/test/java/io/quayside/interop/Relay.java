@@ -1,0 +1,79 @@
+package io.quayside.interop;
+
+import io.quayside.examples.Endpoints;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
+import javax.net.ServerSocketFactory;
+
+/** Passes bytes between a loopback port of its own and the shared server, until a test breaks that. */
+final class Relay implements AutoCloseable {
+    private final ServerSocket listener;
+    private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> servers = ConcurrentHashMap.newKeySet();
+    private final Set<Socket> muted = ConcurrentHashMap.newKeySet();
+
+    Relay(ServerSocketFactory sockets) throws IOException {
+        listener = sockets.createServerSocket(0, 50, InetAddress.getByName(Endpoints.HOST));
+        inBackground(() -> {
+            while (true) {
+                Socket client = listener.accept();
+                Socket server = new Socket(
+                        listener.getInetAddress(), QuaysideJar.shared().amqpPort());
+                clients.add(client);
+                servers.add(server);
+                inBackground(() -> copy(client, server));
+                inBackground(() -> copy(server, client));
+            }
+        });
+    }
+
+    int port() {
+        return listener.getLocalPort();
+    }
+
+    /** The clients of the present connections hear no more. */
+    void muteServer() {
+        muted.addAll(servers);
+    }
+
+    /** The server is not told, as when a cable is pulled. */
+    void cutClientsOff() throws IOException {
+        for (Socket client : List.copyOf(clients)) {
+            client.close();
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        listener.close();
+        cutClientsOff();
+        for (Socket server : servers) {
+            server.close();
+        }
+    }
+
+    private Void copy(Socket from, Socket to) throws IOException {
+        to.setTcpNoDelay(true);
+        byte[] bytes = new byte[8192];
+        for (int count = from.getInputStream().read(bytes);
+                count >= 0;
+                count = from.getInputStream().read(bytes)) {
+            to.getOutputStream().write(bytes, 0, muted.contains(from) ? 0 : count);
+        }
+        return null;
+    }
+
+    /** A socket that closes ends it with an exception, which nobody asks for. */
+    private static void inBackground(Callable<Void> work) {
+        Thread thread = new Thread(new FutureTask<>(work));
+        thread.setDaemon(true);
+        thread.start();
+    }
+}
