@@ -61,7 +61,7 @@ abstract class JmsCase {
         return opened;
     }
 
-    /** Each has its own text as the property {@code text}. */
+    /** Each has its body in a property too, for selectors. */
     static void send(Session through, Destination to, String... texts) throws JMSException {
         try (MessageProducer producer = through.createProducer(to)) {
             for (String text : texts) {

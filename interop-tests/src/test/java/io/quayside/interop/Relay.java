@@ -1,6 +1,5 @@
 package io.quayside.interop;
 
-import io.quayside.examples.Endpoints;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -20,7 +19,7 @@ final class Relay implements AutoCloseable {
     private final Set<Socket> muted = ConcurrentHashMap.newKeySet();
 
     Relay(ServerSocketFactory sockets) throws IOException {
-        listener = sockets.createServerSocket(0, 50, InetAddress.getByName(Endpoints.HOST));
+        listener = sockets.createServerSocket(0, 50, InetAddress.getLoopbackAddress());
         inBackground(() -> {
             while (true) {
                 Socket client = listener.accept();

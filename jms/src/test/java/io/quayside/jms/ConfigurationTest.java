@@ -20,6 +20,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
+@SuppressWarnings("BanJNDI") // The context under test holds only what its properties name.
 class ConfigurationTest {
     /** Reads the file as JNDI does. */
     private static Context context(String file, Charset savedAs) throws Exception {

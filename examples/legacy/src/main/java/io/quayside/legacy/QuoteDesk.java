@@ -18,6 +18,7 @@ public final class QuoteDesk {
 
     private QuoteDesk() {}
 
+    @SuppressWarnings("BanJNDI") // The names are constants, and the context is local.
     public static void main(String[] arguments) throws NamingException, JMSException {
         Context names = new InitialContext();
         Connection connection = ((ConnectionFactory) names.lookup("ConnectionFactory")).createConnection();

@@ -57,16 +57,12 @@ final class Listeners {
     void remove(ProviderConsumer consumer) {
         listening.remove(consumer);
         session.signal.signalAll();
-        while (call != null && call.consumer == consumer && !isCaller()) {
-            session.signal.awaitUninterruptibly();
-        }
+        session.uplink.awaitWithoutLimit(session.signal, () -> call == null || call.consumer != consumer || isCaller());
     }
 
     /** Needs the lock. */
     void awaitIdle() {
-        while (call != null) {
-            session.signal.awaitUninterruptibly();
-        }
+        session.uplink.awaitWithoutLimit(session.signal, () -> call == null);
     }
 
     void refuseCaller(String what) throws JMSException {
@@ -95,19 +91,17 @@ final class Listeners {
     /** Null once there is nobody to call. */
     private @Nullable Call awaitCall() {
         try (Held ignored = session.uplink.hold()) {
-            while (call == null && !session.isClosing() && !listening.isEmpty()) {
-                call = session.connection.isStarted() ? nextCall() : null;
-                if (call == null && !listening.isEmpty()) {
-                    session.uplink.pause(session.signal);
-                }
-            }
+            session.uplink.awaitWithoutLimit(session.signal, () -> {
+                listening.removeIf(consumer -> consumer.inlet.hasEnded());
+                call = session.connection.isStarted() && !session.isClosing() ? nextCall() : null;
+                return call != null || session.isClosing() || listening.isEmpty();
+            });
             thread = call == null ? null : thread;
             return call;
         }
     }
 
     private @Nullable Call nextCall() {
-        listening.removeIf(consumer -> consumer.inlet.hasEnded());
         for (ProviderConsumer consumer : listening) {
             Received received = session.receiving.take(consumer);
             if (received != null) {

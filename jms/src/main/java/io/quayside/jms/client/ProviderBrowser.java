@@ -90,6 +90,7 @@ final class ProviderBrowser implements QueueBrowser {
         }
     }
 
+    @SuppressWarnings("JdkObsolete") // JMS asks for one.
     private final class Messages implements Enumeration<Message> {
         private final Inlet inlet;
         private boolean atEnd;

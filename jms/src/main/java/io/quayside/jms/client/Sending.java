@@ -109,9 +109,7 @@ final class Sending {
         if (relay != null) {
             relay.awaitAll();
         }
-        while (listenersOwed > 0) {
-            session.signal.awaitUninterruptibly();
-        }
+        session.uplink.awaitWithoutLimit(session.signal, () -> listenersOwed == 0);
     }
 
     void refuseCaller(String what) throws JMSException {

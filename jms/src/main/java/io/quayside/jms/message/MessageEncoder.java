@@ -39,7 +39,7 @@ public final class MessageEncoder {
     private static final int SCRATCH_BYTES = 16 * 1024;
 
     private final EncoderImpl encoder;
-    private final ByteBuffer scratch = ByteBuffer.allocate(SCRATCH_BYTES);
+    private final byte[] scratch = new byte[SCRATCH_BYTES];
 
     public MessageEncoder() {
         DecoderImpl decoder = new DecoderImpl();
@@ -76,22 +76,24 @@ public final class MessageEncoder {
     public synchronized byte[] encode(@Nullable Section... sections) {
         List<Section> present = Stream.of(sections).filter(Objects::nonNull).collect(Collectors.toList());
         try {
-            return write(present, scratch.duplicate());
+            return write(present, scratch);
         } catch (BufferOverflowException | IndexOutOfBoundsException tooLarge) {
             DroppingWritableBuffer measure = new DroppingWritableBuffer();
             encoder.setByteBuffer(measure);
             present.forEach(encoder::writeObject);
             // Proton-J asks for room for a size field's widest form, before it knows which it will use.
-            return write(present, ByteBuffer.allocate(measure.position() + Long.BYTES));
+            return write(present, new byte[measure.position() + Long.BYTES]);
         } finally {
-            encoder.setByteBuffer(scratch);
+            // Or it would keep the last large message in memory.
+            encoder.setByteBuffer(ByteBuffer.wrap(scratch));
         }
     }
 
-    private byte[] write(List<Section> sections, ByteBuffer out) {
+    private byte[] write(List<Section> sections, byte[] room) {
+        ByteBuffer out = ByteBuffer.wrap(room);
         encoder.setByteBuffer(out);
         sections.forEach(encoder::writeObject);
-        return Arrays.copyOf(out.array(), out.position());
+        return Arrays.copyOf(room, out.position());
     }
 
     private static Header header(PlainMessage message, long now) {

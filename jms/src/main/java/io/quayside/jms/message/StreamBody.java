@@ -59,12 +59,16 @@ public final class StreamBody extends PlainMessage implements StreamMessage {
 
     @Override
     public @Nullable String readString() throws JMSException {
-        return advancePast(Conversions.toText(peek()));
+        String text = Conversions.toText(peek());
+        advance();
+        return text;
     }
 
     @Override
     public @Nullable Object readObject() throws JMSException {
-        return advancePast(Conversions.copy(peek()));
+        Object value = Conversions.copy(peek());
+        advance();
+        return value;
     }
 
     @Override
@@ -172,9 +176,13 @@ public final class StreamBody extends PlainMessage implements StreamMessage {
         return values.get(next);
     }
 
-    private <T extends @Nullable Object> T advancePast(T value) {
+    private <T> T advancePast(T value) {
+        advance();
+        return value;
+    }
+
+    private void advance() {
         next++;
         bytesRead = -1;
-        return value;
     }
 }

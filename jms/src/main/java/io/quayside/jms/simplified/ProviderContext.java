@@ -1,5 +1,6 @@
 package io.quayside.jms.simplified;
 
+import static io.quayside.jms.simplified.Unchecked.find;
 import static io.quayside.jms.simplified.Unchecked.get;
 import static io.quayside.jms.simplified.Unchecked.run;
 
@@ -226,7 +227,7 @@ public final class ProviderContext implements JMSContext {
 
     @Override
     public @Nullable String getClientID() {
-        return get(() -> connection().getClientID());
+        return find(() -> connection().getClientID());
     }
 
     @Override
@@ -236,7 +237,7 @@ public final class ProviderContext implements JMSContext {
 
     @Override
     public @Nullable ExceptionListener getExceptionListener() {
-        return get(() -> connection().getExceptionListener());
+        return find(() -> connection().getExceptionListener());
     }
 
     @Override

@@ -1,6 +1,6 @@
 package io.quayside.jms.simplified;
 
-import static io.quayside.jms.simplified.Unchecked.get;
+import static io.quayside.jms.simplified.Unchecked.find;
 import static io.quayside.jms.simplified.Unchecked.run;
 
 import io.quayside.jms.client.ProviderConsumer;
@@ -18,27 +18,27 @@ final class SimplifiedConsumer implements JMSConsumer {
 
     @Override
     public @Nullable String getMessageSelector() {
-        return get(() -> consumer.getMessageSelector());
+        return find(() -> consumer.getMessageSelector());
     }
 
     @Override
     public @Nullable MessageListener getMessageListener() {
-        return get(() -> consumer.getMessageListener());
+        return find(() -> consumer.getMessageListener());
     }
 
     @Override
     public @Nullable Message receive() {
-        return get(() -> consumer.receive());
+        return find(() -> consumer.receive());
     }
 
     @Override
     public @Nullable Message receive(long timeoutMillis) {
-        return get(() -> consumer.receive(timeoutMillis));
+        return find(() -> consumer.receive(timeoutMillis));
     }
 
     @Override
     public @Nullable Message receiveNoWait() {
-        return get(() -> consumer.receiveNoWait());
+        return find(() -> consumer.receiveNoWait());
     }
 
     @Override
@@ -48,7 +48,7 @@ final class SimplifiedConsumer implements JMSConsumer {
 
     @Override
     public <T> @Nullable T receiveBody(Class<T> type, long timeoutMillis) {
-        return get(() -> consumer.receiveBody(type, timeoutMillis));
+        return find(() -> consumer.receiveBody(type, timeoutMillis));
     }
 
     @Override

@@ -1,5 +1,6 @@
 package io.quayside.jms.simplified;
 
+import static io.quayside.jms.simplified.Unchecked.find;
 import static io.quayside.jms.simplified.Unchecked.get;
 import static io.quayside.jms.simplified.Unchecked.run;
 
@@ -235,7 +236,7 @@ final class SimplifiedProducer implements JMSProducer {
 
     @Override
     public @Nullable String getStringProperty(String name) {
-        return get(() -> template.getStringProperty(name));
+        return find(() -> template.getStringProperty(name));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.quayside.jms.simplified;
 
+import static java.util.Objects.requireNonNull;
+
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.InvalidClientIDException;
@@ -26,17 +28,26 @@ import org.jspecify.annotations.Nullable;
 public final class Unchecked {
     private Unchecked() {}
 
-    public interface Getter<T extends @Nullable Object> {
+    public interface Getter<T> {
         T get() throws JMSException;
+    }
+
+    interface Finder<T> {
+        @Nullable
+        T find() throws JMSException;
     }
 
     interface Action {
         void run() throws JMSException;
     }
 
-    public static <T extends @Nullable Object> T get(Getter<T> getter) {
+    static <T> T get(Getter<T> getter) {
+        return requireNonNull(find(getter::get));
+    }
+
+    static <T> @Nullable T find(Finder<T> finder) {
         try {
-            return getter.get();
+            return finder.find();
         } catch (JMSException e) {
             throw twin(e);
         }

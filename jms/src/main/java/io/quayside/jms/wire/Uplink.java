@@ -205,10 +205,12 @@ public final class Uplink {
         return losses;
     }
 
-    /** Lets go of the lock until the signal. */
-    public void pause(Condition signal) {
-        wakeWriter();
-        signal.awaitUninterruptibly();
+    /** For what depends on the application, and so has no time limit. */
+    public void awaitWithoutLimit(Condition signal, BooleanSupplier done) {
+        while (!done.getAsBoolean()) {
+            wakeWriter();
+            signal.awaitUninterruptibly();
+        }
     }
 
     /** Returns false if the time runs out first. */
