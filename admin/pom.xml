@@ -9,12 +9,12 @@
   </parent>
 
   <artifactId>quayside-admin</artifactId>
-  <description>The management API.</description>
+  <description>The management API, the console and metrics.</description>
 
   <dependencies>
     <dependency>
       <groupId>io.quayside</groupId>
-      <artifactId>quayside-core</artifactId>
+      <artifactId>quayside-mapping</artifactId>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>
@@ -25,13 +25,20 @@
       <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.slf4j</groupId>
-      <artifactId>slf4j-nop</artifactId>
-      <scope>test</scope>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.quayside</groupId>
-      <artifactId>quayside-mapping</artifactId>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-jmx</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.prometheus</groupId>
+      <artifactId>prometheus-metrics-exposition-textformats</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-nop</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

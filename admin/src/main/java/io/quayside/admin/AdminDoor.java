@@ -1,78 +1,48 @@
 package io.quayside.admin;
 
-import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
-import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInitializer;
-import io.netty.channel.SimpleChannelInboundHandler;
-import io.netty.handler.codec.http.FullHttpRequest;
-import io.netty.handler.codec.http.HttpObjectAggregator;
-import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
-import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.handler.timeout.IdleStateHandler;
+import io.quayside.admin.api.Host;
+import io.quayside.admin.api.ManagementApi;
+import io.quayside.admin.http.HttpConnection;
+import io.quayside.admin.http.Logins;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.admin.metrics.Metrics;
 import io.quayside.core.Broker;
 import java.util.concurrent.Executor;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Sets up each accepted connection to the management port. */
 public final class AdminDoor extends ChannelInitializer<Channel> {
-    private static final Logger LOG = LoggerFactory.getLogger(AdminDoor.class);
+    private static final int IDLE_SECONDS = 120;
+    private static final int MAX_LINE_BYTES = 64 << 10;
 
+    private final Routes routes = new Routes();
     private final Broker broker;
+    private final Logins logins;
     private final Executor worker;
 
     /** @param worker runs the calls, which may block */
-    public AdminDoor(Broker broker, Executor worker) {
+    public AdminDoor(Broker broker, Host host, Metrics metrics, Executor worker) {
         this.broker = broker;
+        this.logins = new Logins(broker);
         this.worker = worker;
+        ManagementApi.addTo(routes, broker, host, logins);
+        ConsoleFiles.addTo(routes);
+        routes.add("GET /metrics", Role.SCRAPER, call -> metrics.scrape(broker));
     }
 
     @Override
     protected void initChannel(Channel channel) {
-        BasicLogin login = new BasicLogin(broker.gatekeeper());
         // Parsed, JSON takes several times its size.
         int maxRequestBytes = broker.maxBodyBytes() / 2;
         channel.pipeline()
                 .addLast(
-                        new HttpServerCodec(),
-                        login,
-                        new HttpObjectAggregator(maxRequestBytes, true),
-                        new Calls(login));
-    }
-
-    private final class Calls extends SimpleChannelInboundHandler<FullHttpRequest> {
-        private final BasicLogin login;
-
-        Calls(BasicLogin login) {
-            this.login = login;
-        }
-
-        @Override
-        protected void channelRead0(ChannelHandlerContext context, FullHttpRequest request) {
-            ManagementApi.Call call = new ManagementApi.Call(
-                    login.user(),
-                    request.method() + " " + new QueryStringDecoder(request.uri()).rawPath(),
-                    "application/json".equalsIgnoreCase(String.valueOf(HttpUtil.getMimeType(request))),
-                    ByteBufUtil.getBytes(request.content()));
-            worker.execute(() -> answer(call).send(context));
-        }
-
-        private Answer answer(ManagementApi.Call call) {
-            try {
-                return new ManagementApi(broker).answer(call);
-            } catch (RuntimeException e) {
-                LOG.error("A management call failed", e);
-                return Answer.error(
-                        HttpResponseStatus.INTERNAL_SERVER_ERROR, "internal_error", "The server's log says why");
-            }
-        }
-
-        @Override
-        @SuppressWarnings("FutureReturnValueIgnored") // Nothing is left to do if closing fails.
-        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-            context.close();
-        }
+                        new IdleStateHandler(0, 0, IDLE_SECONDS),
+                        new HttpServerCodec(new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES)),
+                        new HttpConnection(channel, routes, logins, worker, maxRequestBytes));
     }
 }

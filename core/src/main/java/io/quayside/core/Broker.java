@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.report.Stopwatch;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Topology;
@@ -24,9 +26,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.random.RandomGenerator;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -44,7 +48,7 @@ public final class Broker implements Closeable {
     private final Traffic traffic;
     private final byte[] secret;
     private final Map<String, Vhost> vhosts = new ConcurrentHashMap<>();
-    private boolean closed;
+    private volatile boolean closed;
 
     /**
      * What a broker is opened with.
@@ -58,6 +62,7 @@ public final class Broker implements Closeable {
             long heapBytes,
             InstantSource clock,
             MessageReader reader,
+            Stopwatch syncs,
             Consumer<Throwable> onFailure) {}
 
     private Broker(Options options, @Nullable DataDirectory directory, Catalog catalog) throws IOException {
@@ -92,9 +97,7 @@ public final class Broker implements Closeable {
      * @throws Refusal with every mistake, one to a line
      */
     public synchronized List<String> load(Definitions definitions) throws IOException {
-        if (closed) {
-            throw new IOException("the server is shutting down");
-        }
+        requireOpen();
         Catalog next = catalog()
                 .with(catalog().newAccounts(definitions.vhosts()), definitions.users(), definitions.permissions());
         List<String> mistakes = new ArrayList<>(next.contradictions());
@@ -113,11 +116,82 @@ public final class Broker implements Closeable {
             leftOut.addAll(requireNonNull(vhosts.get(each.getKey())).administer(new Request.Import(each.getValue())));
         }
         // Last, so that nobody is let into a vhost that is half made.
+        adopt(next);
+        return leftOut;
+    }
+
+    /**
+     * Changes users, keys or permissions, and waits until that is stored. A user who is removed is disconnected.
+     *
+     * @throws Refusal if the result would name what does not exist
+     */
+    public synchronized void change(UnaryOperator<Catalog> change) throws IOException {
+        requireOpen();
+        Catalog before = catalog();
+        Catalog next = change.apply(before);
+        if (!next.contradictions().isEmpty()) {
+            throw new Refusal(Refusal.Reason.INVALID, String.join("\n", next.contradictions()));
+        }
+        adopt(next);
+        for (String user : before.users().keySet()) {
+            if (!next.users().containsKey(user)) {
+                for (Vhost vhost : vhosts()) {
+                    vhost.administer(new Request.Dismiss(true, user, "user '" + user + "' is deleted"));
+                }
+            }
+        }
+    }
+
+    /** Deletes it with all that is in it. A crash in the middle leaves it empty. Returns false if there is none. */
+    public synchronized boolean deleteVhost(String name) throws IOException {
+        requireOpen();
+        Catalog.Account account = catalog().accounts().get(name);
+        if (account == null) {
+            return false;
+        }
+        gatekeeper.adopt(catalog().withoutVhost(name));
+        requireNonNull(vhosts.remove(name)).stop("vhost '" + name + "' is deleted");
+        if (directory != null) {
+            directory.discard(account);
+        }
+        adopt(catalog());
+        return true;
+    }
+
+    /** The caller must close it. */
+    public synchronized Backup backup() throws IOException {
+        requireOpen();
+        if (directory == null) {
+            throw new Refusal(Refusal.Reason.INVALID, "the server runs in memory, and has nothing to back up");
+        }
+        Backup whole = new Backup();
+        try {
+            for (Catalog.Account account : catalog().accounts().values()) {
+                requireNonNull(vhosts.get(account.vhost()))
+                        .snapshot()
+                        .files()
+                        .forEach(file -> whole.add(file.under("vhosts/" + account.id())));
+            }
+            whole.add(directory.open("secret"));
+            whole.add(directory.open("catalog"));
+            return whole;
+        } catch (IOException e) {
+            whole.close();
+            throw e;
+        }
+    }
+
+    private void adopt(Catalog next) throws IOException {
         if (directory != null) {
             directory.store(next);
         }
         gatekeeper.adopt(next);
-        return leftOut;
+    }
+
+    private void requireOpen() throws IOException {
+        if (closed) {
+            throw new IOException("the server is shutting down");
+        }
     }
 
     private List<String> mistakesIn(String name, Topology topology) throws IOException {
@@ -139,7 +213,9 @@ public final class Broker implements Closeable {
             if (!vhosts.containsKey(account.vhost())) {
                 vhosts.put(
                         account.vhost(),
-                        start(account.vhost(), directory == null ? new MemoryJournal() : directory.journal(account)));
+                        start(
+                                account.vhost(),
+                                directory == null ? new MemoryJournal() : directory.journal(account, options.syncs())));
                 LOG.debug("Vhost '{}' is the account {}", account.vhost(), account.id());
             }
         }
@@ -155,6 +231,28 @@ public final class Broker implements Closeable {
 
     public Optional<Vhost> vhost(String name) {
         return Optional.ofNullable(catalog().accounts().containsKey(name) ? vhosts.get(name) : null);
+    }
+
+    /** In the order of their names. */
+    public List<Vhost> vhosts() {
+        return catalog().accounts().keySet().stream()
+                .sorted()
+                .flatMap(name -> vhost(name).stream())
+                .toList();
+    }
+
+    public boolean isClosing() {
+        return closed;
+    }
+
+    /** On the data directory's disk, if there is one. */
+    public OptionalLong freeBytes() throws IOException {
+        return directory == null ? OptionalLong.empty() : OptionalLong.of(directory.freeBytes());
+    }
+
+    /** Below this much free space, publishers wait. */
+    public long reservedDiskBytes() {
+        return JournalSizes.DEFAULT.reserveBytes();
     }
 
     public Catalog catalog() {

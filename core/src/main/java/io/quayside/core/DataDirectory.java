@@ -8,6 +8,8 @@ import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.JournalThreads;
+import io.quayside.core.journal.StoredFile;
+import io.quayside.core.report.Stopwatch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -15,11 +17,13 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
-import java.nio.file.attribute.PosixFilePermissions;
 
 /** The directory that a server stores everything in, locked against a second server. */
 final class DataDirectory implements Closeable {
+    private static final String BIN = "deleted";
+
     private final Path root;
     private final FileChannel lock;
 
@@ -32,24 +36,16 @@ final class DataDirectory implements Closeable {
         if (Files.exists(root) && !Files.isDirectory(root)) {
             throw new IOException("the data directory " + root + " is a file");
         }
-        if (Files.notExists(root)) {
-            Directories.create(root);
-            keepPrivate(root);
-        }
+        Directories.create(root);
         FileChannel channel =
                 FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (!tryLock(channel)) {
             channel.close();
             throw new IOException("the data directory " + root + " is in use by another server");
         }
-        return new DataDirectory(root, channel);
-    }
-
-    /** It holds messages and secret keys. */
-    private static void keepPrivate(Path directory) throws IOException {
-        if (directory.getFileSystem().supportedFileAttributeViews().contains("posix")) {
-            Files.setPosixFilePermissions(directory, PosixFilePermissions.fromString("rwx------"));
-        }
+        DataDirectory locked = new DataDirectory(root, channel);
+        locked.emptyBin();
+        return locked;
     }
 
     private static boolean tryLock(FileChannel channel) throws IOException {
@@ -84,14 +80,37 @@ final class DataDirectory implements Closeable {
         CatalogFile.write(root.resolve("catalog"), catalog);
     }
 
-    Journal journal(Catalog.Account account) throws IOException {
+    Journal journal(Catalog.Account account, Stopwatch syncs) throws IOException {
         Path directory = Directories.create(root.resolve("vhosts").resolve(account.id()));
         FileStore store = Files.getFileStore(directory);
         return new FileJournal(
                 directory,
                 JournalSizes.DEFAULT,
                 JournalThreads.start("journal-" + account.vhost()),
-                store::getUsableSpace);
+                store::getUsableSpace,
+                syncs);
+    }
+
+    /** In one step, so that a vhost which is made again under the same name can never find a part of it. */
+    void discard(Catalog.Account account) throws IOException {
+        Path vhosts = root.resolve("vhosts");
+        Files.move(vhosts.resolve(account.id()), root.resolve(BIN), StandardCopyOption.ATOMIC_MOVE);
+        Directories.sync(vhosts);
+        emptyBin();
+    }
+
+    private void emptyBin() throws IOException {
+        if (Files.exists(root.resolve(BIN))) {
+            Directories.deleteTree(root.resolve(BIN));
+        }
+    }
+
+    StoredFile open(String name) throws IOException {
+        return StoredFile.open(name, root.resolve(name));
+    }
+
+    long freeBytes() throws IOException {
+        return Files.getFileStore(root).getUsableSpace();
     }
 
     @Override

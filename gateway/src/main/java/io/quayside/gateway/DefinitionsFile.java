@@ -3,6 +3,7 @@ package io.quayside.gateway;
 import io.quayside.admin.definitions.DefinitionsJson;
 import io.quayside.core.Broker;
 import io.quayside.core.request.Refusal;
+import io.quayside.sqs.SqsDoor;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -23,7 +24,7 @@ final class DefinitionsFile {
             throw new IOException("cannot read the definitions file " + file);
         }
         try {
-            definitions = new DefinitionsJson(Files.readAllBytes(file));
+            definitions = new DefinitionsJson(Files.readAllBytes(file), null, SqsDoor::objection);
         } catch (Refusal mistakes) {
             throw explain(mistakes);
         }

@@ -19,13 +19,14 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 /** The server's sockets, and the threads that serve them. */
 final class Listeners {
     private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(1);
+    private static final int WORKERS = 16;
 
     // Half of the cores, as each vhost's writer and journal need theirs.
     private final EventLoopGroup loops = new MultiThreadIoEventLoopGroup(
@@ -36,12 +37,23 @@ final class Listeners {
     private final ChannelGroup ports = new DefaultChannelGroup(loops.next());
     private final ChannelGroup connections = new DefaultChannelGroup(loops.next());
 
-    /** A few threads, so that a long import does not hold up a health check. */
-    private final ExecutorService workers = Executors.newFixedThreadPool(4, new DefaultThreadFactory("admin"));
+    /** Enough that long imports, backups and slow readers do not hold up a health check. They end when idle. */
+    private final ThreadPoolExecutor workers = new ThreadPoolExecutor(
+            WORKERS, WORKERS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), new DefaultThreadFactory("admin"));
+
+    Listeners() {
+        workers.allowCoreThreadTimeOut(true);
+    }
 
     /** For a door's work that blocks. */
     Executor worker() {
         return workers;
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // It ends with the threads.
+    void repeat(Duration pause, Runnable blockingTask) {
+        loops.scheduleWithFixedDelay(
+                () -> workers.execute(blockingTask), pause.toMillis(), pause.toMillis(), TimeUnit.MILLISECONDS);
     }
 
     /** Returns the address that was bound. */
@@ -77,8 +89,9 @@ final class Listeners {
     /** Gives clients a moment to read why they are being closed. */
     void close() {
         connections.newCloseFuture().awaitUninterruptibly(TIME_TO_LEAVE.toMillis());
-        workers.shutdown();
+
         loops.shutdownGracefully(0, TIME_TO_LEAVE.toMillis(), TimeUnit.MILLISECONDS)
                 .awaitUninterruptibly();
+        workers.shutdown();
     }
 }

@@ -1,79 +1,108 @@
 package io.quayside.gateway;
 
-import io.quayside.admin.AdminDoor;
-import io.quayside.amqp.AmqpDoor;
+import static java.util.Objects.requireNonNull;
+
+import io.netty.util.NetUtil;
+import io.quayside.admin.metrics.Metrics;
 import io.quayside.core.Broker;
 import io.quayside.mapping.Mapping;
-import io.quayside.sqs.SqsDoor;
-import io.quayside.sqs.call.Site;
 import java.io.Closeable;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.time.InstantSource;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /** A running server. */
 public final class Quayside implements Closeable {
     private final Broker broker;
-    private final Listeners listeners;
+    private final Metrics metrics;
+    private final Doors doors;
     private final CompletableFuture<Throwable> failure;
-    private final Addresses addresses;
     private boolean closed;
 
     /** Where the server listens. */
     public record Addresses(InetSocketAddress amqp, InetSocketAddress http, InetSocketAddress admin) {}
 
-    private Quayside(Broker broker, Listeners listeners, CompletableFuture<Throwable> failure, Addresses addresses) {
+    private Quayside(Broker broker, Metrics metrics, Doors doors, CompletableFuture<Throwable> failure) {
         this.broker = broker;
-        this.listeners = listeners;
+        this.metrics = metrics;
+        this.doors = doors;
         this.failure = failure;
-        this.addresses = addresses;
+    }
+
+    public static QuaysideBuilder builder() {
+        return new QuaysideBuilder();
     }
 
     /** Returns once the stored data is recovered and every port serves. */
     public static Quayside start(Settings settings) throws IOException {
         DefinitionsFile definitions =
                 settings.definitions() == null ? null : new DefinitionsFile(settings.definitions());
+        Certificates certificates = settings.tls() == null ? null : new Certificates(settings.tls());
         CompletableFuture<Throwable> failure = new CompletableFuture<>();
+        Metrics metrics = new Metrics();
         Broker broker = Broker.open(new Broker.Options(
                 settings.dataDirectory(),
                 settings.acceptAnyCredentials(),
                 Runtime.getRuntime().maxMemory(),
                 InstantSource.system(),
                 Mapping.READER,
+                metrics,
                 failure::complete));
-        Listeners listeners = new Listeners();
+        Quayside server = new Quayside(broker, metrics, new Doors(broker, settings, certificates, metrics), failure);
         try {
-            if (definitions != null) {
-                definitions.loadInto(broker);
+            server.provision(definitions, settings.administrator());
+            server.doors.open();
+            if (settings.jmx()) {
+                metrics.showInJmx(broker);
             }
-            InetAddress bind = settings.bind();
-            Addresses addresses = new Addresses(
-                    listeners.listen(
-                            "AMQP",
-                            new InetSocketAddress(bind, settings.amqpPort()),
-                            new AmqpDoor(broker, Version.read())),
-                    listeners.listen(
-                            "SQS and SNS",
-                            new InetSocketAddress(bind, settings.httpPort()),
-                            new SqsDoor(
-                                    broker,
-                                    new Site.Options(
-                                            settings.region(), settings.publicUrl(), settings.encryptedVolume()))),
-                    listeners.listen(
-                            "management",
-                            new InetSocketAddress(bind, settings.adminPort()),
-                            new AdminDoor(broker, listeners.worker())));
-            return new Quayside(broker, listeners, failure, addresses);
+            return server;
         } catch (IOException | RuntimeException e) {
-            stop(broker, listeners);
+            server.close();
             throw e;
         }
     }
 
+    private void provision(@Nullable DefinitionsFile definitions, @Nullable FirstAdministrator administrator)
+            throws IOException {
+        boolean isFirst = administrator != null && administrator.isNeededIn(broker.catalog());
+        if (definitions != null) {
+            definitions.loadInto(broker);
+        }
+        if (isFirst) {
+            requireNonNull(administrator).addTo(broker);
+        }
+    }
+
     public Addresses addresses() {
-        return addresses;
+        return doors.plain();
+    }
+
+    public Optional<Addresses> tlsAddresses() {
+        return doors.secure();
+    }
+
+    /** For RabbitMQ's clients, AMQP 1.0 and JMS. */
+    public URI amqpUrl() {
+        return url("amqp", addresses().amqp());
+    }
+
+    /** The endpoint of SQS and SNS. */
+    public URI httpUrl() {
+        return url("http", addresses().http());
+    }
+
+    /** The console, with the management API under {@code /api}. */
+    public URI adminUrl() {
+        return url("http", addresses().admin());
+    }
+
+    private static URI url(String scheme, InetSocketAddress address) {
+        return URI.create(scheme + "://"
+                + NetUtil.toSocketAddressString(address.getAddress().getHostAddress(), address.getPort()));
     }
 
     /**
@@ -83,21 +112,19 @@ public final class Quayside implements Closeable {
         return failure.copy();
     }
 
+    /** The core stops before the connections do, so that their going is not taken for consumers leaving. */
     @Override
     public synchronized void close() throws IOException {
-        if (!closed) {
-            closed = true;
-            stop(broker, listeners);
+        if (closed) {
+            return;
         }
-    }
-
-    /** The core stops before the connections do, so that their going is not taken for consumers leaving. */
-    private static void stop(Broker broker, Listeners listeners) throws IOException {
-        listeners.stopAccepting();
+        closed = true;
+        doors.stopAccepting();
         try {
+            metrics.close();
             broker.close();
         } finally {
-            listeners.close();
+            doors.close();
         }
     }
 }

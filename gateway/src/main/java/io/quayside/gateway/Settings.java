@@ -6,7 +6,7 @@ import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How a server runs. Port 0 picks a free port.
+ * How a server runs.
  *
  * @param dataDirectory null to store nothing
  * @param publicUrl what queue URLs start with, or null for the scheme and host of each request
@@ -14,36 +14,35 @@ import org.jspecify.annotations.Nullable;
  * @param encryptedVolume whether the data directory is on one, so that AWS's clients may ask for encryption
  * @param acceptAnyCredentials for tests: whatever a client offers stands for the user {@code guest}
  * @param definitions a file that RabbitMQ exported, to load at the start
+ * @param jmx false for a server that shares its JVM with others, whose beans would have the same names
  */
 public record Settings(
         @Nullable Path dataDirectory,
         InetAddress bind,
-        int amqpPort,
-        int httpPort,
-        int adminPort,
+        Ports ports,
+        @Nullable Tls tls,
         @Nullable URI publicUrl,
         String region,
         boolean encryptedVolume,
         boolean acceptAnyCredentials,
-        @Nullable Path definitions) {
+        @Nullable Path definitions,
+        @Nullable FirstAdministrator administrator,
+        boolean jmx) {
     public static final String DEFAULT_REGION = "us-east-1";
+    public static final Path DEFAULT_DIRECTORY = Path.of("quayside-data");
 
-    /** On loopback and on free ports, storing nothing. */
-    public static Settings inMemory() {
-        return new Settings(null, InetAddress.getLoopbackAddress(), 0, 0, 0, null, DEFAULT_REGION, false, false, null);
-    }
+    /** 0 picks a free port. */
+    public record Ports(int amqp, int http, int admin) {}
 
-    public Settings withDefinitions(Path file) {
-        return new Settings(
-                dataDirectory,
-                bind,
-                amqpPort,
-                httpPort,
-                adminPort,
-                publicUrl,
-                region,
-                encryptedVolume,
-                acceptAnyCredentials,
-                file);
-    }
+    /**
+     * @param clientAuthorities who may vouch for clients, or null to ask them for no certificate
+     * @param exclusive whether the plain ports stay on loopback
+     */
+    public record Tls(
+            Path certificate,
+            Path key,
+            @Nullable Path clientAuthorities,
+            boolean requiresClientCertificate,
+            boolean exclusive,
+            Ports ports) {}
 }

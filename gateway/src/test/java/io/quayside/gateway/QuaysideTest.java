@@ -13,7 +13,7 @@ class QuaysideTest {
     @Test
     void anEmbeddedServerListensUntilItIsClosed() throws IOException {
         InetSocketAddress amqp;
-        try (Quayside server = Quayside.start(Settings.inMemory());
+        try (Quayside server = Quayside.builder().inMemory().start();
                 Socket socket = new Socket()) {
             amqp = server.addresses().amqp();
             socket.connect(amqp);

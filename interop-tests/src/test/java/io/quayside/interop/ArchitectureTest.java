@@ -64,7 +64,7 @@ class ArchitectureTest {
                 .resideInAPackage("io.quayside.core..")
                 .should()
                 .onlyDependOnClassesThat()
-                .resideInAnyPackage("io.quayside.core..", "java..", "org.slf4j", "org.jspecify..")
+                .resideInAnyPackage("io.quayside.core..", "java..", "javax.crypto..", "org.slf4j", "org.jspecify..")
                 .check(SOURCE);
         noClasses()
                 .that()

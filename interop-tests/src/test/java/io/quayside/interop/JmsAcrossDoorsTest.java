@@ -66,6 +66,17 @@ class JmsAcrossDoorsTest extends AsGuest {
     }
 
     @Test
+    void aSubscriptionThatChangesKeepsItsAutoDeleteExchange() throws Exception {
+        channel.exchangeDeclare(name, "fanout", false, true, null);
+        jms.createSharedDurableConsumer(jms.createTopic(name), name).close();
+        JMSConsumer changed = jms.createSharedDurableConsumer(jms.createTopic(name), name, "JMSPriority = 4");
+
+        publish(name, "", text(), "a");
+
+        assertThat(rest(changed)).containsExactly("a");
+    }
+
+    @Test
     void whatJmsMadeOnFirstUseCanBeDeclaredAndBoundByRabbitMqsClient() throws Exception {
         jms.createConsumer(jms.createQueue(name)).close();
         jms.createConsumer(jms.createTopic(name)).close();

@@ -100,7 +100,7 @@ class ProviderReconnectionTest extends JmsCase {
     }
 
     @Test
-    void anAcknowledgementThatComesTooLateSaysSo() throws Exception {
+    void anAcknowledgementThatComesTooLateSaysSoAndAcknowledgesNothing() throws Exception {
         send(queue, "a");
         MessageConsumer consumer =
                 relayed("").createSession(Session.CLIENT_ACKNOWLEDGE).createConsumer(queue);
@@ -112,6 +112,7 @@ class ProviderReconnectionTest extends JmsCase {
         assertThatThrownBy(first::acknowledge)
                 .isInstanceOf(IllegalStateException.class)
                 .hasMessageContaining("delivered again");
+        assertThat(counted(next(consumer))).isEqualTo("a#3");
     }
 
     @Test

@@ -9,6 +9,7 @@ import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageFormatException;
@@ -16,6 +17,8 @@ import jakarta.jms.ObjectMessage;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationException;
 import jakarta.jms.Session;
+import jakarta.jms.TemporaryQueue;
+import jakarta.jms.TransactionRolledBackException;
 import java.io.Serializable;
 import java.math.BigDecimal;
 import java.sql.Timestamp;
@@ -181,5 +184,71 @@ class ProviderSafetyTest extends JmsCase {
         }
 
         assertThat(drain(queue)).containsExactly("a#2");
+    }
+
+    @Test
+    void listsThatDoubleOneAnotherAreRefused() throws Exception {
+        ArrayList<Object> lists = new ArrayList<>(List.of(new ArrayList<>()));
+        for (int i = 0; i < 60; i++) {
+            lists.add(new ArrayList<>(List.of(lists.get(i), lists.get(i))));
+        }
+
+        assertThatThrownBy(carried(session.createObjectMessage(lists))::getObject)
+                .hasMessageContaining("repeat one another");
+    }
+
+    @Test
+    void aCommitThatTheServerRefusesIsAFailureLikeAnyOther() throws Exception {
+        send(queue, "a", "b");
+        Session transacted = with("redeliveryDelay=600000").createSession(Session.SESSION_TRANSACTED);
+        MessageConsumer consumer = transacted.createConsumer(queue);
+
+        for (String expected : List.of("a", "a#2", "b")) {
+            assertThat(counted(next(consumer))).isEqualTo(expected);
+            send(transacted, session.createQueue("/queues/absent"), "reply");
+            assertThatThrownBy(transacted::commit).isInstanceOf(TransactionRolledBackException.class);
+        }
+    }
+
+    @Test
+    void aTransactionOutlastsItsConsumersAndItsTemporaryQueue() throws Exception {
+        Session transacted = with("clientId=" + name).createSession(Session.SESSION_TRANSACTED);
+        TemporaryQueue replies = transacted.createTemporaryQueue();
+        transacted.createDurableConsumer(topic, "s", "text <> ''", false).close();
+        send(topic, "a", "b");
+        send(replies, "reply");
+
+        for (String expected : List.of("a", "b")) {
+            try (MessageConsumer consumer = transacted.createDurableConsumer(topic, "s", "text <> ''", false)) {
+                assertThat(nextText(consumer)).isEqualTo(expected);
+            }
+        }
+        try (MessageConsumer consumer = transacted.createConsumer(replies)) {
+            next(consumer);
+        }
+        replies.delete();
+        transacted.commit();
+
+        assertThat(rest(transacted.createDurableConsumer(topic, "s", "text <> ''", false)))
+                .isEmpty();
+        assertThatThrownBy(() -> send(replies, "late")).isInstanceOf(InvalidDestinationException.class);
+    }
+
+    @Test
+    void aConsumerThatHasTakenOneMessageHoldsNoOther() throws Exception {
+        send(queue, "a", "b");
+
+        next(session.createConsumer(queue));
+
+        assertThat(drain(queue)).containsExactly("b");
+    }
+
+    @Test
+    void whatCouldNeverBeCarriedIsRefusedBeforeItIsSent() {
+        assertThatThrownBy(() -> session.createConsumer(queue, "a = '" + "x".repeat(70_000) + "'"))
+                .isInstanceOf(InvalidSelectorException.class);
+        assertThat(List.of("a\uDE00b", "a\uD83D"))
+                .allSatisfy(
+                        text -> assertThatThrownBy(() -> send(queue, text)).isInstanceOf(MessageFormatException.class));
     }
 }

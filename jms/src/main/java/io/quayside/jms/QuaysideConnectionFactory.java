@@ -4,6 +4,7 @@ import io.quayside.jms.client.Domain;
 import io.quayside.jms.client.ProviderConnection;
 import io.quayside.jms.message.TrustedClasses;
 import io.quayside.jms.simplified.ProviderContext;
+import io.quayside.jms.wire.Login;
 import io.quayside.jms.wire.Option;
 import io.quayside.jms.wire.Url;
 import jakarta.jms.Connection;
@@ -37,6 +38,7 @@ public final class QuaysideConnectionFactory
     private String url;
     private @Nullable String user;
     private @Nullable String password;
+    private @Nullable String clientId;
 
     public QuaysideConnectionFactory() {
         this(DEFAULT_URL);
@@ -65,6 +67,11 @@ public final class QuaysideConnectionFactory
 
     public void setPassword(@Nullable String password) {
         this.password = password;
+    }
+
+    /** In place of the URL's. */
+    public void setClientID(@Nullable String clientId) {
+        this.clientId = clientId;
     }
 
     @Override
@@ -123,21 +130,24 @@ public final class QuaysideConnectionFactory
                 getClass().getName(), new StringRefAddr("url", url), QuaysideObjectFactory.class.getName(), null);
         reference.add(new StringRefAddr("user", user));
         reference.add(new StringRefAddr("password", password));
+        reference.add(new StringRefAddr("clientID", clientId));
         return reference;
     }
 
     private ProviderConnection connect(@Nullable String name, @Nullable String secret, Domain domain)
             throws JMSException {
         Url parsed = new Url(url);
+        String id = clientId != null ? clientId : parsed.text(Option.CLIENT_ID);
         if (name != null && !name.isEmpty()) {
-            return new ProviderConnection(parsed, name, Objects.toString(secret, ""), domain);
+            return new ProviderConnection(parsed, name, Objects.toString(secret, ""), id, domain);
         } else if (user != null && !user.isEmpty()) {
-            return new ProviderConnection(parsed, user, Objects.toString(password, ""), domain);
+            return new ProviderConnection(parsed, user, Objects.toString(password, ""), id, domain);
         }
         return parsed.user().isEmpty()
-                ? new ProviderConnection(parsed, GUEST, GUEST, domain)
+                ? new ProviderConnection(
+                        parsed, parsed.text(Option.KEY_STORE).isEmpty() ? GUEST : Login.CERTIFIED, GUEST, id, domain)
                 : new ProviderConnection(
-                        parsed, parsed.user(), password == null ? parsed.password() : password, domain);
+                        parsed, parsed.user(), password == null ? parsed.password() : password, id, domain);
     }
 
     private static String checked(String url) {

@@ -24,7 +24,8 @@ public final class QuaysideInitialContextFactory implements InitialContextFactor
     @Override
     public Context getInitialContext(Hashtable<?, ?> environment) throws NamingException {
         Map<String, String> settings = new TreeMap<>();
-        environment.forEach((key, value) -> settings.put(asWritten(key).replace("\uFEFF", ""), asWritten(value)));
+        environment.forEach(
+                (key, value) -> settings.put(asWritten(key).replaceAll("\uFEFF|\\h+$", ""), asWritten(value)));
         Map<String, Object> bound = new TreeMap<>();
         String url = settings.getOrDefault(Context.PROVIDER_URL, QuaysideConnectionFactory.DEFAULT_URL);
         for (String name : settings.getOrDefault(
@@ -45,6 +46,9 @@ public final class QuaysideInitialContextFactory implements InitialContextFactor
             throws NamingException {
         if (value.isEmpty()) {
             throw new ConfigurationException(key + " has no value");
+        } else if (value.matches("\".*\"|'.*'")) {
+            throw new ConfigurationException(
+                    key + " is in quotes, which a properties file would keep as part of the value");
         } else if (kind.equalsIgnoreCase("queue")) {
             return new QuaysideQueue(value);
         }
@@ -53,11 +57,15 @@ public final class QuaysideInitialContextFactory implements InitialContextFactor
 
     private static QuaysideConnectionFactory factory(String key, String url, Map<String, String> settings)
             throws NamingException {
+        QuaysideConnectionFactory factory = factory(key, url);
+        factory.setUser(settings.get(Context.SECURITY_PRINCIPAL));
+        factory.setPassword(settings.get(Context.SECURITY_CREDENTIALS));
+        return factory;
+    }
+
+    static QuaysideConnectionFactory factory(String key, String url) throws NamingException {
         try {
-            QuaysideConnectionFactory factory = new QuaysideConnectionFactory(url);
-            factory.setUser(settings.get(Context.SECURITY_PRINCIPAL));
-            factory.setPassword(settings.get(Context.SECURITY_CREDENTIALS));
-            return factory;
+            return new QuaysideConnectionFactory(url);
         } catch (IllegalArgumentException e) {
             throw new ConfigurationException(key + ": " + e.getMessage());
         }

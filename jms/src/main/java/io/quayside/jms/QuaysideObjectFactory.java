@@ -27,9 +27,11 @@ public final class QuaysideObjectFactory implements ObjectFactory {
         Reference reference = (Reference) described;
         String type = reference.getClassName();
         if (type.endsWith("ConnectionFactory")) {
-            QuaysideConnectionFactory factory = new QuaysideConnectionFactory(required(reference, "url"));
+            QuaysideConnectionFactory factory =
+                    QuaysideInitialContextFactory.factory("url", required(reference, "url"));
             factory.setUser(text(reference, "user"));
             factory.setPassword(text(reference, "password"));
+            factory.setClientID(text(reference, "clientID"));
             return factory;
         } else if (type.endsWith("Queue")) {
             return new QuaysideQueue(required(reference, "address"));

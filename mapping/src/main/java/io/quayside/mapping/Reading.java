@@ -3,7 +3,10 @@ package io.quayside.mapping;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
+import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
+import io.quayside.mapping.amqp091.BasicHead;
+import io.quayside.mapping.amqp091.BasicProperties;
 import io.quayside.mapping.amqp10.JmsView;
 import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.DeathHeaders;
@@ -15,6 +18,8 @@ import io.quayside.mapping.sqs.AllAttributes;
 import io.quayside.mapping.sqs.Attribute;
 import io.quayside.mapping.sqs.SqsReader;
 import io.quayside.mapping.sqs.SystemAttributes;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -58,6 +63,16 @@ final class Reading implements MessageReader {
                             case MESSAGE_ID -> Field.MESSAGE_ID;
                             case TIMESTAMP -> Field.TIMESTAMP;
                         });
+    }
+
+    @Override
+    public Message traced(Message message, Route route, Map<String, Value> headers) {
+        Content original = Mapping.content(message);
+        Map<String, Value> all = new LinkedHashMap<>(headers);
+        all.put("properties", new Value.Table(BasicProperties.of(original, message.persistent())));
+        byte[] head = BasicHead.encode(new Content(original.body(), false, new EnumMap<>(Field.class), all), false);
+        return Message.arriving(
+                message.arrivedAt(), Format.AMQP_0_9_1, false, 0, Message.NO_TTL, route, head, original.body());
     }
 
     @Override

@@ -10,6 +10,7 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.User;
@@ -113,6 +114,7 @@ final class Reception {
                 site,
                 signer,
                 from,
+                channel.pipeline().get(SslHandler.class) != null,
                 host(request),
                 uri.rawPath(),
                 traceHeader(request),

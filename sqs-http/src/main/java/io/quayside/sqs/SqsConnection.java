@@ -7,10 +7,15 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
+import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Principal;
+import io.quayside.core.message.Value;
+import io.quayside.core.report.Protocol;
+import io.quayside.core.report.Visitor;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
@@ -18,6 +23,7 @@ import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.call.Site;
 import java.io.IOException;
+import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -39,6 +45,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     /** Requests that a client sent without waiting for the answer to the one before. */
     private final Deque<Object> waiting = new ArrayDeque<>();
 
+    private String userAgent = "";
     private boolean busy;
     private boolean keepAlive;
     private boolean serving;
@@ -86,6 +93,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
         } else {
             FullHttpRequest request = (FullHttpRequest) received;
             keepAlive = request.decoderResult().isSuccess() && HttpUtil.isKeepAlive(request);
+            userAgent = request.headers().get(HttpHeaderNames.USER_AGENT, "");
             reception.serve(request);
         }
     }
@@ -94,11 +102,25 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
         return sessions.computeIfAbsent(visit, opening -> {
             Principal principal =
                     broker.gatekeeper().principal(visit.user(), visit.vhost().name());
-            Client client = visit.vhost().connect(principal, channel.eventLoop(), this);
+            Client client = visit.vhost().connect(principal, visitor(), channel.eventLoop(), this);
             clients.put(visit, client);
             // Leases taken here have deadlines of their own, so none is ever overdue.
             return client.openSession(Session.AfterRefusal.CARRY_ON, timeoutMillis -> {});
         });
+    }
+
+    private Visitor visitor() {
+        InetSocketAddress peer = (InetSocketAddress) channel.remoteAddress();
+        InetSocketAddress local = (InetSocketAddress) channel.localAddress();
+        SslHandler tls = channel.pipeline().get(SslHandler.class);
+        return new Visitor(
+                Protocol.SQS,
+                new Visitor.End(peer.getAddress(), peer.getPort()),
+                new Visitor.End(local.getAddress(), local.getPort()),
+                tls == null ? "" : tls.engine().getSession().getProtocol(),
+                broker.clock().millis(),
+                Map.of("product", Value.of(userAgent)),
+                Map.of("auth_mechanism", Value.of("AWS4-HMAC-SHA256")));
     }
 
     private void respond(FullHttpResponse response) {

@@ -5,7 +5,13 @@ import io.netty.channel.ChannelInitializer;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.quayside.core.Broker;
+import io.quayside.core.topology.Profile;
+import io.quayside.core.topology.Resource;
+import io.quayside.sqs.api.Service;
 import io.quayside.sqs.call.Site;
+import io.quayside.sqs.policy.AccessPolicy;
+import io.quayside.sqs.policy.PolicyException;
+import java.util.Optional;
 
 /** Sets up each accepted connection to speak SQS and SNS. */
 public final class SqsDoor extends ChannelInitializer<Channel> {
@@ -18,6 +24,20 @@ public final class SqsDoor extends ChannelInitializer<Channel> {
 
     public SqsDoor(Broker broker, Site.Options options) {
         this.site = new Site(broker, options);
+    }
+
+    /** Why this door could not work with a profile that comes from a file, if it could not. */
+    public static Optional<String> objection(Resource resource, Profile profile) {
+        try {
+            if (!profile.accessPolicy().isEmpty()) {
+                AccessPolicy.parse(profile.accessPolicy(), resource.isQueue() ? Service.SQS : Service.SNS);
+            }
+        } catch (PolicyException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
+        return profile.attribute("MaximumMessageSize").matches("\\d{0,7}")
+                ? Optional.empty()
+                : Optional.of("MaximumMessageSize is not a number of bytes");
     }
 
     @Override

@@ -10,14 +10,18 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Reads the users and permissions of a definitions file. */
-final class AccessJson {
+public final class AccessJson {
     private static final Map<String, String> ALGORITHMS = Map.of(
-            "rabbit_password_hashing_sha256", "SHA-256",
-            "rabbit_password_hashing_sha512", "SHA-512",
-            "rabbit_password_hashing_md5", "MD5");
+            "rabbit_password_hashing_sha256",
+            "SHA-256",
+            "rabbit_password_hashing_sha512",
+            "SHA-512",
+            "rabbit_password_hashing_md5",
+            "MD5",
+            "quayside_password_hashing_pbkdf2",
+            PasswordHash.SLOW);
 
     final List<User> users = new ArrayList<>();
     final List<Permission> permissions = new ArrayList<>();
@@ -43,6 +47,24 @@ final class AccessJson {
         users.add(read);
     }
 
+    /** Nothing if it says nothing of one. */
+    public static Optional<PasswordHash> passwordOfRequest(String name, Fields user) {
+        Findings findings = new Findings();
+        Optional<PasswordHash> password = user.has("password") || user.has("password_hash")
+                ? Optional.of(new AccessJson(findings).password(name, user))
+                : Optional.empty();
+        findings.refuseWhatIsLeftOut();
+        return password;
+    }
+
+    static String schemeOf(PasswordHash password) {
+        return ALGORITHMS.entrySet().stream()
+                .filter(scheme -> scheme.getValue().equals(password.algorithm()))
+                .findFirst()
+                .orElseThrow()
+                .getKey();
+    }
+
     private PasswordHash password(String name, Fields user) {
         String scheme = user.optionalText("hashing_algorithm").orElse("rabbit_password_hashing_sha256");
         Optional<String> plain = user.optionalText("password");
@@ -53,7 +75,7 @@ final class AccessJson {
         String algorithm = ALGORITHMS.get(scheme);
         if (algorithm == null) {
             findings.leaveOut("the password of user '" + name + "'", "the algorithm '" + scheme + "' is not supported");
-            return new PasswordHash(PasswordHash.DEFAULT_ALGORITHM, "");
+            return PasswordHash.NONE;
         }
         try {
             return new PasswordHash(algorithm, hash.orElse(""));
@@ -64,23 +86,33 @@ final class AccessJson {
     }
 
     void permission(Fields permission) {
-        add(permission, "", Access.values());
+        add(permission, "");
     }
 
     void topicPermission(Fields permission) {
-        add(permission, permission.name("exchange"), Access.WRITE, Access.READ);
+        add(permission, permission.name("exchange"));
     }
 
-    private void add(Fields permission, String exchange, Access... kinds) {
+    private void add(Fields permission, String exchange) {
         Permission.Place place = new Permission.Place(permission.name("user"), permission.name("vhost"), exchange);
-        Map<Access, String> patterns =
-                Stream.of(kinds).collect(Collectors.toMap(kind -> kind, kind -> permission.text(kind.label())));
+
         findings.requireFirst(
                 permission,
                 "the permission of user '" + place.user() + "' in vhost '" + place.vhost() + "'"
                         + (exchange.isEmpty() ? "" : " on '" + exchange + "'"));
+        permissions.add(permission(place, permission));
+    }
+
+    static List<Access> kindsAt(Permission.Place place) {
+        return place.topicExchange().isEmpty() ? List.of(Access.values()) : List.of(Access.WRITE, Access.READ);
+    }
+
+    public static Permission permission(Permission.Place place, Fields permission) {
         try {
-            permissions.add(new Permission(place, patterns));
+            return new Permission(
+                    place,
+                    kindsAt(place).stream()
+                            .collect(Collectors.toMap(kind -> kind, kind -> permission.text(kind.label()))));
         } catch (IllegalArgumentException e) {
             throw permission.mistake(String.valueOf(e.getMessage()));
         }

@@ -1,10 +1,14 @@
 package io.quayside.admin.definitions;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.quayside.core.Broker;
 import io.quayside.core.Definitions;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.Profile;
+import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.Topology;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,7 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** What RabbitMQ 3.8 to 4.x exports: a whole server or one vhost, by rabbitmqctl or by the management API. */
 public final class DefinitionsJson {
@@ -26,8 +32,15 @@ public final class DefinitionsJson {
     /** rabbitmqctl leaves out exclusive queues and internal exchanges, yet lists their bindings. */
     private boolean byRabbitmqctl;
 
-    /** @throws Refusal with every mistake, one to a line */
-    public DefinitionsJson(byte[] json) {
+    /** The vhost that takes everything, whatever the file names, if there is one. */
+    private final @Nullable String into;
+
+    /**
+     * @param profileCheck why the SQS door could not work with a profile, if it could not
+     * @throws Refusal with every mistake, one to a line */
+    public DefinitionsJson(
+            byte[] json, @Nullable String into, BiFunction<Resource, Profile, Optional<String>> profileCheck) {
+        this.into = into;
         Fields root = Fields.parse(json);
         root.ignore(
                 "rabbit_version",
@@ -39,15 +52,12 @@ public final class DefinitionsJson {
                 "explanation");
         root.optionalText("original_vhost_name")
                 .or(() -> vhostOfOldExport(root))
-                .ifPresent(name -> addVhost(name, root));
-        findings.readEach(root, "vhosts", vhost -> {
-            byRabbitmqctl |= vhost.has("limits") && !root.has("product_name");
-            addVhost(vhost.name("name"), vhost);
-        });
-        findings.readEach(root, "users", access::user);
-        findings.readEach(root, "permissions", access::permission);
-        findings.readEach(root, "topic_permissions", access::topicPermission);
-        findings.readEach(root, "global_parameters", this::globalParameter);
+                .ifPresent(name -> addVhost(requireNonNullElse(into, name), root));
+        if (into == null) {
+            readServerWide(root);
+        } else {
+            root.ignore("vhosts");
+        }
         findings.readEach(root, "parameters", this::parameter);
         findings.readEach(
                 root,
@@ -56,6 +66,11 @@ public final class DefinitionsJson {
         findings.readEach(root, "exchanges", exchange -> vhostOf(exchange).exchange(exchange));
         findings.readEach(root, "queues", queue -> vhostOf(queue).queue(queue));
         findings.readEach(root, "bindings", binding -> vhostOf(binding).binding(binding));
+        findings.readEach(
+                root, "sns_subscriptions", subscription -> vhostOf(subscription).subscription(subscription));
+        topologies.forEach((vhost, topology) -> topology.profiles.forEach((resource, profile) -> profileCheck
+                .apply(resource, profile)
+                .ifPresent(why -> findings.mistakes.add(resource.describeIn(vhost) + ": " + why))));
         findings.leaveOutUnread(root);
         if (!findings.mistakes.isEmpty()) {
             throw new Refusal(Refusal.Reason.INVALID, String.join("\n", findings.mistakes));
@@ -74,6 +89,17 @@ public final class DefinitionsJson {
         List<String> leftOut = new ArrayList<>(findings.leftOut);
         leftOut.addAll(broker.load(new Definitions(List.copyOf(vhosts), access.users, access.permissions, byVhost)));
         return leftOut;
+    }
+
+    private void readServerWide(Fields root) {
+        findings.readEach(root, "vhosts", vhost -> {
+            byRabbitmqctl |= vhost.has("limits") && !root.has("product_name");
+            addVhost(vhost.name("name"), vhost);
+        });
+        findings.readEach(root, "users", access::user);
+        findings.readEach(root, "permissions", access::permission);
+        findings.readEach(root, "topic_permissions", access::topicPermission);
+        findings.readEach(root, "global_parameters", this::globalParameter);
     }
 
     /** RabbitMQ 3's export of one vhost names it only in its policies and parameters, if it has any. */
@@ -117,6 +143,10 @@ public final class DefinitionsJson {
 
     /** The export of one vhost does not name it in each item. */
     private String vhostName(Fields item) {
+        if (into != null) {
+            item.ignore("vhost");
+            return into;
+        }
         return vhosts.size() > 1
                 ? item.text("vhost")
                 : item.optionalText("vhost")

@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** One JSON object, which knows its place in the document and which of its fields nobody has read. */
-final class Fields {
+public final class Fields {
     private static final int MAX_NAME_BYTES = 255;
     private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
                     .streamReadConstraints(
@@ -48,6 +48,11 @@ final class Fields {
         this.node = asObject(node);
     }
 
+    /** A request without a body says nothing. */
+    public static Fields ofRequest(byte[] json) {
+        return json.length == 0 ? new Fields(JsonNodeFactory.instance.objectNode(), "") : parse(json);
+    }
+
     static Fields parse(byte[] json) {
         try {
             JsonNode root = JSON.readTree(json);
@@ -58,10 +63,15 @@ final class Fields {
         } catch (JsonProcessingException e) {
             JsonLocation at = e.getLocation();
             String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
-            throw new Refusal(Refusal.Reason.INVALID, "not valid JSON" + where + ": " + e.getOriginalMessage());
+            throw new Refusal(Refusal.Reason.INVALID, "not valid JSON" + where + ": " + withoutQuotedText(e));
         } catch (IOException e) {
             throw new Refusal(Refusal.Reason.INVALID, "not valid JSON: " + e.getMessage());
         }
+    }
+
+    /** What is wrong may be a password without its quotes, and mistakes are logged. */
+    private static String withoutQuotedText(JsonProcessingException mistake) {
+        return mistake.getOriginalMessage().replaceFirst("^Unrecognized token '.*?': was", "Unrecognized token: was");
     }
 
     /** rabbitmqctl writes some objects as lists of pairs, and an empty one as an empty list. */
@@ -87,7 +97,7 @@ final class Fields {
         return new Refusal(Refusal.Reason.INVALID, place.isEmpty() ? what : place + ": " + what);
     }
 
-    boolean has(String name) {
+    public boolean has(String name) {
         return node.hasNonNull(name);
     }
 
@@ -97,7 +107,7 @@ final class Fields {
         return value.isContainerNode() ? !value.isEmpty() : !value.asText("").isEmpty();
     }
 
-    Optional<String> optionalText(String name) {
+    public Optional<String> optionalText(String name) {
         JsonNode value = field(name);
         if (has(name) && !value.isTextual()) {
             throw mistake("'" + name + "' must be a string");
@@ -105,12 +115,12 @@ final class Fields {
         return Optional.ofNullable(value.textValue());
     }
 
-    String text(String name) {
+    public String text(String name) {
         return optionalText(name).orElseThrow(() -> mistake("'" + name + "' is missing"));
     }
 
     /** A text that AMQP can carry as a routing key. */
-    String key(String name) {
+    public String key(String name) {
         String key = optionalText(name).orElse("");
         if (key.getBytes(UTF_8).length > MAX_NAME_BYTES) {
             throw mistake("'" + name + "' is longer than " + MAX_NAME_BYTES + " bytes");
@@ -118,14 +128,14 @@ final class Fields {
         return key;
     }
 
-    String name(String name) {
+    public String name(String name) {
         if (text(name).isEmpty()) {
             throw mistake("'" + name + "' is empty");
         }
         return key(name);
     }
 
-    boolean flag(String name, boolean absent) {
+    public boolean flag(String name, boolean absent) {
         return switch (field(name).asText(Boolean.toString(absent))) {
             case "true" -> true;
             case "false" -> false;
@@ -133,7 +143,7 @@ final class Fields {
         };
     }
 
-    long number(String name, long absent) {
+    public long number(String name, long absent) {
         String text = field(name).asText(Long.toString(absent));
         if (!text.matches("-?\\d{1,18}")) {
             throw mistake("'" + name + "' must be a whole number");
@@ -142,7 +152,7 @@ final class Fields {
     }
 
     /** A list of strings or, as RabbitMQ 3.8 wrote them, one string with commas. */
-    List<String> words(String name) {
+    public List<String> words(String name) {
         JsonNode value = field(name);
         Stream<String> words = value.isArray()
                 ? value.valueStream().map(JsonNode::asText)
@@ -164,7 +174,7 @@ final class Fields {
                 .toList();
     }
 
-    Map<String, Value> table(String name) {
+    public Map<String, Value> table(String name) {
         return table(object(name).node);
     }
 
@@ -178,7 +188,7 @@ final class Fields {
      *
      * @param prefix what its keys lack of being the names of arguments
      */
-    Map<String, Value> settings(String name, String prefix) {
+    public Map<String, Value> settings(String name, String prefix) {
         Map<String, Value> settings = table(name);
         settings.replaceAll((key, value) -> {
             boolean isWhole = value.show().matches("-?\\d{1,15}(\\.0+|\\.\\d+E\\d{1,2})?")

@@ -26,6 +26,13 @@ final class Findings {
                 })));
     }
 
+    /** For a request about one thing, which has nobody to show a list to. */
+    void refuseWhatIsLeftOut() {
+        if (!leftOut.isEmpty()) {
+            throw new Refusal(Refusal.Reason.INVALID, String.join("\n", leftOut));
+        }
+    }
+
     void leaveOutUnread(Fields object) {
         object.unread().forEach(place -> leaveOut(place, "there is no such setting here"));
     }

@@ -2,15 +2,18 @@ package io.quayside.admin.definitions;
 
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
-import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Label;
 import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +21,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a definitions file declares in one vhost. */
-final class TopologyJson {
+public final class TopologyJson {
     /** The types of queue that RabbitMQ has and that are not queues here. */
     private static final Set<String> FOREIGN_QUEUE_TYPES = Set.of("stream", "rabbit_mqtt_qos0_queue");
 
@@ -29,20 +32,36 @@ final class TopologyJson {
     private final List<QueueDefinition> queues = new ArrayList<>();
     private final List<Binding> bindings = new ArrayList<>();
     private final Set<Resource> leftOut = new HashSet<>();
+    private final List<TopicSubscription> subscriptions = new ArrayList<>();
+    final Map<Resource, Profile> profiles = new HashMap<>();
     private @Nullable String defaultQueueType;
+    private @Nullable Label label;
 
     TopologyJson(String vhost, Findings findings) {
         this.vhost = vhost;
         this.findings = findings;
     }
 
+    /** Only the vhost's own settings. */
+    public static Topology ofVhostAlone(String vhost, Fields settings) {
+        TopologyJson json = new TopologyJson(vhost, new Findings());
+        json.settings(settings);
+        json.findings.refuseWhatIsLeftOut();
+        return json.topology(false);
+    }
+
     Topology topology(boolean omitsSomeEnds) {
-        return new Topology(defaultQueueType, policies, exchanges, queues, bindings, omitsSomeEnds);
+        return new Topology(
+                defaultQueueType, label, policies, exchanges, queues, bindings, subscriptions, profiles, omitsSomeEnds);
     }
 
     void settings(Fields settings) {
         // Limits come again as a parameter, and are listed from there.
         settings.ignore("limits", "description", "tags");
+        Fields described = settings.has("description") || settings.has("tags") ? settings : settings.object("metadata");
+        if (described.has("description") || described.has("tags")) {
+            label = new Label(described.optionalText("description").orElse(""), described.words("tags"));
+        }
         String inMetadata =
                 settings.object("metadata").optionalText("default_queue_type").orElse("undefined");
         String type = settings.optionalText("default_queue_type")
@@ -84,7 +103,18 @@ final class TopologyJson {
         }
         ExchangeType known = ExchangeType.named(type)
                 .orElseThrow(() -> exchange.mistake(resource + " has the unknown exchange type '" + type + "'"));
-        exchanges.add(new ExchangeDefinition(resource.name(), known, durable, autoDelete, internal, arguments));
+        boolean isUndecided = exchange.optionalText(AwsJson.MADE_BY)
+                        .filter(AwsJson.SNS::equals)
+                        .isPresent()
+                && known == ExchangeType.TOPIC;
+        profile(resource, exchange);
+        exchanges.add(new ExchangeDefinition(
+                resource.name(),
+                isUndecided ? ExchangeType.UNDECIDED : known,
+                durable,
+                autoDelete,
+                internal,
+                arguments));
     }
 
     void queue(Fields queue) {
@@ -99,7 +129,9 @@ final class TopologyJson {
         if (arguments.get(typeKey) instanceof Value.Text type && FOREIGN_QUEUE_TYPES.contains(type.value())) {
             leaveOut(resource, type.value());
         } else {
-            queues.add(new QueueDefinition(resource.name(), Door.AMQP, durable, false, autoDelete, arguments));
+            profile(resource, queue);
+            queues.add(
+                    new QueueDefinition(resource.name(), AwsJson.maker(queue), durable, false, autoDelete, arguments));
         }
     }
 
@@ -119,6 +151,17 @@ final class TopologyJson {
             findings.leaveOut(binding.describeIn(vhost), "one of its ends is left out");
         } else {
             bindings.add(binding);
+        }
+    }
+
+    void subscription(Fields json) {
+        subscriptions.add(AwsJson.subscription(json));
+    }
+
+    private void profile(Resource resource, Fields json) {
+        Profile profile = AwsJson.profile(json);
+        if (!profile.equals(Profile.EMPTY)) {
+            profiles.put(resource, profile);
         }
     }
 

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.message.Value;
+import io.quayside.core.report.Stopwatch;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Door;
@@ -36,7 +37,13 @@ class DefinitionsJsonTest {
     @BeforeEach
     void open() throws IOException {
         broker = Broker.open(new Broker.Options(
-                null, false, 64 << 20, InstantSource.system(), Mapping.READER, Throwable::printStackTrace));
+                null,
+                false,
+                64 << 20,
+                InstantSource.system(),
+                Mapping.READER,
+                Stopwatch.NONE,
+                Throwable::printStackTrace));
     }
 
     @AfterEach
@@ -45,7 +52,9 @@ class DefinitionsJsonTest {
     }
 
     private List<String> load(String json) throws IOException {
-        return new DefinitionsJson(json.replace('\'', '"').getBytes(UTF_8)).loadInto(broker);
+        return new DefinitionsJson(
+                        json.replace('\'', '"').getBytes(UTF_8), null, (resource, profile) -> Optional.empty())
+                .loadInto(broker);
     }
 
     private <R> R ask(String vhost, Request<R> request) throws IOException {
@@ -57,7 +66,9 @@ class DefinitionsJsonTest {
     }
 
     private Optional<User> logIn(String user, String password) {
-        return broker.gatekeeper().logIn(user, password, InetAddress.getLoopbackAddress());
+        return broker.gatekeeper()
+                .logIn(user, password, InetAddress.getLoopbackAddress())
+                .join();
     }
 
     @ParameterizedTest
@@ -177,7 +188,10 @@ class DefinitionsJsonTest {
     @ParameterizedTest
     @ValueSource(strings = {"UTF-8", "UTF-16LE"})
     void aByteOrderMarkAndWindowsLineEndsMakeNoDifference(String charset) throws Exception {
-        new DefinitionsJson("\uFEFF{\r\n\"queues\": [{\"name\": \"café\"}]\r\n}\r\n".getBytes(Charset.forName(charset)))
+        new DefinitionsJson(
+                        "\uFEFF{\r\n\"queues\": [{\"name\": \"café\"}]\r\n}\r\n".getBytes(Charset.forName(charset)),
+                        null,
+                        (resource, profile) -> Optional.empty())
                 .loadInto(broker);
 
         assertThat(queues("/")).containsExactly("café");

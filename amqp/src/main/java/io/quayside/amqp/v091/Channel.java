@@ -73,6 +73,9 @@ final class Channel {
                                 .end());
             default -> throw new AmqpError(ReplyCode.COMMAND_INVALID, "unexpected '" + method.label() + "'");
         }
+        if (method == Method.BASIC_QOS || method == Method.CONFIRM_SELECT || method == Method.TX_SELECT) {
+            session.describe(consumers.prefetch(), confirms.isSelected(), acknowledgements.isTransactional());
+        }
     }
 
     private void selectConfirms(boolean noWait) {

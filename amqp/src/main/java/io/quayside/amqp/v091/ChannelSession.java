@@ -1,5 +1,6 @@
 package io.quayside.amqp.v091;
 
+import io.quayside.core.report.ChannelMode;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
@@ -24,6 +25,12 @@ final class ChannelSession {
         this.number = number;
         this.connection = connection;
         this.session = connection.client.openSession(Session.AfterRefusal.CLOSE, this::overdue);
+        describe(0, false, false);
+    }
+
+    /** Tells the core, for the sake of whoever lists channels. */
+    void describe(int prefetch, boolean confirms, boolean transactional) {
+        session.tell(new Request.DescribeChannel(new ChannelMode(number, prefetch, confirms, transactional)));
     }
 
     /** Asks the core. A refusal closes the channel, and names {@code cause}. */

@@ -43,7 +43,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         this.broker = broker;
         this.identity = identity;
         this.out = new FrameWriter(wire);
-        this.handshake = new Handshake(wire, out, broker);
+        this.handshake = new Handshake(wire, out, broker, this::fail);
     }
 
     @Override
@@ -123,7 +123,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         wire.loggedIn();
         in.setFrameMax(terms.frameMax());
         out.setFrameMax(terms.frameMax());
-        Client client = terms.vhost().connect(terms.principal(), wire.executor(), this);
+        Client client = terms.vhost().connect(terms.principal(), terms.visitor(), wire.executor(), this);
         Intake intake = new Intake(
                 wire, client, this::throttle, why -> fail(new AmqpError(ReplyCode.RESOURCE_ERROR, why), null));
         channels = new Channels(broker, terms, client, intake, out, this::fail);

@@ -48,6 +48,10 @@ final class Consumers {
         channel.ask(Method.BASIC_QOS, new Request.SharePrefetch(global ? count : 0), false, Method.BASIC_QOS_OK);
     }
 
+    int prefetch() {
+        return prefetch;
+    }
+
     void consume(Arguments arguments) {
         String queue = channel.queueName(arguments.afterTicket().shortString());
         String stated = arguments.shortString();

@@ -7,15 +7,20 @@ import io.quayside.amqp.wire.Identity;
 import io.quayside.amqp.wire.Login;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
+import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.Principal;
 import io.quayside.core.access.User;
 import io.quayside.core.message.Value;
+import io.quayside.core.report.Protocol;
+import io.quayside.core.report.Visitor;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.mapping.amqp091.FieldTables;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BiConsumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -44,8 +49,14 @@ final class Handshake {
     private final FrameWriter out;
     private final Broker broker;
 
-    private Method expected = Method.CONNECTION_START_OK;
+    private final BiConsumer<AmqpError, Method> fail;
+
+    /** Null while a password is being checked. */
+    private @Nullable Method expected = Method.CONNECTION_START_OK;
+
+    private Map<String, Value> properties = Map.of();
     private Map<String, Value> capabilities = Map.of();
+    private String mechanism = "";
     private @Nullable User user;
     private int channelMax;
     private int frameMax;
@@ -59,30 +70,32 @@ final class Handshake {
             int channelMax,
             int frameMax,
             int heartbeatSeconds,
-            Map<String, Value> clientCapabilities) {
+            Map<String, Value> clientCapabilities,
+            Visitor visitor) {
         boolean clientKnows(String capability) {
             return new Value.Bool(true).equals(clientCapabilities.get(capability));
         }
     }
 
-    Handshake(Wire wire, FrameWriter out, Broker broker) {
+    Handshake(Wire wire, FrameWriter out, Broker broker, BiConsumer<AmqpError, Method> fail) {
+        this.fail = fail;
         this.wire = wire;
         this.out = out;
         this.broker = broker;
     }
 
     void start(Identity identity) {
-        Map<String, Value> properties = new TreeMap<>();
-        identity.properties().forEach((name, value) -> properties.put(name, Value.of(value)));
-        properties.put(
+        Map<String, Value> own = new TreeMap<>();
+        identity.properties().forEach((name, value) -> own.put(name, Value.of(value)));
+        own.put(
                 "capabilities",
                 new Value.Table(
                         CAPABILITIES.stream().collect(Collectors.toMap(name -> name, name -> new Value.Bool(true)))));
         out.method(0, Method.CONNECTION_START)
                 .octet(0)
                 .octet(9)
-                .table(properties)
-                .longString("PLAIN AMQPLAIN ANONYMOUS")
+                .table(own)
+                .longString("PLAIN AMQPLAIN ANONYMOUS" + (wire.certifiedName().isPresent() ? " EXTERNAL" : ""))
                 .longString("en_US")
                 .end();
     }
@@ -90,7 +103,9 @@ final class Handshake {
     /** Returns the terms after the last step. */
     Optional<Terms> next(Method method, Arguments arguments) {
         if (method != expected) {
-            throw new AmqpError(ReplyCode.COMMAND_INVALID, "expected '" + expected.label() + "'");
+            throw new AmqpError(
+                    ReplyCode.COMMAND_INVALID,
+                    expected == null ? "the login has not been answered yet" : "expected '" + expected.label() + "'");
         }
         if (method == Method.CONNECTION_START_OK) {
             logIn(arguments);
@@ -108,30 +123,43 @@ final class Handshake {
     }
 
     private void logIn(Arguments arguments) {
-        if (arguments.table().get("capabilities") instanceof Value.Table table) {
+        properties = arguments.table();
+        if (properties.get("capabilities") instanceof Value.Table table) {
             capabilities = table.fields();
         }
-        String mechanism = arguments.shortString();
+        mechanism = arguments.shortString();
         byte[] response = arguments.longString();
-        Optional<Login> login = switch (mechanism) {
-            case "PLAIN" -> Login.plain(response);
-            case "AMQPLAIN" -> amqPlain(response);
+        Gatekeeper gatekeeper = broker.gatekeeper();
+        CompletableFuture<Optional<User>> verdict = switch (mechanism) {
+            case "PLAIN" -> Login.check(Login.plain(response), gatekeeper, wire);
+            case "AMQPLAIN" -> Login.check(amqPlain(response), gatekeeper, wire);
             // As in RabbitMQ 4, this is worth exactly what the guest's well-known password is.
-            case "ANONYMOUS" -> Optional.of(new Login(User.GUEST, User.GUEST));
+            case "ANONYMOUS" -> gatekeeper.logIn(User.GUEST, User.GUEST, wire.peer());
+            case "EXTERNAL" -> Login.byCertificate(gatekeeper, wire);
             default ->
                 throw new AmqpError(ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
         };
-        user = login.flatMap(offered -> offered.check(broker.gatekeeper(), wire))
-                .orElseThrow(
-                        () -> new AmqpError(
-                                ReplyCode.ACCESS_REFUSED,
-                                "Login was refused using authentication mechanism " + mechanism
-                                        + ". The user or password is wrong, or the user may connect from the server's own machine only."));
+        expected = null;
+        wire.when(verdict, known -> known.ifPresentOrElse(this::admit, this::refuse));
+    }
+
+    private void refuse() {
+        fail.accept(
+                new AmqpError(
+                        ReplyCode.ACCESS_REFUSED,
+                        "Login was refused using authentication mechanism " + mechanism
+                                + ". The user or password is wrong, or the user may connect from the server's own machine only."),
+                Method.CONNECTION_START_OK);
+    }
+
+    private void admit(User known) {
+        user = known;
         out.method(0, Method.CONNECTION_TUNE)
                 .uint16(CHANNEL_MAX)
                 .uint32(FRAME_MAX)
                 .uint16(HEARTBEAT_SECONDS)
                 .end();
+        out.flush();
         expected = Method.CONNECTION_TUNE_OK;
     }
 
@@ -170,6 +198,26 @@ final class Handshake {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, why);
         });
         out.method(0, Method.CONNECTION_OPEN_OK).shortString("").end();
-        return new Terms(user, principal, vhost, channelMax, frameMax, heartbeatSeconds, capabilities);
+        return new Terms(
+                user,
+                principal,
+                vhost,
+                channelMax,
+                frameMax,
+                heartbeatSeconds,
+                capabilities,
+                wire.visitor(
+                        Protocol.AMQP_0_9_1,
+                        broker.clock().millis(),
+                        properties,
+                        Map.of(
+                                "auth_mechanism",
+                                Value.of(mechanism),
+                                "channel_max",
+                                Value.of(channelMax),
+                                "frame_max",
+                                Value.of(frameMax),
+                                "timeout",
+                                Value.of(heartbeatSeconds))));
     }
 }

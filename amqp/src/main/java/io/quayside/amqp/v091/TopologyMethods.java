@@ -62,7 +62,7 @@ record TopologyMethods(ChannelSession channel) {
         boolean autoDelete = arguments.bit();
         boolean noWait = arguments.bit();
         String actual =
-                passive ? channel.queueName(name) : name.isEmpty() ? FreshNames.startingWith(FreshNames.QUEUE) : name;
+                passive ? channel.queueName(name) : name.isEmpty() ? FreshNames.startingWith(Resource.FRESH) : name;
         if (actual.equals(QueueDefinition.REPLY_TO)) {
             // Libraries declare whatever they are about to consume from.
             channel.ask(Method.QUEUE_DECLARE, new Request.Barrier(), done -> writeDeclared(actual, 0, 1, noWait));

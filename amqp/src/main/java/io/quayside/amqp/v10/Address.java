@@ -47,8 +47,8 @@ record Address(Resource resource, @Nullable String key, boolean isJms) {
     private static Address temporary(Terminus terminus) {
         Map<?, ?> properties = terminus.getDynamicNodeProperties();
         String name = properties != null && properties.get(SEED) instanceof String seed
-                ? FreshNames.grownFrom(FreshNames.QUEUE, seed)
-                : FreshNames.startingWith(FreshNames.QUEUE);
+                ? FreshNames.grownFrom(Resource.FRESH, seed)
+                : FreshNames.startingWith(Resource.FRESH);
         return of(name, isTopic(terminus));
     }
 

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.messaging.TerminusDurability;
 import org.apache.qpid.proton.engine.Delivery;
 import org.apache.qpid.proton.engine.Sender;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +33,11 @@ final class BrowserLink extends Outbound {
         this.source = (Source) source.copy();
     }
 
+    /** Clients ask for a durable subscription with that mode too, and mean to consume. */
     static boolean isAskedFor(Source source) {
-        return Symbol.valueOf("copy").equals(source.getDistributionMode()) && !Address.namesExchange(source);
+        return Symbol.valueOf("copy").equals(source.getDistributionMode())
+                && source.getDurable() == TerminusDurability.NONE
+                && !Address.namesExchange(source);
     }
 
     @Override

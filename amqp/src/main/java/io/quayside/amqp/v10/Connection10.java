@@ -12,6 +12,9 @@ import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Principal;
+import io.quayside.core.message.Value;
+import io.quayside.core.report.Protocol;
+import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
 import io.quayside.core.vhost.Client;
@@ -24,6 +27,7 @@ import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Symbol;
@@ -82,7 +86,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         transport.setChannelMax(CHANNEL_MAX);
         transport.setIdleTimeout(IDLE_MILLIS);
         transport.setEmitFlowEventOnSend(false);
-        this.login = new SaslLogin(transport, broker.gatekeeper(), wire);
+        this.login = new SaslLogin(transport, broker.gatekeeper(), wire, this::resume);
         connection.setContainer("quayside");
         connection.collect(events);
         transport.bind(connection);
@@ -104,6 +108,16 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         }
         if (intake != null && !finished) {
             intake.objection(arrivingBytes()).ifPresent(why -> fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why));
+        }
+        pump();
+    }
+
+    /** What the client sent behind its login is waiting in the engine. */
+    private void resume() {
+        if (!finished && !login.hasFailed()) {
+            writePending();
+            process();
+            handleEvents();
         }
         pump();
     }
@@ -188,7 +202,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
         } else {
             wire.loggedIn();
-            Client client = vhost.get().connect(principal.get(), wire.executor(), this);
+            Client client = vhost.get().connect(principal.get(), visitor(), wire.executor(), this);
             links = new Links(broker, login.user().orElseThrow(), vhost.get(), client, wire, this::pump);
             intake = new Intake(wire, client, this::pump, why -> {
                 fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
@@ -196,6 +210,24 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             });
             identify(client);
         }
+    }
+
+    private Visitor visitor() {
+        Map<String, Value> properties = new TreeMap<>();
+        Map<Symbol, Object> stated = requireNonNullElse(connection.getRemoteProperties(), Map.of());
+        stated.forEach((name, value) -> properties.put(String.valueOf(name), Value.of(String.valueOf(value))));
+        properties.remove(INSTANCE.toString());
+        return wire.visitor(
+                Protocol.AMQP_1_0,
+                broker.clock().millis(),
+                properties,
+                Map.of(
+                        "auth_mechanism",
+                        Value.of(login.mechanism()),
+                        "frame_max",
+                        Value.of(FRAME_BYTES),
+                        "timeout",
+                        Value.of(IDLE_MILLIS / 1000)));
     }
 
     private void identify(Client client) {

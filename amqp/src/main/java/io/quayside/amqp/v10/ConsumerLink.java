@@ -23,10 +23,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A consumer of a queue, or of the queue behind a subscription to an exchange. */
 final class ConsumerLink extends Outbound implements Subscriber {
-    /** Each link has a session of its own in the core, so one tag serves. */
-    private static final String TAG = "link";
 
     private final Outcomes outcomes;
+    private final String tag;
 
     /** The queue that goes if the client closes the link, and stays if it only detaches. */
     private @Nullable String durableSubscription;
@@ -42,6 +41,7 @@ final class ConsumerLink extends Outbound implements Subscriber {
 
     ConsumerLink(Sender sender, Links links) {
         super(sender, links);
+        this.tag = sender.getName();
         this.outcomes = new Outcomes(this);
     }
 
@@ -60,6 +60,7 @@ final class ConsumerLink extends Outbound implements Subscriber {
         provide(source, address);
         if (address.isQueue()) {
             SourceFilters.removeNoLocal(source);
+            source.setDistributionMode(Symbol.valueOf("move"));
             ask(consume(address.name(), filters.selector(), false), queue -> open(source, queue));
         } else {
             QueueDefinition wanted = SubscriptionQueues.definition(sender, source, address, filters);
@@ -72,11 +73,15 @@ final class ConsumerLink extends Outbound implements Subscriber {
                 new Request.InspectQueue(SubscriptionQueues.nameToResume(sender)),
                 status -> TopicInterest.of(status.definition())
                         .ifPresentOrElse(
-                                interest -> ask(
-                                        consume(status.definition()),
-                                        queue -> openSubscription(SubscriptionQueues.source(sender, interest), queue)),
+                                interest -> resume(status.definition(), interest),
                                 () -> fail(
                                         new LinkFault(AmqpError.NOT_FOUND, "there is no subscription of that name"))));
+    }
+
+    /** The exchange may have been made again since. If it is gone, the subscription can still be read and closed. */
+    private void resume(QueueDefinition subscription, TopicInterest interest) {
+        core.tell(new Request.Bind(interest.bindingTo(subscription.name())));
+        ask(consume(subscription), queue -> openSubscription(SubscriptionQueues.source(sender, interest), queue));
     }
 
     private Request.Consume consume(QueueDefinition subscription) {
@@ -86,7 +91,7 @@ final class ConsumerLink extends Outbound implements Subscriber {
     private Request.Consume consume(String queue, @Nullable Selector selector, boolean alone) {
         ConsumerTerms terms =
                 new ConsumerTerms(wantsPresettled(), alone, 0, 0, priority(), QueueRules.NO_LIMIT, selector, !alone);
-        return new Request.Consume(queue, TAG, terms, this);
+        return new Request.Consume(queue, tag, terms, this);
     }
 
     /** As RabbitMQ 4 takes it. */
@@ -113,7 +118,7 @@ final class ConsumerLink extends Outbound implements Subscriber {
             return;
         }
         long flow = ++flows;
-        Request.Credit credit = new Request.Credit(TAG, delivered + sender.getCredit(), sender.getDrain());
+        Request.Credit credit = new Request.Credit(tag, delivered + sender.getCredit(), sender.getDrain());
         if (credit.drain()) {
             ask(credit, done -> {
                 drainedFlow = flow;
@@ -131,7 +136,7 @@ final class ConsumerLink extends Outbound implements Subscriber {
         if (waiting != paused) {
             paused = waiting;
             flows++;
-            core.tell(new Request.Credit(TAG, delivered, false));
+            core.tell(new Request.Credit(tag, delivered, false));
             creditChanged();
         }
         if (drainedFlow == flows && !isEnding()) {
@@ -170,7 +175,7 @@ final class ConsumerLink extends Outbound implements Subscriber {
     void endedByClient(boolean closed) {
         outcomes.endedByClient();
         if (closed && isOpen() && durableSubscription != null) {
-            core.tell(new Request.Cancel(TAG));
+            core.tell(new Request.Cancel(tag));
             core.ask(
                     new Request.DeleteQueue(durableSubscription, true, false),
                     Reply.onRefusal(
@@ -181,7 +186,7 @@ final class ConsumerLink extends Outbound implements Subscriber {
     /** The consumer stops first, so that what is already on its way here goes back uncounted. */
     @Override
     void beforeClose(Runnable then) {
-        core.tell(new Request.Cancel(TAG), () -> {
+        core.tell(new Request.Cancel(tag), () -> {
             outcomes.giveUpTheRest();
             then.run();
         });

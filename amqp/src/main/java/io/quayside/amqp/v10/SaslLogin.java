@@ -4,8 +4,9 @@ import io.quayside.amqp.wire.Login;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.User;
-import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.apache.qpid.proton.engine.Sasl;
 import org.apache.qpid.proton.engine.SaslListener;
 import org.apache.qpid.proton.engine.Transport;
@@ -18,22 +19,36 @@ final class SaslLogin implements SaslListener {
 
     private final Gatekeeper gatekeeper;
     private final Wire wire;
+    private final Runnable resume;
     private Optional<User> user;
+    private String mechanism = "";
+    private boolean checking;
     private boolean failed;
 
-    SaslLogin(Transport transport, Gatekeeper gatekeeper, Wire wire) {
+    /** @param resume goes on with the connection after a verdict that took time */
+    SaslLogin(Transport transport, Gatekeeper gatekeeper, Wire wire, Runnable resume) {
+        this.resume = resume;
         this.gatekeeper = gatekeeper;
         this.wire = wire;
         this.user = gatekeeper.unchecked();
         Sasl sasl = transport.sasl();
         sasl.server();
         sasl.allowSkip(user.isPresent());
-        sasl.setMechanisms(user.isPresent() ? new String[] {"PLAIN", "ANONYMOUS"} : new String[] {"PLAIN"});
+        sasl.setMechanisms(Stream.of(
+                        wire.certifiedName().map(name -> "EXTERNAL"),
+                        Optional.of("PLAIN"),
+                        user.map(anyone -> "ANONYMOUS"))
+                .flatMap(Optional::stream)
+                .toArray(String[]::new));
         sasl.setListener(this);
     }
 
     Optional<User> user() {
         return user;
+    }
+
+    String mechanism() {
+        return mechanism;
     }
 
     boolean hasFailed() {
@@ -44,9 +59,28 @@ final class SaslLogin implements SaslListener {
     public void onSaslInit(Sasl sasl, Transport transport) {
         byte[] response = new byte[sasl.pending()];
         sasl.recv(response, 0, response.length);
-        if (user.isEmpty() && List.of(sasl.getRemoteMechanisms()).equals(List.of("PLAIN"))) {
-            user = Login.plain(response).flatMap(login -> login.check(gatekeeper, wire));
+        if (checking) {
+            return;
         }
+        checking = true;
+        mechanism = String.join(" ", sasl.getRemoteMechanisms());
+        CompletableFuture<Optional<User>> verdict = user.isPresent()
+                ? CompletableFuture.completedFuture(user)
+                : mechanism.equals("EXTERNAL")
+                        ? Login.byCertificate(gatekeeper, wire)
+                        : Login.check(
+                                Login.plain(response).filter(login -> mechanism.equals("PLAIN")), gatekeeper, wire);
+        boolean isInsideEngine = verdict.isDone();
+        wire.when(verdict, known -> {
+            conclude(sasl, known);
+            if (!isInsideEngine) {
+                wire.executor().execute(resume);
+            }
+        });
+    }
+
+    private void conclude(Sasl sasl, Optional<User> known) {
+        user = known;
         failed = user.isEmpty();
         if (failed) {
             LOG.info("Closing {}: its login was refused", wire);

@@ -6,7 +6,8 @@ import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicInterest;
-import java.util.stream.Stream;
+import java.util.EnumSet;
+import java.util.Set;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.messaging.TerminusDurability;
 import org.apache.qpid.proton.amqp.messaging.TerminusExpiryPolicy;
@@ -30,7 +31,7 @@ final class SubscriptionQueues {
                 filters.selector() == null ? "" : filters.selector().text(),
                 filters.noLocal() ? clientId(link) : "",
                 shared);
-        String name = durable || shared ? name(link, durable, global) : FreshNames.startingWith(FreshNames.QUEUE);
+        String name = durable || shared ? name(link, durable, global) : FreshNames.startingWith(Resource.FRESH);
         return new QueueDefinition(name, Door.JMS, durable, !durable && !shared, !durable, interest.settings());
     }
 
@@ -45,8 +46,14 @@ final class SubscriptionQueues {
         source.setDurable(TerminusDurability.UNSETTLED_STATE);
         source.setExpiryPolicy(TerminusExpiryPolicy.NEVER);
         source.setFilter(SourceFilters.describing(interest));
-        source.setCapabilities(Capability.symbols(Stream.of(Capability.TOPIC, Capability.SHARED, Capability.GLOBAL)
-                .limit(!interest.shared() ? 1 : wantsGlobal(link) ? 3 : 2)));
+        Set<Capability> capabilities = EnumSet.of(Capability.TOPIC);
+        if (interest.shared()) {
+            capabilities.add(Capability.SHARED);
+        }
+        if (wantsGlobal(link)) {
+            capabilities.add(Capability.GLOBAL);
+        }
+        source.setCapabilities(Capability.symbols(capabilities.stream()));
         return source;
     }
 

@@ -1,6 +1,7 @@
 package io.quayside.amqp.v10;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Receipt;
@@ -27,6 +28,8 @@ final class Transaction {
     /** Why it can no longer be committed. */
     private @Nullable LinkFault failure;
 
+    private boolean timedOut;
+
     /** A delivery that the client has given an outcome in the transaction, and has not settled. */
     interface Unsettled {
         /** The outcome holds, or the message has gone back to its queue. */
@@ -37,8 +40,7 @@ final class Transaction {
     }
 
     Transaction(Client client) {
-        this.core =
-                client.openSession(Session.AfterRefusal.CLOSE, timeoutMillis -> doom(LinkFault.overdue(timeoutMillis)));
+        this.core = client.openSession(Session.AfterRefusal.SPOIL, this::timeOut);
         this.id = new Binary(Long.toString(core.id()).getBytes(UTF_8));
     }
 
@@ -47,16 +49,18 @@ final class Transaction {
     }
 
     void stage(Request.Stage stage) {
-        check(stage);
+        if (failure == null) {
+            check(stage);
+        }
     }
 
     void settle(Session holder, Receipt receipt, Outcome outcome) {
-        if (failure == null) {
+        if (timedOut) {
+            holder.tell(new Request.Settle(List.of(receipt), Outcome.FAILED));
+        } else {
             check(new Request.TakeOver(holder.id(), receipt));
             settlements.computeIfAbsent(outcome, first -> new ArrayList<>()).add(receipt);
         }
-        // If it has failed, in the core's eyes at least, the lease is still the link's.
-        holder.tell(new Request.Settle(List.of(receipt), Outcome.FAILED));
     }
 
     void await(Unsettled delivery) {
@@ -66,28 +70,49 @@ final class Transaction {
     void doom(LinkFault cause) {
         if (failure == null) {
             failure = cause;
-            core.tell(new Request.Close());
+            core.tell(new Request.Rollback());
         }
     }
 
+    /** Its leases end at once. */
+    private void timeOut(long timeoutMillis) {
+        doom(LinkFault.overdue(timeoutMillis));
+        timedOut = true;
+        core.tell(new Request.Close());
+    }
+
     void commit(Runnable onCommit, Consumer<LinkFault> onRollback) {
-        check(new Request.Commit(settlements.entrySet().stream()
+        Runnable fail = () -> rollBack(() -> onRollback.accept(requireNonNull(failure)));
+        if (failure != null) {
+            fail.run();
+            return;
+        }
+        List<Request.Settle> outcomes = settlements.entrySet().stream()
                 .map(alike -> new Request.Settle(alike.getValue(), alike.getKey()))
-                .toList()));
-        core.tell(new Request.Close(), () -> {
-            LinkFault cause = failure;
-            unsettled.forEach(delivery -> delivery.conclude(cause == null));
-            if (cause == null) {
-                onCommit.run();
-            } else {
-                onRollback.accept(cause);
-            }
-        });
+                .toList();
+        core.ask(
+                new Request.Commit(outcomes),
+                Reply.of(
+                        done -> {
+                            unsettled.forEach(delivery -> delivery.conclude(true));
+                            core.tell(new Request.Close());
+                            onCommit.run();
+                        },
+                        refusal -> {
+                            doom(LinkFault.of(refusal));
+                            fail.run();
+                        }));
     }
 
     /** What the client has settled goes back to its queues, as failed. */
     void rollBack(Runnable then) {
-        unsettled.forEach(delivery -> delivery.restore(core));
+        unsettled.forEach(delivery -> {
+            if (timedOut) {
+                delivery.conclude(false);
+            } else {
+                delivery.restore(core);
+            }
+        });
         core.tell(new Request.Close(), then);
     }
 

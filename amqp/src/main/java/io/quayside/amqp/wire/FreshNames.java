@@ -9,7 +9,6 @@ import java.util.Base64;
 
 /** Names that the server makes up, in RabbitMQ's form. Nobody can guess one. */
 public final class FreshNames {
-    public static final String QUEUE = "amq.gen-";
 
     private static final SecureRandom RANDOM = new SecureRandom();
 

@@ -4,7 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.User;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import javax.naming.InvalidNameException;
+import javax.naming.ldap.LdapName;
+import javax.security.auth.x500.X500Principal;
 
 /** A user's name and password, as a SASL mechanism carries them. */
 public record Login(String user, String password) {
@@ -14,8 +20,31 @@ public record Login(String user, String password) {
         return parts.length == 3 ? Optional.of(new Login(parts[1], parts[2])) : Optional.empty();
     }
 
-    public Optional<User> check(Gatekeeper gatekeeper, Wire wire) {
-        return gatekeeper.logIn(user, password, wire.peer());
+    public static CompletableFuture<Optional<User>> check(Optional<Login> offered, Gatekeeper gatekeeper, Wire wire) {
+        return offered.map(login -> gatekeeper.logIn(login.user, login.password, wire.peer()))
+                .orElseGet(() -> CompletableFuture.completedFuture(Optional.empty()));
+    }
+
+    /** EXTERNAL: the user whose name is the certificate's subject, or else that subject's common name. */
+    public static CompletableFuture<Optional<User>> byCertificate(Gatekeeper gatekeeper, Wire wire) {
+        return CompletableFuture.completedFuture(wire.certifiedName().stream()
+                .map(X500Principal::getName)
+                .flatMap(subject -> Stream.concat(Stream.of(subject), commonName(subject).stream()))
+                .flatMap(name -> gatekeeper.vouchedFor(name, wire.peer()).stream())
+                .findFirst());
+    }
+
+    private static Optional<String> commonName(String subject) {
+        try {
+            List<String> names = new LdapName(subject)
+                    .getRdns().stream()
+                            .filter(part -> part.getType().equalsIgnoreCase("CN"))
+                            .map(part -> part.getValue().toString())
+                            .toList();
+            return names.size() == 1 ? Optional.of(names.get(0)) : Optional.empty();
+        } catch (InvalidNameException e) {
+            return Optional.empty();
+        }
     }
 
     @Override

@@ -4,13 +4,25 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
+import io.netty.handler.ssl.SslHandler;
 import io.netty.util.concurrent.Future;
+import io.quayside.core.message.Value;
+import io.quayside.core.report.Protocol;
+import io.quayside.core.report.Visitor;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import javax.net.ssl.SSLPeerUnverifiedException;
+import javax.net.ssl.SSLSession;
+import javax.security.auth.x500.X500Principal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -57,6 +69,45 @@ public final class Wire {
 
     public InetAddress peer() {
         return ((InetSocketAddress) channel.remoteAddress()).getAddress();
+    }
+
+    public Visitor visitor(Protocol protocol, long now, Map<String, Value> properties, Map<String, Value> terms) {
+        return new Visitor(
+                protocol,
+                end(channel.remoteAddress()),
+                end(channel.localAddress()),
+                tls().map(SSLSession::getProtocol).orElse(""),
+                now,
+                properties,
+                terms);
+    }
+
+    private static Visitor.End end(SocketAddress address) {
+        InetSocketAddress end = (InetSocketAddress) address;
+        return new Visitor.End(end.getAddress(), end.getPort());
+    }
+
+    /** The subject of the client's certificate, if it has shown one that is trusted. */
+    public Optional<X500Principal> certifiedName() {
+        try {
+            return tls().isPresent() ? Optional.of((X500Principal) tls().get().getPeerPrincipal()) : Optional.empty();
+        } catch (SSLPeerUnverifiedException showedNone) {
+            return Optional.empty();
+        }
+    }
+
+    private Optional<SSLSession> tls() {
+        return Optional.ofNullable(channel.pipeline().get(SslHandler.class))
+                .map(handler -> handler.engine().getSession());
+    }
+
+    /** Hands over a result on this connection's thread: at once, if it is there already. */
+    public <T> void when(CompletableFuture<T> result, Consumer<T> then) {
+        if (result.isDone()) {
+            then.accept(result.join());
+        } else {
+            result.thenAccept(value -> executor().execute(() -> then.accept(value)));
+        }
     }
 
     public ByteBuf buffer(int capacity) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
@@ -30,11 +31,11 @@ public record Catalog(
     public record Account(String vhost, String id) {}
 
     public static Catalog initial() {
-        Permission everything = new Permission(
-                new Permission.Place(User.GUEST, DEFAULT_VHOST),
-                Map.of(Access.CONFIGURE, ".*", Access.WRITE, ".*", Access.READ, ".*"));
+
         return EMPTY.with(
-                List.of(new Account(DEFAULT_VHOST, accountId(0))), List.of(User.guest()), List.of(everything));
+                List.of(new Account(DEFAULT_VHOST, accountId(0))),
+                List.of(User.guest()),
+                List.of(Permission.everything(User.GUEST, DEFAULT_VHOST)));
     }
 
     public Optional<Account> accountWithId(String id) {
@@ -74,6 +75,42 @@ public record Catalog(
                 Collections.unmodifiableMap(allAccounts),
                 Collections.unmodifiableMap(allUsers),
                 Collections.unmodifiableMap(allPermissions));
+    }
+
+    /** With exactly this user, keys and all. */
+    public Catalog withUser(User user) {
+        Map<String, User> all = new LinkedHashMap<>(users);
+        all.put(user.name(), user);
+        return new Catalog(accounts, Collections.unmodifiableMap(all), permissions);
+    }
+
+    public Catalog withoutUser(String name) {
+        return new Catalog(accounts, without(users, name::equals), permissions)
+                .withoutPermissions(place -> place.user().equals(name));
+    }
+
+    public Catalog withoutPermissions(Predicate<Permission.Place> which) {
+        return new Catalog(accounts, users, without(permissions, which));
+    }
+
+    /** Its permissions and its access keys go with it. */
+    public Catalog withoutVhost(String name) {
+        Catalog rest = new Catalog(
+                without(accounts, name::equals),
+                users,
+                without(permissions, place -> place.vhost().equals(name)));
+        for (User user : users.values()) {
+            if (user.keys().stream().anyMatch(key -> key.vhost().equals(name))) {
+                rest = rest.withUser(user.withoutKeys(key -> key.vhost().equals(name)));
+            }
+        }
+        return rest;
+    }
+
+    private static <K, V> Map<K, V> without(Map<K, V> map, Predicate<K> which) {
+        Map<K, V> rest = new LinkedHashMap<>(map);
+        rest.keySet().removeIf(which);
+        return Collections.unmodifiableMap(rest);
     }
 
     /** Whatever in it names a user or a vhost that is not, and any access key that has two owners. */

@@ -4,10 +4,12 @@ import java.net.InetAddress;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 
 /** Checks credentials, for every door. Thread-safe. */
 public final class Gatekeeper {
     private final boolean acceptsAnything;
+    private final SlowLogins passwords = new SlowLogins();
     private volatile Known known;
 
     /** The owner of an access key, and the secret that their signatures must have been made with. */
@@ -46,9 +48,18 @@ public final class Gatekeeper {
         return unchecked().map(guest -> new Signer(guest, User.GUEST_KEY));
     }
 
-    public Optional<User> logIn(String name, String password, InetAddress from) {
-        return unchecked()
-                .or(() -> user(name).filter(user -> user.password().matches(password) && user.mayConnectFrom(from)));
+    /** It is complete at once unless a slow hash has to be worked out. */
+    public CompletableFuture<Optional<User>> logIn(String name, String password, InetAddress from) {
+        Optional<User> named = vouchedFor(name, from);
+        if (acceptsAnything || named.isEmpty()) {
+            return CompletableFuture.completedFuture(named);
+        }
+        return passwords.check(named.get().password(), password).thenApply(right -> named.filter(user -> right));
+    }
+
+    /** For a client that has proved its name in another way. */
+    public Optional<User> vouchedFor(String name, InetAddress from) {
+        return unchecked().or(() -> user(name).filter(user -> user.mayConnectFrom(from)));
     }
 
     public Optional<Signer> signer(String keyId, InetAddress from) {

@@ -32,11 +32,16 @@ public final class Permission {
         }
     }
 
+    public static Permission everything(String user, String vhost) {
+        return new Permission(
+                new Place(user, vhost), Map.of(Access.CONFIGURE, ".*", Access.WRITE, ".*", Access.READ, ".*"));
+    }
+
     public Place place() {
         return place;
     }
 
-    String pattern(Access access) {
+    public String pattern(Access access) {
         return patterns.getOrDefault(access, "");
     }
 

@@ -2,6 +2,8 @@ package io.quayside.core.access;
 
 import java.net.InetAddress;
 import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** @param tags RabbitMQ's, such as {@code administrator} */
 public record User(String name, PasswordHash password, List<String> tags, List<AccessKey> keys) {
@@ -32,6 +34,28 @@ public record User(String name, PasswordHash password, List<String> tags, List<A
         return isAdministrator() || tags.contains("policymaker");
     }
 
+    public boolean isMonitor() {
+        return isAdministrator() || tags.contains("monitoring");
+    }
+
+    /** Whether the management API is open to this user at all. */
+    public boolean isManager() {
+        return isMonitor() || isPolicymaker() || tags.contains("management");
+    }
+
+    public User withKey(AccessKey key) {
+        return new User(
+                name,
+                password,
+                tags,
+                Stream.concat(keys.stream(), Stream.of(key)).toList());
+    }
+
+    public User withoutKeys(Predicate<AccessKey> which) {
+        return new User(
+                name, password, tags, keys.stream().filter(which.negate()).toList());
+    }
+
     /** Everybody knows the guest's password. */
     boolean mayConnectFrom(InetAddress address) {
         return !name.equals(GUEST) || address.isLoopbackAddress();
@@ -40,7 +64,7 @@ public record User(String name, PasswordHash password, List<String> tags, List<A
     /** This user in place of {@code earlier}. Keys stay unless new ones are given, or the guest has been locked. */
     User replacing(User earlier) {
         List<AccessKey> kept = earlier.keys.stream()
-                .filter(key -> !key.equals(GUEST_KEY) || password.matches(GUEST))
+                .filter(key -> !key.equals(GUEST_KEY) || (!password.isSlow() && password.matches(GUEST)))
                 .toList();
         return keys.isEmpty() ? new User(name, password, tags, kept) : this;
     }

@@ -7,6 +7,12 @@ import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
+import java.nio.file.attribute.FileAttribute;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.Comparator;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Changes to directories that must outlive a power cut: a new name is lost until its directory is synced. */
 public final class Directories {
@@ -19,10 +25,35 @@ public final class Directories {
         Path parent = absolute.getParent();
         if (parent != null && !Files.isDirectory(absolute)) {
             create(parent);
-            Files.createDirectory(absolute);
+            Files.createDirectory(absolute, ownerOnly(absolute, "rwx------"));
             sync(parent);
         }
         return directory;
+    }
+
+    /** Empty, and open for writing. */
+    public static FileChannel createFile(Path file) throws IOException {
+        return FileChannel.open(
+                file,
+                Set.of(StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.WRITE),
+                ownerOnly(file, "rw-------"));
+    }
+
+    public static void deleteTree(Path root) throws IOException {
+        try (Stream<Path> files = Files.walk(root)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        }
+    }
+
+    /** Files hold messages and secret keys. */
+    private static FileAttribute<?>[] ownerOnly(Path path, String permissions) {
+        return path.getFileSystem().supportedFileAttributeViews().contains("posix")
+                ? new FileAttribute<?>[] {
+                    PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString(permissions))
+                }
+                : new FileAttribute<?>[0];
     }
 
     /** Where {@code file} is written before {@link #publish} puts it in place. */
@@ -35,7 +66,7 @@ public final class Directories {
         sync(requireNonNull(file.toAbsolutePath().getParent()));
     }
 
-    private static void sync(Path directory) throws IOException {
+    public static void sync(Path directory) throws IOException {
         try (FileChannel channel = FileChannel.open(directory)) {
             channel.force(true);
         }

@@ -24,8 +24,7 @@ final class RecordWriter implements Closeable {
 
     static RecordWriter create(Path file, WriteBuffer buffer) throws IOException {
         FileHeader header = FileHeader.fresh();
-        FileChannel channel = FileChannel.open(
-                file, StandardOpenOption.CREATE, StandardOpenOption.TRUNCATE_EXISTING, StandardOpenOption.WRITE);
+        FileChannel channel = Directories.createFile(file);
         RecordWriter writer = new RecordWriter(channel, buffer, header, 0);
         writer.put(header.toBytes());
         return writer;

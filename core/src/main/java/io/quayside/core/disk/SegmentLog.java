@@ -24,6 +24,9 @@ import org.slf4j.LoggerFactory;
  */
 public final class SegmentLog implements Closeable {
 
+    /** The size of a segment with nothing in it. */
+    public static final int EMPTY_BYTES = FileHeader.BYTES;
+
     private static final Logger LOG = LoggerFactory.getLogger(SegmentLog.class);
 
     private final Path directory;
@@ -200,6 +203,14 @@ public final class SegmentLog implements Closeable {
                 }
             }
         }
+    }
+
+    public List<Path> filesBefore(long number) {
+        return sealedBefore(number).stream().map(Segment::file).toList();
+    }
+
+    public Path file(long number) {
+        return Segment.file(directory, number);
     }
 
     List<Segment> sealedBefore(long number) {

@@ -4,6 +4,7 @@ import io.quayside.core.message.Death;
 import io.quayside.core.request.MoveTask;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.Label;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
@@ -38,6 +39,8 @@ public sealed interface Fact {
     record PolicyCleared(Policy.Id id) implements Fact {}
 
     record DefaultQueueTypeSet(String type) implements Fact {}
+
+    record Labelled(Label label) implements Fact {}
 
     record Profiled(Resource resource, Profile profile) implements Fact {}
 

@@ -40,6 +40,7 @@ import io.quayside.core.fact.Fact.Target;
 import io.quayside.core.fact.Fact.Unbound;
 import io.quayside.core.fact.Fact.Unsubscribed;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.Label;
 import java.util.List;
 import java.util.function.Consumer;
 
@@ -165,7 +166,12 @@ public final class FactCodec {
                     25,
                     MoveRecorded.class,
                     (out, f) -> AwsCodec.writeMove(out.number(f.queueId()), f.task()),
-                    in -> new MoveRecorded(in.number(), AwsCodec.readMove(in)));
+                    in -> new MoveRecorded(in.number(), AwsCodec.readMove(in)))
+            .add(
+                    26,
+                    Fact.Labelled.class,
+                    (out, f) -> out.text(f.label().description()).list(f.label().tags(), Encoder::text),
+                    in -> new Fact.Labelled(new Label(in.text(), in.list(Decoder::text))));
 
     private FactCodec() {}
 

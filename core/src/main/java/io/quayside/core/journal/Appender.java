@@ -4,6 +4,7 @@ import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.FactCodec;
+import io.quayside.core.report.Stopwatch;
 import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
@@ -16,6 +17,7 @@ final class Appender {
     private final Logs logs;
     private final long reserveBytes;
     private final FileJournal.FreeSpace freeSpace;
+    private final Stopwatch syncs;
     private final LongConsumer onCommit;
 
     private final AtomicLong bytesSinceCut = new AtomicLong();
@@ -27,7 +29,8 @@ final class Appender {
     private boolean syncOwed;
     private boolean lastSyncUnrecorded;
 
-    Appender(Logs logs, long reserveBytes, FileJournal.FreeSpace freeSpace, LongConsumer onCommit) {
+    Appender(Logs logs, long reserveBytes, FileJournal.FreeSpace freeSpace, Stopwatch syncs, LongConsumer onCommit) {
+        this.syncs = syncs;
         this.logs = logs;
         this.reserveBytes = reserveBytes;
         this.freeSpace = freeSpace;
@@ -70,7 +73,9 @@ final class Appender {
     /** Makes all that has been written durable, and says so. */
     void commit() throws IOException {
         if (syncOwed) {
+            Runnable synced = syncs.start();
             logs.journal().sync();
+            synced.run();
             syncOwed = false;
             lastSyncUnrecorded = true;
         }

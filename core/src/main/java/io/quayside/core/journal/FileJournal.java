@@ -10,6 +10,7 @@ import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.FactCodec;
 import io.quayside.core.fact.MessageCodec;
 import io.quayside.core.message.Message;
+import io.quayside.core.report.Stopwatch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
@@ -32,6 +34,7 @@ public final class FileJournal implements Journal {
     private final JournalSizes sizes;
     private final JournalThreads threads;
     private final FreeSpace freeSpace;
+    private final Stopwatch syncs;
 
     /** Work for the appending thread, which takes all that is waiting and syncs once. */
     private final ConcurrentLinkedQueue<Job> jobs = new ConcurrentLinkedQueue<>();
@@ -58,7 +61,9 @@ public final class FileJournal implements Journal {
 
     private record Running(Logs logs, Appender appender, Reclaimer reclaimer, Listener listener) {}
 
-    public FileJournal(Path directory, JournalSizes sizes, JournalThreads threads, FreeSpace freeSpace) {
+    public FileJournal(
+            Path directory, JournalSizes sizes, JournalThreads threads, FreeSpace freeSpace, Stopwatch syncs) {
+        this.syncs = syncs;
         this.directory = directory;
         this.sizes = sizes;
         this.threads = threads;
@@ -85,7 +90,7 @@ public final class FileJournal implements Journal {
         replay.finish();
         running = new Running(
                 logs,
-                new Appender(logs, sizes.reserveBytes(), freeSpace, listener::committed),
+                new Appender(logs, sizes.reserveBytes(), freeSpace, syncs, listener::committed),
                 new Reclaimer(logs, () -> closing),
                 listener);
         running.appender().checkSpace();
@@ -172,6 +177,22 @@ public final class FileJournal implements Journal {
     private static byte[] encode(Logs.Cut cut, List<Fact> facts) {
         return FactCodec.write(new Encoder().number(cut.journal()).number(cut.pages()), facts)
                 .toArray();
+    }
+
+    /** The keeper opens the files, since it alone replaces and deletes them. */
+    @Override
+    public void snapshot(CompletableFuture<Snapshot> result) {
+        submit(() -> {
+            running().appender().commit();
+            Logs.Cut cut = running().logs().roll();
+            threads.keeper().execute(() -> {
+                try {
+                    result.complete(Snapshot.of(directory, running().logs(), cut));
+                } catch (IOException e) {
+                    result.completeExceptionally(e);
+                }
+            });
+        });
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** A vhost's storage. Its calls take effect in the order they are made, and its callbacks may come on any thread. */
@@ -47,6 +48,9 @@ public interface Journal extends Closeable {
 
     /** {@code checkpoint} must reflect exactly the batches appended so far. */
     void checkpoint(Checkpoint checkpoint);
+
+    /** Gives {@code result} files that hold exactly the batches appended so far. */
+    void snapshot(CompletableFuture<Snapshot> result);
 
     /** Whether free space is down to what is kept for settling and reclaiming. */
     boolean isShortOfSpace();

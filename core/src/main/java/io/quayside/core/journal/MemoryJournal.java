@@ -3,9 +3,11 @@ package io.quayside.core.journal;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.message.Message;
+import java.io.IOException;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -54,6 +56,11 @@ public final class MemoryJournal implements Journal {
 
     @Override
     public void checkpoint(Checkpoint checkpoint) {}
+
+    @Override
+    public void snapshot(CompletableFuture<Snapshot> result) {
+        result.completeExceptionally(new IOException("nothing is stored"));
+    }
 
     @Override
     public boolean isShortOfSpace() {

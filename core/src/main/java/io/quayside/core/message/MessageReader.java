@@ -25,6 +25,9 @@ public interface MessageReader {
     @Nullable
     Value property(Message message, Property property);
 
+    /** The firehose's copy: the same body, with these headers, and the message's own properties as one more. */
+    Message traced(Message message, Route route, Map<String, Value> headers);
+
     /** The group that its producer put it in. */
     @Nullable
     String group(Message message);

@@ -2,41 +2,63 @@ package io.quayside.core.queue;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A way through a queue for a consumer that passes over some of it. It offers each ready entry once, and again only if
- * that has been out and come back. In a FIFO queue it offers only the head of each group.
+ * that has been out and come back. In a FIFO queue it offers only the head of each group. It holds no entries, only
+ * places, so that many cost little.
  */
 public final class Cursor {
-    private static final Comparator<Entry> IN_QUEUE_ORDER =
-            Comparator.<Entry>comparingInt(entry -> -entry.lane.priority).thenComparing(Entry.BY_ID);
-
     private final Queue queue;
+    private final Map<Lane, Place> places = new HashMap<>();
 
-    /** The last paged entry that it has passed in each lane; in a FIFO queue, the last turn of a group. */
-    private final Map<Lane, Long> passed = new HashMap<>();
-
-    /** The ready entries outside pages that it has not passed. */
-    private final NavigableSet<Entry> returned = new TreeSet<>(IN_QUEUE_ORDER);
+    /** In a FIFO queue: the last turn that it has passed among the groups that each taker holds. */
+    private final Map<Object, Long> ownTurns = new HashMap<>();
 
     private @Nullable Page wanted;
+
+    /** How far it has come in one lane. */
+    private static final class Place {
+        /** The last id that it has passed; in a FIFO queue, the last turn of a group. */
+        long upTo;
+
+        /** Of the entries after the first id and up to the second, those that came back from the return number on. */
+        long againAfter;
+
+        long againUpTo;
+        long firstReturn;
+
+        boolean hasToGoBack() {
+            return againAfter < againUpTo;
+        }
+    }
 
     public Cursor(Queue queue) {
         this.queue = queue;
         queue.cursors.add(this);
-        rewind();
     }
 
-    public void rewind() {
-        passed.clear();
-        queue.lanes().forEach(lane -> lane.returned.forEach(this::cameBack));
+    /** One that goes on from here by itself. */
+    public Cursor fork() {
+        Cursor fork = new Cursor(queue);
+        places.forEach((lane, place) -> fork.placeIn(lane).upTo = place.hasToGoBack() ? place.againAfter : place.upTo);
+        return fork;
+    }
+
+    /** Offers everything from this message on again. Not for a FIFO queue. */
+    public void rewindTo(long messageId) {
+        for (Place place : places.values()) {
+            place.upTo = Math.min(place.upTo, messageId - 1);
+            place.againUpTo = Math.min(place.againUpTo, place.upTo);
+        }
+    }
+
+    public void forget(Object taker) {
+        ownTurns.remove(taker);
     }
 
     public void close() {
@@ -47,7 +69,7 @@ public final class Cursor {
     public @Nullable Entry next(Object taker) {
         wanted = null;
         for (Lane lane : queue.lanes()) {
-            Entry entry = queue.rules().fifo() ? nextHead(lane, taker) : nextIn(lane);
+            Entry entry = queue.rules().fifo() ? nextHead(lane, taker) : nextIn(lane, placeIn(lane));
             if (entry != null || wanted != null) {
                 return entry;
             }
@@ -61,66 +83,82 @@ public final class Cursor {
 
     /** Goes past what {@link #next} has just given. */
     public void pass(Entry entry) {
+        Place place = placeIn(entry.lane);
         if (queue.rules().fifo()) {
-            passed.put(entry.lane, requireNonNull(entry.lane.groups).turnOf(entry));
-        } else if (!returned.remove(entry)) {
-            passed.put(entry.lane, entry.id);
+            Group group = requireNonNull(entry.lane.groups).groupOf(entry);
+            if (group.claimant == null) {
+                place.upTo = group.turn;
+            } else {
+                ownTurns.put(group.claimant, group.turn);
+            }
+        } else if (entry.id <= place.upTo) {
+            place.againAfter = entry.id;
+        } else {
+            place.upTo = entry.id;
         }
     }
 
     /** What it is likely to offer after this one, as far as the slots are in memory. */
     public Stream<Entry> following(Entry entry) {
-        Lane lane = entry.lane;
         if (queue.rules().fifo()) {
-            return requireNonNull(lane.groups).headsAfter(place(lane));
+            return requireNonNull(entry.lane.groups).headsAfter(placeIn(entry.lane).upTo);
         }
-        Page page = lane.endsBefore(place(lane) + 1) ? null : lane.pageAfter(place(lane));
-        return Stream.concat(
-                returned.stream().limit(Page.CAPACITY / 2),
-                page == null || page.isOnDiskOnly() ? Stream.empty() : page.entriesAfter(place(lane)));
+        return Stream.ofNullable(Stretch.after(entry.id, entry.lane)).flatMap(stretch -> stretch.entries().stream());
     }
 
     void cameBack(Entry entry) {
-        if (!queue.rules().fifo()) {
-            returned.add(entry);
+        Place place = placeIn(entry.lane);
+        if (!hasPassed(entry.lane, entry.id)) {
+            return;
+        } else if (!place.hasToGoBack()) {
+            place.againAfter = entry.id;
+            place.againUpTo = entry.id;
+            place.firstReturn = entry.returnNumber;
         }
-    }
-
-    void left(Entry entry) {
-        returned.remove(entry);
+        place.againAfter = Math.min(place.againAfter, entry.id - 1);
+        place.againUpTo = Math.max(place.againUpTo, entry.id);
     }
 
     boolean hasPassed(Lane lane, long id) {
-        return !queue.rules().fifo() && id <= place(lane);
+        return !queue.rules().fifo() && id <= placeIn(lane).upTo;
     }
 
     private @Nullable Entry nextHead(Lane lane, Object taker) {
         Groups groups = requireNonNull(lane.groups);
-        Entry head = groups.nextAfter(place(lane), taker);
+        Entry head = groups.nextAfter(placeIn(lane).upTo, ownTurns.getOrDefault(taker, 0L), taker);
         wanted = groups.pageToRead();
         return head;
     }
 
-    private @Nullable Entry nextIn(Lane lane) {
-        Entry back = returned.isEmpty() || returned.first().lane != lane ? null : returned.first();
-        while (!lane.endsBefore(place(lane) + 1)) {
-            Page page = lane.pageAfter(place(lane));
+    private @Nullable Entry nextIn(Lane lane, Place place) {
+        while (place.hasToGoBack()) {
+            Entry again = lane.returnedAfter(place.againAfter);
+            if (again != null && again.id <= place.againUpTo && again.returnNumber >= place.firstReturn) {
+                return again;
+            }
+            place.againAfter = again == null ? place.againUpTo : again.id;
+        }
+        Entry back = lane.returnedAfter(place.upTo);
+        while (!lane.endsBefore(place.upTo + 1)) {
+            Page page = lane.pageAfter(place.upTo);
             if (back != null && back.id < page.firstId) {
                 break;
             } else if (page.isOnDiskOnly()) {
                 wanted = page;
                 return null;
             }
-            Entry paged = page.firstAfter(place(lane));
-            if (paged != null) {
-                return back != null && back.id < paged.id ? back : paged;
+            Entry paged = page.firstAfter(place.upTo);
+            if (back != null && back.id <= (paged == null ? page.lastId : paged.id)) {
+                break;
+            } else if (paged != null) {
+                return paged;
             }
-            passed.put(lane, page.lastId);
+            place.upTo = page.lastId;
         }
         return back;
     }
 
-    private long place(Lane lane) {
-        return passed.getOrDefault(lane, 0L);
+    private Place placeIn(Lane lane) {
+        return places.computeIfAbsent(lane, first -> new Place());
     }
 }

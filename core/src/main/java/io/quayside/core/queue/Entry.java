@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One queue's hold on a message, as an object: only while it is leased, returned, delayed or next in line. */
 public final class Entry {
-    static final int HEAP_BYTES = 336;
+    static final int HEAP_BYTES = 344;
 
     /** Consumers come and go, so only the latest are remembered. */
     private static final int MAX_DECLINERS = 1024;
@@ -55,6 +55,10 @@ public final class Entry {
     long token;
     long hiddenUntil;
     long firstLeasedAt;
+
+    /** Rises with each time that an entry of its lane becomes ready outside a page. */
+    long returnNumber;
+
     Timers.@Nullable Timer timer;
 
     /** Why it is {@link State#REJECTED}. */

@@ -65,14 +65,10 @@ final class Groups {
         return firstHead(() -> nextGroup(taker, keepsToGroup));
     }
 
-    /** The same for a cursor, which has passed the groups up to this turn. */
+    /** The same for a cursor, which has passed the groups up to the first turn among the open ones, and up to the second among its taker's. */
     @Nullable
-    Entry nextAfter(long turn, Object taker) {
-        return firstHead(() -> groupAfter(turn, taker));
-    }
-
-    long turnOf(Entry head) {
-        return groupOf(head).turn;
+    Entry nextAfter(long turn, long ownTurn, Object taker) {
+        return firstHead(() -> groupAfter(turn, ownTurn, taker));
     }
 
     /** The heads that come after this turn, as far as their pages are in memory. */
@@ -126,23 +122,12 @@ final class Groups {
         return own != null && (keepsToGroup || anyones == null || own.turn < anyones.turn) ? own : anyones;
     }
 
-    /** A cursor may pass every group that is open, so pages are sorted for it however many those are. */
-    private @Nullable Group groupAfter(long turn, Object taker) {
-        while (true) {
-            Group anyones = open.higher(mark(turn));
-            Group own = claimedBy(taker).higher(mark(turn));
-            if (own != null && (anyones == null || own.turn < anyones.turn)) {
-                return own;
-            } else if (anyones != null || isSorted()) {
-                return anyones;
-            }
-            Page unsorted = lane.pageAfter(sortedUpTo);
-            if (unsorted.isOnDiskOnly()) {
-                wanted = unsorted;
-                return null;
-            }
-            sort(unsorted);
-        }
+    private @Nullable Group groupAfter(long turn, long ownTurn, Object taker) {
+        Page unsorted = sortAhead();
+        Group anyones = open.higher(mark(turn));
+        Group own = claimedBy(taker).higher(mark(ownTurn));
+        wanted = own == null && anyones == null ? unsorted : null;
+        return own != null && (anyones == null || own.turn < anyones.turn) ? own : anyones;
     }
 
     private NavigableSet<Group> claimedBy(Object taker) {
@@ -312,7 +297,7 @@ final class Groups {
         review(group);
     }
 
-    private Group groupOf(Entry entry) {
+    Group groupOf(Entry entry) {
         return byKey.computeIfAbsent(entry.group, Group::new);
     }
 

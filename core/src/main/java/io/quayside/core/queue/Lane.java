@@ -30,6 +30,7 @@ final class Lane {
     Page tail;
 
     private long pagedCount;
+    private long returns;
 
     /** The bodies of all its entries, paged and returned. */
     long bodyBytes;
@@ -80,6 +81,16 @@ final class Lane {
                 : Stream.concat(head.entries(), returned.stream());
     }
 
+    @Nullable
+    Entry returnedAfter(long id) {
+        return returned.isEmpty() ? null : returned.higher(mark(id));
+    }
+
+    /** Stands for an id, in a search of {@link #returned}. */
+    Entry mark(long id) {
+        return new Entry(id, this, 0, 0, false, 0, 0, 0);
+    }
+
     boolean mayAppend(long id) {
         return endsBefore(id)
                 && (groups == null || !groups.hasPassed(id))
@@ -119,6 +130,7 @@ final class Lane {
                 startGrouping();
             }
             returned.add(entry);
+            entry.returnNumber = ++returns;
             queue.cursors.forEach(cursor -> cursor.cameBack(entry));
             bodyBytes += entry.bodyBytes;
         }
@@ -130,7 +142,7 @@ final class Lane {
     void released(Entry entry) {
         if (entry.state == Entry.State.READY) {
             returned.remove(entry);
-            queue.cursors.forEach(cursor -> cursor.left(entry));
+
             bodyBytes -= entry.bodyBytes;
         }
         if (groups != null) {

@@ -5,6 +5,7 @@ import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry.State;
+import io.quayside.core.report.Tally;
 import io.quayside.core.time.Expiry;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Door;
@@ -22,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.IntToLongFunction;
@@ -37,6 +39,12 @@ public final class Queue {
     private QueueRules rules;
     private boolean retired;
     private long delayedBodyBytes;
+    private @Nullable Tally tally;
+
+    /** The message that was last found to be the oldest ready one, and when it came. */
+    private long datedId;
+
+    private long datedArrival;
 
     /** The highest priority first. */
     private final NavigableMap<Integer, Lane> lanes = new TreeMap<>(Comparator.reverseOrder());
@@ -116,6 +124,50 @@ public final class Queue {
             bodyBytes += lane.bodyBytes;
         }
         return messages > rules.maxLength() || bodyBytes > rules.maxBodyBytes();
+    }
+
+    public int leasedCount() {
+        return count(State.TAKEN) + count(State.LEASED);
+    }
+
+    public long readyBytes() {
+        return lanes.values().stream().mapToLong(lane -> lane.bodyBytes).sum();
+    }
+
+    public Tally tally() {
+        tally = tally == null ? new Tally() : tally;
+        return tally;
+    }
+
+    public Optional<Tally> tallyIfAny() {
+        return Optional.ofNullable(tally);
+    }
+
+    /** Whatever its priority. Null if there is none, or if {@link #oldestPage} must be read first. */
+    public @Nullable Entry oldestReady() {
+        return oldestLane().map(Lane::front).orElse(null);
+    }
+
+    public @Nullable Page oldestPage() {
+        return oldestLane().map(Lane::frontPage).orElse(null);
+    }
+
+    public boolean knowsOldestArrival() {
+        return oldestLane().filter(lane -> lane.frontId() == datedId).isPresent();
+    }
+
+    public void noteOldestArrival(long messageId, long arrival) {
+        datedId = messageId;
+        datedArrival = arrival;
+    }
+
+    /** As last noted, or 0 if nothing is ready. */
+    public long oldestArrival() {
+        return readyCount() == 0 ? 0 : datedArrival;
+    }
+
+    private Optional<Lane> oldestLane() {
+        return lanes.values().stream().filter(lane -> lane.count() > 0).min(Comparator.comparingLong(Lane::frontId));
     }
 
     /** How many held entries are in this state. */
@@ -420,7 +472,7 @@ public final class Queue {
     private void hold(Entry entry, State state) {
         entry.state = state;
         held.put(entry.id, entry);
-        tally(entry, 1);
+        recount(entry, 1);
         long due = entry.deadline();
         entry.timer = due == Timers.NEVER ? null : depot.timers.at(due, () -> depot.events.entryDue(this, entry));
         entry.lane.held(entry);
@@ -436,14 +488,14 @@ public final class Queue {
             entry.lane.removeFromPage(entry);
             return;
         }
-        tally(entry, -1);
+        recount(entry, -1);
         if (entry.timer != null) {
             entry.timer.cancel();
         }
         entry.lane.released(entry);
     }
 
-    private void tally(Entry entry, int change) {
+    private void recount(Entry entry, int change) {
         heldByState.merge(entry.state, change, Integer::sum);
         delayedBodyBytes += entry.state == State.DELAYED ? (long) change * entry.bodyBytes : 0;
         depot.heldEntries += change;

@@ -18,10 +18,10 @@ public record Stretch(
             return new Stretch(lane.priority, List.of(), id, page);
         }
         long end = page == null ? Long.MAX_VALUE : page.lastId;
-        Entry mark = new Entry(id, lane, 0, 0, false, 0, 0, 0);
+
         List<Entry> entries = Stream.concat(
                         page == null ? Stream.empty() : page.entriesAfter(id),
-                        lane.returned.tailSet(mark, false).stream()
+                        lane.returned.tailSet(lane.mark(id), false).stream()
                                 .takeWhile(entry -> entry.id <= end)
                                 .limit(Page.CAPACITY))
                 .sorted(Entry.BY_ID)

@@ -2,6 +2,12 @@ package io.quayside.core.request;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
+import io.quayside.core.report.ChannelMode;
+import io.quayside.core.report.ConnectionReport;
+import io.quayside.core.report.ExchangeReport;
+import io.quayside.core.report.QueueReport;
+import io.quayside.core.report.RouteStep;
+import io.quayside.core.report.VhostReport;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
@@ -52,6 +58,9 @@ public sealed interface Request<R> {
 
     /** A request that only AMQP 1.0 and JMS make. */
     sealed interface OfJms {}
+
+    /** A request that only the server makes, for its operator. */
+    sealed interface OfOperator {}
 
     /** Changes a profile, with whatever else it says. It answers false, and does nothing, if its revision is stale. */
     sealed interface Revising extends Request<Boolean>, OfAws {
@@ -160,6 +169,33 @@ public sealed interface Request<R> {
 
     /** Declares a topology that has been checked, in one batch. Answers with what it left out, and why. */
     record Import(Topology topology) implements Request<List<String>> {}
+
+    record ReportVhost() implements Request<VhostReport>, OfOperator {}
+
+    /**
+     * @param only a name, or null for all
+     * @param withAges whether to find when each one's oldest message came, which may take a read from disk
+     */
+    record ReportQueues(@Nullable String only, boolean withAges) implements Request<List<QueueReport>>, OfOperator {}
+
+    /** @param only a name, or null for all */
+    record ReportExchanges(@Nullable String only) implements Request<List<ExchangeReport>>, OfOperator {}
+
+    record ReportConnections() implements Request<List<ConnectionReport>>, OfOperator {}
+
+    /** @param everything whether what belongs to one connection is included */
+    record Export(boolean everything) implements Request<Topology>, OfOperator {}
+
+    record Explain(Message message) implements Request<List<RouteStep>>, OfOperator {}
+
+    /** Closes the connection of this name, or those of this user, and answers how many that was. */
+    record Dismiss(boolean byUser, String name, String reason) implements Request<Integer>, OfOperator {}
+
+    /** Turns the firehose on or off, until the server stops. */
+    record Trace(boolean on) implements Request<Done>, OfOperator {}
+
+    /** Makes the session known as a channel. */
+    record DescribeChannel(ChannelMode mode) implements Request<Done>, OfSession {}
 
     /** Sends a message along its route. */
     record Publish(Message message, long delayMillis) implements Request<Placement> {}

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
+import io.quayside.core.report.Tally;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.Feed;
@@ -11,6 +12,7 @@ import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.NavigableMap;
@@ -18,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** An exchange with the bindings that lead from it. */
@@ -28,6 +31,7 @@ public final class Exchange {
     private final FanoutRouter takingAll = new FanoutRouter();
     private final MessageReader reader;
     private final Subscriptions subscriptions;
+    private final Tally tally = new Tally();
     private @Nullable String alternate;
 
     /** Made when SNS first asks, so that no other exchange pays for it. */
@@ -105,6 +109,31 @@ public final class Exchange {
     /** Names the exchange that takes what no binding matches. */
     public void setAlternate(@Nullable String name) {
         alternate = name;
+    }
+
+    public @Nullable String alternate() {
+        return alternate;
+    }
+
+    public Tally tally() {
+        return tally;
+    }
+
+    /** Slower than {@link #route}, which does not say through which binding a destination is reached. */
+    public Set<Binding> matching(Message message) {
+        List<Resource> reached = new ArrayList<>();
+        router.route(message, reached);
+        Set<Resource> candidates = new HashSet<>(reached);
+        return bindings.stream()
+                .filter(binding -> binding.takesAll()
+                        || (candidates.contains(binding.destination()) && matchesAlone(binding, message)))
+                .collect(Collectors.toSet());
+    }
+
+    private boolean matchesAlone(Binding binding, Message message) {
+        Exchange alone = as(definition);
+        alone.bind(binding);
+        return !alone.route(message).isEmpty();
     }
 
     public void bind(Binding binding) {

@@ -187,7 +187,10 @@ final class Parser {
             return literal(
                     Type.NUMBER, written.endsWith("F") ? Float.parseFloat(written) : Double.parseDouble(written));
         } catch (NumberFormatException e) {
-            throw new SelectorException(written + " is not a number that a long can hold");
+            throw new SelectorException(written
+                    + (written.matches("[+-]?0\\d+L?")
+                            ? " starts with 0, and is not octal"
+                            : " is not a number that a long can hold"));
         }
     }
 

@@ -6,7 +6,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A JMS message selector. Two are equal if their texts are. */
 public final class Selector {
-    private static final int MAX_CHARACTERS = 64 * 1024;
+    /** With the rest of an attach, it has to fit in one AMQP 1.0 frame. */
+    private static final int MAX_CHARACTERS = 28_000;
 
     private final String text;
     private final Expression condition;

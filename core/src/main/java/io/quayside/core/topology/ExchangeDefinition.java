@@ -16,6 +16,9 @@ public record ExchangeDefinition(
         boolean autoDelete,
         boolean internal,
         Map<String, Value> arguments) {
+    /** The exchange of the firehose. */
+    public static final String TRACE = "amq.rabbitmq.trace";
+
     public static final String ALTERNATE = "alternate-exchange";
     public static final String DELAYED_TYPE = "x-delayed-type";
 

@@ -11,7 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A vhost's policies, and RabbitMQ's precedence among them and what a client declared. */
@@ -93,6 +95,27 @@ public final class Policies {
                     (argument, policy) -> policyWins ? policy : lowerElseSecond(policy, argument));
         });
         return QueueRules.of(queue.with(settings));
+    }
+
+    public List<Policy> applyingTo(QueueDefinition queue) {
+        return queue.isServersOwn() ? List.of() : applying(policy -> policy.covers(queue));
+    }
+
+    /** The one of each kind that applies, the user's first. */
+    public List<Policy> applying(Predicate<Policy> covers) {
+        return byId.isEmpty()
+                ? List.of()
+                : Stream.of(Policy.Kind.values())
+                        .flatMap(kind -> strongest(kind, covers).stream())
+                        .toList();
+    }
+
+    /** What these say together, by their own keys. */
+    public static Map<String, Value> merged(List<Policy> applying) {
+        Map<String, Value> merged = new TreeMap<>();
+        applying.forEach(policy ->
+                policy.definition().forEach((key, value) -> merged.merge(key, value, Policies::lowerElseSecond)));
+        return merged;
     }
 
     private Guise guise(String name, Predicate<Policy> covers) {

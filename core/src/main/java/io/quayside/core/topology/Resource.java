@@ -5,6 +5,9 @@ public record Resource(Kind kind, String name) {
     /** What AMQP 0-9-1 can carry, in a routing key too. */
     public static final int MAX_NAME_BYTES = 255;
 
+    /** What the names start with that the server makes up. */
+    public static final String FRESH = "amq.gen-";
+
     public enum Kind {
         QUEUE,
         EXCHANGE
@@ -25,6 +28,10 @@ public record Resource(Kind kind, String name) {
     /** Whether only the server may make something of this name. */
     public boolean isReserved() {
         return name.startsWith("amq.");
+    }
+
+    public boolean isServerNamed() {
+        return name.startsWith(FRESH);
     }
 
     /** In RabbitMQ's words, which clients match on. */

@@ -2,19 +2,24 @@ package io.quayside.core.vhost;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Iterator;
+import io.quayside.core.queue.Entry;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Keeps each JMS message group of a standard queue with one consumer, for as long as that consumer stays. */
 final class Affinity {
     /** Of the groups with nothing out, at least this many of the latest keep their consumers. */
     private static final int IDLE_GROUPS_KEPT = 4096;
 
-    /** By a digest of the group's name, the one that was served longest ago first. */
-    private final Map<UUID, Claim> claims = new LinkedHashMap<>();
+    private static final long NONE = Long.MAX_VALUE;
+
+    /** By a digest of the group's name, the one that was asked for longest ago first. */
+    private final Map<UUID, Claim> claims = new LinkedHashMap<>(16, 0.75f, true);
 
     private int sweepAt = 2 * IDLE_GROUPS_KEPT;
 
@@ -22,41 +27,48 @@ final class Affinity {
         final Subscription owner;
         int leases;
 
+        /** The first of the group's messages that another consumer has passed over. */
+        private long firstPassed = NONE;
+
         Claim(Subscription owner) {
             this.owner = owner;
         }
+
+        void passedOver(Entry entry) {
+            firstPassed = Math.min(firstPassed, entry.id());
+        }
     }
 
-    /** Null if the group is another consumer's. */
-    @Nullable
+    /** The group's claim, which is this consumer's if it had none. */
     Claim claim(String group, Subscription taker) {
-        UUID key = UUID.nameUUIDFromBytes(group.getBytes(UTF_8));
-        Claim claim = claims.computeIfAbsent(key, first -> new Claim(taker));
-        if (claim.owner != taker) {
-            return null;
-        }
-        claims.remove(key);
-        claims.put(key, claim);
-        return claim;
+        return claims.computeIfAbsent(UUID.nameUUIDFromBytes(group.getBytes(UTF_8)), first -> new Claim(taker));
     }
 
-    /** Returns whether it forgot any. */
-    boolean forgetOldIdleGroups() {
+    /** Returns the first message that others may now want after all. */
+    OptionalLong releaseOldIdleGroups() {
         if (claims.size() < sweepAt) {
-            return false;
+            return OptionalLong.empty();
         }
-        Iterator<Claim> oldest = claims.values().iterator();
-        for (int older = claims.size() - IDLE_GROUPS_KEPT; older > 0; older--) {
-            if (oldest.next().leases == 0) {
-                oldest.remove();
-            }
-        }
-        sweepAt = 2 * Math.max(IDLE_GROUPS_KEPT, claims.size());
-        return true;
+        Set<Claim> idle = claims.values().stream()
+                .limit(claims.size() - IDLE_GROUPS_KEPT)
+                .filter(claim -> claim.leases == 0)
+                .collect(Collectors.toSet());
+        sweepAt = 2 * (claims.size() - idle.size());
+        return release(idle::contains);
     }
 
-    /** Returns whether it had any. */
-    boolean release(Subscription owner) {
-        return claims.values().removeIf(claim -> claim.owner == owner);
+    /** The same. */
+    OptionalLong releaseGroupsOf(Subscription owner) {
+        return release(claim -> claim.owner == owner);
+    }
+
+    private OptionalLong release(Predicate<Claim> which) {
+        OptionalLong first = claims.values().stream()
+                .filter(which)
+                .mapToLong(claim -> claim.firstPassed)
+                .filter(id -> id != NONE)
+                .min();
+        claims.values().removeIf(which);
+        return first;
     }
 }

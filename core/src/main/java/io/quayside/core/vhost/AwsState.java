@@ -39,6 +39,10 @@ final class AwsState {
         return profiles.getOrDefault(resource, Profile.EMPTY);
     }
 
+    Map<Resource, Profile> profiles() {
+        return new HashMap<>(profiles);
+    }
+
     List<MoveTask> moves(Queue source) {
         Deque<MoveTask> tasks = moves.get(source.id());
         return tasks == null ? List.of() : List.copyOf(tasks);

@@ -5,6 +5,7 @@ import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.queue.Stretch;
+import io.quayside.core.request.Bookmark;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Request.Browsed;
@@ -71,8 +72,9 @@ record Browsing(
         }
         if (!call.holder().closed) {
             call.holder().mailbox.unwritten.add(bytes);
+            Bookmark bookmark = request.from().after(stretch.lane(), passed);
             call.answer(
-                    new Browsed(shown, request.from().after(stretch.lane(), passed), false), ledger.awaitAll(), bytes);
+                    new Browsed(shown, bookmark, queue.stretchAfter(bookmark::in) == null), ledger.awaitAll(), bytes);
         }
     }
 }

@@ -5,29 +5,46 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.Entry;
+import org.jspecify.annotations.Nullable;
 
 /** Decides whether the next message is for a consumer: by its selector, what it has declined, and whose group it is. */
 record Choosing(Selection selection, MessageReader reader) {
-    /** If it is not, the consumer has gone past it. */
-    boolean accepts(Subscription subscription, Entry entry, Message message) {
-        if (!selection.selects(subscription.consumer.selector(), message, entry.failures())) {
-            requireNonNull(subscription.cursor).pass(entry);
-            return false;
-        } else if (entry.isDeclinedBy(subscription.identity) || !claimsGroup(subscription, entry, message)) {
-            subscription.line.cursors().passAlone(subscription, entry);
-            return false;
-        }
-        return true;
+    /** @param claim the consumer's hold on the message's group, if that takes one */
+    record Choice(boolean isTaken, Affinity.@Nullable Claim claim) {
+        static final Choice TAKE = new Choice(true, null);
+        static final Choice PASS = new Choice(false, null);
     }
 
-    /** A queue that has a rule of its own for an entry's group, FIFO's or fair queuing, goes by that. */
-    private boolean claimsGroup(Subscription subscription, Entry entry, Message message) {
-        String group = subscription.consumer.keepsGroups() && !entry.hasGroup() ? reader.group(message) : null;
-        subscription.claim = null;
-        if (group == null) {
-            return true;
+    /** If it is not to be taken, the consumer's cursor has been moved past it. */
+    Choice takeOrPass(Subscription subscription, Entry entry, Message message) {
+        if (!selection.selects(subscription.consumer.selector(), message, entry.failures())) {
+            requireNonNull(subscription.cursor).pass(entry);
+            return Choice.PASS;
         }
-        subscription.claim = subscription.line.affinity().claim(group, subscription);
-        return subscription.claim != null;
+        Choice choice = entry.isDeclinedBy(subscription.identity) ? Choice.PASS : byGroup(subscription, entry, message);
+        if (!choice.isTaken()) {
+            subscription.line.cursors().passAlone(subscription, entry);
+        }
+        return choice;
+    }
+
+    /** A queue that has a rule of its own, for the entry's group or for who consumes, goes by that. */
+    private Choice byGroup(Subscription subscription, Entry entry, Message message) {
+        Line line = subscription.line;
+        boolean applies = subscription.consumer.keepsGroups()
+                && !entry.hasGroup()
+                && !line.queue.rules().singleActiveConsumer();
+        String group = applies ? reader.group(message) : null;
+        if (group == null) {
+            return Choice.TAKE;
+        }
+        Affinity.Claim claim = line.affinity().claim(group, subscription);
+        if (claim.owner == subscription) {
+            return new Choice(true, claim);
+        } else if (entry.isDeclinedBy(claim.owner.identity)) {
+            return Choice.TAKE;
+        }
+        claim.passedOver(entry);
+        return Choice.PASS;
     }
 }

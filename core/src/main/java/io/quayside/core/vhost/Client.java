@@ -1,11 +1,13 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.access.Principal;
+import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection's way into a vhost. Requests gather here until {@link #flush}, and results come back in batches.
@@ -41,14 +43,20 @@ public final class Client {
         void failed(Throwable cause);
     }
 
-    Client(Writer writer, Principal principal, Executor executor, Listener listener, Traffic traffic) {
+    Client(
+            Writer writer,
+            Principal principal,
+            @Nullable Visitor visitor,
+            Executor executor,
+            Listener listener,
+            Traffic traffic) {
         this.writer = writer;
         this.executor = executor;
         this.listener = listener;
         this.traffic = traffic;
         this.submitted = new Window(traffic.submitted(), traffic.budget());
-        this.mailbox =
-                new Mailbox(this, principal, writer.courier(), new Window(traffic.unwritten(), traffic.budget()));
+        this.mailbox = new Mailbox(
+                this, principal, visitor, writer.courier(), new Window(traffic.unwritten(), traffic.budget()));
     }
 
     /**

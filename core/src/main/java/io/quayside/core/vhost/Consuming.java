@@ -75,10 +75,8 @@ record Consuming(
         subscription.holder.subscriptions.remove(subscription.tag);
         subscription.line.subscriptions.remove(subscription);
         subscription.line.leave(subscription);
+        subscription.line.releaseGroupsIfGone(subscription);
         lines.regroup(subscription.line);
-        if (subscription.line.freeGroupsOf(subscription)) {
-            lines.stir(subscription.line.queue);
-        }
     }
 
     void credit(Call<Done> call, Request.Credit request) {
@@ -135,6 +133,7 @@ record Consuming(
     private void start(Pull pull, long waitMillis) {
         idleQueues.usedUntil(pull.line.queue, timers.now() + waitMillis);
         pull.lastMessageBefore = state.lastMessageId();
+        pull.line.queue.tally().noteConsumer(pull.holder.mailbox.protocol(), timers.now());
         pull.holder.pulls.add(pull);
         pull.line.pulls.add(pull);
         lines.join(pull);

@@ -40,10 +40,7 @@ final class Cursors {
 
     void enter(Subscription subscription) {
         Selector selector = subscription.consumer.selector();
-        if (selector != null && queue.rules().fifo()) {
-            // What a FIFO queue offers depends on the groups that the consumer holds.
-            setApart(subscription);
-        } else if (selector != null) {
+        if (selector != null) {
             Shared shared = bySelector.computeIfAbsent(selector, first -> new Shared(new Cursor(queue)));
             shared.users++;
             idle.remove(selector);
@@ -56,15 +53,16 @@ final class Cursors {
         if (apart.contains(subscription)) {
             requireNonNull(subscription.cursor).pass(entry);
         } else {
+            Cursor own = subscription.cursor == null ? new Cursor(queue) : subscription.cursor.fork();
             leave(subscription);
-            setApart(subscription);
+            apart.add(subscription);
+            subscription.cursor = own;
         }
     }
 
-    /** What was passed over as another consumer's may be free now. Returns whether there are any. */
-    boolean rewindThoseApart() {
-        apart.forEach(subscription -> requireNonNull(subscription.cursor).rewind());
-        return !apart.isEmpty();
+    /** What was passed over as another consumer's may be free now. */
+    void rewindThoseApart(long messageId) {
+        apart.forEach(subscription -> requireNonNull(subscription.cursor).rewindTo(messageId));
     }
 
     void leave(Subscription subscription) {
@@ -76,16 +74,12 @@ final class Cursors {
             cursor.close();
             return;
         }
+        cursor.forget(subscription);
         Selector selector = requireNonNull(subscription.consumer.selector());
         if (--requireNonNull(bySelector.get(selector)).users == 0 && idle.add(selector) && idle.size() > IDLE_KEPT) {
             Selector oldest = idle.iterator().next();
             idle.remove(oldest);
             requireNonNull(bySelector.remove(oldest)).cursor.close();
         }
-    }
-
-    private void setApart(Subscription subscription) {
-        apart.add(subscription);
-        subscription.cursor = new Cursor(queue);
     }
 }

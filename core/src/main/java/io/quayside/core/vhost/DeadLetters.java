@@ -7,6 +7,8 @@ import io.quayside.core.queue.Body;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.report.Event;
+import io.quayside.core.time.Timers;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Comparator;
@@ -25,6 +27,7 @@ final class DeadLetters {
     private final Forwarding forwarding;
     private final Depot depot;
     private final Reads reads;
+    private final Timers timers;
 
     private final Deque<Dying> dying = new ArrayDeque<>();
     private boolean reading;
@@ -40,7 +43,8 @@ final class DeadLetters {
         }
     }
 
-    DeadLetters(Ledger ledger, Forwarding forwarding, Depot depot, Reads reads) {
+    DeadLetters(Ledger ledger, Forwarding forwarding, Depot depot, Reads reads, Timers timers) {
+        this.timers = timers;
         this.ledger = ledger;
         this.forwarding = forwarding;
         this.depot = depot;
@@ -57,6 +61,7 @@ final class DeadLetters {
     }
 
     void reject(Queue queue, Entry entry, Death.Reason reason) {
+        queue.tally().count(Event.DIE, 1, timers.now());
         if (Forwarding.keepsDeadLetters(queue, reason)) {
             ledger.record(new Fact.Rejected(queue.id(), entry.id(), reason), queue.stores(entry));
             dying.add(new Dying(queue, entry, reason));
@@ -68,6 +73,7 @@ final class DeadLetters {
     /** For an entry that has expired or been pushed out. That needs no fact: after a restart it is decided again. */
     void remove(Queue queue, Entry entry, Death.Reason reason) {
         queue.setAside(entry);
+        queue.tally().count(Event.DIE, 1, timers.now());
         if (Forwarding.keepsDeadLetters(queue, reason)) {
             dying.add(new Dying(queue, entry, reason));
         } else {

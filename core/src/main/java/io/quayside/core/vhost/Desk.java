@@ -13,6 +13,7 @@ record Desk(
         TopologyDesk topology,
         AwsDesk aws,
         JmsDesk jms,
+        OperatorDesk operator,
         ClientIds clientIds,
         Publishing publishing,
         Transactions transactions,
@@ -31,6 +32,9 @@ record Desk(
             call.refuse(refusal, ledger.awaitAll());
             if (holder.afterRefusal == Session.AfterRefusal.CLOSE) {
                 close(holder, Outcome.FAILED);
+            } else if (holder.afterRefusal == Session.AfterRefusal.SPOIL) {
+                holder.spoiled = true;
+                transactions.rollBack(holder);
             }
         }
     }
@@ -81,6 +85,8 @@ record Desk(
             consuming.consumeReplies(call.as(consume), consume);
         } else if (request instanceof Request.OfAws) {
             aws.decide(call, holder);
+        } else if (request instanceof Request.OfOperator) {
+            operator.decide(call);
         } else if (request instanceof Request.OfJms) {
             jms.decide(call, holder);
         } else if (request instanceof Request.Identify identify) {
@@ -105,6 +111,8 @@ record Desk(
             consuming.cancel(holder, cancel.tag());
         } else if (request instanceof Request.SharePrefetch share) {
             consuming.sharePrefetch(holder, share.prefetch());
+        } else if (request instanceof Request.DescribeChannel channel) {
+            holder.describe(channel.mode());
         } else if (request instanceof Request.Close) {
             close(holder, Outcome.FAILED);
         } else {

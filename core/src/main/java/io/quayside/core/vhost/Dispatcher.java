@@ -39,6 +39,7 @@ final class Dispatcher {
     private final Deliveries deliveries;
     private final Attempts attempts;
     private final Choosing choosing;
+    private final Monitor monitor;
 
     /** The next entry, with all that is needed to deliver it. */
     private record Offer(Entry entry, Body body, History history) {
@@ -58,7 +59,9 @@ final class Dispatcher {
             Traffic traffic,
             Deliveries deliveries,
             Attempts attempts,
-            Choosing choosing) {
+            Choosing choosing,
+            Monitor monitor) {
+        this.monitor = monitor;
         this.ledger = ledger;
         this.lines = lines;
         this.depot = depot;
@@ -137,12 +140,10 @@ final class Dispatcher {
         if (offer == null) {
             return restIfChoosy(taker);
         }
-        if (!(taker instanceof Subscription subscription)) {
-            fill((Pull) taker, offer);
-        } else if (choosing.accepts(subscription, offer.entry(), offer.body().message())) {
-            push(subscription, offer);
+        if (taker instanceof Subscription subscription) {
+            pushIfChosen(subscription, offer);
         } else {
-            line.sendToBack(subscription);
+            fill((Pull) taker, offer);
         }
         return true;
     }
@@ -173,18 +174,24 @@ final class Dispatcher {
         return entry != null && entry.size() > Window.NARROW_BYTES;
     }
 
-    private void push(Subscription subscription, Offer offer) {
+    private void pushIfChosen(Subscription subscription, Offer offer) {
+        Choosing.Choice choice =
+                choosing.takeOrPass(subscription, offer.entry(), offer.body().message());
+        if (choice.isTaken()) {
+            push(subscription, offer, choice.claim());
+            subscription.line.releaseOldIdleGroups();
+        }
+        subscription.line.sendToBack(subscription);
+    }
+
+    private void push(Subscription subscription, Offer offer, Affinity.@Nullable Claim claim) {
         take(subscription, offer);
-        Delivery delivery = lease(subscription, offer, 0);
+        Delivery delivery = lease(subscription, offer, 0, claim);
         Subscriber subscriber = subscription.subscriber;
         subscription.holder.outbox.add(
                 position(subscription.line, offer), offer.bytes(), () -> subscriber.deliver(delivery));
         subscription.delivered++;
         subscription.holder.served(subscription);
-        subscription.line.sendToBack(subscription);
-        if (subscription.line.freeIdleGroups()) {
-            subscription.line.wake();
-        }
     }
 
     private void fill(Pull pull, Offer first) {
@@ -207,8 +214,9 @@ final class Dispatcher {
             bytes += offer.bytes();
             offer = offers.size() < pull.maxMessages ? offer(pull) : null;
         } while (offer != null && bytes + offer.bytes() <= pull.maxBytes);
-        List<Delivery> leased =
-                offers.stream().map(each -> lease(pull, each, pull.leaseMillis)).toList();
+        List<Delivery> leased = offers.stream()
+                .map(each -> lease(pull, each, pull.leaseMillis, null))
+                .toList();
         if (!pull.attemptId.isEmpty()) {
             attempts.remember(
                     queue,
@@ -246,7 +254,7 @@ final class Dispatcher {
         taker.line.queue.take(offer.entry(), Receipt.token(timers.now(), random.nextInt()), taker);
     }
 
-    private Delivery lease(Taker taker, Offer offer, long leaseMillis) {
+    private Delivery lease(Taker taker, Offer offer, long leaseMillis, Affinity.@Nullable Claim claim) {
         Queue queue = taker.line.queue;
         Entry entry = offer.entry();
         if (taker.terms == Terms.UNTIL_DEADLINE) {
@@ -256,9 +264,10 @@ final class Dispatcher {
         if (taker.terms == Terms.SETTLED) {
             ledger.settle(queue, entry);
         } else if (taker.terms == Terms.UNTIL_SESSION_ENDS) {
-            taker.holder.hold(delivery.receipt(), new Lease(taker, timers.now()), timers);
+            taker.holder.hold(delivery.receipt(), new Lease(taker, timers.now(), claim), timers);
         }
         taker.holder.mailbox.unwritten.add(offer.bytes());
+        monitor.delivered(taker, delivery);
         return delivery;
     }
 

@@ -8,6 +8,7 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.Notice;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.report.Event;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Sent;
 import io.quayside.core.time.Expiry;
@@ -93,6 +94,7 @@ record Enqueuing(
         boolean journaled = false;
         for (Queue queue : queues) {
             targets.add(queue.isWaitingRoom() ? waiting(queue, message) : target(queue, message, delayMillis));
+            queue.tally().count(Event.PUBLISH, 1, timers.now());
             journaled |= hasDisk
                     && (message.persistent() || queue.rules().storesTransient())
                     && queue.definition().survivesRestart();

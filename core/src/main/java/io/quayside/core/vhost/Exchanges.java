@@ -23,6 +23,9 @@ record Exchanges(Namespace names, Ledger ledger, Lookup lookup, Adoption adoptio
         lookup.refuseDefaultExchange(definition.name());
         String described = lookup.describe(definition.resource());
         Exchange existing = names.exchange(definition.name());
+        if (existing != null && definition.type() == ExchangeType.UNDECIDED) {
+            return;
+        }
         if (existing != null && existing.definition().type() != ExchangeType.UNDECIDED) {
             Equivalence.check(existing.definition(), definition, described);
             return;

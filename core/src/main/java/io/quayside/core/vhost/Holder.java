@@ -1,5 +1,7 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.report.ChannelMode;
+import io.quayside.core.report.Tally;
 import io.quayside.core.request.Receipt;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Resource;
@@ -37,7 +39,15 @@ final class Holder {
     /** The most leases for all its subscriptions together, or 0. */
     int sharedPrefetch;
 
+    /** Both are null unless it is a channel. */
+    @Nullable
+    ChannelMode mode;
+
+    @Nullable
+    Tally tally;
+
     int subscriptionLeases;
+    boolean spoiled;
     boolean closed;
 
     Holder(long id, Mailbox mailbox, Session.AfterRefusal afterRefusal, LongConsumer onOverdue) {
@@ -46,6 +56,15 @@ final class Holder {
         this.mailbox = mailbox;
         this.afterRefusal = afterRefusal;
         this.outbox = new Outbox(mailbox);
+    }
+
+    void describe(ChannelMode newMode) {
+        mode = newMode;
+        tally = tally == null ? new Tally() : tally;
+    }
+
+    int channelNumber() {
+        return mode == null ? 0 : mode.number();
     }
 
     void served(Subscription subscription) {

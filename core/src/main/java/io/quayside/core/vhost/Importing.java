@@ -3,12 +3,15 @@ package io.quayside.core.vhost;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -26,6 +29,7 @@ record Importing(
         MessageReader reader,
         Exchanges exchanges,
         Queues queues,
+        Topics topics,
         Governing governing) {
     List<String> mistakes(Topology topology) {
         List<String> mistakes = new ArrayList<>();
@@ -60,7 +64,18 @@ record Importing(
                         .ifPresent(source -> Declarations.check(binding, source));
             });
         }
+        for (TopicSubscription subscription : topology.subscriptions()) {
+            Resource topic = Resource.exchange(subscription.exchange());
+            if (!declared.contains(topic) && !names.has(topic)) {
+                mistakes.add(describe(subscription) + ": there is no " + topic);
+            }
+        }
         return mistakes;
+    }
+
+    private String describe(TopicSubscription subscription) {
+        return "the subscription of " + subscription.destination() + " to "
+                + lookup.describe(Resource.exchange(subscription.exchange()));
     }
 
     /** Returns what it left out. */
@@ -69,6 +84,9 @@ record Importing(
         String queueType = topology.defaultQueueType();
         if (queueType != null && !queueType.equals(names.defaultQueueType())) {
             ledger.recordTopology(new Fact.DefaultQueueTypeSet(queueType), true);
+        }
+        if (topology.label() != null && !topology.label().equals(names.label())) {
+            ledger.recordTopology(new Fact.Labelled(topology.label()), true);
         }
         for (Policy policy : topology.policies()) {
             governing.record(policy);
@@ -85,8 +103,31 @@ record Importing(
         for (Binding binding : topology.bindings()) {
             attempt(binding.describeIn(lookup.vhost()), leftOut, () -> exchanges.bind(binding, asker));
         }
+        for (TopicSubscription subscription : topology.subscriptions()) {
+            attempt(describe(subscription), leftOut, () -> subscribe(subscription));
+        }
+        topology.profiles()
+                .forEach((resource, profile) ->
+                        attempt(lookup.describe(resource), leftOut, () -> profile(resource, profile)));
         governing.review();
         return leftOut;
+    }
+
+    private void subscribe(TopicSubscription subscription) {
+        if (!subscription.equals(
+                        lookup.exchange(subscription.exchange()).subscriptions().of(subscription.queue()))
+                && !topics.subscribe(new Request.Subscribe(null, subscription))) {
+            throw new Refusal(Refusal.Reason.CONFLICT, "it exists with other attributes");
+        }
+    }
+
+    private void profile(Resource resource, Profile profile) {
+        if (!List.of(Profile.EMPTY, profile).contains(names.aws().profile(resource))) {
+            throw new Refusal(Refusal.Reason.CONFLICT, "it exists with another access policy, attributes or tags");
+        }
+        if (names.has(resource)) {
+            ledger.profile(resource, profile);
+        }
     }
 
     private static void attempt(String described, List<String> refusals, Runnable step) {

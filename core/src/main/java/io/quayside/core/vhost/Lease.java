@@ -10,10 +10,10 @@ final class Lease {
     private final Affinity.@Nullable Claim claim;
     private Timers.@Nullable Timer timer;
 
-    Lease(Taker taker, long takenAt) {
+    Lease(Taker taker, long takenAt, Affinity.@Nullable Claim claim) {
         this.taker = taker;
         this.takenAt = takenAt;
-        this.claim = taker instanceof Subscription subscription ? subscription.claim : null;
+        this.claim = claim;
     }
 
     /** It counts against whoever took it, whichever session holds it now. */

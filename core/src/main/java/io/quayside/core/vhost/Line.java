@@ -117,19 +117,25 @@ final class Line {
         return affinity;
     }
 
-    /** Returns whether any JMS groups have come free, which a consumer's do once it has left and holds nothing. */
-    boolean freeGroupsOf(Taker taker) {
-        return affinity != null
+    /** A consumer's JMS groups come free once it has left and holds nothing. */
+    void releaseGroupsIfGone(Taker taker) {
+        if (affinity != null
                 && taker instanceof Subscription gone
                 && gone.leases == 0
-                && !subscriptions.contains(gone)
-                && affinity.release(gone)
-                && cursors().rewindThoseApart();
+                && !subscriptions.contains(gone)) {
+            affinity.releaseGroupsOf(gone).ifPresent(this::offerAgainFrom);
+        }
     }
 
-    /** The same for groups that have long been idle. */
-    boolean freeIdleGroups() {
-        return affinity != null && affinity.forgetOldIdleGroups() && cursors().rewindThoseApart();
+    void releaseOldIdleGroups() {
+        if (affinity != null) {
+            affinity.releaseOldIdleGroups().ifPresent(this::offerAgainFrom);
+        }
+    }
+
+    private void offerAgainFrom(long messageId) {
+        cursors().rewindThoseApart(messageId);
+        wake();
     }
 
     void sendToBack(Taker taker) {

@@ -2,6 +2,8 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.access.Principal;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.report.Protocol;
+import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Request;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -15,6 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class Mailbox {
     final Client client;
     final Principal principal;
+
+    /** Null for the management API's own. */
+    final @Nullable Visitor visitor;
+
     final Courier courier;
 
     /** Deliveries that the connection has not written yet. */
@@ -37,11 +43,16 @@ final class Mailbox {
     private List<Runnable> ready = new ArrayList<>();
     private long readyBytes;
 
-    Mailbox(Client client, Principal principal, Courier courier, Window unwritten) {
+    Mailbox(Client client, Principal principal, @Nullable Visitor visitor, Courier courier, Window unwritten) {
+        this.visitor = visitor;
         this.client = client;
         this.principal = principal;
         this.courier = courier;
         this.unwritten = unwritten;
+    }
+
+    Protocol protocol() {
+        return visitor == null ? Protocol.MANAGEMENT : visitor.protocol();
     }
 
     /** Empty if it has none. */

@@ -14,6 +14,7 @@ import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Dialect;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Label;
 import io.quayside.core.topology.Policies;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueRules;
@@ -40,7 +41,7 @@ final class Namespace {
             ExchangeDefinition.durable("amq.topic", ExchangeType.TOPIC),
             ExchangeDefinition.durable("amq.headers", ExchangeType.HEADERS),
             ExchangeDefinition.durable("amq.match", ExchangeType.HEADERS),
-            new ExchangeDefinition("amq.rabbitmq.trace", ExchangeType.TOPIC, true, false, true, Map.of()));
+            new ExchangeDefinition(ExchangeDefinition.TRACE, ExchangeType.TOPIC, true, false, true, Map.of()));
 
     private final Depot depot;
     private final MessageReader reader;
@@ -52,6 +53,7 @@ final class Namespace {
 
     private final Map<String, Queue> waitingRooms = new HashMap<>();
     private final Map<Resource, Set<Binding>> bindingsByDestination = new HashMap<>();
+    private Label label = Label.NONE;
     private String defaultQueueType = QueueSetting.CLASSIC;
 
     Namespace(Depot depot, MessageReader reader) {
@@ -96,6 +98,8 @@ final class Namespace {
             Policy gone = requireNonNull(policies.find(cleared.id()));
             policies.clear(cleared.id());
             governAgain(gone);
+        } else if (fact instanceof Fact.Labelled labelled) {
+            label = labelled.label();
         } else if (fact instanceof Fact.DefaultQueueTypeSet set) {
             defaultQueueType = set.type();
         } else {
@@ -187,6 +191,7 @@ final class Namespace {
     void keep(Checkpoint checkpoint, Batch overflow) {
         List<Fact> facts = checkpoint.facts();
         facts.add(new Fact.DefaultQueueTypeSet(defaultQueueType));
+        facts.add(new Fact.Labelled(label));
         policies.all().forEach(policy -> facts.add(new Fact.PolicySet(policy)));
         // The retired come first, so that none takes its name from the queue that has it now.
         queuesById.values().stream()
@@ -274,6 +279,17 @@ final class Namespace {
     /** Waiting rooms and retired queues too. */
     Collection<Queue> queues() {
         return queuesById.values();
+    }
+
+    /** Those that clients know of. */
+    List<Queue> listedQueues() {
+        return queuesByName.values().stream()
+                .filter(queue -> !queue.definition().takesReplies())
+                .toList();
+    }
+
+    Label label() {
+        return label;
     }
 
     Collection<Exchange> exchanges() {

@@ -11,6 +11,7 @@ import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicInterest;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
@@ -57,17 +58,19 @@ record Provisions(Namespace names, Ledger ledger, Lookup lookup, Lines lines, Ex
         Binding binding = request.binding();
         Declarations.check(wanted, lookup.describe(wanted.resource()));
         Declarations.check(binding, lookup.exchange(binding.exchange()));
+        List<Binding> replaced = List.of();
         if (names.has(wanted.resource())) {
             Queue existing = lookup.queue(wanted.name(), asker);
             if (!TopicInterest.of(existing.definition()).equals(TopicInterest.of(wanted))) {
                 requireReplaceable(existing, wanted);
-                queues.delete(existing);
+                replaced = queues.deleteAlone(existing);
             }
         }
         if (!names.has(wanted.resource())) {
             queues.create(wanted, asker);
         }
         exchanges.bind(binding, asker);
+        exchanges.deleteIfAbandoned(replaced);
     }
 
     private void requireReplaceable(Queue existing, QueueDefinition wanted) {

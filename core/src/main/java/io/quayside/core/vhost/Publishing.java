@@ -23,7 +23,8 @@ record Publishing(
         Admission admission,
         Duplicates duplicates,
         Enqueuing enqueuing,
-        Forwarding forwarding) {
+        Forwarding forwarding,
+        Monitor monitor) {
     void publish(Call<Placement> call, Request.Publish request) {
         Message message = request.message();
         Destinations destinations = route(message, call.holder());
@@ -33,12 +34,14 @@ record Publishing(
             return;
         }
         enqueuing.enqueue(message, destinations.only(verdict.taking()), request.delayMillis());
+        monitor.published(call.holder(), message, destinations.queues());
         verdict.full().forEach(queue -> turnAway(queue, message));
         call.answer(Placement.REFUSED, ledger.awaitAll());
     }
 
     /** Whatever the queues' limits say. */
     void place(Call<Placement> call, Request.Publish request, Destinations destinations) {
+        monitor.published(call.holder(), request.message(), destinations.queues());
         call.answer(
                 destinations.queues().isEmpty() ? Placement.UNROUTABLE : Placement.TAKEN,
                 enqueuing.enqueue(request.message(), destinations, request.delayMillis()));
@@ -58,6 +61,7 @@ record Publishing(
             turnAway(queue, message);
             throw full(queue);
         }
+        monitor.published(call.holder(), message, List.of(queue));
         long position = enqueuing.enqueue(message, Destinations.bare(List.of(queue)), request.delayMillis());
         call.answer(new Sent(message.uuid(), state.lastMessageId()), position);
     }
@@ -81,7 +85,21 @@ record Publishing(
         }
         enqueuing.enqueue(
                 message, key == null ? destinations : destinations.numbered(sent.sequence()), Request.QUEUE_DEFAULT);
+        monitor.published(call.holder(), message, destinations.queues());
         call.answerAfterAll(sent, ledger);
+    }
+
+    /** A copy that a queue or a filter turns down is not missed by anyone who was promised it. */
+    void sendTraces() {
+        for (Message copy : monitor.firehose.takeCopies()) {
+            try {
+                Destinations routed = routing.destinationsOf(copy, "");
+                enqueuing.enqueue(
+                        copy, routed.only(admission.judge(routed.queues(), copy).taking()), 0);
+            } catch (Refusal cannotBeFiltered) {
+                continue;
+            }
+        }
     }
 
     Destinations route(Message message, Holder sender) {

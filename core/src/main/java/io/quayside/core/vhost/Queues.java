@@ -137,7 +137,7 @@ record Queues(
         return new QueueStatus(
                 queue.definition(),
                 queue.readyCount(),
-                queue.count(State.TAKEN) + queue.count(State.LEASED),
+                queue.leasedCount(),
                 queue.count(State.DELAYED),
                 line == null ? 0 : line.subscriptions.size(),
                 queue.declaration().createdAt(),
@@ -172,11 +172,17 @@ record Queues(
     }
 
     void delete(Queue queue) {
+        exchanges.deleteIfAbandoned(deleteAlone(queue));
+    }
+
+    /** Leaves its exchanges, even those that go with their last binding. Returns the bindings that it had. */
+    List<Binding> deleteAlone(Queue queue) {
         List<Binding> bindings = names.bindingsTo(queue.definition().resource());
         discard.accept(queue);
-        exchanges.deleteIfAbandoned(bindings);
+
         dismiss(lines.of(queue));
         lines.remove(queue);
+        return bindings;
     }
 
     private void dismiss(Line line) {

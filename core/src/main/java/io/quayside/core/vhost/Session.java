@@ -10,6 +10,8 @@ public final class Session {
     /** What becomes of requests that were sent behind one that is refused. */
     public enum AfterRefusal {
         CARRY_ON,
+        /** It stages and commits no more, and keeps its leases. */
+        SPOIL,
         /** The session closes, so they have no effect and no answer. */
         CLOSE
     }

@@ -16,7 +16,14 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Decides on requests that end or move a lease. */
-record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLetters, Trimming trimming, Timers timers) {
+record Settling(
+        Ledger ledger,
+        Lookup lookup,
+        Lines lines,
+        DeadLetters deadLetters,
+        Trimming trimming,
+        Monitor monitor,
+        Timers timers) {
     private static final long LONGEST_LEASE_SECONDS = 43_200;
 
     /** As in RabbitMQ, a queue that a requeue takes past its limit drops its head before anyone is served again. */
@@ -84,9 +91,8 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
         if (taker.line.isHandingOver()) {
             lines.regroup(taker.line);
         }
-        if (taker.line.freeGroupsOf(taker)) {
-            lines.stir(taker.line.queue);
-        }
+        taker.line.releaseGroupsIfGone(taker);
+        lines.stir(taker.line);
         return taker;
     }
 
@@ -100,7 +106,7 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
             Entry entry = queue.held(receipt.messageId());
             if (entry != null) {
                 switch (outcome) {
-                    case ACCEPTED -> ledger.settle(queue, entry);
+                    case ACCEPTED -> accept(holder, queue, entry);
                     case RELEASED -> ledger.giveBack(queue, entry, entry.failures());
                     case FAILED -> deadLetters.countFailure(queue, entry);
                     case REJECTED -> deadLetters.reject(queue, entry, Death.Reason.REJECTED);
@@ -125,9 +131,14 @@ record Settling(Ledger ledger, Lookup lookup, Lines lines, DeadLetters deadLette
             throw expired();
         }
         if (isCurrent || entry.state() == Entry.State.READY) {
-            ledger.settle(queue, entry);
+            accept(asker, queue, entry);
             lines.stir(queue);
         }
+    }
+
+    private void accept(Holder consumer, Queue queue, Entry entry) {
+        ledger.settle(queue, entry);
+        monitor.acknowledged(consumer, queue);
     }
 
     /** On a standard queue any receipt for the message will do, as in SQS, unless an AMQP consumer holds it. */

@@ -28,9 +28,6 @@ final class Subscription extends Taker {
     @Nullable
     Cursor cursor;
 
-    /** Its hold on the group of the message that it was last offered. */
-    Affinity.@Nullable Claim claim;
-
     /** The request to answer once the credit is used up or the queue is dry. */
     @Nullable
     Call<Request.Done> drain;

@@ -42,6 +42,7 @@ record Transactions(
 
     void stage(Call<Placement> call, Request.Stage request) {
         Holder holder = call.holder();
+        requireUnspoiled(holder);
         Staged staged = checked(
                 new Staged(call, request, publishing.route(request.publish().message(), holder)));
         holder.staged.add(staged);
@@ -56,6 +57,7 @@ record Transactions(
     }
 
     void commit(Holder holder, List<Request.Settle> settlements) {
+        requireUnspoiled(holder);
         List<Staged> messages =
                 takeStaged(holder).stream().map(this::stillRouted).toList();
         requireRoom(messages);
@@ -65,6 +67,12 @@ record Transactions(
 
     void rollBack(Holder holder) {
         takeStaged(holder);
+    }
+
+    private static void requireUnspoiled(Holder holder) {
+        if (holder.spoiled) {
+            throw new Refusal(Refusal.Reason.CONFLICT, "a part of the transaction has been refused");
+        }
     }
 
     private List<Staged> takeStaged(Holder holder) {

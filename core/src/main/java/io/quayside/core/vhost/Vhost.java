@@ -1,13 +1,15 @@
 package io.quayside.core.vhost;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.core.access.Principal;
+import io.quayside.core.journal.Snapshot;
+import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.QueueDefinition;
 import java.io.IOException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -16,11 +18,14 @@ import org.jspecify.annotations.Nullable;
 
 /** A namespace of queues and exchanges. Any thread may use it; its state belongs to the writer. */
 public final class Vhost {
+    private static final long STUCK_MILLIS = 60_000;
+
     private final VhostSetup setup;
     private final Writer writer;
 
     private volatile @Nullable Thread thread;
     private volatile boolean stopping;
+    private volatile String farewell = "";
 
     private Vhost(VhostSetup setup) {
         this.setup = setup;
@@ -57,9 +62,11 @@ public final class Vhost {
         return writer.aws().exchanges;
     }
 
-    /** @param executor the one thread that uses the client, and on which its results arrive */
-    public Client connect(Principal principal, Executor executor, Client.Listener listener) {
-        Client client = new Client(writer, principal, executor, listener, setup.traffic());
+    /**
+     * @param visitor null for one that is not to be listed
+     * @param executor the one thread that uses the client, and on which its results arrive */
+    public Client connect(Principal principal, @Nullable Visitor visitor, Executor executor, Client.Listener listener) {
+        Client client = new Client(writer, principal, visitor, executor, listener, setup.traffic());
         writer.post(() -> writer.connect(client.mailbox()));
         return client;
     }
@@ -71,11 +78,40 @@ public final class Vhost {
      * @throws Refusal if that is the answer
      */
     public <R> R administer(Request<R> request) throws IOException {
+        try (Visit visit = visit(Principal.SERVER)) {
+            return visit.ask(request);
+        }
+    }
+
+    public Visit visit(Principal principal) {
+        return new Visit(this, principal);
+    }
+
+    /** The caller must close it. */
+    public Snapshot snapshot() throws IOException {
+        CompletableFuture<Snapshot> result = new CompletableFuture<>();
+        writer.post(() -> writer.snapshot(result));
         try {
-            return new Errand<R>().run(this, request, requireNonNull(thread)::isAlive);
+            while (isServing() && !result.isDone()) {
+                TimeUnit.MILLISECONDS.sleep(1);
+            }
+            result.completeExceptionally(new IOException("the vhost has stopped"));
+            return result.get();
+        } catch (ExecutionException e) {
+            throw new IOException("vhost '" + name() + "' cannot be copied: " + e.getCause(), e);
         } catch (InterruptedException e) {
             throw interrupted(e);
         }
+    }
+
+    /** False if its writer has stopped, or has been stuck for long. */
+    public boolean isResponsive() {
+        return isServing() && setup.clock().millis() - writer.lastHousekeeping() < STUCK_MILLIS;
+    }
+
+    boolean isServing() {
+        Thread writing = thread;
+        return writing != null && writing.isAlive();
     }
 
     /** Gives the writer a thread of its own. If it cannot go on, its clients are told, and then {@code onFailure}. */
@@ -92,10 +128,16 @@ public final class Vhost {
 
     /** Stops serving, and returns when all is stored. */
     public void stop() throws IOException {
+        stop("the server is shutting down");
+    }
+
+    /** @param reason what its clients are told */
+    public void stop(String reason) throws IOException {
+        farewell = reason;
         stopping = true;
         Thread writing = thread;
         if (writing == null) {
-            writer.stop();
+            writer.stop(farewell);
         } else {
             LockSupport.unpark(writing);
             try {
@@ -106,7 +148,7 @@ public final class Vhost {
         }
     }
 
-    private IOException interrupted(InterruptedException cause) {
+    IOException interrupted(InterruptedException cause) {
         Thread.currentThread().interrupt();
         return new IOException("interrupted while waiting for vhost '" + name() + "'", cause);
     }
@@ -119,15 +161,16 @@ public final class Vhost {
                     LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(idleMillis));
                 }
             }
-            writer.stop();
+            writer.stop(farewell);
         } catch (IOException | RuntimeException | Error failure) {
-            writer.abandon("the server has failed; its log says why");
             try {
+                writer.abandon("the server has failed; its log says why");
                 setup.journal().close();
             } catch (IOException | RuntimeException alsoFailed) {
                 failure.addSuppressed(alsoFailed);
+            } finally {
+                onFailure.accept(failure);
             }
-            onFailure.accept(failure);
         }
     }
 }

@@ -2,6 +2,7 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.Snapshot;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
@@ -12,12 +13,13 @@ import java.io.IOException;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The one thread's work for a vhost, a turn at a time. Other threads use only {@link #post}, {@link #alarm} and the directories. */
+/** The one thread's work for a vhost, a turn at a time. Other threads use only {@link #post}, the volatile fields and the directories. */
 final class Writer implements Depot.Events {
     private static final int TASKS_A_TURN = 256;
     private static final int TIMERS_A_TURN = 1024;
@@ -46,10 +48,12 @@ final class Writer implements Depot.Events {
     private final Consuming consuming;
     private final Governing governing;
     private final Moving moving;
+    private final Publishing publishing;
     private final Desk desk;
     private final Agenda agenda;
 
     private volatile @Nullable Alarm alarm;
+    private volatile long lastHousekeeping;
 
     Writer(VhostSetup setup, Runnable wake) {
         this.name = setup.name();
@@ -69,7 +73,10 @@ final class Writer implements Depot.Events {
         Queues queues = new Queues(names, ledger, lookup, lines, exchanges, adoption, this::discard);
         IdleQueues idleQueues = new IdleQueues(lines, timers, this::isExpiring, queues::delete);
         this.governing = new Governing(names, ledger, idleQueues, clients, timers);
-        Importing importing = new Importing(names, ledger, lookup, setup.reader(), exchanges, queues, governing);
+        Topics topics = new Topics(names, ledger, lookup, exchanges);
+        Monitor monitor = new Monitor(names, new Firehose(names, name, setup.reader()), timers);
+        Importing importing =
+                new Importing(names, ledger, lookup, setup.reader(), exchanges, queues, topics, governing);
         TopologyDesk topology = new TopologyDesk(ledger, lookup, exchanges, queues, idleQueues, governing, importing);
 
         Admission admission = new Admission(lines, this::serveNow);
@@ -77,10 +84,10 @@ final class Writer implements Depot.Events {
         Duplicates duplicates = new Duplicates(names, ledger, setup.reader(), timers);
         Enqueuing enqueuing = new Enqueuing(state, ledger, routing, duplicates, depot, timers, journal.takesOverflow());
         Forwarding forwarding = new Forwarding(routing, admission, enqueuing, queues, timers);
-        Publishing publishing =
-                new Publishing(state, ledger, lookup, routing, admission, duplicates, enqueuing, forwarding);
+        this.publishing =
+                new Publishing(state, ledger, lookup, routing, admission, duplicates, enqueuing, forwarding, monitor);
 
-        this.deadLetters = new DeadLetters(ledger, forwarding, depot, reads);
+        this.deadLetters = new DeadLetters(ledger, forwarding, depot, reads, timers);
         this.deadlines = new Deadlines(ledger, lines, deadLetters, reads, this::serveNow);
         Deliveries deliveries = new Deliveries(names);
         Attempts attempts = new Attempts(names, ledger, reads, deliveries, timers);
@@ -95,10 +102,11 @@ final class Writer implements Depot.Events {
                 setup.traffic(),
                 deliveries,
                 attempts,
-                new Choosing(selection, setup.reader()));
+                new Choosing(selection, setup.reader()),
+                monitor);
         this.trimming = new Trimming(deadLetters, reads, dispatcher, timers);
         this.consuming = new Consuming(state, ledger, lookup, lines, queues, idleQueues, attempts, timers);
-        Settling settling = new Settling(ledger, lookup, lines, deadLetters, trimming, timers);
+        Settling settling = new Settling(ledger, lookup, lines, deadLetters, trimming, monitor, timers);
         Transactions transactions = new Transactions(lookup, routing, publishing, admission, settling, depot);
 
         this.moving = new Moving(
@@ -113,19 +121,22 @@ final class Writer implements Depot.Events {
                 timers,
                 setup.random(),
                 () -> alarm != null);
-        Topics topics = new Topics(names, ledger, lookup, exchanges);
         AwsDesk aws = new AwsDesk(names, ledger, lookup, queues, idleQueues, topics, moving, reads, deliveries);
         JmsDesk jms = new JmsDesk(
                 ledger,
                 new Provisions(names, ledger, lookup, lines, exchanges, queues),
                 consuming,
                 new Browsing(ledger, lookup, depot, reads, selection, deliveries, timers));
+        Reporting reporting = new Reporting(name, names, monitor, clients, timers);
+        OperatorDesk operator = new OperatorDesk(
+                ledger, reporting, new QueueSurvey(reporting, lines, reads), new Explaining(names, lookup, routing));
         this.desk = new Desk(
                 new Guard(names, lookup),
                 ledger,
                 topology,
                 aws,
                 jms,
+                operator,
                 new ClientIds(),
                 publishing,
                 transactions,
@@ -204,6 +215,7 @@ final class Writer implements Depot.Events {
         deadLetters.work();
         trimming.work();
         dispatcher.work();
+        publishing.sendTraces();
     }
 
     // The parts that are made first reach those made later through these three.
@@ -230,6 +242,7 @@ final class Writer implements Depot.Events {
     }
 
     private void keepHouse() {
+        lastHousekeeping = timers.now();
         journal.keepHouse();
         reads.forgetIdleReaders();
         selection.forget();
@@ -257,6 +270,16 @@ final class Writer implements Depot.Events {
     @Nullable
     Alarm alarm() {
         return alarm;
+    }
+
+    long lastHousekeeping() {
+        return lastHousekeeping;
+    }
+
+    /** Holds all that has been decided so far. */
+    void snapshot(CompletableFuture<Snapshot> result) {
+        ledger.append();
+        journal.snapshot(result);
     }
 
     AwsState aws() {
@@ -295,7 +318,7 @@ final class Writer implements Depot.Events {
     }
 
     /** Ends every session, stores the state, and releases the results that were waiting for the disk. */
-    void stop() throws IOException {
+    void stop(String reason) throws IOException {
 
         // What the doors have already handed over, acknowledgements above all, still counts.
         for (int waiting = inbox.size(); waiting > 0; waiting--) {
@@ -312,7 +335,7 @@ final class Writer implements Depot.Events {
             runPosted();
         }
         courier.handOver();
-        abandon("the server is shutting down");
+        abandon(reason);
         depot.close();
     }
 

@@ -19,16 +19,18 @@ class GatekeeperTest {
 
     @Test
     void theGuestComesInFromLoopbackOnly() throws IOException {
-        assertThat(gatekeeper.logIn("guest", "guest", HERE)).isPresent();
+        assertThat(gatekeeper.logIn("guest", "guest", HERE).join()).isPresent();
         assertThat(gatekeeper.signer("guest", HERE)).isPresent();
-        assertThat(gatekeeper.logIn("guest", "guest", elsewhere())).isEmpty();
+        assertThat(gatekeeper.logIn("guest", "guest", elsewhere()).join()).isEmpty();
         assertThat(gatekeeper.signer("guest", elsewhere())).isEmpty();
     }
 
     @Test
     void aWrongPasswordIsRefusedUnlessAnythingIsAccepted() throws IOException {
-        assertThat(gatekeeper.logIn("guest", "wrong", HERE)).isEmpty();
-        assertThat(new Gatekeeper(Catalog.initial(), true).logIn("who", "wrong", elsewhere()))
+        assertThat(gatekeeper.logIn("guest", "wrong", HERE).join()).isEmpty();
+        assertThat(new Gatekeeper(Catalog.initial(), true)
+                        .logIn("who", "wrong", elsewhere())
+                        .join())
                 .map(User::name)
                 .hasValue("guest");
     }

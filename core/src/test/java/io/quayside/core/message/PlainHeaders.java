@@ -34,6 +34,12 @@ public final class PlainHeaders implements MessageReader {
     }
 
     @Override
+    public Message traced(Message message, Route route, Map<String, Value> headers) {
+        return Message.arriving(
+                message.arrivedAt(), message.format(), false, 0, Message.NO_TTL, route, new byte[0], message.body());
+    }
+
+    @Override
     public String group(Message message) {
         return text(message, "group");
     }

@@ -97,13 +97,13 @@ class SelectorTest {
 
     @Test
     void chainsMayBeLongButNestingAndLengthAreLimited() {
-        assertThat(truthOf("x=1 OR ".repeat(4000) + "0" + "+1".repeat(10_000) + "=10000"))
+        assertThat(truthOf("x=1 OR ".repeat(1000) + "0" + "+1".repeat(10_000) + "=10000"))
                 .isEqualTo("true");
         for (String opening : List.of("(", "NOT ", "-")) {
-            assertThatThrownBy(() -> new Selector(opening.repeat(10_000) + "x"))
+            assertThatThrownBy(() -> new Selector(opening.repeat(5000) + "x"))
                     .hasMessageContaining("nested more than 100");
         }
-        assertThatThrownBy(() -> new Selector("x".repeat(70_000))).hasMessageContaining("longer than 65536");
+        assertThatThrownBy(() -> new Selector("x".repeat(70_000))).hasMessageContaining("longer than 28000");
     }
 
     @Test

@@ -83,11 +83,9 @@ class ChoosyConsumerTest extends RigTest {
             publish("k=mine,group=last", body);
             assertThat(inbox.bodies()).endsWith(body);
             peer.settle(Outcome.ACCEPTED, last(inbox));
-            if (!fifo) {
-                peer.disconnect();
-                peer = rig.connect();
-                inbox = consume(peer, "k = 'mine'", 0);
-            }
+            peer.disconnect();
+            peer = rig.connect();
+            inbox = consume(peer, "k = 'mine'", 0);
         }
 
         assertThat(rig.headers.selections).isBetween(DEPTH, DEPTH + 40);
@@ -178,16 +176,40 @@ class ChoosyConsumerTest extends RigTest {
     }
 
     @Test
-    void aDeclinedMessageGoesToOthersAtOnce() {
+    void groupsThatComeFreeSendNobodyBackToTheFront() {
         rig.declare("q");
-        publish("", "declined", "next");
+        rig.publish(IntStream.range(0, DEPTH).mapToObj(n -> message("k=other", n)));
+        Peer staying = rig.connect();
+        Inbox inbox = new Inbox();
+        staying.ask(new Request.Consume(
+                "q",
+                "tag",
+                new ConsumerTerms(true, false, 0, 0, 0, QueueRules.NO_LIMIT, new Selector("k = 'mine'"), true),
+                inbox));
+
+        for (int n = 0; n < 10; n++) {
+            Peer brief = rig.connect();
+            consume(brief, "k = 'mine'", 1);
+            publish("k=mine,group=" + n, "a", "b");
+            staying.ask(new Request.Credit("tag", 2 * n + 2, false));
+            brief.disconnect();
+        }
+
+        assertThat(inbox.bodies()).hasSize(20).startsWith("a", "b");
+        assertThat(rig.headers.selections).isLessThan(DEPTH + 200);
+    }
+
+    @Test
+    void aDeclinedMessageGoesToOthersAtOnceWhateverItsGroup() {
+        rig.declare("q");
+        publish("group=g", "declined", "next");
         Peer peer = rig.connect();
         Inbox inbox = consume(peer, null, 1);
 
         giveBack(peer, last(inbox), new Handback(false, true, 0, QueueRules.NO_LIMIT));
 
         assertThat(inbox.bodies()).containsExactly("declined", "next");
-        assertThat(bodies(rig.drain("q"))).containsExactly("declined");
+        assertThat(consume(rig.connect(), null, 0).bodies()).containsExactly("declined");
     }
 
     @Test

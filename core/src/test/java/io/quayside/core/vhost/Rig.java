@@ -16,6 +16,7 @@ import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.report.Stopwatch;
 import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
@@ -115,7 +116,12 @@ final class Rig implements AutoCloseable {
         };
         journal = directory == null
                 ? new MemoryJournal()
-                : new FileJournal(directory, SMALL_FILES, new JournalThreads(disk, reader, disk), this::freeSpace);
+                : new FileJournal(
+                        directory,
+                        SMALL_FILES,
+                        new JournalThreads(disk, reader, disk),
+                        this::freeSpace,
+                        Stopwatch.NONE);
         MemoryPools pools = memory.get();
         try {
             vhost = Vhost.open(new VhostSetup(
@@ -406,7 +412,7 @@ final class Rig implements AutoCloseable {
 
     /** A connection with one session. */
     final class Peer implements Client.Listener {
-        final Client client = vhost.connect(Principal.SERVER, doorWork::add, this);
+        final Client client = vhost.connect(Principal.SERVER, null, doorWork::add, this);
         final List<Long> overdue = new ArrayList<>();
         final Session session = client.openSession(Session.AfterRefusal.CARRY_ON, overdue::add);
         private int consumers;

@@ -134,7 +134,15 @@ class StoredFormatTest {
         Policy cleared = Rig.policy(name + "-cleared", ".*", "message-ttl", 1);
         List<Policy> policies = List.of(cleared, Rig.policy(name, "^" + name + "$", "max-length", 4));
         rig.ask(new Request.Import(new Topology(
-                name.equals("kept") ? "quorum" : "classic", policies, List.of(), List.of(), List.of(), false)));
+                name.equals("kept") ? "quorum" : "classic",
+                null,
+                policies,
+                List.of(),
+                List.of(),
+                List.of(),
+                List.of(),
+                Map.of(),
+                false)));
         rig.ask(new Request.ClearPolicy(cleared.id()));
         fillForAws(rig, name + ".fifo");
     }
@@ -193,7 +201,9 @@ class StoredFormatTest {
         Catalog catalog = CatalogFile.read(directory.resolve("catalog"));
         Gatekeeper gatekeeper = new Gatekeeper(catalog, false);
         assertThat(catalog.accounts()).isEqualTo(Catalog.initial().accounts());
-        assertThat(gatekeeper.logIn("guest", "guest", InetAddress.getLoopbackAddress()))
+        assertThat(gatekeeper
+                        .logIn("guest", "guest", InetAddress.getLoopbackAddress())
+                        .join())
                 .isPresent();
         assertThat(gatekeeper.principal("guest", "/").may(Access.READ, "q")).isTrue();
         try (Rig rig = new Rig(directory, Rig.ROOMY)) {

@@ -20,13 +20,16 @@ public final class Main implements CommandLine.IVersionProvider {
     }
 
     static CommandLine commandLine(Map<String, String> environment) {
-        CommandLine serve = new CommandLine(new Serve()).setDefaultValueProvider(new OutsideOptions(environment));
+        OutsideOptions outside = new OutsideOptions(environment);
+        CommandLine serve = new CommandLine(new Serve()).setDefaultValueProvider(outside);
         return new CommandLine(new Main())
                 .addSubcommand(serve)
                 .setExpandAtFiles(false)
                 .setParameterExceptionHandler((mistake, arguments) -> {
                     CommandLine command = mistake.getCommandLine();
-                    command.getErr().println("quayside: " + mistake.getMessage());
+                    command.getErr()
+                            .println("quayside: "
+                                    + (command.equals(serve) ? outside.explain(mistake) : mistake.getMessage()));
                     CommandLine.UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
                     command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
                     return CommandLine.ExitCode.USAGE;

@@ -1,5 +1,7 @@
 package io.quayside.gateway.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -17,7 +19,7 @@ final class OutsideOptions implements IDefaultValueProvider {
     static final String CONFIG = "--config";
 
     private final Map<String, String> environment;
-    private @Nullable Map<String, String> file;
+    private @Nullable Map<String, ConfigFile.Line> file;
 
     OutsideOptions(Map<String, String> environment) {
         this.environment = environment;
@@ -28,18 +30,38 @@ final class OutsideOptions implements IDefaultValueProvider {
         if (!(argument instanceof OptionSpec option) || !isSetting(option)) {
             return null;
         }
-        String inFile = file(option.command()).get(key(option));
+        ConfigFile.Line inFile = file(option.command()).get(key(option));
         String inEnvironment = variable(option);
-        return inEnvironment != null ? inEnvironment : inFile;
+        if (inEnvironment != null || inFile == null) {
+            return inEnvironment;
+        }
+        return option.typeInfo().isBoolean() ? inFile.flag() : inFile.value();
+    }
+
+    /** Picocli names the option that has a wrong value, though it may never have been typed. */
+    String explain(ParameterException mistake) {
+        String message = String.valueOf(mistake.getMessage());
+        if (!(mistake.getArgSpec() instanceof OptionSpec option)
+                || mistake.getValue() == null
+                || !mistake.getValue().equals(defaultValue(option))) {
+            return message;
+        }
+        String origin = variable(option) != null
+                ? variableName(option)
+                : requireNonNull(file(option.command()).get(key(option))).place() + ": " + key(option);
+        return origin + ": " + message.replaceFirst("^Invalid value for option '[^']*'[^:]*: ", "");
+    }
+
+    private static String variableName(OptionSpec option) {
+        return "QUAYSIDE_" + key(option).toUpperCase(Locale.ROOT).replace('-', '_');
     }
 
     private @Nullable String variable(OptionSpec option) {
-        String value = environment.get(
-                "QUAYSIDE_" + key(option).toUpperCase(Locale.ROOT).replace('-', '_'));
+        String value = environment.get(variableName(option));
         return value == null || value.isBlank() ? null : value.strip();
     }
 
-    private Map<String, String> file(CommandSpec command) {
+    private Map<String, ConfigFile.Line> file(CommandSpec command) {
         if (file == null) {
             OptionSpec config = command.findOption(CONFIG);
             String path = config.stringValues().isEmpty()

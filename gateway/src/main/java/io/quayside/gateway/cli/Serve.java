@@ -53,10 +53,13 @@ final class Serve implements Callable<Integer> {
         }
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(stop(server)), "shutdown"));
-        Quayside.Addresses at = server.addresses();
+
         command.commandLine()
                 .getOut()
-                .printf("Quayside ready amqp=%s http=%s admin=%s%n", show(at.amqp()), show(at.http()), show(at.admin()))
+                .printf(
+                        "Quayside ready%s%s%n",
+                        show(server.addresses(), ""),
+                        server.tlsAddresses().map(at -> show(at, "-tls")).orElse(""))
                 .flush();
         server.failure().join();
         return ExitCode.SOFTWARE;
@@ -80,6 +83,11 @@ final class Serve implements Callable<Integer> {
         }
         LoggerFactory.getLogger(Serve.class).error("Stopped by a failure. What was confirmed is on disk.", failure);
         return ExitCode.SOFTWARE;
+    }
+
+    private static String show(Quayside.Addresses at, String suffix) {
+        return " amqp" + suffix + "=" + show(at.amqp()) + " http" + suffix + "=" + show(at.http()) + " admin" + suffix
+                + "=" + show(at.admin());
     }
 
     private static String show(InetSocketAddress address) {

@@ -1,16 +1,17 @@
 package io.quayside.gateway.cli;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.gateway.FirstAdministrator;
 import io.quayside.gateway.Settings;
 import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.ITypeConverter;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParseResult;
-import picocli.CommandLine.TypeConversionException;
 
 /** The options of {@code serve}. */
 final class ServeOptions {
@@ -23,37 +24,45 @@ final class ServeOptions {
     @Option(names = "--in-memory", fallbackValue = "true", description = "Store nothing.")
     private boolean inMemory;
 
-    @Option(names = "--bind", paramLabel = "ADDRESS", description = "The address to listen on. Default: loopback")
+    @Option(
+            names = "--bind",
+            paramLabel = "ADDRESS",
+            converter = Converters.Address.class,
+            description = "The address to listen on. Default: loopback")
     private InetAddress bind = InetAddress.getLoopbackAddress();
 
     @Option(
             names = "--amqp-port",
             paramLabel = "N",
-            converter = Port.class,
+            converter = Converters.Port.class,
             description = "AMQP 0-9-1 and 1.0. Default: 5672")
     private int amqpPort = 5672;
 
-    @Option(names = "--http-port", paramLabel = "N", converter = Port.class, description = "SQS and SNS. Default: 9324")
+    @Option(
+            names = "--http-port",
+            paramLabel = "N",
+            converter = Converters.Port.class,
+            description = "SQS and SNS. Default: 9324")
     private int httpPort = 9324;
 
     @Option(
             names = "--admin-port",
             paramLabel = "N",
-            converter = Port.class,
-            description = "The management API. Default: 15672")
+            converter = Converters.Port.class,
+            description = "The console, the management API and metrics. Default: 15672")
     private int adminPort = 15672;
 
     @Option(
             names = "--public-url",
             paramLabel = "URL",
-            converter = HttpUrl.class,
+            converter = Converters.HttpUrl.class,
             description = "What queue URLs start with. Default: the host of each request")
     private @Nullable URI publicUrl;
 
     @Option(
             names = "--region",
             paramLabel = "NAME",
-            converter = Region.class,
+            converter = Converters.Region.class,
             description = "The region in ARNs. Default: " + Settings.DEFAULT_REGION)
     private String region = Settings.DEFAULT_REGION;
 
@@ -77,6 +86,21 @@ final class ServeOptions {
     private @Nullable Path definitions;
 
     @Option(
+            names = "--admin-user",
+            paramLabel = "NAME",
+            description = "A first administrator, made unless there is one beside guest.")
+    private @Nullable String adminUser;
+
+    @Option(
+            names = "--admin-password",
+            paramLabel = "TEXT",
+            description = "Their password. Best given as QUAYSIDE_ADMIN_PASSWORD.")
+    private @Nullable String adminPassword;
+
+    @Mixin
+    private final TlsOptions tls = new TlsOptions();
+
+    @Option(
             names = OutsideOptions.CONFIG,
             paramLabel = "FILE",
             description = "A YAML file of options, such as 'amqp-port: 5673'.")
@@ -94,47 +118,21 @@ final class ServeOptions {
             throw new IllegalArgumentException("--in-memory stores nothing, so it cannot go with --data-dir");
         }
         Path directory =
-                inMemory && !typedDirectory ? null : requireNonNullElse(dataDirectory, Path.of("quayside-data"));
+                inMemory && !typedDirectory ? null : requireNonNullElse(dataDirectory, Settings.DEFAULT_DIRECTORY);
+        if ((adminUser == null) != (adminPassword == null)) {
+            throw new IllegalArgumentException("--admin-user and --admin-password go together");
+        }
         return new Settings(
                 directory,
                 bind,
-                amqpPort,
-                httpPort,
-                adminPort,
+                new Settings.Ports(amqpPort, httpPort, adminPort),
+                tls.settings(),
                 publicUrl,
                 region,
                 encryptedVolume,
                 acceptAnyCredentials,
-                definitions);
-    }
-
-    static final class Port implements ITypeConverter<Integer> {
-        @Override
-        public Integer convert(String text) {
-            if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 65_535) {
-                throw new TypeConversionException("'" + text + "' is not a port from 0 to 65535");
-            }
-            return Integer.valueOf(text);
-        }
-    }
-
-    static final class HttpUrl implements ITypeConverter<URI> {
-        @Override
-        public URI convert(String text) {
-            if (!text.matches("https?://[^/?#\\s]+[^?#\\s]*")) {
-                throw new TypeConversionException("'" + text + "' is not a URL like https://queues.example.com");
-            }
-            return URI.create(text);
-        }
-    }
-
-    static final class Region implements ITypeConverter<String> {
-        @Override
-        public String convert(String text) {
-            if (!text.matches("[a-z0-9-]+")) {
-                throw new TypeConversionException("'" + text + "' is not a region like eu-west-1");
-            }
-            return text;
-        }
+                definitions,
+                adminUser == null ? null : new FirstAdministrator(adminUser, requireNonNull(adminPassword)),
+                true);
     }
 }

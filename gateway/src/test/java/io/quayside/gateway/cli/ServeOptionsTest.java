@@ -4,12 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quayside.gateway.FirstAdministrator;
 import io.quayside.gateway.Settings;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -39,14 +41,15 @@ class ServeOptionsTest {
                 .isEqualTo(new Settings(
                         Path.of("quayside-data"),
                         InetAddress.getLoopbackAddress(),
-                        5672,
-                        9324,
-                        15672,
+                        new Settings.Ports(5672, 9324, 15672),
+                        null,
                         null,
                         "us-east-1",
                         false,
                         false,
-                        null));
+                        null,
+                        null,
+                        true));
     }
 
     @Test
@@ -58,8 +61,7 @@ class ServeOptionsTest {
                 "--amqp-port",
                 "3");
 
-        assertThat(List.of(settings.amqpPort(), settings.httpPort(), settings.adminPort()))
-                .containsExactly(3, 2, 1);
+        assertThat(settings.ports()).isEqualTo(new Settings.Ports(3, 2, 1));
     }
 
     @Test
@@ -95,16 +97,54 @@ class ServeOptionsTest {
             delimiter = '|',
             quoteCharacter = '"',
             value = {
-                "tls: on | line 1: unknown option 'tls'",
+                "amqp_prot: 1 | line 1: unknown option 'amqp_prot'; the nearest is 'amqp-port'",
+                "dataDirectory: d | the nearest is 'data-dir'",
+                "tls-cert: c | the nearest is 'tls-certificate'",
+                "in-memory: perhaps | line 1: in-memory: 'perhaps' is not a boolean",
+                "tls-only: yes | need --tls-certificate",
+                "admin-user: ops | go together",
                 "amqp-port: | line 1: 'amqp-port' needs one value",
                 "amqp-port=5673 | line 1: expected lines like",
                 "{bind: a, bind: b} | 'bind' is given twice",
-                "amqp-port: 70000 | '70000' is not a port",
-                "amqp-port: [ | is not valid YAML",
+                "amqp-port: 70000 | quayside.yaml, line 1: amqp-port: '70000' is not a port",
+                "amqp-port: [ | line 1: this is not valid YAML",
             })
     void aMistakeInTheFileIsNamed(String content, String message) throws IOException {
         String file = config(content.getBytes(UTF_8));
 
-        assertThatThrownBy(() -> settings(Map.of(), "--config", file)).hasMessageContaining(message);
+        assertThat(complaint(Map.of(), "--config", file)).contains(message);
+    }
+
+    @Test
+    void aWrongVariableIsNamed() {
+        assertThat(complaint(Map.of("QUAYSIDE_HTTP_PORT", "tcp://x")))
+                .contains("QUAYSIDE_HTTP_PORT: 'tcp://x' is not a port");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'hunter2", "*hunter2", "a: hunter2", "@hunter2"})
+    void aPasswordThatBreaksTheFileIsNotQuoted(String value) throws IOException {
+        String file = config(("admin-password: " + value).getBytes(UTF_8));
+
+        assertThat(complaint(Map.of(), "--config", file))
+                .contains("not valid YAML")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aPasswordIsTextWhateverYamlWouldMakeOfIt() throws IOException {
+        String file = config("admin-user: 007\nadmin-password: Yes".getBytes(UTF_8));
+
+        assertThat(settings(Map.of(), "--config", file).administrator())
+                .isEqualTo(new FirstAdministrator("007", "Yes"));
+    }
+
+    private static String complaint(Map<String, String> environment, String... options) {
+        StringWriter errors = new StringWriter();
+        int code = Main.commandLine(environment)
+                .setErr(new PrintWriter(errors))
+                .execute(Stream.concat(Stream.of("serve"), Stream.of(options)).toArray(String[]::new));
+        assertThat(code).isEqualTo(2);
+        return errors.toString();
     }
 }

@@ -23,7 +23,7 @@ final class Callbacks {
             running = Thread.currentThread();
             try {
                 callback.run();
-            } catch (RuntimeException e) {
+            } catch (Exception e) {
                 Uplink.LOG.log(Level.WARNING, "A listener has thrown", e);
             } finally {
                 running = null;

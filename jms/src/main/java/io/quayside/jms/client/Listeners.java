@@ -81,9 +81,12 @@ final class Listeners {
             try {
                 next.listener.onMessage(next.received.message);
                 returned = true;
-            } catch (RuntimeException | Error e) {
+            } catch (Throwable e) {
+                // Other languages throw checked exceptions too.
                 Uplink.LOG.log(Level.WARNING, "A MessageListener on " + next.consumer.destination + " has thrown", e);
             }
+            // What one call left set must not reach the next.
+            Thread.interrupted();
             finish(next.received.arrival, returned);
         }
     }

@@ -50,11 +50,13 @@ public final class ProviderConnection implements QueueConnection, TopicConnectio
     private volatile boolean failed;
     private volatile boolean closed;
 
-    public ProviderConnection(Url url, String user, String password, Domain domain) throws JMSException {
+    /** @param fixedClientId empty for none */
+    public ProviderConnection(Url url, String user, String password, String fixedClientId, Domain domain)
+            throws JMSException {
         this.url = url;
         this.domain = domain;
         this.decoder = new MessageDecoder(new TrustedClasses(url.text(Option.TRUSTED_CLASSES)));
-        this.clientId = url.text(Option.CLIENT_ID).isEmpty() ? null : url.text(Option.CLIENT_ID);
+        this.clientId = fixedClientId.isEmpty() ? null : fixedClientId;
         this.login = new Login(user, password, clientId);
         this.uplink = Uplink.open(url, login, this::fail);
     }
@@ -173,6 +175,9 @@ public final class ProviderConnection implements QueueConnection, TopicConnectio
             session.refuseOwnListeners("close its own connection");
         }
         pause();
+        try (Held ignored = uplink.hold()) {
+            uplink.hurry();
+        }
         sessions.forEach(session -> session.end(false));
         closed = true;
         uplink.close();

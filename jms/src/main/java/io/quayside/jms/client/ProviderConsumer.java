@@ -22,6 +22,9 @@ public final class ProviderConsumer implements QueueReceiver, TopicSubscriber {
     /** For {@link #receiveBody}. */
     public static final long NO_WAIT = -1;
 
+    private static final long PATIENCE_AFTER_WAIT_MILLIS = 1000;
+    private static final long PATIENCE_WITHOUT_WAIT_MILLIS = 10_000;
+
     final QuaysideDestination destination;
     final Inlet inlet;
 
@@ -117,8 +120,8 @@ public final class ProviderConsumer implements QueueReceiver, TopicSubscriber {
                 || !session.connection.isStarted()) {
             return found.get();
         }
-        // Null must mean that the queue had nothing, and not that the wait was shorter than the way there.
-        inlet.drain(0);
+        // Null should mean that the queue had nothing, and not that the wait was shorter than the way there.
+        inlet.drain(0, timeoutMillis < 0 ? PATIENCE_WITHOUT_WAIT_MILLIS : PATIENCE_AFTER_WAIT_MILLIS);
         return inlet.isEmpty() ? null : takeNow();
     }
 

@@ -3,6 +3,7 @@ package io.quayside.jms.client;
 import io.quayside.jms.destination.QuaysideDestination;
 import io.quayside.jms.message.Foreign;
 import io.quayside.jms.message.PlainMessage;
+import io.quayside.jms.wire.Inlet;
 import io.quayside.jms.wire.Interest;
 import io.quayside.jms.wire.Uplink;
 import io.quayside.jms.wire.Uplink.Held;
@@ -15,8 +16,10 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.MessageListener;
 import jakarta.jms.QueueBrowser;
+import jakarta.jms.TransactionRolledBackException;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.locks.Condition;
 import org.jspecify.annotations.Nullable;
@@ -62,7 +65,7 @@ public final class ProviderSession extends SessionFactories {
         byte[] encoded = connection.encoder.encode(own, now);
         try (Held ignored = uplink.hold()) {
             requireOpen();
-            sending.send(encoded, message, listener);
+            sending.send(encoded, message, destination, listener);
         }
     }
 
@@ -80,13 +83,11 @@ public final class ProviderSession extends SessionFactories {
     public void commit() throws JMSException {
         try (Held ignored = uplink.hold()) {
             Transaction ending = endTransaction("commit");
-            if (!ending.prepare(receiving.held())) {
-                ending.rollBack();
-                receiving.recover();
-                throw ending.rolledBack();
-            }
             try {
                 ending.commit(receiving.held());
+            } catch (TransactionRolledBackException e) {
+                receiving.recover();
+                throw e;
             } finally {
                 receiving.forgetHeld();
             }
@@ -184,8 +185,9 @@ public final class ProviderSession extends SessionFactories {
                 .selecting(selector)
                 .noLocal(noLocal));
         try (Held ignored = uplink.hold()) {
-            ProviderConsumer consumer =
-                    new ProviderConsumer(this, from, selector, noLocal, interest.open(uplink, signal));
+            Optional<Inlet> revived = receiving.revive(interest);
+            Inlet inlet = revived.isPresent() ? revived.get() : interest.open(uplink, signal);
+            ProviderConsumer consumer = new ProviderConsumer(this, from, selector, noLocal, inlet);
             receiving.consumers.add(consumer);
             return consumer;
         }

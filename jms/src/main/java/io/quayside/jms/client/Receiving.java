@@ -5,6 +5,7 @@ import io.quayside.jms.message.MessageDecoder;
 import io.quayside.jms.message.PlainMessage;
 import io.quayside.jms.wire.Arrival;
 import io.quayside.jms.wire.Inlet;
+import io.quayside.jms.wire.Interest;
 import io.quayside.jms.wire.Uplink;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
@@ -14,6 +15,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.logging.Level;
 import java.util.stream.Collectors;
@@ -32,8 +34,8 @@ final class Receiving {
     /** With how often each has failed before. */
     private final Map<Arrival, Integer> unsettled = new LinkedHashMap<>();
 
-    /** Those of closed consumers, which stay while the application holds any of their messages. */
-    private final Set<Inlet> lingering = new HashSet<>();
+    /** Closed consumers, whose links stay while the application holds any of their messages. */
+    private final Set<ProviderConsumer> lingering = new HashSet<>();
 
     static final class Received {
         final Arrival arrival;
@@ -69,6 +71,7 @@ final class Receiving {
                 arrival.settle(Redelivery.elsewhere());
             } catch (JMSException undecodable) {
                 Uplink.LOG.log(Level.WARNING, "Giving back a message from " + consumer.destination, undecodable);
+                // Without a delay, it would come straight back for ever.
                 Modified outcome = redelivery.after(failures);
                 outcome.setUndeliverableHere(redelivery.isImmediate(failures) && failures > 0);
                 arrival.settle(outcome);
@@ -105,14 +108,18 @@ final class Receiving {
         }
     }
 
+    /** All or none, so that an application which undoes its work on an exception loses nothing. */
     void acknowledgeAll() throws JMSException {
-        boolean anyTakenBack = unsettled.keySet().stream().anyMatch(Arrival::isStale);
-        unsettled.keySet().forEach(arrival -> arrival.settle(Accepted.getInstance()));
-        unsettled.clear();
-        closeLingering();
-        if (anyTakenBack) {
+        if (anyTakenBack()) {
+            recover();
             throw takenBack();
         }
+        unsettled.keySet().forEach(arrival -> arrival.settle(Accepted.getInstance()));
+        forgetHeld();
+    }
+
+    private boolean anyTakenBack() {
+        return unsettled.keySet().stream().anyMatch(Arrival::isStale);
     }
 
     /** Returns false if the server had taken it back. */
@@ -135,7 +142,7 @@ final class Receiving {
         return unsettled.keySet();
     }
 
-    /** After a commit has settled them. */
+    /** After they have been settled. */
     void forgetHeld() {
         unsettled.clear();
         closeLingering();
@@ -144,7 +151,7 @@ final class Receiving {
     /** Gives back all that the application holds, as failed. What is due again at once comes ahead of any prefetch. */
     void recover() throws JMSException {
         for (Map.Entry<Inlet, Integer> due : failHeld().entrySet()) {
-            if (!lingering.contains(due.getKey())) {
+            if (consumers.stream().anyMatch(consumer -> consumer.inlet == due.getKey())) {
                 due.getKey()
                         .fetchAgain(
                                 due.getValue(), arrival -> session.connection.decoder.failures(arrival.bytes()) > 0);
@@ -156,9 +163,11 @@ final class Receiving {
     /** Returns how many of each inlet's are ready again at once. */
     Map<Inlet, Integer> failHeld() {
         Map<Inlet, Integer> due = new LinkedHashMap<>();
+        // A lost connection is no fault of the messages, which must keep their order.
+        boolean blameless = anyTakenBack();
         unsettled.forEach((arrival, failures) -> {
-            arrival.settle(redelivery.after(failures));
-            if (redelivery.isImmediate(failures) && !arrival.isStale()) {
+            arrival.settle(blameless ? Redelivery.atOnce() : redelivery.after(failures));
+            if ((blameless || redelivery.isImmediate(failures)) && !arrival.isStale()) {
                 due.merge(arrival.inlet(), 1, Integer::sum);
             }
         });
@@ -168,15 +177,30 @@ final class Receiving {
 
     void remove(ProviderConsumer consumer) throws JMSException {
         consumers.remove(consumer);
-        lingering.add(consumer.inlet);
+        lingering.add(consumer);
         closeLingering();
-        if (lingering.contains(consumer.inlet)) {
+        if (lingering.contains(consumer)) {
             consumer.inlet.retire();
         }
     }
 
+    /** The link of a closed consumer on the same durable subscription, which the server would not attach a second to. */
+    Optional<Inlet> revive(Interest interest) {
+        Optional<ProviderConsumer> closed = lingering.stream()
+                .filter(consumer -> !consumer.inlet.hasEnded() && interest.resumes(consumer.inlet))
+                .findFirst();
+        closed.ifPresent(lingering::remove);
+        closed.ifPresent(consumer -> consumer.inlet.restoreAgain());
+        return closed.map(consumer -> consumer.inlet);
+    }
+
+    boolean holdsMessagesOf(String destination) {
+        return lingering.stream()
+                .anyMatch(consumer -> consumer.destination.getName().equals(destination));
+    }
+
     void closeLinks() {
-        consumers.forEach(consumer -> lingering.add(consumer.inlet));
+        lingering.addAll(consumers);
         consumers.clear();
         closeLingering();
     }
@@ -185,10 +209,11 @@ final class Receiving {
         if (lingering.isEmpty()) {
             return;
         }
-        List<Inlet> free = lingering.stream()
-                .filter(inlet -> unsettled.keySet().stream().noneMatch(arrival -> arrival.inlet() == inlet))
+        List<ProviderConsumer> free = lingering.stream()
+                .filter(consumer -> unsettled.keySet().stream().noneMatch(arrival -> arrival.inlet() == consumer.inlet))
                 .collect(Collectors.toList());
         free.forEach(lingering::remove);
-        free.forEach(Inlet::close);
+        free.forEach(consumer -> consumer.inlet.close());
+        session.connection.temporaries.closeDeleted();
     }
 }

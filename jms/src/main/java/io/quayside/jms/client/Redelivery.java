@@ -33,9 +33,14 @@ final class Redelivery {
         Map<Symbol, Object> terms = new HashMap<>();
         terms.put(DELAY, delayMillis(earlierFailures));
         terms.put(MAX_DELIVERIES, maxDeliveries);
+        Modified failed = atOnce();
+        failed.setMessageAnnotations(terms);
+        return failed;
+    }
+
+    static Modified atOnce() {
         Modified failed = new Modified();
         failed.setDeliveryFailed(true);
-        failed.setMessageAnnotations(terms);
         return failed;
     }
 

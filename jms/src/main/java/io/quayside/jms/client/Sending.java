@@ -1,5 +1,6 @@
 package io.quayside.jms.client;
 
+import io.quayside.jms.destination.QuaysideDestination;
 import io.quayside.jms.wire.Outlet;
 import io.quayside.jms.wire.Parcel;
 import io.quayside.jms.wire.Uplink;
@@ -53,19 +54,20 @@ final class Sending {
     }
 
     /** Waits for the server only if the message is persistent, has no listener, and is in no transaction. */
-    void send(byte[] encoded, Message message, @Nullable CompletionListener listener) throws JMSException {
+    void send(byte[] encoded, Message message, QuaysideDestination to, @Nullable CompletionListener listener)
+            throws JMSException {
         relay = relay == null || relay.hasEnded() ? Outlet.relay(session.uplink, session.signal) : relay;
         Outlet outlet = relay;
         outlet.awaitRoom();
         Transaction transaction = session.transaction();
-        Binary transactionId = transaction == null ? null : transaction.id();
+        Binary transactionId = transaction == null ? null : transaction.declared();
         boolean waits =
                 transaction == null && listener == null && message.getJMSDeliveryMode() == DeliveryMode.PERSISTENT;
         Parcel parcel = new Parcel(
                 encoded,
                 transactionId,
                 transaction == null,
-                done -> finished(done, transaction, waits || listener != null));
+                done -> finished(done, to, transaction, waits || listener != null));
         if (listener != null) {
             completions.add(new Completion(parcel, message, listener));
             listenersOwed++;
@@ -84,10 +86,14 @@ final class Sending {
         }
     }
 
-    private void finished(Parcel parcel, @Nullable Transaction transaction, boolean senderHears) {
+    private void finished(
+            Parcel parcel, QuaysideDestination to, @Nullable Transaction transaction, boolean senderHears) {
         JMSException failure = parcel.failure();
         if (failure != null && transaction != null) {
             transaction.doom(failure);
+        } else if (failure != null && !senderHears && to.kind().isTemporary()) {
+            // A late reply is nothing unusual, and frameworks answer an ExceptionListener by closing the connection.
+            Uplink.LOG.warning("A message for " + to + " was not delivered: " + failure.getMessage());
         } else if (failure != null && !senderHears) {
             session.connection.report(failure);
         }

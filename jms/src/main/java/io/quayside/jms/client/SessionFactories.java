@@ -39,6 +39,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The many ways in which JMS asks a session to make something, brought down to a few. */
 abstract class SessionFactories implements QueueSession, TopicSession {
+    /** Far more than the server takes, and still short of what would not fit in a frame. */
+    private static final int MAX_ADDRESS_CHARACTERS = 1024;
+
     final ProviderConnection connection;
     private final Domain domain;
 
@@ -283,8 +286,8 @@ abstract class SessionFactories implements QueueSession, TopicSession {
     }
 
     private static String checked(@Nullable String name) throws JMSException {
-        if (name == null || name.isEmpty() || name.length() > 1024) {
-            throw new InvalidDestinationException("a destination's name must have 1 to 255 bytes");
+        if (name == null || name.isEmpty() || name.length() > MAX_ADDRESS_CHARACTERS) {
+            throw new InvalidDestinationException("a destination's name is empty or too long");
         }
         return name;
     }

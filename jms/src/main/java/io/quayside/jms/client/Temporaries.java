@@ -8,13 +8,19 @@ import io.quayside.jms.wire.Uplink.Held;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.JMSException;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The temporary destinations that one connection has made. */
 final class Temporaries implements Temporary.Owner {
     private final ProviderConnection connection;
     private final Map<String, TemporaryNode> nodes = new ConcurrentHashMap<>();
+
+    /** Their nodes stay while the application holds any of their messages, which could not be committed otherwise. */
+    private final Map<String, TemporaryNode> deleted = new HashMap<>();
 
     Temporaries(ProviderConnection connection) {
         this.connection = connection;
@@ -46,7 +52,17 @@ final class Temporaries implements Temporary.Owner {
             }
             TemporaryNode node = nodes.remove(destination.getName());
             if (node != null) {
-                node.close();
+                deleted.put(destination.getName(), node);
+                closeDeleted();
+            }
+        }
+    }
+
+    /** Needs the lock. */
+    void closeDeleted() {
+        for (String name : new ArrayList<>(deleted.keySet())) {
+            if (connection.sessions.stream().noneMatch(session -> session.receiving.holdsMessagesOf(name))) {
+                Optional.ofNullable(deleted.remove(name)).ifPresent(TemporaryNode::close);
             }
         }
     }

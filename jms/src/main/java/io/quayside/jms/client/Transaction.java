@@ -35,9 +35,9 @@ final class Transaction {
         this.session = session;
     }
 
-    /** Null once it cannot be committed. */
+    /** Declares it at the server, unless that has been done. Returns its id, or null if it can no longer be committed. */
     @Nullable
-    Binary id() throws JMSException {
+    Binary declared() throws JMSException {
         if (id == null) {
             Parcel declare = new Parcel(command(new Declare()), null, true, done -> losses = session.uplink.losses());
             JMSException refusal = ask(declare).failure();
@@ -53,11 +53,9 @@ final class Transaction {
         failure = failure == null ? cause : failure;
     }
 
-    /** Whether {@link #commit} can be tried. If not, nothing has been done, and {@link #rolledBack} says why. */
-    boolean prepare(Collection<Arrival> received) {
+    private boolean mayCommit(Collection<Arrival> received) {
         try {
-            return (id == null && failure == null && received.isEmpty())
-                    || (id() != null && received.stream().noneMatch(Arrival::isStale));
+            return declared() != null && received.stream().noneMatch(Arrival::isStale);
         } catch (JMSException e) {
             doom(e);
             return false;
@@ -72,25 +70,31 @@ final class Transaction {
                 new TransactionRolledBackException("the transaction was rolled back: " + cause.getMessage()), cause);
     }
 
+    /** After a {@link TransactionRolledBackException}, what was received is still the session's to give back. */
     void commit(Collection<Arrival> received) throws JMSException {
-        if (id == null) {
+        if (id == null && failure == null && received.isEmpty()) {
             return;
+        } else if (!mayCommit(received)) {
+            rollBack();
+            throw rolledBack();
         }
         TransactionalState accepted = new TransactionalState();
         accepted.setTxnId(id);
         accepted.setOutcome(Accepted.getInstance());
-        received.forEach(arrival -> arrival.settle(accepted));
+        received.forEach(arrival -> arrival.propose(accepted));
         Parcel discharge = discharge(false);
         JMSException refusal = discharge.failure();
         if (refusal instanceof TransactionRolledBackException) {
             throw refusal;
-        } else if (refusal != null && discharge.isInDoubt()) {
+        } else if (refusal != null && !discharge.isInDoubt()) {
+            doom(refusal);
+            throw rolledBack();
+        }
+        received.forEach(arrival -> arrival.settle(accepted));
+        if (refusal != null) {
             throw Faults.caused(
                     new JMSException("the server did not answer the commit, which took effect whole or not at all"),
                     refusal);
-        } else if (refusal != null) {
-            doom(refusal);
-            throw rolledBack();
         }
     }
 

@@ -24,12 +24,24 @@ final class AmqpValues {
     static @Nullable Object toAmqp(@Nullable Object value) {
         if (value instanceof Map) {
             Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-            ((Map<?, ?>) value).forEach((key, item) -> map.put(key, toAmqp(item)));
+            ((Map<?, ?>) value).forEach((key, item) -> map.put(toAmqp(key), toAmqp(item)));
             return map;
         } else if (value instanceof List) {
             return ((List<?>) value).stream().map(AmqpValues::toAmqp).collect(Collectors.toList());
+        } else if (value instanceof String) {
+            return wellFormed((String) value);
         }
         return value instanceof byte[] ? new Binary((byte[]) value) : value;
+    }
+
+    /** Proton-J would write half of a surrogate pair as bytes that nobody can read. */
+    static String wellFormed(String text) {
+        for (int i = 0; i < text.length(); i++) {
+            if (Character.isSurrogate(text.charAt(i)) && !Character.isSupplementaryCodePoint(text.codePointAt(i++))) {
+                throw new IllegalArgumentException("a text holds half of a surrogate pair, which is no character");
+            }
+        }
+        return text;
     }
 
     static @Nullable Object toJms(@Nullable Object value) {

@@ -3,8 +3,14 @@ package io.quayside.jms.message;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InvalidClassException;
+import java.io.InvalidObjectException;
 import java.io.ObjectInputStream;
 import java.io.ObjectStreamClass;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Deserialises only trusted classes, and within bounds: even plain collections can be nested to take years to hash. */
@@ -14,13 +20,22 @@ final class GuardedInput extends ObjectInputStream {
     /** A hash table is allocated for more than its entries take in the stream. */
     private static final int ARRAY_ITEMS_FOR_A_BYTE = 2;
 
+    /** A collection that is shared counts each time, so this allows for a good deal of sharing. */
+    private static final int ITEMS_FOR_A_BYTE = 16;
+
     private final @Nullable TrustedClasses trusted;
+    private final long maxItems;
+
+    /** For each collection that has been read, how many items hashing it visits. */
+    private final IdentityHashMap<Object, Long> items = new IdentityHashMap<>();
 
     /** @param trusted null for bytes that this process made */
     GuardedInput(byte[] bytes, @Nullable TrustedClasses trusted) throws IOException {
         super(new ByteArrayInputStream(bytes));
         this.trusted = trusted == null || trusted.includesAll() ? null : trusted;
+        this.maxItems = (long) ITEMS_FOR_A_BYTE * bytes.length;
         if (this.trusted != null) {
+            enableResolveObject(true);
             limit("maxdepth=" + MAX_DEPTH + ";maxarray=" + (1024 + (long) ARRAY_ITEMS_FOR_A_BYTE * bytes.length));
         }
     }
@@ -45,6 +60,39 @@ final class GuardedInput extends ObjectInputStream {
             throw new InvalidClassException("a proxy", "only trustedClasses=* allows one");
         }
         return super.resolveProxyClass(interfaces);
+    }
+
+    /** Lists that each hold the last one twice stay shallow in the stream, and double the work with each. */
+    @Override
+    protected Object resolveObject(Object read) throws IOException {
+        if (isContainer(read)) {
+            long count = 1;
+            for (Object item : contents(read)) {
+                if (isContainer(item) && !items.containsKey(item)) {
+                    throw new InvalidObjectException("a collection contains itself");
+                }
+                count += items.getOrDefault(item, 1L);
+            }
+            if (count > maxItems) {
+                throw new InvalidObjectException("its collections repeat one another too often");
+            }
+            items.put(read, count);
+        }
+        return read;
+    }
+
+    private static boolean isContainer(@Nullable Object object) {
+        return (object instanceof Collection || object instanceof Map)
+                && object.getClass().getName().startsWith("java.");
+    }
+
+    private static Collection<?> contents(Object container) {
+        if (container instanceof Collection) {
+            return (Collection<?>) container;
+        }
+        List<Object> both = new ArrayList<>(((Map<?, ?>) container).keySet());
+        both.addAll(((Map<?, ?>) container).values());
+        return both;
     }
 
     /** Java 8 has the same filters under other names. One that the JVM was given holds in place of this. */

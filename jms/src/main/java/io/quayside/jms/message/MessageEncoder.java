@@ -1,6 +1,7 @@
 package io.quayside.jms.message;
 
 import io.quayside.jms.destination.QuaysideDestination;
+import io.quayside.jms.wire.Faults;
 import jakarta.jms.DeliveryMode;
 import jakarta.jms.Destination;
 import jakarta.jms.JMSException;
@@ -49,8 +50,16 @@ public final class MessageEncoder {
 
     /** @param now when it is sent, from which its expiration and delivery time were reckoned */
     public byte[] encode(PlainMessage message, long now) throws JMSException {
+        try {
+            return encodeOrThrow(message, now);
+        } catch (IllegalArgumentException e) {
+            throw Faults.caused(new MessageFormatException("the message cannot be sent: " + e.getMessage()), e);
+        }
+    }
+
+    private byte[] encodeOrThrow(PlainMessage message, long now) throws JMSException {
         Map<String, @Nullable Object> named = new LinkedHashMap<>();
-        message.properties.forEach((name, value) -> named.put(name, AmqpValues.toAmqp(value)));
+        message.properties.forEach((name, value) -> named.put(AmqpValues.wellFormed(name), AmqpValues.toAmqp(value)));
         Map<Symbol, Object> annotations = new LinkedHashMap<>();
         Properties properties = properties(message, annotations);
         named.keySet()
@@ -123,6 +132,13 @@ public final class MessageEncoder {
         if (message.getObjectProperty(Vocabulary.GROUP_SEQUENCE) != null) {
             properties.setGroupSequence(UnsignedInteger.valueOf(message.getIntProperty(Vocabulary.GROUP_SEQUENCE)));
         }
+        Stream.of(
+                        properties.getCorrelationId(),
+                        properties.getSubject(),
+                        properties.getGroupId(),
+                        properties.getTo(),
+                        properties.getReplyTo())
+                .forEach(AmqpValues::toAmqp);
         return properties;
     }
 
@@ -152,7 +168,7 @@ public final class MessageEncoder {
             PlainMessage message, Properties properties, Map<Symbol, Object> annotations) {
         if (message instanceof TextBody) {
             annotations.put(Vocabulary.MESSAGE_TYPE, Vocabulary.TEXT);
-            return new AmqpValue(((TextBody) message).getText());
+            return new AmqpValue(AmqpValues.toAmqp(((TextBody) message).getText()));
         } else if (message instanceof BytesBody) {
             annotations.put(Vocabulary.MESSAGE_TYPE, Vocabulary.BYTES);
             if (properties.getContentType() == null) {

@@ -35,6 +35,13 @@ public final class Arrival {
         return !delivery.getLink().equals(inlet.attached());
     }
 
+    /** An outcome that the server confirms, or else leaves open again. */
+    public void propose(DeliveryState outcome) {
+        if (!isStale()) {
+            delivery.disposition(outcome);
+        }
+    }
+
     public void settle(DeliveryState outcome) {
         if (!isStale()) {
             delivery.disposition(outcome);

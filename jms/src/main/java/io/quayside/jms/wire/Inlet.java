@@ -3,6 +3,7 @@ package io.quayside.jms.wire;
 import jakarta.jms.JMSException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -57,7 +58,7 @@ public final class Inlet extends Leg<Receiver> {
     public @Nullable Arrival poll() {
         Arrival next = buffer.poll();
         taken += next == null ? 0 : 1;
-        int window = (int) Math.min(Math.min(prefetch, taken), MAX_PREFETCHED_BYTES / recentBytes);
+        int window = (int) Math.min(Math.min(prefetch, Math.max(0, taken - 1)), MAX_PREFETCHED_BYTES / recentBytes);
         grant(next == null ? Math.max(1, window) : window);
         return next;
     }
@@ -72,6 +73,15 @@ public final class Inlet extends Leg<Receiver> {
         }
     }
 
+    boolean asksFor(String otherName, Source other) {
+        return source != null
+                && name.equals(otherName)
+                && source.getAddress().equals(other.getAddress())
+                && source.getDurable() == other.getDurable()
+                && Arrays.equals(source.getCapabilities(), other.getCapabilities())
+                && source.getFilter().equals(other.getFilter());
+    }
+
     public boolean isEmpty() {
         return buffer.isEmpty();
     }
@@ -84,14 +94,20 @@ public final class Inlet extends Leg<Receiver> {
 
     /** Returns once the server has sent what it has ready, up to the credit, and no credit is left. */
     public void drain(int moreCredit) throws JMSException {
-        Receiver receiver = attached();
-        if (receiver != null && receiver.getCredit() + moreCredit > 0) {
-            uplink.gather();
-            receiver.drain(moreCredit);
-            if (!uplink.awaitAnswer(signal, () -> !receiver.equals(attached()) || receiver.getCredit() <= 0)) {
-                throw uplink.timedOut("it may have messages");
-            }
+        if (!drain(moreCredit, uplink.url().number(Option.TIMEOUT))) {
+            throw uplink.timedOut("it may have messages");
         }
+    }
+
+    /** The same, but returns false if that takes too long. */
+    public boolean drain(int moreCredit, long millis) {
+        Receiver receiver = attached();
+        if (receiver == null || receiver.getCredit() + moreCredit == 0) {
+            return true;
+        }
+        uplink.gather();
+        receiver.drain(moreCredit);
+        return uplink.awaitAnswer(signal, () -> !receiver.equals(attached()) || receiver.getCredit() <= 0, millis);
     }
 
     /** After messages have been given back: fetches as many, and puts those that have come back ahead of the prefetch. */

@@ -1,6 +1,9 @@
 package io.quayside.jms.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import jakarta.jms.InvalidDestinationException;
+import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -18,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What a receiving link asks for, in the words of the AMQP JMS mapping. */
 public final class Interest {
+    /** A link is attached in one frame, and one that is too large ends the connection. */
+    private static final int MAX_SELECTOR_BYTES = 28_000;
+
     private static final Symbol SHARED = Symbol.valueOf("shared");
     private static final Symbol GLOBAL = Symbol.valueOf("global");
 
@@ -31,7 +37,10 @@ public final class Interest {
         capabilities.add(Symbol.valueOf(capability));
     }
 
-    public Interest selecting(@Nullable String selector) {
+    public Interest selecting(@Nullable String selector) throws JMSException {
+        if (selector != null && selector.getBytes(UTF_8).length > MAX_SELECTOR_BYTES) {
+            throw new InvalidSelectorException("invalid selector: it is longer than " + MAX_SELECTOR_BYTES + " bytes");
+        }
         return selector == null ? this : filter("jms-selector", "apache.org:selector-filter:string", selector);
     }
 
@@ -61,10 +70,18 @@ public final class Interest {
         return this;
     }
 
-    public Inlet open(Uplink uplink, Condition signal) throws JMSException {
+    public boolean resumes(Inlet inlet) {
+        return inlet.isDurable() && inlet.asksFor(name, source());
+    }
+
+    private Source source() {
         source.setCapabilities(capabilities.toArray(new Symbol[0]));
         source.setFilter(filters);
-        Inlet inlet = new Inlet(uplink, signal, name, source, null);
+        return source;
+    }
+
+    public Inlet open(Uplink uplink, Condition signal) throws JMSException {
+        Inlet inlet = new Inlet(uplink, signal, name, source(), null);
         inlet.open();
         return inlet;
     }

@@ -80,6 +80,10 @@ public abstract class Leg<L extends Link> {
         }
     }
 
+    public final void restoreAgain() {
+        comesBack = true;
+    }
+
     public final boolean hasEnded() {
         return ended;
     }

@@ -5,6 +5,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Who a connection says that it is. */
 public final class Login {
+    /** In place of a name: whoever the TLS certificate is for. */
+    public static final String CERTIFIED = "";
+
     final String user;
     final String password;
     final String clientId;

@@ -82,13 +82,15 @@ final class Pipe {
     private void logIn(Login login) throws IOException, JMSException {
         Sasl sasl = transport.sasl();
         sasl.client();
-        byte[] response = ("\0" + login.user + "\0" + login.password).getBytes(UTF_8);
-        sasl.setMechanisms("PLAIN");
+        boolean certified = login.user.equals(Login.CERTIFIED);
+        byte[] response = (certified ? "" : "\0" + login.user + "\0" + login.password).getBytes(UTF_8);
+        sasl.setMechanisms(certified ? "EXTERNAL" : "PLAIN");
         sasl.send(response, 0, response.length);
         transport.bind(connection);
         exchangeUntil(() -> sasl.getOutcome() != Sasl.SaslOutcome.PN_SASL_NONE);
         if (sasl.getOutcome() != Sasl.SaslOutcome.PN_SASL_OK) {
-            throw new JMSSecurityException("the login of user '" + login.user + "' was refused");
+            throw new JMSSecurityException(
+                    "the login " + (certified ? "by certificate" : "of user '" + login.user + "'") + " was refused");
         }
         connection.open();
         session.open();

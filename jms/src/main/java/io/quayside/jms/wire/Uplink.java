@@ -41,6 +41,8 @@ public final class Uplink {
     private @Nullable Pipe pipe;
     private volatile @Nullable JMSException failure;
     private boolean closing;
+    private @Nullable Long lastDeadline;
+    private long pauseMillis;
     private int losses;
     private long lastLinkNumber;
 
@@ -92,8 +94,13 @@ public final class Uplink {
         JMSException end = new JMSException("the connection's thread has failed");
         try {
             for (Pipe current = first; ; ) {
+                long since = System.nanoTime();
                 JMSException cause = current.serve(this::handle);
                 lose();
+                // A server that drops each connection at once is given as much rest as one that takes none.
+                pauseMillis = TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - since) > LONGEST_PAUSE_MILLIS
+                        ? 0
+                        : pauseMillis;
                 current = reconnect(cause);
             }
         } catch (JMSException givenUp) {
@@ -123,7 +130,9 @@ public final class Uplink {
         long allowedMillis = url.number(Option.RECONNECT_TIMEOUT);
         long start = System.nanoTime();
         JMSException last = cause;
-        for (long pause = 0; ; pause = Math.min(LONGEST_PAUSE_MILLIS, Math.max(FIRST_PAUSE_MILLIS, 2 * pause))) {
+        for (Level level = Level.WARNING; ; level = Level.FINE) {
+            long pause = pauseMillis;
+            pauseMillis = Math.min(LONGEST_PAUSE_MILLIS, Math.max(FIRST_PAUSE_MILLIS, 2 * pause));
             boolean isTooLate =
                     allowedMillis >= 0 && TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - start) >= allowedMillis;
             try (Held ignored = hold()) {
@@ -136,7 +145,7 @@ public final class Uplink {
                     throw last;
                 }
             }
-            LOG.log(pause == 0 ? Level.WARNING : Level.FINE, "Reconnecting: {0}", last.getMessage());
+            LOG.log(level, "Reconnecting: {0}", last.getMessage());
             try {
                 return adopt(connect());
             } catch (JMSSecurityException | InvalidClientIDException refusal) {
@@ -231,7 +240,21 @@ public final class Uplink {
 
     /** Waits for the server, as long as the URL allows. An interrupt is kept for later, so that nothing is left half done. */
     public boolean awaitAnswer(Condition signal, BooleanSupplier answered) {
-        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(url.number(Option.TIMEOUT));
+        return awaitAnswer(signal, answered, url.number(Option.TIMEOUT));
+    }
+
+    /** From now on, all waits for the server together take no longer than one may. */
+    public void hurry() {
+        lastDeadline = lastDeadline != null ? lastDeadline : Long.valueOf(deadlineIn(url.number(Option.TIMEOUT)));
+    }
+
+    private long deadlineIn(long millis) {
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(millis);
+        return lastDeadline != null && lastDeadline - deadline < 0 ? lastDeadline : deadline;
+    }
+
+    boolean awaitAnswer(Condition signal, BooleanSupplier answered, long millis) {
+        long deadline = deadlineIn(millis);
         boolean interrupted = false;
         while (!answered.getAsBoolean() && deadline - System.nanoTime() > 0) {
             wakeWriter();

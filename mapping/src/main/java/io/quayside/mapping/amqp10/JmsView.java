@@ -2,13 +2,19 @@ package io.quayside.mapping.amqp10;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.Field;
+import io.quayside.mapping.content.Texts;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.qpid.proton.amqp.Binary;
 import org.apache.qpid.proton.amqp.UnsignedLong;
@@ -19,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class JmsView {
     private static final String ID = "ID:";
     private static final Pattern LOOKS_TYPED = Pattern.compile("ID:AMQP_(STRING|UUID|ULONG|BINARY|NO_PREFIX):");
+
+    /** By their numbers in x-opt-jms-msg-type. */
+    private static final List<String> TYPES = List.of("", "Object", "Map", "Bytes", "Stream", "Text");
 
     private JmsView() {}
 
@@ -37,6 +46,39 @@ public final class JmsView {
         Map<String, Value> view = new HashMap<>(content.headers());
         view.put(Names.APP_ID, content.fields().getOrDefault(Field.APP_ID, new Value.Null()));
         return complete(view, message, Amqp10Writer.properties(content), priority);
+    }
+
+    /** What a JMS consumer makes of a message that is delivered in these parts, but for its body. */
+    public static Map<String, Value> shown(List<byte[]> parts, int failures) {
+        Transferred sections =
+                new Transferred(ByteBufUtil.getBytes(Unpooled.wrappedBuffer(parts.toArray(byte[][]::new))));
+        Map<String, Value> view = new TreeMap<>(of(sections.message(0, Route.toQueue(""))));
+        view.put("JMSXDeliveryCount", Value.of(failures + 1));
+        view.put("JMSReplyTo", AmqpValues.from(sections.properties().getReplyTo()));
+        view.put(Names.EXCHANGE, sections.annotation(Names.EXCHANGE));
+        view.put(Names.ROUTING_KEY, sections.annotation(Names.ROUTING_KEY));
+        view.keySet().removeAll(List.of(Content.GROUP_ID, Content.DEDUPLICATION_ID));
+        view.values().removeIf(Value.Null.class::isInstance);
+        return Map.of("type", Value.of(typeOf(sections) + "Message"), "fields", new Value.Table(view));
+    }
+
+    private static String typeOf(Transferred sections) {
+        if (sections.annotation(Names.JMS_TYPE) instanceof Value.Int stated
+                && stated.value() >= 0
+                && stated.value() < TYPES.size()) {
+            return TYPES.get((int) stated.value());
+        }
+        Encoded.Kind body = sections.body().isEmpty()
+                ? Encoded.Kind.NULL
+                : sections.body().get(0).value().kind();
+        return switch (body) {
+            case NULL -> "";
+            case STRING -> "Text";
+            case MAP -> "Map";
+            case LIST -> "Stream";
+            case OTHER -> "Object";
+            case BINARY -> Texts.isTextType(String.valueOf(sections.properties().getContentType())) ? "Text" : "Bytes";
+        };
     }
 
     private static Map<String, Value> complete(

@@ -4,6 +4,7 @@ import io.quayside.core.message.Value;
 import io.quayside.core.topology.QueueSetting;
 import java.util.Map;
 import java.util.OptionalInt;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +18,9 @@ public record Content(byte[] body, boolean isText, Map<Field, Value> fields, Map
     public static final String DEDUPLICATION_ID = "x-deduplication-id";
 
     public static final String TRACE_HEADER = "x-amzn-trace-id";
+
+    /** The headers of W3C trace context, which no conversion may hide from a consumer. */
+    public static final Set<String> TRACE_CONTEXT = Set.of("traceparent", "tracestate");
 
     public @Nullable String text(Field field) {
         return fields.get(field) instanceof Value.Text text ? text.value() : null;

@@ -4,12 +4,15 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.core.message.Notice;
 import io.quayside.core.topology.TopicSubscription;
+import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.PlainJson;
+import io.quayside.mapping.sqs.Attribute;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsRules;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** The JSON that SNS puts around a message for a subscription that is not raw. */
@@ -44,7 +47,9 @@ public final class Envelope {
                         .putObject(name)
                         .put("Type", attribute.dataType())
                         .set("Value", PlainJson.write(attribute.value())));
+        SortedMap<String, Attribute> outside = new TreeMap<>(published.attributes());
+        outside.keySet().retainAll(Content.TRACE_CONTEXT);
         return new SqsMessage(
-                SqsRules.json(envelope), new TreeMap<>(), published.system().withoutSubject());
+                SqsRules.json(envelope), outside, published.system().withoutSubject());
     }
 }

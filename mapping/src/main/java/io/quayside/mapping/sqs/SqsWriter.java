@@ -50,7 +50,8 @@ public final class SqsWriter {
         String body = writer.body(content.body());
         Map<String, Attribute> typed = takeDataTypes(content.headers());
         SortedMap<String, Value> headers = new TreeMap<>(
-                Comparator.comparing((String name) -> !first.contains(name)).thenComparing(Comparator.naturalOrder()));
+                Comparator.comparing((String name) -> !first.contains(name) && !Content.TRACE_CONTEXT.contains(name))
+                        .thenComparing(Comparator.naturalOrder()));
         headers.putAll(content.headers());
         headers.forEach((name, value) -> writer.header(name, value, typed.get(name)));
         content.fields().forEach((field, value) -> writer.property(field.label(), value, isShown(field, value)));

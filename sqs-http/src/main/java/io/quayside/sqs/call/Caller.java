@@ -1,12 +1,12 @@
 package io.quayside.sqs.call;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.core.Broker;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.policy.Identity;
 import io.quayside.sqs.signature.Hmac;
 import java.net.InetAddress;
@@ -27,6 +27,7 @@ public record Caller(
         Site site,
         Gatekeeper.Signer signer,
         InetAddress from,
+        boolean isSecure,
         String host,
         String path,
         @Nullable String traceHeader,
@@ -34,16 +35,19 @@ public record Caller(
         Function<Vhost, Session> sessions) {
     /** The account of a request that names none. */
     public Account home() {
-        return account(
-                requireNonNull(site.broker.catalog().accounts().get(signer.key().vhost())));
+        return Optional.ofNullable(
+                        site.broker.catalog().accounts().get(signer.key().vhost()))
+                .flatMap(this::account)
+                .orElseThrow(
+                        () -> new AwsFault(AwsError.UNAVAILABLE, "The vhost of this access key has been deleted."));
     }
 
     public Optional<Account> account(String id) {
-        return site.broker.catalog().accountWithId(id).map(this::account);
+        return site.broker.catalog().accountWithId(id).flatMap(this::account);
     }
 
-    private Account account(Catalog.Account known) {
-        return new Account(known.id(), site.broker.vhost(known.vhost()).orElseThrow());
+    private Optional<Account> account(Catalog.Account known) {
+        return site.broker.vhost(known.vhost()).map(vhost -> new Account(known.id(), vhost));
     }
 
     public Identity identity() {
@@ -60,7 +64,9 @@ public record Caller(
 
     public String serverUrl() {
         URI stated = site.options.publicUrl();
-        return stated == null ? "http://" + host : stated.toString().replaceFirst("/$", "");
+        return stated == null
+                ? (isSecure ? "https://" : "http://") + host
+                : stated.toString().replaceFirst("/$", "");
     }
 
     public boolean isStorageEncrypted() {

@@ -100,6 +100,7 @@ public record Gate(Invocation call) {
                 .judge(new Question(
                         caller.identity(),
                         caller.from(),
+                        caller.isSecure(),
                         caller.broker().clock().instant(),
                         PolicyActions.namesOf(service, action),
                         resources,

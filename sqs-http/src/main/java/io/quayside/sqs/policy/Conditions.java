@@ -44,9 +44,9 @@ final class Conditions {
         key("aws:SourceIp", question -> NetUtil.toAddressString(question.from()));
         key("aws:CurrentTime", question -> question.time().toString());
         key("aws:EpochTime", question -> Long.toString(question.time().getEpochSecond()));
-        // The door has no TLS, and every caller is a user.
-        Stream.of("aws:SecureTransport", "aws:PrincipalIsAWSService", "aws:ViaAWSService")
-                .forEach(name -> key(name, question -> "false"));
+        key("aws:SecureTransport", question -> Boolean.toString(question.isSecure()));
+        // Every caller is a user.
+        Stream.of("aws:PrincipalIsAWSService", "aws:ViaAWSService").forEach(name -> key(name, question -> "false"));
         // The first three are only ever there when one AWS service calls another.
         Stream.of("aws:sourcearn", "aws:sourceaccount", "aws:sourceowner", "sns:protocol", "sns:endpoint")
                 .forEach(name -> KEYS.put(

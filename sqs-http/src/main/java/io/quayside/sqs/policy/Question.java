@@ -15,6 +15,7 @@ import java.util.Map;
 public record Question(
         Identity caller,
         InetAddress from,
+        boolean isSecure,
         Instant time,
         List<String> actions,
         List<String> resources,

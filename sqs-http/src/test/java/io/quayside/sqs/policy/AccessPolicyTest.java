@@ -18,6 +18,7 @@ class AccessPolicyTest {
     private static final Question BATCH_FROM_TILL = new Question(
             new Identity("111122223333", "till"),
             InetAddress.getLoopbackAddress(),
+            false,
             Instant.parse("2026-06-01T00:00:00Z"),
             PolicyActions.namesOf(Service.SQS, "SendMessageBatch"),
             List.of("arn:aws:sqs::000000000000:orders"),

@@ -1,0 +1,45 @@
+package io.quayside.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Serves the console, which is a page and its scripts, from the jar. */
+final class ConsoleFiles {
+    private static final Map<String, String> TYPES = Map.of(
+            "html",
+            "text/html; charset=utf-8",
+            "js",
+            "text/javascript; charset=utf-8",
+            "css",
+            "text/css; charset=utf-8",
+            "svg",
+            "image/svg+xml");
+    private static final Pattern NAME = Pattern.compile("[a-z-]+\\.(html|js|css|svg)");
+
+    private ConsoleFiles() {}
+
+    static void addTo(Routes routes) {
+        routes.add("GET /", Role.ANYONE, call -> file("index.html"));
+        routes.add("GET /console/:file", Role.ANYONE, call -> file(call.path("file")));
+    }
+
+    private static Answer file(String name) throws IOException {
+        Matcher parts = NAME.matcher(name);
+        try (InputStream in = parts.matches() ? ConsoleFiles.class.getResourceAsStream("console/" + name) : null) {
+            if (in == null) {
+                throw Fault.notFound("the console has no such file");
+            }
+            byte[] content = in.readAllBytes();
+            return Answer.of(requireNonNull(TYPES.get(parts.group(1))), out -> out.write(content));
+        }
+    }
+}

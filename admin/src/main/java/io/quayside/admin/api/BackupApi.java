@@ -1,0 +1,38 @@
+package io.quayside.admin.api;
+
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.Backup;
+import io.quayside.core.Broker;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.zip.Deflater;
+import java.util.zip.ZipEntry;
+import java.util.zip.ZipOutputStream;
+
+/** A data directory as it was at one moment, in a ZIP file. The server goes on meanwhile. */
+record BackupApi(Broker broker) {
+    void addTo(Routes routes) {
+        routes.add("GET /api/backup", Role.ADMINISTRATOR, call -> backup());
+    }
+
+    private Answer backup() throws IOException {
+        Backup backup = broker.backup();
+        return Answer.of("application/zip", out -> write(backup, out))
+                .with("Content-Disposition", "attachment; filename=quayside-backup.zip")
+                .with("X-Backup-Bytes", Long.toString(backup.bytes()));
+    }
+
+    /** Not compressed, which would take a core from the server. */
+    private static void write(Backup backup, OutputStream out) throws IOException {
+        try (backup;
+                ZipOutputStream zip = new ZipOutputStream(out)) {
+            zip.setLevel(Deflater.NO_COMPRESSION);
+            for (String name : backup.names()) {
+                zip.putNextEntry(new ZipEntry(name));
+                backup.copy(name, zip);
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+package io.quayside.admin.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.definitions.DefinitionsExport;
+import io.quayside.admin.definitions.Fields;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.Topology;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Bindings, among them the default exchange's to every queue, and SNS's subscriptions. */
+record BindingsApi(Reach reach) {
+    private static final String BETWEEN = " /api/bindings/:vhost/e/:source/:kind/:destination";
+
+    void addTo(Routes routes) {
+        routes.add("GET /api/bindings", Role.MANAGEMENT, call -> list(call, binding -> true));
+        routes.add("GET /api/bindings/:vhost", Role.MANAGEMENT, call -> list(call, binding -> true));
+        routes.add(
+                "GET /api/queues/:vhost/:name/bindings",
+                Role.MANAGEMENT,
+                call -> list(call, to(Resource.queue(call.path("name")))));
+        routes.add(
+                "GET /api/exchanges/:vhost/:name/bindings/source",
+                Role.MANAGEMENT,
+                call -> list(call, from(call.path("name"))));
+        routes.add(
+                "GET /api/exchanges/:vhost/:name/bindings/destination",
+                Role.MANAGEMENT,
+                call -> list(call, to(Resource.exchange(call.path("name")))));
+        routes.add("GET" + BETWEEN, Role.MANAGEMENT, call -> list(call, between(call)));
+        routes.add("POST" + BETWEEN, Role.MANAGEMENT, this::bind);
+        routes.add(
+                "GET" + BETWEEN + "/:key",
+                Role.MANAGEMENT,
+                call -> Lists.one(call, json(call.path("vhost"), existing(call))));
+        routes.add("DELETE" + BETWEEN + "/:key", Role.MANAGEMENT, this::unbind);
+        routes.add("GET /api/subscriptions/:vhost", Role.MANAGEMENT, this::subscriptions);
+    }
+
+    private static Predicate<Binding> from(String exchange) {
+        return binding -> binding.exchange().equals(Reach.exchange(exchange));
+    }
+
+    private static Predicate<Binding> to(Resource destination) {
+        return binding -> binding.destination().equals(destination);
+    }
+
+    private static Predicate<Binding> between(Call call) {
+        return from(call.path("source")).and(to(destination(call)));
+    }
+
+    private static Resource destination(Call call) {
+        return switch (call.path("kind")) {
+            case "q" -> Resource.queue(call.path("destination"));
+            case "e" -> Resource.exchange(call.path("destination"));
+            default -> throw Fault.notFound("a destination is of the kind q or e");
+        };
+    }
+
+    private static Stream<Binding> bindings(Vhost vhost) throws IOException {
+        Topology topology = vhost.administer(new Request.Export(true));
+        return Stream.concat(
+                topology.queues().stream().map(queue -> Binding.toQueue("", queue.name(), queue.name(), Map.of())),
+                topology.bindings().stream());
+    }
+
+    private Answer list(Call call, Predicate<Binding> which) throws IOException {
+        List<Map.Entry<String, Binding>> all = new ArrayList<>();
+        for (Vhost vhost : reach.vhosts(call)) {
+            bindings(vhost).filter(which).forEach(binding -> all.add(Map.entry(vhost.name(), binding)));
+        }
+        return Lists.of(
+                call,
+                all,
+                each -> each.getValue().exchange() + " "
+                        + each.getValue().destination().name(),
+                each -> json(each.getKey(), each.getValue()));
+    }
+
+    private Answer subscriptions(Call call) throws IOException {
+        Vhost vhost = reach.vhost(call);
+        return Lists.of(
+                call,
+                vhost.administer(new Request.Export(true)).subscriptions(),
+                each -> each.exchange() + " " + each.queue(),
+                each -> DefinitionsExport.subscription(vhost.name(), each));
+    }
+
+    private Binding existing(Call call) throws IOException {
+        String key = call.path("key");
+        return bindings(reach.vhost(call))
+                .filter(between(call))
+                .filter(binding -> propertiesKey(binding).equals(key)
+                        || (binding.arguments().isEmpty() && binding.key().equals(key)))
+                .min(Comparator.comparing(binding -> !propertiesKey(binding).equals(key)))
+                .orElseThrow(() -> Fault.notFound("no such binding"));
+    }
+
+    private Answer bind(Call call) throws IOException {
+        Fields body = Fields.ofRequest(call.body());
+        Binding binding = new Binding(
+                Reach.exchange(call.path("source")),
+                destination(call),
+                body.key("routing_key"),
+                body.table("arguments"));
+        reach.ask(call, new Request.Bind(binding));
+        return Answer.CREATED.with(
+                "Location", encoded(binding.destination().name()) + "/" + encoded(propertiesKey(binding)));
+    }
+
+    private Answer unbind(Call call) throws IOException {
+        reach.ask(call, new Request.Unbind(existing(call)));
+        return Answer.DONE;
+    }
+
+    private static ObjectNode json(String vhost, Binding binding) {
+        return DefinitionsExport.binding(vhost, binding).put("properties_key", propertiesKey(binding));
+    }
+
+    /** Tells a binding from the others between the same two ends. */
+    private static String propertiesKey(Binding binding) {
+        if (binding.arguments().isEmpty()) {
+            return binding.key().isEmpty() ? "~" : encoded(binding.key());
+        }
+        return encoded(binding.key()) + "~" + binding.id();
+    }
+
+    private static String encoded(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("*", "%2A");
+    }
+}

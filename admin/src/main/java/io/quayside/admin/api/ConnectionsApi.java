@@ -1,0 +1,198 @@
+package io.quayside.admin.api;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.access.User;
+import io.quayside.core.message.Value;
+import io.quayside.core.report.ChannelMode;
+import io.quayside.core.report.ConnectionReport;
+import io.quayside.core.report.Visitor;
+import io.quayside.core.request.Request;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Connections of every door, with their channels and consumers. Without the monitoring tag, a user sees only their own. */
+record ConnectionsApi(Reach reach) {
+    void addTo(Routes routes) {
+        for (String list :
+                List.of("/api/connections", "/api/vhosts/:vhost/connections", "/api/connections/username/:user")) {
+            routes.add(
+                    "GET " + list,
+                    Role.MANAGEMENT,
+                    call -> Lists.of(call, visible(call), each -> each.visitor().name(), ConnectionsApi::json));
+        }
+        for (String list : List.of("/api/channels", "/api/vhosts/:vhost/channels")) {
+            routes.add("GET " + list, Role.MANAGEMENT, call -> Lists.of(call, channels(visible(call))));
+        }
+        routes.add(
+                "GET /api/connections/:name",
+                Role.MANAGEMENT,
+                call -> Lists.one(call, json(named(call).get(0))));
+        routes.add(
+                "GET /api/connections/:name/channels", Role.MANAGEMENT, call -> Lists.of(call, channels(named(call))));
+        routes.add("DELETE /api/connections/:name", Role.MANAGEMENT, call -> close(call, named(call)));
+        routes.add("DELETE /api/connections/username/:user", Role.MANAGEMENT, call -> close(call, visible(call)));
+        routes.add("GET /api/channels/:name", Role.MANAGEMENT, this::channel);
+        for (String list : List.of("/api/consumers", "/api/consumers/:vhost")) {
+            routes.add(
+                    "GET " + list,
+                    Role.MANAGEMENT,
+                    call -> Lists.of(
+                            call,
+                            consumers(reach.gather(reach.vhosts(call), new Request.ReportConnections()), any -> true)));
+        }
+    }
+
+    private List<ConnectionReport> visible(Call call) throws IOException {
+        User user = call.user();
+        List<Vhost> vhosts = call.path().containsKey("vhost")
+                ? List.of(reach.existing(call.path("vhost")))
+                : reach.broker().vhosts();
+        return reach.gather(vhosts, new Request.ReportConnections()).stream()
+                .filter(each -> user.isMonitor() || each.user().equals(user.name()))
+                .filter(each -> each.user().equals(call.path().getOrDefault("user", each.user())))
+                .toList();
+    }
+
+    /** One HTTP connection may be several users', and in several vhosts. */
+    private List<ConnectionReport> named(Call call) throws IOException {
+        List<ConnectionReport> found = visible(call).stream()
+                .filter(each -> each.visitor().name().equals(call.path("name")))
+                .toList();
+        if (found.isEmpty()) {
+            throw Fault.notFound("no such connection");
+        }
+        return found;
+    }
+
+    private Answer close(Call call, List<ConnectionReport> connections) throws IOException {
+        if (connections.stream()
+                .anyMatch(each -> !each.user().equals(call.user().name()))) {
+            Role.ADMINISTRATOR.require(call.user());
+        }
+        String reason = call.request().headers().get("X-Reason", "Closed via management plugin");
+        boolean byUser = call.path().containsKey("user");
+        for (String vhost :
+                connections.stream().map(ConnectionReport::vhost).distinct().toList()) {
+            reach.existing(vhost).administer(new Request.Dismiss(byUser, call.path(byUser ? "user" : "name"), reason));
+        }
+        return Answer.DONE;
+    }
+
+    private Answer channel(Call call) throws IOException {
+        for (ConnectionReport connection : visible(call)) {
+            for (ConnectionReport.Channel channel : connection.channels()) {
+                int number = channel.mode().number();
+                if (channelName(connection, number).equals(call.path("name"))) {
+                    ObjectNode json = json(connection, channel);
+                    consumers(List.of(connection), consumer -> consumer.channel() == number)
+                            .forEach(json.putArray("consumer_details")::add);
+                    return Lists.one(call, json);
+                }
+            }
+        }
+        throw Fault.notFound("no such channel");
+    }
+
+    private static ObjectNode json(ConnectionReport connection) {
+        Visitor visitor = connection.visitor();
+        ObjectNode json = Shapes.connection(visitor)
+                .put("vhost", connection.vhost())
+                .put("user", connection.user())
+                .put("node", Host.NODE)
+                .put("type", "network")
+                .put("state", "running")
+                .put("protocol", visitor.protocol().label())
+                .put("host", visitor.local().host())
+                .put("port", visitor.local().port())
+                .put("ssl", !visitor.tlsVersion().isEmpty())
+                .put(
+                        "ssl_protocol",
+                        visitor.tlsVersion().isEmpty()
+                                ? null
+                                : visitor.tlsVersion().toLowerCase(Locale.ROOT))
+                .put("connected_at", visitor.connectedAt())
+                .put("channels", connection.channels().size())
+                .put("consumers", connection.consumers().size());
+        json.set("client_properties", Shapes.table(visitor.properties()));
+        Optional.ofNullable(visitor.properties().get("connection_name"))
+                .ifPresent(name -> json.put("user_provided_name", name.show()));
+        if (!connection.clientId().isEmpty()) {
+            json.put("container_id", connection.clientId());
+        }
+        return json.setAll((ObjectNode) Shapes.table(visitor.terms()));
+    }
+
+    private static Stream<ObjectNode> channels(List<ConnectionReport> connections) {
+        return connections.stream()
+                .flatMap(connection -> connection.channels().stream().map(channel -> json(connection, channel)));
+    }
+
+    private static ObjectNode json(ConnectionReport connection, ConnectionReport.Channel channel) {
+        ChannelMode mode = channel.mode();
+        ObjectNode json = Answer.object()
+                .put("name", channelName(connection, mode.number()))
+                .put("number", mode.number())
+                .put("vhost", connection.vhost())
+                .put("user", connection.user())
+                .put("node", Host.NODE)
+                .put("state", "running")
+                .put("confirm", mode.confirms())
+                .put("transactional", mode.transactional())
+                .put("prefetch_count", mode.prefetch())
+                .put("global_prefetch_count", channel.sharedPrefetch())
+                .put("consumer_count", channel.consumers())
+                .put("messages_unacknowledged", channel.leases())
+                .put("messages_uncommitted", channel.staged());
+        json.set("connection_details", Shapes.connection(connection.visitor()));
+        return json.set("message_stats", Shapes.statsOfClients(channel.flows()));
+    }
+
+    static Stream<ObjectNode> consumers(
+            List<ConnectionReport> connections, Predicate<ConnectionReport.Consumer> which) {
+        return connections.stream()
+                .flatMap(connection ->
+                        connection.consumers().stream().filter(which).map(consumer -> json(connection, consumer)));
+    }
+
+    private static ObjectNode json(ConnectionReport connection, ConnectionReport.Consumer consumer) {
+        ObjectNode json = Answer.object()
+                .put("consumer_tag", consumer.tag())
+                .put("protocol", connection.visitor().protocol().label())
+                .put("ack_required", consumer.acknowledges())
+                .put("exclusive", consumer.exclusive())
+                .put("active", consumer.active())
+                .put(
+                        "activity_status",
+                        !consumer.active() ? "waiting" : consumer.singleActive() ? "single_active" : "up")
+                .put("prefetch_count", consumer.prefetch())
+                .put("selector", consumer.selector());
+        json.set(
+                "arguments",
+                Shapes.table(
+                        consumer.priority() == 0 ? Map.of() : Map.of("x-priority", Value.of(consumer.priority()))));
+        json.putObject("queue").put("name", consumer.queue()).put("vhost", connection.vhost());
+        return json.set(
+                "channel_details",
+                Shapes.connection(connection.visitor())
+                        .put("name", channelName(connection, consumer.channel()))
+                        .put("connection_name", connection.visitor().name())
+                        .put("number", consumer.channel())
+                        .put("node", Host.NODE)
+                        .put("user", connection.user()));
+    }
+
+    private static String channelName(ConnectionReport connection, int number) {
+        return connection.visitor().name() + " (" + number + ")";
+    }
+}

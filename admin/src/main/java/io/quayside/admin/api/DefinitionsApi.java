@@ -1,0 +1,54 @@
+package io.quayside.admin.api;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.quayside.admin.definitions.DefinitionsExport;
+import io.quayside.admin.definitions.DefinitionsJson;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Topology;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+record DefinitionsApi(Reach reach, Host host) {
+    void addTo(Routes routes) {
+        for (String path : List.of(" /api/definitions", " /api/definitions/:vhost")) {
+            routes.add("GET" + path, Role.ADMINISTRATOR, this::export);
+            routes.add("POST" + path, Role.ADMINISTRATOR, this::load);
+        }
+    }
+
+    private Answer export(Call call) throws IOException {
+        Map<String, Topology> topologies = new LinkedHashMap<>();
+        for (Vhost vhost : reach.vhosts(call)) {
+            topologies.put(vhost.name(), vhost.administer(new Request.Export(false)));
+        }
+        Map<String, Object> export = new LinkedHashMap<>();
+        export.put("rabbit_version", Host.RABBITMQ_VERSION);
+        export.put("rabbitmq_version", Host.RABBITMQ_VERSION);
+        export.put("product_name", "Quayside");
+        export.put("product_version", host.version());
+        export.putAll(
+                call.path().containsKey("vhost")
+                        ? DefinitionsExport.ofOneVhost(topologies)
+                        : DefinitionsExport.ofServer(reach.broker().catalog(), topologies));
+        return Answer.json(export);
+    }
+
+    private Answer load(Call call) throws IOException {
+        if (!"application/json".equalsIgnoreCase(String.valueOf(HttpUtil.getMimeType(call.request())))) {
+            throw new Fault(
+                    HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE, "bad_request", "Content-Type must be application/json");
+        }
+        String into = call.path().containsKey("vhost") ? reach.vhost(call).name() : null;
+        List<String> leftOut = new DefinitionsJson(call.body(), into, host.profileCheck()).loadInto(reach.broker());
+        return leftOut.isEmpty() ? Answer.DONE : Answer.json(Map.of("not_carried_over", leftOut));
+    }
+}

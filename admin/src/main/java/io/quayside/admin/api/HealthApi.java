@@ -1,0 +1,134 @@
+package io.quayside.admin.api;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.access.Principal;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.request.Alarm;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.Visit;
+import io.quayside.mapping.amqp091.BasicProperties;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.Period;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** Checks that answer 200 or 503. Those for an orchestrator need no login, and say no more than that. */
+record HealthApi(Reach reach, Host host) {
+    private static final String CHECKS = "GET /api/health/checks/";
+    private static final Map<String, String> PROTOCOLS =
+            Map.of("amqp091", "amqp", "amqp10", "amqp", "amqps", "amqp/ssl", "sns", "sqs");
+
+    void addTo(Routes routes) {
+        routes.add(
+                "GET /health/live",
+                Role.ANYONE,
+                call -> verdict(stuck().map(vhost -> "a vhost has stopped answering")));
+        routes.add(
+                "GET /health/ready", Role.ANYONE, call -> verdict(notReady().map(why -> "the server is not serving")));
+        for (String name : List.of("ready-to-serve-clients", "is-in-service", "virtual-hosts")) {
+            routes.add(CHECKS + name, Role.MANAGEMENT, call -> verdict(notReady()));
+        }
+        routes.add("GET /api/healthchecks/node", Role.MANAGEMENT, call -> verdict(notReady()));
+        routes.add(CHECKS + "alarms", Role.MANAGEMENT, call -> verdict(alarm()));
+        routes.add(CHECKS + "local-alarms", Role.MANAGEMENT, call -> verdict(alarm()));
+        routes.add(
+                CHECKS + "port-listener/:port",
+                Role.MANAGEMENT,
+                call -> listens(
+                        port -> Integer.toString(port.address().getPort()).equals(call.path("port"))));
+        routes.add(
+                CHECKS + "protocol-listener/:name",
+                Role.MANAGEMENT,
+                call -> listens(port -> port.protocol().equals(protocol(call.path("name")))));
+        routes.add(CHECKS + "certificate-expiration/:count/:unit", Role.MANAGEMENT, this::certificate);
+        routes.add("GET /api/aliveness-test/:vhost", Role.MANAGEMENT, this::aliveness);
+    }
+
+    private Optional<Vhost> stuck() {
+        return reach.broker().isClosing()
+                ? Optional.empty()
+                : reach.broker().vhosts().stream()
+                        .filter(vhost -> !vhost.isResponsive())
+                        .findFirst();
+    }
+
+    /** An alarm is no reason: only consumers can end it, so they must still be sent here. */
+    private Optional<String> notReady() {
+        return reach.broker().isClosing()
+                ? Optional.of("the server is shutting down")
+                : stuck().map(vhost -> "vhost '" + vhost.name() + "' has stopped answering");
+    }
+
+    private Optional<String> alarm() {
+        return reach.broker().vhosts().stream()
+                .flatMap(vhost -> Stream.ofNullable(vhost.alarm()))
+                .findFirst()
+                .map(Alarm::text);
+    }
+
+    private static String protocol(String asked) {
+        String name = asked.toLowerCase(Locale.ROOT);
+        return PROTOCOLS.getOrDefault(name.replaceAll("[-.]", ""), name);
+    }
+
+    private Answer listens(Predicate<Host.Port> wanted) {
+        return verdict(
+                host.ports().get().stream().anyMatch(wanted) ? Optional.empty() : Optional.of("No active listener"));
+    }
+
+    private Answer certificate(Call call) {
+        if (!call.path("count").matches("\\d{1,4}")
+                || !List.of("days", "weeks", "months", "years").contains(call.path("unit"))) {
+            throw Fault.badRequest("the time must be a number of days, weeks, months or years");
+        }
+        Period within =
+                Period.parse("P" + call.path("count") + call.path("unit").charAt(0));
+        Instant limit = reach.broker()
+                .clock()
+                .instant()
+                .atOffset(ZoneOffset.UTC)
+                .plus(within)
+                .toInstant();
+        return verdict(host.certificateExpiry()
+                .get()
+                .filter(end -> end.isBefore(limit))
+                .map(end -> "the certificate expires at " + end));
+    }
+
+    /** A message goes through a queue that ends with the call. */
+    private Answer aliveness(Call call) throws IOException {
+        String queue = Resource.FRESH + UUID.randomUUID();
+        try (Visit visit = reach.vhost(call).visit(Principal.SERVER)) {
+            visit.ask(new Request.MakeTemporary(Resource.queue(queue)));
+            Message probe = BasicProperties.head(Map.of())
+                    .message(reach.broker().clock().millis(), Route.toQueue(queue), new byte[0]);
+            visit.ask(new Request.Publish(probe, 0));
+            return verdict(
+                    visit.ask(new Request.Get(queue, true)).deliveries().isEmpty()
+                            ? Optional.of("the message did not arrive")
+                            : Optional.empty());
+        }
+    }
+
+    private static Answer verdict(Optional<String> failure) {
+        return failure.map(reason -> Answer.json(
+                        HttpResponseStatus.SERVICE_UNAVAILABLE,
+                        Answer.object().put("status", "failed").put("reason", reason)))
+                .orElseGet(() -> Answer.json(Answer.object().put("status", "ok")));
+    }
+}

@@ -1,0 +1,33 @@
+package io.quayside.admin.api;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.topology.Profile;
+import io.quayside.core.topology.Resource;
+import java.net.InetSocketAddress;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+
+/**
+ * What the API is told of the server around the core.
+ *
+ * @param certificateExpiry when the TLS certificate ends, if there is one
+ * @param profileCheck why the SQS door could not work with a profile, if it could not
+ */
+public record Host(
+        String version,
+        Instant startedAt,
+        Supplier<List<Port>> ports,
+        Supplier<Optional<Instant>> certificateExpiry,
+        BiFunction<Resource, Profile, Optional<String>> profileCheck) {
+    /** Clients choose their behaviour by this. */
+    static final String RABBITMQ_VERSION = "4.1.0";
+
+    static final String NODE = "quayside@" + requireNonNullElse(System.getenv("HOSTNAME"), "localhost");
+
+    /** @param protocol as RabbitMQ names it, such as {@code amqp/ssl} */
+    public record Port(String protocol, InetSocketAddress address) {}
+}

@@ -1,0 +1,29 @@
+package io.quayside.admin.api;
+
+import io.quayside.admin.http.Logins;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.Broker;
+
+public final class ManagementApi {
+    private ManagementApi() {}
+
+    public static void addTo(Routes routes, Broker broker, Host host, Logins logins) {
+        Reach reach = new Reach(broker);
+        new ServerApi(reach, host, logins).addTo(routes);
+        new HealthApi(reach, host).addTo(routes);
+        new VhostsApi(reach).addTo(routes);
+        new UsersApi(broker).addTo(routes);
+        new PermissionsApi(reach).addTo(routes);
+        new ConnectionsApi(reach).addTo(routes);
+        new ExchangesApi(reach).addTo(routes);
+        new QueuesApi(reach).addTo(routes);
+        new BindingsApi(reach).addTo(routes);
+        new PublishingApi(reach).addTo(routes);
+        new MessagesApi(reach).addTo(routes);
+        new RedriveApi(reach).addTo(routes);
+        new MapApi(reach).addTo(routes);
+        new PoliciesApi(reach).addTo(routes);
+        new DefinitionsApi(reach, host).addTo(routes);
+        new BackupApi(broker).addTo(routes);
+    }
+}

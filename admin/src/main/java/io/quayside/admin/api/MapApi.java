@@ -1,0 +1,152 @@
+package io.quayside.admin.api;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.report.Event;
+import io.quayside.core.report.ExchangeReport;
+import io.quayside.core.report.QueueReport;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueRules;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.Topology;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** As much of a vhost's routing as can be drawn: the ways whose ends have a given text in their names, the busiest first. */
+record MapApi(Reach reach) {
+    private record Edge(Resource from, Resource to, String way, String label) {}
+
+    void addTo(Routes routes) {
+        routes.add("GET /api/map/:vhost", Role.MANAGEMENT, this::map);
+    }
+
+    private Answer map(Call call) throws IOException {
+        Vhost vhost = reach.vhost(call);
+        Map<Resource, QueueReport> queues = vhost.administer(new Request.ReportQueues(null, false)).stream()
+                .collect(Collectors.toMap(queue -> queue.definition().resource(), queue -> queue));
+        Map<Resource, ExchangeReport> exchanges = vhost.administer(new Request.ReportExchanges(null)).stream()
+                .collect(Collectors.toMap(exchange -> exchange.definition().resource(), exchange -> exchange));
+        List<Edge> edges = edges(vhost.administer(new Request.Export(true)), queues.values(), exchanges.values())
+                .filter(edge -> Stream.of(edge.from(), edge.to())
+                        .allMatch(end -> queues.containsKey(end) || exchanges.containsKey(end)))
+                .toList();
+        String text = call.query("name").orElse("").toLowerCase(Locale.ROOT);
+        Predicate<Resource> isSought =
+                resource -> resource.name().toLowerCase(Locale.ROOT).contains(text);
+        Set<Resource> found = Stream.concat(
+                        queues.keySet().stream().filter(isSought),
+                        edges.stream()
+                                .filter(edge -> isSought.test(edge.from()) || isSought.test(edge.to()))
+                                .flatMap(edge -> Stream.of(edge.from(), edge.to())))
+                .collect(Collectors.toSet());
+        int limit = call.number("limit", 40, 1, 500);
+        Set<Resource> shown = found.stream()
+                .filter(Resource::isQueue)
+                .sorted(Comparator.comparingLong((Resource queue) -> -activity(requireNonNull(queues.get(queue))))
+                        .thenComparing(Resource::name))
+                .limit(limit)
+                .collect(Collectors.toCollection(LinkedHashSet::new));
+        addExchangesAround(shown, edges, found, 2 * limit);
+        return Answer.json(Map.of(
+                "left_out",
+                        found.stream()
+                                .filter(resource -> !shown.contains(resource))
+                                .count(),
+                "queues",
+                        shown.stream()
+                                .filter(Resource::isQueue)
+                                .map(queue -> QueuesApi.json(requireNonNull(queues.get(queue))))
+                                .toList(),
+                "exchanges",
+                        shown.stream()
+                                .filter(exchanges::containsKey)
+                                .map(exchange -> ExchangesApi.json(requireNonNull(exchanges.get(exchange))))
+                                .toList(),
+                "edges",
+                        edges.stream()
+                                .filter(edge -> shown.contains(edge.from()) && shown.contains(edge.to()))
+                                .limit(10L * limit)
+                                .map(MapApi::json)
+                                .toList()));
+    }
+
+    private static long activity(QueueReport queue) {
+        return Long.signum(queue.flows().total(List.of(Event.PUBLISH)))
+                + Long.signum(queue.ready())
+                + Integer.signum(queue.consumers());
+    }
+
+    private static void addExchangesAround(Set<Resource> shown, List<Edge> edges, Set<Resource> found, int limit) {
+        for (int before = -1; shown.size() > before; ) {
+            before = shown.size();
+            for (Edge edge : edges) {
+                if (shown.contains(edge.from()) || shown.contains(edge.to())) {
+                    Stream.of(edge.from(), edge.to())
+                            .filter(end -> !end.isQueue() && found.contains(end) && shown.size() < limit)
+                            .forEach(shown::add);
+                }
+            }
+        }
+    }
+
+    private static Stream<Edge> edges(
+            Topology topology, Collection<QueueReport> queues, Collection<ExchangeReport> exchanges) {
+        return Stream.of(
+                        topology.bindings().stream()
+                                .map(binding -> new Edge(
+                                        binding.source(),
+                                        binding.destination(),
+                                        binding.takesAll() ? "jms" : "binding",
+                                        binding.takesAll() ? "" : binding.key())),
+                        topology.subscriptions().stream()
+                                .map(each -> new Edge(
+                                        Resource.exchange(each.exchange()),
+                                        each.destination(),
+                                        "sns",
+                                        each.filterPolicy())),
+                        exchanges.stream()
+                                .flatMap(exchange -> Stream.ofNullable(exchange.alternate())
+                                        .map(other -> new Edge(
+                                                exchange.definition().resource(),
+                                                Resource.exchange(other),
+                                                "alternate",
+                                                ""))),
+                        queues.stream()
+                                .flatMap(queue -> deadLetterTargets(queue.rules())
+                                        .map(target ->
+                                                new Edge(queue.definition().resource(), target, "dead-letter", ""))))
+                .flatMap(edges -> edges);
+    }
+
+    private static Stream<Resource> deadLetterTargets(QueueRules rules) {
+        Stream<Resource> byExchange = "".equals(rules.deadLetterExchange())
+                ? Stream.ofNullable(rules.deadLetterKey()).map(Resource::queue)
+                : Stream.ofNullable(rules.deadLetterExchange()).map(Resource::exchange);
+        return Stream.concat(byExchange, Stream.ofNullable(rules.redriveQueue()).map(Resource::queue));
+    }
+
+    private static ObjectNode json(Edge edge) {
+        return Answer.object()
+                .put("source", edge.from().name())
+                .put("source_type", edge.from().isQueue() ? "queue" : "exchange")
+                .put("destination", edge.to().name())
+                .put("destination_type", edge.to().isQueue() ? "queue" : "exchange")
+                .put("way", edge.way())
+                .put("label", edge.label());
+    }
+}

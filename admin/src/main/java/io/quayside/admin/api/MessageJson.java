@@ -1,0 +1,85 @@
+package io.quayside.admin.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.http.Answer;
+import io.quayside.core.message.Message;
+import io.quayside.core.report.Protocol;
+import io.quayside.core.request.Delivery;
+import io.quayside.mapping.Mapping;
+import io.quayside.mapping.amqp091.BasicHead;
+import io.quayside.mapping.amqp091.BasicProperties;
+import io.quayside.mapping.amqp10.JmsView;
+import io.quayside.mapping.content.PlainJson;
+import io.quayside.mapping.content.Texts;
+import io.quayside.mapping.sqs.SqsMessage;
+import java.nio.ByteBuffer;
+import java.nio.CharBuffer;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.Optional;
+
+/**
+ * A message as RabbitMQ's API shows one, and as each door would.
+ *
+ * @param maxBytes where a body is cut off
+ */
+record MessageJson(boolean alwaysBase64, long maxBytes) {
+    /** About what a message's JSON takes in memory, beside its body. */
+    static final int OVERHEAD_BYTES = 2048;
+
+    ObjectNode of(Delivery delivery) {
+        Message message = delivery.message();
+        Mapping.Basic basic = Mapping.toAmqp091(delivery, Integer.MAX_VALUE);
+        ObjectNode json = Answer.object()
+                .put("id", message.uuid().toString())
+                .put("arrived_at", message.arrivedAt())
+                .put("protocol", Protocol.of(message.format()).label())
+                .put("exchange", message.route().exchange())
+                .put("routing_key", message.route().key())
+                .put("redelivered", delivery.isRedelivered())
+                .put("failures", delivery.failures())
+                .put("payload_bytes", basic.body().length);
+        json.set(
+                "properties",
+                Shapes.table(
+                        BasicProperties.of(new BasicHead(basic.head()).content(basic.body()), message.persistent())));
+        Optional<String> text = alwaysBase64 ? Optional.empty() : Texts.decode(basic.body(), UTF_8);
+        return json.put("payload_encoding", text.isPresent() ? "string" : "base64")
+                .put(
+                        "payload",
+                        text.map(this::cut)
+                                .orElseGet(() -> Base64.getEncoder().encodeToString(Arrays.copyOf(basic.body(), (int)
+                                        Math.min(maxBytes, basic.body().length)))));
+    }
+
+    ObjectNode atEveryDoor(Delivery delivery, boolean untypedAsText) {
+        ObjectNode json = of(delivery);
+        json.set("jms", Shapes.table(JmsView.shown(Mapping.toAmqp10(delivery, untypedAsText), delivery.failures())));
+        SqsMessage sqs = Mapping.toSqs(delivery, name -> true);
+        ObjectNode shown = json.putObject("sqs")
+                .put("MessageId", delivery.message().uuid().toString())
+                .put("Body", cut(sqs.body()));
+        Optional.ofNullable(sqs.system().groupId()).ifPresent(group -> shown.put("MessageGroupId", group));
+        ObjectNode attributes = shown.putObject("MessageAttributes");
+        sqs.attributes()
+                .forEach((name, attribute) -> attributes
+                        .putObject(name)
+                        .put("DataType", attribute.dataType())
+                        .set(
+                                attribute.text() == null ? "BinaryValue" : "StringValue",
+                                PlainJson.write(attribute.value())));
+        return json;
+    }
+
+    /** At the end of a character. */
+    private String cut(String text) {
+        if (text.length() * 3L <= maxBytes) {
+            return text;
+        }
+        CharBuffer characters = CharBuffer.wrap(text);
+        UTF_8.newEncoder().encode(characters, ByteBuffer.allocate((int) maxBytes), true);
+        return text.substring(0, characters.position());
+    }
+}

@@ -1,0 +1,170 @@
+package io.quayside.admin.api;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.definitions.Fields;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.request.Bookmark;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Request;
+import io.quayside.core.selector.Selector;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.vhost.Visit;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Takes messages from a queue, or looks at them there. */
+record MessagesApi(Reach reach) {
+    private static final String QUEUE = " /api/queues/:vhost/:name/";
+    private static final int MAX_MESSAGES = 1000;
+    private static final long LEASE_MILLIS = 60_000;
+
+    /** A selector may find nothing for a long way. The answer then says where to go on. */
+    private static final int MAX_SLICES = 200;
+
+    private static final Map<String, Outcome> ACK_MODES = Map.of(
+            "ack_requeue_true", Outcome.RELEASED,
+            "reject_requeue_true", Outcome.RELEASED,
+            "ack_requeue_false", Outcome.ACCEPTED,
+            "reject_requeue_false", Outcome.REJECTED);
+
+    void addTo(Routes routes) {
+        routes.add("POST" + QUEUE + "get", Role.MANAGEMENT, this::get);
+        routes.add("GET" + QUEUE + "messages", Role.MANAGEMENT, this::browse);
+        routes.add("POST" + QUEUE + "leases", Role.MANAGEMENT, this::lease);
+        routes.add("POST" + QUEUE + "settlements", Role.MANAGEMENT, this::settle);
+    }
+
+    private int maxBytes() {
+        return reach.broker().maxBodyBytes() / 4;
+    }
+
+    private Answer get(Call call) throws IOException {
+        Fields body = Fields.ofRequest(call.body());
+        Outcome outcome = Optional.ofNullable(ACK_MODES.get(body.text("ackmode")))
+                .orElseThrow(() -> Fault.badRequest("ackmode must be one of " + new TreeSet<>(ACK_MODES.keySet())));
+        MessageJson shown = new MessageJson(
+                body.optionalText("encoding").orElse("auto").equals("base64"),
+                Math.max(0, body.number("truncate", Integer.MAX_VALUE)));
+        long count = body.number("count", 1);
+        List<ObjectNode> messages = new ArrayList<>();
+        List<Receipt> receipts = new ArrayList<>();
+        try (Visit visit = reach.visit(call)) {
+            for (long bytes = 0; messages.size() < count && bytes < maxBytes(); ) {
+                Request.Fetched fetched = visit.ask(new Request.Get(call.path("name"), false));
+                if (fetched.deliveries().isEmpty()) {
+                    break;
+                }
+                Delivery delivery = fetched.deliveries().get(0);
+                messages.add(shown.of(delivery).put("message_count", fetched.remaining()));
+                receipts.add(delivery.receipt());
+                bytes += delivery.message().size() + MessageJson.OVERHEAD_BYTES;
+            }
+            visit.ask(new Request.Settle(receipts, outcome));
+        }
+        return Answer.json(messages);
+    }
+
+    private Answer browse(Call call) throws IOException {
+        int count = call.number("count", 20, 1, MAX_MESSAGES);
+        MessageJson shown = new MessageJson(false, call.number("truncate", 999_999_999, 0, 999_999_999));
+        Selector selector = call.query("selector")
+                .filter(text -> !text.isBlank())
+                .map(Selector::new)
+                .orElse(null);
+        Request.Browsed slice =
+                new Request.Browsed(List.of(), bookmark(call.query("from").orElse("")), false);
+        List<ObjectNode> messages = new ArrayList<>();
+        try (Visit visit = reach.visit(call)) {
+            boolean untypedAsText = reach.vhost(call)
+                    .queues()
+                    .own(call.path("name"))
+                    .filter(queue -> queue.definition().flag(QueueSetting.UNTYPED_AS_TEXT))
+                    .isPresent();
+            for (long slices = 0, bytes = 0;
+                    !slice.atEnd() && messages.size() < count && slices < MAX_SLICES && bytes < maxBytes();
+                    slices++) {
+                slice = visit.ask(
+                        new Request.Browse(call.path("name"), selector, slice.bookmark(), count - messages.size()));
+                for (Delivery delivery : slice.deliveries()) {
+                    messages.add(call.flag("doors") ? shown.atEveryDoor(delivery, untypedAsText) : shown.of(delivery));
+                    bytes += delivery.message().size();
+                }
+            }
+        }
+        ObjectNode answer = Answer.object().put("next", slice.atEnd() ? null : text(slice.bookmark()));
+        answer.putArray("items").addAll(messages);
+        return Answer.json(answer);
+    }
+
+    /** Unlike a get, this loses nothing if its answer is lost: what is not settled within a minute comes back. */
+    private Answer lease(Call call) throws IOException {
+        int count = (int)
+                Math.max(1, Math.min(MAX_MESSAGES, Fields.ofRequest(call.body()).number("count", 1)));
+        MessageJson shown = new MessageJson(false, Integer.MAX_VALUE);
+        return Answer.json(
+                reach
+                        .ask(call, new Request.Receive(call.path("name"), count, maxBytes(), 0, LEASE_MILLIS, ""))
+                        .deliveries()
+                        .stream()
+                        .map(delivery -> shown.of(delivery).put("receipt", text(delivery.receipt())))
+                        .iterator());
+    }
+
+    private Answer settle(Call call) throws IOException {
+        List<Request.Delete> deletes = Fields.ofRequest(call.body()).words("receipts").stream()
+                .map(text -> new Request.Delete(call.path("name"), receipt(text)))
+                .toList();
+        try (Visit visit = reach.visit(call)) {
+            visit.askAll(deletes);
+        }
+        return Answer.DONE;
+    }
+
+    private static String text(Receipt receipt) {
+        return receipt.queueId() + "." + receipt.messageId() + "." + receipt.token();
+    }
+
+    private static Receipt receipt(String text) {
+        long[] parts = numbers(text, "a receipt");
+        if (parts.length != 3) {
+            throw Fault.badRequest("'" + text + "' is not a receipt");
+        }
+        return new Receipt(parts[0], parts[1], parts[2]);
+    }
+
+    private static String text(Bookmark bookmark) {
+        return bookmark.passed().entrySet().stream()
+                .map(lane -> lane.getKey() + "." + lane.getValue())
+                .collect(Collectors.joining("."));
+    }
+
+    private static Bookmark bookmark(String text) {
+        long[] parts = text.isEmpty() ? new long[0] : numbers(text, "a bookmark");
+        Map<Integer, Long> passed = new HashMap<>();
+        for (int i = 0; i + 1 < parts.length; i += 2) {
+            passed.put((int) parts[i], Math.min(parts[i + 1], Long.MAX_VALUE - 1));
+        }
+        return new Bookmark(passed);
+    }
+
+    private static long[] numbers(String text, String what) {
+        try {
+            return Stream.of(text.split("\\.", -1)).mapToLong(Long::parseLong).toArray();
+        } catch (NumberFormatException e) {
+            throw Fault.badRequest("'" + text + "' is not " + what);
+        }
+    }
+}

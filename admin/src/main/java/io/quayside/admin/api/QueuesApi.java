@@ -1,0 +1,118 @@
+package io.quayside.admin.api;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.definitions.DefinitionsExport;
+import io.quayside.admin.definitions.Fields;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.report.ConnectionReport;
+import io.quayside.core.report.QueueReport;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.Policies;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueRules;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+record QueuesApi(Reach reach) {
+    void addTo(Routes routes) {
+        for (String list : List.of("/api/queues", "/api/queues/detailed", "/api/queues/:vhost")) {
+            routes.add("GET " + list, Role.MANAGEMENT, this::list);
+        }
+        routes.add("GET /api/queues/:vhost/:name", Role.MANAGEMENT, this::get);
+        routes.add("PUT /api/queues/:vhost/:name", Role.MANAGEMENT, this::put);
+        routes.add("DELETE /api/queues/:vhost/:name", Role.MANAGEMENT, this::delete);
+        routes.add("DELETE /api/queues/:vhost/:name/contents", Role.MANAGEMENT, this::purge);
+    }
+
+    private Answer list(Call call) throws IOException {
+        List<QueueReport> all = reach.gather(reach.vhosts(call), new Request.ReportQueues(null, false));
+        all.sort(Comparator.comparing(QueueReport::vhost).thenComparing(QueueReport::name));
+        return Lists.of(call, all, QueueReport::name, QueuesApi::json);
+    }
+
+    private Answer get(Call call) throws IOException {
+        Vhost vhost = reach.vhost(call);
+        QueueReport queue = vhost.administer(new Request.ReportQueues(call.path("name"), true)).stream()
+                .findFirst()
+                .orElseThrow(() -> missing(call));
+        ObjectNode json = json(queue);
+        if (queue.oldestArrival() != 0) {
+            json.put("oldest_message_age", Math.max(0, reach.broker().clock().millis() - queue.oldestArrival()));
+        }
+        vhost.queues()
+                .own(queue.name())
+                .ifPresent(listing -> json.put("aws_name", vhost.queues().shownName(queue.name())));
+        List<ConnectionReport> connections =
+                queue.consumers() == 0 ? List.of() : vhost.administer(new Request.ReportConnections());
+        ConnectionsApi.consumers(connections, consumer -> consumer.queue().equals(queue.name()))
+                .forEach(json.putArray("consumer_details")::add);
+        return Lists.one(call, json);
+    }
+
+    private Answer put(Call call) throws IOException {
+        Fields body = Fields.ofRequest(call.body());
+        if (body.flag("exclusive", false)) {
+            throw Fault.badRequest("an exclusive queue would end with this request");
+        }
+        String name = Reach.checkedName(call.path("name"));
+        QueueDefinition queue = new QueueDefinition(
+                name,
+                Door.AMQP,
+                body.flag("durable", true),
+                false,
+                body.flag("auto_delete", false),
+                body.settings("arguments", ""));
+        boolean isNew = reach.vhost(call).queues().own(name).isEmpty();
+        reach.ask(call, new Request.DeclareQueue(queue));
+        return Answer.stored(isNew);
+    }
+
+    private Answer delete(Call call) throws IOException {
+        reach.ask(call, new Request.DeleteQueue(call.path("name"), call.flag("if-unused"), call.flag("if-empty")))
+                .orElseThrow(() -> missing(call));
+        return Answer.DONE;
+    }
+
+    private Answer purge(Call call) throws IOException {
+        return Answer.DONE.with(
+                "X-Purged",
+                reach.ask(call, new Request.PurgeQueue(call.path("name"), false))
+                        .toString());
+    }
+
+    private static Fault missing(Call call) {
+        return Fault.notFound("no " + Resource.queue(call.path("name")).describeIn(call.path("vhost")));
+    }
+
+    static ObjectNode json(QueueReport queue) {
+        QueueDefinition definition = queue.definition();
+        ObjectNode json = DefinitionsExport.queue(queue.vhost(), definition)
+                .put("exclusive", definition.exclusive())
+                .put("type", definition.text(QueueSetting.QUEUE_TYPE))
+                .put("node", Host.NODE)
+                .put("state", "running")
+                .put("consumers", queue.consumers())
+                .put("waiting_receives", queue.waitingReceives())
+                .put("message_bytes_ready", queue.readyBytes());
+        json.setAll(Shapes.depth(queue.ready(), queue.leased(), queue.delayed()));
+        json.setAll(Shapes.policies(queue.policies()));
+        json.set("effective_policy_definition", Shapes.table(Policies.merged(queue.policies())));
+        if (queue.rules().deliveryLimit() != QueueRules.NO_LIMIT) {
+            json.put("delivery_limit", queue.rules().deliveryLimit());
+        }
+        Optional.ofNullable(queue.owner()).ifPresent(owner -> json.set("owner_pid_details", Shapes.connection(owner)));
+        json.set("producer_protocols", Shapes.protocols(queue.producerProtocols()));
+        json.set("consumer_protocols", Shapes.protocols(queue.consumerProtocols()));
+        return json.set("message_stats", Shapes.stats(queue.flows(), Shapes.OF_QUEUE));
+    }
+}

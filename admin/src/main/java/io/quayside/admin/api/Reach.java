@@ -1,0 +1,86 @@
+package io.quayside.admin.api;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.core.Broker;
+import io.quayside.core.access.User;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.Visit;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Which vhosts a call may see and use, as its user's tags and permissions say. */
+record Reach(Broker broker) {
+    /** The one in the path, which the user must be able to log in to, or administer. */
+    Vhost vhost(Call call) {
+        Vhost vhost = existing(call.path("vhost"));
+        if (!call.user().isAdministrator() && !mayLogIn(call.user(), vhost)) {
+            throw Fault.notAuthorised("User not authorised to access virtual host");
+        }
+        return vhost;
+    }
+
+    Vhost existing(String name) {
+        return broker.vhost(name).orElseThrow(() -> Fault.notFound("vhost " + name + " not found"));
+    }
+
+    /** The one in the path if there is one there, and else all that {@link #vhost} would allow. */
+    List<Vhost> vhosts(Call call) {
+        return call.path().containsKey("vhost")
+                ? List.of(vhost(call))
+                : broker.vhosts().stream()
+                        .filter(vhost -> call.user().isAdministrator() || mayLogIn(call.user(), vhost))
+                        .toList();
+    }
+
+    /** Those whose totals and connections the user may see. */
+    List<Vhost> watched(User user) {
+        return broker.vhosts().stream()
+                .filter(vhost -> user.isMonitor() || mayLogIn(user, vhost))
+                .toList();
+    }
+
+    /** In it, permissions hold as they do at any door, for an administrator too. */
+    Visit visit(Call call) {
+        Vhost vhost = vhost(call);
+        return vhost.visit(broker.gatekeeper().principal(call.user().name(), vhost.name()));
+    }
+
+    <R> R ask(Call call, Request<R> request) throws IOException {
+        try (Visit visit = visit(call)) {
+            return visit.ask(request);
+        }
+    }
+
+    <T> List<T> gather(List<Vhost> vhosts, Request<List<T>> request) throws IOException {
+        List<T> all = new ArrayList<>();
+        for (Vhost vhost : vhosts) {
+            all.addAll(vhost.administer(request));
+        }
+        return all;
+    }
+
+    /** The exchange that has no name goes by another in a path. */
+    static String exchange(String inPath) {
+        return inPath.equals("amq.default") ? "" : inPath;
+    }
+
+    static String checkedName(String name) {
+        if (name.isEmpty() || name.getBytes(UTF_8).length > Resource.MAX_NAME_BYTES) {
+            throw Fault.badRequest("a name has 1 to " + Resource.MAX_NAME_BYTES + " bytes");
+        }
+        return name;
+    }
+
+    private boolean mayLogIn(User user, Vhost vhost) {
+        return broker.gatekeeper()
+                .principal(user.name(), vhost.name())
+                .objection()
+                .isEmpty();
+    }
+}

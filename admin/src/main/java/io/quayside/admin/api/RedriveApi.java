@@ -1,0 +1,72 @@
+package io.quayside.admin.api;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.quayside.admin.definitions.Fields;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.request.MoveTask;
+import io.quayside.core.request.Request;
+import java.io.IOException;
+import java.util.List;
+import java.util.Locale;
+import java.util.function.Supplier;
+
+/** Moves dead letters back to where they died, or to one queue. These are the tasks that SQS's clients start too. */
+record RedriveApi(Reach reach) {
+    private static final String TASKS = " /api/queues/:vhost/:name/redrives";
+
+    void addTo(Routes routes) {
+        routes.add("POST" + TASKS, Role.MANAGEMENT, this::start);
+        routes.add(
+                "GET" + TASKS,
+                Role.MANAGEMENT,
+                call -> Lists.of(call, tasks(call).stream().map(RedriveApi::json)));
+        routes.add("DELETE" + TASKS + "/:id", Role.MANAGEMENT, this::cancel);
+    }
+
+    private List<MoveTask> tasks(Call call) throws IOException {
+        return reach.ask(call, new Request.ListMoves(call.path("name")));
+    }
+
+    private Answer start(Call call) throws IOException {
+        Fields body = Fields.ofRequest(call.body());
+        long perSecond = body.number("per_second", 0);
+        if (perSecond < 0 || perSecond > 1_000_000) {
+            throw Fault.badRequest("per_second must be from 0, for no limit, to 1000000");
+        }
+        return Answer.json(
+                HttpResponseStatus.CREATED,
+                json(reach.ask(
+                        call, new Request.StartMove(call.path("name"), body.key("destination"), (int) perSecond))));
+    }
+
+    private Answer cancel(Call call) throws IOException {
+        Supplier<Fault> missing = () -> Fault.notFound("no such task is running");
+        MoveTask task = tasks(call).stream()
+                .filter(each -> each.id().toString().equals(call.path("id")))
+                .findFirst()
+                .orElseThrow(missing);
+        return Answer.json(json(reach.ask(call, new Request.CancelMove(call.path("name"), task.id()))
+                .orElseThrow(missing)));
+    }
+
+    private static ObjectNode json(MoveTask task) {
+        String failure = switch (task.status()) {
+            case NO_DESTINATION -> "the queue that the next message is bound for does not exist";
+            case NO_ORIGIN -> "the next message is no dead letter, and so needs a destination";
+            case RUNNING, COMPLETED, CANCELLED -> null;
+        };
+        return Answer.object()
+                .put("id", task.id().toString())
+                .put("destination", task.destination())
+                .put("started_at", task.startedAt())
+                .put("to_move", task.toMove())
+                .put("moved", task.moved())
+                .put("status", failure != null ? "failed" : task.status().name().toLowerCase(Locale.ROOT))
+                .put("reason", failure);
+    }
+}

@@ -1,0 +1,198 @@
+package io.quayside.admin.api;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Logins;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.access.User;
+import io.quayside.core.report.Flows;
+import io.quayside.core.report.Protocol;
+import io.quayside.core.report.VhostReport;
+import io.quayside.core.request.Alarm;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
+
+/** The server as a whole. */
+record ServerApi(Reach reach, Host host, Logins logins) {
+    private static final String CLUSTER = "quayside";
+
+    /** Clients look for these before they go on. Nothing here can be turned off. */
+    private static final List<String> FEATURE_FLAGS =
+            List.of("quorum_queue", "stream_queue", "implicit_default_bindings", "virtual_host_metadata");
+
+    /** RabbitMQ's lists of what there is none of here. */
+    private static final List<String> ABSENT =
+            List.of("parameters", "global-parameters", "vhost-limits", "user-limits");
+
+    void addTo(Routes routes) {
+        routes.add("GET /api/overview", Role.MANAGEMENT, this::overview);
+        routes.add("GET /api/cluster-name", Role.MANAGEMENT, call -> Answer.json(Map.of("name", CLUSTER)));
+        routes.add("GET /api/nodes", Role.MONITORING, call -> Lists.of(call, Stream.of(node())));
+        routes.add("GET /api/nodes/:name", Role.MONITORING, this::namedNode);
+        routes.add("GET /api/extensions", Role.MANAGEMENT, call -> Answer.json(List.of()));
+        routes.add(
+                "GET /api/feature-flags",
+                Role.MANAGEMENT,
+                call -> Lists.of(call, FEATURE_FLAGS.stream().map(ServerApi::featureFlag)));
+        routes.add("GET /api/whoami", Role.MANAGEMENT, call -> Answer.json(identity(call.user())));
+        routes.add(
+                "POST /api/session",
+                Role.MANAGEMENT,
+                call -> Answer.json(identity(call.user()).put("token", logins.tokenFor(call.user()))));
+        for (String list : ABSENT) {
+            for (String rest : List.of("", "/:a", "/:a/:b", "/:a/:b/:c")) {
+                routes.add(
+                        "GET /api/" + list + rest,
+                        Role.MANAGEMENT,
+                        call -> absent(list, call.path().size()));
+                routes.add("PUT /api/" + list + rest, Role.POLICYMAKER, call -> {
+                    throw Fault.badRequest(list + " are not supported");
+                });
+            }
+        }
+    }
+
+    private static Answer absent(String list, int segments) {
+        if (segments == 3 || (segments > 0 && list.startsWith("global"))) {
+            throw Fault.notFound(list + " are not supported");
+        }
+        return Answer.json(List.of());
+    }
+
+    private Answer overview(Call call) throws IOException {
+        List<VhostReport> vhosts = new ArrayList<>();
+        for (Vhost vhost : reach.watched(call.user())) {
+            vhosts.add(vhost.administer(new Request.ReportVhost()));
+        }
+        ObjectNode overview = Answer.object()
+                .put("management_version", Host.RABBITMQ_VERSION)
+                .put("rabbitmq_version", Host.RABBITMQ_VERSION)
+                .put("product_name", "RabbitMQ")
+                .put("product_version", Host.RABBITMQ_VERSION)
+                .put("quayside_version", host.version())
+                .put("cluster_name", CLUSTER)
+                .put("node", Host.NODE)
+                .put("rates_mode", "basic")
+                .put("disable_stats", false)
+                .put("enable_queue_totals", true)
+                .put("statistics_db_event_queue", 0);
+        ArrayNode types = overview.putArray("exchange_types");
+        Stream.of(ExchangeType.values())
+                .map(ExchangeType::label)
+                .distinct()
+                .forEach(type -> types.addObject().put("name", type).put("enabled", true));
+        overview.set(
+                "message_stats",
+                Shapes.statsOfClients(vhosts.stream().map(VhostReport::allFlows).reduce(Flows.NONE, Flows::plus)));
+        overview.set(
+                "queue_totals",
+                Shapes.depth(
+                        sum(vhosts, VhostReport::ready),
+                        sum(vhosts, VhostReport::leased),
+                        sum(vhosts, VhostReport::delayed)));
+        overview.putObject("object_totals")
+                .put(
+                        "connections",
+                        sum(
+                                vhosts,
+                                vhost -> vhost.connections().values().stream()
+                                        .mapToInt(count -> count)
+                                        .sum()))
+                .put("channels", sum(vhosts, VhostReport::channels))
+                .put("consumers", sum(vhosts, VhostReport::consumers))
+                .put("exchanges", sum(vhosts, VhostReport::exchanges))
+                .put("queues", sum(vhosts, VhostReport::queues));
+        ArrayNode protocols = overview.putArray("protocols");
+        Stream.of(Protocol.values()).forEach(protocol -> protocols.add(protocol(protocol, vhosts)));
+        overview.set("alarms", Shapes.texts(alarms().map(Alarm::text)));
+        overview.putArray("contexts");
+        ArrayNode listeners = overview.putArray("listeners");
+        if (call.user().isMonitor()) {
+            host.ports()
+                    .get()
+                    .forEach(port -> listeners
+                            .addObject()
+                            .put("node", Host.NODE)
+                            .put("protocol", port.protocol())
+                            .put("ip_address", port.address().getAddress().getHostAddress())
+                            .put("port", port.address().getPort()));
+        }
+        return Lists.one(call, overview);
+    }
+
+    private static ObjectNode protocol(Protocol protocol, List<VhostReport> vhosts) {
+        Flows flows = vhosts.stream()
+                .map(vhost -> vhost.flows().getOrDefault(protocol, Flows.NONE))
+                .reduce(Flows.NONE, Flows::plus);
+        return Answer.object()
+                .put("name", protocol.label())
+                .put("connections", sum(vhosts, vhost -> vhost.connections().getOrDefault(protocol, 0)))
+                .set("message_stats", Shapes.statsOfClients(flows));
+    }
+
+    private static long sum(List<VhostReport> vhosts, ToLongFunction<VhostReport> count) {
+        return vhosts.stream().mapToLong(count).sum();
+    }
+
+    private Stream<Alarm> alarms() {
+        return reach.broker().vhosts().stream()
+                .flatMap(vhost -> Stream.ofNullable(vhost.alarm()))
+                .distinct();
+    }
+
+    private Answer namedNode(Call call) throws IOException {
+        if (!call.path("name").equals(Host.NODE)) {
+            throw Fault.notFound("the only node is " + Host.NODE);
+        }
+        return Lists.one(call, node());
+    }
+
+    private ObjectNode node() throws IOException {
+        Runtime jvm = Runtime.getRuntime();
+        ObjectNode node = Answer.object()
+                .put("name", Host.NODE)
+                .put("type", "disc")
+                .put("running", true)
+                .put("being_drained", false)
+                .put("os_pid", Long.toString(ProcessHandle.current().pid()))
+                .put(
+                        "uptime",
+                        Duration.between(
+                                        host.startedAt(), reach.broker().clock().instant())
+                                .toMillis())
+                .put("processors", jvm.availableProcessors())
+                .put("mem_used", jvm.totalMemory() - jvm.freeMemory())
+                .put("mem_limit", jvm.maxMemory())
+                .put("mem_alarm", alarms().anyMatch(Alarm.MEMORY::equals))
+                .put("disk_free_limit", reach.broker().reservedDiskBytes())
+                .put("disk_free_alarm", alarms().anyMatch(Alarm.DISK::equals));
+        reach.broker().freeBytes().ifPresent(bytes -> node.put("disk_free", bytes));
+        node.putArray("partitions");
+        return node;
+    }
+
+    private static ObjectNode featureFlag(String name) {
+        return Answer.object()
+                .put("name", name)
+                .put("desc", "")
+                .put("state", "enabled")
+                .put("stability", "required")
+                .put("provided_by", "rabbit");
+    }
+
+    private static ObjectNode identity(User user) {
+        return Answer.object().put("name", user.name()).set("tags", Shapes.texts(user.tags().stream()));
+    }
+}

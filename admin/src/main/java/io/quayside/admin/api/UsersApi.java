@@ -1,0 +1,126 @@
+package io.quayside.admin.api;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.quayside.admin.definitions.AccessJson;
+import io.quayside.admin.definitions.DefinitionsExport;
+import io.quayside.admin.definitions.Fields;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.Broker;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.access.PasswordHash;
+import io.quayside.core.access.User;
+import java.io.IOException;
+import java.security.SecureRandom;
+import java.util.Base64;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+
+/** Users and their access keys. A key's secret is shown once, when it is made. */
+record UsersApi(Broker broker) {
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    void addTo(Routes routes) {
+        routes.add("GET /api/users", Role.ADMINISTRATOR, call -> list(call, user -> true));
+        routes.add(
+                "GET /api/users/without-permissions", Role.ADMINISTRATOR, call -> list(call, this::hasNoPermissions));
+        routes.add(
+                "POST /api/users/bulk-delete",
+                Role.ADMINISTRATOR,
+                call -> delete(Fields.ofRequest(call.body()).words("users")));
+        routes.add(
+                "GET /api/users/:user",
+                Role.ADMINISTRATOR,
+                call -> Lists.one(call, json(existing(broker.catalog(), call))));
+        routes.add("PUT /api/users/:user", Role.ADMINISTRATOR, this::put);
+        routes.add(
+                "DELETE /api/users/:user",
+                Role.ADMINISTRATOR,
+                call -> delete(List.of(existing(broker.catalog(), call).name())));
+        routes.add("POST /api/users/:user/keys", Role.ADMINISTRATOR, this::addKey);
+        routes.add("DELETE /api/users/:user/keys/:id", Role.ADMINISTRATOR, this::deleteKey);
+    }
+
+    static User existing(Catalog catalog, Call call) {
+        return Optional.ofNullable(catalog.users().get(call.path("user")))
+                .orElseThrow(() -> Fault.notFound("user " + call.path("user") + " not found"));
+    }
+
+    private Answer list(Call call, Predicate<User> which) {
+        return Lists.of(
+                call,
+                broker.catalog().users().values().stream()
+                        .filter(which)
+                        .sorted(Comparator.comparing(User::name))
+                        .map(UsersApi::json));
+    }
+
+    private boolean hasNoPermissions(User user) {
+        return broker.catalog().permissions().keySet().stream()
+                .noneMatch(place -> place.user().equals(user.name()));
+    }
+
+    /** What the body leaves out stays as it was. */
+    private Answer put(Call call) throws IOException {
+        String name = Reach.checkedName(call.path("user"));
+        Fields body = Fields.ofRequest(call.body());
+        Optional<PasswordHash> password = AccessJson.passwordOfRequest(name, body);
+        Optional<List<String>> tags = body.has("tags") ? Optional.of(body.words("tags")) : Optional.empty();
+        boolean isNew = !broker.catalog().users().containsKey(name);
+        broker.change(catalog -> {
+            User before = catalog.users().getOrDefault(name, new User(name, PasswordHash.NONE, List.of(), List.of()));
+            return catalog.with(
+                    List.of(),
+                    List.of(new User(name, password.orElse(before.password()), tags.orElse(before.tags()), List.of())),
+                    List.of());
+        });
+        return Answer.stored(isNew);
+    }
+
+    private Answer delete(List<String> names) throws IOException {
+        for (String name : names) {
+            broker.change(catalog -> catalog.withoutUser(name));
+        }
+        return Answer.DONE;
+    }
+
+    private Answer addKey(Call call) throws IOException {
+        String vhost = Fields.ofRequest(call.body()).optionalText("vhost").orElse(Catalog.DEFAULT_VHOST);
+        User.AccessKey key = new User.AccessKey(
+                "QS" + HexFormat.of().withUpperCase().formatHex(random(9)),
+                Base64.getEncoder().encodeToString(random(30)),
+                vhost);
+        broker.change(catalog -> catalog.withUser(existing(catalog, call).withKey(key)));
+        return Answer.json(
+                HttpResponseStatus.CREATED,
+                Answer.object().put("id", key.id()).put("secret", key.secret()).put("vhost", vhost));
+    }
+
+    private Answer deleteKey(Call call) throws IOException {
+        Predicate<User.AccessKey> named = key -> key.id().equals(call.path("id"));
+        if (existing(broker.catalog(), call).keys().stream().noneMatch(named)) {
+            throw Fault.notFound("the user has no such key");
+        }
+        broker.change(catalog -> catalog.withUser(existing(catalog, call).withoutKeys(named)));
+        return Answer.DONE;
+    }
+
+    private static byte[] random(int count) {
+        byte[] bytes = new byte[count];
+        RANDOM.nextBytes(bytes);
+        return bytes;
+    }
+
+    private static ObjectNode json(User user) {
+        ObjectNode json = DefinitionsExport.user(user);
+        json.path("access_keys").forEach(key -> ((ObjectNode) key).remove("secret"));
+        return json;
+    }
+}

@@ -1,0 +1,73 @@
+package io.quayside.admin.api;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.definitions.DefinitionsExport;
+import io.quayside.admin.definitions.Fields;
+import io.quayside.admin.definitions.TopologyJson;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Call;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.Definitions;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.access.Permission;
+import io.quayside.core.report.VhostReport;
+import io.quayside.core.request.Request;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+record VhostsApi(Reach reach) {
+    void addTo(Routes routes) {
+        routes.add("GET /api/vhosts", Role.MANAGEMENT, this::list);
+        routes.add("GET /api/vhosts/:vhost", Role.ADMINISTRATOR, call -> Lists.one(call, json(reach.vhost(call))));
+        routes.add("PUT /api/vhosts/:vhost", Role.ADMINISTRATOR, this::put);
+        routes.add(
+                "DELETE /api/vhosts/:vhost",
+                Role.ADMINISTRATOR,
+                call -> Answer.stored(
+                        !reach.broker().deleteVhost(reach.vhost(call).name())));
+    }
+
+    private Answer list(Call call) throws IOException {
+        List<ObjectNode> vhosts = new ArrayList<>();
+        for (Vhost vhost : reach.watched(call.user())) {
+            vhosts.add(json(vhost));
+        }
+        return Lists.of(call, vhosts.stream());
+    }
+
+    /** As in RabbitMQ, whoever makes a vhost gets every permission in it. */
+    private Answer put(Call call) throws IOException {
+        String name = Reach.checkedName(call.path("vhost"));
+        Fields body = Fields.ofRequest(call.body());
+        boolean tracing = body.flag("tracing", false);
+        boolean isNew = reach.broker().vhost(name).isEmpty();
+        List<Permission> granted =
+                isNew ? List.of(Permission.everything(call.user().name(), name)) : List.of();
+        reach.broker()
+                .load(new Definitions(
+                        List.of(name), List.of(), granted, Map.of(name, TopologyJson.ofVhostAlone(name, body))));
+        if (body.has("tracing")) {
+            reach.existing(name).administer(new Request.Trace(tracing));
+        }
+        return Answer.stored(isNew);
+    }
+
+    private ObjectNode json(Vhost vhost) throws IOException {
+        VhostReport report = vhost.administer(new Request.ReportVhost());
+        ObjectNode json = DefinitionsExport.vhost(vhost.name(), report.label(), report.defaultQueueType())
+                .put("tracing", report.tracing())
+                .put(
+                        "aws_account",
+                        Optional.ofNullable(reach.broker().catalog().accounts().get(vhost.name()))
+                                .map(Catalog.Account::id)
+                                .orElse(""));
+        json.putObject("cluster_state").put(Host.NODE, "running");
+        json.set("message_stats", Shapes.statsOfClients(report.allFlows()));
+        return json.setAll(Shapes.depth(report.ready(), report.leased(), report.delayed()));
+    }
+}

@@ -1,0 +1,87 @@
+package io.quayside.admin.definitions;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.Profile;
+import io.quayside.core.topology.TopicSubscription;
+import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.sns.FilterPolicy;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** The fields of a definitions file that hold what SQS and SNS have set. */
+final class AwsJson {
+    static final String MADE_BY = "made_by";
+    static final String SNS = "sns";
+
+    private AwsJson() {}
+
+    /** @param madeBy empty if AMQP 0-9-1 declared it */
+    static ObjectNode write(ObjectNode json, String madeBy, @Nullable Profile profile) {
+        if (!madeBy.isEmpty()) {
+            json.put(MADE_BY, madeBy);
+        }
+        if (profile != null && !profile.equals(Profile.EMPTY)) {
+            ObjectNode aws = json.putObject("aws").put("policy", profile.accessPolicy());
+            profile.attributes().forEach(aws.putObject("attributes")::put);
+            profile.tags().forEach(aws.putObject("tags")::put);
+        }
+        return json;
+    }
+
+    static Profile profile(Fields owner) {
+        Fields aws = owner.object("aws");
+        return new Profile(aws.optionalText("policy").orElse(""), texts(aws, "attributes"), texts(aws, "tags"));
+    }
+
+    static Door maker(Fields queue) {
+        return switch (queue.optionalText(MADE_BY).orElse("amqp")) {
+            case "amqp" -> Door.AMQP;
+            case "sqs" -> Door.SQS;
+            case "jms" -> Door.JMS;
+            default -> throw queue.mistake("'" + MADE_BY + "' must be amqp, sqs or jms");
+        };
+    }
+
+    static ObjectNode write(TopicSubscription subscription) {
+        TopicSubscription.Origin origin = subscription.origin();
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("topic", subscription.exchange())
+                .put("queue", subscription.queue())
+                .put("raw", subscription.raw())
+                .put("filter_policy", subscription.filterPolicy())
+                .put("filters_body", subscription.filtersBody())
+                .put("redrive_queue", subscription.redriveQueue())
+                .put("principal_arn", origin.principalArn())
+                .put("topic_arn", origin.topicArn())
+                .put("server_url", origin.serverUrl());
+    }
+
+    static TopicSubscription subscription(Fields json) {
+        boolean onBody = json.flag("filters_body", false);
+        try {
+            return new TopicSubscription(
+                    json.name("topic"),
+                    json.name("queue"),
+                    new TopicSubscription.Origin(
+                            json.optionalText("principal_arn").orElse(""),
+                            json.text("topic_arn"),
+                            json.optionalText("server_url").orElse("")),
+                    json.flag("raw", false),
+                    FilterPolicy.checked(json.optionalText("filter_policy").orElse(""), onBody),
+                    onBody,
+                    json.key("redrive_queue"));
+        } catch (MalformedException e) {
+            throw json.mistake(e.text());
+        }
+    }
+
+    private static Map<String, String> texts(Fields parent, String name) {
+        Map<String, String> texts = new TreeMap<>();
+        parent.table(name).forEach((key, value) -> texts.put(key, value.show()));
+        return texts;
+    }
+}

@@ -1,0 +1,232 @@
+package io.quayside.admin.definitions;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.access.Permission;
+import io.quayside.core.access.User;
+import io.quayside.core.message.Value;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Label;
+import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.TopicSubscription;
+import io.quayside.core.topology.Topology;
+import io.quayside.mapping.content.PlainJson;
+import java.util.Comparator;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/** Writes what {@link DefinitionsJson} reads. What RabbitMQ has no field for goes into fields that it passes over. */
+public final class DefinitionsExport {
+    private DefinitionsExport() {}
+
+    /** Each list is made as it is written. */
+    public static Map<String, Object> ofServer(Catalog catalog, Map<String, Topology> topologies) {
+        Map<String, Object> lists = new LinkedHashMap<>();
+        lists.put(
+                "users",
+                catalog.users().values().stream().map(DefinitionsExport::user).iterator());
+        lists.put(
+                "vhosts",
+                each(
+                        topologies,
+                        (name, topology) -> Stream.of(vhost(
+                                name, requireNonNull(topology.label()), requireNonNull(topology.defaultQueueType())))));
+        lists.put("permissions", permissions(catalog, false));
+        lists.put("topic_permissions", permissions(catalog, true));
+        lists.put("global_parameters", List.of());
+        lists.putAll(contents(topologies));
+        return lists;
+    }
+
+    public static Map<String, Object> ofOneVhost(Map<String, Topology> only) {
+        Map<String, Object> lists = new LinkedHashMap<>();
+        only.forEach((name, topology) -> {
+            lists.put("original_vhost_name", name);
+            lists.put(
+                    "metadata",
+                    vhost(name, requireNonNull(topology.label()), requireNonNull(topology.defaultQueueType()))
+                            .path("metadata"));
+        });
+        lists.putAll(contents(only));
+        return lists;
+    }
+
+    private static Map<String, Object> contents(Map<String, Topology> topologies) {
+        Map<String, Object> lists = new LinkedHashMap<>();
+        lists.put(
+                "parameters",
+                each(
+                        topologies,
+                        (vhost, topology) ->
+                                policies(topology, Policy.Kind.OPERATOR).map(policy -> operatorPolicy(vhost, policy))));
+        lists.put(
+                "policies",
+                each(
+                        topologies,
+                        (vhost, topology) ->
+                                policies(topology, Policy.Kind.USER).map(policy -> policy(vhost, policy))));
+        lists.put(
+                "queues",
+                each(
+                        topologies,
+                        (vhost, topology) -> topology.queues().stream()
+                                .sorted(Comparator.comparing(QueueDefinition::name))
+                                .map(queue -> restorable(vhost, queue, topology))));
+        lists.put(
+                "exchanges",
+                each(
+                        topologies,
+                        (vhost, topology) -> topology.exchanges().stream()
+                                .sorted(Comparator.comparing(ExchangeDefinition::name))
+                                .map(exchange -> restorable(vhost, exchange, topology))));
+        lists.put(
+                "bindings",
+                each(
+                        topologies,
+                        (vhost, topology) -> topology.bindings().stream().map(binding -> binding(vhost, binding))));
+        lists.put(
+                "sns_subscriptions",
+                each(
+                        topologies,
+                        (vhost, topology) -> topology.subscriptions().stream()
+                                .map(subscription -> subscription(vhost, subscription))));
+        return lists;
+    }
+
+    private static Iterator<ObjectNode> each(
+            Map<String, Topology> topologies, BiFunction<String, Topology, Stream<ObjectNode>> items) {
+        return topologies.entrySet().stream()
+                .flatMap(vhost -> items.apply(vhost.getKey(), vhost.getValue()))
+                .iterator();
+    }
+
+    private static Stream<Policy> policies(Topology topology, Policy.Kind kind) {
+        return topology.policies().stream().filter(policy -> policy.id().kind() == kind);
+    }
+
+    private static Iterator<ObjectNode> permissions(Catalog catalog, boolean topics) {
+        return catalog.permissions().values().stream()
+                .filter(permission -> permission.place().topicExchange().isEmpty() != topics)
+                .map(DefinitionsExport::permission)
+                .iterator();
+    }
+
+    public static ObjectNode vhost(String name, Label label, String defaultQueueType) {
+        ObjectNode metadata =
+                object().put("description", label.description()).put("default_queue_type", defaultQueueType);
+        label.tags().forEach(metadata.putArray("tags")::add);
+        ObjectNode vhost = object().put("name", name).setAll(metadata);
+        return vhost.set("metadata", metadata);
+    }
+
+    public static ObjectNode user(User user) {
+        ObjectNode json = object().put("name", user.name())
+                .put("password_hash", user.password().encoded())
+                .put("hashing_algorithm", AccessJson.schemeOf(user.password()));
+        user.tags().forEach(json.putArray("tags")::add);
+        json.putObject("limits");
+        ArrayNode keys = json.putArray("access_keys");
+        user.keys()
+                .forEach(key -> keys.addObject()
+                        .put("id", key.id())
+                        .put("secret", key.secret())
+                        .put("vhost", key.vhost()));
+        return json;
+    }
+
+    public static ObjectNode permission(Permission permission) {
+        Permission.Place place = permission.place();
+        ObjectNode json = object().put("user", place.user()).put("vhost", place.vhost());
+        if (!place.topicExchange().isEmpty()) {
+            json.put("exchange", place.topicExchange());
+        }
+        AccessJson.kindsAt(place).forEach(access -> json.put(access.label(), permission.pattern(access)));
+        return json;
+    }
+
+    public static ObjectNode policy(String vhost, Policy policy) {
+        return object().put("vhost", vhost)
+                .put("name", policy.id().name())
+                .put("pattern", policy.pattern().source())
+                .put("apply-to", policy.scope().name().toLowerCase(Locale.ROOT))
+                .put("priority", policy.priority())
+                .set("definition", table(policy.definition()));
+    }
+
+    private static ObjectNode operatorPolicy(String vhost, Policy policy) {
+        return object().put("vhost", vhost)
+                .put("component", "operator_policy")
+                .put("name", policy.id().name())
+                .set("value", policy(vhost, policy).without(List.of("vhost", "name")));
+    }
+
+    public static ObjectNode queue(String vhost, QueueDefinition queue) {
+        return object().put("name", queue.name())
+                .put("vhost", vhost)
+                .put("durable", queue.durable())
+                .put("auto_delete", queue.autoDelete())
+                .set("arguments", table(queue.settings()));
+    }
+
+    public static ObjectNode exchange(String vhost, ExchangeDefinition exchange) {
+        return object().put("name", exchange.name())
+                .put("vhost", vhost)
+                .put("type", exchange.type().label())
+                .put("durable", exchange.durable())
+                .put("auto_delete", exchange.autoDelete())
+                .put("internal", exchange.internal())
+                .set("arguments", table(exchange.arguments()));
+    }
+
+    /** The parked queue's arguments are the server's, and nobody may declare them. */
+    private static ObjectNode restorable(String vhost, QueueDefinition queue, Topology topology) {
+        ObjectNode json = queue(vhost, queue.name().equals(QueueDefinition.PARKED) ? queue.with(Map.of()) : queue);
+        return AwsJson.write(
+                json,
+                queue.maker() == Door.AMQP ? "" : queue.maker().name().toLowerCase(Locale.ROOT),
+                topology.profiles().get(queue.resource()));
+    }
+
+    private static ObjectNode restorable(String vhost, ExchangeDefinition exchange, Topology topology) {
+        return AwsJson.write(
+                exchange(vhost, exchange),
+                exchange.type() == ExchangeType.UNDECIDED ? AwsJson.SNS : "",
+                topology.profiles().get(exchange.resource()));
+    }
+
+    public static ObjectNode binding(String vhost, Binding binding) {
+        return object().put("source", binding.exchange())
+                .put("vhost", vhost)
+                .put("destination", binding.destination().name())
+                .put("destination_type", binding.destination().isQueue() ? "queue" : "exchange")
+                .put("routing_key", binding.key())
+                .set("arguments", table(binding.arguments()));
+    }
+
+    public static ObjectNode subscription(String vhost, TopicSubscription subscription) {
+        return AwsJson.write(subscription).put("vhost", vhost);
+    }
+
+    private static JsonNode table(Map<String, Value> table) {
+        return PlainJson.write(new Value.Table(new TreeMap<>(table)));
+    }
+
+    private static ObjectNode object() {
+        return JsonNodeFactory.instance.objectNode();
+    }
+}

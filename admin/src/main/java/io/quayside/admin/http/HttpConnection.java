@@ -1,0 +1,224 @@
+package io.quayside.admin.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.netty.buffer.ByteBufUtil;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpMethod;
+import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.HttpVersion;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.handler.codec.http.QueryStringDecoder;
+import io.netty.handler.timeout.IdleStateEvent;
+import io.netty.util.ReferenceCountUtil;
+import io.quayside.core.access.User;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** One connection's requests, one at a time. Who each is from is settled first, so a stranger's body takes no memory. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which this hears of.
+public final class HttpConnection extends ChannelInboundHandlerAdapter {
+    private final Channel channel;
+    private final Routes routes;
+    private final Logins logins;
+    private final Executor worker;
+    private final int maxBodyBytes;
+    private final Deque<HttpObject> backlog = new ArrayDeque<>();
+
+    /** The request whose body is arriving. */
+    private @Nullable Arriving arriving;
+
+    /** For a login's verdict, or for an answer to be written. */
+    private boolean waiting;
+
+    private static final class Arriving {
+        final HttpRequest request;
+        final ByteArrayOutputStream body = new ByteArrayOutputStream();
+        Routes.@Nullable Match match;
+
+        @Nullable
+        User user;
+
+        @Nullable
+        Fault fault;
+
+        Arriving(HttpRequest request) {
+            this.request = request;
+        }
+    }
+
+    public HttpConnection(Channel channel, Routes routes, Logins logins, Executor worker, int maxBodyBytes) {
+        this.channel = channel;
+        this.routes = routes;
+        this.logins = logins;
+        this.worker = worker;
+        this.maxBodyBytes = maxBodyBytes;
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object part) {
+        backlog.add((HttpObject) part);
+        goOn();
+    }
+
+    private void goOn() {
+        while (!waiting && !backlog.isEmpty()) {
+            HttpObject part = backlog.remove();
+            if (part.decoderResult().isFailure()) {
+                HttpRequest request = arriving != null ? arriving.request : (HttpRequest) part;
+                answer(
+                        request,
+                        false,
+                        Fault.badRequest("the request is not valid HTTP, or its head is too long")::answer);
+            } else if (part instanceof HttpRequest request) {
+                begin(new Arriving(request));
+            } else {
+                gather(requireNonNull(arriving), (HttpContent) part);
+            }
+            ReferenceCountUtil.release(part);
+        }
+        channel.config().setAutoRead(!waiting);
+    }
+
+    private void begin(Arriving next) {
+        arriving = next;
+        waiting = true;
+        InetAddress from = ((InetSocketAddress) channel.remoteAddress()).getAddress();
+        logins.identify(next.request.headers().get(HttpHeaderNames.AUTHORIZATION, ""), from)
+                .thenAcceptAsync(
+                        user -> {
+                            waiting = false;
+                            admit(next, user, from);
+                            goOn();
+                        },
+                        channel.eventLoop());
+    }
+
+    private void admit(Arriving next, Optional<User> user, InetAddress from) {
+        HttpRequest request = next.request;
+        try {
+            refuseOtherSites(request);
+            Routes.Match match = routes.find(request.method().name(), new QueryStringDecoder(request.uri()).rawPath());
+            if (match.role() != Role.ANYONE && !(match.role() == Role.SCRAPER && from.isLoopbackAddress())) {
+                next.user = user.orElseThrow(() -> Fault.notAuthorised("Log in with HTTP basic authentication"));
+                match.role().require(next.user);
+            }
+            next.match = match;
+            next.fault = HttpUtil.getContentLength(request, 0L) > maxBodyBytes ? tooLarge() : null;
+        } catch (Fault fault) {
+            next.fault = fault;
+        }
+        if (HttpUtil.is100ContinueExpected(request) && next.fault != null) {
+            answer(request, false, next.fault::answer);
+        } else if (HttpUtil.is100ContinueExpected(request)) {
+            channel.writeAndFlush(new DefaultFullHttpResponse(HttpVersion.HTTP_1_1, HttpResponseStatus.CONTINUE));
+        }
+    }
+
+    /** A browser sends a login that it remembers along with any page's request, and says where that page is from. */
+    private static void refuseOtherSites(HttpRequest request) {
+        String site = request.headers().get("Sec-Fetch-Site");
+        String origin = request.headers().get(HttpHeaderNames.ORIGIN);
+        boolean isOwn = site != null
+                ? site.equals("same-origin") || site.equals("none")
+                : origin == null || origin.endsWith("://" + request.headers().get(HttpHeaderNames.HOST));
+        boolean isLinkToConsole =
+                request.method().equals(HttpMethod.GET) && request.uri().equals("/");
+        if (!isOwn && !isLinkToConsole) {
+            throw new Fault(
+                    HttpResponseStatus.FORBIDDEN, "forbidden", "requests from another site's pages are refused");
+        }
+    }
+
+    /** A refused body is read to its end, or the connection could be reset before the client has seen why. */
+    private void gather(Arriving current, HttpContent content) {
+        if (current.fault == null && current.body.size() + content.content().readableBytes() > maxBodyBytes) {
+            current.fault = tooLarge();
+        } else if (current.fault == null && current.user != null) {
+            current.body.writeBytes(ByteBufUtil.getBytes(content.content()));
+        }
+        if (content instanceof LastHttpContent) {
+            Fault fault = current.fault;
+            answer(
+                    current.request,
+                    HttpUtil.isKeepAlive(current.request),
+                    fault != null ? fault::answer : () -> call(current));
+        }
+    }
+
+    private static Answer call(Arriving whole) throws IOException {
+        Routes.Match match = requireNonNull(whole.match);
+        return match.handler()
+                .answer(new Call(
+                        whole.user, whole.request, match.path(), query(whole.request), whole.body.toByteArray()));
+    }
+
+    private static Map<String, List<String>> query(HttpRequest request) {
+        try {
+            return new QueryStringDecoder(request.uri(), UTF_8, true, 64, true).parameters();
+        } catch (IllegalArgumentException e) {
+            throw Fault.badRequest("the query is not properly percent-encoded");
+        }
+    }
+
+    private Fault tooLarge() {
+        return new Fault(
+                HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
+                "bad_request",
+                "a request can have at most " + maxBodyBytes + " bytes");
+    }
+
+    private void answer(HttpRequest request, boolean keepAlive, Answering.Source source) {
+        arriving = null;
+        waiting = true;
+        worker.execute(() -> {
+            boolean goesOn = false;
+            try {
+                goesOn = new Answering(channel, request, keepAlive).answer(source);
+            } finally {
+                channel.eventLoop().execute(goesOn ? this::resume : channel::close);
+            }
+        });
+    }
+
+    private void resume() {
+        waiting = false;
+        goOn();
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof IdleStateEvent && !waiting) {
+            channel.close();
+        }
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        backlog.forEach(ReferenceCountUtil::release);
+        backlog.clear();
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        channel.close();
+    }
+}

@@ -1,0 +1,77 @@
+package io.quayside.admin.http;
+
+import io.netty.buffer.Unpooled;
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
+import io.netty.handler.codec.http.DefaultFullHttpResponse;
+import io.netty.handler.codec.http.DefaultHttpContent;
+import io.netty.handler.codec.http.DefaultLastHttpContent;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.HttpResponse;
+import io.netty.handler.codec.http.HttpUtil;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+
+/** Sends a short body whole, and a long one in chunks at the pace of its reader. For a thread that may wait. */
+final class ResponseStream extends OutputStream {
+    private static final int CHUNK_BYTES = 256 * 1024;
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    private final Channel channel;
+    private final HttpResponse head;
+    private final ByteArrayOutputStream pending = new ByteArrayOutputStream();
+    private boolean begun;
+
+    ResponseStream(Channel channel, HttpResponse head) {
+        this.channel = channel;
+        this.head = head;
+    }
+
+    /** Whether it is too late to answer anything else. */
+    boolean hasBegun() {
+        return begun;
+    }
+
+    @Override
+    public void write(int octet) throws IOException {
+        write(new byte[] {(byte) octet}, 0, 1);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+        pending.write(bytes, offset, length);
+        if (pending.size() < CHUNK_BYTES) {
+            return;
+        } else if (!begun) {
+            begun = true;
+            HttpUtil.setTransferEncodingChunked(head, true);
+            send(head);
+        }
+        send(new DefaultHttpContent(Unpooled.wrappedBuffer(pending.toByteArray())));
+        pending.reset();
+    }
+
+    void finish() throws IOException {
+        if (begun) {
+            send(new DefaultLastHttpContent(Unpooled.wrappedBuffer(pending.toByteArray())));
+        } else {
+            begun = true;
+            HttpUtil.setContentLength(head, pending.size());
+            send(new DefaultFullHttpResponse(
+                    head.protocolVersion(),
+                    head.status(),
+                    Unpooled.wrappedBuffer(pending.toByteArray()),
+                    head.headers(),
+                    EmptyHttpHeaders.INSTANCE));
+        }
+    }
+
+    private void send(Object part) throws IOException {
+        ChannelFuture written = channel.writeAndFlush(part);
+        if (!written.awaitUninterruptibly(PATIENCE.toMillis()) || !written.isSuccess()) {
+            throw new IOException("the client has stopped reading");
+        }
+    }
+}

@@ -1,0 +1,33 @@
+package io.quayside.admin.http;
+
+import io.quayside.core.access.User;
+import java.util.Locale;
+
+/** Who may use a route, by RabbitMQ's user tags. */
+public enum Role {
+    ANYONE,
+    /** Or anyone on the server's own machine. */
+    SCRAPER,
+    MANAGEMENT,
+    POLICYMAKER,
+    MONITORING,
+    ADMINISTRATOR;
+
+    public void require(User user) {
+        boolean has = switch (this) {
+            case ANYONE -> true;
+            case MANAGEMENT -> user.isManager();
+            case POLICYMAKER -> user.isPolicymaker();
+            case MONITORING, SCRAPER -> user.isMonitor();
+            case ADMINISTRATOR -> user.isAdministrator();
+        };
+        if (!has) {
+            Role lacking = user.isManager() ? this : MANAGEMENT;
+            throw Fault.notAuthorised("Not "
+                    + (lacking == MONITORING || lacking == SCRAPER
+                            ? "monitor"
+                            : lacking.name().toLowerCase(Locale.ROOT))
+                    + " user");
+        }
+    }
+}

@@ -1,0 +1,73 @@
+package io.quayside.admin.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.netty.handler.codec.http.HttpResponseStatus;
+import java.io.IOException;
+import java.net.URLDecoder;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The table from a method and a path to who may ask, and to what answers. The first that fits is taken. */
+public final class Routes {
+    private final List<Route> routes = new ArrayList<>();
+
+    /** It may wait for the core, so it runs on no event loop. */
+    public interface Handler {
+        Answer answer(Call call) throws IOException;
+    }
+
+    record Match(Role role, Handler handler, Map<String, String> path) {}
+
+    private record Route(String method, List<String> pattern, Role role, Handler handler) {
+        Optional<Match> match(List<String> segments) {
+            Map<String, String> named = new HashMap<>();
+            boolean fits = segments.size() == pattern.size();
+            for (int i = 0; fits && i < segments.size(); i++) {
+                if (pattern.get(i).startsWith(":")) {
+                    named.put(pattern.get(i).substring(1), segments.get(i));
+                } else {
+                    fits = pattern.get(i).equals(segments.get(i));
+                }
+            }
+            return fits ? Optional.of(new Match(role, handler, named)) : Optional.empty();
+        }
+    }
+
+    /** @param line such as {@code GET /api/queues/:vhost} */
+    public void add(String line, Role role, Handler handler) {
+        String[] parts = line.split(" ", 2);
+        routes.add(new Route(parts[0], segments(parts[1]), role, handler));
+    }
+
+    /** @throws Fault if none fits */
+    Match find(String method, String rawPath) {
+        List<String> segments = segments(rawPath);
+        String asked = method.equals("HEAD") ? "GET" : method;
+        return routes.stream()
+                .filter(route -> route.method().equals(asked))
+                .flatMap(route -> route.match(segments).stream())
+                .findFirst()
+                .orElseThrow(() ->
+                        routes.stream().anyMatch(route -> route.match(segments).isPresent())
+                                ? new Fault(
+                                        HttpResponseStatus.METHOD_NOT_ALLOWED,
+                                        "method_not_allowed",
+                                        method + " is not allowed there")
+                                : Fault.notFound(method + " " + rawPath + " is not supported"));
+    }
+
+    private static List<String> segments(String path) {
+        try {
+            return Stream.of(path.replaceFirst("/$", "").split("/", -1))
+                    .map(segment -> URLDecoder.decode(segment.replace("+", "%2B"), UTF_8))
+                    .toList();
+        } catch (IllegalArgumentException e) {
+            throw Fault.badRequest("the path is not properly percent-encoded");
+        }
+    }
+}

@@ -1,0 +1,63 @@
+package io.quayside.admin.metrics;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Meter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.quayside.core.Broker;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.ToDoubleFunction;
+import java.util.stream.Collectors;
+
+/** The queues' meters in JMX, where each takes a bean, and so only the first thousand queues have them. */
+final class QueueBeans {
+    private static final int MAX_QUEUES = 1000;
+
+    private final Broker broker;
+    private final Readings readings;
+    private final MeterRegistry registry;
+    private final Map<Named, List<Meter>> meters = new HashMap<>();
+
+    private record Named(String vhost, String queue) {}
+
+    QueueBeans(Broker broker, Readings readings, MeterRegistry registry) {
+        this.broker = broker;
+        this.readings = readings;
+        this.registry = registry;
+    }
+
+    void followQueues() {
+        Set<Named> now = broker.vhosts().stream()
+                .flatMap(vhost -> vhost.queues().list("", "", MAX_QUEUES).stream()
+                        .flatMap(shown -> vhost.queues().find(shown).stream())
+                        .map(queue -> new Named(vhost.name(), queue.name())))
+                .limit(MAX_QUEUES)
+                .collect(Collectors.toSet());
+        meters.entrySet().stream()
+                .filter(each -> !now.contains(each.getKey()))
+                .forEach(gone -> gone.getValue().forEach(registry::remove));
+        meters.keySet().retainAll(now);
+        now.forEach(queue -> meters.computeIfAbsent(
+                queue,
+                first -> QueueMetric.ALL.stream()
+                        .map(metric -> register(metric, queue))
+                        .toList()));
+        readings.forgetQueues();
+    }
+
+    private Meter register(QueueMetric metric, Named queue) {
+        Tags tags = Tags.of("vhost", queue.vhost(), "queue", queue.queue());
+        ToDoubleFunction<Readings> value = from -> from.queue(queue.vhost(), queue.queue())
+                .map(metric.value()::applyAsDouble)
+                .orElse(0.0);
+        return metric.isCounter()
+                ? FunctionCounter.builder(metric.name(), readings, value)
+                        .tags(tags)
+                        .register(registry)
+                : Gauge.builder(metric.name(), readings, value).tags(tags).register(registry);
+    }
+}

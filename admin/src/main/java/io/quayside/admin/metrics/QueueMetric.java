@@ -1,0 +1,46 @@
+package io.quayside.admin.metrics;
+
+import io.quayside.core.report.Event;
+import io.quayside.core.report.QueueReport;
+import java.util.List;
+import java.util.function.ToDoubleFunction;
+
+/** What is measured of each queue. */
+record QueueMetric(String name, boolean isCounter, String help, ToDoubleFunction<Measured> value) {
+    record Measured(QueueReport queue, long now) {
+        double oldestSeconds() {
+            return queue.oldestArrival() == 0 ? 0 : Math.max(0, now - queue.oldestArrival()) / 1000.0;
+        }
+    }
+
+    static final List<QueueMetric> ALL = List.of(
+            gauge("ready", "Messages that can be delivered", QueueReport::ready),
+            gauge("leased", "Messages that consumers hold", QueueReport::leased),
+            gauge("delayed", "Messages that are not yet due", QueueReport::delayed),
+            gauge(
+                    "consumers",
+                    "AMQP and JMS consumers, and waiting SQS receives",
+                    queue -> queue.consumers() + queue.waitingReceives()),
+            new QueueMetric(
+                    "quayside.queue.oldest.seconds",
+                    false,
+                    "The age of the oldest ready message",
+                    Measured::oldestSeconds),
+            counter("in", "Messages put into the queue", List.of(Event.PUBLISH)),
+            counter("delivered", "Deliveries, repeated ones too", Event.OUT),
+            counter(
+                    "out",
+                    "Messages that consumers have taken for good",
+                    List.of(Event.ACKNOWLEDGE, Event.DELIVER_SETTLED, Event.GET_SETTLED)),
+            counter("dead", "Messages that expired, were rejected or were pushed out", List.of(Event.DIE)));
+
+    private static QueueMetric gauge(String name, String help, ToDoubleFunction<QueueReport> value) {
+        return new QueueMetric(
+                "quayside.queue." + name, false, help, measured -> value.applyAsDouble(measured.queue()));
+    }
+
+    private static QueueMetric counter(String name, String help, List<Event> events) {
+        return new QueueMetric("quayside.queue." + name, true, help, measured ->
+                (double) measured.queue().flows().total(events));
+    }
+}

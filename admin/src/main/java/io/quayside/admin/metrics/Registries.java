@@ -1,0 +1,118 @@
+package io.quayside.admin.metrics;
+
+import io.micrometer.core.instrument.Clock;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.Timer;
+import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
+import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
+import io.micrometer.core.instrument.binder.system.FileDescriptorMetrics;
+import io.micrometer.core.instrument.binder.system.ProcessorMetrics;
+import io.micrometer.core.instrument.binder.system.UptimeMetrics;
+import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
+import io.micrometer.jmx.JmxMeterRegistry;
+import io.micrometer.prometheusmetrics.PrometheusConfig;
+import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.quayside.core.Broker;
+import io.quayside.core.report.Event;
+import io.quayside.core.report.Flows;
+import io.quayside.core.report.Protocol;
+import io.quayside.core.request.Alarm;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** The meters of the server as a whole, and the two registries that show them. */
+final class Registries {
+    private static final Duration[] SYNC_BUCKETS = LongStream.of(
+                    100, 250, 500, 1000, 2500, 5000, 10_000, 25_000, 100_000, 1_000_000)
+            .mapToObj(micros -> Duration.ofNanos(micros * 1000))
+            .toArray(Duration[]::new);
+
+    private final Broker broker;
+    private final Readings readings;
+    private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
+    private final CompositeMeterRegistry both = new CompositeMeterRegistry().add(prometheus);
+    private final Timer syncs = Timer.builder("quayside.journal.sync")
+            .description("How long the journals' syncs take")
+            .serviceLevelObjectives(SYNC_BUCKETS)
+            .register(both);
+    private @Nullable QueueBeans beans;
+
+    Registries(Broker broker) {
+        this.broker = broker;
+        this.readings = new Readings(broker);
+        Stream.of(Protocol.values()).forEach(this::measure);
+        for (Alarm alarm : Alarm.values()) {
+            Gauge.builder(
+                            "quayside.alarm",
+                            () -> broker.vhosts().stream().anyMatch(vhost -> vhost.alarm() == alarm) ? 1 : 0)
+                    .description("1 while publishers must wait")
+                    .tag("resource", alarm.name().toLowerCase(Locale.ROOT))
+                    .register(both);
+        }
+        // JMX has the JVM's own already.
+        Stream.of(
+                        new JvmMemoryMetrics(),
+                        new JvmThreadMetrics(),
+                        new ProcessorMetrics(),
+                        new FileDescriptorMetrics(),
+                        new UptimeMetrics())
+                .forEach(binder -> binder.bindTo(prometheus));
+    }
+
+    private void measure(Protocol protocol) {
+        String tag = protocol.name().toLowerCase(Locale.ROOT);
+        if (protocol != Protocol.MANAGEMENT) {
+            Gauge.builder(
+                            "quayside.connections",
+                            readings,
+                            from -> from.vhosts().stream()
+                                    .mapToInt(vhost -> vhost.connections().getOrDefault(protocol, 0))
+                                    .sum())
+                    .description("Open connections")
+                    .tag("protocol", tag)
+                    .register(both);
+        }
+        Map.of("published", List.of(Event.PUBLISH), "delivered", Event.OUT, "unroutable", List.of(Event.UNROUTABLE))
+                .forEach((name, events) -> FunctionCounter.builder(
+                                "quayside.messages." + name, readings, from -> (double) from.vhosts().stream()
+                                        .mapToLong(vhost -> vhost.flows()
+                                                .getOrDefault(protocol, Flows.NONE)
+                                                .total(events))
+                                        .sum())
+                        .tag("protocol", tag)
+                        .register(both));
+    }
+
+    void recordSync(long nanos) {
+        syncs.record(nanos, TimeUnit.NANOSECONDS);
+    }
+
+    void scrape(OutputStream out) throws IOException {
+        readings.readVhosts();
+        prometheus.scrape(out);
+        QueueSeries.write(readings.readQueues(), out);
+    }
+
+    void followInJmx() {
+        if (beans == null) {
+            JmxMeterRegistry jmx =
+                    new JmxMeterRegistry(key -> key.equals("jmx.domain") ? "quayside" : null, Clock.SYSTEM);
+            both.add(jmx);
+            beans = new QueueBeans(broker, readings, jmx);
+        }
+        beans.followQueues();
+    }
+
+    void close() {
+        both.close();
+    }
+}

@@ -1,0 +1,48 @@
+package io.quayside.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.journal.StoredFile;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The files of a data directory in which each vhost is as it was at one moment. The catalog comes last. */
+public final class Backup implements Closeable {
+    private final Map<String, StoredFile> files = new LinkedHashMap<>();
+
+    Backup() {}
+
+    void add(StoredFile file) {
+        files.put(file.name(), file);
+    }
+
+    /** Relative to the directory, with slashes. */
+    public List<String> names() {
+        return List.copyOf(files.keySet());
+    }
+
+    public long bytes() {
+        return files.values().stream().mapToLong(StoredFile::bytes).sum();
+    }
+
+    /** Once for each name. The disk space of a file that the server has since deleted is then free. */
+    public void copy(String name, OutputStream out) throws IOException {
+        try (StoredFile file = requireNonNull(files.get(name))) {
+            for (long at = 0; at < file.bytes(); ) {
+                at += file.content().transferTo(at, file.bytes() - at, Channels.newChannel(out));
+            }
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        for (StoredFile file : files.values()) {
+            file.close();
+        }
+    }
+}

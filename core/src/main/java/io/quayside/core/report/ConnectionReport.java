@@ -1,0 +1,21 @@
+package io.quayside.core.report;
+
+import java.util.List;
+
+public record ConnectionReport(
+        String vhost, String user, Visitor visitor, String clientId, List<Channel> channels, List<Consumer> consumers) {
+    public record Channel(ChannelMode mode, int sharedPrefetch, int consumers, int leases, int staged, Flows flows) {}
+
+    /** @param channel 0 where the protocol has none */
+    public record Consumer(
+            String queue,
+            String tag,
+            int channel,
+            boolean acknowledges,
+            boolean exclusive,
+            boolean active,
+            boolean singleActive,
+            int prefetch,
+            long priority,
+            String selector) {}
+}

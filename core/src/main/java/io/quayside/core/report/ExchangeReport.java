@@ -1,0 +1,18 @@
+package io.quayside.core.report;
+
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.Policy;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+public record ExchangeReport(
+        String vhost,
+        ExchangeDefinition definition,
+        List<Policy> policies,
+        @Nullable String alternate,
+        Flows flows,
+        List<Protocol> producerProtocols) {
+    public String name() {
+        return definition.name();
+    }
+}

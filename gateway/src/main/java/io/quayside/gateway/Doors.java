@@ -1,0 +1,95 @@
+package io.quayside.gateway;
+
+import static java.util.Objects.requireNonNull;
+
+import io.netty.channel.ChannelHandler;
+import io.quayside.admin.AdminDoor;
+import io.quayside.admin.api.Host;
+import io.quayside.admin.metrics.Metrics;
+import io.quayside.amqp.AmqpDoor;
+import io.quayside.core.Broker;
+import io.quayside.sqs.SqsDoor;
+import io.quayside.sqs.call.Site;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/** The three doors, each on a plain port and, given certificates, on one for TLS. */
+final class Doors {
+    private static final Duration CERTIFICATE_CHECKS = Duration.ofSeconds(2);
+
+    private final Settings settings;
+    private final @Nullable Certificates certificates;
+    private final Listeners listeners = new Listeners();
+    private final List<Host.Port> ports = new CopyOnWriteArrayList<>();
+    private final ChannelHandler amqp;
+    private final ChannelHandler sqs;
+    private final ChannelHandler admin;
+    private Quayside.@Nullable Addresses plain;
+    private Quayside.@Nullable Addresses secure;
+
+    Doors(Broker broker, Settings settings, @Nullable Certificates certificates, Metrics metrics) {
+        this.settings = settings;
+        this.certificates = certificates;
+        Host host = new Host(
+                Version.read(),
+                broker.clock().instant(),
+                () -> ports,
+                () -> Optional.ofNullable(certificates).map(Certificates::expiry),
+                SqsDoor::objection);
+        amqp = new AmqpDoor(broker, host.version());
+        sqs = new SqsDoor(
+                broker, new Site.Options(settings.region(), settings.publicUrl(), settings.encryptedVolume()));
+        admin = new AdminDoor(broker, host, metrics, listeners.worker());
+    }
+
+    void open() throws IOException {
+        Settings.Tls tls = settings.tls();
+        InetAddress bind = tls != null && tls.exclusive() ? InetAddress.getLoopbackAddress() : settings.bind();
+        plain = new Quayside.Addresses(
+                listen("AMQP", "amqp", bind, settings.ports().amqp(), amqp),
+                listen("SQS and SNS", "sqs", bind, settings.ports().http(), sqs),
+                listen("management", "http", bind, settings.ports().admin(), admin));
+        if (tls != null && certificates != null) {
+            bind = settings.bind();
+            secure = new Quayside.Addresses(
+                    listen("AMQP over TLS", "amqp/ssl", bind, tls.ports().amqp(), new TlsDoor(certificates, amqp)),
+                    listen("SQS and SNS over TLS", "sqs/ssl", bind, tls.ports().http(), new TlsDoor(certificates, sqs)),
+                    listen(
+                            "management over TLS",
+                            "https",
+                            bind,
+                            tls.ports().admin(),
+                            new TlsDoor(certificates, admin)));
+            listeners.repeat(CERTIFICATE_CHECKS, certificates::reloadIfChanged);
+        }
+    }
+
+    private InetSocketAddress listen(String purpose, String protocol, InetAddress bind, int port, ChannelHandler door)
+            throws IOException {
+        InetSocketAddress bound = listeners.listen(purpose, new InetSocketAddress(bind, port), door);
+        ports.add(new Host.Port(protocol, bound));
+        return bound;
+    }
+
+    Quayside.Addresses plain() {
+        return requireNonNull(plain);
+    }
+
+    Optional<Quayside.Addresses> secure() {
+        return Optional.ofNullable(secure);
+    }
+
+    void stopAccepting() {
+        listeners.stopAccepting();
+    }
+
+    void close() {
+        listeners.close();
+    }
+}

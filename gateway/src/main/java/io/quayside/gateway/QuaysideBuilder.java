@@ -1,0 +1,62 @@
+package io.quayside.gateway;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** Sets up a server that runs inside another program: on loopback, and on free ports unless others are given. */
+public final class QuaysideBuilder {
+    private @Nullable Path dataDirectory = Settings.DEFAULT_DIRECTORY;
+    private Settings.Ports ports = new Settings.Ports(0, 0, 0);
+    private String region = Settings.DEFAULT_REGION;
+    private boolean acceptAnyCredentials;
+    private @Nullable Path definitions;
+
+    QuaysideBuilder() {}
+
+    public QuaysideBuilder inMemory() {
+        dataDirectory = null;
+        return this;
+    }
+
+    public QuaysideBuilder dataDirectory(Path directory) {
+        dataDirectory = directory;
+        return this;
+    }
+
+    public QuaysideBuilder ports(int amqp, int http, int admin) {
+        ports = new Settings.Ports(amqp, http, admin);
+        return this;
+    }
+
+    public QuaysideBuilder region(String name) {
+        region = name;
+        return this;
+    }
+
+    public QuaysideBuilder acceptAnyCredentials() {
+        acceptAnyCredentials = true;
+        return this;
+    }
+
+    public QuaysideBuilder definitions(Path file) {
+        definitions = file;
+        return this;
+    }
+
+    public Quayside start() throws IOException {
+        return Quayside.start(new Settings(
+                dataDirectory,
+                InetAddress.getLoopbackAddress(),
+                ports,
+                null,
+                null,
+                region,
+                false,
+                acceptAnyCredentials,
+                definitions,
+                null,
+                false));
+    }
+}

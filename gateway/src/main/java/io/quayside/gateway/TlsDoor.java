@@ -1,0 +1,49 @@
+package io.quayside.gateway;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.channel.ChannelInitializer;
+import io.netty.handler.codec.DecoderException;
+import io.netty.handler.ssl.NotSslRecordException;
+import javax.net.ssl.SSLException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Puts TLS in front of a door. */
+final class TlsDoor extends ChannelInitializer<Channel> {
+    private static final Logger LOG = LoggerFactory.getLogger(TlsDoor.class);
+
+    private final Certificates certificates;
+    private final ChannelHandler door;
+
+    TlsDoor(Certificates certificates, ChannelHandler door) {
+        this.certificates = certificates;
+        this.door = door;
+    }
+
+    @Override
+    protected void initChannel(Channel channel) {
+        channel.pipeline().addLast(certificates.context().newHandler(channel.alloc()), new Failures(), door);
+    }
+
+    private static final class Failures extends ChannelInboundHandlerAdapter {
+        @Override
+        @SuppressWarnings("FutureReturnValueIgnored") // There is nothing more to do if closing fails.
+        public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+            if (cause instanceof DecoderException && cause.getCause() instanceof SSLException failure) {
+                // Netty's own text would quote what a plain client sent, with its password.
+                LOG.info(
+                        "TLS with {} failed: {}",
+                        context.channel().remoteAddress(),
+                        failure instanceof NotSslRecordException
+                                ? "the client does not speak it"
+                                : failure.getMessage());
+                context.close();
+            } else {
+                context.fireExceptionCaught(cause);
+            }
+        }
+    }
+}
