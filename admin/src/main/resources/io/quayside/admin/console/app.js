@@ -1,0 +1,125 @@
+// The frame around the pages: the login, the navigation, and the address that says which page is shown.
+import { get, logIn, logOut, path } from './api.js';
+import { connections } from './connections.js';
+import { h, update } from './dom.js';
+import { exchange, exchanges } from './exchanges.js';
+import { field, form } from './forms.js';
+import { map } from './map.js';
+import { overview } from './overview.js';
+import { Page } from './page.js';
+import { button } from './parts.js';
+import { policies } from './policies.js';
+import { queue } from './queue.js';
+import { queues } from './queues.js';
+import { routeTester } from './route.js';
+import { users } from './users.js';
+
+const SECTIONS = new Map(Object.entries({
+  overview: { title: 'Overview', all: overview },
+  map: { title: 'Map', all: map },
+  queues: { title: 'Queues', all: queues, one: queue },
+  exchanges: { title: 'Exchanges', all: exchanges, one: exchange },
+  route: { title: 'Route tester', all: routeTester },
+  connections: { title: 'Connections', all: connections },
+  policies: { title: 'Policies', all: policies },
+  users: { title: 'Users', all: users, needs: 'administrator' },
+}));
+const THEME = 'quayside.theme';
+
+const navigation = h('nav', { 'aria-label': 'Sections' });
+const vhostChoice = h('select', { onchange: event => (location.hash = path`/${place().section}/${event.target.value}`) });
+const problem = h('p.problem', { role: 'alert' });
+const notice = h('p.notice', { role: 'status' });
+const content = h('div.page');
+let user, page, noticeTimer;
+let vhosts = [];
+
+const brand = () => h('div.brand', h('img', { src: 'console/icon.svg', alt: '' }), 'Quayside');
+
+function place() {
+  const [, section, vhost, name] = location.hash.split('/').map(decodeURIComponent);
+  return { section: SECTIONS.has(section) ? section : 'overview', vhost: vhost ?? vhosts[0] ?? '/', name };
+}
+
+async function start() {
+  page?.close();
+  user = null;
+  try {
+    const identity = await get('whoami');
+    vhosts = (await get('vhosts?columns=name')).map(vhost => vhost.name);
+    user = identity;
+  } catch {
+    return showLogin();
+  }
+  document.body.replaceChildren(
+    button('Skip to the page', () => content.querySelector('h1').focus(), { class: 'skip' }),
+    h('aside', brand(), h('label', h('span', 'Vhost'), vhostChoice), navigation,
+      h('footer', h('span', user.name), button('Theme', switchTheme), button('Log out', () => start(logOut())))),
+    h('main', problem, content),
+    notice);
+  showPage();
+}
+
+function showLogin() {
+  const fields = [
+    field('User', 'user', { autocomplete: 'username', required: true }),
+    field('Password', 'password', { type: 'password', autocomplete: 'current-password' }),
+  ];
+  document.body.replaceChildren(h('main.login', h('div.card', brand(), form(fields, h('button.primary', 'Log in'), async values => {
+    await logIn(values.user, values.password).catch(error => {
+      throw error.needsLogin ? new Error('Wrong user or password. The guest logs in only from the server itself.') : error;
+    });
+    await start();
+  }))));
+  document.querySelector('input').focus();
+}
+
+function showPage() {
+  if (!user) return;
+  const { section, vhost, name } = place();
+  const { title, all, one } = SECTIONS.get(section);
+  page?.close();
+  document.querySelectorAll('dialog').forEach(dialog => dialog.close());
+  page = new Page({ vhost, name, user, report });
+  update(navigation, [...SECTIONS].filter(([, each]) => !each.needs || page.may(each.needs)).map(([key, each]) =>
+    h('a', { href: path`#/${key}/${vhost}`, 'aria-current': key === section && 'page' }, each.title)));
+  update(vhostChoice, [...new Set([...vhosts, vhost])].map(value => h('option', { value }, value)));
+  vhostChoice.value = vhost;
+  document.title = `${name ?? title} · Quayside`;
+  report();
+  content.replaceChildren(...(name && one ? one : all)(page));
+  if (document.activeElement !== vhostChoice) content.querySelector('h1').focus();
+  page.refresh();
+}
+
+function report(error) {
+  if (error?.needsLogin) start();
+  else update(problem, error?.message);
+}
+
+function switchTheme() {
+  const isDark = (localStorage.getItem(THEME) ?? (matchMedia('(prefers-color-scheme: dark)').matches && 'dark')) === 'dark';
+  localStorage.setItem(THEME, isDark ? 'light' : 'dark');
+  applyTheme();
+}
+
+function applyTheme() {
+  document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? '';
+}
+
+addEventListener('hashchange', showPage);
+addEventListener('visibilitychange', () => document.hidden || page?.refresh());
+addEventListener('changed', event => {
+  update(notice, event.detail);
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => update(notice), 6000);
+  page.refresh();
+});
+addEventListener('keydown', event => {
+  if (event.key === '/' && !event.target.matches('input, textarea, select')) {
+    event.preventDefault();
+    content.querySelector('.filter')?.focus();
+  }
+});
+applyTheme();
+start();
