@@ -55,10 +55,10 @@ public final class Quayside implements Closeable {
         Quayside server = new Quayside(broker, metrics, new Doors(broker, settings, certificates, metrics), failure);
         try {
             server.provision(definitions, settings.administrator());
-            server.doors.open();
             if (settings.jmx()) {
                 metrics.showInJmx(broker);
             }
+            server.doors.open();
             return server;
         } catch (IOException | RuntimeException e) {
             server.close();

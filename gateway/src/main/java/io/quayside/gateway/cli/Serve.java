@@ -6,9 +6,7 @@ import io.netty.util.NetUtil;
 import io.quayside.gateway.Quayside;
 import io.quayside.gateway.Settings;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
-import java.nio.file.FileSystemException;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -33,7 +31,7 @@ final class Serve implements Callable<Integer> {
     private @Nullable CommandSpec spec;
 
     @Override
-    public Integer call() {
+    public Integer call() throws IOException {
         CommandSpec command = requireNonNull(spec);
         Settings settings;
         try {
@@ -41,16 +39,7 @@ final class Serve implements Callable<Integer> {
         } catch (IllegalArgumentException e) {
             throw new ParameterException(command.commandLine(), e.getMessage(), e);
         }
-        Quayside server;
-        try {
-            server = Quayside.start(settings);
-        } catch (IOException | UncheckedIOException e) {
-            // The JDK's own file errors give just a path, and say the rest by their type.
-            command.commandLine()
-                    .getErr()
-                    .println("quayside: " + (e instanceof FileSystemException ? e : e.getMessage()));
-            return ExitCode.SOFTWARE;
-        }
+        Quayside server = Quayside.start(settings);
         Runtime.getRuntime()
                 .addShutdownHook(new Thread(() -> Runtime.getRuntime().halt(stop(server)), "shutdown"));
 

@@ -12,6 +12,7 @@ import java.io.StringWriter;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -26,7 +27,7 @@ class ServeOptionsTest {
     Path directory;
 
     private static Settings settings(Map<String, String> environment, String... options) {
-        CommandLine command = Main.commandLine(environment);
+        CommandLine command = Main.commandLine(environment, List.of());
         command.parseArgs(Stream.concat(Stream.of("serve"), Stream.of(options)).toArray(String[]::new));
         return command.getSubcommands().get("serve").<Serve>getCommand().settings();
     }
@@ -141,7 +142,7 @@ class ServeOptionsTest {
 
     private static String complaint(Map<String, String> environment, String... options) {
         StringWriter errors = new StringWriter();
-        int code = Main.commandLine(environment)
+        int code = Main.commandLine(environment, List.of())
                 .setErr(new PrintWriter(errors))
                 .execute(Stream.concat(Stream.of("serve"), Stream.of(options)).toArray(String[]::new));
         assertThat(code).isEqualTo(2);

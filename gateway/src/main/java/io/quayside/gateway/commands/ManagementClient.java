@@ -1,0 +1,148 @@
+package io.quayside.gateway.commands;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
+import io.quayside.gateway.PemFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.net.ConnectException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.X509Certificate;
+import java.time.Duration;
+import java.util.Base64;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.TrustManagerFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a management API. Whatever goes wrong becomes a {@link Failure}. */
+final class ManagementClient {
+    static final ObjectMapper JSON = new ObjectMapper();
+    private static final Duration TIME_TO_CONNECT = Duration.ofSeconds(10);
+    private static final Duration TIME_TO_ANSWER = Duration.ofMinutes(10);
+
+    private final String url;
+    private final String user;
+    private final String authorization;
+    private final HttpClient http;
+
+    /** @param authorities a PEM file of whom to trust, or null for the JVM's own list */
+    ManagementClient(String url, String user, String password, @Nullable Path authorities) throws IOException {
+        this.url = url;
+        this.user = user;
+        this.authorization = "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+        HttpClient.Builder builder =
+                HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIME_TO_CONNECT);
+        this.http = (authorities == null ? builder : builder.sslContext(trusting(authorities))).build();
+    }
+
+    private static SSLContext trusting(Path authorities) throws IOException {
+        try {
+            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
+            store.load(null, null);
+            for (X509Certificate each : PemFile.read(authorities).certificates()) {
+                store.setCertificateEntry("authority " + store.size(), each);
+            }
+            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
+            trust.init(store);
+            SSLContext context = SSLContext.getInstance("TLS");
+            context.init(null, trust.getTrustManagers(), null);
+            return context;
+        } catch (GeneralSecurityException e) {
+            throw new IOException(e);
+        }
+    }
+
+    /** Under {@code /api}. */
+    static String path(String... segments) {
+        return Stream.of(segments).map(ManagementClient::encoded).collect(Collectors.joining("/"));
+    }
+
+    static String encoded(String text) {
+        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+    }
+
+    JsonNode get(String path) {
+        return read(open("GET", path, new byte[0]));
+    }
+
+    void delete(String path) {
+        read(open("DELETE", path, new byte[0]));
+    }
+
+    JsonNode post(String path, Map<String, ?> body) {
+        return read(open("POST", path, JSON.valueToTree(body).toString().getBytes(UTF_8)));
+    }
+
+    void put(String path, Map<String, ?> body) {
+        read(open("PUT", path, JSON.valueToTree(body).toString().getBytes(UTF_8)));
+    }
+
+    /** Returns an answer that is no error. Its body must be closed. */
+    HttpResponse<InputStream> open(String method, String path, byte[] body) {
+        HttpRequest request = HttpRequest.newBuilder(URI.create(url + "/api/" + path))
+                .header("Authorization", authorization)
+                .header("Content-Type", "application/json")
+                .header("X-Requested-With", "quayside")
+                .timeout(TIME_TO_ANSWER)
+                .method(method, HttpRequest.BodyPublishers.ofByteArray(body))
+                .build();
+        try {
+            HttpResponse<InputStream> response = http.send(request, HttpResponse.BodyHandlers.ofInputStream());
+            if (response.statusCode() >= 300) {
+                throw refusal(
+                        response.statusCode(),
+                        read(response).path("reason").asText("the answer was HTTP " + response.statusCode()));
+            }
+            return response;
+        } catch (IOException e) {
+            throw unreachable(e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new Failure(Failure.Kind.REFUSED, "interrupted");
+        }
+    }
+
+    JsonNode read(HttpResponse<InputStream> response) {
+        try (InputStream body = response.body()) {
+            return requireNonNullElse(JSON.readTree(body), MissingNode.getInstance());
+        } catch (JsonProcessingException e) {
+            throw new Failure(Failure.Kind.UNREACHABLE, url + " answers, but is no management port");
+        } catch (IOException e) {
+            throw unreachable(e);
+        }
+    }
+
+    private Failure refusal(int status, String reason) {
+        return switch (status) {
+            case 401, 403 ->
+                new Failure(
+                        Failure.Kind.NOT_ALLOWED,
+                        reason.startsWith("Log in") ? "the login of user '" + user + "' was refused" : reason);
+            case 404 -> new Failure(Failure.Kind.NOT_FOUND, reason);
+            default -> new Failure(Failure.Kind.REFUSED, reason);
+        };
+    }
+
+    private Failure unreachable(IOException cause) {
+        return new Failure(
+                Failure.Kind.UNREACHABLE,
+                cause instanceof ConnectException
+                        ? "no server answers at " + url + "; --url names another"
+                        : "the call to " + url + " failed: " + cause.getMessage());
+    }
+}

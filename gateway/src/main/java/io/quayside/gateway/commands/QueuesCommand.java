@@ -1,0 +1,76 @@
+package io.quayside.gateway.commands;
+
+import static io.quayside.gateway.commands.Screen.column;
+
+import java.io.IOException;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(name = "queues", description = "List, show, declare and delete queues.")
+final class QueuesCommand extends Remote {
+    private static final String FILTER = "List only those with this in their names.";
+
+    @Option(names = "--name", paramLabel = "TEXT", description = FILTER)
+    private String filter = "";
+
+    @Override
+    void run() throws IOException {
+        list(filter);
+    }
+
+    @Command(description = "List them. This is the default.")
+    void list(@Option(names = "--name", paramLabel = "TEXT", defaultValue = "", description = FILTER) String sought)
+            throws IOException {
+        screen().table(
+                        api().get(in("queues") + "?name=" + ManagementClient.encoded(sought)),
+                        column("NAME", "/name"),
+                        column("READY", "/messages_ready"),
+                        column("LEASED", "/messages_unacknowledged"),
+                        column("DELAYED", "/messages_delayed"),
+                        column("CONSUMERS", "/consumers"),
+                        column("IN/S", "/message_stats/publish_details/rate"),
+                        column("OUT/S", "/message_stats/deliver_get_details/rate"),
+                        column("POLICY", "/policy"));
+    }
+
+    @Command(description = "Show one queue.")
+    void show(@Parameters(paramLabel = "QUEUE") String name) throws IOException {
+        screen().sheet(
+                        api().get(in("queues", name)),
+                        column("Name", "/name"),
+                        column("Type", "/type"),
+                        column("Durable", "/durable"),
+                        column("Arguments", "/arguments"),
+                        column("Policy", "/effective_policy_definition"),
+                        column("Ready", "/messages_ready"),
+                        column("Leased", "/messages_unacknowledged"),
+                        column("Delayed", "/messages_delayed"),
+                        column("Oldest, in ms", "/oldest_message_age"),
+                        column("Consumers", "/consumers"),
+                        column("Fed over", "/producer_protocols"),
+                        column("Read over", "/consumer_protocols"));
+    }
+
+    @Command(description = "Make a durable queue.")
+    void declare(
+            @Parameters(paramLabel = "QUEUE") String name,
+            @Option(names = "--arg", paramLabel = "NAME=VALUE", description = "Such as x-max-length=1000." + Typed.RULE)
+                    @Nullable
+                    Map<String, String> arguments)
+            throws IOException {
+        api().put(in("queues", name), Map.of("durable", true, "arguments", Typed.table(arguments)));
+        screen().done("Declared the queue " + name);
+    }
+
+    @Command(description = "Delete a queue.")
+    void delete(
+            @Parameters(paramLabel = "QUEUE") String name,
+            @Option(names = "--if-empty", description = "Refuse if it holds messages.") boolean ifEmpty)
+            throws IOException {
+        api().delete(in("queues", name) + "?if-empty=" + ifEmpty);
+        screen().done("Deleted the queue " + name);
+    }
+}

@@ -1,0 +1,48 @@
+package io.quayside.gateway.commands;
+
+import static io.quayside.gateway.commands.Screen.column;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import java.io.IOException;
+import picocli.CommandLine.Command;
+
+@Command(
+        name = "status",
+        description = "Show the server's totals and traffic. Exits with 1 while publishers must wait.")
+final class StatusCommand extends Remote {
+    @Override
+    void run() throws IOException {
+        JsonNode overview = api().get("overview");
+        screen().sheet(
+                        overview,
+                        column("Quayside", "/quayside_version"),
+                        column("Node", "/node"),
+                        new Screen.Column(
+                                "Ports",
+                                all -> JsonNodeFactory.instance
+                                        .arrayNode()
+                                        .addAll(all.path("listeners").findValues("port"))),
+                        column("Queues", "/object_totals/queues"),
+                        column("Consumers", "/object_totals/consumers"),
+                        column("Ready", "/queue_totals/messages_ready"),
+                        column("Leased", "/queue_totals/messages_unacknowledged"),
+                        column("Delayed", "/queue_totals/messages_delayed"));
+        if (!screen().asJson()) {
+            screen().done("");
+            screen().table(
+                            overview.path("protocols"),
+                            column("PROTOCOL", "/name"),
+                            column("CONNECTIONS", "/connections"),
+                            column("IN", "/message_stats/publish"),
+                            column("IN/S", "/message_stats/publish_details/rate"),
+                            column("OUT", "/message_stats/deliver_get"),
+                            column("OUT/S", "/message_stats/deliver_get_details/rate"));
+        }
+        if (!overview.path("alarms").isEmpty()) {
+            throw new Failure(
+                    Failure.Kind.REFUSED,
+                    "publishers must wait: the server is " + Screen.plain(overview.path("alarms")));
+        }
+    }
+}
