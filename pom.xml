@@ -24,6 +24,8 @@
     <module>sqs-http</module>
     <module>admin</module>
     <module>gateway</module>
+    <module>junit5</module>
+    <module>dist</module>
     <module>jms</module>
     <module>jms/javax</module>
     <module>examples</module>
@@ -329,6 +331,20 @@
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+        <version>3.3.1</version>
+        <executions>
+          <execution>
+            <phase>verify</phase>
+            <goals>
+              <goal>jar-no-fork</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>

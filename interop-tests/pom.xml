@@ -106,6 +106,29 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.quayside</groupId>
+      <artifactId>quayside-dist</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+      <type>pom</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>com.rabbitmq</groupId>
+      <artifactId>http-client</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.awaitility</groupId>
       <artifactId>awaitility</artifactId>
       <scope>test</scope>
@@ -119,6 +142,7 @@
         <configuration>
           <systemPropertyVariables>
             <quayside.jar>${project.basedir}/../gateway/target/quayside.jar</quayside.jar>
+            <quayside.tarball>${project.basedir}/../dist/target/quayside-${project.version}.tar.gz</quayside.tarball>
             <legacy.target>${project.basedir}/../examples/legacy/target</legacy.target>
           </systemPropertyVariables>
         </configuration>

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /** The built server, as a process of its own on loopback ports, free ones unless others are given. */
 public final class Server implements AutoCloseable {
     private static final Pattern READY =
-            Pattern.compile("Quayside ready amqp=\\S+:(\\d+) http=\\S+:(\\d+) admin=\\S+:(\\d+)");
+            Pattern.compile("Quayside ready amqp=\\S+:(\\d+) http=\\S+:(\\d+) admin=\\S+:(\\d+).*");
 
     private final Process process;
     private final Endpoints endpoints;

@@ -3,7 +3,10 @@ package io.quayside.interop;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quayside.examples.Endpoints;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -15,16 +18,38 @@ record Management(Endpoints at, String user, String password) {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
 
-    HttpResponse<String> call(String method, String path, String json) throws Exception {
-        HttpRequest request = HttpRequest.newBuilder(
-                        URI.create("http://" + Endpoints.HOST + ":" + at.adminPort() + "/api/" + path))
-                .header(
-                        "Authorization",
-                        "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)))
-                .header("Content-Type", "application/json")
-                .method(method, HttpRequest.BodyPublishers.ofString(json.replace('\'', '"')))
-                .build();
-        return HTTP.send(request, HttpResponse.BodyHandlers.ofString());
+    String url() {
+        return "http://" + Endpoints.HOST + ":" + at.adminPort();
+    }
+
+    /** @param headers names and values in turn */
+    HttpResponse<String> call(String method, String path, String json, String... headers) throws Exception {
+        return send(
+                HttpRequest.newBuilder(URI.create(url() + "/api/" + path))
+                        .header(
+                                "Authorization",
+                                "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)))
+                        .header("Content-Type", "application/json")
+                        .method(method, HttpRequest.BodyPublishers.ofString(json.replace('\'', '"'))),
+                headers);
+    }
+
+    HttpResponse<String> anonymous(String wholePath, String... headers) throws Exception {
+        return send(HttpRequest.newBuilder(URI.create(url() + wholePath)), headers);
+    }
+
+    private static HttpResponse<String> send(HttpRequest.Builder request, String... headers) throws Exception {
+        return HTTP.send(
+                (headers.length == 0 ? request : request.headers(headers)).build(),
+                HttpResponse.BodyHandlers.ofString());
+    }
+
+    JsonNode json(String path) throws Exception {
+        return parse(must("GET", path, ""));
+    }
+
+    static JsonNode parse(String json) throws IOException {
+        return new ObjectMapper().readTree(json);
     }
 
     /** A call that must succeed. */

@@ -28,14 +28,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
-import javax.net.ServerSocketFactory;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Our provider, through a relay that breaks. The test's own session goes straight to the server. */
 class ProviderReconnectionTest extends JmsCase {
     @AutoClose
-    private final Relay relay = new Relay(ServerSocketFactory.getDefault());
+    private final Relay relay = new Relay();
 
     ProviderReconnectionTest() throws IOException {}
 

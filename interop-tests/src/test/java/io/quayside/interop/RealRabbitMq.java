@@ -25,8 +25,9 @@ final class RealRabbitMq {
 
     private static final String PLUGINS = "[rabbitmq_management,rabbitmq_consistent_hash_exchange].";
 
-    /** By default it looks for overdue consumers only once a minute. */
-    private static final String PROMPT_TIMEOUTS = "-rabbit channel_tick_interval 200";
+    /** By default it looks for overdue consumers once a minute, and counts for its API every five seconds. */
+    private static final String PROMPT_TIMEOUTS =
+            "-rabbit channel_tick_interval 200 -rabbit collect_statistics_interval 500";
 
     private static Optional<Endpoints> endpoints;
 

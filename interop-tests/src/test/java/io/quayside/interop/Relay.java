@@ -9,7 +9,6 @@ import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
-import javax.net.ServerSocketFactory;
 
 /** Passes bytes between a loopback port of its own and the shared server, until a test breaks that. */
 final class Relay implements AutoCloseable {
@@ -18,8 +17,8 @@ final class Relay implements AutoCloseable {
     private final Set<Socket> servers = ConcurrentHashMap.newKeySet();
     private final Set<Socket> muted = ConcurrentHashMap.newKeySet();
 
-    Relay(ServerSocketFactory sockets) throws IOException {
-        listener = sockets.createServerSocket(0, 50, InetAddress.getLoopbackAddress());
+    Relay() throws IOException {
+        listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         inBackground(() -> {
             while (true) {
                 Socket client = listener.accept();

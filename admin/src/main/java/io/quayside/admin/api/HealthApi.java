@@ -40,7 +40,8 @@ record HealthApi(Reach reach, Host host) {
                 call -> verdict(stuck().map(vhost -> "a vhost has stopped answering")));
         routes.add(
                 "GET /health/ready", Role.ANYONE, call -> verdict(notReady().map(why -> "the server is not serving")));
-        for (String name : List.of("ready-to-serve-clients", "is-in-service", "virtual-hosts")) {
+        for (String name :
+                List.of("ready-to-serve-clients", "is-in-service", "virtual-hosts", "node-is-quorum-critical")) {
             routes.add(CHECKS + name, Role.MANAGEMENT, call -> verdict(notReady()));
         }
         routes.add("GET /api/healthchecks/node", Role.MANAGEMENT, call -> verdict(notReady()));

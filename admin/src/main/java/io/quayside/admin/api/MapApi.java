@@ -57,7 +57,7 @@ record MapApi(Reach reach) {
         int limit = call.number("limit", 40, 1, 500);
         Set<Resource> shown = found.stream()
                 .filter(Resource::isQueue)
-                .sorted(Comparator.comparingLong((Resource queue) -> -activity(requireNonNull(queues.get(queue))))
+                .sorted(Comparator.comparingInt((Resource queue) -> -activity(requireNonNull(queues.get(queue))))
                         .thenComparing(Resource::name))
                 .limit(limit)
                 .collect(Collectors.toCollection(LinkedHashSet::new));
@@ -85,7 +85,7 @@ record MapApi(Reach reach) {
                                 .toList()));
     }
 
-    private static long activity(QueueReport queue) {
+    private static int activity(QueueReport queue) {
         return Long.signum(queue.flows().total(List.of(Event.PUBLISH)))
                 + Long.signum(queue.ready())
                 + Integer.signum(queue.consumers());

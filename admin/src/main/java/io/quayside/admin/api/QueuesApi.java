@@ -78,8 +78,10 @@ record QueuesApi(Reach reach) {
     }
 
     private Answer delete(Call call) throws IOException {
-        reach.ask(call, new Request.DeleteQueue(call.path("name"), call.flag("if-unused"), call.flag("if-empty")))
-                .orElseThrow(() -> missing(call));
+        if (reach.ask(call, new Request.DeleteQueue(call.path("name"), call.flag("if-unused"), call.flag("if-empty")))
+                .isEmpty()) {
+            throw missing(call);
+        }
         return Answer.DONE;
     }
 

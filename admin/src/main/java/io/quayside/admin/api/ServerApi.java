@@ -34,7 +34,7 @@ record ServerApi(Reach reach, Host host, Logins logins) {
 
     /** RabbitMQ's lists of what there is none of here. */
     private static final List<String> ABSENT =
-            List.of("parameters", "global-parameters", "vhost-limits", "user-limits");
+            List.of("parameters", "global-parameters", "vhost-limits", "user-limits", "deprecated-features");
 
     void addTo(Routes routes) {
         routes.add("GET /api/overview", Role.MANAGEMENT, this::overview);
@@ -46,6 +46,12 @@ record ServerApi(Reach reach, Host host, Logins logins) {
                 "GET /api/feature-flags",
                 Role.MANAGEMENT,
                 call -> Lists.of(call, FEATURE_FLAGS.stream().map(ServerApi::featureFlag)));
+        routes.add("PUT /api/feature-flags/:name/enable", Role.ADMINISTRATOR, call -> {
+            if (!FEATURE_FLAGS.contains(call.path("name"))) {
+                throw Fault.badRequest("there is no such feature flag");
+            }
+            return Answer.DONE;
+        });
         routes.add("GET /api/whoami", Role.MANAGEMENT, call -> Answer.json(identity(call.user())));
         routes.add(
                 "POST /api/session",

@@ -16,9 +16,11 @@ public final class Metrics implements Stopwatch, AutoCloseable {
     private final ScheduledExecutorService background =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("metrics", true));
     private volatile @Nullable Registries registries;
+    private boolean withJmx;
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until it is closed.
-    public void showInJmx(Broker broker) {
+    public synchronized void showInJmx(Broker broker) {
+        withJmx = true;
         background.scheduleWithFixedDelay(() -> registries(broker).followInJmx(), 1, FOLLOW_SECONDS, TimeUnit.SECONDS);
     }
 
@@ -46,7 +48,7 @@ public final class Metrics implements Stopwatch, AutoCloseable {
     }
 
     private synchronized Registries registries(Broker broker) {
-        Registries loaded = registries == null ? new Registries(broker) : registries;
+        Registries loaded = registries == null ? new Registries(broker, withJmx) : registries;
         registries = loaded;
         return loaded;
     }

@@ -1,17 +1,24 @@
 package io.quayside.admin.metrics;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.micrometer.core.instrument.Clock;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.jmx.JmxConfig;
+import io.micrometer.jmx.JmxMeterRegistry;
 import io.quayside.core.Broker;
+import java.net.URLEncoder;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The queues' meters in JMX, where each takes a bean, and so only the first thousand queues have them. */
 final class QueueBeans {
@@ -28,6 +35,28 @@ final class QueueBeans {
         this.broker = broker;
         this.readings = readings;
         this.registry = registry;
+    }
+
+    /** Tags are percent-encoded, or the queues "a b" and "a_b" would share their beans. */
+    static JmxMeterRegistry newRegistry() {
+        JmxConfig config = new JmxConfig() {
+            @Override
+            public @Nullable String get(String key) {
+                return null;
+            }
+
+            @Override
+            public String domain() {
+                return "quayside";
+            }
+        };
+        return new JmxMeterRegistry(
+                config,
+                Clock.SYSTEM,
+                (id, convention) -> id.getConventionName(convention)
+                        + id.getTags().stream()
+                                .map(tag -> "." + tag.getKey() + "." + URLEncoder.encode(tag.getValue(), UTF_8))
+                                .collect(Collectors.joining()));
     }
 
     void followQueues() {

@@ -1,6 +1,7 @@
 package io.quayside.admin.metrics;
 
-import io.micrometer.core.instrument.Clock;
+import static java.util.Objects.requireNonNull;
+
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Timer;
@@ -36,19 +37,26 @@ final class Registries {
             .mapToObj(micros -> Duration.ofNanos(micros * 1000))
             .toArray(Duration[]::new);
 
-    private final Broker broker;
     private final Readings readings;
     private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final CompositeMeterRegistry both = new CompositeMeterRegistry().add(prometheus);
-    private final Timer syncs = Timer.builder("quayside.journal.sync")
-            .description("How long the journals' syncs take")
-            .serviceLevelObjectives(SYNC_BUCKETS)
-            .register(both);
-    private @Nullable QueueBeans beans;
+    private final Timer syncs;
+    private final @Nullable QueueBeans beans;
 
-    Registries(Broker broker) {
-        this.broker = broker;
+    Registries(Broker broker, boolean withJmx) {
+
         this.readings = new Readings(broker);
+        if (withJmx) {
+            JmxMeterRegistry jmx = QueueBeans.newRegistry();
+            both.add(jmx);
+            beans = new QueueBeans(broker, readings, jmx);
+        } else {
+            beans = null;
+        }
+        syncs = Timer.builder("quayside.journal.sync")
+                .description("How long the journals' syncs take")
+                .serviceLevelObjectives(SYNC_BUCKETS)
+                .register(both);
         Stream.of(Protocol.values()).forEach(this::measure);
         for (Alarm alarm : Alarm.values()) {
             Gauge.builder(
@@ -103,13 +111,7 @@ final class Registries {
     }
 
     void followInJmx() {
-        if (beans == null) {
-            JmxMeterRegistry jmx =
-                    new JmxMeterRegistry(key -> key.equals("jmx.domain") ? "quayside" : null, Clock.SYSTEM);
-            both.add(jmx);
-            beans = new QueueBeans(broker, readings, jmx);
-        }
-        beans.followQueues();
+        requireNonNull(beans).followQueues();
     }
 
     void close() {

@@ -5,6 +5,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The counts of each {@link Event} since the server started, and their rates. */
+@SuppressWarnings("EnumOrdinal") // The arrays are a tally's.
 public final class Flows {
     public static final Flows NONE = new Tally().read(0);
 

@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 
 /** Counts events, and needs no timer for its rates: they are those of the last whole five seconds. For one thread. */
+@SuppressWarnings("EnumOrdinal") // Arrays, as this is on every message's way.
 public final class Tally {
     static final long WINDOW_MILLIS = 5000;
 

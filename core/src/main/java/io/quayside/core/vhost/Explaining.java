@@ -100,7 +100,12 @@ record Explaining(Namespace names, Lookup lookup, Routing routing) {
                                     message,
                                     "no binding matches" + delay)
                             : new RouteStep(
-                                    name, Way.ALTERNATE, Resource.exchange(alternate), "", false, "a binding matches"));
+                                    name,
+                                    Way.ALTERNATE,
+                                    Resource.exchange(alternate),
+                                    "",
+                                    false,
+                                    "an alternate exchange gets only what no binding matches"));
         }
         return steps;
     }

@@ -45,8 +45,9 @@ final class Monitor {
         count(sender, Event.PUBLISH);
         if (queues.isEmpty()) {
             count(sender, Event.UNROUTABLE);
-        } else if (exchange == null) {
-            queues.forEach(queue -> queue.tally().noteProducer(protocol, now));
+        }
+        for (Queue queue : queues) {
+            queue.tally().noteProducer(protocol, now);
         }
         firehose.published(sender, message, queues);
     }

@@ -89,7 +89,6 @@ record Publishing(
         call.answerAfterAll(sent, ledger);
     }
 
-    /** A copy that a queue or a filter turns down is not missed by anyone who was promised it. */
     void sendTraces() {
         for (Message copy : monitor.firehose.takeCopies()) {
             try {
@@ -97,7 +96,7 @@ record Publishing(
                 enqueuing.enqueue(
                         copy, routed.only(admission.judge(routed.queues(), copy).taking()), 0);
             } catch (Refusal cannotBeFiltered) {
-                continue;
+                // Nobody was promised this copy.
             }
         }
     }

@@ -1,0 +1,124 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>io.quayside</groupId>
+    <artifactId>quayside-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>quayside-dist</artifactId>
+  <description>The tarball and the container image.</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <image.base>eclipse-temurin:21-jre</image.base>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.quayside</groupId>
+      <artifactId>quayside-gateway</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>ch.qos.logback</groupId>
+      <artifactId>logback-classic</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <resources>
+      <resource>
+        <directory>..</directory>
+        <includes>
+          <include>LICENSE</include>
+        </includes>
+      </resource>
+    </resources>
+    <plugins>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>tarball.xml</descriptor>
+              </descriptors>
+              <finalName>quayside-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
+  <profiles>
+    <!-- Apart, because it downloads the base image. -->
+    <profile>
+      <id>image</id>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.google.cloud.tools</groupId>
+            <artifactId>jib-maven-plugin</artifactId>
+            <version>3.5.2</version>
+            <executions>
+              <execution>
+                <phase>package</phase>
+                <goals>
+                  <goal>buildTar</goal>
+                </goals>
+              </execution>
+            </executions>
+            <configuration>
+              <from>
+                <image>${image.base}</image>
+              </from>
+              <to>
+                <image>quayside:${project.version}</image>
+              </to>
+              <outputPaths>
+                <tar>${project.build.directory}/quayside-image.tar</tar>
+              </outputPaths>
+              <extraDirectories>
+                <paths>image</paths>
+                <permissions>
+                  <permission>
+                    <file>/usr/local/bin/quayside</file>
+                    <mode>755</mode>
+                  </permission>
+                  <!-- Any user id can then make its own private data directory in it. -->
+                  <permission>
+                    <file>/var/lib/quayside</file>
+                    <mode>777</mode>
+                  </permission>
+                </permissions>
+              </extraDirectories>
+              <container>
+                <mainClass>io.quayside.gateway.cli.Main</mainClass>
+                <entrypoint>/usr/local/bin/quayside</entrypoint>
+                <args>serve</args>
+                <user>65532</user>
+                <environment>
+                  <QUAYSIDE_BIND>0.0.0.0</QUAYSIDE_BIND>
+                </environment>
+                <workingDirectory>/var/lib/quayside</workingDirectory>
+                <volumes>/var/lib/quayside</volumes>
+                <ports>5672,9324,15672,5671,9325,15671</ports>
+              </container>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
+</project>

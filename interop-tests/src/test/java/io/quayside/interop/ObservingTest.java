@@ -1,0 +1,202 @@
+package io.quayside.interop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.sun.tools.attach.VirtualMachine;
+import io.quayside.examples.Server;
+import jakarta.jms.JMSContext;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.management.ObjectName;
+import javax.management.remote.JMXConnector;
+import javax.management.remote.JMXConnectorFactory;
+import javax.management.remote.JMXServiceURL;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** What an operator sees of all three doors at once. */
+class ObservingTest extends AsGuest {
+    private static final String PARENT = "00-0af7651916cd43dd8448eb211c80319c-b7ad6b7169203331-01";
+
+    private double metric(String series) throws Exception {
+        return management
+                .anonymous("/metrics")
+                .body()
+                .lines()
+                .filter(line -> line.startsWith(series + " "))
+                .mapToDouble(line -> Double.parseDouble(line.substring(series.length())))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private double ofQueue(String metric) throws Exception {
+        return metric("quayside_queue_" + metric + "{queue=\"" + name + "\",vhost=\"/\"}");
+    }
+
+    @Test
+    void metricsFollowAQueue() throws Exception {
+        String url = aws.createQueue(name);
+        aws.send(url, "deleted");
+        aws.delete(url, aws.receive(url, 0).get(0));
+        aws.send(url, "leased");
+        aws.receive(url, 0);
+        aws.send(url, "ready");
+        aws.send(url, "ready");
+        sqs.sendMessage(request -> request.queueUrl(url).messageBody("delayed").delaySeconds(600));
+
+        assertThat(List.of(
+                        ofQueue("ready"),
+                        ofQueue("leased"),
+                        ofQueue("delayed"),
+                        ofQueue("in_total"),
+                        ofQueue("out_total")))
+                .containsExactly(2.0, 1.0, 1.0, 5.0, 1.0);
+        await().until(() -> ofQueue("oldest_seconds") > 0);
+        aws.send(url, "synced");
+        assertThat(metric("quayside_journal_sync_seconds_count")).isPositive();
+        assertThat(metric("quayside_connections{protocol=\"amqp_0_9_1\"}")).isPositive();
+        assertThat(metric("quayside_connections{protocol=\"sqs\"}")).isPositive();
+        assertThat(List.of(
+                        management.anonymous("/health/live").statusCode(),
+                        management.anonymous("/health/ready").statusCode()))
+                .containsOnly(200);
+    }
+
+    @Test
+    void aNameStaysInsideItsLabel() throws Exception {
+        management.must("PUT", "queues/%2F/" + name + "%22%7D%5C", "{}");
+
+        assertThat(metric("quayside_queue_ready{queue=\"" + name + "\\\"}\\\\\",vhost=\"/\"}"))
+                .isZero();
+    }
+
+    @Test
+    @SuppressWarnings("BanJNDI") // The server is the test's own.
+    void jmxShowsTheSame() throws Exception {
+        try (Server own = QuaysideJar.start(List.of("-Djava.rmi.server.hostname=127.0.0.1"), "--in-memory");
+                AwsClients client = new AwsClients(own.endpoints(), "guest")) {
+            client.send(client.createQueue("q"), "ready");
+            VirtualMachine jvm =
+                    VirtualMachine.attach(Long.toString(own.process().pid()));
+            try (JMXConnector jmx = JMXConnectorFactory.connect(new JMXServiceURL(jvm.startLocalManagementAgent()))) {
+                ObjectName ready = new ObjectName("quayside:name=quaysideQueueReady.queue.q.vhost.%2F,type=gauges");
+                await().atMost(Duration.ofMinutes(1))
+                        .ignoreExceptions()
+                        .until(() -> jmx.getMBeanServerConnection()
+                                .getAttribute(ready, "Value")
+                                .equals(1.0));
+            } finally {
+                jvm.detach();
+            }
+        }
+    }
+
+    @Test
+    void theFirehoseCoversEveryDoor() throws Exception {
+        try (Server own = QuaysideJar.start(List.of(), "--in-memory");
+                AwsClients client = new AwsClients(own.endpoints(), "guest");
+                JMSContext jms = own.endpoints().jms().createContext()) {
+            Management api = new Management(own.endpoints(), "guest", "guest");
+            api.must("PUT", "queues/%2F/copies", "{}");
+            api.must("POST", "bindings/%2F/e/amq.rabbitmq.trace/q/copies", "{'routing_key': '#'}");
+            String url = client.createQueue("q");
+            client.send(url, "untraced");
+            client.delete(url, client.receive(url, 0).get(0));
+            api.must("PUT", "vhosts/%2F", "{'tracing': true}");
+
+            jms.createProducer().send(jms.createQueue("q"), "one");
+            client.delete(url, client.receive(url, 0).get(0));
+            client.send(url, "two");
+            jms.createConsumer(jms.createQueue("q")).receive();
+
+            assertThat(api.json("queues/%2F/copies/messages").path("items"))
+                    .extracting(copy -> String.join(
+                            " ",
+                            copy.path("routing_key").asText(),
+                            copy.at("/properties/headers/protocol").asText(),
+                            copy.path("payload").asText()))
+                    .containsExactly(
+                            "publish. AMQP 1.0 one",
+                            "deliver.q SQS/SNS one",
+                            "publish. SQS/SNS two",
+                            "deliver.q AMQP 1.0 two");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"true", "false"})
+    void traceContextOutlastsTheTenAttributesAndTheEnvelope(String raw) throws Exception {
+        String url = aws.createQueue(name);
+        aws.subscribe(aws.createTopic(name), url, "RawMessageDelivery", raw);
+        Map<String, Object> headers = new HashMap<>(Map.of("traceparent", PARENT, "tracestate", "a=b"));
+        IntStream.range(0, 12).forEach(each -> headers.put("a" + each, each));
+        publish(name, "k", headers(headers), "body");
+
+        JsonNode shown =
+                management.json("queues/%2F/" + name + "/messages?doors=true").at("/items/0");
+        assertThat(Stream.of("/properties/headers", "/jms/fields")
+                        .map(door -> shown.at(door + "/traceparent").asText()))
+                .containsOnly(PARENT);
+        var attributes = aws.receive(url, 0).get(0).messageAttributes();
+        assertThat(attributes.get("traceparent").stringValue()).isEqualTo(PARENT);
+        assertThat(attributes.get("tracestate").stringValue()).isEqualTo("a=b");
+    }
+
+    @Test
+    void anExportCarriesTheSettingsOfSqsAndSnsToAnotherServer() throws Exception {
+        try (Server first = QuaysideJar.start(List.of(), "--in-memory");
+                Server second = QuaysideJar.start(List.of(), "--in-memory");
+                AwsClients before = new AwsClients(first.endpoints(), "guest");
+                AwsClients after = new AwsClients(second.endpoints(), "guest")) {
+            String dead = before.arnOf(before.createQueue("dead.fifo", "FifoQueue", "true"));
+            String url = before.createQueue(
+                    "q.fifo",
+                    "FifoQueue",
+                    "true",
+                    "ContentBasedDeduplication",
+                    "true",
+                    "VisibilityTimeout",
+                    "7",
+                    "RedrivePolicy",
+                    "{'deadLetterTargetArn': '" + dead + "', 'maxReceiveCount': 2}");
+            before.sqs.tagQueue(request -> request.queueUrl(url).tags(Map.of("team", "a")));
+            before.sqs.addPermission(request -> request.queueUrl(url)
+                    .label("l")
+                    .awsAccountIds("111111111111")
+                    .actions("SendMessage"));
+            String topic = before.createTopic("t", "DisplayName", "T");
+            String subscription = before.subscribe(
+                    topic, before.createQueue("plain"), "FilterPolicy", "{'k': ['v']}", "RawMessageDelivery", "true");
+            Management from = new Management(first.endpoints(), "guest", "guest");
+            Management to = new Management(second.endpoints(), "guest", "guest");
+
+            to.load(from.must("GET", "definitions", ""));
+
+            assertThat(to.json("definitions")).isEqualTo(from.json("definitions"));
+            Map<String, String> expected = new HashMap<>(before.attributes(url));
+            expected.keySet().removeIf(attribute -> attribute.endsWith("Timestamp"));
+            assertThat(after.attributes(after.urlOf("q.fifo"))).containsAllEntriesOf(expected);
+            assertThat(after.sqs
+                            .listQueueTags(request -> request.queueUrl(after.urlOf("q.fifo")))
+                            .tags())
+                    .containsEntry("team", "a");
+            assertThat(after.sns
+                            .getTopicAttributes(request -> request.topicArn(topic))
+                            .attributes())
+                    .containsEntry("DisplayName", "T");
+            assertThat(after.sns
+                            .getSubscriptionAttributes(request -> request.subscriptionArn(subscription))
+                            .attributes())
+                    .isEqualTo(before.sns
+                            .getSubscriptionAttributes(request -> request.subscriptionArn(subscription))
+                            .attributes());
+        }
+    }
+}
