@@ -22,6 +22,7 @@
     <module>mapping</module>
     <module>amqp</module>
     <module>sqs-http</module>
+    <module>bridge</module>
     <module>admin</module>
     <module>gateway</module>
     <module>junit5</module>
@@ -89,6 +90,11 @@
       <dependency>
         <groupId>io.quayside</groupId>
         <artifactId>quayside-sqs-http</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quayside</groupId>
+        <artifactId>quayside-bridge</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -14,7 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>io.quayside</groupId>
-      <artifactId>quayside-mapping</artifactId>
+      <artifactId>quayside-bridge</artifactId>
     </dependency>
     <dependency>
       <groupId>io.netty</groupId>

@@ -11,7 +11,9 @@ import io.quayside.admin.http.HttpConnection;
 import io.quayside.admin.http.Logins;
 import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
+import io.quayside.admin.http.Service;
 import io.quayside.admin.metrics.Metrics;
+import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import java.util.concurrent.Executor;
 
@@ -20,29 +22,25 @@ public final class AdminDoor extends ChannelInitializer<Channel> {
     private static final int IDLE_SECONDS = 120;
     private static final int MAX_LINE_BYTES = 64 << 10;
 
-    private final Routes routes = new Routes();
-    private final Broker broker;
-    private final Logins logins;
-    private final Executor worker;
+    private final Service service;
 
-    /** @param worker runs the calls, which may block */
-    public AdminDoor(Broker broker, Host host, Metrics metrics, Executor worker) {
-        this.broker = broker;
-        this.logins = new Logins(broker);
-        this.worker = worker;
-        ManagementApi.addTo(routes, broker, host, logins);
+    /** @param threads runs the calls, which may block */
+    public AdminDoor(Broker broker, Bridges bridges, Host host, Metrics metrics, Executor threads) {
+        Routes routes = new Routes();
+        Logins logins = new Logins(broker);
+        ManagementApi.addTo(routes, broker, bridges, host, logins);
         ConsoleFiles.addTo(routes);
-        routes.add("GET /metrics", Role.SCRAPER, call -> metrics.scrape(broker));
+        routes.add("GET /metrics", Role.SCRAPER, call -> metrics.scrape(broker, bridges));
+        service = new Service(routes, logins, threads, broker.maxBodyBytes());
     }
 
     @Override
     protected void initChannel(Channel channel) {
-        // Parsed, JSON takes several times its size.
-        int maxRequestBytes = broker.maxBodyBytes() / 2;
+
         channel.pipeline()
                 .addLast(
                         new IdleStateHandler(0, 0, IDLE_SECONDS),
                         new HttpServerCodec(new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES)),
-                        new HttpConnection(channel, routes, logins, worker, maxRequestBytes));
+                        new HttpConnection(channel, service));
     }
 }

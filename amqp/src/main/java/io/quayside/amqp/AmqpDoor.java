@@ -29,7 +29,7 @@ public final class AmqpDoor extends ChannelInitializer<Channel> {
 
     public AmqpDoor(Broker broker, String quaysideVersion) {
         this.broker = broker;
-        this.identity = new Identity(quaysideVersion);
+        this.identity = new Identity(quaysideVersion, broker.id());
     }
 
     @Override

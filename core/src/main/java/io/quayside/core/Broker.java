@@ -1,9 +1,11 @@
 package io.quayside.core;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
+import io.quayside.core.binary.Digests;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
@@ -23,6 +25,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -47,6 +50,8 @@ public final class Broker implements Closeable {
     private final MemoryPools memory;
     private final Traffic traffic;
     private final byte[] secret;
+    private final Documents documents;
+    private final String id;
     private final Map<String, Vhost> vhosts = new ConcurrentHashMap<>();
     private volatile boolean closed;
 
@@ -69,6 +74,11 @@ public final class Broker implements Closeable {
         this.options = options;
         this.secret = directory == null ? newSecret() : directory.secret();
         this.directory = directory;
+        this.documents = new Documents(options.dataDirectory());
+        String place = options.dataDirectory() == null
+                ? ""
+                : options.dataDirectory().toRealPath().toString();
+        this.id = HexFormat.of().formatHex(Digests.hmac(secret, ("id\n" + place).getBytes(UTF_8)), 0, Long.BYTES);
         this.gatekeeper = new Gatekeeper(catalog, options.acceptAnyCredentials());
         this.memory = new MemoryPools(MemoryBudget.ofHeap(options.heapBytes()));
         this.traffic = new Traffic(memory.budget());
@@ -142,19 +152,29 @@ public final class Broker implements Closeable {
         }
     }
 
-    /** Deletes it with all that is in it. A crash in the middle leaves it empty. Returns false if there is none. */
+    /** Deletes it with all that is in it. A crash or failure in the middle leaves it empty. Returns false if there is none. */
     public synchronized boolean deleteVhost(String name) throws IOException {
         requireOpen();
         Catalog.Account account = catalog().accounts().get(name);
         if (account == null) {
             return false;
         }
-        gatekeeper.adopt(catalog().withoutVhost(name));
+        Catalog before = catalog();
+        gatekeeper.adopt(before.withoutVhost(name));
         requireNonNull(vhosts.remove(name)).stop("vhost '" + name + "' is deleted");
-        if (directory != null) {
-            directory.discard(account);
+        try {
+            if (directory != null) {
+                directory.moveToBin(account);
+            }
+            adopt(catalog());
+        } catch (IOException e) {
+            startVhostsOf(before);
+            gatekeeper.adopt(before);
+            throw e;
         }
-        adopt(catalog());
+        if (directory != null) {
+            directory.emptyBin();
+        }
         return true;
     }
 
@@ -172,6 +192,7 @@ public final class Broker implements Closeable {
                         .files()
                         .forEach(file -> whole.add(file.under("vhosts/" + account.id())));
             }
+            documents.addTo(whole);
             whole.add(directory.open("secret"));
             whole.add(directory.open("catalog"));
             return whole;
@@ -266,6 +287,15 @@ public final class Broker implements Closeable {
     /** A key that is this server's alone and outlives a restart, for signing what clients hand back. */
     public byte[] secret() {
         return secret.clone();
+    }
+
+    /** Tells this server from every other, also from a copy of its data directory in another place. */
+    public String id() {
+        return id;
+    }
+
+    public Documents documents() {
+        return documents;
     }
 
     static byte[] newSecret() {

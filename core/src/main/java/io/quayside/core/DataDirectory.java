@@ -92,14 +92,14 @@ final class DataDirectory implements Closeable {
     }
 
     /** In one step, so that a vhost which is made again under the same name can never find a part of it. */
-    void discard(Catalog.Account account) throws IOException {
+    void moveToBin(Catalog.Account account) throws IOException {
+        emptyBin();
         Path vhosts = root.resolve("vhosts");
         Files.move(vhosts.resolve(account.id()), root.resolve(BIN), StandardCopyOption.ATOMIC_MOVE);
         Directories.sync(vhosts);
-        emptyBin();
     }
 
-    private void emptyBin() throws IOException {
+    void emptyBin() throws IOException {
         if (Files.exists(root.resolve(BIN))) {
             Directories.deleteTree(root.resolve(BIN));
         }

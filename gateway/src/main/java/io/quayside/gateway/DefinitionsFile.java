@@ -1,6 +1,7 @@
 package io.quayside.gateway;
 
 import io.quayside.admin.definitions.DefinitionsJson;
+import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.core.request.Refusal;
 import io.quayside.sqs.SqsDoor;
@@ -30,9 +31,9 @@ final class DefinitionsFile {
         }
     }
 
-    void loadInto(Broker broker) throws IOException {
+    void loadInto(Broker broker, Bridges bridges) throws IOException {
         try {
-            List<String> leftOut = definitions.loadInto(broker);
+            List<String> leftOut = definitions.loadInto(broker, bridges);
             LOG.info("Loaded the definitions in {}", file);
             leftOut.forEach(what -> LOG.warn("Not carried over: {}", what));
         } catch (Refusal mistakes) {

@@ -7,6 +7,7 @@ import io.quayside.admin.AdminDoor;
 import io.quayside.admin.api.Host;
 import io.quayside.admin.metrics.Metrics;
 import io.quayside.amqp.AmqpDoor;
+import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.sqs.SqsDoor;
 import io.quayside.sqs.call.Site;
@@ -33,7 +34,7 @@ final class Doors {
     private Quayside.@Nullable Addresses plain;
     private Quayside.@Nullable Addresses secure;
 
-    Doors(Broker broker, Settings settings, @Nullable Certificates certificates, Metrics metrics) {
+    Doors(Broker broker, Bridges bridges, Settings settings, @Nullable Certificates certificates, Metrics metrics) {
         this.settings = settings;
         this.certificates = certificates;
         Host host = new Host(
@@ -44,8 +45,10 @@ final class Doors {
                 SqsDoor::objection);
         amqp = new AmqpDoor(broker, host.version());
         sqs = new SqsDoor(
-                broker, new Site.Options(settings.region(), settings.publicUrl(), settings.encryptedVolume()));
-        admin = new AdminDoor(broker, host, metrics, listeners.worker());
+                broker,
+                new BridgedWebhooks(bridges.subscribers()),
+                new Site.Options(settings.region(), settings.publicUrl(), settings.encryptedVolume()));
+        admin = new AdminDoor(broker, bridges, host, metrics, listeners.worker());
     }
 
     void open() throws IOException {

@@ -19,14 +19,13 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 
 /** The server's sockets, and the threads that serve them. */
 final class Listeners {
     private static final Duration TIME_TO_LEAVE = Duration.ofSeconds(1);
-    private static final int WORKERS = 16;
 
     // Half of the cores, as each vhost's writer and journal need theirs.
     private final EventLoopGroup loops = new MultiThreadIoEventLoopGroup(
@@ -37,15 +36,9 @@ final class Listeners {
     private final ChannelGroup ports = new DefaultChannelGroup(loops.next());
     private final ChannelGroup connections = new DefaultChannelGroup(loops.next());
 
-    /** Enough that long imports, backups and slow readers do not hold up a health check. They end when idle. */
-    private final ThreadPoolExecutor workers = new ThreadPoolExecutor(
-            WORKERS, WORKERS, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>(), new DefaultThreadFactory("admin"));
+    private final ExecutorService workers = Executors.newCachedThreadPool(new DefaultThreadFactory("admin"));
 
-    Listeners() {
-        workers.allowCoreThreadTimeOut(true);
-    }
-
-    /** For a door's work that blocks. */
+    /** For a door's work that blocks. The door must bound how much of it there is at once. */
     Executor worker() {
         return workers;
     }

@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.util.NetUtil;
 import io.quayside.admin.metrics.Metrics;
+import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
+import io.quayside.core.request.Refusal;
 import io.quayside.mapping.Mapping;
 import java.io.Closeable;
 import java.io.IOException;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** A running server. */
 public final class Quayside implements Closeable {
     private final Broker broker;
+    private final Bridges bridges;
     private final Metrics metrics;
     private final Doors doors;
     private final CompletableFuture<Throwable> failure;
@@ -26,8 +29,10 @@ public final class Quayside implements Closeable {
     /** Where the server listens. */
     public record Addresses(InetSocketAddress amqp, InetSocketAddress http, InetSocketAddress admin) {}
 
-    private Quayside(Broker broker, Metrics metrics, Doors doors, CompletableFuture<Throwable> failure) {
+    private Quayside(
+            Broker broker, Bridges bridges, Metrics metrics, Doors doors, CompletableFuture<Throwable> failure) {
         this.broker = broker;
+        this.bridges = bridges;
         this.metrics = metrics;
         this.doors = doors;
         this.failure = failure;
@@ -52,14 +57,26 @@ public final class Quayside implements Closeable {
                 Mapping.READER,
                 metrics,
                 failure::complete));
-        Quayside server = new Quayside(broker, metrics, new Doors(broker, settings, certificates, metrics), failure);
+        Bridges bridges;
+        try {
+            bridges = new Bridges(broker, settings.allowedHosts(), settings.region());
+        } catch (IOException | RuntimeException e) {
+            broker.close();
+            throw e;
+        }
+        Quayside server = new Quayside(
+                broker, bridges, metrics, new Doors(broker, bridges, settings, certificates, metrics), failure);
         try {
             server.provision(definitions, settings.administrator());
             if (settings.jmx()) {
-                metrics.showInJmx(broker);
+                metrics.showInJmx(broker, bridges);
             }
             server.doors.open();
+            bridges.start(settings.bridges());
             return server;
+        } catch (Refusal mistake) {
+            server.close();
+            throw new IOException("a bridge in the configuration cannot run: " + mistake.text(), mistake);
         } catch (IOException | RuntimeException e) {
             server.close();
             throw e;
@@ -70,7 +87,7 @@ public final class Quayside implements Closeable {
             throws IOException {
         boolean isFirst = administrator != null && administrator.isNeededIn(broker.catalog());
         if (definitions != null) {
-            definitions.loadInto(broker);
+            definitions.loadInto(broker, bridges);
         }
         if (isFirst) {
             requireNonNull(administrator).addTo(broker);
@@ -122,6 +139,7 @@ public final class Quayside implements Closeable {
         doors.stopAccepting();
         try {
             metrics.close();
+            bridges.close();
             broker.close();
         } finally {
             doors.close();

@@ -1,8 +1,10 @@
 package io.quayside.gateway;
 
+import io.quayside.bridge.spec.AllowedHosts;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up a server that runs inside another program: on loopback, and on free ports unless others are given. */
@@ -12,6 +14,7 @@ public final class QuaysideBuilder {
     private String region = Settings.DEFAULT_REGION;
     private boolean acceptAnyCredentials;
     private @Nullable Path definitions;
+    private List<String> allowedHosts = List.of();
 
     QuaysideBuilder() {}
 
@@ -45,6 +48,12 @@ public final class QuaysideBuilder {
         return this;
     }
 
+    /** Where bridges and SNS subscriptions may POST, such as {@code localhost} or {@code *.example.com:443}. */
+    public QuaysideBuilder allowHttpHosts(String... hosts) {
+        allowedHosts = List.of(hosts);
+        return this;
+    }
+
     public Quayside start() throws IOException {
         return Quayside.start(new Settings(
                 dataDirectory,
@@ -57,6 +66,8 @@ public final class QuaysideBuilder {
                 acceptAnyCredentials,
                 definitions,
                 null,
-                false));
+                false,
+                new AllowedHosts(allowedHosts),
+                List.of()));
     }
 }

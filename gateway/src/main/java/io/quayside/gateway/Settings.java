@@ -1,8 +1,11 @@
 package io.quayside.gateway;
 
+import io.quayside.bridge.spec.AllowedHosts;
+import io.quayside.bridge.spec.BridgeSpec;
 import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param acceptAnyCredentials for tests: whatever a client offers stands for the user {@code guest}
  * @param definitions a file that RabbitMQ exported, to load at the start
  * @param jmx false for a server that shares its JVM with others, whose beans would have the same names
+ * @param allowedHosts where bridges and SNS subscriptions may POST
  */
 public record Settings(
         @Nullable Path dataDirectory,
@@ -27,7 +31,9 @@ public record Settings(
         boolean acceptAnyCredentials,
         @Nullable Path definitions,
         @Nullable FirstAdministrator administrator,
-        boolean jmx) {
+        boolean jmx,
+        AllowedHosts allowedHosts,
+        List<BridgeSpec> bridges) {
     public static final String DEFAULT_REGION = "us-east-1";
     public static final Path DEFAULT_DIRECTORY = Path.of("quayside-data");
 

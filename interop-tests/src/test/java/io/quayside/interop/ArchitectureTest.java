@@ -16,7 +16,9 @@ class ArchitectureTest {
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .withImportOption(location -> !location.contains("/shaded/"))
             .importPackages("io.quayside");
-    private static final String[] DOORS = {"io.quayside.amqp..", "io.quayside.sqs..", "io.quayside.admin.."};
+    private static final String[] DOORS = {
+        "io.quayside.amqp..", "io.quayside.sqs..", "io.quayside.admin..", "io.quayside.bridge.."
+    };
 
     @Test
     void arrowsPointTowardsTheCoreAndNoDoorKnowsAnother() {
@@ -32,6 +34,8 @@ class ArchitectureTest {
                 .definedBy(DOORS[1])
                 .layer("admin")
                 .definedBy(DOORS[2])
+                .layer("bridge")
+                .definedBy("io.quayside.bridge..")
                 .layer("gateway")
                 .definedBy("io.quayside.gateway..")
                 .layer("examples")
@@ -50,8 +54,10 @@ class ArchitectureTest {
                 .mayOnlyAccessLayers("core", "mapping")
                 .whereLayer("sqs")
                 .mayOnlyAccessLayers("core", "mapping")
-                .whereLayer("admin")
+                .whereLayer("bridge")
                 .mayOnlyAccessLayers("core", "mapping")
+                .whereLayer("admin")
+                .mayOnlyAccessLayers("core", "mapping", "bridge")
                 .whereLayer("examples")
                 .mayNotAccessAnyLayer()
                 .check(SOURCE);

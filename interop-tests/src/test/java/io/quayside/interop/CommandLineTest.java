@@ -160,6 +160,13 @@ class CommandLineTest extends AsGuest {
     }
 
     @Test
+    void everyHelpNamesItsOptionsPlainly() throws Exception {
+        for (String command : List.of("--help", "serve --help", "bridges set -h", "migrate --help")) {
+            assertThat(new Cli(server).must(command)).contains("--help").doesNotContain("${");
+        }
+    }
+
+    @Test
     void theShellCompletesCommands() throws Exception {
         Files.writeString(scratch.resolve("completion"), must("completion"));
         Process bash = new ProcessBuilder(

@@ -213,6 +213,22 @@ class ConsoleTest extends AsGuest {
     }
 
     @Test
+    void aBridgeShowsItsTroubleAndCanBePaused() throws Exception {
+        management.must(
+                "PUT",
+                "bridges/%2F/" + name,
+                "{'from': {'queue': '" + name + "', 'declare': true}, 'to': {'rabbitmq': 'amqp://app:hunter2@127.0.0.1:"
+                        + Loopback.freePorts(1)[0] + "', 'queue': 'orders'}}");
+        open("bridges/%2F");
+        shows("tbody", name, "retrying", "cannot connect");
+        assertThat(browser.getPageSource()).doesNotContain("hunter2");
+        press("Pause");
+        press("Pause");
+        shows("tbody", "paused");
+        management.must("DELETE", "bridges/%2F/" + name, "");
+    }
+
+    @Test
     void aNewUserGetsAKeyWhoseSecretIsShownOnce() throws Exception {
         open("users/%2F");
         press("New user");

@@ -1,13 +1,21 @@
 package io.quayside.interop;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import io.quayside.examples.Server;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -126,5 +134,56 @@ class ManagementSafetyTest extends AsGuest {
                     .allSatisfy(file -> assertThat(PosixFilePermissions.toString(Files.getPosixFilePermissions(file)))
                             .endsWith("------"));
         }
+    }
+
+    @Test
+    void aUserWhoIsDeletedCannotFinishARequest() throws Exception {
+        management.must("PUT", "users/" + name, "{'password': 'p', 'tags': 'administrator'}");
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.adminPort())) {
+            BufferedReader answers = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+            socket.getOutputStream()
+                    .write(head(
+                            "PUT /api/vhosts/" + name, name + ":p", "Content-Length: 2\r\nExpect: 100-continue\r\n"));
+            assertThat(answers.readLine()).contains("100");
+            management.must("DELETE", "users/" + name, "");
+            socket.getOutputStream().write("{}".getBytes(UTF_8));
+            assertThat(answers.lines().filter(line -> line.startsWith("HTTP")).findFirst())
+                    .contains("HTTP/1.1 401 Unauthorized");
+        }
+    }
+
+    @Test
+    void halfSentBodiesShareABudgetAndHarmNoOtherCall() throws Exception {
+        List<Socket> sockets = new ArrayList<>();
+        String large = "{'payload': '" + "x".repeat(4_000_000) + "'}";
+        try {
+            for (int i = 0; i < 60; i++) {
+                Socket socket = new Socket(InetAddress.getLoopbackAddress(), server.adminPort());
+                sockets.add(socket);
+                socket.getOutputStream()
+                        .write(head(
+                                "POST /api/exchanges/%2F/amq.direct/publish",
+                                "guest:guest", "Content-Length: 7000000\r\n"));
+                socket.getOutputStream().write(new byte[6_000_000]);
+            }
+            management.must("PUT", "queues/%2F/" + name, "{}");
+            assertThat(management.anonymous("/health/live").statusCode()).isEqualTo(200);
+        } finally {
+            for (Socket socket : sockets) {
+                socket.close();
+            }
+        }
+        await().until(() -> management
+                        .call("POST", "exchanges/%2F/amq.direct/publish", large)
+                        .statusCode()
+                == 200);
+        assertThat(management.call("PUT", "queues/%2F/" + name, large).statusCode())
+                .isEqualTo(413);
+    }
+
+    private static byte[] head(String line, String login, String headers) {
+        return (line + " HTTP/1.1\r\nHost: h\r\nAuthorization: Basic "
+                        + Base64.getEncoder().encodeToString(login.getBytes(UTF_8)) + "\r\n" + headers + "\r\n")
+                .getBytes(UTF_8);
     }
 }

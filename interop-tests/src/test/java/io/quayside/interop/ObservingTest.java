@@ -4,6 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
 import com.sun.tools.attach.VirtualMachine;
 import io.quayside.examples.Server;
 import jakarta.jms.JMSContext;
@@ -197,6 +200,64 @@ class ObservingTest extends AsGuest {
                     .isEqualTo(before.sns
                             .getSubscriptionAttributes(request -> request.subscriptionArn(subscription))
                             .attributes());
+        }
+    }
+
+    @Test
+    void aMessageWithTheDeepestHeadersIsTraced() throws Exception {
+        Map<String, Object> deep = Map.of("leaf", 1);
+        for (int level = 1; level < 24; level++) {
+            deep = Map.of("in", deep);
+        }
+        try (Server own = QuaysideJar.start(List.of(), "--in-memory");
+                Connection connection = own.endpoints().rabbit().newConnection()) {
+            Channel on = connection.createChannel();
+            on.queueDeclare("copies", false, false, false, null);
+            on.queueBind("copies", "amq.rabbitmq.trace", "#");
+            Management api = new Management(own.endpoints(), "guest", "guest");
+            api.must("PUT", "vhosts/%2F", "{'tracing': true}");
+            on.confirmSelect();
+            on.basicPublish("amq.direct", "k", headers(deep).build(), new byte[0]);
+            on.waitForConfirmsOrDie();
+            assertThat(api.must("GET", "queues/%2F/copies/messages?doors=true", ""))
+                    .contains("nested too deep to trace");
+        }
+    }
+
+    @Test
+    void rabbitMqLoadsAnExportWithOurPolicyKeysAndServerNamedQueues() throws Exception {
+        management.must("PUT", "vhosts/" + name, "{}");
+        management.must(
+                "PUT",
+                "policies/" + name + "/mixed",
+                "{'pattern': 'a', 'definition': {'aws-name': 'b', 'max-length': 5}}");
+        management.must(
+                "PUT", "policies/" + name + "/ours", "{'pattern': 'c', 'definition': {'aws-dialect': 'celery'}}");
+        ConnectionFactory factory = server.rabbit();
+        factory.setVirtualHost(name);
+        try (Connection connection = factory.newConnection()) {
+            connection.createChannel().queueDeclare("", true, false, false, null);
+        }
+        String export = management.must("GET", "definitions/" + name, "");
+        JsonNode policies = management.json("policies/" + name);
+
+        Management rabbit = new Management(RealRabbitMq.endpoints(), "guest", "guest");
+        management.must("DELETE", "vhosts/" + name, "");
+        for (Management side : List.of(rabbit, management)) {
+            side.must("PUT", "vhosts/" + name, "{}");
+            side.must("POST", "definitions/" + name, export);
+        }
+        assertThat(rabbit.json("policies/" + name).findValues("definition")).hasToString("[{\"max-length\":5}]");
+        assertThat(management.json("policies/" + name)).isEqualTo(policies);
+    }
+
+    @Test
+    void theDefaultVhostKeepsItsAccountWhenItIsMadeAgain() throws Exception {
+        try (Server own = QuaysideJar.start(List.of(), "--in-memory")) {
+            Management api = new Management(own.endpoints(), "guest", "guest");
+            api.must("DELETE", "vhosts/%2F", "");
+            api.must("PUT", "vhosts/%2F", "{}");
+            assertThat(api.json("vhosts/%2F").path("aws_account").asText()).isEqualTo("000000000000");
         }
     }
 }

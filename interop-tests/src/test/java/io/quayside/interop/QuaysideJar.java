@@ -22,7 +22,10 @@ final class QuaysideJar {
     static synchronized Endpoints shared() {
         if (shared == null) {
             try {
-                shared = start(List.of("-Xmx256m"), "--data-dir=" + scratchDirectory("quayside"));
+                shared = start(
+                        List.of("-Xmx256m"),
+                        "--data-dir=" + scratchDirectory("quayside"),
+                        "--allow-http-hosts=" + Endpoints.HOST);
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }

@@ -10,26 +10,41 @@ import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.FutureTask;
 
-/** Passes bytes between a loopback port of its own and the shared server, until a test breaks that. */
+/** Passes bytes between a loopback port of its own and a server, until a test breaks that. */
 final class Relay implements AutoCloseable {
     private final ServerSocket listener;
     private final Set<Socket> clients = ConcurrentHashMap.newKeySet();
     private final Set<Socket> servers = ConcurrentHashMap.newKeySet();
     private final Set<Socket> muted = ConcurrentHashMap.newKeySet();
 
+    private volatile boolean isCut;
+
+    /** To the shared server's AMQP port. */
     Relay() throws IOException {
+        this(QuaysideJar.shared().amqpPort());
+    }
+
+    Relay(int serverPort) throws IOException {
         listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
         inBackground(() -> {
             while (true) {
                 Socket client = listener.accept();
-                Socket server = new Socket(
-                        listener.getInetAddress(), QuaysideJar.shared().amqpPort());
-                clients.add(client);
-                servers.add(server);
-                inBackground(() -> copy(client, server));
-                inBackground(() -> copy(server, client));
+                inBackground(() -> serve(client, serverPort));
             }
         });
+    }
+
+    private Void serve(Socket client, int serverPort) throws IOException {
+        clients.add(client);
+        try (client) {
+            if (!isCut) {
+                Socket server = new Socket(listener.getInetAddress(), serverPort);
+                servers.add(server);
+                inBackground(() -> copy(client, server));
+                copy(server, client);
+            }
+        }
+        return null;
     }
 
     int port() {
@@ -51,6 +66,16 @@ final class Relay implements AutoCloseable {
     @Override
     public void close() throws IOException {
         listener.close();
+        cut();
+    }
+
+    void mend() {
+        isCut = false;
+    }
+
+    /** Both ends are told, and new connections are closed at once. */
+    void cut() throws IOException {
+        isCut = true;
         cutClientsOff();
         for (Socket server : servers) {
             server.close();

@@ -273,7 +273,7 @@ class SnsTest extends AsGuest {
 
     @Test
     void whatIsNotSupportedIsRefusedByName() {
-        Stream.of("sms", "email", "application", "https")
+        Stream.of("sms", "email", "application")
                 .forEach(protocol -> assertThat(error(() -> sns.subscribe(request ->
                                 request.topicArn(topic).protocol(protocol).endpoint("x"))))
                         .startsWith("400 InvalidParameter")
@@ -283,7 +283,7 @@ class SnsTest extends AsGuest {
                 .endsWith("SMS is not supported");
         assertThat(error(sns::listPlatformApplications)).endsWith("Mobile push is not supported.");
         assertThat(error(sns::getSMSAttributes)).endsWith("SMS is not supported.");
-        Stream.of("DeliveryPolicy", "SignatureVersion", "SQSFailureFeedbackRoleArn", "TracingConfig", "KmsMasterKeyId")
+        Stream.of("DeliveryPolicy", "SQSFailureFeedbackRoleArn", "TracingConfig", "KmsMasterKeyId")
                 .forEach(attribute -> assertThat(error(() -> setTopic(attribute, "2")))
                         .startsWith("400 InvalidParameter")
                         .contains(attribute));

@@ -126,8 +126,10 @@ public final class Mapping {
         if (message.format() == Format.SQS) {
             SqsMessage sent = SqsMessage.of(message);
             sent.attributes().keySet().removeIf(wanted.negate());
-            // SNS takes more attributes than SQS shows, and any character.
-            return message.firstRoute().exchange().isEmpty() || SqsRules.allows(sent)
+            // SNS takes any character, and it or a bridge may have given it more attributes than SQS shows.
+            return (message.firstRoute().exchange().isEmpty()
+                                    && sent.attributes().size() <= SqsRules.MAX_ATTRIBUTES)
+                            || SqsRules.allows(sent)
                     ? sent
                     : SqsWriter.write(content(message), Route.toQueue(""), wanted, SqsRules.MAX_ATTRIBUTES, Set.of());
         }
@@ -148,7 +150,7 @@ public final class Mapping {
     }
 
     /** With SNS's envelope as its body, if that is how it is to be delivered. */
-    private static Message enveloped(Message message) {
+    static Message enveloped(Message message) {
         Notice notice = message.notice();
         if (notice == null) {
             return message;

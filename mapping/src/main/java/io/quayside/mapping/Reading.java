@@ -27,6 +27,9 @@ import org.jspecify.annotations.Nullable;
 
 /** How the core reads what it routes, filters, groups and deduplicates by. */
 final class Reading implements MessageReader {
+    /** A trace nests the headers deeper than they came, and must stay within what can be read back. */
+    private static final int TRACED_LEVELS = 20;
+
     @Override
     public Map<String, Value> headers(Message message) {
         return Mapping.headers(message);
@@ -69,10 +72,27 @@ final class Reading implements MessageReader {
     public Message traced(Message message, Route route, Map<String, Value> headers) {
         Content original = Mapping.content(message);
         Map<String, Value> all = new LinkedHashMap<>(headers);
-        all.put("properties", new Value.Table(BasicProperties.of(original, message.persistent())));
+        all.put(
+                "properties",
+                cutBelow(TRACED_LEVELS, new Value.Table(BasicProperties.of(original, message.persistent()))));
         byte[] head = BasicHead.encode(new Content(original.body(), false, new EnumMap<>(Field.class), all), false);
         return Message.arriving(
                 message.arrivedAt(), Format.AMQP_0_9_1, false, 0, Message.NO_TTL, route, head, original.body());
+    }
+
+    private static Value cutBelow(int levels, Value value) {
+        if (levels == 0 && (value instanceof Value.Table || value instanceof Value.Array)) {
+            return Value.of("(nested too deep to trace)");
+        } else if (value instanceof Value.Table table) {
+            Map<String, Value> fields = new LinkedHashMap<>(table.fields());
+            fields.replaceAll((name, field) -> cutBelow(levels - 1, field));
+            return new Value.Table(fields);
+        }
+        return value instanceof Value.Array array
+                ? new Value.Array(array.values().stream()
+                        .map(item -> cutBelow(levels - 1, item))
+                        .toList())
+                : value;
     }
 
     @Override

@@ -12,6 +12,7 @@ import io.quayside.sqs.queue.MoveTasks;
 import io.quayside.sqs.queue.QueueActions;
 import io.quayside.sqs.queue.ReceiveMessage;
 import io.quayside.sqs.queue.SendMessage;
+import io.quayside.sqs.topic.Endpoints;
 import io.quayside.sqs.topic.Publish;
 import io.quayside.sqs.topic.Subscribe;
 import io.quayside.sqs.topic.SubscriptionActions;
@@ -64,7 +65,7 @@ final class Actions {
             action("AddPermission", TopicActions::addPermission),
             action("RemovePermission", TopicActions::removePermission),
             action("Subscribe", Subscribe::run),
-            action("ConfirmSubscription", SubscriptionActions::confirm),
+            action("ConfirmSubscription", Endpoints::confirm),
             action("Unsubscribe", SubscriptionActions::unsubscribe),
             action("ListSubscriptions", SubscriptionActions::listAll),
             action("ListSubscriptionsByTopic", SubscriptionActions::listByTopic),

@@ -14,6 +14,7 @@ import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.User;
+import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.mapping.sqs.SqsRules;
@@ -26,15 +27,18 @@ import io.quayside.sqs.call.Invocation;
 import io.quayside.sqs.call.Site;
 import io.quayside.sqs.signature.Hmac;
 import io.quayside.sqs.signature.SignatureCheck;
+import io.quayside.sqs.topic.Endpoints;
 import io.quayside.sqs.wire.Form;
 import io.quayside.sqs.wire.JsonProtocol;
 import io.quayside.sqs.wire.Protocol;
 import io.quayside.sqs.wire.QueryParameters;
 import io.quayside.sqs.wire.QueryProtocol;
+import io.quayside.sqs.wire.Responses;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -102,6 +106,9 @@ final class Reception {
         }
         QueryStringDecoder uri = new QueryStringDecoder(request.uri());
         Map<String, String> query = Form.parse(uri.rawQuery());
+        if (request.method().equals(HttpMethod.GET) && serveEndpoint(uri.rawPath(), query)) {
+            return;
+        }
         byte[] body = ByteBufUtil.getBytes(request.content());
         InetAddress from = ((InetSocketAddress) channel.remoteAddress()).getAddress();
         SignatureCheck.Verified verified = signatures.verify(request, query, body, from);
@@ -119,6 +126,7 @@ final class Reception {
                 uri.rawPath(),
                 traceHeader(request),
                 handleKey,
+                channel.eventLoop(),
                 vhost -> sessions.apply(signer.user(), vhost));
         action.accept(new Invocation(
                 caller,
@@ -127,6 +135,29 @@ final class Reception {
                 asked.parameters(),
                 answer -> respond.accept(protocol.success(answer)),
                 this::fail));
+    }
+
+    /** The two links that a subscriber's endpoint is sent, and follows without a key. Returns false for any other. */
+    private boolean serveEndpoint(String path, Map<String, String> query) {
+        Optional<String> certificate =
+                site.webhooks.certificate().filter(any -> path.equals(TopicSubscription.CERTIFICATE_PATH));
+        if (certificate.isPresent()) {
+            respond.accept(Responses.of(
+                    200,
+                    "application/x-pem-file",
+                    Responses.newRequestId(),
+                    certificate.get().getBytes(ISO_8859_1)));
+        } else if ("ConfirmSubscription".equals(query.get("Action"))) {
+            Endpoints.confirm(
+                    site,
+                    inQuery(query, new byte[0]).parameters(),
+                    channel.eventLoop(),
+                    answer -> respond.accept(protocol.success(answer)),
+                    this::fail);
+        } else {
+            return false;
+        }
+        return true;
     }
 
     private record Asked(Service service, String action, Parameters parameters) {}

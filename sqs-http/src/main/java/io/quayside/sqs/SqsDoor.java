@@ -9,6 +9,7 @@ import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.Resource;
 import io.quayside.sqs.api.Service;
 import io.quayside.sqs.call.Site;
+import io.quayside.sqs.call.Webhooks;
 import io.quayside.sqs.policy.AccessPolicy;
 import io.quayside.sqs.policy.PolicyException;
 import java.util.Optional;
@@ -22,8 +23,8 @@ public final class SqsDoor extends ChannelInitializer<Channel> {
 
     private final Site site;
 
-    public SqsDoor(Broker broker, Site.Options options) {
-        this.site = new Site(broker, options);
+    public SqsDoor(Broker broker, Webhooks webhooks, Site.Options options) {
+        this.site = new Site(broker, webhooks, options);
     }
 
     /** Why this door could not work with a profile that comes from a file, if it could not. */

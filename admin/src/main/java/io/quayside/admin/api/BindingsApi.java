@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.definitions.DefinitionsExport;
-import io.quayside.admin.definitions.Fields;
 import io.quayside.admin.http.Answer;
 import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
@@ -15,6 +14,7 @@ import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.Topology;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.util.ArrayList;

@@ -9,6 +9,8 @@ import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
 import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
+import io.quayside.bridge.Bridges;
+import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Topology;
 import io.quayside.core.vhost.Vhost;
@@ -17,11 +19,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-record DefinitionsApi(Reach reach, Host host) {
+record DefinitionsApi(Reach reach, Bridges bridges, Host host) {
     void addTo(Routes routes) {
         for (String path : List.of(" /api/definitions", " /api/definitions/:vhost")) {
             routes.add("GET" + path, Role.ADMINISTRATOR, this::export);
-            routes.add("POST" + path, Role.ADMINISTRATOR, this::load);
+            routes.addForLargeBody("POST" + path, Role.ADMINISTRATOR, this::load);
         }
     }
 
@@ -39,6 +41,13 @@ record DefinitionsApi(Reach reach, Host host) {
                 call.path().containsKey("vhost")
                         ? DefinitionsExport.ofOneVhost(topologies)
                         : DefinitionsExport.ofServer(reach.broker().catalog(), topologies));
+        export.put(
+                "bridges",
+                bridges.specs().stream()
+                        .filter(spec -> spec.job() instanceof BridgeSpec.Carry
+                                && topologies.containsKey(spec.id().vhost()))
+                        .map(BridgeSpec::json)
+                        .toList());
         return Answer.json(export);
     }
 
@@ -48,7 +57,8 @@ record DefinitionsApi(Reach reach, Host host) {
                     HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE, "bad_request", "Content-Type must be application/json");
         }
         String into = call.path().containsKey("vhost") ? reach.vhost(call).name() : null;
-        List<String> leftOut = new DefinitionsJson(call.body(), into, host.profileCheck()).loadInto(reach.broker());
+        List<String> leftOut =
+                new DefinitionsJson(call.body(), into, host.profileCheck()).loadInto(reach.broker(), bridges);
         return leftOut.isEmpty() ? Answer.DONE : Answer.json(Map.of("not_carried_over", leftOut));
     }
 }

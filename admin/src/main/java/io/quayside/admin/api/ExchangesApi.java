@@ -2,7 +2,6 @@ package io.quayside.admin.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.definitions.DefinitionsExport;
-import io.quayside.admin.definitions.Fields;
 import io.quayside.admin.http.Answer;
 import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
@@ -13,6 +12,7 @@ import io.quayside.core.request.Request;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Resource;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -46,11 +46,11 @@ record ExchangesApi(Reach reach) {
 
     private Answer put(Call call) throws IOException {
         Fields body = Fields.ofRequest(call.body());
-        String type = body.text("type");
+        String type = body.optionalText("type").orElse("direct");
         ExchangeDefinition exchange = new ExchangeDefinition(
                 Reach.checkedName(call.path("name")),
                 ExchangeType.named(type).orElseThrow(() -> Fault.badRequest("unknown exchange type '" + type + "'")),
-                body.flag("durable", true),
+                body.flag("durable", false),
                 body.flag("auto_delete", false),
                 body.flag("internal", false),
                 body.table("arguments"));

@@ -2,16 +2,18 @@ package io.quayside.admin.api;
 
 import io.quayside.admin.http.Logins;
 import io.quayside.admin.http.Routes;
+import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 
 public final class ManagementApi {
     private ManagementApi() {}
 
-    public static void addTo(Routes routes, Broker broker, Host host, Logins logins) {
+    public static void addTo(Routes routes, Broker broker, Bridges bridges, Host host, Logins logins) {
         Reach reach = new Reach(broker);
+        new BridgesApi(reach, bridges).addTo(routes);
         new ServerApi(reach, host, logins).addTo(routes);
         new HealthApi(reach, host).addTo(routes);
-        new VhostsApi(reach).addTo(routes);
+        new VhostsApi(reach, bridges).addTo(routes);
         new UsersApi(broker).addTo(routes);
         new PermissionsApi(reach).addTo(routes);
         new ConnectionsApi(reach).addTo(routes);
@@ -23,7 +25,7 @@ public final class ManagementApi {
         new RedriveApi(reach).addTo(routes);
         new MapApi(reach).addTo(routes);
         new PoliciesApi(reach).addTo(routes);
-        new DefinitionsApi(reach, host).addTo(routes);
+        new DefinitionsApi(reach, bridges, host).addTo(routes);
         new BackupApi(broker).addTo(routes);
     }
 }

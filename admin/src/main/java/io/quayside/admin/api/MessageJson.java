@@ -27,7 +27,12 @@ import java.util.Optional;
  */
 record MessageJson(boolean alwaysBase64, long maxBytes) {
     /** About what a message's JSON takes in memory, beside its body. */
-    static final int OVERHEAD_BYTES = 2048;
+    private static final int OVERHEAD_BYTES = 1024;
+
+    long bytesOf(Delivery delivery) {
+        Message message = delivery.message();
+        return OVERHEAD_BYTES + message.size() - Math.max(0, message.body().length - maxBytes);
+    }
 
     ObjectNode of(Delivery delivery) {
         Message message = delivery.message();

@@ -1,11 +1,11 @@
 package io.quayside.admin.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quayside.admin.definitions.Fields;
 import io.quayside.admin.http.Answer;
 import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
 import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Room;
 import io.quayside.admin.http.Routes;
 import io.quayside.core.request.Bookmark;
 import io.quayside.core.request.Delivery;
@@ -15,6 +15,7 @@ import io.quayside.core.request.Request;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.vhost.Visit;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,15 +63,21 @@ record MessagesApi(Reach reach) {
         List<ObjectNode> messages = new ArrayList<>();
         List<Receipt> receipts = new ArrayList<>();
         try (Visit visit = reach.visit(call)) {
-            for (long bytes = 0; messages.size() < count && bytes < maxBytes(); ) {
+            while (messages.size() < count) {
                 Request.Fetched fetched = visit.ask(new Request.Get(call.path("name"), false));
                 if (fetched.deliveries().isEmpty()) {
                     break;
                 }
                 Delivery delivery = fetched.deliveries().get(0);
+                if (!call.room().tryTake(shown.bytesOf(delivery))) {
+                    visit.ask(new Request.Settle(List.of(delivery.receipt()), Outcome.RELEASED));
+                    if (messages.isEmpty()) {
+                        throw Room.lacking();
+                    }
+                    break;
+                }
                 messages.add(shown.of(delivery).put("message_count", fetched.remaining()));
                 receipts.add(delivery.receipt());
-                bytes += delivery.message().size() + MessageJson.OVERHEAD_BYTES;
             }
             visit.ask(new Request.Settle(receipts, outcome));
         }
@@ -99,6 +106,9 @@ record MessagesApi(Reach reach) {
                 slice = visit.ask(
                         new Request.Browse(call.path("name"), selector, slice.bookmark(), count - messages.size()));
                 for (Delivery delivery : slice.deliveries()) {
+                    if (!call.room().tryTake(shown.bytesOf(delivery) * (call.flag("doors") ? 3 : 1))) {
+                        throw Room.lacking();
+                    }
                     messages.add(call.flag("doors") ? shown.atEveryDoor(delivery, untypedAsText) : shown.of(delivery));
                     bytes += delivery.message().size();
                 }
@@ -114,6 +124,9 @@ record MessagesApi(Reach reach) {
         int count = (int)
                 Math.max(1, Math.min(MAX_MESSAGES, Fields.ofRequest(call.body()).number("count", 1)));
         MessageJson shown = new MessageJson(false, Integer.MAX_VALUE);
+        if (!call.room().tryTake(maxBytes())) {
+            throw Room.lacking();
+        }
         return Answer.json(
                 reach
                         .ask(call, new Request.Receive(call.path("name"), count, maxBytes(), 0, LEASE_MILLIS, ""))

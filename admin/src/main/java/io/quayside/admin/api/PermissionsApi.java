@@ -2,7 +2,6 @@ package io.quayside.admin.api;
 
 import io.quayside.admin.definitions.AccessJson;
 import io.quayside.admin.definitions.DefinitionsExport;
-import io.quayside.admin.definitions.Fields;
 import io.quayside.admin.http.Answer;
 import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
@@ -10,6 +9,7 @@ import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Permission;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,6 @@ package io.quayside.admin.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quayside.admin.definitions.Fields;
 import io.quayside.admin.http.Answer;
 import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
@@ -17,6 +16,7 @@ import io.quayside.core.request.Placement;
 import io.quayside.core.request.Request;
 import io.quayside.mapping.amqp091.BasicHead;
 import io.quayside.mapping.amqp091.BasicProperties;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.List;
@@ -26,8 +26,8 @@ import java.util.Map;
 /** Sends a message, or says where it would go. */
 record PublishingApi(Reach reach) {
     void addTo(Routes routes) {
-        routes.add("POST /api/exchanges/:vhost/:name/publish", Role.MANAGEMENT, this::publish);
-        routes.add("POST /api/exchanges/:vhost/:name/route", Role.MANAGEMENT, this::explain);
+        routes.addForLargeBody("POST /api/exchanges/:vhost/:name/publish", Role.MANAGEMENT, this::publish);
+        routes.addForLargeBody("POST /api/exchanges/:vhost/:name/route", Role.MANAGEMENT, this::explain);
     }
 
     private Answer publish(Call call) throws IOException {

@@ -2,7 +2,6 @@ package io.quayside.admin.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.definitions.DefinitionsExport;
-import io.quayside.admin.definitions.Fields;
 import io.quayside.admin.http.Answer;
 import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
@@ -18,6 +17,7 @@ import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.List;
@@ -68,7 +68,7 @@ record QueuesApi(Reach reach) {
         QueueDefinition queue = new QueueDefinition(
                 name,
                 Door.AMQP,
-                body.flag("durable", true),
+                body.flag("durable", false),
                 false,
                 body.flag("auto_delete", false),
                 body.settings("arguments", ""));

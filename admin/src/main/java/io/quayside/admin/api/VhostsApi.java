@@ -2,34 +2,38 @@ package io.quayside.admin.api;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.definitions.DefinitionsExport;
-import io.quayside.admin.definitions.Fields;
 import io.quayside.admin.definitions.TopologyJson;
 import io.quayside.admin.http.Answer;
 import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
+import io.quayside.bridge.Bridges;
 import io.quayside.core.Definitions;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Permission;
 import io.quayside.core.report.VhostReport;
 import io.quayside.core.request.Request;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-record VhostsApi(Reach reach) {
+record VhostsApi(Reach reach, Bridges bridges) {
     void addTo(Routes routes) {
         routes.add("GET /api/vhosts", Role.MANAGEMENT, this::list);
         routes.add("GET /api/vhosts/:vhost", Role.ADMINISTRATOR, call -> Lists.one(call, json(reach.vhost(call))));
         routes.add("PUT /api/vhosts/:vhost", Role.ADMINISTRATOR, this::put);
-        routes.add(
-                "DELETE /api/vhosts/:vhost",
-                Role.ADMINISTRATOR,
-                call -> Answer.stored(
-                        !reach.broker().deleteVhost(reach.vhost(call).name())));
+        routes.add("DELETE /api/vhosts/:vhost", Role.ADMINISTRATOR, this::delete);
+    }
+
+    private Answer delete(Call call) throws IOException {
+        String name = reach.vhost(call).name();
+        bridges.deleteAllIn(name);
+        reach.broker().deleteVhost(name);
+        return Answer.DONE;
     }
 
     private Answer list(Call call) throws IOException {

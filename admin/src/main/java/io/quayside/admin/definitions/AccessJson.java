@@ -5,6 +5,7 @@ import io.quayside.core.access.Catalog;
 import io.quayside.core.access.PasswordHash;
 import io.quayside.core.access.Permission;
 import io.quayside.core.access.User;
+import io.quayside.mapping.json.Fields;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -2,10 +2,12 @@ package io.quayside.admin.definitions;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.bridge.spec.Remote;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.json.Fields;
 import io.quayside.mapping.sns.FilterPolicy;
 import java.util.Map;
 import java.util.TreeMap;
@@ -47,7 +49,7 @@ final class AwsJson {
 
     static ObjectNode write(TopicSubscription subscription) {
         TopicSubscription.Origin origin = subscription.origin();
-        return JsonNodeFactory.instance
+        ObjectNode json = JsonNodeFactory.instance
                 .objectNode()
                 .put("topic", subscription.exchange())
                 .put("queue", subscription.queue())
@@ -58,6 +60,9 @@ final class AwsJson {
                 .put("principal_arn", origin.principalArn())
                 .put("topic_arn", origin.topicArn())
                 .put("server_url", origin.serverUrl());
+        return subscription.endpoint() == null
+                ? json
+                : json.put("endpoint", subscription.endpoint().url()).put("confirmed", !subscription.isPending());
     }
 
     static TopicSubscription subscription(Fields json) {
@@ -73,9 +78,18 @@ final class AwsJson {
                     json.flag("raw", false),
                     FilterPolicy.checked(json.optionalText("filter_policy").orElse(""), onBody),
                     onBody,
-                    json.key("redrive_queue"));
+                    json.key("redrive_queue"),
+                    json.has("endpoint")
+                            ? new TopicSubscription.Endpoint(
+                                    Remote.parse(json.text("endpoint"), "http", "")
+                                            .url()
+                                            .toString(),
+                                    json.flag("confirmed", false))
+                            : null);
         } catch (MalformedException e) {
             throw json.mistake(e.text());
+        } catch (IllegalArgumentException e) {
+            throw json.mistake("'endpoint' " + e.getMessage());
         }
     }
 

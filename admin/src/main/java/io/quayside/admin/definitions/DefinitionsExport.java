@@ -17,6 +17,7 @@ import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Label;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import io.quayside.mapping.content.PlainJson;
@@ -78,13 +79,20 @@ public final class DefinitionsExport {
                 "policies",
                 each(
                         topologies,
-                        (vhost, topology) ->
-                                policies(topology, Policy.Kind.USER).map(policy -> policy(vhost, policy))));
+                        (vhost, topology) -> portablePolicies(vhost, topology)
+                                .filter(policy -> !policy.path("definition").isEmpty())));
+        lists.put(
+                PolicyJson.ONLY_FOR_AWS,
+                each(
+                        topologies,
+                        (vhost, topology) -> portablePolicies(vhost, topology)
+                                .filter(policy -> policy.path("definition").isEmpty())));
         lists.put(
                 "queues",
                 each(
                         topologies,
                         (vhost, topology) -> topology.queues().stream()
+                                .filter(queue -> isDeclarable(queue.resource()))
                                 .sorted(Comparator.comparing(QueueDefinition::name))
                                 .map(queue -> restorable(vhost, queue, topology))));
         lists.put(
@@ -98,7 +106,9 @@ public final class DefinitionsExport {
                 "bindings",
                 each(
                         topologies,
-                        (vhost, topology) -> topology.bindings().stream().map(binding -> binding(vhost, binding))));
+                        (vhost, topology) -> topology.bindings().stream()
+                                .filter(binding -> isDeclarable(binding.destination()))
+                                .map(binding -> binding(vhost, binding))));
         lists.put(
                 "sns_subscriptions",
                 each(
@@ -106,6 +116,22 @@ public final class DefinitionsExport {
                         (vhost, topology) -> topology.subscriptions().stream()
                                 .map(subscription -> subscription(vhost, subscription))));
         return lists;
+    }
+
+    /** No file may declare a queue under a name that a server has made up. */
+    private static boolean isDeclarable(Resource resource) {
+        return !(resource.isQueue() && resource.name().startsWith("amq."));
+    }
+
+    private static Stream<ObjectNode> portablePolicies(String vhost, Topology topology) {
+        return policies(topology, Policy.Kind.USER).map(policy -> {
+            ObjectNode json = policy(vhost, policy);
+            policy.definition().keySet().stream()
+                    .filter(key -> key.startsWith("aws-"))
+                    .forEach(key -> json.withObjectProperty(PolicyJson.AWS_KEYS)
+                            .set(key, json.withObjectProperty("definition").remove(key)));
+            return json;
+        });
     }
 
     private static Iterator<ObjectNode> each(

@@ -2,6 +2,10 @@ package io.quayside.admin.definitions;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.bridge.Bridges;
+import io.quayside.bridge.spec.BridgeJson;
+import io.quayside.bridge.spec.BridgeSpec;
+import io.quayside.bridge.spec.Shovels;
 import io.quayside.core.Broker;
 import io.quayside.core.Definitions;
 import io.quayside.core.access.Catalog;
@@ -10,6 +14,7 @@ import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.Topology;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -28,6 +33,7 @@ public final class DefinitionsJson {
     private final AccessJson access = new AccessJson(findings);
     private final Set<String> vhosts = new LinkedHashSet<>();
     private final Map<String, TopologyJson> topologies = new LinkedHashMap<>();
+    private final List<BridgeSpec> bridges = new ArrayList<>();
 
     /** rabbitmqctl leaves out exclusive queues and internal exchanges, yet lists their bindings. */
     private boolean byRabbitmqctl;
@@ -59,10 +65,13 @@ public final class DefinitionsJson {
             root.ignore("vhosts");
         }
         findings.readEach(root, "parameters", this::parameter);
-        findings.readEach(
-                root,
-                "policies",
-                policy -> vhostOf(policy).policy(new Policy.Id(Policy.Kind.USER, policy.name("name")), policy));
+        for (String list : List.of("policies", PolicyJson.ONLY_FOR_AWS)) {
+            findings.readEach(
+                    root,
+                    list,
+                    policy -> vhostOf(policy).policy(new Policy.Id(Policy.Kind.USER, policy.name("name")), policy));
+        }
+        findings.readEach(root, "bridges", this::bridge);
         findings.readEach(root, "exchanges", exchange -> vhostOf(exchange).exchange(exchange));
         findings.readEach(root, "queues", queue -> vhostOf(queue).queue(queue));
         findings.readEach(root, "bindings", binding -> vhostOf(binding).binding(binding));
@@ -83,12 +92,38 @@ public final class DefinitionsJson {
      * @return what could not be carried over, and why
      * @throws Refusal with every mistake, one to a line
      */
-    public List<String> loadInto(Broker broker) throws IOException {
+    public List<String> loadInto(Broker broker, Bridges running) throws IOException {
+        for (BridgeSpec bridge : bridges) {
+            running.objection(bridge).ifPresent(why -> {
+                throw new Refusal(Refusal.Reason.INVALID, bridge + ": " + why);
+            });
+        }
         Map<String, Topology> byVhost = new LinkedHashMap<>();
         topologies.forEach((name, json) -> byVhost.put(name, json.topology(byRabbitmqctl)));
         List<String> leftOut = new ArrayList<>(findings.leftOut);
         leftOut.addAll(broker.load(new Definitions(List.copyOf(vhosts), access.users, access.permissions, byVhost)));
+        for (BridgeSpec bridge : bridges) {
+            try {
+                running.put(bridge);
+            } catch (Refusal refusal) {
+                leftOut.add(bridge + ": " + refusal.text());
+            }
+        }
         return leftOut;
+    }
+
+    private void bridge(Fields json) {
+        BridgeSpec.Id id = new BridgeSpec.Id(vhostName(json), json.text("name"));
+        findings.requireFirst(json, id.toString());
+        bridges.add(BridgeJson.read(id, json));
+    }
+
+    private void shovel(BridgeSpec.Id id, Fields value) {
+        try {
+            bridges.add(Shovels.read(id, value));
+        } catch (Refusal unlikeAnyBridge) {
+            findings.leaveOut("the shovel '" + id.name() + "' in vhost '" + id.vhost() + "'", unlikeAnyBridge.text());
+        }
     }
 
     private void readServerWide(Fields root) {
@@ -129,6 +164,8 @@ public final class DefinitionsJson {
         String name = parameter.text("name");
         if (component.equals("operator_policy")) {
             vhostOf(parameter).policy(new Policy.Id(Policy.Kind.OPERATOR, name), parameter.object("value"));
+        } else if (component.equals("shovel")) {
+            shovel(new BridgeSpec.Id(vhostName(parameter), name), parameter.object("value"));
         } else {
             parameter.ignore("value");
             findings.leaveOut(

@@ -1,6 +1,7 @@
 package io.quayside.admin.definitions;
 
 import io.quayside.core.request.Refusal;
+import io.quayside.mapping.json.Fields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -1,12 +1,20 @@
 package io.quayside.admin.definitions;
 
+import io.quayside.core.message.Value;
 import io.quayside.core.topology.NamePattern;
 import io.quayside.core.topology.Policy;
+import io.quayside.mapping.json.Fields;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A policy as RabbitMQ writes it. */
 public final class PolicyJson {
+    /** RabbitMQ would refuse a whole file for one of our keys in a policy. It passes over this list and this field. */
+    static final String ONLY_FOR_AWS = "aws_policies";
+
+    static final String AWS_KEYS = "aws_definition";
+
     private PolicyJson() {}
 
     /** @throws Refusal if it is no policy */
@@ -22,16 +30,14 @@ public final class PolicyJson {
                 .orElseThrow(() -> policy.mistake(
                         "'apply-to' must be all, exchanges, queues, classic_queues, quorum_queues or streams, not '"
                                 + applyTo + "'"));
-        if (!policy.hasContent("definition")) {
+        Map<String, Value> definition = policy.settings("definition", "x-");
+        definition.putAll(policy.table(AWS_KEYS));
+        if (definition.isEmpty()) {
             throw policy.mistake("'definition' is missing or empty");
         }
         try {
             return new Policy(
-                    id,
-                    new NamePattern(policy.text("pattern")),
-                    scope,
-                    policy.number("priority", 0),
-                    policy.settings("definition", "x-"));
+                    id, new NamePattern(policy.text("pattern")), scope, policy.number("priority", 0), definition);
         } catch (IllegalArgumentException e) {
             throw policy.mistake(String.valueOf(e.getMessage()));
         }

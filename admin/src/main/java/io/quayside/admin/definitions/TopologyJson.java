@@ -12,6 +12,7 @@ import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
+import io.quayside.mapping.json.Fields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

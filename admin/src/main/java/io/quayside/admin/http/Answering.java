@@ -1,6 +1,7 @@
 package io.quayside.admin.http;
 
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.handler.codec.http.DefaultHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpRequest;
@@ -33,18 +34,17 @@ record Answering(Channel channel, HttpRequest request, boolean keepAlive) {
         Answer answer() throws IOException;
     }
 
-    /** Returns whether the connection can take another request. */
-    boolean answer(Source source) {
+    /** The future tells when the last of it has been written. */
+    ChannelFuture answer(Source source) {
         ResponseStream out = null;
         try {
             Answer answer = source.answer();
             out = new ResponseStream(channel, head(answer));
             answer.body().writeTo(out);
-            out.finish();
-            return keepAlive;
+            return out.finish();
         } catch (IOException | RuntimeException e) {
             Fault fault = fault(e);
-            return (out == null || !out.hasBegun()) && answer(fault::answer);
+            return out == null || !out.hasBegun() ? answer(fault::answer) : channel.newFailedFuture(e);
         }
     }
 

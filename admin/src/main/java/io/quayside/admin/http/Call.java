@@ -14,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param caller null on a route that is open to anyone
  * @param path the segments that the route has named
+ * @param room held until the answer has been written
  */
 @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
 public record Call(
@@ -21,7 +22,8 @@ public record Call(
         HttpRequest request,
         Map<String, String> path,
         Map<String, List<String>> query,
-        byte[] body) {
+        byte[] body,
+        Room room) {
     public User user() {
         return requireNonNull(caller);
     }

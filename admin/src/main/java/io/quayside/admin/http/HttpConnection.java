@@ -3,8 +3,10 @@ package io.quayside.admin.http;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelFuture;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
@@ -25,22 +27,22 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** One connection's requests, one at a time. Who each is from is settled first, so a stranger's body takes no memory. */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, which this hears of.
 public final class HttpConnection extends ChannelInboundHandlerAdapter {
+    private static final Duration TIME_FOR_BODY = Duration.ofMinutes(2);
+
     private final Channel channel;
-    private final Routes routes;
-    private final Logins logins;
-    private final Executor worker;
-    private final int maxBodyBytes;
+    private final Service service;
+    private final Room room;
     private final Deque<HttpObject> backlog = new ArrayDeque<>();
 
     /** The request whose body is arriving. */
@@ -52,6 +54,8 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
     private static final class Arriving {
         final HttpRequest request;
         final ByteArrayOutputStream body = new ByteArrayOutputStream();
+        final long beganAt = System.nanoTime();
+
         Routes.@Nullable Match match;
 
         @Nullable
@@ -65,12 +69,10 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    public HttpConnection(Channel channel, Routes routes, Logins logins, Executor worker, int maxBodyBytes) {
+    public HttpConnection(Channel channel, Service service) {
         this.channel = channel;
-        this.routes = routes;
-        this.logins = logins;
-        this.worker = worker;
-        this.maxBodyBytes = maxBodyBytes;
+        this.service = service;
+        this.room = service.newRoom();
     }
 
     @Override
@@ -102,7 +104,8 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
         arriving = next;
         waiting = true;
         InetAddress from = ((InetSocketAddress) channel.remoteAddress()).getAddress();
-        logins.identify(next.request.headers().get(HttpHeaderNames.AUTHORIZATION, ""), from)
+        service.logins
+                .identify(next.request.headers().get(HttpHeaderNames.AUTHORIZATION, ""), from)
                 .thenAcceptAsync(
                         user -> {
                             waiting = false;
@@ -116,13 +119,14 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
         HttpRequest request = next.request;
         try {
             refuseOtherSites(request);
-            Routes.Match match = routes.find(request.method().name(), new QueryStringDecoder(request.uri()).rawPath());
+            Routes.Match match =
+                    service.routes.find(request.method().name(), new QueryStringDecoder(request.uri()).rawPath());
             if (match.role() != Role.ANYONE && !(match.role() == Role.SCRAPER && from.isLoopbackAddress())) {
                 next.user = user.orElseThrow(() -> Fault.notAuthorised("Log in with HTTP basic authentication"));
                 match.role().require(next.user);
             }
             next.match = match;
-            next.fault = HttpUtil.getContentLength(request, 0L) > maxBodyBytes ? tooLarge() : null;
+            next.fault = HttpUtil.getContentLength(request, 0L) > service.maxBodyBytes(match) ? tooLarge(match) : null;
         } catch (Fault fault) {
             next.fault = fault;
         }
@@ -150,10 +154,8 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     /** A refused body is read to its end, or the connection could be reset before the client has seen why. */
     private void gather(Arriving current, HttpContent content) {
-        if (current.fault == null && current.body.size() + content.content().readableBytes() > maxBodyBytes) {
-            current.fault = tooLarge();
-        } else if (current.fault == null && current.user != null) {
-            current.body.writeBytes(ByteBufUtil.getBytes(content.content()));
+        if (current.fault == null) {
+            current.fault = keep(current, content.content());
         }
         if (content instanceof LastHttpContent) {
             Fault fault = current.fault;
@@ -164,11 +166,34 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private static Answer call(Arriving whole) throws IOException {
+    /** Returns why it cannot be kept, if it cannot. */
+    private @Nullable Fault keep(Arriving current, ByteBuf part) {
+        Routes.Match match = requireNonNull(current.match);
+        if (current.body.size() + part.readableBytes() > service.maxBodyBytes(match)) {
+            return tooLarge(match);
+        } else if (System.nanoTime() - current.beganAt > TIME_FOR_BODY.toNanos()) {
+            return new Fault(
+                    HttpResponseStatus.REQUEST_TIMEOUT, "bad_request", "a body must arrive within two minutes");
+        } else if (current.user != null && !room.tryTake(part.readableBytes())) {
+            return Room.lacking();
+        } else if (current.user != null) {
+            current.body.writeBytes(ByteBufUtil.getBytes(part));
+        }
+        return null;
+    }
+
+    /** The user may have been deleted or demoted while the body came. */
+    private Answer call(Arriving whole) throws IOException {
         Routes.Match match = requireNonNull(whole.match);
+        User user = whole.user == null
+                ? null
+                : service.logins.asOfNow(whole.user).orElseThrow(() -> Fault.notAuthorised("Log in again"));
+        if (user != null) {
+            match.role().require(user);
+        }
         return match.handler()
                 .answer(new Call(
-                        whole.user, whole.request, match.path(), query(whole.request), whole.body.toByteArray()));
+                        user, whole.request, match.path(), query(whole.request), whole.body.toByteArray(), room));
     }
 
     private static Map<String, List<String>> query(HttpRequest request) {
@@ -179,22 +204,32 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
         }
     }
 
-    private Fault tooLarge() {
+    private Fault tooLarge(Routes.Match match) {
         return new Fault(
                 HttpResponseStatus.REQUEST_ENTITY_TOO_LARGE,
                 "bad_request",
-                "a request can have at most " + maxBodyBytes + " bytes");
+                "this request can have at most " + service.maxBodyBytes(match) + " bytes, encoded");
     }
 
     private void answer(HttpRequest request, boolean keepAlive, Answering.Source source) {
+        Object caller = arriving == null || arriving.match == null
+                ? Role.ANYONE
+                : arriving.user == null ? arriving.match.role() : arriving.user.name();
         arriving = null;
         waiting = true;
-        worker.execute(() -> {
-            boolean goesOn = false;
+        service.turns.run(caller, () -> {
+            ChannelFuture written = channel.newFailedFuture(new IOException("there is no answer"));
             try {
-                goesOn = new Answering(channel, request, keepAlive).answer(source);
+                written = new Answering(channel, request, keepAlive).answer(source);
             } finally {
-                channel.eventLoop().execute(goesOn ? this::resume : channel::close);
+                written.addListener(outcome -> {
+                    room.release();
+                    if (outcome.isSuccess() && keepAlive) {
+                        resume();
+                    } else {
+                        channel.close();
+                    }
+                });
             }
         });
     }
@@ -215,6 +250,9 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
     public void channelInactive(ChannelHandlerContext context) {
         backlog.forEach(ReferenceCountUtil::release);
         backlog.clear();
+        if (arriving != null) {
+            room.release();
+        }
     }
 
     @Override

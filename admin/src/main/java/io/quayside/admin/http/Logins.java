@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.User;
+import io.quayside.core.binary.Digests;
 import java.net.InetAddress;
-import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Base64;
@@ -14,14 +14,11 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 
 /** Finds who a request is from: by a password, or by the token that the console keeps in place of one. */
 public final class Logins {
     private static final Pattern AUTHORIZATION = Pattern.compile("(?i:(Basic)|Bearer) +([A-Za-z0-9+/]+={0,2})");
     private static final Duration TOKEN_LIFE = Duration.ofHours(12);
-    private static final String SIGNATURE = "HmacSHA256";
 
     private final Broker broker;
 
@@ -52,6 +49,15 @@ public final class Logins {
                         : Optional.empty());
     }
 
+    /** Nothing if the user has gone, or has another password. */
+    Optional<User> asOfNow(User user) {
+        return broker.gatekeeper()
+                .unchecked()
+                .or(() -> Optional.ofNullable(broker.catalog().users().get(user.name()))
+                        .filter(now ->
+                                now.password().encoded().equals(user.password().encoded())));
+    }
+
     private boolean isValid(User user, String until, String signature) {
         return MessageDigest.isEqual(
                         signature.getBytes(UTF_8), signature(user, until).getBytes(UTF_8))
@@ -59,15 +65,10 @@ public final class Logins {
     }
 
     private String signature(User user, String until) {
-        try {
-            Mac mac = Mac.getInstance(SIGNATURE);
-            mac.init(new SecretKeySpec(broker.secret(), SIGNATURE));
-            return base64(mac.doFinal(
-                    String.join("\n", "console", until, user.password().encoded(), user.name())
-                            .getBytes(UTF_8)));
-        } catch (GeneralSecurityException e) {
-            throw new IllegalStateException("every JDK has " + SIGNATURE, e);
-        }
+        return base64(Digests.hmac(
+                broker.secret(),
+                String.join("\n", "console", until, user.password().encoded(), user.name())
+                        .getBytes(UTF_8)));
     }
 
     private static String base64(byte[] bytes) {

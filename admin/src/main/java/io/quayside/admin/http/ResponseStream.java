@@ -1,5 +1,6 @@
 package io.quayside.admin.http;
 
+import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFuture;
@@ -13,6 +14,8 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
 
 /** Sends a short body whole, and a long one in chunks at the pace of its reader. For a thread that may wait. */
 final class ResponseStream extends OutputStream {
@@ -53,24 +56,30 @@ final class ResponseStream extends OutputStream {
         pending.reset();
     }
 
-    void finish() throws IOException {
+    /** It does not wait, so a short answer holds no thread. */
+    ChannelFuture finish() {
+        ByteBuf rest = Unpooled.wrappedBuffer(pending.toByteArray());
         if (begun) {
-            send(new DefaultLastHttpContent(Unpooled.wrappedBuffer(pending.toByteArray())));
-        } else {
-            begun = true;
-            HttpUtil.setContentLength(head, pending.size());
-            send(new DefaultFullHttpResponse(
-                    head.protocolVersion(),
-                    head.status(),
-                    Unpooled.wrappedBuffer(pending.toByteArray()),
-                    head.headers(),
-                    EmptyHttpHeaders.INSTANCE));
+            return write(new DefaultLastHttpContent(rest));
         }
+        begun = true;
+        HttpUtil.setContentLength(head, pending.size());
+        return write(new DefaultFullHttpResponse(
+                head.protocolVersion(), head.status(), rest, head.headers(), EmptyHttpHeaders.INSTANCE));
+    }
+
+    private ChannelFuture write(Object part) {
+        Future<?> giveUp = channel.eventLoop().schedule(this::abandon, PATIENCE.toMillis(), TimeUnit.MILLISECONDS);
+        return channel.writeAndFlush(part).addListener(written -> giveUp.cancel(false));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The write that waits fails with it.
+    private void abandon() {
+        channel.close();
     }
 
     private void send(Object part) throws IOException {
-        ChannelFuture written = channel.writeAndFlush(part);
-        if (!written.awaitUninterruptibly(PATIENCE.toMillis()) || !written.isSuccess()) {
+        if (!write(part).awaitUninterruptibly().isSuccess()) {
             throw new IOException("the client has stopped reading");
         }
     }

@@ -21,9 +21,9 @@ public final class Routes {
         Answer answer(Call call) throws IOException;
     }
 
-    record Match(Role role, Handler handler, Map<String, String> path) {}
+    record Match(Role role, boolean takesLargeBody, Handler handler, Map<String, String> path) {}
 
-    private record Route(String method, List<String> pattern, Role role, Handler handler) {
+    private record Route(String method, List<String> pattern, Role role, boolean takesLargeBody, Handler handler) {
         Optional<Match> match(List<String> segments) {
             Map<String, String> named = new HashMap<>();
             boolean fits = segments.size() == pattern.size();
@@ -34,14 +34,22 @@ public final class Routes {
                     fits = pattern.get(i).equals(segments.get(i));
                 }
             }
-            return fits ? Optional.of(new Match(role, handler, named)) : Optional.empty();
+            return fits ? Optional.of(new Match(role, takesLargeBody, handler, named)) : Optional.empty();
         }
     }
 
     /** @param line such as {@code GET /api/queues/:vhost} */
     public void add(String line, Role role, Handler handler) {
+        add(line, role, false, handler);
+    }
+
+    public void addForLargeBody(String line, Role role, Handler handler) {
+        add(line, role, true, handler);
+    }
+
+    private void add(String line, Role role, boolean takesLargeBody, Handler handler) {
         String[] parts = line.split(" ", 2);
-        routes.add(new Route(parts[0], segments(parts[1]), role, handler));
+        routes.add(new Route(parts[0], segments(parts[1]), role, takesLargeBody, handler));
     }
 
     /** @throws Fault if none fits */

@@ -2,6 +2,7 @@ package io.quayside.admin.metrics;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quayside.admin.http.Answer;
+import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.core.report.Stopwatch;
 import java.util.concurrent.Executors;
@@ -19,9 +20,10 @@ public final class Metrics implements Stopwatch, AutoCloseable {
     private boolean withJmx;
 
     @SuppressWarnings("FutureReturnValueIgnored") // It runs until it is closed.
-    public synchronized void showInJmx(Broker broker) {
+    public synchronized void showInJmx(Broker broker, Bridges bridges) {
         withJmx = true;
-        background.scheduleWithFixedDelay(() -> registries(broker).followInJmx(), 1, FOLLOW_SECONDS, TimeUnit.SECONDS);
+        background.scheduleWithFixedDelay(
+                () -> registries(broker, bridges).followInJmx(), 1, FOLLOW_SECONDS, TimeUnit.SECONDS);
     }
 
     @Override
@@ -35,8 +37,8 @@ public final class Metrics implements Stopwatch, AutoCloseable {
         };
     }
 
-    public Answer scrape(Broker broker) {
-        return Answer.of("text/plain; version=0.0.4; charset=utf-8", registries(broker)::scrape);
+    public Answer scrape(Broker broker, Bridges bridges) {
+        return Answer.of("text/plain; version=0.0.4; charset=utf-8", registries(broker, bridges)::scrape);
     }
 
     @Override
@@ -47,8 +49,8 @@ public final class Metrics implements Stopwatch, AutoCloseable {
         }
     }
 
-    private synchronized Registries registries(Broker broker) {
-        Registries loaded = registries == null ? new Registries(broker, withJmx) : registries;
+    private synchronized Registries registries(Broker broker, Bridges bridges) {
+        Registries loaded = registries == null ? new Registries(broker, bridges, withJmx) : registries;
         registries = loaded;
         return loaded;
     }

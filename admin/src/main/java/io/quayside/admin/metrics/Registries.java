@@ -14,6 +14,7 @@ import io.micrometer.core.instrument.composite.CompositeMeterRegistry;
 import io.micrometer.jmx.JmxMeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
+import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.core.report.Event;
 import io.quayside.core.report.Flows;
@@ -41,9 +42,10 @@ final class Registries {
     private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final CompositeMeterRegistry both = new CompositeMeterRegistry().add(prometheus);
     private final Timer syncs;
+    private final BridgeMeters bridgeMeters;
     private final @Nullable QueueBeans beans;
 
-    Registries(Broker broker, boolean withJmx) {
+    Registries(Broker broker, Bridges bridges, boolean withJmx) {
 
         this.readings = new Readings(broker);
         if (withJmx) {
@@ -53,6 +55,7 @@ final class Registries {
         } else {
             beans = null;
         }
+        bridgeMeters = new BridgeMeters(bridges, both, prometheus);
         syncs = Timer.builder("quayside.journal.sync")
                 .description("How long the journals' syncs take")
                 .serviceLevelObjectives(SYNC_BUCKETS)
@@ -78,7 +81,7 @@ final class Registries {
 
     private void measure(Protocol protocol) {
         String tag = protocol.name().toLowerCase(Locale.ROOT);
-        if (protocol != Protocol.MANAGEMENT) {
+        if (protocol != Protocol.MANAGEMENT && protocol != Protocol.BRIDGE) {
             Gauge.builder(
                             "quayside.connections",
                             readings,
@@ -106,12 +109,14 @@ final class Registries {
 
     void scrape(OutputStream out) throws IOException {
         readings.readVhosts();
+        bridgeMeters.follow();
         prometheus.scrape(out);
         QueueSeries.write(readings.readQueues(), out);
     }
 
     void followInJmx() {
         requireNonNull(beans).followQueues();
+        bridgeMeters.follow();
     }
 
     void close() {

@@ -6,6 +6,8 @@ const TOKEN = 'quayside.token';
 export const path = (texts, ...values) => String.raw({ raw: texts }, ...values.map(encodeURIComponent));
 
 export async function call(method, url, body, authorization = `Bearer ${sessionStorage.getItem(TOKEN) ?? ''}`) {
+  // A browser would resolve such a name away, and the call would reach something else.
+  if (/\/\.\.?(\/|\?|$)/.test(url)) throw new Error('A browser cannot ask for a name that is one or two dots. The command line can.');
   const response = await fetch(`api/${url}`, {
     method,
     body: body && JSON.stringify(body),

@@ -1,5 +1,6 @@
 // The frame around the pages: the login, the navigation, and the address that says which page is shown.
 import { get, logIn, logOut, path } from './api.js';
+import { bridges } from './bridges.js';
 import { connections } from './connections.js';
 import { h, update } from './dom.js';
 import { exchange, exchanges } from './exchanges.js';
@@ -21,6 +22,7 @@ const SECTIONS = new Map(Object.entries({
   exchanges: { title: 'Exchanges', all: exchanges, one: exchange },
   route: { title: 'Route tester', all: routeTester },
   connections: { title: 'Connections', all: connections },
+  bridges: { title: 'Bridges', all: bridges, needs: 'monitoring' },
   policies: { title: 'Policies', all: policies },
   users: { title: 'Users', all: users, needs: 'administrator' },
 }));

@@ -23,3 +23,4 @@ export function publish(vhost, exchange, queue, onPublished) {
     return 'Published';
   });
 }
+

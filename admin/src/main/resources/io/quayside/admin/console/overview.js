@@ -19,7 +19,7 @@ export const overview = page => [
         Connections: objects.connections,
       })),
       h('div.columns', traffic('server', server.message_stats, depth)),
-      h('div.columns', server.protocols.filter(protocol => protocol.name !== 'HTTP API').map(door)),
+      h('div.columns', server.protocols.filter(protocol => !['HTTP API', 'Bridge'].includes(protocol.name)).map(door)),
     ];
   }),
   card(`The deepest queues in ${page.vhost}`, page.live('div', async () => {

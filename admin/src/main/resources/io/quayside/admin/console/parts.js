@@ -7,6 +7,7 @@ export const PROTOCOLS = {
   'AMQP 1.0': { tone: 'jms', short: 'JMS', title: 'AMQP 1.0 and JMS' },
   'SQS/SNS': { tone: 'aws', short: 'SQS', title: 'SQS and SNS' },
   'HTTP API': { tone: 'plain', short: 'API', title: 'Management API' },
+  Bridge: { tone: 'blue', short: 'Bridge', title: 'Bridges' },
 };
 
 export const count = value => value.toLocaleString('en', { maximumFractionDigits: value < 10 ? 1 : 0 });

@@ -48,3 +48,4 @@ function verdict(vhost, { queues, steps }, sought) {
     found.length > SHOWN && h('small', `And ${count(found.length - SHOWN)} more`),
   ];
 }
+

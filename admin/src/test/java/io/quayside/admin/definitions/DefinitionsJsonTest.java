@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quayside.bridge.Bridges;
+import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.message.Value;
@@ -54,7 +56,7 @@ class DefinitionsJsonTest {
     private List<String> load(String json) throws IOException {
         return new DefinitionsJson(
                         json.replace('\'', '"').getBytes(UTF_8), null, (resource, profile) -> Optional.empty())
-                .loadInto(broker);
+                .loadInto(broker, new Bridges(broker, new AllowedHosts(List.of()), "us-east-1"));
     }
 
     private <R> R ask(String vhost, Request<R> request) throws IOException {
@@ -192,7 +194,7 @@ class DefinitionsJsonTest {
                         "\uFEFF{\r\n\"queues\": [{\"name\": \"café\"}]\r\n}\r\n".getBytes(Charset.forName(charset)),
                         null,
                         (resource, profile) -> Optional.empty())
-                .loadInto(broker);
+                .loadInto(broker, new Bridges(broker, new AllowedHosts(List.of()), "us-east-1"));
 
         assertThat(queues("/")).containsExactly("café");
     }

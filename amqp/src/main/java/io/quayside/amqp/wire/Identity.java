@@ -3,7 +3,7 @@ package io.quayside.amqp.wire;
 import java.util.Map;
 
 /** What the server says about itself. Clients choose their behaviour by the product and its version. */
-public record Identity(String quaysideVersion) {
+public record Identity(String quaysideVersion, String serverId) {
     public Map<String, String> properties() {
         return Map.of(
                 "product",
@@ -14,6 +14,8 @@ public record Identity(String quaysideVersion) {
                 "Quayside",
                 "quayside_version",
                 quaysideVersion,
+                "quayside_id",
+                serverId,
                 "cluster_name",
                 "quayside",
                 "copyright",

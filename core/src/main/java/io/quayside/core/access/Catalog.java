@@ -53,7 +53,9 @@ public record Catalog(
         List<Account> made = new ArrayList<>();
         for (String name : new LinkedHashSet<>(vhosts)) {
             if (!accounts.containsKey(name)) {
-                long id = UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getLeastSignificantBits();
+                long id = name.equals(DEFAULT_VHOST)
+                        ? 0
+                        : UUID.nameUUIDFromBytes(name.getBytes(UTF_8)).getLeastSignificantBits();
                 while (!taken.add(accountId(id))) {
                     id++;
                 }

@@ -9,6 +9,9 @@ public final class Principal {
     /** The server itself, which may do anything. */
     public static final Principal SERVER = new Principal(new Permission.Place("", ""), () -> Catalog.EMPTY);
 
+    /** The same, at an end of a bridge. */
+    public static final Principal BRIDGE = new Principal(new Permission.Place("", ""), () -> Catalog.EMPTY);
+
     private final Permission.Place place;
     private final Supplier<Catalog> catalog;
 
@@ -23,7 +26,7 @@ public final class Principal {
     }
 
     public boolean isServer() {
-        return this == SERVER;
+        return this == SERVER || this == BRIDGE;
     }
 
     public String user() {

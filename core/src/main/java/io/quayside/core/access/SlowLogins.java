@@ -3,15 +3,16 @@ package io.quayside.core.access;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.binary.Digests;
+import io.quayside.core.message.Value;
 import java.security.MessageDigest;
 import java.security.SecureRandom;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.WeakHashMap;
 import java.util.concurrent.ArrayBlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
-import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
@@ -21,6 +22,14 @@ import java.util.concurrent.TimeUnit;
  */
 final class SlowLogins {
     private static final int MAX_WAITING = 1024;
+
+    /** So that guesses at one user's password leave room for the others' logins. */
+    private static final int MAX_WAITING_FOR_ONE = 8;
+
+    private record Attempt(PasswordHash hash, Value.Binary digest) {}
+
+    /** A fleet that connects at once, with one password, shares one check. */
+    private final Map<Attempt, CompletableFuture<Boolean>> waiting = new HashMap<>();
 
     private final byte[] salt = new byte[16];
     private final Map<PasswordHash, byte[]> known = Collections.synchronizedMap(new WeakHashMap<>());
@@ -39,17 +48,45 @@ final class SlowLogins {
         if (!hash.isSlow() || known.containsKey(hash)) {
             return CompletableFuture.completedFuture(checkNow(hash, password));
         }
-        try {
-            return CompletableFuture.supplyAsync(() -> checkNow(hash, password), checker);
-        } catch (RejectedExecutionException flooded) {
-            return CompletableFuture.completedFuture(false);
+        return join(new Attempt(hash, new Value.Binary(digest(password))), password);
+    }
+
+    private synchronized CompletableFuture<Boolean> join(Attempt attempt, String password) {
+        CompletableFuture<Boolean> verdict = waiting.get(attempt);
+        if (verdict == null) {
+            if (waiting.size() >= MAX_WAITING
+                    || waiting.keySet().stream()
+                                    .filter(other -> other.hash().equals(attempt.hash()))
+                                    .count()
+                            >= MAX_WAITING_FOR_ONE) {
+                return CompletableFuture.completedFuture(false);
+            }
+            verdict = CompletableFuture.supplyAsync(
+                    () -> {
+                        try {
+                            return checkNow(attempt.hash(), password);
+                        } finally {
+                            forget(attempt);
+                        }
+                    },
+                    checker);
+            waiting.put(attempt, verdict);
         }
+        return verdict;
+    }
+
+    private synchronized void forget(Attempt attempt) {
+        waiting.remove(attempt);
+    }
+
+    private byte[] digest(String password) {
+        MessageDigest quick = Digests.start("SHA-256");
+        quick.update(salt);
+        return quick.digest(password.getBytes(UTF_8));
     }
 
     private boolean checkNow(PasswordHash hash, String password) {
-        MessageDigest quick = Digests.start("SHA-256");
-        quick.update(salt);
-        byte[] digest = quick.digest(password.getBytes(UTF_8));
+        byte[] digest = digest(password);
         byte[] right = known.get(hash);
         if (right != null) {
             return MessageDigest.isEqual(right, digest);

@@ -1,5 +1,7 @@
 package io.quayside.core.fact;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.request.MoveTask;
@@ -63,6 +65,15 @@ final class AwsCodec {
                 in.text(),
                 in.flag(),
                 in.text());
+    }
+
+    static void writeWithEndpoint(Encoder out, TopicSubscription subscription) {
+        writeSubscription(out, subscription);
+        out.text(requireNonNull(subscription.endpoint()).url()).flag(!subscription.isPending());
+    }
+
+    static TopicSubscription readWithEndpoint(Decoder in) {
+        return readSubscription(in).at(new TopicSubscription.Endpoint(in.text(), in.flag()));
     }
 
     static void writeMove(Encoder out, MoveTask task) {

@@ -147,6 +147,12 @@ public final class FactCodec {
                     Subscribed.class,
                     (out, f) -> AwsCodec.writeSubscription(out, f.subscription()),
                     in -> new Subscribed(AwsCodec.readSubscription(in)))
+            .addCase(
+                    27,
+                    Subscribed.class,
+                    f -> f.subscription().endpoint() != null,
+                    (out, f) -> AwsCodec.writeWithEndpoint(out, f.subscription()),
+                    in -> new Subscribed(AwsCodec.readWithEndpoint(in)))
             .add(
                     23,
                     Unsubscribed.class,

@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 
 /** The stored form of a closed family of types: a tag that never changes, then the fields. */
 final class Variants<T> {
@@ -17,6 +18,16 @@ final class Variants<T> {
     <V extends T> Variants<T> add(int tag, Class<V> type, BiConsumer<Encoder, V> write, Function<Decoder, V> read) {
         writers.put(type, (out, value) -> write.accept(out.number(tag), type.cast(value)));
         readers.put(tag, read);
+        return this;
+    }
+
+    /** Another form for some values of a type that has been added. */
+    <V extends T> Variants<T> addCase(
+            int tag, Class<V> type, Predicate<V> applies, BiConsumer<Encoder, V> write, Function<Decoder, V> read) {
+        BiConsumer<Encoder, T> otherwise = requireNonNull(writers.get(type));
+        BiConsumer<Encoder, T> special =
+                requireNonNull(add(tag, type, write, read).writers.get(type));
+        writers.put(type, (out, value) -> (applies.test(type.cast(value)) ? special : otherwise).accept(out, value));
         return this;
     }
 

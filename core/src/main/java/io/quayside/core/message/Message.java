@@ -136,6 +136,27 @@ public record Message(
                 body);
     }
 
+    public Message identifiedAs(UUID newUuid) {
+        return new Message(
+                newUuid,
+                arrivedAt,
+                format,
+                persistent,
+                priority,
+                ttlMillis,
+                route,
+                deaths,
+                delayServed,
+                notice,
+                head,
+                body);
+    }
+
+    public Message keptForGood() {
+        return new Message(
+                uuid, arrivedAt, format, true, priority, NO_TTL, route, deaths, delayServed, notice, head, body);
+    }
+
     public Message afterDelay() {
         return new Message(
                 uuid, arrivedAt, format, persistent, priority, ttlMillis, route, deaths, true, notice, head, body);

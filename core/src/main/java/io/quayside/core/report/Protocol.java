@@ -7,7 +7,8 @@ public enum Protocol {
     AMQP_0_9_1("AMQP 0-9-1"),
     AMQP_1_0("AMQP 1.0"),
     SQS("SQS/SNS"),
-    MANAGEMENT("HTTP API");
+    MANAGEMENT("HTTP API"),
+    BRIDGE("Bridge");
 
     private final String label;
 

@@ -25,6 +25,7 @@ public record QueueReport(
         long oldestArrival,
         int consumers,
         int waitingReceives,
+        long polledAt,
         @Nullable Visitor owner,
         Flows flows,
         List<Protocol> producerProtocols,

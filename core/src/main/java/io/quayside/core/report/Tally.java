@@ -1,6 +1,7 @@
 package io.quayside.core.report;
 
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 
 /** Counts events, and needs no timer for its rates: they are those of the last whole five seconds. For one thread. */
@@ -61,5 +62,10 @@ public final class Tally {
             }
             window = current;
         }
+    }
+
+    /** When a message was last asked for by a client that is no consumer, or 0. */
+    public long lastPolledAt() {
+        return Arrays.stream(lastSeen, PROTOCOLS.size(), lastSeen.length).max().orElseThrow();
     }
 }

@@ -29,4 +29,12 @@ public record Delivery(
     public boolean isRedelivered() {
         return history != History.FIRST;
     }
+
+    public Delivery of(Message other) {
+        return new Delivery(receipt, other, history, failures, firstLeasedAt, expiresAt, dialect);
+    }
+
+    public Delivery afterFailure() {
+        return new Delivery(receipt, message, history, failures + 1, firstLeasedAt, expiresAt, dialect);
+    }
 }

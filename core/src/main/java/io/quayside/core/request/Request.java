@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,7 +130,12 @@ public sealed interface Request<R> {
 
     record FindFeed(String exchange, UUID id) implements Request<Optional<Feed>>, Looking, OfAws {}
 
-    record CountFeeds(String exchange) implements Request<Long>, Looking, OfAws {}
+    record FeedCounts(long confirmed, long pending) {}
+
+    record CountFeeds(String exchange) implements Request<FeedCounts>, Looking, OfAws {}
+
+    /** The subscriptions by http and https, of all exchanges. */
+    record ListEndpoints() implements Request<List<TopicSubscription>>, OfAws {}
 
     /** In the order of their exchanges' names, and then of their ids. */
     record ListFeeds(String exchange, @Nullable UUID after, boolean andLaterExchanges, int limit)
@@ -225,6 +231,16 @@ public sealed interface Request<R> {
      */
     record Broadcast(Message message, @Nullable String deduplicationId, boolean deduplicatesByGroup)
             implements Request<Sent> {}
+
+    /** For a bridge: puts a message into one queue, whatever its route says. It is refused if that queue is full. */
+    record Put(String queue, Message message) implements Request<Placement> {}
+
+    /**
+     * For a bridge: sends a message along its route, even through an internal exchange, to all of its queues or, if one is full, to none.
+     *
+     * @param only which of those queues count; it is called on the writer's thread
+     */
+    record Relay(Message message, Predicate<String> only) implements Request<Placement> {}
 
     /**
      * Starts a consumer, whose leases last as long as the session.

@@ -73,6 +73,9 @@ public final class Subscriptions {
             List<TopicSubscription> unfiltered = new ArrayList<>();
             Map<Filter, List<TopicSubscription>> byFilter = new LinkedHashMap<>();
             for (TopicSubscription subscription : byQueue.values()) {
+                if (subscription.isPending()) {
+                    continue;
+                }
                 subscription
                         .filter()
                         .map(filter -> byFilter.computeIfAbsent(filter, first -> new ArrayList<>()))

@@ -1,12 +1,14 @@
 package io.quayside.core.topology;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.message.Notice;
 import java.util.Optional;
 import java.util.UUID;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Gives a queue all that reaches an exchange and passes a filter. Unlike a binding, it outlasts the queue.
@@ -14,6 +16,7 @@ import java.util.UUID;
  * @param raw whether consumers get the bare message, without SNS's envelope
  * @param filterPolicy empty if there is none
  * @param redriveQueue where a message goes while the queue is missing or full, or empty
+ * @param endpoint where the queue's messages are POSTed, for a subscription by http or https
  */
 public record TopicSubscription(
         String exchange,
@@ -22,8 +25,50 @@ public record TopicSubscription(
         boolean raw,
         String filterPolicy,
         boolean filtersBody,
-        String redriveQueue)
+        String redriveQueue,
+        @Nullable Endpoint endpoint)
         implements Feed {
+    /** Where the SQS door serves the certificate that endpoints check signatures with. */
+    public static final String CERTIFICATE_PATH = "/SimpleNotificationService.pem";
+
+    public record Endpoint(String url, boolean confirmed) {}
+
+    public TopicSubscription(
+            String exchange,
+            String queue,
+            Origin origin,
+            boolean raw,
+            String filterPolicy,
+            boolean filtersBody,
+            String redriveQueue) {
+        this(exchange, queue, origin, raw, filterPolicy, filtersBody, redriveQueue, null);
+    }
+
+    /** Its queue is the server's own, and is made when it is confirmed. */
+    public static TopicSubscription pending(String exchange, Origin origin, String url) {
+        return new TopicSubscription(
+                exchange,
+                "quayside.sns." + idFor(exchange + "\0" + url),
+                origin,
+                false,
+                "",
+                false,
+                "",
+                new Endpoint(url, false));
+    }
+
+    public boolean isPending() {
+        return endpoint != null && !endpoint.confirmed();
+    }
+
+    public TopicSubscription confirmed() {
+        return at(new Endpoint(requireNonNull(endpoint).url(), true));
+    }
+
+    public TopicSubscription at(@Nullable Endpoint other) {
+        return new TopicSubscription(exchange, queue, origin, raw, filterPolicy, filtersBody, redriveQueue, other);
+    }
+
     /** Who subscribed, and what they called the topic and the server. */
     public record Origin(String principalArn, String topicArn, String serverUrl) {}
 
@@ -61,6 +106,7 @@ public record TopicSubscription(
                 raw,
                 filterPolicy,
                 filtersBody,
-                from.equals(Resource.queue(redriveQueue)) ? to : redriveQueue);
+                from.equals(Resource.queue(redriveQueue)) ? to : redriveQueue,
+                endpoint);
     }
 }

@@ -3,9 +3,13 @@ package io.quayside.core.vhost;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Revision;
+import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
+import java.util.Map;
 import java.util.Optional;
 
 /** Takes each request that only SQS and SNS make, other than about single leases, to those who decide on it. */
@@ -41,9 +45,11 @@ record AwsDesk(
         } else if (request instanceof Request.ListMoves list) {
             call.as(list).answerAfterAll(names.aws().moves(lookup.queue(list.queue(), holder)), ledger);
         } else if (request instanceof Request.Subscribe subscribe) {
-            call.as(subscribe).answerAfterAll(topics.subscribe(subscribe), ledger);
+            call.as(subscribe).answerAfterAll(subscribe(subscribe, holder), ledger);
+        } else if (request instanceof Request.ListEndpoints list) {
+            call.as(list).answerAfterAll(topics.endpoints(), ledger);
         } else if (request instanceof Request.Unsubscribe unsubscribe) {
-            topics.unsubscribe(unsubscribe.subscription());
+            unsubscribe(unsubscribe.subscription());
             call.as(unsubscribe).answerAfterAll(Request.Done.DONE, ledger);
         } else if (request instanceof Request.FindSubscription find) {
             call.as(find)
@@ -60,6 +66,25 @@ record AwsDesk(
             call.as(list).answerAfterAll(topics.list(list), ledger);
         } else {
             throw new IllegalArgumentException("no rule for " + request);
+        }
+    }
+
+    private boolean subscribe(Request.Subscribe request, Holder asker) {
+        TopicSubscription subscription = request.to();
+        boolean wasCurrent = topics.subscribe(request);
+        if (wasCurrent
+                && subscription.endpoint() != null
+                && !subscription.isPending()
+                && !names.has(subscription.destination())) {
+            queues.declare(QueueDefinition.durable(subscription.queue(), Door.AMQP, Map.of()), asker);
+        }
+        return wasCurrent;
+    }
+
+    private void unsubscribe(TopicSubscription subscription) {
+        topics.unsubscribe(subscription);
+        if (subscription.endpoint() != null) {
+            Optional.ofNullable(names.queue(subscription.queue())).ifPresent(queues::delete);
         }
     }
 

@@ -150,6 +150,10 @@ public final class Client {
             batchBytes += send.message().size();
         } else if (call.request() instanceof Request.Broadcast broadcast) {
             batchBytes += broadcast.message().size();
+        } else if (call.request() instanceof Request.Put put) {
+            batchBytes += put.message().size();
+        } else if (call.request() instanceof Request.Relay relay) {
+            batchBytes += relay.message().size();
         }
     }
 

@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.report.Protocol;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
@@ -50,6 +51,10 @@ record Desk(
             publishing.send(call.as(send), send);
         } else if (request instanceof Request.Broadcast broadcast) {
             publishing.broadcast(call.as(broadcast), broadcast);
+        } else if (request instanceof Request.Put put) {
+            publishing.put(call.as(put), put);
+        } else if (request instanceof Request.Relay relay) {
+            publishing.relay(call.as(relay), relay);
         } else if (request instanceof Request.Delete delete) {
             settling.delete(delete, holder);
             call.as(delete).answerAfterAll(Done.DONE, ledger);
@@ -133,7 +138,9 @@ record Desk(
 
     private void release(Mailbox mailbox) {
         clientIds.release(mailbox);
-        List.copyOf(mailbox.sessions.values()).forEach(holder -> close(holder, Outcome.FAILED));
+        // A bridge that could not pass a message on has not tried it, and must not bring it to its delivery limit.
+        Outcome ofLeases = mailbox.protocol() == Protocol.BRIDGE ? Outcome.RELEASED : Outcome.FAILED;
+        List.copyOf(mailbox.sessions.values()).forEach(holder -> close(holder, ofLeases));
         List.copyOf(mailbox.exclusiveQueues).forEach(topology.queues()::delete);
     }
 

@@ -71,7 +71,7 @@ record Guard(Namespace names, Lookup lookup) {
         } else if (request instanceof Request.Subscribe subscribe) {
             subscribe(subscribe.to(), call);
         } else if (request instanceof Request.Unsubscribe unsubscribe) {
-            need(WRITE, unsubscribe.subscription().destination(), call);
+            needDestination(unsubscribe.subscription(), call);
             need(READ, Resource.exchange(unsubscribe.subscription().exchange()), call);
         } else if (request instanceof Request.Provide provide) {
             provide(provide.resource(), call);
@@ -184,8 +184,15 @@ record Guard(Namespace names, Lookup lookup) {
         }
     }
 
+    /** The queue of an HTTP endpoint is the server's own. */
+    private void needDestination(Feed feed, Call<?> call) {
+        if (!(feed instanceof TopicSubscription subscription && subscription.endpoint() != null)) {
+            need(WRITE, feed.destination(), call);
+        }
+    }
+
     private void feed(Feed feed, String key, Call<?> call) {
-        need(WRITE, feed.destination(), call);
+        needDestination(feed, call);
         need(READ, Resource.exchange(feed.exchange()), call);
         if (isTopic(feed.exchange())) {
             needTopic(READ, feed.exchange(), key, call);

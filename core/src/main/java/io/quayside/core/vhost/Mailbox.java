@@ -18,7 +18,7 @@ final class Mailbox {
     final Client client;
     final Principal principal;
 
-    /** Null for the management API's own. */
+    /** Null for the server's own. */
     final @Nullable Visitor visitor;
 
     final Courier courier;
@@ -52,7 +52,10 @@ final class Mailbox {
     }
 
     Protocol protocol() {
-        return visitor == null ? Protocol.MANAGEMENT : visitor.protocol();
+        if (visitor != null) {
+            return visitor.protocol();
+        }
+        return principal == Principal.BRIDGE ? Protocol.BRIDGE : Protocol.MANAGEMENT;
     }
 
     /** Empty if it has none. */

@@ -75,10 +75,7 @@ record Publishing(
         if (answerIfDuplicate(call, topic, key)) {
             return;
         }
-        List<Queue> full = admission.judge(destinations.queues(), message).full();
-        if (!full.isEmpty()) {
-            throw full(full.get(0));
-        }
+        refuseIfFull(message, destinations);
         Sent sent = new Sent(message.uuid(), state.lastMessageId() + 1);
         if (key != null) {
             duplicates.remember(topic, key, sent);
@@ -87,6 +84,33 @@ record Publishing(
                 message, key == null ? destinations : destinations.numbered(sent.sequence()), Request.QUEUE_DEFAULT);
         monitor.published(call.holder(), message, destinations.queues());
         call.answerAfterAll(sent, ledger);
+    }
+
+    void put(Call<Placement> call, Request.Put request) {
+        placeUnlessFull(
+                call, request.message(), Destinations.bare(List.of(lookup.queue(request.queue(), call.holder()))));
+    }
+
+    void relay(Call<Placement> call, Request.Relay request) {
+        Destinations reached = routing.destinationsOf(request.message(), "");
+        placeUnlessFull(
+                call,
+                request.message(),
+                reached.only(reached.queues().stream()
+                        .filter(queue -> request.only().test(queue.name()))
+                        .toList()));
+    }
+
+    private void placeUnlessFull(Call<Placement> call, Message message, Destinations destinations) {
+        refuseIfFull(message, destinations);
+        place(call, new Request.Publish(message, Request.QUEUE_DEFAULT), destinations);
+    }
+
+    private void refuseIfFull(Message message, Destinations destinations) {
+        List<Queue> full = admission.judge(destinations.queues(), message).full();
+        if (!full.isEmpty()) {
+            throw full(full.get(0));
+        }
     }
 
     void sendTraces() {

@@ -96,6 +96,7 @@ final class QueueSurvey {
                 queue.oldestArrival(),
                 subscriptions.size(),
                 line == null ? 0 : line.pulls.size(),
+                tally.map(Tally::lastPolledAt).orElse(0L),
                 line == null || line.owner == null ? null : line.owner.visitor,
                 tally.map(counted -> counted.read(now)).orElse(Flows.NONE),
                 tally.map(counted -> counted.recentProducers(now)).orElse(List.of()),

@@ -18,6 +18,9 @@ record Topics(Namespace names, Ledger ledger, Lookup lookup, Exchanges exchanges
     /** AWS's limit, which also bounds the time that it takes to compile them. */
     private static final int MAX_FILTERS = 200;
 
+    /** Each has a thread. */
+    private static final int MAX_ENDPOINTS = 500;
+
     boolean subscribe(Request.Subscribe request) {
         TopicSubscription subscription = request.to();
         Subscriptions others = lookup.exchange(subscription.exchange()).subscriptions();
@@ -31,6 +34,13 @@ record Topics(Namespace names, Ledger ledger, Lookup lookup, Exchanges exchanges
                                 .count()
                         >= MAX_FILTERS) {
             throw new Refusal(Refusal.Reason.CONFLICT, "A topic can have at most " + MAX_FILTERS + " filter policies.");
+        }
+        if (subscription.endpoint() != null
+                && request.from() == null
+                && endpoints().size() >= MAX_ENDPOINTS) {
+            throw new Refusal(
+                    Refusal.Reason.CONFLICT,
+                    "An account can have at most " + MAX_ENDPOINTS + " subscriptions by http and https.");
         }
         ledger.subscribe(subscription);
         return true;
@@ -59,10 +69,20 @@ record Topics(Namespace names, Ledger ledger, Lookup lookup, Exchanges exchanges
                 .findFirst();
     }
 
-    long count(String exchange) {
-        return lookup.exchange(exchange).feeds().values().stream()
-                .filter(this::isShown)
+    Request.FeedCounts count(String exchange) {
+        Exchange topic = lookup.exchange(exchange);
+        long pending = topic.subscriptions().all().stream()
+                .filter(TopicSubscription::isPending)
                 .count();
+        return new Request.FeedCounts(
+                topic.feeds().values().stream().filter(this::isShown).count() - pending, pending);
+    }
+
+    List<TopicSubscription> endpoints() {
+        return names.exchanges().stream()
+                .flatMap(exchange -> exchange.subscriptions().all().stream())
+                .filter(each -> each.endpoint() != null)
+                .toList();
     }
 
     List<Feed> list(Request.ListFeeds request) {

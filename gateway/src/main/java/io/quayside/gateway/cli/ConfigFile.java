@@ -1,19 +1,20 @@
 package io.quayside.gateway.cli;
 
+import io.quayside.bridge.spec.BridgeSpec;
+import io.quayside.mapping.json.Spelling;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.error.Mark;
@@ -23,45 +24,75 @@ import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
+import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 
-/** Reads a YAML file of options. Values stay text, so that they mean what they would on the command line. */
-final class ConfigFile {
-    private static final Set<String> YAML_TRUE = Set.of("true", "yes", "on");
+/** A YAML file of options and bridges. Values stay text, so that they mean what they would on the command line. */
+record ConfigFile(Map<String, Line> options, List<BridgeSpec> bridges) {
+    static final ConfigFile NONE = new ConfigFile(Map.of(), List.of());
 
-    private ConfigFile() {}
+    private static final Set<String> YAML_TRUE = Set.of("true", "yes", "on");
 
     /** @param flag what it means to an option that is on or off, for which YAML has more words than the command line */
     record Line(String value, String flag, String place) {}
 
-    static Map<String, Line> read(Path file, List<String> knownKeys) throws IOException {
+    /** @param takesList for each option, whether it may have several values */
+    static ConfigFile read(Path file, Map<String, Boolean> takesList) throws IOException {
         Node root = parse(file);
-        Map<String, Line> options = new HashMap<>();
         if (root == null || root.getTag().equals(Tag.NULL)) {
-            return options;
+            return NONE;
         }
         if (!(root instanceof MappingNode mapping)) {
             throw mistake(file, root, "expected lines like 'amqp-port: 5672'");
         }
+        Map<String, Line> options = new HashMap<>();
+        List<BridgeSpec> bridges = List.of();
+        Set<String> seen = new HashSet<>();
         for (NodeTuple line : mapping.getValue()) {
-            String key = line.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "";
-            if (!knownKeys.contains(key)) {
+            String key = key(line);
+            if (!seen.add(key)) {
+                throw mistake(file, line.getKeyNode(), "'" + key + "' is given twice");
+            } else if (key.equals(ConfiguredBridges.KEY)) {
+                bridges = ConfiguredBridges.read(file, line.getValueNode());
+            } else if (takesList.containsKey(key)) {
+                options.put(key, option(file, line, takesList.get(key)));
+            } else {
+                List<String> known = Stream.concat(takesList.keySet().stream(), Stream.of(ConfiguredBridges.KEY))
+                        .toList();
                 throw mistake(
                         file,
                         line.getKeyNode(),
-                        "unknown option '" + key + "'; the nearest is '" + nearest(key, knownKeys) + "'");
-            }
-            if (!(line.getValueNode() instanceof ScalarNode value)
-                    || value.getTag().equals(Tag.NULL)
-                    || value.getValue().isBlank()) {
-                throw mistake(file, line.getKeyNode(), "'" + key + "' needs one value");
-            }
-            if (options.put(key, new Line(value.getValue(), flag(value), place(file, value.getStartMark()))) != null) {
-                throw mistake(file, line.getKeyNode(), "'" + key + "' is given twice");
+                        "unknown option '" + key + "'; the nearest is '" + Spelling.nearest(key, known) + "'");
             }
         }
-        return options;
+        return new ConfigFile(options, bridges);
+    }
+
+    private static Line option(Path file, NodeTuple line, boolean takesList) throws IOException {
+        List<Node> values = takesList && line.getValueNode() instanceof SequenceNode list
+                ? list.getValue()
+                : List.of(line.getValueNode());
+        List<ScalarNode> scalars = values.stream()
+                .filter(value -> value instanceof ScalarNode scalar
+                        && !scalar.getTag().equals(Tag.NULL)
+                        && !scalar.getValue().isBlank())
+                .map(ScalarNode.class::cast)
+                .toList();
+        if (scalars.isEmpty() || scalars.size() < values.size()) {
+            throw mistake(
+                    file,
+                    line.getKeyNode(),
+                    "'" + key(line) + "' needs one value" + (takesList ? ", or a list of them" : ""));
+        }
+        return new Line(
+                scalars.stream().map(ScalarNode::getValue).collect(Collectors.joining(",")),
+                flag(scalars.get(0)),
+                place(file, line.getValueNode().getStartMark()));
+    }
+
+    static String key(NodeTuple line) {
+        return line.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "";
     }
 
     private static @Nullable Node parse(Path file) throws IOException {
@@ -84,34 +115,17 @@ final class ConfigFile {
         }
     }
 
-    private static String flag(ScalarNode value) {
+    static String flag(ScalarNode value) {
         return value.getTag().equals(Tag.BOOL)
                 ? Boolean.toString(YAML_TRUE.contains(value.getValue().toLowerCase(Locale.ROOT)))
                 : value.getValue();
-    }
-
-    /** The one that shares the greatest part of its pairs of letters. */
-    private static String nearest(String key, List<String> knownKeys) {
-        Set<String> typed = pairs(key);
-        return Collections.max(
-                knownKeys,
-                Comparator.comparingDouble(
-                        known -> pairs(known).stream().filter(typed::contains).count()
-                                / (double) (typed.size() + pairs(known).size())));
-    }
-
-    private static Set<String> pairs(String key) {
-        String letters = " " + key.toLowerCase(Locale.ROOT).replaceAll("[^a-z]", "") + " ";
-        return IntStream.range(1, letters.length())
-                .mapToObj(end -> letters.substring(end - 1, end + 1))
-                .collect(Collectors.toSet());
     }
 
     private static String place(Path file, Mark at) {
         return file + ", line " + (at.getLine() + 1);
     }
 
-    private static IOException mistake(Path file, Node at, String what) {
+    static IOException mistake(Path file, Node at, String what) {
         return new IOException(place(file, at.getStartMark()) + ": " + what);
     }
 }

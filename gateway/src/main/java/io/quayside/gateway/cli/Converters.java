@@ -1,8 +1,11 @@
 package io.quayside.gateway.cli;
 
+import io.quayside.bridge.spec.AllowedHosts;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
@@ -50,5 +53,17 @@ final class Converters {
         public String convert(String text) {
             return require(text, "[a-z0-9-]+", "a region like eu-west-1");
         }
+    }
+
+    static final class HostPattern implements ITypeConverter<String> {
+        @Override
+        public String convert(String text) {
+            return require(text, AllowedHosts.FORM, "a host like hooks.example.com, *.example.com or localhost:8080");
+        }
+    }
+
+    /** No shell has seen a path in the environment or in a file. */
+    static Path path(String text) {
+        return Path.of(text.replaceFirst("^~(?=/|$)", Matcher.quoteReplacement(System.getProperty("user.home"))));
     }
 }

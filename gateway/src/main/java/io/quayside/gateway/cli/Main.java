@@ -2,6 +2,7 @@ package io.quayside.gateway.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.core.request.Refusal;
 import io.quayside.gateway.Version;
 import io.quayside.gateway.commands.Commands;
 import io.quayside.gateway.commands.Failure;
@@ -10,19 +11,21 @@ import java.io.UncheckedIOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.stream.Stream;
-import picocli.AutoComplete;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 @Command(
         name = "quayside",
         description = "One durable queue core behind three doors: AMQP 0-9-1, AMQP 1.0 and SQS.",
-        mixinStandardHelpOptions = true,
         versionProvider = Main.class,
         sortOptions = false,
         abbreviateSynopsis = true,
@@ -40,14 +43,41 @@ import picocli.CommandLine.ScopeType;
 public final class Main implements CommandLine.IVersionProvider {
     private static final char UNREADABLE = 0xFFFD;
 
+    // Picocli's own pair is named by variables, which serve has off so that a password may hold ${...}.
+    @Option(
+            names = {"-h", "--help"},
+            usageHelp = true,
+            scope = ScopeType.INHERIT,
+            order = 98,
+            description = "Show this help.")
+    boolean help;
+
+    @Option(
+            names = {"-V", "--version"},
+            versionHelp = true,
+            scope = ScopeType.INHERIT,
+            order = 99,
+            description = "Show the version.")
+    boolean version;
+
     public static void main(String[] arguments) {
         // Set here and not by a logback.xml at the root, which would take over the logs of a program that embeds us.
         System.getProperties().putIfAbsent("logback.configurationFile", "io/quayside/gateway/cli/logback.xml");
         if (Stream.of(arguments).anyMatch(argument -> argument.indexOf(UNREADABLE) >= 0)) {
-            System.err.println("quayside: an argument is not text in this locale; set LC_ALL=C.UTF-8");
-            System.exit(CommandLine.ExitCode.USAGE);
+            refuse("an argument is not text in this locale; set LC_ALL=C.UTF-8");
         }
+        String level =
+                System.getenv().getOrDefault("QUAYSIDE_LOG_LEVEL", "").strip().toLowerCase(Locale.ROOT);
+        if (!level.matches("|error|warn(ing)?|info|debug")) {
+            refuse("QUAYSIDE_LOG_LEVEL must be error, warn, info or debug");
+        }
+        System.setProperty("quayside.log.level", level.isEmpty() ? "info" : level.replace("warning", "warn"));
         System.exit(execute(arguments));
+    }
+
+    private static void refuse(String why) {
+        System.err.println("quayside: " + why);
+        System.exit(CommandLine.ExitCode.USAGE);
     }
 
     private static int execute(String[] arguments) {
@@ -59,23 +89,23 @@ public final class Main implements CommandLine.IVersionProvider {
 
     static CommandLine commandLine(Map<String, String> environment, List<Callable<Integer>> others) {
         OutsideOptions outside = new OutsideOptions(environment);
-        CommandLine serve = new CommandLine(new Serve()).setDefaultValueProvider(outside);
+        CommandLine serve = new CommandLine(new Serve(outside))
+                .setDefaultValueProvider(outside)
+                .setInterpolateVariables(false);
         CommandLine main = new CommandLine(new Main()).addSubcommand(serve);
         others.forEach(main::addSubcommand);
-        CommandLine completion = new CommandLine(new AutoComplete.GenerateCompletion());
-        completion
-                .getCommandSpec()
-                .usageMessage()
-                .description("Print a script for bash and zsh: source <(quayside completion)");
-        completion.getCommandSpec().name("completion");
-        return main.addSubcommand(completion)
+
+        return main.addSubcommand(new Completion())
+                .registerConverter(Path.class, Converters::path)
                 .setExpandAtFiles(false)
-                .setInterpolateVariables(false)
                 .setParameterExceptionHandler((mistake, arguments) -> {
                     CommandLine command = mistake.getCommandLine();
                     command.getErr()
                             .println("quayside: "
-                                    + (command.equals(serve) ? outside.explain(mistake) : mistake.getMessage()));
+                                    + unknownOption(mistake)
+                                            .orElseGet(() -> command.equals(serve)
+                                                    ? outside.explain(mistake)
+                                                    : String.valueOf(mistake.getMessage())));
                     CommandLine.UnmatchedArgumentException.printSuggestions(mistake, command.getErr());
                     command.getErr().println("Try '" + command.getCommandSpec().qualifiedName() + " --help'.");
                     return CommandLine.ExitCode.USAGE;
@@ -90,10 +120,20 @@ public final class Main implements CommandLine.IVersionProvider {
                 });
     }
 
+    /** Without what follows it, which may be a password. */
+    private static Optional<String> unknownOption(CommandLine.ParameterException mistake) {
+        return mistake instanceof CommandLine.UnmatchedArgumentException unmatched && unmatched.isUnknownOption()
+                ? Optional.of(
+                        "Unknown option: '" + unmatched.getUnmatched().get(0).replaceFirst("(?s)=.*", "") + "'")
+                : Optional.empty();
+    }
+
     /** Some of the JDK's file errors give just a path, and say the rest by their type. */
     private static Failure asFailure(Exception thrown) throws Exception {
         if (thrown instanceof Failure failure) {
             return failure;
+        } else if (thrown instanceof Refusal refusal) {
+            return new Failure(Failure.Kind.REFUSED, refusal.text());
         } else if (thrown instanceof NoSuchFileException) {
             return new Failure(Failure.Kind.REFUSED, thrown.getMessage() + ": no such file or directory");
         } else if (thrown instanceof AccessDeniedException) {

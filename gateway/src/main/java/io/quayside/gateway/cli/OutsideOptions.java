@@ -4,9 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
+import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.IDefaultValueProvider;
 import picocli.CommandLine.Model.ArgSpec;
@@ -19,7 +21,9 @@ final class OutsideOptions implements IDefaultValueProvider {
     static final String CONFIG = "--config";
 
     private final Map<String, String> environment;
-    private @Nullable Map<String, ConfigFile.Line> file;
+
+    /** By its path, since picocli asks for some defaults before it has come to that option. */
+    private final Map<String, ConfigFile> files = new HashMap<>();
 
     OutsideOptions(Map<String, String> environment) {
         this.environment = environment;
@@ -30,7 +34,7 @@ final class OutsideOptions implements IDefaultValueProvider {
         if (!(argument instanceof OptionSpec option) || !isSetting(option)) {
             return null;
         }
-        ConfigFile.Line inFile = file(option.command()).get(key(option));
+        ConfigFile.Line inFile = file(option.command()).options().get(key(option));
         String inEnvironment = variable(option);
         if (inEnvironment != null || inFile == null) {
             return inEnvironment;
@@ -48,7 +52,8 @@ final class OutsideOptions implements IDefaultValueProvider {
         }
         String origin = variable(option) != null
                 ? variableName(option)
-                : requireNonNull(file(option.command()).get(key(option))).place() + ": " + key(option);
+                : requireNonNull(file(option.command()).options().get(key(option)))
+                                .place() + ": " + key(option);
         return origin + ": " + message.replaceFirst("^Invalid value for option '[^']*'[^:]*: ", "");
     }
 
@@ -61,24 +66,26 @@ final class OutsideOptions implements IDefaultValueProvider {
         return value == null || value.isBlank() ? null : value.strip();
     }
 
-    private Map<String, ConfigFile.Line> file(CommandSpec command) {
-        if (file == null) {
-            OptionSpec config = command.findOption(CONFIG);
-            String path = config.stringValues().isEmpty()
-                    ? variable(config)
-                    : config.stringValues().get(0);
-            List<String> keys = command.options().stream()
-                    .filter(option -> isSetting(option) && !option.equals(config))
-                    .map(OutsideOptions::key)
-                    .toList();
-            try {
-                file = path == null ? Map.of() : ConfigFile.read(Path.of(path), keys);
-            } catch (IOException e) {
-                file = Map.of();
-                throw new ParameterException(command.commandLine(), e.getMessage(), e);
-            }
+    ConfigFile file(CommandSpec command) {
+        OptionSpec config = command.findOption(CONFIG);
+        String path = config.stringValues().isEmpty()
+                ? variable(config)
+                : config.stringValues().get(0);
+        return path == null
+                ? ConfigFile.NONE
+                : files.computeIfAbsent(path, first -> read(command, Converters.path(path)));
+    }
+
+    private static ConfigFile read(CommandSpec command, Path path) {
+        Map<String, Boolean> takesList = command.options().stream()
+                .filter(option -> isSetting(option) && !option.longestName().equals(CONFIG))
+                .collect(Collectors.toMap(
+                        OutsideOptions::key, OptionSpec::isMultiValue, (first, second) -> first, TreeMap::new));
+        try {
+            return ConfigFile.read(path, takesList);
+        } catch (IOException e) {
+            throw new ParameterException(command.commandLine(), e.getMessage(), e);
         }
-        return file;
     }
 
     private static boolean isSetting(OptionSpec option) {

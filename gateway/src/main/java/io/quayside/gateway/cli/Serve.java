@@ -30,6 +30,12 @@ final class Serve implements Callable<Integer> {
     @Spec
     private @Nullable CommandSpec spec;
 
+    private final OutsideOptions outside;
+
+    Serve(OutsideOptions outside) {
+        this.outside = outside;
+    }
+
     @Override
     public Integer call() throws IOException {
         CommandSpec command = requireNonNull(spec);
@@ -55,7 +61,9 @@ final class Serve implements Callable<Integer> {
     }
 
     Settings settings() {
-        return options.settings(requireNonNull(spec).commandLine().getParseResult());
+        CommandSpec command = requireNonNull(spec);
+        return options.settings(
+                command.commandLine().getParseResult(), outside.file(command).bridges());
     }
 
     /** Returns the exit code. Left to itself, the JVM would report even a clean stop by SIGTERM as a failure. */

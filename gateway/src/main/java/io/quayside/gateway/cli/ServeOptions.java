@@ -3,11 +3,15 @@ package io.quayside.gateway.cli;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.bridge.spec.AllowedHosts;
+import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.gateway.FirstAdministrator;
 import io.quayside.gateway.Settings;
 import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
@@ -97,13 +101,23 @@ final class ServeOptions {
             description = "Their password. Best given as QUAYSIDE_ADMIN_PASSWORD.")
     private @Nullable String adminPassword;
 
+    @Option(
+            names = "--allow-http-hosts",
+            paramLabel = "HOST",
+            split = "\\s*,\\s*",
+            splitSynopsisLabel = ",",
+            converter = Converters.HostPattern.class,
+            description =
+                    "Where bridges and SNS subscriptions may POST, such as hooks.example.com, *.example.com or localhost:8080. Default: nowhere")
+    private List<String> allowedHosts = new ArrayList<>();
+
     @Mixin
     private final TlsOptions tls = new TlsOptions();
 
     @Option(
             names = OutsideOptions.CONFIG,
             paramLabel = "FILE",
-            description = "A YAML file of options, such as 'amqp-port: 5673'.")
+            description = "A YAML file of options, such as 'amqp-port: 5673', and of bridges.")
     @Nullable
     Path config;
 
@@ -111,7 +125,7 @@ final class ServeOptions {
      * @param typed the command line itself, without what the environment and the file added
      * @throws IllegalArgumentException if the options cannot be obeyed
      */
-    Settings settings(ParseResult typed) {
+    Settings settings(ParseResult typed, List<BridgeSpec> bridges) {
 
         boolean typedDirectory = typed.hasMatchedOption("--data-dir");
         if (inMemory && dataDirectory != null && typedDirectory == typed.hasMatchedOption("--in-memory")) {
@@ -133,6 +147,8 @@ final class ServeOptions {
                 acceptAnyCredentials,
                 definitions,
                 adminUser == null ? null : new FirstAdministrator(adminUser, requireNonNull(adminPassword)),
-                true);
+                true,
+                new AllowedHosts(List.copyOf(allowedHosts)),
+                bridges);
     }
 }

@@ -36,6 +36,9 @@ final class BackupCommand extends Remote {
         }
         HttpResponse<InputStream> answer = api().open("GET", "backup", new byte[0]);
         Directories.create(root);
+        Thread onInterrupt = new Thread(() -> System.err.println("quayside: interrupted; the copy in "
+                + Screen.line(root.toString()) + " is not whole, and will not open"));
+        Runtime.getRuntime().addShutdownHook(onInterrupt);
         try (InputStream in = answer.body()) {
             unpack(in, root, answer.headers().firstValueAsLong("X-Backup-Bytes").orElse(0));
         } catch (IOException e) {
@@ -44,6 +47,8 @@ final class BackupCommand extends Remote {
             }
             throw new Failure(
                     Failure.Kind.REFUSED, "the backup failed, and what was copied is removed: " + e.getMessage());
+        } finally {
+            Runtime.getRuntime().removeShutdownHook(onInterrupt);
         }
         screen().result(
                         Map.of("directory", root.toString(), "bytes", copied),

@@ -24,6 +24,8 @@ public final class Commands {
                 new PurgeCommand(),
                 new RedriveCommand(),
                 new TraceCommand(),
-                new BackupCommand());
+                new BackupCommand(),
+                new BridgesCommand(),
+                new MigrateCommand());
     }
 }

@@ -21,6 +21,10 @@ public final class Failure extends RuntimeException {
         this.kind = kind;
     }
 
+    Kind kind() {
+        return kind;
+    }
+
     @SuppressWarnings("EnumOrdinal") // The order is the definition.
     public int exitCode() {
         return kind.ordinal() + 1;

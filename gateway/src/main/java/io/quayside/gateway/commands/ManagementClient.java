@@ -7,7 +7,7 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
-import io.quayside.gateway.PemFile;
+import io.quayside.bridge.spec.PemFile;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
@@ -17,16 +17,10 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
-import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.X509Certificate;
 import java.time.Duration;
 import java.util.Base64;
-import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
-import javax.net.ssl.TrustManagerFactory;
 import org.jspecify.annotations.Nullable;
 
 /** Calls a management API. Whatever goes wrong becomes a {@link Failure}. */
@@ -41,30 +35,17 @@ final class ManagementClient {
     private final HttpClient http;
 
     /** @param authorities a PEM file of whom to trust, or null for the JVM's own list */
-    ManagementClient(String url, String user, String password, @Nullable Path authorities) throws IOException {
-        this.url = url;
-        this.user = user;
-        this.authorization = "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
+    ManagementClient(Login login, @Nullable Path authorities) throws IOException {
+        this.url = login.url();
+        this.user = login.user();
+        this.authorization =
+                "Basic " + Base64.getEncoder().encodeToString((user + ":" + login.password()).getBytes(UTF_8));
         HttpClient.Builder builder =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIME_TO_CONNECT);
-        this.http = (authorities == null ? builder : builder.sslContext(trusting(authorities))).build();
-    }
-
-    private static SSLContext trusting(Path authorities) throws IOException {
-        try {
-            KeyStore store = KeyStore.getInstance(KeyStore.getDefaultType());
-            store.load(null, null);
-            for (X509Certificate each : PemFile.read(authorities).certificates()) {
-                store.setCertificateEntry("authority " + store.size(), each);
-            }
-            TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-            trust.init(store);
-            SSLContext context = SSLContext.getInstance("TLS");
-            context.init(null, trust.getTrustManagers(), null);
-            return context;
-        } catch (GeneralSecurityException e) {
-            throw new IOException(e);
-        }
+        this.http = (authorities == null
+                        ? builder
+                        : builder.sslContext(PemFile.read(authorities).trusted()))
+                .build();
     }
 
     /** Under {@code /api}. */
@@ -84,12 +65,16 @@ final class ManagementClient {
         read(open("DELETE", path, new byte[0]));
     }
 
-    JsonNode post(String path, Map<String, ?> body) {
+    JsonNode post(String path, Object body) {
         return read(open("POST", path, JSON.valueToTree(body).toString().getBytes(UTF_8)));
     }
 
-    void put(String path, Map<String, ?> body) {
-        read(open("PUT", path, JSON.valueToTree(body).toString().getBytes(UTF_8)));
+    /** Returns whether it is new. */
+    boolean put(String path, Object body) {
+        HttpResponse<InputStream> answer =
+                open("PUT", path, JSON.valueToTree(body).toString().getBytes(UTF_8));
+        read(answer);
+        return answer.statusCode() == 201;
     }
 
     /** Returns an answer that is no error. Its body must be closed. */
@@ -104,9 +89,7 @@ final class ManagementClient {
         try {
             HttpResponse<InputStream> response = http.send(request, HttpResponse.BodyHandlers.ofInputStream());
             if (response.statusCode() >= 300) {
-                throw refusal(
-                        response.statusCode(),
-                        read(response).path("reason").asText("the answer was HTTP " + response.statusCode()));
+                throw refusal(response);
             }
             return response;
         } catch (IOException e) {
@@ -127,12 +110,18 @@ final class ManagementClient {
         }
     }
 
-    private Failure refusal(int status, String reason) {
+    /** RabbitMQ gives no reason for a wrong login, or one that is a constant's name. */
+    private Failure refusal(HttpResponse<InputStream> response) {
+        int status = response.statusCode();
+        String reason =
+                read(response).path("reason").asText(status == 401 ? "Log in" : "the answer was HTTP " + status);
         return switch (status) {
             case 401, 403 ->
                 new Failure(
                         Failure.Kind.NOT_ALLOWED,
-                        reason.startsWith("Log in") ? "the login of user '" + user + "' was refused" : reason);
+                        reason.matches("Log in.*|Login failed|Not_Authorized")
+                                ? "the login of user '" + user + "' was refused at " + url
+                                : reason);
             case 404 -> new Failure(Failure.Kind.NOT_FOUND, reason);
             default -> new Failure(Failure.Kind.REFUSED, reason);
         };
@@ -142,7 +131,7 @@ final class ManagementClient {
         return new Failure(
                 Failure.Kind.UNREACHABLE,
                 cause instanceof ConnectException
-                        ? "no server answers at " + url + "; --url names another"
+                        ? "no server answers at " + url
                         : "the call to " + url + " failed: " + cause.getMessage());
     }
 }

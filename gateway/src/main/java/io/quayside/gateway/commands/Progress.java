@@ -8,6 +8,8 @@ final class Progress implements AutoCloseable {
     private static final boolean ON_TERMINAL = Terminal.find().isPresent();
     private static final Duration PAUSE = ON_TERMINAL ? Duration.ofMillis(200) : Duration.ofSeconds(5);
 
+    private static final int BAR = 30;
+
     private final String unit;
     private long nextAt = System.nanoTime() + Duration.ofSeconds(1).toNanos();
     private boolean shown;
@@ -26,7 +28,9 @@ final class Progress implements AutoCloseable {
         String text = total == 0
                 ? String.format(Locale.ROOT, "%,d %s", done, unit)
                 : String.format(Locale.ROOT, "%,d of %,d %s (%d%%)", done, total, unit, 100 * done / total);
-        System.err.print(ON_TERMINAL ? "\r" + text : text + "\n");
+        int filled = total == 0 ? 0 : (int) (BAR * Math.min(done, total) / total);
+        String bar = total == 0 ? "" : "[" + "#".repeat(filled) + "-".repeat(BAR - filled) + "] ";
+        System.err.print(ON_TERMINAL ? "\r\033[K" + bar + text : bar + text + "\n");
     }
 
     @Override

@@ -6,6 +6,7 @@ import static io.quayside.gateway.commands.Screen.column;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.mapping.json.Spelling;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.util.HashMap;
@@ -22,6 +23,8 @@ import picocli.CommandLine.Parameters;
 @Command(name = "users", description = "List and change users and their permissions.")
 final class UsersCommand extends Remote {
     private static final String EVERYTHING = ".*";
+    private static final List<String> TAGS =
+            List.of("management", "policymaker", "monitoring", "administrator", "impersonator");
 
     @Override
     @Command(name = "list", description = "List them. This is the default.")
@@ -62,13 +65,20 @@ final class UsersCommand extends Remote {
             throws IOException {
         Map<String, Object> user = new HashMap<>();
         if (tags != null) {
+            for (String tag : tags) {
+                if (!tag.isEmpty() && !TAGS.contains(tag)) {
+                    throw new Failure(
+                            Failure.Kind.USAGE,
+                            "the tag '" + tag + "' grants nothing; the nearest is '" + Spelling.nearest(tag, TAGS)
+                                    + "'");
+                }
+            }
             user.put("tags", tags);
         }
         if (!withoutPassword) {
             user.put("password", newPassword(name));
         }
-        api().put(path("users", name), user);
-        screen().done("Saved the user " + name);
+        screen().done((api().put(path("users", name), user) ? "Added" : "Changed") + " the user " + name);
     }
 
     @Command(description = "Delete a user, and close their connections.")

@@ -8,7 +8,10 @@
       <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %replace(%msg){'[\p{Cc}\p{Zl}\p{Zp}]', '?'}%n</pattern>
     </encoder>
   </appender>
-  <root level="${QUAYSIDE_LOG_LEVEL:-INFO}">
+  <!-- Bridges report what their clients run into. At debug, these would also log keys and bodies. -->
+  <logger name="software.amazon.awssdk" level="off"/>
+  <logger name="com.rabbitmq" level="off"/>
+  <root level="${quayside.log.level}">
     <appender-ref ref="stderr"/>
   </root>
 </configuration>

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.gateway.FirstAdministrator;
 import io.quayside.gateway.Settings;
 import java.io.IOException;
@@ -50,7 +51,9 @@ class ServeOptionsTest {
                         false,
                         null,
                         null,
-                        true));
+                        true,
+                        new AllowedHosts(List.of()),
+                        List.of()));
     }
 
     @Test
@@ -147,5 +150,44 @@ class ServeOptionsTest {
                 .execute(Stream.concat(Stream.of("serve"), Stream.of(options)).toArray(String[]::new));
         assertThat(code).isEqualTo(2);
         return errors.toString();
+    }
+
+    @Test
+    void theFileCountsAfterAFlagToo() throws IOException {
+        assertThat(settings(Map.of(), "--in-memory", "--config", config("amqp-port: 1".getBytes(UTF_8)))
+                        .ports()
+                        .amqp())
+                .isOne();
+        assertThat(complaint(Map.of(), "--in-memory", "--config", config("amqp-prot: 1".getBytes(UTF_8))))
+                .contains("amqp-prot");
+    }
+
+    @Test
+    void anUnknownOptionIsNamedWithoutItsValue() {
+        assertThat(complaint(Map.of(), "--admin-pasword=hunter2") + complaint(Map.of(), "--admin-pasword", "hunter2"))
+                .contains("--admin-pasword")
+                .doesNotContain("hunter2");
+    }
+
+    @Test
+    void aTildeIsTheHomeDirectory() {
+        assertThat(settings(Map.of("QUAYSIDE_DATA_DIR", "~/data")).dataDirectory())
+                .isEqualTo(Path.of(System.getProperty("user.home"), "data"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"[a.example, '*.b.example:443']", "a.example, *.b.example:443"})
+    void allowedHostsAreAListOrOneLine(String value) throws IOException {
+        assertThat(settings(Map.of(), "--config", config(("allow-http-hosts: " + value).getBytes(UTF_8)))
+                        .allowedHosts()
+                        .patterns())
+                .containsExactly("a.example", "*.b.example:443");
+    }
+
+    @Test
+    void aMistakeInABridgeIsNamedWithItsLine() throws IOException {
+        String file = config(
+                "bridges:\n  - name: a\n    from: {queue: 007}\n    to: {queue: b}\n    prefech: 5".getBytes(UTF_8));
+        assertThat(complaint(Map.of(), "--config", file)).contains("line 2", "prefech", "the nearest is 'prefetch'");
     }
 }

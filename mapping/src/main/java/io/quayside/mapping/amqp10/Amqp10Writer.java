@@ -263,4 +263,11 @@ public final class Amqp10Writer {
     private static boolean isAscii(String text) {
         return text.chars().allMatch(c -> c < 0x80);
     }
+
+    /** For a message that came by this protocol. Its bare message stays as it is. */
+    public static Message annotated(Message message, Map<String, String> annotations) {
+        Map<Symbol, Object> changes = new LinkedHashMap<>();
+        annotations.forEach((name, text) -> changes.put(Symbol.valueOf(name), text));
+        return message.rewritten(message.format(), Amendments.withAnnotations(message.head(), changes), message.body());
+    }
 }

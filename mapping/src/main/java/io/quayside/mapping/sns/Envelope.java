@@ -22,6 +22,10 @@ public final class Envelope {
 
     private Envelope() {}
 
+    public static String timestamp(long epochMillis) {
+        return TIME.format(Instant.ofEpochMilli(epochMillis));
+    }
+
     public static SqsMessage around(SqsMessage published, Notice notice) {
         ObjectNode envelope = JsonNodeFactory.instance
                 .objectNode()
@@ -36,7 +40,7 @@ public final class Envelope {
         }
         String subscriptionArn = notice.topicArn() + ":" + TopicSubscription.idFor(notice.subscriber());
         envelope.put("Message", published.body())
-                .put("Timestamp", TIME.format(Instant.ofEpochMilli(notice.publishedAt())))
+                .put("Timestamp", timestamp(notice.publishedAt()))
                 .put(
                         "UnsubscribeURL",
                         notice.serverUrl() + "/?Action=Unsubscribe&SubscriptionArn="

@@ -12,6 +12,7 @@ import io.quayside.sqs.signature.Hmac;
 import java.net.InetAddress;
 import java.net.URI;
 import java.util.Optional;
+import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param path that of the request, which may name a queue
  * @param traceHeader the request's X-Amzn-Trace-Id
  * @param handleKey signs receipt handles
+ * @param loop the connection's thread
  */
 public record Caller(
         Site site,
@@ -32,6 +34,7 @@ public record Caller(
         String path,
         @Nullable String traceHeader,
         Hmac handleKey,
+        Executor loop,
         Function<Vhost, Session> sessions) {
     /** The account of a request that names none. */
     public Account home() {

@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 /** What all of the door's connections share. */
 public final class Site {
     public final Broker broker;
+    public final Webhooks webhooks;
     final Options options;
 
     /** By their text, for as long as a queue or a topic has it. */
@@ -23,7 +24,8 @@ public final class Site {
      */
     public record Options(String region, @Nullable URI publicUrl, boolean isEncrypted) {}
 
-    public Site(Broker broker, Options options) {
+    public Site(Broker broker, Webhooks webhooks, Options options) {
+        this.webhooks = webhooks;
         this.broker = broker;
         this.options = options;
     }

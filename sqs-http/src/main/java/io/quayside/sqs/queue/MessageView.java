@@ -11,6 +11,7 @@ import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.Mapping;
 import io.quayside.mapping.content.PlainJson;
+import io.quayside.mapping.sqs.Checksums;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsRules;
 import io.quayside.mapping.sqs.SystemAttributes;

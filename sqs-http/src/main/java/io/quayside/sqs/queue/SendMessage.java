@@ -10,6 +10,7 @@ import io.quayside.core.request.Sent;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.sqs.Attribute;
+import io.quayside.mapping.sqs.Checksums;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsRules;
 import io.quayside.mapping.sqs.SystemAttributes;

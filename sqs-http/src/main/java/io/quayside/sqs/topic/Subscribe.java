@@ -21,22 +21,26 @@ import io.quayside.sqs.call.Target;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Subscribes a queue to a topic, or finds that it is subscribed as asked. */
 public final class Subscribe {
     private static final Set<String> OTHER_PROTOCOLS =
-            Set.of("http", "https", "email", "email-json", "sms", "application", "lambda", "firehose");
+            Set.of("email", "email-json", "sms", "application", "lambda", "firehose");
 
     private Subscribe() {}
 
     public static void run(Invocation call) {
         Target<ExchangeDefinition> topic = Topics.named(call);
         String protocol = call.parameters().required("Protocol");
-        if (!protocol.toLowerCase(Locale.ROOT).equals("sqs")) {
+        if (protocol.matches("(?i)https?")) {
+            Endpoints.subscribe(call, topic, protocol.toLowerCase(Locale.ROOT));
+            return;
+        } else if (!protocol.equalsIgnoreCase("sqs")) {
             throw AwsFault.invalidParameter(
                     OTHER_PROTOCOLS.contains(protocol)
-                            ? "Protocol Reason: " + protocol + " is not supported. Only queues can subscribe, by sqs."
+                            ? "Protocol Reason: " + protocol + " is not supported. Subscribe by sqs, http or https."
                             : "Amazon SNS does not support this protocol string: " + protocol);
         }
         SubscriptionAttributes plain = new SubscriptionAttributes(call.caller(), topic, "");
@@ -60,10 +64,24 @@ public final class Subscribe {
                     Binding.toQueue(topic.name(), queue, stated.get(SubscriptionAttributes.BINDING_KEY), Map.of()));
             return;
         }
-        call.askThen(topic, new Request.FindSubscription(topic.name(), queue), found -> {
+        settle(
+                call,
+                topic,
+                new TopicSubscription(topic.name(), queue, origin(call.caller(), topic), false, "", false, ""),
+                (subscription, answer) -> describe(call, topic, subscription, answer));
+    }
+
+    /** Stores {@code fresh} with the attributes that are asked for, or finds that its queue is subscribed with those. */
+    static void settle(
+            Invocation call,
+            Target<ExchangeDefinition> topic,
+            TopicSubscription fresh,
+            BiConsumer<TopicSubscription, ObjectNode> describe) {
+        SubscriptionAttributes attributes = new SubscriptionAttributes(call.caller(), topic, "Attributes Reason: ");
+        call.askThen(topic, new Request.FindSubscription(topic.name(), fresh.queue()), found -> {
             TopicSubscription existing = found.orElse(null);
             TopicSubscription wanted =
-                    attributes.changed(existing != null ? existing : fresh(call.caller(), topic, queue), stated);
+                    attributes.changed(found.orElse(fresh), call.parameters().textsByName("Attributes"));
             if (existing != null && !wanted.equals(existing)) {
                 throw AwsFault.invalidParameter(
                         "Attributes Reason: Subscription already exists with different attributes");
@@ -72,8 +90,14 @@ public final class Subscribe {
                     call,
                     topic,
                     new Request.Subscribe(existing, wanted),
-                    call.orAgain(Subscribe::run, answer -> describe(call, topic, wanted, answer)));
+                    call.orAgain(Subscribe::run, answer -> describe.accept(wanted, answer)));
         });
+    }
+
+    static void tellWebhooks(Invocation call, Feed changed) {
+        if (changed instanceof TopicSubscription subscription && subscription.endpoint() != null) {
+            call.caller().site().webhooks.changed();
+        }
     }
 
     static void store(
@@ -113,10 +137,9 @@ public final class Subscribe {
                         : call.faultFor(refusal));
     }
 
-    private static TopicSubscription fresh(Caller caller, Target<ExchangeDefinition> topic, String queue) {
-        TopicSubscription.Origin origin = new TopicSubscription.Origin(
+    static TopicSubscription.Origin origin(Caller caller, Target<ExchangeDefinition> topic) {
+        return new TopicSubscription.Origin(
                 caller.identity().arn(), topic.arn().in(caller.region()), caller.serverUrl());
-        return new TopicSubscription(topic.name(), queue, origin, false, "", false, "");
     }
 
     private static void describe(Invocation call, Target<ExchangeDefinition> topic, Feed feed, ObjectNode answer) {

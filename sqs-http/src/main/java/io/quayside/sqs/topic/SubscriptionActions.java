@@ -55,7 +55,9 @@ public final class SubscriptionActions {
                                 call,
                                 topic,
                                 new Request.Subscribe(from, attributes.changed(from, stated)),
-                                call.orAgain(SubscriptionActions::setAttribute, nothing -> {}));
+                                call.orAgain(
+                                        SubscriptionActions::setAttribute,
+                                        nothing -> Subscribe.tellWebhooks(call, feed)));
                     } else if (stated.containsKey(SubscriptionAttributes.BINDING_KEY)) {
                         throw AwsFault.invalidParameter(
                                 "BindingKey: it cannot be changed. Subscribe with the new key, and unsubscribe the old.");
@@ -75,13 +77,8 @@ public final class SubscriptionActions {
                         feed instanceof Binding binding
                                 ? new Request.Unbind(binding)
                                 : new Request.Unsubscribe((TopicSubscription) feed),
-                        (done, answer) -> {}),
+                        (done, answer) -> Subscribe.tellWebhooks(call, feed)),
                 call::done);
-    }
-
-    /** A queue's subscription is never pending, so no token has been given out. */
-    public static void confirm(Invocation call) {
-        call.onFault().accept(AwsFault.invalidParameter("Token"));
     }
 
     public static void listAll(Invocation call) {
@@ -110,9 +107,12 @@ public final class SubscriptionActions {
                 request,
                 feeds -> call.answer(answer -> {
                     ArrayNode subscriptions = answer.putArray("Subscriptions");
-                    feeds.stream()
-                            .limit(TopicActions.PAGE_SIZE)
-                            .forEach(feed -> describe(call, account, feed, subscriptions.addObject()));
+                    feeds.stream().limit(TopicActions.PAGE_SIZE).forEach(feed -> {
+                        ObjectNode listed = describe(call, account, feed, subscriptions.addObject());
+                        if (feed instanceof TopicSubscription subscription && subscription.isPending()) {
+                            listed.put(PARAMETER, "PendingConfirmation");
+                        }
+                    });
                     if (feeds.size() > TopicActions.PAGE_SIZE) {
                         Feed end = feeds.get(TopicActions.PAGE_SIZE - 1);
                         answer.put("NextToken", PageTokens.of(end.exchange() + ":" + end.id()));
@@ -127,10 +127,15 @@ public final class SubscriptionActions {
 
     private static ObjectNode describe(Invocation call, Account account, Feed feed, ObjectNode subscription) {
         String region = call.caller().region();
-        return subscription
+        subscription
                 .put(PARAMETER, arn(call, account, feed))
                 .put("TopicArn", account.topicArn(feed.exchange()).in(region))
-                .put("Owner", account.id())
+                .put("Owner", account.id());
+        if (feed instanceof TopicSubscription byHttp && byHttp.endpoint() != null) {
+            Endpoints.describe(byHttp.endpoint(), subscription);
+            return subscription;
+        }
+        return subscription
                 .put("Protocol", "sqs")
                 .put("Endpoint", account.queueArn(feed.destination().name()).in(region));
     }

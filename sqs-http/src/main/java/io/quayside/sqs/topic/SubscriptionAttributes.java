@@ -57,7 +57,8 @@ record SubscriptionAttributes(Caller caller, Target<ExchangeDefinition> topic, S
                 stated.containsKey(RAW) ? isRaw(stated.get(RAW)) : from.raw(),
                 filter(stated.getOrDefault(FILTER, from.filterPolicy()), onBody),
                 onBody,
-                stated.containsKey(REDRIVE) ? redriveQueue(stated.get(REDRIVE), from.queue()) : from.redriveQueue());
+                stated.containsKey(REDRIVE) ? redriveQueue(stated.get(REDRIVE), from.queue()) : from.redriveQueue(),
+                from.endpoint());
     }
 
     /** A binding delivers the bare message, and its exchange's type is its only filter. */
@@ -72,7 +73,8 @@ record SubscriptionAttributes(Caller caller, Target<ExchangeDefinition> topic, S
     }
 
     void describe(Feed feed, ObjectNode attributes) {
-        attributes.put("ConfirmationWasAuthenticated", true).put("PendingConfirmation", false);
+        boolean isPending = feed instanceof TopicSubscription subscription && subscription.isPending();
+        attributes.put("ConfirmationWasAuthenticated", !isPending).put("PendingConfirmation", isPending);
         if (feed instanceof Binding binding) {
             attributes.put(RAW, true).put(BINDING_KEY, binding.key());
         } else if (feed instanceof TopicSubscription subscription) {

@@ -132,8 +132,8 @@ public final class TopicActions {
             ObjectNode attributes = answer.putObject("Attributes")
                     .put("TopicArn", topic.arn().in(call.caller().region()))
                     .put("Owner", topic.account().id())
-                    .put("SubscriptionsConfirmed", subscriptions)
-                    .put("SubscriptionsPending", 0)
+                    .put("SubscriptionsConfirmed", subscriptions.confirmed())
+                    .put("SubscriptionsPending", subscriptions.pending())
                     .put("SubscriptionsDeleted", 0);
             new TopicAttributes(topic.profile()).shown(call.caller()).forEach(attributes::put);
             attributes.put("Policy", Permissions.draft(call, topic).text());

@@ -32,7 +32,7 @@ record TopicAttributes(Profile profile) {
             Pattern.compile("(HTTP|Firehose|Lambda|Application|SQS)SuccessFeedbackSampleRate");
 
     private static final Pattern UNSUPPORTED = Pattern.compile(
-            "(HTTP|Firehose|Lambda|Application|SQS)(Success|Failure)FeedbackRoleArn|DeliveryPolicy|ArchivePolicy|SignatureVersion");
+            "(HTTP|Firehose|Lambda|Application|SQS)(Success|Failure)FeedbackRoleArn|DeliveryPolicy|ArchivePolicy");
 
     boolean isFifo() {
         return profile.attribute(FIFO).equals("true");
@@ -96,6 +96,8 @@ record TopicAttributes(Profile profile) {
                 Attributes.number(value, 1024, 1 << 20)
                         .orElseThrow(() -> mustBe.apply("between 1024 and 1048576"))
                         .toString();
+            case "SignatureVersion" ->
+                Optional.of(value).filter(Set.of("", "1", "2")::contains).orElseThrow(() -> mustBe.apply("1 or 2"));
             case "TracingConfig" ->
                 Optional.of(value)
                         .filter(Set.of("", "PassThrough")::contains)

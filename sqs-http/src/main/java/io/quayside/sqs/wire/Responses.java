@@ -12,14 +12,14 @@ import java.util.Date;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** What every answer has around its body. */
-final class Responses {
+public final class Responses {
     private Responses() {}
 
-    static String newRequestId() {
+    public static String newRequestId() {
         return Message.randomUuid(ThreadLocalRandom.current()).toString();
     }
 
-    static FullHttpResponse of(int status, String contentType, String requestId, byte[] body) {
+    public static FullHttpResponse of(int status, String contentType, String requestId, byte[] body) {
         FullHttpResponse response = new DefaultFullHttpResponse(
                 HttpVersion.HTTP_1_1, HttpResponseStatus.valueOf(status), Unpooled.wrappedBuffer(body));
         response.headers()

@@ -1,4 +1,4 @@
-package io.quayside.admin.definitions;
+package io.quayside.mapping.json;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -30,32 +31,50 @@ import java.util.stream.Stream;
 /** One JSON object, which knows its place in the document and which of its fields nobody has read. */
 public final class Fields {
     private static final int MAX_NAME_BYTES = 255;
-    private static final JsonMapper JSON = JsonMapper.builder(JsonFactory.builder()
-                    .streamReadConstraints(
-                            StreamReadConstraints.builder().maxNestingDepth(24).build())
-                    .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
-                    .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
-                    .build())
-            .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
-            .build();
+    private static final JsonMapper FOR_FILES = mapper(Long.MAX_VALUE);
+
+    /** A token in a tree takes dozens of times its size in the text. */
+    private static final JsonMapper FOR_REQUESTS = mapper(50_000);
 
     private final JsonNode node;
     private final String place;
     private final Set<String> read = new HashSet<>();
+    private final Set<String> known = new TreeSet<>();
 
     private Fields(JsonNode node, String place) {
         this.place = place;
         this.node = asObject(node);
     }
 
-    /** A request without a body says nothing. */
-    public static Fields ofRequest(byte[] json) {
-        return json.length == 0 ? new Fields(JsonNodeFactory.instance.objectNode(), "") : parse(json);
+    private static JsonMapper mapper(long maxTokens) {
+        return JsonMapper.builder(JsonFactory.builder()
+                        .streamReadConstraints(StreamReadConstraints.builder()
+                                .maxNestingDepth(24)
+                                .maxTokenCount(maxTokens)
+                                .build())
+                        .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+                        .enable(JsonReadFeature.ALLOW_JAVA_COMMENTS, JsonReadFeature.ALLOW_TRAILING_COMMA)
+                        .build())
+                .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+                .build();
     }
 
-    static Fields parse(byte[] json) {
+    /** A request without a body says nothing. */
+    public static Fields ofRequest(byte[] json) {
+        return json.length == 0 ? new Fields(JsonNodeFactory.instance.objectNode(), "") : parse(FOR_REQUESTS, json);
+    }
+
+    public static Fields of(JsonNode object) {
+        return new Fields(object, "");
+    }
+
+    public static Fields parse(byte[] json) {
+        return parse(FOR_FILES, json);
+    }
+
+    private static Fields parse(JsonMapper mapper, byte[] json) {
         try {
-            JsonNode root = JSON.readTree(json);
+            JsonNode root = mapper.readTree(json);
             if (!root.isObject()) {
                 throw new Refusal(Refusal.Reason.INVALID, "expected a JSON object");
             }
@@ -93,16 +112,17 @@ public final class Fields {
         return object;
     }
 
-    Refusal mistake(String what) {
+    public Refusal mistake(String what) {
         return new Refusal(Refusal.Reason.INVALID, place.isEmpty() ? what : place + ": " + what);
     }
 
     public boolean has(String name) {
+        known.add(name);
         return node.hasNonNull(name);
     }
 
     /** Whether the field is there, and says more than nothing. */
-    boolean hasContent(String name) {
+    public boolean hasContent(String name) {
         JsonNode value = field(name);
         return value.isContainerNode() ? !value.isEmpty() : !value.asText("").isEmpty();
     }
@@ -151,6 +171,48 @@ public final class Fields {
         return Long.parseLong(text);
     }
 
+    public int number(String name, int absent, int least, int most) {
+        long number = number(name, absent);
+        if (number < least || number > most) {
+            throw mistake("'" + name + "' must be from " + least + " to " + most);
+        }
+        return (int) number;
+    }
+
+    /** One string, or a list of them. */
+    public List<String> texts(String name) {
+        JsonNode value = field(name);
+        return value.isArray()
+                ? value.valueStream().map(JsonNode::asText).toList()
+                : optionalText(name).stream().toList();
+    }
+
+    public List<String> keys(String name) {
+        if (texts(name).stream().anyMatch(key -> key.getBytes(UTF_8).length > MAX_NAME_BYTES)) {
+            throw mistake("'" + name + "' is longer than " + MAX_NAME_BYTES + " bytes");
+        }
+        return texts(name);
+    }
+
+    public ObjectNode copy() {
+        return node.deepCopy();
+    }
+
+    public Map<String, Value> asTable() {
+        return table(node);
+    }
+
+    public void refuseUnread() {
+        Set<String> asked = new TreeSet<>(known);
+        unreadNames().findFirst().ifPresent(name -> {
+            asked.remove(name);
+            throw new Refusal(
+                    Refusal.Reason.INVALID,
+                    child(name) + ": there is no such setting here; the nearest is '" + Spelling.nearest(name, asked)
+                            + "'");
+        });
+    }
+
     /** A list of strings or, as RabbitMQ 3.8 wrote them, one string with commas. */
     public List<String> words(String name) {
         JsonNode value = field(name);
@@ -160,11 +222,11 @@ public final class Fields {
         return words.map(String::strip).filter(word -> !word.isEmpty()).toList();
     }
 
-    Fields object(String name) {
+    public Fields object(String name) {
         return new Fields(field(name), child(name));
     }
 
-    List<Fields> objects(String name) {
+    public List<Fields> objects(String name) {
         JsonNode list = field(name);
         if (has(name) && !list.isArray()) {
             throw mistake("'" + name + "' must be a list");
@@ -178,7 +240,7 @@ public final class Fields {
         return table(object(name).node);
     }
 
-    boolean saysTheSameAs(Fields other) {
+    public boolean saysTheSameAs(Fields other) {
         return node.equals(other.node);
     }
 
@@ -203,21 +265,22 @@ public final class Fields {
         return settings;
     }
 
-    void ignore(String... names) {
+    public void ignore(String... names) {
         read.addAll(List.of(names));
     }
 
     /** The places of the fields that say something and have not been read. */
-    List<String> unread() {
-        return node.propertyStream()
-                .map(Map.Entry::getKey)
-                .filter(name -> !read.contains(name) && hasContent(name))
-                .map(this::child)
-                .toList();
+    public List<String> unread() {
+        return unreadNames().map(this::child).toList();
+    }
+
+    private Stream<String> unreadNames() {
+        return node.propertyStream().map(Map.Entry::getKey).filter(name -> !read.contains(name) && hasContent(name));
     }
 
     private JsonNode field(String name) {
         read.add(name);
+        known.add(name);
         return node.path(name);
     }
 

@@ -1,26 +1,25 @@
-package io.quayside.sqs.queue;
+package io.quayside.mapping.sqs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.binary.Digests;
-import io.quayside.mapping.sqs.Attribute;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.HexFormat;
 import java.util.SortedMap;
 
 /** The MD5 digests that SDKs check messages by. */
-final class Checksums {
+public final class Checksums {
     private static final byte TEXT = 1;
     private static final byte BINARY = 2;
 
     private Checksums() {}
 
-    static String ofBody(byte[] body) {
+    public static String ofBody(byte[] body) {
         return HexFormat.of().formatHex(Digests.start("MD5").digest(body));
     }
 
-    static String ofAttributes(SortedMap<String, Attribute> attributes) {
+    public static String ofAttributes(SortedMap<String, Attribute> attributes) {
         MessageDigest digest = Digests.start("MD5");
         attributes.forEach((name, attribute) -> {
             addSized(digest, name.getBytes(UTF_8));

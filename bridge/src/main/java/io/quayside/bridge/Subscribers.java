@@ -1,0 +1,256 @@
+package io.quayside.bridge;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quayside.bridge.http.Poster;
+import io.quayside.bridge.http.SnsSigner;
+import io.quayside.bridge.http.SubscriberTarget;
+import io.quayside.bridge.local.LocalSource;
+import io.quayside.bridge.local.LocalTarget;
+import io.quayside.bridge.pump.Meter;
+import io.quayside.bridge.pump.Pace;
+import io.quayside.bridge.pump.Pump;
+import io.quayside.bridge.pump.Source;
+import io.quayside.bridge.pump.Threads;
+import io.quayside.bridge.pump.Verdict;
+import io.quayside.bridge.spec.AllowedHosts;
+import io.quayside.bridge.spec.BridgeSpec;
+import io.quayside.bridge.spec.Remote;
+import io.quayside.core.Broker;
+import io.quayside.core.binary.Digests;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves SNS's http and https subscriptions. Each feeds a queue of its own, from which a pump POSTs. */
+@SuppressWarnings("FutureReturnValueIgnored") // Its tasks log their own failures.
+public final class Subscribers {
+    private static final Logger LOG = LoggerFactory.getLogger(Subscribers.class);
+    private static final Pace PACE = new Pace(200, 1, 0, 4, 10, false);
+    private static final long FOLLOW_SECONDS = 5;
+    private static final Duration TOKEN_LIFE = Duration.ofDays(2);
+    private static final Pattern TOKEN = Pattern.compile("(\\d{12})(\\p{XDigit}{16})\\p{XDigit}{64}");
+    private static final int MAX_HANDSHAKES = 100;
+
+    private final Broker broker;
+    private final AllowedHosts allowed;
+    private final SnsSigner signer;
+    private final Map<BridgeSpec.Id, Served> served = new ConcurrentHashMap<>();
+    private final ScheduledExecutorService thread =
+            new ScheduledThreadPoolExecutor(1, Threads.named("subscribers"), new ThreadPoolExecutor.DiscardPolicy());
+    private final Semaphore handshakes = new Semaphore(MAX_HANDSHAKES);
+
+    private record Served(Vhost vhost, TopicSubscription subscription, Pump pump) {}
+
+    Subscribers(Broker broker, AllowedHosts allowed) throws IOException {
+        this.broker = broker;
+        this.allowed = allowed;
+        this.signer = new SnsSigner(broker);
+    }
+
+    void start() {
+        thread.scheduleWithFixedDelay(this::follow, 0, FOLLOW_SECONDS, TimeUnit.SECONDS);
+    }
+
+    public Optional<String> objection(String url) {
+        try {
+            return allowed.objection(Remote.parse(url, "http", ""));
+        } catch (IllegalArgumentException e) {
+            return Optional.of("it " + e.getMessage());
+        }
+    }
+
+    public Optional<String> certificate() {
+        return signer.certificate();
+    }
+
+    /** Other changes, such as a topic being deleted, are noticed within seconds. */
+    public void changed() {
+        thread.execute(this::follow);
+    }
+
+    /** Returns false if too many are under way. */
+    public boolean askToConfirm(String account, Vhost vhost, TopicSubscription subscription) {
+        if (!handshakes.tryAcquire()) {
+            return false;
+        }
+        String token = token(account, broker.clock().instant().plus(TOKEN_LIFE).getEpochSecond(), subscription);
+        CompletableFuture.supplyAsync(() -> target(vhost, subscription), thread)
+                .thenCompose(target -> target.askToConfirm(token))
+                .exceptionally(thrown -> Optional.of(Verdict.describe(thrown)))
+                .thenAccept(failure -> {
+                    handshakes.release();
+                    failure.ifPresent(why -> LOG.warn(
+                            "{} was not asked to confirm its subscription to '{}': {}",
+                            SubscriberTarget.endOf(subscription),
+                            subscription.exchange(),
+                            why));
+                });
+        return true;
+    }
+
+    /** Answers with the subscription's ARN, if the token is good. */
+    public CompletableFuture<Optional<String>> confirm(String topicArn, String token) {
+        Matcher parts = TOKEN.matcher(token);
+        Optional<Vhost> vhost = parts.matches()
+                ? broker.catalog().accountWithId(parts.group(1)).flatMap(account -> broker.vhost(account.vhost()))
+                : Optional.empty();
+        long until = vhost.isPresent() ? HexFormat.fromHexDigitsToLong(parts.group(2)) : 0;
+        if (vhost.isEmpty() || until < broker.clock().instant().getEpochSecond()) {
+            return CompletableFuture.completedFuture(Optional.empty());
+        }
+        return CompletableFuture.supplyAsync(
+                () -> {
+                    try {
+                        for (TopicSubscription each : vhost.get().administer(new Request.ListEndpoints())) {
+                            if (each.origin().topicArn().equals(topicArn)
+                                    && MessageDigest.isEqual(
+                                            token.getBytes(UTF_8),
+                                            token(parts.group(1), until, each).getBytes(UTF_8))
+                                    && vhost.get().administer(new Request.Subscribe(each, each.confirmed()))) {
+                                changed();
+                                return Optional.of(topicArn + ":" + each.id());
+                            }
+                        }
+                        return Optional.empty();
+                    } catch (IOException e) {
+                        throw new UncheckedIOException(e);
+                    }
+                },
+                thread);
+    }
+
+    List<BridgeStatus> statuses() {
+        List<BridgeStatus> all = new ArrayList<>();
+        for (Map.Entry<BridgeSpec.Id, Served> entry : served.entrySet()) {
+            TopicSubscription subscription = entry.getValue().subscription();
+            Meter.Reading reading = entry.getValue().pump().meter().read();
+            long backlog = LocalSource.backlog(entry.getValue().vhost(), subscription.queue())
+                    .orElse(0);
+            all.add(new BridgeStatus(
+                    entry.getKey(),
+                    "subscription",
+                    Resource.exchange(subscription.exchange())
+                            .describeIn(entry.getKey().vhost()),
+                    SubscriberTarget.endOf(subscription).toString(),
+                    parkOf(subscription),
+                    reading.state(),
+                    backlog,
+                    reading,
+                    null,
+                    null));
+        }
+        return all;
+    }
+
+    CompletableFuture<?> stop() {
+        CompletableFuture<?> stopped = CompletableFuture.supplyAsync(
+                        () -> served.values().stream()
+                                .map(each -> each.pump().stop())
+                                .toArray(CompletableFuture[]::new),
+                        thread)
+                .thenCompose(CompletableFuture::allOf);
+        thread.shutdown();
+        return stopped;
+    }
+
+    private void follow() {
+        if (thread.isShutdown()) {
+            return;
+        }
+        served.values()
+                .removeIf(each -> !broker.vhosts().contains(each.vhost())
+                        && each.pump().stop().isDone());
+        for (Vhost vhost : broker.vhosts()) {
+            try {
+                follow(vhost);
+            } catch (IOException | Refusal deletedMeanwhile) {
+                LOG.debug("The subscriptions of vhost '{}' cannot be followed now", vhost.name(), deletedMeanwhile);
+            }
+        }
+    }
+
+    private void follow(Vhost vhost) throws IOException {
+        Map<BridgeSpec.Id, TopicSubscription> wanted = vhost.administer(new Request.ListEndpoints()).stream()
+                .filter(each -> !each.isPending())
+                .collect(Collectors.toMap(
+                        each -> new BridgeSpec.Id(vhost.name(), each.queue()), each -> each, (first, second) -> first));
+        for (Map.Entry<BridgeSpec.Id, Served> entry : List.copyOf(served.entrySet())) {
+            TopicSubscription now = wanted.get(entry.getKey());
+            if (entry.getValue().vhost() == vhost
+                    && !entry.getValue().subscription().equals(now)) {
+                served.remove(entry.getKey());
+                entry.getValue().pump().stop();
+                if (now == null) {
+                    vhost.administer(new Request.DeleteQueue(entry.getKey().name(), false, false));
+                }
+            }
+        }
+        wanted.forEach((id, subscription) -> served.computeIfAbsent(id, first -> serve(vhost, subscription)));
+    }
+
+    private Served serve(Vhost vhost, TopicSubscription subscription) {
+        Source.Opener source = intake -> {
+            vhost.administer(new Request.Provide(subscription.destination()));
+            return new LocalSource(vhost, subscription.queue(), PACE.prefetch(), intake);
+        };
+        Pump.Plan plan = new Pump.Plan(
+                source,
+                loop -> target(vhost, subscription),
+                LocalTarget.parking(broker, vhost.name(), parkOf(subscription)),
+                PACE,
+                false,
+                Long.MAX_VALUE);
+        return new Served(
+                vhost,
+                subscription,
+                Pump.start(
+                        plan,
+                        new Meter(
+                                subscription.queue(),
+                                SubscriberTarget.endOf(subscription).secrets())));
+    }
+
+    private static String parkOf(TopicSubscription subscription) {
+        return subscription.redriveQueue().isEmpty() ? QueueDefinition.PARKED : subscription.redriveQueue();
+    }
+
+    private SubscriberTarget target(Vhost vhost, TopicSubscription subscription) {
+        return new SubscriberTarget(
+                new Poster(SubscriberTarget.endOf(subscription), allowed), signer, vhost, subscription);
+    }
+
+    private String token(String account, long until, TopicSubscription subscription) {
+        String open = account + HexFormat.of().toHexDigits(until);
+        return open
+                + HexFormat.of()
+                        .formatHex(Digests.hmac(
+                                broker.secret(),
+                                String.join("\n", "subscription", open, subscription.queue())
+                                        .getBytes(UTF_8)));
+    }
+}

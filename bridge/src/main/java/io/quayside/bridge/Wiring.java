@@ -1,0 +1,169 @@
+package io.quayside.bridge;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.bridge.aws.AwsTarget;
+import io.quayside.bridge.aws.SqsSource;
+import io.quayside.bridge.http.FunctionTarget;
+import io.quayside.bridge.http.Poster;
+import io.quayside.bridge.local.LocalSource;
+import io.quayside.bridge.local.LocalTarget;
+import io.quayside.bridge.pump.LoopGuard;
+import io.quayside.bridge.pump.Pump;
+import io.quayside.bridge.pump.Source;
+import io.quayside.bridge.pump.Target;
+import io.quayside.bridge.rabbit.RabbitLink;
+import io.quayside.bridge.rabbit.RabbitSource;
+import io.quayside.bridge.rabbit.RabbitTarget;
+import io.quayside.bridge.spec.AllowedHosts;
+import io.quayside.bridge.spec.BridgeSpec;
+import io.quayside.bridge.spec.End;
+import io.quayside.core.Broker;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.message.Message;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Resource;
+import io.quayside.mapping.Stamps;
+import java.net.URI;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Joins the two ends of a bridge to a pump.
+ *
+ * @param region for the ARNs of queues here
+ */
+record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id id, BridgeSpec.Carry job) {
+    SourceQueue queue() {
+        return new SourceQueue(broker, id, job.from());
+    }
+
+    Pump.Plan plan() {
+        Hook<Source.Opener> source = source();
+        Hook<Target.Opener> target = target();
+        LoopGuard.Place from = source.place();
+        LoopGuard.Place to = target.place();
+
+        Target.Opener guarded = to == null
+                ? target.opener()
+                : loop ->
+                        new LoopGuard(requireNonNull(from), to, target.opener().open(loop));
+        return new Pump.Plan(
+                source.opener(),
+                guarded,
+                LocalTarget.parking(broker, id.vhost(), job.park()),
+                job.pace(),
+                !job.from().isQueue(),
+                Long.MAX_VALUE);
+    }
+
+    /** @param place null where a message cannot come back from */
+    private record Hook<T>(T opener, LoopGuard.@Nullable Place place) {}
+
+    private Hook<Source.Opener> source() {
+        int prefetch = job.pace().prefetch();
+        if (job.from() instanceof End.Local local) {
+            return new Hook<>(
+                    intake -> {
+                        queue().bindIfLocal();
+                        return new LocalSource(
+                                LocalTarget.vhost(broker, local.vhost()), queue().name(), prefetch, intake);
+                    },
+                    place(local));
+        } else if (job.from() instanceof End.Rabbit rabbit) {
+            RabbitLink link = link(rabbit);
+            End.Node node = rabbit.node();
+            String queue = queue().name();
+            RabbitSource.Preparation preparation = node.resource().isQueue()
+                    ? RabbitSource.ofQueue(queue, node.declares())
+                    : RabbitSource.ofExchange(node.resource().name(), queue().keys(), queue);
+            return new Hook<>(
+                    RabbitSource.opener(
+                            link,
+                            queue,
+                            preparation,
+                            prefetch,
+                            message -> Stamps.withoutUserId(message, anyone -> false)),
+                    new LoopGuard.Place(link::identity, node.resource(), null));
+        }
+        End.Aws sqs = (End.Aws) job.from();
+        return new Hook<>(intake -> new SqsSource(sqs, prefetch, intake), place(sqs));
+    }
+
+    private Hook<Target.Opener> target() {
+        if (job.to() instanceof End.Local local) {
+            return new Hook<>(loop -> localTarget(local, loop), place(local));
+        } else if (job.to() instanceof End.Rabbit rabbit) {
+            RabbitLink link = link(rabbit);
+            return new Hook<>(
+                    loop -> RabbitTarget.to(link, rabbit.node()),
+                    new LoopGuard.Place(
+                            link::identity,
+                            rabbit.node().resource(),
+                            rabbit.node().key()));
+        } else if (job.to() instanceof End.Aws aws) {
+            return new Hook<>(loop -> new AwsTarget(aws, job.pace().concurrency()), place(aws));
+        }
+        return new Hook<>(
+                loop -> new FunctionTarget(
+                        new Poster((End.Http) job.to(), allowed), sourceArn(), region, this::isSourceFifo),
+                null);
+    }
+
+    private Target localTarget(End.Local local, Executor loop) {
+        End.Node node = local.node();
+        String name = node.resource().name();
+        Request<?> preparation = !node.resource().isQueue()
+                ? new Request.InspectExchange(name)
+                : node.declares() ? new Request.Provide(node.resource()) : new Request.InspectQueue(name);
+        return new LocalTarget(
+                broker,
+                local.vhost(),
+                preparation,
+                delivery -> {
+                    Message message =
+                            Stamps.arriving(delivery, broker.clock().millis(), node.routeOf(delivery.message()));
+                    return node.resource().isQueue()
+                            ? new Request.Put(name, message)
+                            : new Request.Relay(message, queue -> true);
+                },
+                loop);
+    }
+
+    private LoopGuard.Place place(End.Local local) {
+        String server = broker.id() + "/" + local.vhost();
+        return new LoopGuard.Place(
+                () -> server, local.node().resource(), local.node().key());
+    }
+
+    private static LoopGuard.Place place(End.Aws aws) {
+        return new LoopGuard.Place(
+                aws::region, aws.isTopic() ? Resource.exchange(aws.name()) : Resource.queue(aws.name()), "");
+    }
+
+    private String sourceArn() {
+        String vhost = job.from() instanceof End.Local local ? local.vhost() : id.vhost();
+        String account = Optional.ofNullable(broker.catalog().accounts().get(vhost))
+                .map(Catalog.Account::id)
+                .orElse("");
+        if (job.from() instanceof End.Aws sqs) {
+            return "arn:aws:sqs:" + sqs.region()
+                    + URI.create(sqs.name()).getRawPath().replace('/', ':');
+        }
+        return "arn:aws:sqs:" + region + ":" + account + ":" + queue().name();
+    }
+
+    private boolean isSourceFifo() {
+        return job.from() instanceof End.Local local
+                ? broker.vhost(local.vhost())
+                        .flatMap(vhost -> vhost.queues().own(queue().name()))
+                        .filter(queue -> queue.definition().isFifo())
+                        .isPresent()
+                : job.from() instanceof End.Aws sqs && sqs.isFifo();
+    }
+
+    private RabbitLink link(End.Rabbit rabbit) {
+        return new RabbitLink(rabbit.server(), id.name(), broker.maxBodyBytes());
+    }
+}

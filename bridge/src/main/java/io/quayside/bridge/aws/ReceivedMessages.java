@@ -1,0 +1,70 @@
+package io.quayside.bridge.aws;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quayside.bridge.pump.Intake;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.core.topology.Resource;
+import io.quayside.mapping.Stamps;
+import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.sqs.Attribute;
+import io.quayside.mapping.sqs.SqsMessage;
+import io.quayside.mapping.sqs.SystemAttributes;
+import java.util.Map;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/** Turns what the SDK received into a message here. */
+final class ReceivedMessages {
+    private ReceivedMessages() {}
+
+    static void offer(software.amazon.awssdk.services.sqs.model.Message received, long ticket, Intake intake) {
+        Map<String, String> system = received.attributesAsStrings();
+        SortedMap<String, Attribute> attributes = new TreeMap<>();
+        received.messageAttributes()
+                .forEach((name, value) -> attributes.put(
+                        name,
+                        new Attribute(
+                                value.dataType(),
+                                value.binaryValue() == null
+                                        ? Value.of(value.stringValue())
+                                        : new Value.Binary(value.binaryValue().asByteArray()))));
+        SystemAttributes stated = new SystemAttributes(
+                system.get("MessageGroupId"),
+                system.get("MessageDeduplicationId"),
+                system.get("AWSTraceHeader"),
+                null,
+                null);
+        Message message;
+        String objection = null;
+        try {
+            message =
+                    Stamps.withoutUserId(message(new SqsMessage(received.body(), attributes, stated)), anyone -> false);
+        } catch (MalformedException e) {
+            SortedMap<String, Attribute> renamed = new TreeMap<>();
+            attributes.forEach((name, attribute) -> renamed.put("x-parked-" + name, attribute));
+            message = message(new SqsMessage(received.body(), renamed, stated));
+            objection = e.text();
+        }
+        UUID id = received.messageId().matches("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}")
+                ? UUID.fromString(received.messageId())
+                : message.uuid();
+        intake.offer(
+                ticket,
+                Intake.remote(
+                        message.identifiedAs(id),
+                        !system.getOrDefault("ApproximateReceiveCount", "1").equals("1")),
+                objection);
+    }
+
+    /** Its key is cut to what AMQP can carry, if it is longer. */
+    private static Message message(SqsMessage sent) {
+        String key = sent.routingKey();
+        return sent.toMessage(
+                System.currentTimeMillis(),
+                Route.toQueue(key.getBytes(UTF_8).length > Resource.MAX_NAME_BYTES ? "" : key));
+    }
+}

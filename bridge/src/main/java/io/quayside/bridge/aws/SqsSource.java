@@ -1,0 +1,181 @@
+package io.quayside.bridge.aws;
+
+import io.quayside.bridge.pump.Intake;
+import io.quayside.bridge.pump.Source;
+import io.quayside.bridge.pump.Threads;
+import io.quayside.bridge.spec.End;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.BatchResultErrorEntry;
+import software.amazon.awssdk.services.sqs.model.ChangeMessageVisibilityBatchRequestEntry;
+import software.amazon.awssdk.services.sqs.model.DeleteMessageBatchRequestEntry;
+import software.amazon.awssdk.services.sqs.model.MessageSystemAttributeName;
+import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
+import software.amazon.awssdk.services.sqs.model.SqsException;
+
+/** Receives from SQS, and keeps what it holds invisible until that is settled. */
+@SuppressWarnings("FutureReturnValueIgnored") // Its tasks report to the intake.
+public final class SqsSource implements Source {
+    private static final int BATCH = 10;
+    private static final int VISIBILITY_SECONDS = 30;
+    private static final int RENEW_SECONDS = 10;
+    private static final int WAIT_SECONDS = 20;
+    private static final int CALLERS = 8;
+    private static final long PAUSE_MILLIS = 20;
+    private static final long CLOSE_SECONDS = 3;
+
+    private final End.Aws end;
+    private final int prefetch;
+    private final Intake intake;
+    private final SqsClient sqs;
+    private final AtomicLong tickets = new AtomicLong();
+
+    /** Receipt handles by ticket, until the message is deleted. */
+    private final Map<Long, String> held = new ConcurrentSkipListMap<>();
+
+    private final ExecutorService deleters = Threads.pool("bridge-aws", CALLERS);
+    private final ScheduledExecutorService renewer =
+            Executors.newSingleThreadScheduledExecutor(Threads.named("bridge-aws"));
+    private volatile boolean taking = true;
+
+    public SqsSource(End.Aws end, int prefetch, Intake intake) {
+        this.end = end;
+        this.prefetch = prefetch;
+        this.intake = intake;
+        this.sqs = AwsClients.build(SqsClient.builder(), end);
+        // Several at once would mix up a standard queue, whose order only AWS itself does not keep.
+        int receivers =
+                end.isFifo() || end.endpoint() == null ? Math.max(1, Math.min(CALLERS, prefetch / (2 * BATCH))) : 1;
+        for (int i = 0; i < receivers; i++) {
+            Threads.named("bridge-aws").newThread(() -> attempt(this::receive)).start();
+        }
+        renewer.scheduleAtFixedRate(() -> attempt(this::renew), 0, RENEW_SECONDS, TimeUnit.SECONDS);
+    }
+
+    private void receive() {
+        for (boolean first = true; taking; first = false) {
+            int room = Math.min(BATCH, prefetch - held.size());
+            if (room <= 0 || intake.isFull()) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(PAUSE_MILLIS));
+                continue;
+            }
+            int wait = first ? 0 : WAIT_SECONDS;
+            var messages = sqs.receiveMessage(request -> request.queueUrl(end.name())
+                            .maxNumberOfMessages(room)
+                            .waitTimeSeconds(wait)
+                            .visibilityTimeout(VISIBILITY_SECONDS)
+                            .messageAttributeNames("All")
+                            .messageSystemAttributeNames(MessageSystemAttributeName.ALL))
+                    .messages();
+            if (first) {
+                intake.opened();
+            }
+            for (var message : messages) {
+                long ticket = tickets.incrementAndGet();
+                held.put(ticket, message.receiptHandle());
+                ReceivedMessages.offer(message, ticket, intake);
+            }
+        }
+    }
+
+    private void renew() {
+        changeVisibility(VISIBILITY_SECONDS);
+        try {
+            String ready = sqs.getQueueAttributes(request -> request.queueUrl(end.name())
+                            .attributeNames(QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES))
+                    .attributes()
+                    .getOrDefault(QueueAttributeName.APPROXIMATE_NUMBER_OF_MESSAGES, "0");
+            intake.backlog(Long.parseLong(ready) + held.size());
+        } catch (SqsException notAllowed) {
+            // The bridge works without this permission.
+            intake.backlog(-1);
+        }
+    }
+
+    /** An entry fails if its message has been deleted meanwhile, which is no matter. */
+    private void changeVisibility(int seconds) {
+        for (List<Long> batch : batches(List.copyOf(held.keySet()))) {
+            List<ChangeMessageVisibilityBatchRequestEntry> entries = batch.stream()
+                    .flatMap(ticket -> Stream.ofNullable(held.get(ticket))
+                            .map(handle -> ChangeMessageVisibilityBatchRequestEntry.builder()
+                                    .id(ticket.toString())
+                                    .receiptHandle(handle)
+                                    .visibilityTimeout(seconds)
+                                    .build()))
+                    .toList();
+            if (!entries.isEmpty()) {
+                sqs.changeMessageVisibilityBatch(
+                        request -> request.queueUrl(end.name()).entries(entries));
+            }
+        }
+    }
+
+    @Override
+    public void settle(List<Long> settled) {
+        batches(settled).forEach(batch -> deleters.execute(() -> attempt(() -> delete(batch))));
+    }
+
+    /** An entry that AWS itself fails on is tried again. One whose handle is stale comes again, as a repeat. */
+    private void delete(List<Long> batch) {
+        List<BatchResultErrorEntry> failed = sqs.deleteMessageBatch(request -> request.queueUrl(end.name())
+                        .entries(batch.stream()
+                                .map(ticket -> DeleteMessageBatchRequestEntry.builder()
+                                        .id(ticket.toString())
+                                        .receiptHandle(held.get(ticket))
+                                        .build())
+                                .toList()))
+                .failed();
+        List<Long> again = failed.stream()
+                .filter(entry -> !Boolean.TRUE.equals(entry.senderFault()))
+                .map(entry -> Long.valueOf(entry.id()))
+                .toList();
+        batch.stream().filter(ticket -> !again.contains(ticket)).forEach(held::remove);
+        if (!again.isEmpty()) {
+            renewer.schedule(() -> settle(again), 1, TimeUnit.SECONDS);
+        }
+    }
+
+    @Override
+    public void stopTaking() {
+        taking = false;
+        intake.ended();
+    }
+
+    @Override
+    public void close() {
+        taking = false;
+        renewer.shutdownNow();
+        deleters.shutdown();
+        try (sqs) {
+            if (deleters.awaitTermination(CLOSE_SECONDS, TimeUnit.SECONDS)) {
+                attempt(() -> changeVisibility(0));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private static List<List<Long>> batches(List<Long> all) {
+        return IntStream.iterate(0, start -> start < all.size(), start -> start + BATCH)
+                .mapToObj(start -> all.subList(start, Math.min(all.size(), start + BATCH)))
+                .toList();
+    }
+
+    private void attempt(Runnable calls) {
+        try {
+            calls.run();
+        } catch (RuntimeException e) {
+            intake.lost(AwsClients.describe(e));
+        }
+    }
+}

@@ -1,0 +1,145 @@
+package io.quayside.bridge.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.bridge.pump.Target;
+import io.quayside.bridge.pump.Verdict;
+import io.quayside.core.message.Message;
+import io.quayside.core.request.Delivery;
+import io.quayside.mapping.Mapping;
+import io.quayside.mapping.content.PlainJson;
+import io.quayside.mapping.sqs.Checksums;
+import io.quayside.mapping.sqs.SqsMessage;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * POSTs batches in the shape of Lambda's SQS event, and reads the answer as Lambda does.
+ *
+ * @param sourceArn what the events name as their source
+ */
+public record FunctionTarget(Poster poster, String sourceArn, String region, BooleanSupplier sourceIsFifo)
+        implements Target {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final String FAILURES = "batchItemFailures";
+
+    @Override
+    public CompletableFuture<?> connect() {
+        return CompletableFuture.completedFuture(poster.client());
+    }
+
+    @Override
+    public @Nullable String groupOf(Message message) {
+        return sourceIsFifo.getAsBoolean()
+                ? requireNonNullElse(Mapping.READER.group(message), message.impliedGroup())
+                : null;
+    }
+
+    @Override
+    public CompletableFuture<List<Verdict>> send(List<Delivery> batch) {
+        ObjectNode event = JSON.createObjectNode();
+        batch.forEach(delivery ->
+                describe(delivery, event.withArrayProperty("Records").addObject()));
+        return poster.post(Map.of("Content-Type", "application/json"), event.toString())
+                .thenApply(answer -> judge(batch, answer));
+    }
+
+    private void describe(Delivery delivery, ObjectNode record) {
+        SqsMessage message = Mapping.toSqs(delivery, name -> true);
+        String id = delivery.message().uuid().toString();
+        record.put("messageId", id).put("receiptHandle", id).put("body", message.body());
+        ObjectNode system = record.putObject("attributes")
+                .put("ApproximateReceiveCount", Integer.toString(delivery.failures() + 1))
+                .put("SentTimestamp", Long.toString(delivery.message().arrivedAt()))
+                .put("SenderId", requireNonNullElse(message.system().senderId(), "quayside"))
+                .put("ApproximateFirstReceiveTimestamp", Long.toString(System.currentTimeMillis()));
+        Optional.ofNullable(groupOf(delivery.message()))
+                .or(() -> Optional.ofNullable(message.system().groupId()))
+                .ifPresent(group -> system.put("MessageGroupId", group));
+        Optional.ofNullable(message.system().deduplicationId())
+                .ifPresent(text -> system.put("MessageDeduplicationId", text));
+        Optional.ofNullable(message.system().traceHeader()).ifPresent(text -> system.put("AWSTraceHeader", text));
+        ObjectNode attributes = record.putObject("messageAttributes");
+        message.attributes().forEach((name, attribute) -> {
+            ObjectNode shown = attributes
+                    .putObject(name)
+                    .set(attribute.text() == null ? "binaryValue" : "stringValue", PlainJson.write(attribute.value()));
+            shown.putArray("stringListValues");
+            shown.putArray("binaryListValues");
+            shown.put("dataType", attribute.dataType());
+        });
+        record.put(
+                        "md5OfMessageAttributes",
+                        message.attributes().isEmpty() ? null : Checksums.ofAttributes(message.attributes()))
+                .put("md5OfBody", Checksums.ofBody(message.body().getBytes(UTF_8)))
+                .put("eventSource", "aws:sqs")
+                .put("eventSourceARN", sourceArn)
+                .put("awsRegion", region);
+    }
+
+    /** What follows a failed message in its group has failed too, or it would overtake that. */
+    private List<Verdict> judge(List<Delivery> batch, Poster.Answer answer) {
+        JsonNode result = parse(answer.body());
+        List<String> ids = batch.stream()
+                .map(delivery -> delivery.message().uuid().toString())
+                .toList();
+        Set<String> failed = result.path(FAILURES)
+                .valueStream()
+                .map(item -> item.path("itemIdentifier").asText())
+                .collect(Collectors.toSet());
+        Verdict ofAll = answer.verdict();
+        if (ofAll.kind() == Verdict.Kind.TAKEN
+                && (answer.headers().firstValue("X-Amz-Function-Error").isPresent()
+                        || (result.has("errorType") && result.has("errorMessage")))) {
+            ofAll = Verdict.failed(
+                    "the function failed: " + result.path("errorMessage").asText());
+        } else if (ofAll.kind() == Verdict.Kind.TAKEN
+                && answer.body().contains(FAILURES)
+                && !(isList(result.path(FAILURES)) && Set.copyOf(ids).containsAll(failed))) {
+            ofAll = Verdict.failed("the answer's " + FAILURES + " is not a list of this batch's items");
+        }
+        List<Verdict> verdicts = new ArrayList<>();
+        Set<String> failedGroups = new HashSet<>();
+        for (int i = 0; i < batch.size(); i++) {
+            String group = groupOf(batch.get(i).message());
+            boolean fails = failed.contains(ids.get(i)) || failedGroups.contains(group);
+            if (fails && group != null) {
+                failedGroups.add(group);
+            }
+            verdicts.add(
+                    fails && ofAll.kind() == Verdict.Kind.TAKEN
+                            ? Verdict.failed("the function reported it as failed")
+                            : ofAll);
+        }
+        return verdicts;
+    }
+
+    private static boolean isList(JsonNode failures) {
+        return failures.isArray() || failures.isNull();
+    }
+
+    /** An endpoint that reports no failures may answer anything. */
+    private static JsonNode parse(String body) {
+        try {
+            return JSON.readTree(body);
+        } catch (JsonProcessingException notJson) {
+            return JSON.missingNode();
+        }
+    }
+
+    @Override
+    public void close() {}
+}

@@ -1,0 +1,101 @@
+package io.quayside.bridge.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quayside.bridge.pump.Verdict;
+import io.quayside.bridge.spec.AllowedHosts;
+import io.quayside.bridge.spec.End;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.net.http.HttpHeaders;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** POSTs to one endpoint, if that is allowed. It follows no redirect, which could lead anywhere. */
+public final class Poster {
+    private static final int MAX_ANSWER_BYTES = 1 << 20;
+    private static final Duration TIME_TO_CONNECT = Duration.ofSeconds(10);
+
+    /** These say that the endpoint is away, busy or wrongly set up, whatever the message. */
+    private static final Set<Integer> OUTAGES = Set.of(401, 403, 404, 405, 407, 408, 429, 502, 503, 504);
+
+    /** By the file of their authorities. Each has threads, and Java 17 cannot close one. */
+    private static final Map<String, HttpClient> CLIENTS = new ConcurrentHashMap<>();
+
+    private final End.Http end;
+    private final AllowedHosts allowed;
+
+    /** @param verdict for the request as a whole */
+    record Answer(Verdict verdict, HttpHeaders headers, String body) {
+        Answer(Verdict verdict) {
+            this(verdict, HttpHeaders.of(Map.of(), (name, value) -> true), "");
+        }
+    }
+
+    public Poster(End.Http end, AllowedHosts allowed) {
+        this.end = end;
+        this.allowed = allowed;
+    }
+
+    /** @throws IllegalStateException if it is not allowed, or its authorities cannot be read */
+    HttpClient client() {
+        allowed.objection(end.endpoint()).ifPresent(why -> {
+            throw new IllegalStateException(why);
+        });
+        return CLIENTS.computeIfAbsent(end.endpoint().authorities(), first -> {
+            try {
+                return HttpClient.newBuilder()
+                        .version(HttpClient.Version.HTTP_1_1)
+                        .connectTimeout(TIME_TO_CONNECT)
+                        .sslContext(end.endpoint().tls())
+                        .build();
+            } catch (IOException e) {
+                throw new IllegalStateException(e.getMessage());
+            }
+        });
+    }
+
+    CompletableFuture<Answer> post(Map<String, String> headers, String body) {
+        HttpRequest.Builder request = HttpRequest.newBuilder(end.endpoint().withoutLogin())
+                .POST(HttpRequest.BodyPublishers.ofByteArray(body.getBytes(UTF_8)));
+        headers.forEach(request::setHeader);
+        end.endpoint().basicAuthorization().ifPresent(login -> request.setHeader("Authorization", login));
+        end.headers().forEach(request::setHeader);
+        ByteArrayOutputStream answer = new ByteArrayOutputStream();
+        CompletableFuture<HttpResponse<Void>> exchange = client().sendAsync(
+                        request.build(),
+                        HttpResponse.BodyHandlers.ofByteArrayConsumer(
+                                part -> part.filter(bytes -> answer.size() < MAX_ANSWER_BYTES)
+                                        .ifPresent(answer::writeBytes)));
+        return exchange.copy()
+                .orTimeout(end.timeout().toMillis(), TimeUnit.MILLISECONDS)
+                .handle((response, thrown) -> {
+                    if (thrown == null) {
+                        return new Answer(judge(response.statusCode()), response.headers(), answer.toString(UTF_8));
+                    }
+                    exchange.cancel(true);
+                    return new Answer(
+                            thrown instanceof TimeoutException
+                                    ? Verdict.failed(
+                                            "no answer within " + end.timeout().toMillis() + " ms")
+                                    : Verdict.again(Verdict.describe(thrown)));
+                });
+    }
+
+    private static Verdict judge(int status) {
+        if (status / 100 == 2) {
+            return Verdict.TAKEN;
+        }
+        return status / 100 == 3 || OUTAGES.contains(status)
+                ? Verdict.again("HTTP " + status)
+                : Verdict.failed("HTTP " + status);
+    }
+}

@@ -1,0 +1,115 @@
+package io.quayside.bridge.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.bridge.pump.Target;
+import io.quayside.bridge.pump.Verdict;
+import io.quayside.bridge.spec.End;
+import io.quayside.bridge.spec.Remote;
+import io.quayside.core.message.Notice;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.topology.TopicSubscription;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.mapping.Mapping;
+import io.quayside.mapping.sns.Envelope;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/** POSTs one message at a time to the endpoint of an SNS subscription. */
+public record SubscriberTarget(Poster poster, SnsSigner signer, Vhost vhost, TopicSubscription subscription)
+        implements Target {
+    private static final ObjectMapper JSON = new ObjectMapper();
+    private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(15);
+
+    public static End.Http endOf(TopicSubscription subscription) {
+        return new End.Http(
+                Remote.parse(requireNonNull(subscription.endpoint()).url(), "http", ""), Map.of(), TIME_TO_ANSWER);
+    }
+
+    @Override
+    public CompletableFuture<?> connect() {
+        return CompletableFuture.completedFuture(poster.client());
+    }
+
+    @Override
+    public CompletableFuture<List<Verdict>> send(List<Delivery> batch) {
+        Delivery delivery = batch.get(0);
+        Notice notice = delivery.message().notice();
+        String body = Mapping.toSqs(delivery, name -> true).body();
+        Map<String, String> headers =
+                headers("Notification", notice == null ? delivery.message().uuid() : notice.messageId());
+        headers.put("x-amz-sns-subscription-arn", subscription.origin().topicArn() + ":" + subscription.id());
+        if (notice == null) {
+            headers.put("x-amz-sns-rawdelivery", "true");
+        }
+        return poster.post(
+                        headers,
+                        notice == null
+                                ? body
+                                : signer.signed(envelope(body), vhost, subscription)
+                                        .toString())
+                .thenApply(answer -> List.of(judge(answer.verdict())));
+    }
+
+    /** A redrive queue is asked for to catch what an endpoint that is down cannot take. */
+    private Verdict judge(Verdict verdict) {
+        return verdict.kind() == Verdict.Kind.AGAIN
+                        && !subscription.redriveQueue().isEmpty()
+                ? Verdict.failed(verdict.reason())
+                : verdict;
+    }
+
+    /** Answers with what went wrong, if anything did. */
+    public CompletableFuture<Optional<String>> askToConfirm(String token) {
+        String topicArn = subscription.origin().topicArn();
+        UUID id = UUID.randomUUID();
+        ObjectNode request = JSON.createObjectNode()
+                .put("Type", "SubscriptionConfirmation")
+                .put("MessageId", id.toString())
+                .put("Token", token)
+                .put("TopicArn", topicArn)
+                .put("Message", "To confirm your subscription to " + topicArn + ", visit the SubscribeURL.")
+                .put(
+                        "SubscribeURL",
+                        subscription.origin().serverUrl() + "/?Action=ConfirmSubscription&TopicArn="
+                                + URLEncoder.encode(topicArn, UTF_8) + "&Token=" + token)
+                .put("Timestamp", Envelope.timestamp(System.currentTimeMillis()));
+        return poster.post(
+                        headers("SubscriptionConfirmation", id),
+                        signer.signed(request, vhost, subscription).toString())
+                .thenApply(answer -> Optional.of(answer.verdict().reason()).filter(reason -> !reason.isEmpty()));
+    }
+
+    private Map<String, String> headers(String type, UUID id) {
+        return new HashMap<>(Map.of(
+                "Content-Type",
+                "text/plain; charset=UTF-8",
+                "x-amz-sns-message-type",
+                type,
+                "x-amz-sns-message-id",
+                id.toString(),
+                "x-amz-sns-topic-arn",
+                subscription.origin().topicArn()));
+    }
+
+    private static ObjectNode envelope(String json) {
+        try {
+            return (ObjectNode) JSON.readTree(json);
+        } catch (JsonProcessingException e) {
+            throw new IllegalStateException("an envelope is always JSON", e);
+        }
+    }
+
+    @Override
+    public void close() {}
+}

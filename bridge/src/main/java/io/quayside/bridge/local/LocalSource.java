@@ -1,0 +1,105 @@
+package io.quayside.bridge.local;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.bridge.pump.Intake;
+import io.quayside.bridge.pump.Source;
+import io.quayside.bridge.pump.Verdict;
+import io.quayside.core.access.Principal;
+import io.quayside.core.request.ConsumerTerms;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.Subscriber;
+import io.quayside.core.vhost.Client;
+import io.quayside.core.vhost.Session;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+
+/** Consumes from a queue here. */
+public final class LocalSource implements Source, Subscriber, Client.Listener {
+    private static final String TAG = "bridge";
+
+    private final Intake intake;
+    private final Client client;
+    private final Session session;
+    private final Map<Long, Receipt> receipts = new HashMap<>();
+    private long lastTicket;
+
+    public LocalSource(Vhost vhost, String queue, int prefetch, Intake intake) {
+        this.intake = intake;
+        this.client = vhost.connect(Principal.BRIDGE, null, intake.loop(), this);
+        this.session = client.openSession(
+                Session.AfterRefusal.CARRY_ON,
+                millis -> intake.lost("a message waited for longer than the queue's consumer timeout"));
+        session.ask(
+                new Request.Consume(queue, TAG, ConsumerTerms.plain(false, prefetch), this),
+                Reply.of(started -> intake.opened(), refusal -> intake.lost(refusal.text())));
+        client.flush();
+    }
+
+    @Override
+    public void deliver(Delivery delivery) {
+        receipts.put(++lastTicket, delivery.receipt());
+        intake.offer(lastTicket, delivery, null);
+    }
+
+    @Override
+    public void cancelled() {
+        intake.lost("the queue was deleted");
+    }
+
+    @Override
+    public void settle(List<Long> tickets) {
+        session.tell(new Request.Settle(
+                tickets.stream()
+                        .map(ticket -> requireNonNull(receipts.remove(ticket)))
+                        .toList(),
+                Outcome.ACCEPTED));
+        client.flush();
+        afterResults();
+    }
+
+    @Override
+    public void stopTaking() {
+        session.tell(new Request.Cancel(TAG), intake::ended);
+        client.flush();
+    }
+
+    @Override
+    public void close() {
+        client.close();
+    }
+
+    @Override
+    public void afterResults() {
+        client.setWritable(!intake.isFull());
+    }
+
+    @Override
+    public void stopped(String reason) {
+        intake.lost(reason);
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+        intake.lost(Verdict.describe(cause));
+    }
+
+    /** Nothing if the queue or its vhost has gone. */
+    public static OptionalLong backlog(Vhost vhost, String queue) {
+        try {
+            return vhost.administer(new Request.ReportQueues(queue, false)).stream()
+                    .mapToLong(report -> report.ready() + report.leased())
+                    .findFirst();
+        } catch (IOException deletedMeanwhile) {
+            return OptionalLong.empty();
+        }
+    }
+}

@@ -1,0 +1,148 @@
+package io.quayside.bridge.local;
+
+import io.quayside.bridge.pump.Target;
+import io.quayside.bridge.pump.Verdict;
+import io.quayside.core.Broker;
+import io.quayside.core.access.Principal;
+import io.quayside.core.request.Alarm;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Placement;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Resource;
+import io.quayside.core.vhost.Client;
+import io.quayside.core.vhost.Session;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.mapping.Stamps;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Hands messages to a vhost here. Its session closes at a refusal, so nothing overtakes what was refused. */
+public final class LocalTarget implements Target, Client.Listener {
+    private final Broker broker;
+    private final String vhostName;
+    private final Request<?> preparation;
+    private final Function<Delivery, Request<Placement>> handOver;
+    private final Executor loop;
+    private final Deque<CompletableFuture<Verdict>> unanswered = new ArrayDeque<>();
+    private @Nullable Line line;
+
+    /** A batch has been turned away, which none may overtake. */
+    private boolean heldBack;
+
+    private record Line(Vhost vhost, Client client, Session session) {}
+
+    /** @param preparation finds the destination, or makes it */
+    public LocalTarget(
+            Broker broker,
+            String vhost,
+            Request<?> preparation,
+            Function<Delivery, Request<Placement>> handOver,
+            Executor loop) {
+        this.broker = broker;
+        this.vhostName = vhost;
+        this.preparation = preparation;
+        this.handOver = handOver;
+        this.loop = loop;
+    }
+
+    /** A parked message waits for a person, so it outlasts a restart and its own time to live. */
+    public static Target.Opener parking(Broker broker, String vhost, String queue) {
+        return loop -> new LocalTarget(
+                broker,
+                vhost,
+                new Request.Provide(Resource.queue(queue)),
+                delivery -> new Request.Put(
+                        queue,
+                        Stamps.arriving(
+                                        delivery,
+                                        broker.clock().millis(),
+                                        delivery.message().route())
+                                .keptForGood()),
+                loop);
+    }
+
+    public static Vhost vhost(Broker broker, String name) {
+        return broker.vhost(name)
+                .orElseThrow(() -> new Refusal(Refusal.Reason.NOT_FOUND, "there is no vhost '" + name + "'"));
+    }
+
+    @Override
+    public CompletableFuture<?> connect() {
+        close();
+        heldBack = false;
+        Vhost vhost = vhost(broker, vhostName);
+        Client client = vhost.connect(Principal.BRIDGE, null, loop, this);
+        Line opened = new Line(vhost, client, client.openSession(Session.AfterRefusal.CLOSE, millis -> {}));
+        line = opened;
+        CompletableFuture<Verdict> found = ask(opened, preparation, answer -> Verdict.TAKEN);
+        client.flush();
+        return found.thenAccept(verdict -> {
+            if (verdict.kind() != Verdict.Kind.TAKEN) {
+                throw new Refusal(Refusal.Reason.NOT_FOUND, verdict.reason());
+            }
+        });
+    }
+
+    @Override
+    public CompletableFuture<List<Verdict>> send(List<Delivery> batch) {
+        Line open = line;
+        Alarm alarm = open == null ? null : open.vhost().alarm();
+        if (open == null || alarm != null || heldBack) {
+            heldBack = true;
+            throw new Refusal(
+                    Refusal.Reason.EXHAUSTED,
+                    alarm == null ? "an earlier message was refused" : "the server is " + alarm.text());
+        }
+        List<Request<Placement>> requests = batch.stream().map(handOver).toList();
+        List<CompletableFuture<Verdict>> verdicts = requests.stream()
+                .map(request -> ask(
+                        open, request, placement -> placement == Placement.TAKEN ? Verdict.TAKEN : Verdict.UNROUTABLE))
+                .toList();
+        open.client().flush();
+        return verdicts.get(verdicts.size() - 1)
+                .thenApply(
+                        last -> verdicts.stream().map(CompletableFuture::join).toList());
+    }
+
+    private <R> CompletableFuture<Verdict> ask(Line open, Request<R> request, Function<R, Verdict> judge) {
+        CompletableFuture<Verdict> verdict = new CompletableFuture<>();
+        unanswered.add(verdict);
+        open.session().ask(request, Reply.of(answer -> unanswered.remove().complete(judge.apply(answer)), refusal -> {
+            boolean isForGood =
+                    refusal.reason() == Refusal.Reason.TOO_LARGE || refusal.reason() == Refusal.Reason.INVALID;
+            unanswered.remove().complete(isForGood ? Verdict.never(refusal.text()) : Verdict.again(refusal.text()));
+            stopped(refusal.text());
+        }));
+        return verdict;
+    }
+
+    @Override
+    public void close() {
+        Optional.ofNullable(line).ifPresent(open -> open.client().close());
+        line = null;
+    }
+
+    @Override
+    public void afterResults() {}
+
+    @Override
+    public void stopped(String reason) {
+        close();
+        while (!unanswered.isEmpty()) {
+            unanswered.remove().complete(Verdict.again(reason));
+        }
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+        stopped(Verdict.describe(cause));
+    }
+}

@@ -1,0 +1,68 @@
+package io.quayside.bridge.migration;
+
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Topology;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.mapping.content.PlainJson;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+
+/** Makes and removes what a migration adds to each side: the tap on RabbitMQ, and the stand-ins here. */
+record Fittings(Vhost vhost, OldBroker old) {
+    void fit(Set<Binding> tapBindings, Map<String, Layout.StandIn> standIns, Topology here, OldBroker.Survey there)
+            throws IOException {
+        Set<Binding> tapped = there.bindings().stream()
+                .filter(binding -> binding.destination().name().equals(OldBroker.TAP))
+                .collect(Collectors.toSet());
+        old.changeTap(lackingIn(tapped, tapBindings), lackingIn(tapBindings, tapped));
+
+        Set<Binding> wanted = standIns.values().stream()
+                .flatMap(standIn -> standIn.bindings().stream())
+                .collect(Collectors.toSet());
+        Set<Binding> bound = here.bindings().stream()
+                .filter(binding -> isStandIn(binding.destination().name()))
+                .collect(Collectors.toSet());
+        for (Binding binding : lackingIn(bound, wanted)) {
+            vhost.administer(new Request.Provide(binding.destination()));
+            vhost.administer(new Request.Bind(binding));
+        }
+        for (Binding binding : lackingIn(wanted, bound)) {
+            vhost.administer(new Request.Unbind(binding));
+        }
+        removeStandIns(here, standIns.keySet());
+    }
+
+    void removeStandIns(Topology here, Set<String> except) throws IOException {
+        for (QueueDefinition queue : here.queues()) {
+            if (isStandIn(queue.name()) && !except.contains(queue.name())) {
+                vhost.administer(new Request.DeleteQueue(queue.name(), false, false));
+            }
+        }
+    }
+
+    private static boolean isStandIn(String queue) {
+        return queue.startsWith(Layout.STAND_IN);
+    }
+
+    /** By how they read, since JSON has kept no number's width. */
+    private static List<Binding> lackingIn(Set<Binding> present, Set<Binding> all) {
+        Function<Binding, Object> reading = binding -> List.of(
+                binding.exchange(),
+                binding.destination(),
+                binding.key(),
+                PlainJson.write(new Value.Table(new TreeMap<>(binding.arguments())))
+                        .toString());
+        Set<Object> readings = present.stream().map(reading).collect(Collectors.toSet());
+        return all.stream()
+                .filter(binding -> !readings.contains(reading.apply(binding)))
+                .toList();
+    }
+}

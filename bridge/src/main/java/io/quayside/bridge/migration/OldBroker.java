@@ -1,0 +1,213 @@
+package io.quayside.bridge.migration;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ShutdownSignalException;
+import io.quayside.bridge.pump.Verdict;
+import io.quayside.bridge.rabbit.RabbitLink;
+import io.quayside.bridge.rabbit.RabbitTarget;
+import io.quayside.bridge.spec.BridgeSpec;
+import io.quayside.bridge.spec.Remote;
+import io.quayside.core.topology.Binding;
+import io.quayside.mapping.amqp091.BasicHead;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.Field;
+import io.quayside.mapping.json.Fields;
+import java.io.IOException;
+import java.net.URI;
+import java.net.URLEncoder;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** What a migration asks of RabbitMQ: lists from its management API, and exact counts and changes over AMQP. For one thread. */
+final class OldBroker implements AutoCloseable {
+    /** The queue that collects what only queues here are bound for. */
+    static final String TAP = "quayside.migration";
+
+    /** With a queue's id, the fanout exchange by which a message reaches that queue and keeps its routing key. */
+    static final String INLET = "quayside.migration.";
+
+    private static final Duration PATIENCE = Duration.ofSeconds(30);
+    private static final List<String> POLLS = List.of("get_details", "get_no_ack_details", "get_empty_details");
+
+    private final BridgeSpec.Migrate spec;
+    private final RabbitLink link;
+    private @Nullable HttpClient http;
+    private volatile @Nullable Connection connection;
+    private @Nullable Channel channel;
+
+    /** @param isTemporary whether it ends with its connection or its consumers */
+    record OldQueue(String name, boolean isTemporary, boolean isStream, boolean isPolled) {}
+
+    record Count(long ready, int consumers) {}
+
+    /** @param exchanges their types, by name */
+    record Survey(
+            Map<String, OldQueue> queues,
+            Map<String, String> exchanges,
+            List<Binding> bindings,
+            boolean mayImpersonate) {}
+
+    interface Step<T> {
+        T on(Channel channel) throws IOException;
+    }
+
+    OldBroker(BridgeSpec.Migrate spec, RabbitLink link) {
+        this.spec = spec;
+        this.link = link;
+    }
+
+    static String inletOf(String queue) {
+        return INLET + UUID.nameUUIDFromBytes(queue.getBytes(UTF_8));
+    }
+
+    Survey survey() throws IOException {
+        String vhost = URLEncoder.encode(spec.amqp().vhost(), UTF_8).replace("+", "%20");
+        Map<String, OldQueue> queues = new HashMap<>();
+        for (JsonNode queue : get("queues/" + vhost + "?columns=name,exclusive,auto_delete,type,message_stats")) {
+            boolean isPolled = POLLS.stream()
+                    .anyMatch(poll ->
+                            queue.path("message_stats").path(poll).path("rate").asDouble() > 0);
+            queues.put(
+                    queue.path("name").asText(),
+                    new OldQueue(
+                            queue.path("name").asText(),
+                            queue.path("exclusive").asBoolean()
+                                    || queue.path("auto_delete").asBoolean(),
+                            queue.path("type").asText().equals("stream"),
+                            isPolled));
+        }
+        Map<String, String> exchanges = new HashMap<>();
+        get("exchanges/" + vhost + "?columns=name,type&disable_stats=true")
+                .forEach(exchange -> exchanges.put(
+                        exchange.path("name").asText(), exchange.path("type").asText()));
+        List<Binding> bindings = get("bindings/" + vhost)
+                .valueStream()
+                .filter(binding -> !binding.path("source").asText().isEmpty()
+                        && binding.path("destination_type").asText().equals("queue"))
+                .map(binding -> Binding.toQueue(
+                        binding.path("source").asText(),
+                        binding.path("destination").asText(),
+                        binding.path("routing_key").asText(),
+                        Fields.of(binding).table("arguments")))
+                .toList();
+        return new Survey(
+                queues,
+                exchanges,
+                bindings,
+                Fields.of(get("whoami")).words("tags").contains("impersonator"));
+    }
+
+    /** So that a wrong port is found at the start, and not when the first consumer has moved. */
+    void requireAmqp() throws IOException {
+        unlessMissing(Channel::isOpen);
+    }
+
+    /** Nothing if the queue has gone. */
+    Optional<Count> count(String queue) throws IOException {
+        return unlessMissing(on -> {
+            AMQP.Queue.DeclareOk found = on.queueDeclarePassive(queue);
+            return new Count(found.getMessageCount(), found.getConsumerCount());
+        });
+    }
+
+    void changeTap(Collection<Binding> toAdd, Collection<Binding> toRemove) throws IOException {
+        for (Binding binding : toAdd) {
+            unlessMissing(on -> {
+                on.queueDeclare(TAP, true, false, false, Map.of("x-queue-type", "classic"));
+                return on.queueBind(TAP, binding.exchange(), binding.key(), arguments(binding));
+            });
+        }
+        for (Binding binding : toRemove) {
+            unlessMissing(on -> on.queueUnbind(TAP, binding.exchange(), binding.key(), arguments(binding)));
+        }
+    }
+
+    /** @throws IOException also if the tap still holds messages */
+    void removeAdditions() throws IOException {
+        Survey survey = survey();
+        unlessMissing(on -> on.queueDelete(TAP, false, true));
+        for (String exchange : survey.exchanges().keySet()) {
+            if (exchange.startsWith(INLET)) {
+                unlessMissing(on -> on.exchangeDelete(exchange));
+            }
+        }
+    }
+
+    private static Map<String, Object> arguments(Binding binding) throws IOException {
+        return requireNonNullElse(
+                RabbitTarget.properties(BasicHead.encode(
+                                new Content(new byte[0], false, new EnumMap<>(Field.class), binding.arguments()),
+                                false))
+                        .getHeaders(),
+                Map.of());
+    }
+
+    private <T> Optional<T> unlessMissing(Step<T> step) throws IOException {
+        try {
+            Connection open = connection;
+            if (open == null || !open.isOpen()) {
+                open = link.connect();
+                connection = open;
+            }
+            if (channel == null || !channel.isOpen()) {
+                channel = open.createChannel();
+            }
+            return Optional.of(step.on(channel));
+        } catch (IOException | ShutdownSignalException e) {
+            if (e instanceof IOException refusal && RabbitLink.isMissing(refusal)) {
+                return Optional.empty();
+            }
+            throw new IOException(RabbitLink.describe(e));
+        }
+    }
+
+    private JsonNode get(String path) throws IOException {
+        Remote management = spec.management();
+        if (http == null) {
+            http = HttpClient.newBuilder()
+                    .version(HttpClient.Version.HTTP_1_1)
+                    .connectTimeout(PATIENCE)
+                    .sslContext(management.tls())
+                    .build();
+        }
+        HttpRequest.Builder request = HttpRequest.newBuilder(
+                        URI.create(management.toString().replaceFirst("/$", "") + "/api/" + path))
+                .timeout(PATIENCE);
+        management.basicAuthorization().ifPresent(login -> request.header("Authorization", login));
+        try {
+            HttpResponse<byte[]> response = http.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+            if (response.statusCode() != 200) {
+                throw new IOException("HTTP " + response.statusCode());
+            }
+            return new ObjectMapper().readTree(response.body());
+        } catch (IOException e) {
+            throw new IOException("the management API at " + management + " fails: " + Verdict.describe(e));
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IOException("interrupted");
+        }
+    }
+
+    /** From any thread. */
+    @Override
+    public void close() {
+        RabbitLink.close(connection);
+    }
+}

@@ -1,0 +1,103 @@
+package io.quayside.bridge.pump;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.topology.Dialect;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/** Where one source reports, from any thread. It also bounds the bytes that the pump holds. */
+public final class Intake {
+    private static final long MAX_BYTES =
+            Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 64);
+
+    private final Pump pump;
+    private long heldBytes;
+    private boolean closed;
+
+    Intake(Pump pump) {
+        this.pump = pump;
+    }
+
+    /** A remote message, in the shape that a queue here would deliver it. */
+    public static Delivery remote(Message message, boolean redelivered) {
+        return new Delivery(
+                new Receipt(0, 0, 0),
+                message,
+                redelivered ? Delivery.History.DELIVERED_BEFORE : Delivery.History.FIRST,
+                0,
+                0,
+                Long.MAX_VALUE,
+                Dialect.NONE);
+    }
+
+    public Executor loop() {
+        return pump::post;
+    }
+
+    public void opened() {
+        report(pump::sourceOpened);
+    }
+
+    /** @param objection why it must be parked and not sent, if it must */
+    public void offer(long ticket, Delivery delivery, @Nullable String objection) {
+        synchronized (this) {
+            heldBytes += delivery.message().size();
+        }
+        report(() -> pump.take(ticket, delivery, objection));
+    }
+
+    public void backlog(long messages) {
+        report(() -> pump.meter().backlog(messages));
+    }
+
+    public void ended() {
+        report(pump::sourceEnded);
+    }
+
+    public void lost(String why) {
+        report(() -> pump.sourceLost(why));
+    }
+
+    /** For a fault that each new try would only make worse. */
+    public void halt(String why) {
+        report(() -> pump.halt(why));
+    }
+
+    public synchronized boolean isFull() {
+        return heldBytes > MAX_BYTES && !closed;
+    }
+
+    public synchronized void awaitRoom() {
+        try {
+            while (isFull()) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    synchronized void release(long bytes) {
+        heldBytes -= bytes;
+        notifyAll();
+    }
+
+    synchronized void close() {
+        closed = true;
+        notifyAll();
+    }
+
+    synchronized boolean isClosed() {
+        return closed;
+    }
+
+    private void report(Runnable news) {
+        pump.post(() -> {
+            if (!isClosed()) {
+                news.run();
+            }
+        });
+    }
+}

@@ -1,0 +1,113 @@
+package io.quayside.bridge.pump;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.binary.Digests;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.topology.Resource;
+import io.quayside.mapping.Stamps;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps a message from going where it has been. It carries a mark for each such place, made from the place and its own
+ * body, so a reply that has copied its headers is not taken for it.
+ */
+public record LoopGuard(Place from, Place to, Target target) implements Target {
+    static final String HEADER = "x-quayside-via";
+    private static final int MAX_MARKS = 24;
+
+    /**
+     * @param server names a server and a vhost; it may be known better once that has been connected to
+     * @param key the routing key at an exchange, or null for the message's own
+     */
+    public record Place(
+            Supplier<String> server, Resource at, @Nullable String key) {}
+
+    @Override
+    public CompletableFuture<?> connect() {
+        return target.connect();
+    }
+
+    @Override
+    public CompletableFuture<List<Verdict>> send(List<Delivery> batch) {
+        Map<Integer, Verdict> stopped = new TreeMap<>();
+        List<Delivery> going = new ArrayList<>();
+        for (Delivery delivery : batch) {
+            Message message = delivery.message();
+            long body = Stamps.checksumOfBody(message);
+            Set<String> marks = marksSoFar(message, body);
+            if (!marks.add(mark(
+                    to.server().get(),
+                    to.at(),
+                    requireNonNullElse(to.key(), message.route().key()),
+                    body))) {
+                stopped.put(
+                        going.size() + stopped.size(),
+                        to.at().isQueue() || isDeadLetter(message)
+                                ? Verdict.never("it has been in the target before, and would loop")
+                                : Verdict.ECHO);
+            } else if (marks.size() > MAX_MARKS) {
+                stopped.put(
+                        going.size() + stopped.size(),
+                        Verdict.never("it has crossed too many bridges, and seems to loop"));
+            } else {
+                going.add(delivery.of(Stamps.with(message, Map.of(HEADER, String.join(" ", marks)))));
+            }
+        }
+        return (going.isEmpty() ? CompletableFuture.completedFuture(List.<Verdict>of()) : target.send(going))
+                .thenApply(sent -> {
+                    List<Verdict> all = new ArrayList<>(sent);
+                    stopped.forEach(all::add);
+                    return all;
+                });
+    }
+
+    /** It is no echo: somebody means it to be tried again. */
+    private static boolean isDeadLetter(Message message) {
+        return !Stamps.read(message, "x-first-death-queue").isEmpty();
+    }
+
+    private Set<String> marksSoFar(Message message, long body) {
+        String stated = Stamps.read(message, HEADER);
+        Set<String> marks =
+                new LinkedHashSet<>(stated.isEmpty() ? List.of() : List.of(stated.split(" ", MAX_MARKS + 1)));
+        Route route = message.route();
+
+        if (!route.exchange().isEmpty()) {
+            marks.add(mark(from.server().get(), Resource.exchange(route.exchange()), route.key(), body));
+        }
+        if (from.at().isQueue()) {
+            marks.add(mark(from.server().get(), from.at(), "", body));
+        }
+        return marks;
+    }
+
+    private static String mark(String server, Resource at, String key, long body) {
+        byte[] digest =
+                Digests.sha256(String.join("\0", server, at.toString(), at.isQueue() ? "" : key, Long.toString(body))
+                        .getBytes(UTF_8));
+        return HexFormat.of().formatHex(digest, 0, Long.BYTES);
+    }
+
+    @Override
+    public @Nullable String groupOf(Message message) {
+        return target.groupOf(message);
+    }
+
+    @Override
+    public void close() {
+        target.close();
+    }
+}

@@ -1,0 +1,20 @@
+package io.quayside.bridge.pump;
+
+import java.io.IOException;
+import java.util.List;
+
+/** One connection to where messages come from. It is called on the pump's thread, and reports to its {@link Intake}. */
+public interface Source {
+    interface Opener {
+        Source open(Intake intake) throws IOException;
+    }
+
+    /** They have arrived elsewhere, and can go. */
+    void settle(List<Long> tickets);
+
+    /** It says {@link Intake#ended} after the last message. */
+    void stopTaking();
+
+    /** Gives back whatever is not settled. */
+    void close();
+}

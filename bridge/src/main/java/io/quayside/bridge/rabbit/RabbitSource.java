@@ -1,0 +1,192 @@
+package io.quayside.bridge.rabbit;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.DefaultConsumer;
+import com.rabbitmq.client.Envelope;
+import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.ContentHeaderPropertyWriter;
+import io.quayside.bridge.pump.Intake;
+import io.quayside.bridge.pump.Source;
+import io.quayside.bridge.pump.Threads;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.core.topology.Resource;
+import io.quayside.mapping.amqp091.BasicHead;
+import io.quayside.mapping.amqp091.BasicProperties;
+import io.quayside.mapping.content.MalformedException;
+import java.io.ByteArrayOutputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
+
+/** Consumes from a queue on RabbitMQ. */
+@SuppressWarnings("FutureReturnValueIgnored") // The side thread's tasks report to the intake.
+public final class RabbitSource implements Source {
+    public static final String TAG = "quayside-bridge";
+    private static final long COUNT_SECONDS = 2;
+
+    private final Intake intake;
+    private final Connection connection;
+    private final Channel channel;
+    private final NavigableSet<Long> settledOutOfTurn = new TreeSet<>();
+    private long settledUpTo;
+
+    /** For calls that wait for an answer, which is held up behind deliveries while the pump is full. */
+    private final ScheduledExecutorService side =
+            Executors.newSingleThreadScheduledExecutor(Threads.named("bridge-amqp"));
+
+    /** Finds or makes the queue, and returns a channel. */
+    public interface Preparation {
+        Channel on(Connection connection) throws IOException;
+    }
+
+    private RabbitSource(Connection connection, Channel channel, Intake intake) {
+        this.connection = connection;
+        this.channel = channel;
+        this.intake = intake;
+    }
+
+    public static Preparation ofQueue(String queue, boolean declares) {
+        return connection -> RabbitLink.find(connection, Resource.queue(queue), declares);
+    }
+
+    public static Preparation ofExchange(String exchange, List<String> keys, String queue) {
+        return connection -> {
+            RabbitLink.find(connection, Resource.exchange(exchange), false);
+            Channel channel = RabbitLink.find(connection, Resource.queue(queue), true);
+            for (String key : keys) {
+                channel.queueBind(queue, exchange, key);
+            }
+            return channel;
+        };
+    }
+
+    /** @param adjust is applied to each message as it comes */
+    public static Source.Opener opener(
+            RabbitLink link, String queue, Preparation preparation, int prefetch, UnaryOperator<Message> adjust) {
+        return intake -> {
+            Connection connection = link.connect();
+            try {
+                RabbitSource source = new RabbitSource(connection, preparation.on(connection), intake);
+                source.start(queue, prefetch, adjust);
+                return source;
+            } catch (IOException | RuntimeException e) {
+                RabbitLink.close(connection);
+                throw new IOException(RabbitLink.describe(e));
+            }
+        };
+    }
+
+    private void start(String queue, int prefetch, UnaryOperator<Message> adjust) throws IOException {
+        Channel counting = connection.createChannel();
+        channel.basicQos(prefetch);
+        channel.basicConsume(queue, false, TAG, new Receiver(adjust));
+        intake.opened();
+        side.scheduleWithFixedDelay(
+                () -> attempt(() -> intake.backlog(counting.messageCount(queue))), 0, COUNT_SECONDS, TimeUnit.SECONDS);
+    }
+
+    /** One acknowledgement does for a run of them. */
+    @Override
+    public void settle(List<Long> tickets) {
+        NavigableSet<Long> fresh = new TreeSet<>(tickets);
+        long lastOfRun = 0;
+        while (fresh.contains(settledUpTo + 1) || settledOutOfTurn.remove(settledUpTo + 1)) {
+            lastOfRun = fresh.remove(++settledUpTo) ? settledUpTo : lastOfRun;
+        }
+        settledOutOfTurn.addAll(fresh);
+        long run = lastOfRun;
+        attempt(() -> {
+            if (run > 0) {
+                channel.basicAck(run, true);
+            }
+            for (long tag : fresh) {
+                channel.basicAck(tag, false);
+            }
+        });
+    }
+
+    @Override
+    public void stopTaking() {
+        side.execute(() -> attempt(() -> channel.basicCancel(TAG)));
+    }
+
+    @Override
+    public void close() {
+        side.shutdownNow();
+        RabbitLink.close(connection);
+    }
+
+    private interface Step {
+        void run() throws IOException;
+    }
+
+    private void attempt(Step step) {
+        try {
+            step.run();
+        } catch (IOException | ShutdownSignalException e) {
+            intake.lost(RabbitLink.describe(e));
+        }
+    }
+
+    private final class Receiver extends DefaultConsumer {
+        private final UnaryOperator<Message> adjust;
+
+        Receiver(UnaryOperator<Message> adjust) {
+            super(channel);
+            this.adjust = adjust;
+        }
+
+        @Override
+        public void handleDelivery(String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body)
+                throws IOException {
+            ByteArrayOutputStream head = new ByteArrayOutputStream();
+            properties.writePropertiesTo(new ContentHeaderPropertyWriter(new DataOutputStream(head)));
+            Route route = new Route(envelope.getExchange(), envelope.getRoutingKey());
+            Message message;
+            String objection = null;
+            try {
+                message = adjust.apply(
+                        new BasicHead(head.toByteArray()).message(System.currentTimeMillis(), route, body));
+            } catch (MalformedException e) {
+                Value raw = new Value.Table(Map.of("x-parked-properties", new Value.Binary(head.toByteArray())));
+                message = BasicProperties.head(Map.of("headers", raw)).message(System.currentTimeMillis(), route, body);
+                objection = e.text();
+            }
+            intake.offer(envelope.getDeliveryTag(), Intake.remote(message, envelope.isRedeliver()), objection);
+            intake.awaitRoom();
+        }
+
+        @Override
+        public void handleCancelOk(String tag) {
+            intake.ended();
+        }
+
+        @Override
+        public void handleCancel(String tag) {
+            intake.lost("the queue was deleted, or its node is down");
+        }
+
+        /** Taking an oversized message again would bring it, and those beside it, to a quorum queue's delivery limit. */
+        @Override
+        public void handleShutdownSignal(String tag, ShutdownSignalException signal) {
+            String why = RabbitLink.describe(signal);
+            if (why.startsWith("Message body is too large")) {
+                intake.halt("a message is larger than a sixteenth of this server's heap: "
+                        + why.replaceFirst("\\. Use .*", ""));
+            } else {
+                intake.lost(why);
+            }
+        }
+    }
+}

@@ -1,0 +1,277 @@
+package io.quayside.bridge.rabbit;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.Return;
+import com.rabbitmq.client.ShutdownSignalException;
+import io.quayside.bridge.pump.Target;
+import io.quayside.bridge.pump.Threads;
+import io.quayside.bridge.pump.Verdict;
+import io.quayside.bridge.spec.End;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.request.Delivery;
+import io.quayside.mapping.Mapping;
+import io.quayside.mapping.Stamps;
+import java.io.ByteArrayInputStream;
+import java.io.DataInputStream;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutorService;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Publishes to RabbitMQ, with confirms, from a thread of its own: that server may stop reading. */
+public final class RabbitTarget implements Target {
+    private static final Pattern TOO_LARGE = Pattern.compile("is larger than (?:configured )?max size (\\d+)");
+
+    private static final String FULL = "a queue there is full, or has lost its leader";
+
+    /** What a content header has beside its properties, with room for what an address adds. */
+    private static final int FRAME_OVERHEAD = 512;
+
+    /** Where a message is published. */
+    public record Address(Route route, UnaryOperator<Map<String, Object>> headers) {}
+
+    private final RabbitLink link;
+    private final RabbitSource.Preparation preparation;
+    private final Function<Message, Address> addressing;
+    private final Predicate<String> mayClaim;
+    private final Verdict whenReturned;
+    private final ExecutorService writer = Threads.pool("bridge-amqp", 1);
+    private volatile @Nullable Line line;
+    private volatile long maxBodyBytes = Long.MAX_VALUE;
+    private volatile boolean closed;
+
+    /** @param mayClaim the user ids that the server would take from this login */
+    public RabbitTarget(
+            RabbitLink link,
+            RabbitSource.Preparation preparation,
+            Function<Message, Address> addressing,
+            Predicate<String> mayClaim,
+            boolean isToQueue) {
+        this.link = link;
+        this.preparation = preparation;
+        this.addressing = addressing;
+        this.mayClaim = mayClaim;
+        this.whenReturned = isToQueue ? Verdict.again("the queue is gone") : Verdict.UNROUTABLE;
+    }
+
+    /** At the default exchange a CC header would name more queues, and its copies were made long ago. */
+    public static RabbitTarget to(RabbitLink link, End.Node node) {
+        return new RabbitTarget(
+                link,
+                connection -> RabbitLink.find(connection, node.resource(), node.declares()),
+                message -> new Address(
+                        node.routeOf(message),
+                        node.resource().isQueue() ? RabbitTarget::withoutCopies : headers -> headers),
+                link.user()::equals,
+                node.resource().isQueue());
+    }
+
+    /** The client reads them only from a whole content header, which starts with a weight and the body's size. */
+    public static AMQP.BasicProperties properties(byte[] head) throws IOException {
+        int before = Short.BYTES + Long.BYTES;
+        return new AMQP.BasicProperties(new DataInputStream(new ByteArrayInputStream(
+                ByteBuffer.allocate(before + head.length).put(before, head).array())));
+    }
+
+    public static Map<String, Object> withoutCopies(Map<String, Object> headers) {
+        Map<String, Object> rest = new LinkedHashMap<>(headers);
+        Optional.ofNullable(rest.remove("CC")).ifPresent(keys -> rest.put("x-cc", keys));
+        return rest;
+    }
+
+    @Override
+    public CompletableFuture<?> connect() {
+        return CompletableFuture.runAsync(
+                () -> {
+                    Line old = line;
+                    if (old != null && old.isUsable()) {
+                        old.heldBackBecause = old.blockedBecause;
+                        return;
+                    }
+                    Connection connection = null;
+                    try {
+                        RabbitLink.close(old == null ? null : old.channel.getConnection());
+                        connection = link.connect();
+                        line = new Line(preparation.on(connection));
+                    } catch (IOException | ShutdownSignalException e) {
+                        RabbitLink.close(connection);
+                        throw new IllegalStateException(RabbitLink.describe(e));
+                    }
+                    if (closed) {
+                        RabbitLink.close(connection);
+                    }
+                },
+                writer);
+    }
+
+    @Override
+    public CompletableFuture<List<Verdict>> send(List<Delivery> batch) {
+        Line open = requireNonNull(line);
+        return CompletableFuture.supplyAsync(
+                        () -> batch.stream().map(open::publish).toList(), writer)
+                .thenCompose(verdicts -> CompletableFuture.allOf(verdicts.toArray(CompletableFuture[]::new))
+                        .thenApply(all ->
+                                verdicts.stream().map(CompletableFuture::join).toList()));
+    }
+
+    /** From another thread, since closing waits for the socket, which the writer may be stuck in. */
+    @Override
+    public void close() {
+        closed = true;
+        writer.shutdown();
+        Optional.ofNullable(line)
+                .ifPresent(open -> Threads.named("bridge-amqp")
+                        .newThread(() -> RabbitLink.close(open.channel.getConnection()))
+                        .start());
+    }
+
+    private static final class Unconfirmed {
+        final CompletableFuture<Verdict> verdict = new CompletableFuture<>();
+        final Route route;
+        final AMQP.BasicProperties properties;
+        final byte[] body;
+        volatile boolean returned;
+
+        Unconfirmed(Route route, AMQP.BasicProperties properties, byte[] body) {
+            this.route = route;
+            this.properties = properties;
+            this.body = body;
+        }
+
+        boolean isLike(Return bounced) {
+            return !returned
+                    && route.key().equals(bounced.getRoutingKey())
+                    && Arrays.equals(body, bounced.getBody())
+                    && Objects.equals(
+                            properties.getMessageId(), bounced.getProperties().getMessageId())
+                    && routedHeaders(properties).equals(routedHeaders(bounced.getProperties()));
+        }
+
+        /** As text, since byte arrays among them are not equal by content. */
+        private static String routedHeaders(AMQP.BasicProperties properties) {
+            Map<String, Object> headers = new TreeMap<>(requireNonNullElse(properties.getHeaders(), Map.of()));
+            headers.keySet().remove("BCC");
+            headers.values()
+                    .removeIf(value -> value instanceof byte[] || value instanceof Map || value instanceof List);
+            return headers.toString();
+        }
+    }
+
+    private final class Line {
+        final Channel channel;
+        private final NavigableMap<Long, Unconfirmed> unconfirmed = new ConcurrentSkipListMap<>();
+        volatile @Nullable String blockedBecause;
+
+        /** A message has been turned away, which no more may overtake. */
+        volatile @Nullable String heldBackBecause;
+
+        private volatile boolean lostItsQueue;
+
+        Line(Channel channel) throws IOException {
+            this.channel = channel;
+            channel.confirmSelect();
+            channel.addConfirmListener((tag, multiple) -> answer(tag, multiple, Verdict.TAKEN), (tag, multiple) -> {
+                heldBackBecause = FULL;
+                answer(tag, multiple, Verdict.again(FULL));
+            });
+            channel.addReturnListener(this::returned);
+            channel.addShutdownListener(signal -> {
+                String why = RabbitLink.describe(signal);
+                Matcher limit = TOO_LARGE.matcher(why);
+                maxBodyBytes = limit.find() ? Long.parseLong(limit.group(1)) : Long.MAX_VALUE;
+                answer(Long.MAX_VALUE, true, Verdict.again(why));
+            });
+            channel.getConnection()
+                    .addBlockedListener(
+                            reason -> heldBackBecause = blockedBecause = "it blocks publishers: " + reason,
+                            () -> blockedBecause = null);
+        }
+
+        boolean isUsable() {
+            return channel.isOpen() && !lostItsQueue;
+        }
+
+        CompletableFuture<Verdict> publish(Delivery delivery) {
+            Unconfirmed message;
+            try {
+                message = convert(delivery);
+            } catch (IOException | RuntimeException e) {
+                return CompletableFuture.completedFuture(
+                        Verdict.never("RabbitMQ's client cannot express it: " + Verdict.describe(e)));
+            }
+            String blocked = heldBackBecause;
+            if (message.body.length > maxBodyBytes) {
+                return CompletableFuture.completedFuture(Verdict.never("its " + message.body.length
+                        + " bytes are more than the " + maxBodyBytes + " that the target takes"));
+            } else if (blocked != null) {
+                return CompletableFuture.completedFuture(Verdict.again(blocked));
+            }
+            unconfirmed.put(channel.getNextPublishSeqNo(), message);
+            try {
+                channel.basicPublish(
+                        message.route.exchange(), message.route.key(), true, message.properties, message.body);
+            } catch (IOException | RuntimeException e) {
+                message.verdict.complete(Verdict.again(RabbitLink.describe(e)));
+                RabbitLink.close(channel.getConnection());
+            }
+            return message.verdict;
+        }
+
+        private Unconfirmed convert(Delivery delivery) throws IOException {
+            int frameMax = channel.getConnection().getFrameMax();
+            Mapping.Basic basic = Mapping.toAmqp091(
+                    delivery.of(Stamps.withoutUserId(delivery.message(), mayClaim)),
+                    frameMax == 0 ? Integer.MAX_VALUE : frameMax - FRAME_OVERHEAD);
+            AMQP.BasicProperties properties = properties(basic.head());
+            Address address = addressing.apply(delivery.message());
+            Map<String, Object> headers =
+                    address.headers().apply(requireNonNullElse(properties.getHeaders(), Map.of()));
+            return new Unconfirmed(
+                    address.route(),
+                    headers.isEmpty()
+                            ? properties
+                            : properties.builder().headers(headers).build(),
+                    basic.body());
+        }
+
+        /** A return names no publish. If none is like it, all that are unconfirmed are sent again. */
+        private void returned(Return bounced) {
+            lostItsQueue |= whenReturned.kind() == Verdict.Kind.AGAIN;
+            unconfirmed.values().stream()
+                    .filter(each -> each.isLike(bounced))
+                    .findFirst()
+                    .ifPresentOrElse(
+                            each -> each.returned = true,
+                            () -> answer(
+                                    Long.MAX_VALUE, true, Verdict.again("it returned a message that was not sent so")));
+        }
+
+        private void answer(long tag, boolean multiple, Verdict verdict) {
+            NavigableMap<Long, Unconfirmed> answered = unconfirmed.subMap(multiple ? 0 : tag, true, tag, true);
+            for (var first = answered.pollFirstEntry(); first != null; first = answered.pollFirstEntry()) {
+                first.getValue().verdict.complete(first.getValue().returned ? whenReturned : verdict);
+            }
+        }
+    }
+}

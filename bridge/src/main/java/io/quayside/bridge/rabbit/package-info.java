@@ -1,0 +1,7 @@
+/**
+ * The ends of a bridge that are on a RabbitMQ server, through its own Java client.
+ */
+@NullMarked
+package io.quayside.bridge.rabbit;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,94 @@
+package io.quayside.bridge.spec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quayside.bridge.pump.Pace;
+import io.quayside.core.topology.Resource;
+import io.quayside.mapping.json.Fields;
+import java.util.stream.Stream;
+
+/** Reads a bridge. A setting that would have no effect is a mistake. */
+public final class BridgeJson {
+    private static final int MAX_NAME_BYTES = 200;
+    private static final int AWS_BATCH = 10;
+    private static final int MAX_PREFETCH = 10_000;
+
+    private BridgeJson() {}
+
+    /** @throws Refusal if it is no bridge */
+    public static BridgeSpec read(BridgeSpec.Id id, Fields json) {
+        json.ignore("name", "vhost");
+        if (id.name().isEmpty()
+                || id.name().getBytes(UTF_8).length > MAX_NAME_BYTES
+                || id.name().startsWith("amq.")
+                || id.name().startsWith("quayside.")) {
+            throw json.mistake("a bridge's name has 1 to " + MAX_NAME_BYTES
+                    + " bytes, and starts with neither amq. nor quayside.");
+        }
+        BridgeSpec.Job job = json.has("migrate") ? migration(json.object("migrate")) : carry(id, json);
+        boolean paused = json.flag("paused", false);
+        json.refuseUnread();
+        return new BridgeSpec(
+                id, job, paused, json.copy().put("name", id.name()).put("vhost", id.vhost()));
+    }
+
+    private static BridgeSpec.Migrate migration(Fields json) {
+        String phase = json.text("phase");
+        BridgeSpec.Migrate job = new BridgeSpec.Migrate(
+                EndJson.remote(json, "management", "http"),
+                EndJson.remote(json, "rabbitmq", "amqp"),
+                Stream.of(BridgeSpec.Phase.values())
+                        .filter(each -> each.name().equalsIgnoreCase(phase))
+                        .findFirst()
+                        .orElseThrow(() -> json.mistake("'phase' must be start, finish or abort")));
+        json.refuseUnread();
+        return job;
+    }
+
+    private static BridgeSpec.Carry carry(BridgeSpec.Id id, Fields json) {
+        if (!json.has("from") || !json.has("to")) {
+            throw json.mistake("a bridge needs 'from' and 'to'");
+        }
+        End from = EndJson.read(json.object("from"), id.vhost(), true);
+        End to = EndJson.read(json.object("to"), id.vhost(), false);
+        String park = json.has("park") ? json.name("park") : id.name() + ".parked";
+        if (from.toString().equals(to.toString())
+                && !(to instanceof End.Local local && local.node().key() != null)) {
+            throw json.mistake("'from' and 'to' are the same");
+        } else if (from instanceof End.Local local
+                && local.vhost().equals(id.vhost())
+                && local.node().resource().equals(Resource.queue(park))) {
+            throw json.mistake("'park' cannot be the source");
+        }
+        return new BridgeSpec.Carry(from, to, pace(json, from, to), park);
+    }
+
+    private static Pace pace(Fields json, End from, End to) {
+        int prefetch = json.number("prefetch", from instanceof End.Aws ? 200 : 1000, 1, MAX_PREFETCH);
+        if (to instanceof End.Http) {
+            int batch = json.number("batch", 10, 1, MAX_PREFETCH);
+            if (json.has("prefetch") && json.has("batch") && batch > prefetch) {
+                throw json.mistake("'batch' cannot be more than 'prefetch'");
+            }
+            return new Pace(
+                    json.has("prefetch") ? prefetch : Math.max(prefetch, batch),
+                    batch,
+                    json.number("window", 0, 0, 300_000),
+                    json.number("concurrency", 1, 1, 100),
+                    json.number("attempts", 10, 1, 1000),
+                    false);
+        } else if (to instanceof End.Aws aws) {
+            // AWS's own standard queues keep no order, so there is none to lose. It may fail one entry and take the
+            // next.
+            int concurrency = aws.isFifo() || aws.endpoint() == null ? 8 : 1;
+            return new Pace(
+                    prefetch,
+                    json.number("batch", AWS_BATCH, 1, AWS_BATCH),
+                    json.number("window", 0, 0, 300_000),
+                    json.number("concurrency", concurrency, 1, 100),
+                    1,
+                    aws.isFifo());
+        }
+        return Pace.pipelined(prefetch);
+    }
+}

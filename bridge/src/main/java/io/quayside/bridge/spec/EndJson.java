@@ -1,0 +1,125 @@
+package io.quayside.bridge.spec;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.quayside.core.topology.Resource;
+import io.quayside.mapping.json.Fields;
+import java.net.URI;
+import java.net.http.HttpRequest;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one end of a bridge. */
+final class EndJson {
+    private static final Pattern AWS_HOST = Pattern.compile(
+            "(?:.*\\.)?(?:sqs(?:-fips)?\\.([a-z0-9-]+)|(?:([a-z0-9-]+)\\.)?queue)\\.(vpce\\.)?(?:amazonaws\\.com(?:\\.cn)?|api\\.aws)");
+    private static final Pattern TOPIC_ARN = Pattern.compile("arn:[\\w-]+:sns:([a-z0-9-]+):\\d{12}:.+");
+
+    private EndJson() {}
+
+    static End read(Fields json, String vhost, boolean isSource) {
+        End end;
+        if (isSource && (json.has("sns") || json.has("http"))) {
+            throw json.mistake("a topic of SNS or an HTTP endpoint can only be a target");
+        } else if (json.has("sqs")) {
+            end = sqs(json);
+        } else if (json.has("sns")) {
+            end = sns(json);
+        } else if (json.has("http")) {
+            end = http(json);
+        } else if (json.has("rabbitmq")) {
+            end = new End.Rabbit(remote(json, "rabbitmq", "amqp"), node(json, isSource));
+        } else {
+            end = new End.Local(json.has("vhost") ? json.name("vhost") : vhost, node(json, isSource));
+        }
+        json.refuseUnread();
+        return end;
+    }
+
+    static Remote remote(Fields json, String field, String scheme) {
+        Remote remote = url(json, field, scheme, json.optionalText("ca-file").orElse(""));
+        if (scheme.equals("amqp") && remote.url().getRawQuery() != null) {
+            throw json.mistake("'" + field + "' takes no options after a question mark");
+        }
+        return remote;
+    }
+
+    private static Remote url(Fields json, String field, String scheme, String authorities) {
+        try {
+            return Remote.parse(json.text(field), scheme, authorities);
+        } catch (IllegalArgumentException e) {
+            throw json.mistake("'" + field + "' " + e.getMessage());
+        }
+    }
+
+    private static End.Node node(Fields json, boolean isSource) {
+        if (json.has("queue") == json.has("exchange")) {
+            throw json.mistake("it needs one of 'queue', 'exchange', 'sqs', 'sns' and 'http'");
+        } else if (json.has("queue")) {
+            return new End.Node(Resource.queue(json.name("queue")), List.of(), json.flag("declare", false));
+        }
+        List<String> keys = json.keys("key");
+        if (!isSource && keys.size() > 1) {
+            throw json.mistake("a target has one 'key'");
+        }
+        return new End.Node(Resource.exchange(json.name("exchange")), keys, false);
+    }
+
+    /** The SDK would send to AWS whatever the URL says, so any other host is the endpoint. */
+    private static End.Aws sqs(Fields json) {
+        Remote url = url(json, "sqs", "http", "");
+        if (url.user().isPresent() || url.url().getPath().length() < 2) {
+            throw json.mistake("'sqs' must be a queue's URL");
+        }
+        Matcher host = AWS_HOST.matcher(url.url().getHost());
+        String region = host.matches()
+                ? requireNonNullElse(host.group(1), requireNonNullElse(host.group(2), "us-east-1"))
+                : "us-east-1";
+        return aws(
+                json,
+                false,
+                url.url().toString(),
+                region,
+                host.matches() && host.group(3) == null ? null : URI.create(url.origin()));
+    }
+
+    private static End.Aws sns(Fields json) {
+        Matcher arn = TOPIC_ARN.matcher(json.text("sns").strip());
+        if (!arn.matches()) {
+            throw json.mistake("'sns' must be a topic's ARN");
+        }
+        return aws(json, true, arn.group(), arn.group(1), null);
+    }
+
+    private static End.Aws aws(Fields json, boolean isTopic, String name, String region, @Nullable URI endpoint) {
+        if (json.has("access-key") != json.has("secret-key")) {
+            throw json.mistake("'access-key' and 'secret-key' go together");
+        }
+        return new End.Aws(
+                isTopic,
+                name,
+                json.has("region") ? json.name("region") : region,
+                json.has("endpoint") ? url(json, "endpoint", "http", "").withoutLogin() : endpoint,
+                json.has("access-key") ? json.name("access-key") : "",
+                json.has("secret-key") ? json.name("secret-key") : "");
+    }
+
+    private static End.Http http(Fields json) {
+        Map<String, String> headers = new TreeMap<>();
+        json.table("headers").forEach((name, value) -> {
+            try {
+                HttpRequest.newBuilder().header(name, value.show());
+            } catch (IllegalArgumentException e) {
+                throw json.mistake("the header '" + name + "' cannot be sent");
+            }
+            headers.put(name, value.show());
+        });
+        return new End.Http(
+                remote(json, "http", "http"), headers, Duration.ofMillis(json.number("timeout", 30_000, 1, 900_000)));
+    }
+}

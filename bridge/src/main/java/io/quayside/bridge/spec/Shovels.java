@@ -1,0 +1,92 @@
+package io.quayside.bridge.spec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.message.Value;
+import io.quayside.mapping.json.Fields;
+import java.net.URLDecoder;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Reads RabbitMQ's dynamic shovels as bridges. */
+public final class Shovels {
+    /** A bridge always waits for the confirmation, and has its own back-off. */
+    private static final String[] BETTERED = {"ack-mode", "reconnect-delay"};
+
+    /** What a shovel may say, as long as it says this. */
+    private static final Map<String, Set<String>> HARMLESS = Map.of(
+            "src-protocol",
+            Set.of("amqp091", "local"),
+            "dest-protocol",
+            Set.of("amqp091", "local"),
+            "src-delete-after",
+            Set.of("never"),
+            "delete-after",
+            Set.of("never"),
+            "dest-add-forward-headers",
+            Set.of("false"),
+            "add-forward-headers",
+            Set.of("false"),
+            "dest-add-timestamp-header",
+            Set.of("false"));
+
+    private static final Pattern OWN_BROKER = Pattern.compile("amqp://(?:[^@/]*@)?(?:/([^?]*))?");
+
+    private Shovels() {}
+
+    /** @throws Refusal if it does what no bridge does */
+    public static BridgeSpec read(BridgeSpec.Id id, Fields shovel) {
+        shovel.ignore(BETTERED);
+        Map<String, Value> all = shovel.asTable();
+        HARMLESS.forEach((name, allowed) -> {
+            shovel.ignore(name);
+            if (all.containsKey(name) && !allowed.contains(all.get(name).show())) {
+                throw shovel.mistake(
+                        "a bridge has no '" + name + "' of '" + all.get(name).show() + "'");
+            }
+        });
+        ObjectNode bridge = JsonNodeFactory.instance.objectNode();
+        end(shovel, "src-", bridge.putObject("from"));
+        end(shovel, "dest-", bridge.putObject("to"));
+        long prefetch = shovel.number("src-prefetch-count", shovel.number("prefetch-count", 0));
+        if (prefetch > 0) {
+            bridge.put("prefetch", Math.min(prefetch, 10_000));
+        }
+        shovel.refuseUnread();
+        return BridgeJson.read(id, Fields.of(bridge));
+    }
+
+    private static void end(Fields shovel, String prefix, ObjectNode end) {
+        List<String> urls = shovel.texts(prefix + "uri");
+        if (urls.size() != 1) {
+            throw shovel.mistake("a bridge has one URL at each end");
+        }
+        Matcher own = OWN_BROKER.matcher(urls.get(0));
+        if (own.matches()) {
+            end.put(
+                    "vhost",
+                    requireNonNullElse(own.group(1), "").isEmpty()
+                            ? Catalog.DEFAULT_VHOST
+                            : URLDecoder.decode(
+                                    own.group(1)
+                                            .replaceAll("%(?!\\p{XDigit}{2})", "%25")
+                                            .replace("+", "%2B"),
+                                    UTF_8));
+        } else {
+            end.put("rabbitmq", urls.get(0));
+        }
+        shovel.optionalText(prefix + "queue")
+                .ifPresent(
+                        queue -> end.put("queue", queue).put("declare", !shovel.flag(prefix + "predeclared", false)));
+        shovel.ignore(prefix + "predeclared");
+        shovel.optionalText(prefix + "exchange").ifPresent(exchange -> end.put("exchange", exchange));
+        shovel.optionalText(prefix + "exchange-key").ifPresent(key -> end.put("key", key));
+    }
+}

@@ -1,0 +1,84 @@
+package io.quayside.bridge.spec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quayside.mapping.json.Fields;
+import java.net.URI;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class BridgeJsonTest {
+    private static final BridgeSpec.Id ID = new BridgeSpec.Id("/", "b");
+
+    private static Fields json(String text) {
+        return Fields.parse(text.replace('\'', '"').getBytes(UTF_8));
+    }
+
+    private static End target(String to) {
+        return ((BridgeSpec.Carry) BridgeJson.read(ID, json("{'from': {'queue': 'q'}, 'to': " + to + "}"))
+                        .job())
+                .to();
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "{'queue': 'q'}                                         | are the same",
+                "{'queue': 'r', 'exchange': 'x'}                        | it needs one of",
+                "{'queue': 'r', 'declair': true}                        | to.declair: there is no such setting here; the nearest is 'declare'",
+                "{'queue': 'r'}, 'concurrency': 2                       | concurrency: there is no such setting",
+                "{'exchange': 'x', 'key': ['a', 'b']}                   | a target has one 'key'",
+                "{'rabbitmq': 'amqp://u:hunter2 @h', 'queue': 'r'}      | percent-encoded",
+                "{'sqs': 'http://h/1/q', 'access-key': 'a'}             | go together",
+                "{'sqs': 'http://h/1/q'}, 'batch': 11                   | 'batch' must be from 1 to 10",
+                "{'sns': 'orders'}                                      | a topic's ARN",
+                "{'http': 'http://h', 'headers': {'A': 'hunter2\\n: '}} | the header 'A' cannot be sent",
+            })
+    void aMistakeIsNamedWithoutItsSecret(String to, String message) {
+        assertThatThrownBy(() -> target(to)).hasMessageContaining(message).hasMessageNotContaining("hunter2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "https://sqs.eu-west-1.amazonaws.com/123456789012/q, eu-west-1,",
+        "https://eu-west-1.queue.amazonaws.com/123456789012/q, eu-west-1,",
+        "http://localhost:9324/000000000000/q, us-east-1, http://localhost:9324",
+    })
+    void aQueuesUrlGivesTheRegionOrElseTheEndpoint(String url, String region, URI endpoint) {
+        assertThat((End.Aws) target("{'sqs': '" + url + "'}"))
+                .extracting(End.Aws::region, End.Aws::endpoint)
+                .containsExactly(region, endpoint);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "hooks.example.com, https://HOOKS.example.com/a, true",
+        "hooks.example.com, https://hooks.example.com@other.example/, false",
+        "*.example.com, https://a.b.example.com, true",
+        "*.example.com, https://notexample.com, false",
+        "localhost:8080, http://localhost:8080, true",
+        "localhost:8080, http://localhost, false",
+    })
+    void onlyListedHostsAreAllowed(String pattern, String url, boolean allowed) {
+        assertThat(new AllowedHosts(List.of(pattern))
+                        .objection(Remote.parse(url, "http", ""))
+                        .isEmpty())
+                .isEqualTo(allowed);
+    }
+
+    @Test
+    void aShovelThatDoesWhatNoBridgeDoesIsRefusedByName() {
+        assertThatThrownBy(
+                        () -> Shovels.read(
+                                ID,
+                                json(
+                                        "{'src-uri': 'amqp://', 'src-queue': 'a', 'dest-uri': 'amqp://h', 'dest-queue': 'b', 'src-delete-after': 'queue-length'}")))
+                .hasMessageContaining("src-delete-after");
+    }
+}

@@ -1,0 +1,36 @@
+package io.quayside.gateway;
+
+import io.quayside.bridge.Subscribers;
+import io.quayside.core.topology.TopicSubscription;
+import io.quayside.sqs.call.Account;
+import io.quayside.sqs.call.Webhooks;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/** Has the bridges serve the SNS door's http and https subscriptions. */
+record BridgedWebhooks(Subscribers subscribers) implements Webhooks {
+    @Override
+    public Optional<String> objection(String url) {
+        return subscribers.objection(url);
+    }
+
+    @Override
+    public boolean askToConfirm(Account account, TopicSubscription subscription) {
+        return subscribers.askToConfirm(account.id(), account.vhost(), subscription);
+    }
+
+    @Override
+    public CompletableFuture<Optional<String>> confirm(String topicArn, String token) {
+        return subscribers.confirm(topicArn, token);
+    }
+
+    @Override
+    public void changed() {
+        subscribers.changed();
+    }
+
+    @Override
+    public Optional<String> certificate() {
+        return subscribers.certificate();
+    }
+}

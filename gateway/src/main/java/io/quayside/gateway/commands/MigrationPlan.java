@@ -1,0 +1,221 @@
+package io.quayside.gateway.commands;
+
+import static io.quayside.gateway.commands.ManagementClient.path;
+import static io.quayside.gateway.commands.Screen.column;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.definitions.DefinitionsJson;
+import io.quayside.bridge.Bridges;
+import io.quayside.bridge.migration.Migration;
+import io.quayside.bridge.spec.AllowedHosts;
+import io.quayside.core.Broker;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.request.Refusal;
+import io.quayside.gateway.Settings;
+import io.quayside.mapping.Mapping;
+import io.quayside.sqs.SqsDoor;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Says what a migration would do. It tries the definitions on a broker in memory that is a copy of Quayside's. */
+final class MigrationPlan {
+    private static final Pattern KNOWN_PROTOCOL = Pattern.compile("amqp(/ssl)?|https?(/prometheus)?|clustering");
+
+    private final Brokers brokers;
+    private final List<String> obstacles = new ArrayList<>();
+    private final List<String> cannot = new ArrayList<>();
+    private final List<String> differs = new ArrayList<>();
+    private final List<String> proposals = new ArrayList<>();
+    private final ArrayNode queues = JsonNodeFactory.instance.arrayNode();
+
+    MigrationPlan(Brokers brokers) {
+        this.brokers = brokers;
+    }
+
+    void show(Screen screen) throws IOException {
+        OldDefinitions definitions = brokers.definitions();
+        obstacles.addAll(brokers.objections());
+        cannot.addAll(definitions.leftOut());
+        differs.addAll(definitions.notes());
+        Catalog catalog = rehearse(definitions);
+        brokers.oldOverview.path("listeners").findValuesAsText("protocol").stream()
+                .distinct()
+                .filter(KNOWN_PROTOCOL.asMatchPredicate().negate())
+                .forEach(protocol -> cannot.add("clients that connect by " + protocol + ": Quayside has no such door"));
+        for (String vhost : brokers.vhosts()) {
+            survey(
+                    vhost,
+                    Stream.concat(
+                                    Stream.ofNullable(catalog.accounts().get(vhost)),
+                                    catalog.newAccounts(List.of(vhost)).stream())
+                            .findFirst()
+                            .orElseThrow()
+                            .id());
+        }
+        String version = brokers.oldOverview.path("rabbitmq_version").asText();
+        if (screen.asJson()) {
+            screen.result(
+                    new TreeMap<>(Map.of(
+                            "rabbitmq_version",
+                            version,
+                            "amqp",
+                            brokers.amqpUrl(),
+                            "carries_over",
+                            definitions.summary(),
+                            "obstacles",
+                            obstacles,
+                            "cannot",
+                            cannot,
+                            "differs",
+                            differs,
+                            "proposals",
+                            proposals,
+                            "queues",
+                            queues)),
+                    "");
+        } else {
+            screen.done("RabbitMQ " + version + ", with AMQP at " + brokers.amqpUrl() + "\n\nCarries over\n  "
+                    + definitions.summary() + "\n" + section("Differs", differs)
+                    + section("Cannot be carried over", cannot));
+            screen.table(
+                    queues,
+                    column("VHOST", "/vhost"),
+                    column("QUEUE, AS JMS NAMES IT", "/name"),
+                    column("MESSAGES", "/messages"),
+                    column("CONSUMERS", "/consumers"),
+                    column("PATH OF ITS SQS URL", "/sqs_path"));
+            screen.done(section("Proposed for SQS and SNS clients, after start", proposals)
+                    + section("In the way of start", obstacles) + "\nNothing was changed.");
+        }
+        if (!obstacles.isEmpty()) {
+            throw new Failure(Failure.Kind.REFUSED, "start would be refused: " + obstacles.get(0));
+        }
+    }
+
+    private Catalog rehearse(OldDefinitions definitions) throws IOException {
+        ObjectNode present = (ObjectNode) brokers.quayside.get("definitions");
+        try (Broker copy = Broker.open(new Broker.Options(
+                        null,
+                        false,
+                        Runtime.getRuntime().maxMemory(),
+                        InstantSource.system(),
+                        Mapping.READER,
+                        () -> () -> {},
+                        failure -> {}));
+                Bridges idle = new Bridges(copy, new AllowedHosts(List.of()), Settings.DEFAULT_REGION)) {
+            load(present.without("bridges"), copy, idle);
+            try {
+                cannot.addAll(load(definitions.json(), copy, idle));
+            } catch (Refusal mistakes) {
+                obstacles.addAll(mistakes.text().lines().toList());
+            }
+            return copy.catalog();
+        }
+    }
+
+    private static List<String> load(JsonNode definitions, Broker into, Bridges bridges) throws IOException {
+        return new DefinitionsJson(definitions.toString().getBytes(UTF_8), null, SqsDoor::objection)
+                .loadInto(into, bridges);
+    }
+
+    private void survey(String vhost, String account) {
+        List<JsonNode> all = brokers.old
+                .get(path("queues", vhost))
+                .valueStream()
+                .filter(queue -> !Migration.isItsOwn(queue.path("name").asText()))
+                .toList();
+        List<JsonNode> exchanges =
+                brokers.old.get(path("exchanges", vhost)).valueStream().toList();
+        Predicate<JsonNode> isTemporary = queue ->
+                queue.path("exclusive").asBoolean() || queue.path("auto_delete").asBoolean();
+        List<JsonNode> lasting = all.stream()
+                .filter(isTemporary.negate())
+                .filter(queue -> !queue.path("type").asText().equals("stream"))
+                .toList();
+        boolean limitsByDefault =
+                !brokers.oldOverview.path("rabbitmq_version").asText().startsWith("3.");
+
+        note(
+                vhost,
+                all,
+                isTemporary,
+                "temporary, so not copied: their clients declare them again. Move a client that awaits replies in one together with those that answer it");
+        note(
+                vhost,
+                lasting,
+                queue -> limitsByDefault
+                        && queue.path("type").asText().equals("quorum")
+                        && !has(queue, "delivery-limit"),
+                "RabbitMQ gives up on a message after 20 deliveries, and Quayside never does unless a policy sets delivery-limit");
+        note(
+                vhost,
+                lasting,
+                queue -> has(queue, "message-ttl"),
+                "a message's time to live starts again when it crosses between the brokers");
+        note(
+                vhost,
+                lasting,
+                queue -> has(queue, "single-active-consumer"),
+                "each broker has its own active consumer, so move all of them at once");
+        note(
+                vhost,
+                exchanges,
+                exchange -> exchange.path("type").asText().equals("x-consistent-hash"),
+                "a key may go to another queue than on RabbitMQ, so move all producers at once");
+        note(
+                vhost,
+                exchanges,
+                exchange -> exchange.path("type").asText().equals("x-delayed-message"),
+                "what RabbitMQ holds back cannot be seen, so finish only after the longest delay");
+
+        AwsNames names = new AwsNames(vhost, lasting, exchanges);
+        proposals.addAll(names.proposals());
+        for (JsonNode queue : lasting) {
+            String name = queue.path("name").asText();
+            queues.addObject()
+                    .put("vhost", vhost)
+                    .put("name", name)
+                    .put("messages", queue.path("messages").asLong())
+                    .put("consumers", queue.path("consumers").asLong())
+                    .put("sqs_path", "/" + path(account, name));
+        }
+    }
+
+    private static boolean has(JsonNode queue, String setting) {
+        return queue.path("arguments").has("x-" + setting)
+                || queue.path("effective_policy_definition").has(setting);
+    }
+
+    private void note(String vhost, List<JsonNode> items, Predicate<JsonNode> which, String difference) {
+        List<String> names = items.stream()
+                .filter(which)
+                .map(item -> item.path("name").asText())
+                .toList();
+        if (!names.isEmpty()) {
+            differs.add(String.join(", ", names.subList(0, Math.min(5, names.size())))
+                    + (names.size() > 5 ? " and " + (names.size() - 5) + " more" : "") + " in vhost '" + vhost + "': "
+                    + difference);
+        }
+    }
+
+    private static String section(String title, List<String> lines) {
+        return lines.isEmpty()
+                ? ""
+                : "\n" + title + "\n"
+                        + lines.stream()
+                                .map(line -> "  " + Screen.line(line) + "\n")
+                                .collect(Collectors.joining());
+    }
+}

@@ -1,0 +1,211 @@
+package io.quayside.interop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.GetResponse;
+import io.quayside.examples.Endpoints;
+import io.quayside.examples.Server;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Each test has a vhost of its own on the shared RabbitMQ, and a new Quayside. */
+class MigrationTest {
+    static final String SHOP = """
+            {'vhosts': [{'name': 'VHOST'}],
+             'permissions': [{'user': 'guest', 'vhost': 'VHOST', 'configure': '.*', 'write': '.*', 'read': '.*'}],
+             'exchanges': [{'vhost': 'VHOST', 'name': 'orders', 'type': 'topic', 'durable': true, 'auto_delete': false, 'arguments': {}}],
+             'queues': [{'vhost': 'VHOST', 'name': 'billing', 'durable': true, 'auto_delete': false, 'arguments': {'x-queue-type': 'quorum'}},
+                        {'vhost': 'VHOST', 'name': 'eu.shipping', 'durable': true, 'auto_delete': false, 'arguments': {}}],
+             'bindings': [{'vhost': 'VHOST', 'source': 'orders', 'destination': 'billing', 'destination_type': 'queue', 'routing_key': 'order.*', 'arguments': {}},
+                          {'vhost': 'VHOST', 'source': 'orders', 'destination': 'eu.shipping', 'destination_type': 'queue', 'routing_key': '#', 'arguments': {}}]}
+            """;
+
+    private final String vhost = QuaysideJar.uniqueName();
+    private final Endpoints rabbit = RealRabbitMq.endpoints();
+    private final Management old = new Management(rabbit, "guest", "guest");
+    private final NumberedLoad load = new NumberedLoad(vhost, "orders");
+    private final List<Connection> connections = new ArrayList<>();
+    private Server server;
+    private Endpoints quayside;
+    private Management management;
+
+    @BeforeEach
+    void start() throws Exception {
+        old.load(SHOP.replace("VHOST", vhost));
+        server = QuaysideJar.start(List.of("-Xmx256m", "-XX:TieredStopAtLevel=1"), "--in-memory");
+        quayside = server.endpoints();
+        management = new Management(quayside, "guest", "guest");
+    }
+
+    @AfterEach
+    void stop() throws Exception {
+        load.close();
+        connections.forEach(Connection::abort);
+        server.close();
+        old.must("DELETE", "vhosts/" + vhost, "");
+    }
+
+    private String line(String step) {
+        return "migrate " + step + " --from " + old.url() + " --to " + management.url() + " --vhost " + vhost;
+    }
+
+    private String migrate(String step) throws Exception {
+        return new Cli(quayside).must(line(step));
+    }
+
+    private Channel channel(Endpoints at) throws Exception {
+        ConnectionFactory factory = at.rabbit();
+        factory.setVirtualHost(vhost);
+        connections.add(factory.newConnection());
+        return connections.get(connections.size() - 1).createChannel();
+    }
+
+    private void assertRabbitIsAsItWas() throws Exception {
+        assertThat(old.must("GET", "definitions/" + vhost, "")).doesNotContain("quayside");
+        assertThat(management.json("bridges")).isEmpty();
+    }
+
+    @Test
+    void thePlanChangesNothingAndSaysWhatToExpect() throws Exception {
+        Channel there = channel(rabbit);
+        there.queueDeclare("events", true, false, false, Map.of("x-queue-type", "stream"));
+        there.queueDeclare("replies", false, true, true, null);
+        await().until(() -> old.json("queues/" + vhost).size() == 4);
+        JsonNode before = management.json("definitions");
+
+        assertThat(migrate("plan"))
+                .contains(
+                        "amqp://127.0.0.1:" + rabbit.amqpPort(),
+                        "1 exchange, 3 queues, 2 bindings",
+                        "queue 'events' in vhost '" + vhost + "': the type 'stream' is not supported",
+                        "replies in vhost '" + vhost + "': temporary",
+                        "quayside policies set aws-eu-shipping '^eu\\.shipping$' aws-name=eu-shipping")
+                .containsPattern("billing +0 +0 +/\\d{12}/billing");
+        there.exchangeDeclare("Shop.Orders:Placed", "fanout", true);
+        assertThat(migrate("plan --json")).contains("aws-dialect=masstransit");
+        assertThat(management.json("definitions")).isEqualTo(before);
+        assertRabbitIsAsItWas();
+    }
+
+    @Test
+    void producersAndConsumersMoveInAnyOrderWithNoLossAndNoDuplicate() throws Exception {
+        load.produceAt(rabbit);
+        load.consumeAt("billing", rabbit);
+        load.consumeAt("eu.shipping", rabbit);
+        assertThat(migrate("start")).contains("2 shared queues");
+        load.consumeAt("billing", quayside);
+        load.awaitFlow();
+        migrate("start");
+        load.produceAt(quayside);
+        load.awaitFlow();
+
+        Cli.Result early = new Cli(quayside).run("", line("finish"));
+        assertThat(early.code()).isOne();
+        assertThat(early.errors())
+                .contains("RabbitMQ still has consumers", "eu.shipping")
+                .doesNotContain("billing");
+        load.consumeAt("eu.shipping", quayside);
+        assertThat(migrate("finish")).contains("Finished");
+        load.stopProducing();
+        load.awaitFlow();
+        assertThat(load.duplicates()).isZero();
+        assertRabbitIsAsItWas();
+        assertThat(migrate("finish")).contains("No migration is under way");
+    }
+
+    @Test
+    void aFinishThatWasInterruptedDrainsTheBacklogInOrderAndCountsIt() throws Exception {
+        migrate("start");
+        Channel there = channel(rabbit);
+        BridgeCase.publishAll(there, "orders", "order.placed", BridgeCase.numbers(2000));
+        there.queueDeclare("latecomer", true, false, false, null);
+        BridgeCase.publishAll(there, "", "latecomer", List.of("late"));
+        await().atMost(BridgeCase.PATIENCE)
+                .until(() -> old.json("queues/" + vhost + "/latecomer")
+                                .path("messages")
+                                .asInt()
+                        == 1);
+        Process interrupted =
+                new Cli(quayside).command(line("finish").split(" ", -1)).start();
+        await().atMost(BridgeCase.PATIENCE)
+                .until(() -> management
+                        .json("bridges/" + vhost + "/migration")
+                        .path("phase")
+                        .asText()
+                        .equals("finish"));
+        interrupted.destroyForcibly().waitFor();
+
+        assertThat(Management.parse(migrate("finish --json")).path("queues"))
+                .extracting(row -> Stream.of("name", "found", "moved", "repeated", "left")
+                        .map(field -> row.path(field).asText())
+                        .collect(Collectors.joining(" ")))
+                .containsExactly("billing 2000 2000 0 0", "eu.shipping 2000 2000 0 0", "latecomer 1 1 0 0");
+        List<GetResponse> arrived = BridgeCase.take(channel(quayside), "billing", 2000);
+        assertThat(BridgeCase.bodies(arrived)).isEqualTo(BridgeCase.numbers(2000));
+        assertThat(arrived.get(0).getEnvelope())
+                .extracting(com.rabbitmq.client.Envelope::getExchange, com.rabbitmq.client.Envelope::getRoutingKey)
+                .containsExactly("orders", "order.placed");
+        assertRabbitIsAsItWas();
+    }
+
+    @Test
+    void abortSendsBackWhatWaitsOnQuayside() throws Exception {
+        migrate("start");
+        BridgeCase.publishAll(channel(quayside), "orders", "order.placed", BridgeCase.numbers(500));
+        assertThat(migrate("abort"))
+                .containsPattern("billing +500 +500 +0 +0 +0")
+                .contains("Aborted");
+
+        Channel there = channel(rabbit);
+        for (String queue : List.of("billing", "eu.shipping")) {
+            List<GetResponse> back = BridgeCase.take(there, queue, 500);
+            assertThat(BridgeCase.bodies(back)).isEqualTo(BridgeCase.numbers(500));
+            assertThat(back.get(0).getEnvelope().getRoutingKey()).isEqualTo("order.placed");
+            assertThat(there.messageCount(queue)).isZero();
+        }
+        assertRabbitIsAsItWas();
+    }
+
+    @Test
+    void aQueueThatOnlyOneSideHasGetsWhatIsPublishedOnTheOther() throws Exception {
+        Channel there = channel(rabbit);
+        String temporary = there.queueDeclare().getQueue();
+        there.queueBind(temporary, "orders", "order.*");
+        migrate("start");
+        Channel here = channel(quayside);
+        here.queueDeclare("audit", true, false, false, null);
+        here.queueBind("audit", "orders", "order.*");
+        await().atMost(BridgeCase.PATIENCE)
+                .until(() -> old.must("GET", "bindings/" + vhost, "").contains("quayside.migration")
+                        && management.must("GET", "bindings/" + vhost, "").contains("stand-in"));
+
+        BridgeCase.publishAll(there, "orders", "order.old", List.of("old"));
+        BridgeCase.publishAll(here, "orders", "order.new", List.of("new"));
+        assertThat(BridgeCase.bodies(BridgeCase.take(here, "audit", 2))).containsExactlyInAnyOrder("old", "new");
+        assertThat(BridgeCase.take(there, temporary, 2))
+                .extracting(message -> message.getEnvelope().getRoutingKey())
+                .containsExactly("order.old", "order.new");
+        assertThat(List.of(here.messageCount("eu.shipping"), there.messageCount("eu.shipping")))
+                .containsExactly(1L, 1L);
+    }
+
+    @Test
+    void aPortThatQuaysideCannotReachIsReportedAndLeavesNoMigration() throws Exception {
+        Cli.Result result =
+                new Cli(quayside).run("", line("start") + " --from-amqp amqp://127.0.0.1:" + Loopback.freePorts(1)[0]);
+        assertThat(result.code()).isEqualTo(3);
+        assertThat(result.errors()).contains("cannot connect");
+        assertRabbitIsAsItWas();
+    }
+}

@@ -1,0 +1,233 @@
+package io.quayside.interop;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.GetResponse;
+import io.quayside.examples.Endpoints;
+import io.quayside.examples.Server;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class RabbitBridgeTest extends BridgeCase {
+    private final Endpoints rabbit = RealRabbitMq.endpoints();
+    private Connection rabbitConnection;
+    private Channel there;
+
+    @BeforeEach
+    void declareQueueThere() throws Exception {
+        rabbitConnection = rabbit.rabbit().newConnection();
+        there = rabbitConnection.createChannel();
+        there.queueDeclare(name, true, false, false, null);
+    }
+
+    @AfterEach
+    void disconnectThere() throws IOException {
+        rabbitConnection.close();
+    }
+
+    private static String at(int port) {
+        return "'rabbitmq': 'amqp://guest:guest@127.0.0.1:" + port + "'";
+    }
+
+    private String at() {
+        return at(rabbit.amqpPort());
+    }
+
+    @Test
+    void aQueueThereDrainsIntoOneHereInOrderWithItsProperties() throws Exception {
+        there.basicPublish(
+                "",
+                name,
+                headers(Map.of("tenant", 7))
+                        .correlationId("c")
+                        .contentType("text/plain")
+                        .deliveryMode(2)
+                        .build(),
+                "first".getBytes(UTF_8));
+        publishAll(there, "", name, numbers(3000));
+        bridge("", "{'from': {" + at() + ", 'queue': 'NAME'}, 'to': {'queue': 'NAME'}}");
+
+        AMQP.BasicProperties first = take(channel, name, 1).get(0).getProps();
+        assertThat(first.getHeaders()).containsEntry("tenant", 7);
+        assertThat(List.of(first.getCorrelationId(), first.getContentType(), first.getDeliveryMode()))
+                .containsExactly("c", "text/plain", 2);
+        assertThat(bodies(take(channel, name, 3000))).isEqualTo(numbers(3000));
+        awaitStatus("", "moved", 3001);
+        deleteBridges();
+        assertThat(there.messageCount(name)).isZero();
+    }
+
+    @Test
+    void messagesWaitThroughAnOutageOfTheTargetAndKeepTheirOrder() throws Exception {
+        try (Relay link = new Relay(rabbit.amqpPort())) {
+            link.cut();
+            bridge("", "{'from': {'queue': 'NAME'}, 'to': {" + at(link.port()) + ", 'queue': 'NAME'}}");
+            publishAll(channel, "", name, numbers(2000));
+            JsonNode status = awaitStatus("", "state", "retrying");
+            assertThat(status.path("backlog").asInt()).isEqualTo(2000);
+            assertThat(status.path("last_error").asText()).contains("cannot connect");
+
+            link.mend();
+            assertThat(bodies(take(there, name, 2000))).isEqualTo(numbers(2000));
+            awaitStatus("", "backlog", 0);
+        }
+    }
+
+    @Test
+    void whatTheTargetHasNotConfirmedStaysAtTheSource() throws Exception {
+        try (Relay link = new Relay(rabbit.amqpPort())) {
+            bridge("", "{'from': {'queue': 'NAME'}, 'to': {" + at(link.port()) + ", 'queue': 'NAME'}}");
+            publishAll(channel, "", name, List.of("confirmed"));
+            awaitStatus("", "moved", 1);
+            link.muteServer();
+            publishAll(channel, "", name, List.of("unconfirmed"));
+            assertThat(bodies(take(there, name, 2))).containsExactly("confirmed", "unconfirmed");
+            assertThat(management.json("queues/%2F/" + name).path("messages").asInt())
+                    .isOne();
+
+            link.cut();
+            link.mend();
+            assertThat(bodies(take(there, name, 1))).containsExactly("unconfirmed");
+            awaitStatus("", "repeated", 1);
+        }
+    }
+
+    @Test
+    void twoExchangesThatAreBridgedBothWaysGiveEachQueueOneCopy() throws Exception {
+        for (Channel side : List.of(channel, there)) {
+            side.exchangeDeclare(name, "topic", true);
+            side.queueBind(name, name, "#");
+        }
+        bridge("-in", "{'from': {" + at() + ", 'exchange': 'NAME'}, 'to': {'exchange': 'NAME'}}");
+        bridge("-out", "{'from': {'exchange': 'NAME'}, 'to': {" + at() + ", 'exchange': 'NAME'}}");
+        awaitStatus("-in", "state", "running");
+        publishAll(channel, name, "a.b", List.of("here"));
+        publishAll(there, name, "c", List.of("there"));
+
+        awaitStatus("-in", "skipped", 1);
+        awaitStatus("-out", "skipped", 1);
+        for (Channel side : List.of(channel, there)) {
+            assertThat(take(side, name, 2))
+                    .extracting(message -> message.getEnvelope().getRoutingKey())
+                    .containsExactlyInAnyOrder("a.b", "c");
+            assertThat(side.messageCount(name)).isZero();
+        }
+        deleteBridges();
+        assertThatThrownBy(() -> there.messageCount("quayside.bridge." + name + "-in"))
+                .rootCause()
+                .hasMessageContaining("NOT_FOUND");
+    }
+
+    @Test
+    void twoQueuesCannotBeBridgedBothWays() throws Exception {
+        bridge("", "{'from': {" + at() + ", 'queue': 'NAME'}, 'to': {'queue': 'NAME'}}");
+        assertThatThrownBy(() -> bridge("-back", "{'to': {" + at() + ", 'queue': 'NAME'}, 'from': {'queue': 'NAME'}}"))
+                .hasMessageContaining("back and forth");
+    }
+
+    @Test
+    void aMessageThatNoQueueTakesThereIsParkedAndTheRestGoOn() throws Exception {
+        there.exchangeDeclare(name, "direct", true);
+        there.queueBind(name, name, "known");
+        channel.exchangeDeclare(name, "fanout", true);
+        channel.queueBind(name, name, "");
+        publishAll(channel, name, "unknown", List.of("lost?"));
+        publishAll(channel, name, "known", List.of("fine"));
+        bridge("", "{'from': {'queue': 'NAME'}, 'to': {" + at() + ", 'exchange': 'NAME'}}");
+
+        assertThat(bodies(take(there, name, 1))).containsExactly("fine");
+        awaitStatus("", "parked", 1);
+        GetResponse parked = take(channel, name + ".parked", 1).get(0);
+        assertThat(parked.getBody()).asString(UTF_8).isEqualTo("lost?");
+        assertThat(parked.getProps().getHeaders().get("x-parked-reason"))
+                .hasToString("no queue is bound for it at the target");
+    }
+
+    @Test
+    void aFullQueueHereHoldsTheRestBackInOrder() throws Exception {
+        channel.queueDeclare(
+                name + "-small", true, false, false, Map.of("x-max-length", 40, "x-overflow", "reject-publish"));
+        publishAll(there, "", name, numbers(100));
+        bridge("", "{'from': {" + at() + ", 'queue': 'NAME'}, 'to': {'queue': 'NAME-small'}}");
+        awaitStatus("", "state", "retrying");
+        assertThat(bodies(take(channel, name + "-small", 100))).isEqualTo(numbers(100));
+    }
+
+    @Test
+    void aShovelLoadsAsABridgeAndIsExportedAsOne() throws Exception {
+        publishAll(there, "", name, List.of("shovelled"));
+        management.load(
+                ("{'parameters': [{'component': 'shovel', 'vhost': '/', 'name': 'NAME', 'value': {'src-protocol': 'amqp091', 'src-uri': 'amqp://127.0.0.1:"
+                                + rabbit.amqpPort()
+                                + "', 'src-queue': 'NAME', 'dest-uri': 'amqp://', 'dest-queue': 'NAME-made', 'ack-mode': 'on-confirm'}}]}")
+                        .replace("NAME", name));
+        awaitStatus("", "moved", 1);
+        assertThat(bodies(take(channel, name + "-made", 1))).containsExactly("shovelled");
+        assertThat(management.json("definitions").path("bridges").findValuesAsText("name"))
+                .contains(name);
+    }
+
+    @Test
+    void aWrongPasswordIsReportedAndNeverShown() throws Exception {
+        bridge(
+                "",
+                "{'from': {'rabbitmq': 'amqp://guest:s3cr3t-word@127.0.0.1:" + rabbit.amqpPort()
+                        + "', 'queue': 'NAME'}, 'to': {'queue': 'NAME'}}");
+        String status = awaitStatus("", "state", "retrying").toString();
+        String metrics = management.anonymous("/metrics").body();
+        assertThat(metrics).contains("quayside_bridge_running{bridge=\"" + name + "\",vhost=\"/\"} 0");
+        assertThat(List.of(status, metrics, new Cli(server).must("bridges"), Files.readString(QuaysideJar.LOG)))
+                .allSatisfy(
+                        shown -> assertThat(shown).contains("ACCESS_REFUSED").doesNotContain("s3cr3t-word"));
+    }
+
+    @Test
+    void bridgesOutliveAKillAndThoseOfTheConfigurationGoWithIt(@TempDir Path directory) throws Exception {
+        Path config = Files.writeString(directory.resolve("quayside.yml"), """
+                bridges:
+                  - name: configured
+                    from: {queue: out, declare: yes}
+                    to:
+                      rabbitmq: amqp://127.0.0.1:%d
+                      queue: %s-out
+                      declare: true
+                """.formatted(rabbit.amqpPort(), name));
+        String data = "--data-dir=" + directory.resolve("data");
+        try (Server first = QuaysideJar.start(List.of(), data, "--config=" + config)) {
+            Cli cli = new Cli(first.endpoints());
+            cli.must("bridges set typed --from rabbitmq=amqp://127.0.0.1:" + rabbit.amqpPort() + " queue=" + name
+                    + " --to queue=out --with prefetch=5");
+            publishAll(there, "", name, List.of("round trip"));
+            Management api = new Management(first.endpoints(), "guest", "guest");
+            await().atMost(PATIENCE)
+                    .until(() ->
+                            api.json("bridges/%2F/configured").path("moved").asInt() == 1);
+            assertThat(bodies(take(there, name + "-out", 1))).containsExactly("round trip");
+            first.kill();
+        }
+        publishAll(there, "", name, List.of("later"));
+        try (Server second = QuaysideJar.start(List.of(), data);
+                Connection connection = second.endpoints().rabbit().newConnection()) {
+            Channel here = connection.createChannel();
+            await().atMost(PATIENCE).until(() -> bodies(take(here, "out", 1)).contains("later"));
+            assertThat(new Management(second.endpoints(), "guest", "guest")
+                            .json("bridges")
+                            .findValuesAsText("name"))
+                    .containsExactly("typed");
+        }
+    }
+}

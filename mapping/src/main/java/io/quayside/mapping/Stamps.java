@@ -1,0 +1,96 @@
+package io.quayside.mapping;
+
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Delivery;
+import io.quayside.mapping.amqp091.BasicHead;
+import io.quayside.mapping.amqp10.Amqp10Writer;
+import io.quayside.mapping.amqp10.Transferred;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.Field;
+import io.quayside.mapping.sqs.Attribute;
+import io.quayside.mapping.sqs.SqsMessage;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.zip.CRC32C;
+
+/** The few changes that a bridge makes to a message. Each keeps it in the protocol that it came by. */
+public final class Stamps {
+    private Stamps() {}
+
+    /** Empty if it has no such header. */
+    public static String read(Message message, String header) {
+        return Mapping.headers(message).get(header) instanceof Value.Text text ? text.value() : "";
+    }
+
+    /** Its consumers see these as headers. One that was bound for SNS's envelope is put into that first. */
+    public static Message with(Message original, Map<String, String> stamps) {
+        Message message = Mapping.enveloped(original);
+        return switch (message.format()) {
+            case AMQP_0_9_1 -> {
+                Map<String, Value> headers = new TreeMap<>();
+                stamps.forEach((name, text) -> headers.put(name, Value.of(text)));
+                yield message.rewritten(
+                        Format.AMQP_0_9_1, BasicHead.amend(message.head(), headers, true), message.body());
+            }
+            case AMQP_1_0 -> Amqp10Writer.annotated(message, stamps);
+            case SQS -> {
+                SqsMessage sent = SqsMessage.of(message);
+                stamps.forEach((name, text) -> sent.attributes().put(name, Attribute.string(text)));
+                yield sent.replacing(message);
+            }
+        };
+    }
+
+    /** As it enters another vhost: its history, which names the queues of this one, is written into its headers. */
+    public static Message arriving(Delivery delivery, long now, Route route) {
+        Message message = Mapping.enveloped(delivery.message());
+        if (!message.deaths().isEmpty() || message.delayServed()) {
+            Mapping.Basic basic = Mapping.toAmqp091(delivery, Integer.MAX_VALUE);
+            message = message.rewritten(Format.AMQP_0_9_1, basic.head(), basic.body());
+        }
+        return new Message(
+                message.uuid(),
+                now,
+                message.format(),
+                message.persistent(),
+                message.priority(),
+                message.ttlMillis(),
+                route,
+                List.of(),
+                false,
+                null,
+                message.head(),
+                message.body());
+    }
+
+    /** A user id is checked by the server that takes it, so one that another has checked becomes a plain header. */
+    public static Message withoutUserId(Message message, Predicate<String> mayStay) {
+        Optional<String> claimed = switch (message.format()) {
+            case AMQP_0_9_1 -> new BasicHead(message.head()).userId();
+            case AMQP_1_0 -> Transferred.of(message).userId();
+            case SQS -> SqsMessage.of(message).userId();
+        };
+        if (claimed.filter(mayStay.negate()).isEmpty()) {
+            return message;
+        }
+        Content content = Mapping.content(message);
+        content.demote(Field.USER_ID);
+        return message.rewritten(Format.AMQP_0_9_1, BasicHead.encode(content, message.persistent()), content.body());
+    }
+
+    /** The same in every protocol. */
+    public static long checksumOfBody(Message message) {
+        byte[] body = message.format() == Format.AMQP_0_9_1
+                ? message.body()
+                : Mapping.content(message).body();
+        CRC32C checksum = new CRC32C();
+        checksum.update(body);
+        return checksum.getValue() | (long) body.length << Integer.SIZE;
+    }
+}
