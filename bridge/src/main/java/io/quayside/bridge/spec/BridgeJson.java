@@ -64,7 +64,7 @@ public final class BridgeJson {
     }
 
     private static Pace pace(Fields json, End from, End to) {
-        int prefetch = json.number("prefetch", from instanceof End.Aws ? 200 : 1000, 1, MAX_PREFETCH);
+        int prefetch = json.number("prefetch", from instanceof End.Aws ? 200 : 4000, 1, MAX_PREFETCH);
         if (to instanceof End.Http) {
             int batch = json.number("batch", 10, 1, MAX_PREFETCH);
             if (json.has("prefetch") && json.has("batch") && batch > prefetch) {

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads one end of a bridge. */
 final class EndJson {
     private static final Pattern AWS_HOST = Pattern.compile(
-            "(?:.*\\.)?(?:sqs(?:-fips)?\\.([a-z0-9-]+)|(?:([a-z0-9-]+)\\.)?queue)\\.(vpce\\.)?(?:amazonaws\\.com(?:\\.cn)?|api\\.aws)");
+            "(?:.*\\.)??(?:sqs(?:-fips)?\\.([a-z0-9-]+)|(?:([a-z0-9-]+)\\.)?queue)\\.(vpce\\.)?(?:amazonaws\\.com(?:\\.cn)?|api\\.aws)");
     private static final Pattern TOPIC_ARN = Pattern.compile("arn:[\\w-]+:sns:([a-z0-9-]+):\\d{12}:.+");
 
     private EndJson() {}

@@ -169,7 +169,9 @@ final class MigrationEnd {
                 movedAt = moved == movedBefore ? movedAt : now;
                 backlogAt = troubled.isPresent() || waiting > Math.max(0, moved - movedBefore) ? now : backlogAt;
                 movedBefore = moved;
-                progress.show(moved, moved + waiting);
+                if (moved + waiting > 0) {
+                    progress.show(moved, moved + waiting);
+                }
                 if (troubled.isPresent() || waiting > 0) {
                     requireHope(troubled, now - movedAt);
                 } else if (force
