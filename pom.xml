@@ -31,6 +31,7 @@
     <module>jms/javax</module>
     <module>examples</module>
     <module>examples/legacy</module>
+    <module>bench</module>
     <module>interop-tests</module>
   </modules>
 

@@ -129,6 +129,12 @@
       <scope>test</scope>
     </dependency>
     <dependency>
+      <groupId>io.quayside</groupId>
+      <artifactId>quayside-bench</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.elasticmq</groupId>
       <artifactId>elasticmq-rest-sqs_2.13</artifactId>
       <version>1.7.1</version>

@@ -102,13 +102,15 @@ public final class Bridges implements Closeable {
     }
 
     /**
-     * Adds it, or replaces the one of its name. Returns whether it is new.
+     * Adds it, or replaces the one of its name, which stays paused unless it says otherwise. Returns whether it is new.
      *
      * @throws Refusal if it cannot be run
      */
-    public synchronized boolean put(BridgeSpec spec) throws IOException {
-        LocalTarget.vhost(broker, spec.id().vhost());
-        Entry before = entries.get(spec.id());
+    public synchronized boolean put(BridgeSpec stated) throws IOException {
+        LocalTarget.vhost(broker, stated.id().vhost());
+        Entry before = entries.get(stated.id());
+        BridgeSpec spec =
+                before != null && before.spec().paused() && !stated.json().has("paused") ? stated.paused(true) : stated;
         if (before != null
                 && before.spec().json().equals(spec.json())
                 && before.meter().read().state() != Meter.State.HALTED) {
@@ -122,7 +124,7 @@ public final class Bridges implements Closeable {
                 });
         Optional<Wiring> earlier = Optional.ofNullable(before).flatMap(entry -> wiring(entry.spec()));
         Optional<Wiring> later = wiring(spec);
-        if (later.isPresent()) {
+        if (later.isPresent() && !later.map(Wiring::queue).equals(earlier.map(Wiring::queue))) {
             later.get().queue().bindIfLocal();
         }
         if (before != null) {
@@ -130,7 +132,7 @@ public final class Bridges implements Closeable {
         }
         try {
             if (earlier.isPresent()) {
-                earlier.get().queue().giveWayTo(later.map(Wiring::queue).orElse(null));
+                giveWay(earlier.get().queue(), later.map(Wiring::queue).orElse(null));
             }
             store(Stream.concat(specs().stream().filter(other -> !other.id().equals(spec.id())), Stream.of(spec))
                     .toList());
@@ -142,8 +144,18 @@ public final class Bridges implements Closeable {
         return before == null;
     }
 
-    /**
-     * Removes it, with what it has added at its ends.
+    private static void giveWay(SourceQueue earlier, @Nullable SourceQueue later) {
+        try {
+            earlier.giveWayTo(later);
+        } catch (IOException | Refusal e) {
+            throw new Refusal(
+                    Refusal.Reason.CONFLICT,
+                    "the queue '" + earlier.name() + "' at its earlier source cannot be cleared away: " + e.getMessage()
+                            + ". To leave it, delete the bridge with force first");
+        }
+    }
+
+    /** * Removes it, with what it has added at its ends.
      *
      * @param anyway whether it goes even if some of that must be left behind
      */
@@ -235,7 +247,11 @@ public final class Bridges implements Closeable {
 
     private Entry existing(BridgeSpec.Id id) {
         return Optional.ofNullable(entries.get(id))
-                .orElseThrow(() -> new Refusal(Refusal.Reason.NOT_FOUND, "no " + id));
+                .orElseThrow(() -> new Refusal(
+                        Refusal.Reason.NOT_FOUND,
+                        subscribers.serves(id)
+                                ? "that is an SNS subscription's bridge, which only Unsubscribe changes"
+                                : "no " + id));
     }
 
     private Optional<Wiring> wiring(BridgeSpec spec) {

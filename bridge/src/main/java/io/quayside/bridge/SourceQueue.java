@@ -37,10 +37,6 @@ record SourceQueue(Broker broker, BridgeSpec.Id id, End end) {
                         : "." + UUID.nameUUIDFromBytes(id.vhost().getBytes(UTF_8)));
     }
 
-    List<String> keys() {
-        return bindings().stream().map(Binding::key).toList();
-    }
-
     /** Done before the bridge is stored, so that it misses nothing that is published afterwards. */
     void bindIfLocal() throws IOException {
         if (end instanceof End.Local local) {
@@ -62,12 +58,18 @@ record SourceQueue(Broker broker, BridgeSpec.Id id, End end) {
         return localVhost().map(vhost -> LocalSource.backlog(vhost, name())).orElse(OptionalLong.empty());
     }
 
-    /** Undoes as much as the bridge's new source does not need. */
+    /** Undoes as much as the bridge's new source does not need, once that is bound. */
     void giveWayTo(@Nullable SourceQueue next) throws IOException {
         if (next != null && !next.end.isQueue() && next.server().equals(server())) {
-            unbind(bindings().stream()
+            List<Binding> outdated = bindings().stream()
                     .filter(binding -> !next.bindings().contains(binding))
-                    .toList());
+                    .toList();
+            if (!outdated.isEmpty() && next.end instanceof End.Rabbit rabbit) {
+                for (Binding binding : next.bindings()) {
+                    onRabbit(rabbit, channel -> channel.queueBind(name(), binding.exchange(), binding.key()));
+                }
+            }
+            unbind(outdated);
         } else {
             remove(false);
         }
@@ -99,7 +101,7 @@ record SourceQueue(Broker broker, BridgeSpec.Id id, End end) {
         }
     }
 
-    private List<Binding> bindings() {
+    List<Binding> bindings() {
         if (end.isQueue()) {
             return List.of();
         }

@@ -144,6 +144,10 @@ public final class Subscribers {
                 thread);
     }
 
+    boolean serves(BridgeSpec.Id id) {
+        return served.containsKey(id);
+    }
+
     List<BridgeStatus> statuses() {
         List<BridgeStatus> all = new ArrayList<>();
         for (Map.Entry<BridgeSpec.Id, Served> entry : served.entrySet()) {
@@ -216,7 +220,7 @@ public final class Subscribers {
     private Served serve(Vhost vhost, TopicSubscription subscription) {
         Source.Opener source = intake -> {
             vhost.administer(new Request.Provide(subscription.destination()));
-            return new LocalSource(vhost, subscription.queue(), PACE.prefetch(), intake);
+            return new LocalSource(vhost, subscription.queue(), List.of(), PACE.prefetch(), intake);
         };
         Pump.Plan plan = new Pump.Plan(
                 source,

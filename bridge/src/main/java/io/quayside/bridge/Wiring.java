@@ -68,20 +68,23 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
                     intake -> {
                         queue().bindIfLocal();
                         return new LocalSource(
-                                LocalTarget.vhost(broker, local.vhost()), queue().name(), prefetch, intake);
+                                LocalTarget.vhost(broker, local.vhost()),
+                                queue().name(),
+                                queue().bindings(),
+                                prefetch,
+                                intake);
                     },
                     place(local));
         } else if (job.from() instanceof End.Rabbit rabbit) {
             RabbitLink link = link(rabbit);
             End.Node node = rabbit.node();
             String queue = queue().name();
-            RabbitSource.Preparation preparation = node.resource().isQueue()
-                    ? RabbitSource.ofQueue(queue, node.declares())
-                    : RabbitSource.ofExchange(node.resource().name(), queue().keys(), queue);
+            RabbitSource.Preparation preparation = RabbitSource.ofQueue(queue, node.declares() || !rabbit.isQueue());
             return new Hook<>(
                     RabbitSource.opener(
                             link,
                             queue,
+                            queue().bindings(),
                             preparation,
                             prefetch,
                             message -> Stamps.withoutUserId(message, anyone -> false)),

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.GetResponse;
+import io.quayside.bench.subject.Loopback;
 import io.quayside.core.message.Value;
 import io.quayside.examples.Endpoints;
 import io.quayside.mapping.sqs.Attribute;

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.MessageProperties;
+import io.quayside.bench.subject.Loopback;
 import io.quayside.examples.Server;
 import java.nio.file.Files;
 import java.nio.file.Path;

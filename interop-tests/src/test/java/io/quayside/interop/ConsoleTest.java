@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.quayside.bench.subject.Loopback;
 import io.quayside.examples.Endpoints;
 import java.io.File;
 import java.io.IOException;

@@ -196,4 +196,18 @@ class HttpBridgeTest extends BridgeCase {
         return HttpClient.newHttpClient()
                 .send(HttpRequest.newBuilder(URI.create(url)).build(), HttpResponse.BodyHandlers.ofString());
     }
+
+    @Test
+    void aMessageThatBreaksTheConnectionBlocksNoOther() throws Exception {
+        endpoint.behaviour = posted -> {
+            if (records(posted).contains("0")) {
+                throw new IOException("crashed");
+            }
+            return WebEndpoint.Response.OK;
+        };
+        publishAll(channel, "", name, numbers(5));
+        trigger("'attempts': 3");
+        awaitStatus("", "parked", 1);
+        awaitStatus("", "moved", 4);
+    }
 }

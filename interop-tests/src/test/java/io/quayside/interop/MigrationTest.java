@@ -8,11 +8,15 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
+import io.quayside.bench.subject.Loopback;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -121,7 +125,7 @@ class MigrationTest {
         load.awaitFlow();
         assertThat(load.duplicates()).isZero();
         assertRabbitIsAsItWas();
-        assertThat(migrate("finish")).contains("No migration is under way");
+        assertThat(migrate("finish")).contains("Finished");
     }
 
     @Test
@@ -207,5 +211,48 @@ class MigrationTest {
         assertThat(result.code()).isEqualTo(3);
         assertThat(result.errors()).contains("cannot connect");
         assertRabbitIsAsItWas();
+    }
+
+    @Test
+    void queuesThatExpireOrKeepNothingOrEndWithTheirConsumersAreSharedToo() throws Exception {
+        Channel there = channel(rabbit);
+        BlockingQueue<String> got = new LinkedBlockingQueue<>();
+        there.queueDeclare("fleeting", true, false, false, Map.of("x-message-ttl", 0));
+        there.queueDeclare("named", true, false, true, null);
+        there.queueDeclare("idle", true, false, false, Map.of("x-expires", 6000));
+        there.basicConsume("idle", true, (tag, delivery) -> got.add("idle"), tag -> {});
+        migrate("start");
+        Channel here = channel(quayside);
+        here.queueDeclare("named", true, false, true, null);
+        for (String queue : List.of("fleeting", "named")) {
+            here.basicConsume(queue, true, (tag, delivery) -> got.add(queue), tag -> {});
+        }
+        await().during(Duration.ofSeconds(7))
+                .atMost(BridgeCase.PATIENCE)
+                .until(() -> there.consumerCount("fleeting") == 1 && there.consumerCount("named") == 1);
+        BridgeCase.publishAll(there, "", "fleeting", List.of("a"));
+        BridgeCase.publishAll(there, "", "named", List.of("b"));
+        BridgeCase.publishAll(here, "", "idle", List.of("c"));
+        await().untilAsserted(() -> assertThat(got).containsExactlyInAnyOrder("fleeting", "named", "idle"));
+    }
+
+    @Test
+    void aStepThatWouldLoseMessagesIsRefused() throws Exception {
+        Channel there = channel(rabbit);
+        Cli cli = new Cli(quayside);
+        there.queueDeclare("small", true, false, false, Map.of("x-max-length", 3));
+        migrate("start");
+        Channel here = channel(quayside);
+        for (Channel side : List.of(here, there)) {
+            BridgeCase.publishAll(side, "", "small", BridgeCase.numbers(2));
+        }
+        await().until(() ->
+                old.json("queues/" + vhost + "/small").path("messages_ready").asInt() == 2);
+        assertThat(cli.run("", line("finish")).errors()).contains("'small'", "come to 4, which is over its max-length");
+        here.queueDeclare("later", true, false, false, Map.of("x-delivery-delay", 600_000));
+        BridgeCase.publishAll(here, "", "later", List.of("a"));
+        assertThat(cli.run("", line("abort")).errors()).contains("1 message whose delay has not ended");
+        there.queueDeclare("fragile", true, false, false, Map.of("x-queue-type", "quorum", "x-delivery-limit", 1));
+        assertThat(cli.run("", line("start")).errors()).contains("'fragile'", "give it a dead-letter-exchange");
     }
 }

@@ -2,6 +2,8 @@ package io.quayside.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.bench.subject.LocalRabbitMq;
+import io.quayside.bench.subject.Loopback;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
 import java.nio.file.Path;
@@ -27,6 +29,8 @@ class MigrationUnderFaultsTest {
     @Test
     @Timeout(value = 6, unit = TimeUnit.MINUTES)
     void nothingConfirmedIsMissingThoughEachSideIsKilledAndTheLinkIsCut(@TempDir Path data) throws Exception {
+        Prerequisite.require(
+                LocalRabbitMq.script().isPresent(), "To kill a RabbitMQ, rabbitmq-server must be installed");
         int[] ports = Loopback.freePorts(2);
         String[] options = {"--data-dir=" + data, "--amqp-port=" + ports[0], "--admin-port=" + ports[1]};
         try (LocalRabbitMq node = new LocalRabbitMq(RealRabbitMq.PROMPT_TIMEOUTS);

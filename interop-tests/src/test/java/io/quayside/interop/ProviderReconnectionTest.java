@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import io.quayside.bench.subject.Loopback;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
 import io.quayside.jms.QuaysideConnectionFactory;

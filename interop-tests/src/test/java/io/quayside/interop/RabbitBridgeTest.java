@@ -15,12 +15,16 @@ import io.quayside.examples.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RabbitBridgeTest extends BridgeCase {
     private final Endpoints rabbit = RealRabbitMq.endpoints();
@@ -228,6 +232,100 @@ class RabbitBridgeTest extends BridgeCase {
                             .json("bridges")
                             .findValuesAsText("name"))
                     .containsExactly("typed");
+        }
+    }
+
+    @Test
+    void aQueueIsReplayedIntoTheExchangeThatItsMessagesCameFrom() throws Exception {
+        channel.exchangeDeclare(name, "direct", true);
+        channel.queueBind(name, name, "k");
+        publishAll(channel, name, "k", List.of("again"));
+        channel.queueUnbind(name, name, "k");
+        channel.queueDeclare(name + "-right", true, false, false, null);
+        channel.queueBind(name + "-right", name, "k");
+        bridge("", "{'from': {'queue': 'NAME'}, 'to': {'exchange': 'NAME'}}");
+        assertThat(bodies(take(channel, name + "-right", 1))).containsExactly("again");
+
+        channel.queueBind(name, name, "loop");
+        publishAll(channel, name, "loop", List.of("round and round"));
+        assertThat(awaitStatus("", "parked", 1).path("skipped").asInt()).isZero();
+    }
+
+    @Test
+    void aDeadLetterIsRedrivenEachTimeThatItDies() throws Exception {
+        channel.queueDeclare(
+                name + "-work",
+                true,
+                false,
+                false,
+                Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", name));
+        bridge("", "{'from': {'queue': 'NAME'}, 'to': {'queue': 'NAME-work'}}");
+        publishAll(channel, "", name + "-work", List.of("stubborn"));
+        for (int round = 0; round < 3; round++) {
+            channel.basicReject(
+                    await().until(() -> channel.basicGet(name + "-work", false), Objects::nonNull)
+                            .getEnvelope()
+                            .getDeliveryTag(),
+                    false);
+        }
+        assertThat(bodies(take(channel, name + "-work", 1))).containsExactly("stubborn");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aSourceExchangeThatIsMadeAgainIsBoundAgain(boolean isThere) throws Exception {
+        Channel side = isThere ? there : channel;
+        side.exchangeDeclare(name, "topic", true);
+        bridge("", "{'from': {" + (isThere ? at() + ", " : "") + "'exchange': 'NAME'}, 'to': {'queue': 'NAME'}}");
+        awaitStatus("", "state", "running");
+        side.exchangeDelete(name);
+        side.exchangeDeclare(name, "topic", true);
+        await().atMost(PATIENCE).until(() -> {
+            publishAll(side, name, "k", List.of("heard"));
+            return channel.messageCount(name) > 0;
+        });
+    }
+
+    @Test
+    void aChangeOfKeyMissesNothingThatBothMatch() throws Exception {
+        there.exchangeDeclare(name, "topic", true);
+        String json = "{'from': {" + at() + ", 'exchange': 'NAME', 'key': 'KEY'}, 'to': {'queue': 'NAME'}}";
+        bridge("", json.replace("KEY", "a.*"));
+        awaitStatus("", "state", "running");
+        management.must("POST", "bridges/%2F/" + name + "/pause", "");
+        bridge("", json.replace("KEY", "a.#"));
+        publishAll(there, name, "a.b", List.of("both"));
+        awaitStatus("", "state", "paused");
+        management.must("POST", "bridges/%2F/" + name + "/resume", "");
+        assertThat(bodies(take(channel, name, 1))).containsExactly("both");
+    }
+
+    @Test
+    void theBacklogThereIncludesWhatTheBridgeHolds() throws Exception {
+        publishAll(there, "", name, numbers(50));
+        bridge("", "{'from': {" + at() + ", 'queue': 'NAME'}, 'to': {'queue': 'NAME-missing'}}");
+        await().until(() -> there.messageCount(name) == 0);
+        await().during(Duration.ofSeconds(3))
+                .atMost(PATIENCE)
+                .until(() ->
+                        management.json("bridges/%2F/" + name).path("backlog").asInt() == 50);
+    }
+
+    @Test
+    void aDataDirectoryThatHasMovedStartsWithItsBridgesPaused(@TempDir Path directory) throws Exception {
+        String config = "--config="
+                + Files.writeString(
+                        directory.resolve("quayside.yml"),
+                        "bridges: [{name: b, from: {queue: a, declare: on}, to: {queue: b}}]");
+        QuaysideJar.start(List.of(), config, "--data-dir=" + directory.resolve("live"))
+                .close();
+        try (Server copy = QuaysideJar.start(
+                List.of(), config, "--data-dir=" + Files.move(directory.resolve("live"), directory.resolve("copy")))) {
+            assertThat(new Management(copy.endpoints(), "guest", "guest")
+                            .json("bridges/%2F/b")
+                            .path("state")
+                            .asText())
+                    .isEqualTo("paused");
         }
     }
 }

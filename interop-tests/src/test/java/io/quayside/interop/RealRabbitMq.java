@@ -1,5 +1,6 @@
 package io.quayside.interop;
 
+import io.quayside.bench.subject.LocalRabbitMq;
 import io.quayside.examples.Endpoints;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,8 +12,6 @@ import org.testcontainers.rabbitmq.RabbitMQContainer;
 /** A real RabbitMQ, started on first use: in Docker if that runs, else from a local installation. */
 final class RealRabbitMq {
     private static final String ABSENT = "RabbitMQ needs Docker, or rabbitmq-server installed; neither is here";
-
-    static final String PLUGINS = "[rabbitmq_management,rabbitmq_consistent_hash_exchange].";
 
     /** By default it looks for overdue consumers once a minute, and counts for its API every five seconds. */
     static final String PROMPT_TIMEOUTS = "-rabbit channel_tick_interval 200 -rabbit collect_statistics_interval 500";
@@ -46,7 +45,7 @@ final class RealRabbitMq {
         if (DockerClientFactory.instance().isDockerAvailable()) {
             RabbitMQContainer container = new RabbitMQContainer("rabbitmq:4.1-management-alpine")
                     .withEnv("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", erlangArguments)
-                    .withCopyToContainer(Transferable.of(PLUGINS), "/etc/rabbitmq/enabled_plugins");
+                    .withCopyToContainer(Transferable.of(LocalRabbitMq.PLUGINS), "/etc/rabbitmq/enabled_plugins");
             container.start();
             return Optional.of(new Endpoints(container.getAmqpPort(), 0, container.getHttpPort()));
         }

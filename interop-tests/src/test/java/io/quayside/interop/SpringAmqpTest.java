@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import io.quayside.bench.subject.Loopback;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
 import java.nio.file.Path;

@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.DefaultSaslConfig;
+import io.quayside.bench.subject.Loopback;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
 import io.quayside.jms.QuaysideConnectionFactory;

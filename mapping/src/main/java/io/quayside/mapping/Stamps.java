@@ -84,6 +84,19 @@ public final class Stamps {
         return message.rewritten(Format.AMQP_0_9_1, BasicHead.encode(content, message.persistent()), content.body());
     }
 
+    /** It changes with each death that another broker has written into the headers, and with nothing else. */
+    public static long digestOfDeaths(Message message) {
+        long digest = 0;
+        if (Mapping.headers(message).get("x-death") instanceof Value.Array deaths) {
+            for (Value death : deaths.values()) {
+                Map<String, Value> fields = death instanceof Value.Table table ? table.fields() : Map.of();
+                digest += fields.get("count") instanceof Value.Int count ? count.value() : 0;
+                digest += fields.get("time") instanceof Value.Timestamp time ? time.epochMillis() / 1000 : 0;
+            }
+        }
+        return digest;
+    }
+
     /** The same in every protocol. */
     public static long checksumOfBody(Message message) {
         byte[] body = message.format() == Format.AMQP_0_9_1

@@ -74,6 +74,11 @@ final class BridgeMeters {
                         status -> status.backlog() < 0 ? Double.NaN : (double) status.backlog()),
                 counter(id, "moved", "Messages that the target has confirmed", Reading::moved),
                 counter(id, "repeated", "Moved messages that may have been moved before", Reading::repeated),
+                counter(
+                        id,
+                        "skipped",
+                        "Copies that nothing at the target wanted, or that had come from there",
+                        Reading::skipped),
                 counter(id, "parked", "Messages that the target could never take", Reading::parked));
     }
 

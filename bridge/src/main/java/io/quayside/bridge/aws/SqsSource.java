@@ -146,6 +146,9 @@ public final class SqsSource implements Source {
     }
 
     @Override
+    public void keepUp() {}
+
+    @Override
     public void stopTaking() {
         taking = false;
         intake.ended();

@@ -7,25 +7,30 @@ import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.End;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.http.HttpClient;
+import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import javax.net.ssl.SSLException;
 
 /** POSTs to one endpoint, if that is allowed. It follows no redirect, which could lead anywhere. */
 public final class Poster {
     private static final int MAX_ANSWER_BYTES = 1 << 20;
     private static final Duration TIME_TO_CONNECT = Duration.ofSeconds(10);
 
-    /** These say that the endpoint is away, busy or wrongly set up, whatever the message. */
-    private static final Set<Integer> OUTAGES = Set.of(401, 403, 404, 405, 407, 408, 429, 502, 503, 504);
+    /** These say that the endpoint is away, busy or wrongly set up, whatever the message. A gateway answers 502 for a function that throws. */
+    private static final Set<Integer> OUTAGES = Set.of(401, 403, 404, 405, 407, 408, 429, 503);
 
     /** By the file of their authorities. Each has threads, and Java 17 cannot close one. */
     private static final Map<String, HttpClient> CLIENTS = new ConcurrentHashMap<>();
@@ -82,12 +87,20 @@ public final class Poster {
                         return new Answer(judge(response.statusCode()), response.headers(), answer.toString(UTF_8));
                     }
                     exchange.cancel(true);
-                    return new Answer(
-                            thrown instanceof TimeoutException
-                                    ? Verdict.failed(
-                                            "no answer within " + end.timeout().toMillis() + " ms")
-                                    : Verdict.again(Verdict.describe(thrown)));
+                    return new Answer(judge(thrown));
                 });
+    }
+
+    /** A connection that breaks once it is made may have been broken by the message. */
+    private Verdict judge(Throwable thrown) {
+        if (thrown instanceof TimeoutException) {
+            return Verdict.failed("no answer within " + end.timeout().toMillis() + " ms");
+        }
+        boolean neverConnected = Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
+                .anyMatch(cause -> cause instanceof ConnectException
+                        || cause instanceof HttpConnectTimeoutException
+                        || cause instanceof SSLException);
+        return neverConnected ? Verdict.again(Verdict.describe(thrown)) : Verdict.failed(Verdict.describe(thrown));
     }
 
     private static Verdict judge(int status) {

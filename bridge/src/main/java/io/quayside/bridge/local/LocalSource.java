@@ -13,6 +13,7 @@ import io.quayside.core.request.Receipt;
 import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Subscriber;
+import io.quayside.core.topology.Binding;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
@@ -32,7 +33,12 @@ public final class LocalSource implements Source, Subscriber, Client.Listener {
     private final Map<Long, Receipt> receipts = new HashMap<>();
     private long lastTicket;
 
-    public LocalSource(Vhost vhost, String queue, int prefetch, Intake intake) {
+    private final Vhost vhost;
+    private final List<Binding> bindings;
+
+    public LocalSource(Vhost vhost, String queue, List<Binding> bindings, int prefetch, Intake intake) {
+        this.vhost = vhost;
+        this.bindings = bindings;
         this.intake = intake;
         this.client = vhost.connect(Principal.BRIDGE, null, intake.loop(), this);
         this.session = client.openSession(
@@ -64,6 +70,13 @@ public final class LocalSource implements Source, Subscriber, Client.Listener {
                 Outcome.ACCEPTED));
         client.flush();
         afterResults();
+    }
+
+    @Override
+    public void keepUp() throws IOException {
+        for (Binding binding : bindings) {
+            vhost.administer(new Request.Bind(binding));
+        }
     }
 
     @Override

@@ -92,11 +92,11 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
 
     private Source.Opener fromThere(String queue, long quota) {
         return RabbitSource.opener(
-                link, queue, RabbitSource.ofQueue(queue, false), prefetch(quota), message -> message);
+                link, queue, List.of(), RabbitSource.ofQueue(queue, false), prefetch(quota), message -> message);
     }
 
     private Source.Opener fromHere(String queue, long quota) {
-        return intake -> new LocalSource(LocalTarget.vhost(broker, vhost), queue, prefetch(quota), intake);
+        return intake -> new LocalSource(LocalTarget.vhost(broker, vhost), queue, List.of(), prefetch(quota), intake);
     }
 
     private Target.Opener toHere(Request<?> preparation, Function<Message, Request<Placement>> handOver) {

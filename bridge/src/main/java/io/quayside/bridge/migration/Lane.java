@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** One queue's traffic between the two sides: its pump, if one runs, and its counts. For the migration's thread. */
 @SuppressWarnings("FutureReturnValueIgnored") // Each round looks whether a pump has ended.
 final class Lane {
+    /** As a time to stay idle, it also has a pump start before there is any message. */
+    static final long FOR_GOOD = Long.MAX_VALUE;
+
     private final String queue;
     private final Meter inwards;
     private final Meter outwards;
@@ -60,7 +63,7 @@ final class Lane {
     boolean steer(Optional<Balance.Move> wanted, boolean bothConsume, long now, long idleMillis) {
         if (!isMoving()) {
             return trouble().isEmpty()
-                    && wanted.filter(each -> (each.inwards() ? readyThere : readyHere) > 0)
+                    && wanted.filter(each -> idleMillis == FOR_GOOD || (each.inwards() ? readyThere : readyHere) > 0)
                             .isPresent();
         }
         long handledNow = Stream.of(inwards.read(), outwards.read())

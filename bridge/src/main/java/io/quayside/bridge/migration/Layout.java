@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * How the two sides' queues relate, at one moment.
  *
- * @param shared the queues that both sides have, and that outlast their consumers
+ * @param shared the queues that both sides have, and that any connection may use
  * @param onlyHere these get, through the tap, what is published on RabbitMQ
  * @param tapBindings what the tap must be bound with for their sake
  * @param standIns by name, the queue here that collects for a temporary queue on RabbitMQ
@@ -43,11 +43,7 @@ record Layout(Set<String> shared, Set<String> onlyHere, Set<Binding> tapBindings
             namesHere.add(queue.name());
             if (old == null && !queue.name().startsWith(STAND_IN)) {
                 onlyHere.add(queue.name());
-            } else if (old != null
-                    && !old.isTemporary()
-                    && !old.isStream()
-                    && !queue.exclusive()
-                    && !queue.autoDelete()) {
+            } else if (old != null && !old.isExclusive() && !old.isStream() && !queue.exclusive()) {
                 shared.add(queue.name());
             }
         }

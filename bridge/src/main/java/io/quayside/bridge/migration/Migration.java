@@ -13,6 +13,7 @@ import io.quayside.core.Broker;
 import io.quayside.core.report.QueueReport;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.Topology;
 import io.quayside.core.vhost.Vhost;
 import java.io.IOException;
@@ -41,6 +42,8 @@ public final class Migration implements Running {
 
     /** A pump stays so long for the next message, which would otherwise wait for the next round. */
     private static final long IDLE_MILLIS = 30_000;
+
+    private static final long SHORT_TTL_MILLIS = 10_000;
 
     /** One that polls between pauses of up to this is still a consumer. */
     private static final long POLL_MEMORY_MILLIS = 30_000;
@@ -168,7 +171,7 @@ public final class Migration implements Running {
                         wishes);
             } else if (layout.shared().contains(queue.name())) {
                 present.add(queue.name());
-                steerShared(queue, there, wishes);
+                steerShared(vhost, queue, there, wishes);
             }
         }
         if (there.queues().containsKey(OldBroker.TAP) || !layout.tapBindings().isEmpty()) {
@@ -206,21 +209,34 @@ public final class Migration implements Running {
         return survey;
     }
 
-    private void steerShared(QueueReport queue, OldBroker.Survey survey, List<Wish> wishes) throws IOException {
+    private void steerShared(Vhost vhost, QueueReport queue, OldBroker.Survey survey, List<Wish> wishes)
+            throws IOException {
         Lane lane = lane(queue.name());
         boolean takenHere = queue.consumers() > lane.ownConsumers(false)
                 || queue.waitingReceives() > 0
                 || broker.clock().millis() - queue.polledAt() < POLL_MEMORY_MILLIS;
-        if (phase == BridgeSpec.Phase.START && !takenHere && queue.ready() == 0 && !lane.isMoving()) {
+        // Its messages would expire before a round saw them, or the pump's leaving would delete it.
+        boolean isStanding = phase == BridgeSpec.Phase.START
+                && (queue.definition().autoDelete() || queue.rules().ttlMillis() < SHORT_TTL_MILLIS);
+        boolean expires = queue.rules().idleMillis() != QueueRules.NO_LIMIT;
+        if (phase == BridgeSpec.Phase.START
+                && !isStanding
+                && !expires
+                && !takenHere
+                && queue.ready() == 0
+                && !lane.isMoving()) {
             return; // Whatever RabbitMQ would say, nothing is to move.
         }
         OldBroker.Count count = old.count(queue.name()).orElse(new OldBroker.Count(0, 0));
         boolean takenThere = count.consumers() > lane.ownConsumers(true)
                 || requireNonNull(survey.queues().get(queue.name())).isPolled();
+        if (expires && takenThere) {
+            vhost.administer(new Request.InspectQueue(queue.name()));
+        }
         Optional<Balance.Move> wanted = Balance.decide(
                 phase, new Balance.Side(takenHere, queue.ready()), new Balance.Side(takenThere, count.ready()));
         lane.observe(queue.ready(), count.ready());
-        if (lane.steer(wanted, takenHere && takenThere, now(), idleMillis())) {
+        if (lane.steer(wanted, takenHere && takenThere, now(), isStanding ? Lane.FOR_GOOD : idleMillis())) {
             Balance.Move move = wanted.orElseThrow();
             wishes.add(new Wish(
                     lane,

@@ -53,7 +53,7 @@ final class OldBroker implements AutoCloseable {
     private @Nullable Channel channel;
 
     /** @param isTemporary whether it ends with its connection or its consumers */
-    record OldQueue(String name, boolean isTemporary, boolean isStream, boolean isPolled) {}
+    record OldQueue(String name, boolean isTemporary, boolean isExclusive, boolean isStream, boolean isPolled) {}
 
     record Count(long ready, int consumers) {}
 
@@ -90,6 +90,7 @@ final class OldBroker implements AutoCloseable {
                             queue.path("name").asText(),
                             queue.path("exclusive").asBoolean()
                                     || queue.path("auto_delete").asBoolean(),
+                            queue.path("exclusive").asBoolean(),
                             queue.path("type").asText().equals("stream"),
                             isPolled));
         }

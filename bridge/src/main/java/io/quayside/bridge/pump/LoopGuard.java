@@ -18,6 +18,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,15 +48,17 @@ public record LoopGuard(Place from, Place to, Target target) implements Target {
         for (Delivery delivery : batch) {
             Message message = delivery.message();
             long body = Stamps.checksumOfBody(message);
-            Set<String> marks = marksSoFar(message, body);
-            if (!marks.add(mark(
+            Set<String> marks = marksSoFar(message);
+            boolean isNew = marks.add(mark(
                     to.server().get(),
                     to.at(),
                     requireNonNullElse(to.key(), message.route().key()),
-                    body))) {
+                    body));
+            marks.addAll(marksOfSource(message, body));
+            if (!isNew) {
                 stopped.put(
                         going.size() + stopped.size(),
-                        to.at().isQueue() || isDeadLetter(message)
+                        to.at().isQueue() || from.at().isQueue()
                                 ? Verdict.never("it has been in the target before, and would loop")
                                 : Verdict.ECHO);
             } else if (marks.size() > MAX_MARKS) {
@@ -74,24 +77,20 @@ public record LoopGuard(Place from, Place to, Target target) implements Target {
                 });
     }
 
-    /** It is no echo: somebody means it to be tried again. */
-    private static boolean isDeadLetter(Message message) {
-        return !Stamps.read(message, "x-first-death-queue").isEmpty();
+    /** Each death starts a new journey, since somebody means the message to be tried again. The first mark tells journeys apart. */
+    private static Set<String> marksSoFar(Message message) {
+        String journey = Long.toHexString(Stamps.digestOfDeaths(message));
+        List<String> stated = List.of(Stamps.read(message, HEADER).split(" ", MAX_MARKS + 1));
+        return new LinkedHashSet<>(
+                message.deaths().isEmpty() && stated.get(0).equals(journey) ? stated : List.of(journey));
     }
 
-    private Set<String> marksSoFar(Message message, long body) {
-        String stated = Stamps.read(message, HEADER);
-        Set<String> marks =
-                new LinkedHashSet<>(stated.isEmpty() ? List.of() : List.of(stated.split(" ", MAX_MARKS + 1)));
+    private List<String> marksOfSource(Message message, long body) {
         Route route = message.route();
-
-        if (!route.exchange().isEmpty()) {
-            marks.add(mark(from.server().get(), Resource.exchange(route.exchange()), route.key(), body));
-        }
-        if (from.at().isQueue()) {
-            marks.add(mark(from.server().get(), from.at(), "", body));
-        }
-        return marks;
+        return Stream.of(Resource.exchange(route.exchange()), from.at())
+                .filter(place -> !place.name().isEmpty())
+                .map(place -> mark(from.server().get(), place, route.key(), body))
+                .toList();
     }
 
     private static String mark(String server, Resource at, String key, long body) {

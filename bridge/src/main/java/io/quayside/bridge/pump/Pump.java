@@ -1,6 +1,7 @@
 package io.quayside.bridge.pump;
 
 import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Refusal;
 import io.quayside.mapping.Stamps;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -24,6 +25,7 @@ public final class Pump implements Running {
     private static final long ORIGIN = System.nanoTime();
     private static final long BUSY_MILLIS = 20;
     private static final long IDLE_MILLIS = 500;
+    private static final long UPKEEP_MILLIS = 2000;
     private static final long STEADY_MILLIS = 10_000;
 
     /** A stop sends what is at hand for this long, and waits as long again for the answers. */
@@ -53,6 +55,7 @@ public final class Pump implements Running {
     private @Nullable Source source;
     private boolean sourceHasMore;
     private long openAt;
+    private long upkeepAt;
     private long taken;
     private long stoppingSince = -1;
 
@@ -129,6 +132,9 @@ public final class Pump implements Running {
         if (source == null && !stopping && now() >= openAt && isEmpty()) {
             openSource();
         }
+        if (source != null && !stopping && now() >= upkeepAt) {
+            keepUp(source);
+        }
         long stoppingFor = stopping ? now() - stoppingSince : 0;
         if (stoppingFor < GRACE_MILLIS && !(stopping && !sourceHasMore && isEmpty())) {
             outlet.dispatch(now(), stopping);
@@ -151,6 +157,15 @@ public final class Pump implements Running {
             source = plan.source().open(intake);
             sourceHasMore = true;
         } catch (IOException | RuntimeException e) {
+            sourceLost(Verdict.describe(e));
+        }
+    }
+
+    private void keepUp(Source open) {
+        upkeepAt = now() + UPKEEP_MILLIS;
+        try {
+            open.keepUp();
+        } catch (IOException | Refusal e) {
             sourceLost(Verdict.describe(e));
         }
     }
@@ -220,10 +235,12 @@ public final class Pump implements Running {
         }
     }
 
+    /** Its marks go, so that it can be sent anywhere again. */
     private void park(Parcel parcel, String reason) {
         meter.note("parked a message: " + reason);
         parcel.delivery = parcel.delivery.of(Stamps.with(
-                parcel.delivery.message(), Map.of(PARKED_REASON, meter.scrubbed(reason), PARKED_BY, meter.name())));
+                parcel.delivery.message(),
+                Map.of(PARKED_REASON, meter.scrubbed(reason), PARKED_BY, meter.name(), LoopGuard.HEADER, "-")));
         parcel.failures = 0;
         parcel.dueAt = 0;
         parking.add(parcel);

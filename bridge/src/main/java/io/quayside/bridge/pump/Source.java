@@ -17,4 +17,7 @@ public interface Source {
 
     /** Gives back whatever is not settled. */
     void close();
+
+    /** Called every few seconds. A binding goes with its exchange, and must be made again when that is back. */
+    void keepUp() throws IOException;
 }

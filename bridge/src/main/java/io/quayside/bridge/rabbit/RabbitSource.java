@@ -13,6 +13,7 @@ import io.quayside.bridge.pump.Threads;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
+import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.amqp091.BasicHead;
 import io.quayside.mapping.amqp091.BasicProperties;
@@ -24,33 +25,41 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
 
 /** Consumes from a queue on RabbitMQ. */
 @SuppressWarnings("FutureReturnValueIgnored") // The side thread's tasks report to the intake.
 public final class RabbitSource implements Source {
     public static final String TAG = "quayside-bridge";
-    private static final long COUNT_SECONDS = 2;
 
     private final Intake intake;
     private final Connection connection;
     private final Channel channel;
     private final NavigableSet<Long> settledOutOfTurn = new TreeSet<>();
     private long settledUpTo;
+    private final Channel forUpkeep;
+    private final String queue;
+    private final List<Binding> bindings;
+    private final AtomicLong held = new AtomicLong();
+    private final AtomicBoolean keepingUp = new AtomicBoolean();
 
     /** For calls that wait for an answer, which is held up behind deliveries while the pump is full. */
-    private final ScheduledExecutorService side =
-            Executors.newSingleThreadScheduledExecutor(Threads.named("bridge-amqp"));
+    private final ExecutorService side = Executors.newSingleThreadExecutor(Threads.named("bridge-amqp"));
 
     /** Finds or makes the queue, and returns a channel. */
     public interface Preparation {
         Channel on(Connection connection) throws IOException;
     }
 
-    private RabbitSource(Connection connection, Channel channel, Intake intake) {
+    private RabbitSource(Connection connection, Channel channel, String queue, List<Binding> bindings, Intake intake)
+            throws IOException {
+        this.forUpkeep = connection.createChannel();
+        this.queue = queue;
+        this.bindings = bindings;
         this.connection = connection;
         this.channel = channel;
         this.intake = intake;
@@ -60,25 +69,19 @@ public final class RabbitSource implements Source {
         return connection -> RabbitLink.find(connection, Resource.queue(queue), declares);
     }
 
-    public static Preparation ofExchange(String exchange, List<String> keys, String queue) {
-        return connection -> {
-            RabbitLink.find(connection, Resource.exchange(exchange), false);
-            Channel channel = RabbitLink.find(connection, Resource.queue(queue), true);
-            for (String key : keys) {
-                channel.queueBind(queue, exchange, key);
-            }
-            return channel;
-        };
-    }
-
     /** @param adjust is applied to each message as it comes */
     public static Source.Opener opener(
-            RabbitLink link, String queue, Preparation preparation, int prefetch, UnaryOperator<Message> adjust) {
+            RabbitLink link,
+            String queue,
+            List<Binding> bindings,
+            Preparation preparation,
+            int prefetch,
+            UnaryOperator<Message> adjust) {
         return intake -> {
             Connection connection = link.connect();
             try {
-                RabbitSource source = new RabbitSource(connection, preparation.on(connection), intake);
-                source.start(queue, prefetch, adjust);
+                RabbitSource source = new RabbitSource(connection, preparation.on(connection), queue, bindings, intake);
+                source.start(prefetch, adjust);
                 return source;
             } catch (IOException | RuntimeException e) {
                 RabbitLink.close(connection);
@@ -87,19 +90,35 @@ public final class RabbitSource implements Source {
         };
     }
 
-    private void start(String queue, int prefetch, UnaryOperator<Message> adjust) throws IOException {
-        Channel counting = connection.createChannel();
+    private void start(int prefetch, UnaryOperator<Message> adjust) throws IOException {
+        bind();
         channel.basicQos(prefetch);
         channel.basicConsume(queue, false, TAG, new Receiver(adjust));
         intake.opened();
-        side.scheduleWithFixedDelay(
-                () -> attempt(() -> intake.backlog(counting.messageCount(queue))), 0, COUNT_SECONDS, TimeUnit.SECONDS);
+    }
+
+    private void bind() throws IOException {
+        for (Binding binding : bindings) {
+            forUpkeep.queueBind(queue, binding.exchange(), binding.key());
+        }
+    }
+
+    @Override
+    public void keepUp() {
+        if (keepingUp.compareAndSet(false, true)) {
+            side.execute(() -> attempt(() -> {
+                bind();
+                intake.backlog(forUpkeep.messageCount(queue) + held.get());
+                keepingUp.set(false);
+            }));
+        }
     }
 
     /** One acknowledgement does for a run of them. */
     @Override
     public void settle(List<Long> tickets) {
         NavigableSet<Long> fresh = new TreeSet<>(tickets);
+        held.addAndGet(-tickets.size());
         long lastOfRun = 0;
         while (fresh.contains(settledUpTo + 1) || settledOutOfTurn.remove(settledUpTo + 1)) {
             lastOfRun = fresh.remove(++settledUpTo) ? settledUpTo : lastOfRun;
@@ -163,6 +182,7 @@ public final class RabbitSource implements Source {
                 message = BasicProperties.head(Map.of("headers", raw)).message(System.currentTimeMillis(), route, body);
                 objection = e.text();
             }
+            held.incrementAndGet();
             intake.offer(envelope.getDeliveryTag(), Intake.remote(message, envelope.isRedeliver()), objection);
             intake.awaitRoom();
         }

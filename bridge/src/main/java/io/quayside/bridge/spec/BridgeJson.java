@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quayside.bridge.pump.Pace;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.json.Fields;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** Reads a bridge. A setting that would have no effect is a mistake. */
@@ -88,6 +89,11 @@ public final class BridgeJson {
                     json.number("concurrency", concurrency, 1, 100),
                     1,
                     aws.isFifo());
+        }
+        for (String setting : List.of("batch", "window", "concurrency", "attempts")) {
+            if (json.has(setting)) {
+                throw json.mistake("'" + setting + "' is for a target of AWS or HTTP");
+            }
         }
         return Pace.pipelined(prefetch);
     }

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Reads RabbitMQ's dynamic shovels as bridges. */
 public final class Shovels {
@@ -38,6 +39,10 @@ public final class Shovels {
             Set.of("false"));
 
     private static final Pattern OWN_BROKER = Pattern.compile("amqp://(?:[^@/]*@)?(?:/([^?]*))?");
+
+    /** A bridge has its own. */
+    private static final Pattern TUNING =
+            Pattern.compile("(?<=[?&])(heartbeat|connection_timeout|channel_max|frame_max)=\\d+&?");
 
     private Shovels() {}
 
@@ -68,7 +73,14 @@ public final class Shovels {
         if (urls.size() != 1) {
             throw shovel.mistake("a bridge has one URL at each end");
         }
-        Matcher own = OWN_BROKER.matcher(urls.get(0));
+        String url = TUNING.matcher(urls.get(0)).replaceAll("").replaceFirst("[?&]+$", "");
+        if (url.contains("?")) {
+            throw shovel.mistake("a bridge takes no options in '" + prefix + "uri'");
+        } else if (Stream.of("queue", "exchange")
+                .allMatch(kind -> shovel.optionalText(prefix + kind).orElse("").isEmpty())) {
+            throw shovel.mistake("a bridge needs a name in '" + prefix + "queue' or '" + prefix + "exchange'");
+        }
+        Matcher own = OWN_BROKER.matcher(url);
         if (own.matches()) {
             end.put(
                     "vhost",
@@ -80,7 +92,7 @@ public final class Shovels {
                                             .replace("+", "%2B"),
                                     UTF_8));
         } else {
-            end.put("rabbitmq", urls.get(0));
+            end.put("rabbitmq", url);
         }
         shovel.optionalText(prefix + "queue")
                 .ifPresent(

@@ -32,7 +32,7 @@ class BridgeJsonTest {
                 "{'queue': 'q'}                                         | are the same",
                 "{'queue': 'r', 'exchange': 'x'}                        | it needs one of",
                 "{'queue': 'r', 'declair': true}                        | to.declair: there is no such setting here; the nearest is 'declare'",
-                "{'queue': 'r'}, 'concurrency': 2                       | concurrency: there is no such setting",
+                "{'queue': 'r'}, 'concurrency': 2                       | 'concurrency' is for a target of AWS",
                 "{'exchange': 'x', 'key': ['a', 'b']}                   | a target has one 'key'",
                 "{'rabbitmq': 'amqp://u:hunter2 @h', 'queue': 'r'}      | percent-encoded",
                 "{'sqs': 'http://h/1/q', 'access-key': 'a'}             | go together",

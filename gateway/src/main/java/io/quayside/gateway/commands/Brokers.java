@@ -3,6 +3,7 @@ package io.quayside.gateway.commands;
 import static io.quayside.gateway.commands.ManagementClient.path;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quayside.core.topology.Resource;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
@@ -21,6 +22,8 @@ final class Brokers {
     static final String BRIDGE = "migration";
 
     private static final Duration TIME_TO_JOIN = Duration.ofMinutes(2);
+    private static final int SAFE_DELIVERY_LIMIT = 3;
+
     static final long POLL_MILLIS = 250;
 
     final ManagementClient old;
@@ -87,8 +90,36 @@ final class Brokers {
         return leftOut;
     }
 
-    /** The vhosts whose every queue the login may not read, or where it may not add its own. */
     List<String> objections() {
+        return Stream.concat(lackingPermissions(), vhosts.stream().flatMap(this::fragileQueues))
+                .toList();
+    }
+
+    /** What was crossing at a fault is delivered again, and RabbitMQ counts that against the message. */
+    private Stream<String> fragileQueues(String vhost) {
+        return old.get(path("queues", vhost))
+                .valueStream()
+                .filter(queue -> queue.path("type").asText().equals("quorum")
+                        && setting(queue, "dead-letter-exchange").findAny().isEmpty()
+                        && setting(queue, "delivery-limit")
+                                .anyMatch(limit -> limit.asLong() >= 0 && limit.asLong() < SAFE_DELIVERY_LIMIT))
+                .map(queue ->
+                        "%s would drop messages if the link failed, as its delivery limit is below %d; give it a dead-letter-exchange by a policy on RabbitMQ"
+                                .formatted(
+                                        Resource.queue(queue.path("name").asText())
+                                                .describeIn(vhost),
+                                        SAFE_DELIVERY_LIMIT));
+    }
+
+    /** As an argument, and from a policy. */
+    static Stream<JsonNode> setting(JsonNode queue, String name) {
+        return Stream.of(
+                        queue.path("arguments").path("x-" + name),
+                        queue.path("effective_policy_definition").path(name))
+                .filter(value -> !value.isMissingNode());
+    }
+
+    private Stream<String> lackingPermissions() {
         return vhosts.stream()
                 .filter(vhost -> exported.path("permissions")
                         .valueStream()
@@ -102,13 +133,13 @@ final class Brokers {
                                                         .matches("\\^?\\.[*+]\\$?"))))
                 .map(vhost ->
                         "user '%s' needs the permissions '.*' '.*' '.*' in RabbitMQ's vhost '%s'; grant them, or choose others with --vhost"
-                                .formatted(login.user(), vhost))
-                .toList();
+                                .formatted(login.user(), vhost));
     }
 
-    void requireAccess() {
-        if (!objections().isEmpty()) {
-            throw new Failure(Failure.Kind.NOT_ALLOWED, String.join("\n", objections()));
+    void requireNoObjection() {
+        List<String> objections = objections();
+        if (!objections.isEmpty()) {
+            throw new Failure(Failure.Kind.REFUSED, String.join("\n", objections));
         }
     }
 
@@ -137,7 +168,7 @@ final class Brokers {
                 phase));
         Optional.ofNullable(authorities)
                 .ifPresent(file -> migrate.put("ca-file", file.toAbsolutePath().toString()));
-        boolean isNew = quayside.put(path("bridges", vhost, BRIDGE), Map.of("migrate", migrate));
+        boolean isNew = quayside.put(path("bridges", vhost, BRIDGE), Map.of("migrate", migrate, "paused", false));
         for (long until = System.nanoTime() + TIME_TO_JOIN.toNanos(); ; Thread.sleep(POLL_MILLIS)) {
             JsonNode status = quayside.get(path("bridges", vhost, BRIDGE));
             if (status.path("round").asLong() > 0) {

@@ -97,7 +97,7 @@ final class MigrateCommand implements Callable<Integer> {
     }
 
     private static void start(Brokers brokers, Screen screen) throws InterruptedException {
-        brokers.requireAccess();
+        brokers.requireNoObjection();
         OldDefinitions definitions = brokers.definitions();
         List<String> leftOut = brokers.copy(definitions);
         List<String> lines = new ArrayList<>(List.of("Copied " + definitions.summary()));

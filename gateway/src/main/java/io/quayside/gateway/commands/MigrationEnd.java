@@ -2,6 +2,7 @@ package io.quayside.gateway.commands;
 
 import static io.quayside.gateway.commands.ManagementClient.path;
 import static io.quayside.gateway.commands.Screen.column;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -13,6 +14,7 @@ import io.quayside.bridge.rabbit.RabbitSource;
 import io.quayside.core.topology.Resource;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -45,20 +47,27 @@ final class MigrationEnd {
     }
 
     void run(Screen screen) throws InterruptedException {
+        Map<String, JsonNode> present = brokers.quayside
+                .get("vhosts")
+                .valueStream()
+                .collect(Collectors.toMap(vhost -> vhost.path("name").asText(), vhost -> vhost));
         List<String> vhosts = brokers.vhosts().stream()
-                .filter(vhost -> brokers.migration(vhost).isPresent() || holdsMessages(vhost))
+                .filter(vhost -> inwards || present.containsKey(vhost))
                 .toList();
-        if (vhosts.isEmpty()) {
-            screen.result(
-                    Map.of("queues", List.of(), "notes", List.of()),
-                    "No migration is under way, and no message waits on " + leftName + " for the other side.");
-            return;
+        if (inwards) {
+            brokers.requireNoObjection();
         }
-        brokers.requireAccess();
         if (!force) {
+            vhosts.stream()
+                    .filter(present::containsKey)
+                    .forEach(vhost -> requireRoom(
+                            vhost,
+                            requireNonNull(present.get(vhost))
+                                    .path("messages_delayed")
+                                    .asLong()));
             awaitConsumersGone(vhosts);
         }
-        List<String> notes = new ArrayList<>(inwards ? copyWhatIsMissing() : List.of());
+        List<String> notes = new ArrayList<>(inwards ? copyWhatIsMissing(present.keySet()) : List.of());
         for (String vhost : vhosts) {
             brokers.join(vhost, inwards ? "finish" : "abort");
         }
@@ -86,20 +95,37 @@ final class MigrationEnd {
                 + " What was added to RabbitMQ is removed.");
     }
 
-    private boolean holdsMessages(String vhost) {
-        Set<String> onQuayside = brokers.quayside
-                .get("queues?columns=name,vhost")
-                .valueStream()
-                .filter(queue -> queue.path("vhost").asText().equals(vhost))
-                .map(queue -> queue.path("name").asText())
-                .collect(Collectors.toSet());
-        if (inwards) {
-            return depths(brokers.old, vhost).values().stream().anyMatch(depth -> depth > 0);
+    /** Two halves of a queue that are each within its limit may not be together. */
+    private void requireRoom(String vhost, long delayedOnQuayside) {
+        if (!inwards && delayedOnQuayside > 0) {
+            throw new Failure(
+                    Failure.Kind.REFUSED,
+                    "vhost '%s' on Quayside has %s whose delay has not ended. Wait for that, or leave them there with --force"
+                            .formatted(vhost, Messages.count(delayedOnQuayside)));
         }
-        Set<String> onRabbit = depths(brokers.old, vhost).keySet();
-        return !onQuayside.isEmpty()
-                && depths(left, vhost).entrySet().stream()
-                        .anyMatch(queue -> queue.getValue() > 0 && onRabbit.contains(queue.getKey()));
+        Map<JsonNode, JsonNode> leaving = left.get(path("queues", vhost))
+                .valueStream()
+                .collect(Collectors.toMap(queue -> queue.path("name"), queue -> queue));
+        for (JsonNode queue : (inwards ? brokers.quayside : brokers.old).get(path("queues", vhost))) {
+            JsonNode other = leaving.getOrDefault(queue.path("name"), MissingNode.getInstance());
+            Map.of("max-length", "messages_ready", "max-length-bytes", "message_bytes_ready")
+                    .forEach((limit, count) -> {
+                        long together =
+                                queue.path(count).asLong() + other.path(count).asLong();
+                        if (other.path(count).asLong() > 0
+                                && Brokers.setting(queue, limit).anyMatch(most -> together > most.asLong())) {
+                            throw new Failure(
+                                    Failure.Kind.REFUSED,
+                                    "the two halves of %s come to %d, which is over its %s. Consume some, raise the limit, or let it overflow with --force"
+                                            .formatted(
+                                                    Resource.queue(queue.path("name")
+                                                                    .asText())
+                                                            .describeIn(vhost),
+                                                    together,
+                                                    limit));
+                        }
+                    });
+        }
     }
 
     private static Map<String, Long> depths(ManagementClient side, String vhost) {
@@ -136,12 +162,14 @@ final class MigrationEnd {
         }
     }
 
-    /** Where start has run, only the queues that came later and hold messages: what was deleted since must stay so. */
-    private List<String> copyWhatIsMissing() {
+    /** Where Quayside has one of the vhost's queues, only the queues that came later and hold messages: what was deleted since must stay so. */
+    private List<String> copyWhatIsMissing(Set<String> present) {
         OldDefinitions definitions = brokers.definitions();
         for (String vhost : brokers.vhosts()) {
-            if (brokers.migration(vhost).isPresent() || !holdsMessages(vhost)) {
-                Map<String, Long> depths = depths(brokers.old, vhost);
+            Map<String, Long> depths = depths(brokers.old, vhost);
+            if (present.contains(vhost)
+                    && !Collections.disjoint(
+                            depths.keySet(), depths(brokers.quayside, vhost).keySet())) {
                 definitions.keepOnlyNewQueues(vhost, queue -> depths.getOrDefault(queue, 0L) > 0);
             }
         }
@@ -247,7 +275,7 @@ final class MigrationEnd {
                         .put("parked", count.path("parked").asLong())
                         .put("left", depth);
             } else if (depth > 0 && !Migration.isItsOwn(queue)) {
-                notes.add("%s keeps %s on %s: the other side has no such queue"
+                notes.add("%s keeps %s on %s: it is a stream, is exclusive, or is not on the other side"
                         .formatted(Resource.queue(queue).describeIn(vhost), Messages.count(depth), leftName));
             }
         });

@@ -151,7 +151,7 @@ final class MigrationPlan {
                 vhost,
                 all,
                 isTemporary,
-                "temporary, so not copied: their clients declare them again. Move a client that awaits replies in one together with those that answer it");
+                "temporary, so not copied: their clients declare them again. Clients that send to one by its name, as for replies, must move together with its consumer");
         note(
                 vhost,
                 lasting,
@@ -194,8 +194,7 @@ final class MigrationPlan {
     }
 
     private static boolean has(JsonNode queue, String setting) {
-        return queue.path("arguments").has("x-" + setting)
-                || queue.path("effective_policy_definition").has(setting);
+        return Brokers.setting(queue, setting).findAny().isPresent();
     }
 
     private void note(String vhost, List<JsonNode> items, Predicate<JsonNode> which, String difference) {

@@ -1,4 +1,4 @@
-package io.quayside.interop;
+package io.quayside.bench.subject;
 
 import java.io.IOException;
 import java.net.InetAddress;
@@ -6,11 +6,11 @@ import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.List;
 
-final class Loopback {
+public final class Loopback {
     private Loopback() {}
 
     /** For a server that cannot choose its own, or must come back on the same. */
-    static int[] freePorts(int count) throws IOException {
+    public static int[] freePorts(int count) throws IOException {
         List<ServerSocket> sockets = new ArrayList<>();
         try {
             while (sockets.size() < count) {

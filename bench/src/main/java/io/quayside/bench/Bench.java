@@ -1,0 +1,93 @@
+package io.quayside.bench;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+        name = "bench/run",
+        mixinStandardHelpOptions = true,
+        sortOptions = false,
+        description = "Measures Quayside beside its peers, and prints tables in Markdown.",
+        footer =
+                "%nRabbitMQ is the installed rabbitmq-server, or the start script in RABBITMQ_SERVER. The other peers are fetched.")
+public final class Bench implements Callable<Integer> {
+    private static final List<String> OTHERS =
+            List.of("peak", "latency", "providers", "crossings", "bridge", "startup");
+
+    @Parameters(
+            paramLabel = "PART",
+            description = {
+                "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid",
+                "Others: peak, latency, providers, crossings, bridge, startup",
+                "At scale: backlog, queues, bindings, delays, groups, connections",
+                "Default: all"
+            })
+    private List<String> parts = new ArrayList<>();
+
+    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Default: 20")
+    private int warmUp = 20;
+
+    @Option(names = "--seconds", paramLabel = "SECONDS", description = "Of each repeat. Default: 8")
+    private int seconds = 8;
+
+    @Option(names = "--repeats", paramLabel = "N", description = "Default: 3")
+    private int repeats = 3;
+
+    @Option(names = "--alone", description = "Leave out the peers.")
+    private boolean alone;
+
+    @Option(names = "--chart", paramLabel = "FILE", description = "Draw the side-by-side ratios as SVG.")
+    private @Nullable Path chart;
+
+    public static void main(String[] arguments) {
+        System.exit(new CommandLine(new Bench()).execute(arguments));
+    }
+
+    @Override
+    public Integer call() throws Exception {
+        List<SideBySide> pairs =
+                SideBySide.ALL.stream().filter(each -> wants(each.name())).toList();
+        List<Scale> scales =
+                Scale.ALL.stream().filter(each -> wants(each.name())).toList();
+        List<String> others = OTHERS.stream().filter(this::wants).toList();
+        if (pairs.size() + scales.size() + others.size() < Set.copyOf(parts).size()
+                || Math.min(warmUp, Math.min(seconds, repeats)) < 1) {
+            System.err.println("A part is unknown, or a number is below 1. Try --help.");
+            return CommandLine.ExitCode.USAGE;
+        }
+        Method method = new Method(warmUp, seconds, repeats);
+        if (!pairs.isEmpty()) {
+            List<Chart.Bar> bars = SideBySide.report(pairs, method, alone);
+            if (chart != null) {
+                Files.writeString(chart, Chart.svg(bars));
+            }
+        }
+        for (String part : others) {
+            switch (part) {
+                case "peak" -> Doors.peak(method);
+                case "latency" -> Latency.report(method, alone);
+                case "providers" -> Doors.providers(method);
+                case "crossings" -> Doors.crossings(method);
+                case "bridge" -> BridgeDrain.report(method);
+                default -> Startup.report();
+            }
+        }
+        if (!scales.isEmpty()) {
+            Scale.report(scales);
+        }
+        return CommandLine.ExitCode.OK;
+    }
+
+    private boolean wants(String part) {
+        return parts.isEmpty() || parts.contains(part);
+    }
+}

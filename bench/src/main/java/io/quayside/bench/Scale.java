@@ -1,0 +1,233 @@
+package io.quayside.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.bench.load.AmqpWire;
+import io.quayside.bench.load.Traffic;
+import io.quayside.bench.subject.LaunchedQuayside;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.function.IntFunction;
+
+/** What one item costs when there are a tenth of many, and when there are all. The heap is 256 MB throughout. */
+record Scale(String name, String title, int full, Job job) {
+    private static final String QUEUE = Traffic.QUEUE;
+    private static final String BODY = "x".repeat(16);
+    private static final int MESSAGES = 1_000_000;
+    private static final int LONGEST_DELAY_MILLIS = 20_000;
+
+    static final List<Scale> ALL = List.of(
+            new Scale("backlog", "queued messages", 50_000_000, Scale::backlog),
+            new Scale("queues", "queues", 100_000, Scale::queues),
+            new Scale("bindings", "topic bindings", 100_000, Scale::bindings),
+            new Scale("delays", "delayed messages", 1_000_000, Scale::delays),
+            new Scale("groups", "FIFO groups", 1_000_000, Scale::groups),
+            new Scale("connections", "connections", 10_000, Scale::connections));
+
+    interface Job {
+        void run(Run run, int size) throws Exception;
+    }
+
+    interface Work {
+        void run() throws Exception;
+    }
+
+    /** One server, and the figures that it has given. */
+    record Run(LaunchedQuayside server, Map<String, Double> figures) {
+        void cost(String what, long count, Work work) throws Exception {
+            double before = server.cpuSeconds();
+            work.run();
+            figures.put("CPU " + what + ", µs", (server.cpuSeconds() - before) * 1e6 / count);
+        }
+
+        void weigh() {
+            figures.put("Resident, MB", server.residentMegabytes());
+        }
+
+        void restart() throws IOException {
+            server.kill();
+            long began = System.nanoTime();
+            server.start();
+            figures.put("Ready after SIGKILL, s", (System.nanoTime() - began) / 1e9);
+        }
+
+        AmqpWire connect() throws IOException {
+            return new AmqpWire(server.endpoints());
+        }
+    }
+
+    static void report(List<Scale> chosen) throws Exception {
+        Table table = new Table("Of", "Figure", "A tenth", "In full", "Ratio");
+        for (Scale each : chosen) {
+            Map<String, Double> tenth = each.measure(each.full / 10);
+            each.measure(each.full)
+                    .forEach((figure, value) -> table.row(
+                            Spread.show(each.full) + " " + each.title,
+                            figure,
+                            requireNonNull(tenth.get(figure)),
+                            value,
+                            value / requireNonNull(tenth.get(figure))));
+        }
+    }
+
+    private Map<String, Double> measure(int size) throws Exception {
+        try (LaunchedQuayside server = new LaunchedQuayside("-Xmx256m")) {
+            Run run = new Run(server, new LinkedHashMap<>());
+            try (AmqpWire wire = run.connect()) {
+                wire.declareQueue(QUEUE, Map.of());
+                pass(wire, MESSAGES, number -> message("", QUEUE, Map.of()));
+            }
+            job.run(run, size);
+            return run.figures;
+        }
+    }
+
+    private static void backlog(Run run, int size) throws Exception {
+        byte[] message = message("", QUEUE, Map.of());
+        try (AmqpWire wire = run.connect()) {
+            run.cost("to store one", size, () -> publish(wire, size, number -> message));
+        }
+        run.weigh();
+        run.restart();
+        try (AmqpWire wire = run.connect()) {
+            require(wire.sync(QUEUE), size);
+            run.cost("to deliver one", size, () -> drain(wire, QUEUE, size));
+        }
+    }
+
+    private static void queues(Run run, int size) throws Exception {
+        try (AmqpWire wire = run.connect()) {
+            run.cost("to declare one", size, () -> {
+                for (int i = 0; i < size; i++) {
+                    wire.declareQueue("q" + i, Map.of());
+                }
+                wire.sync(QUEUE);
+            });
+            run.cost(
+                    "for a message, each to the next queue",
+                    MESSAGES,
+                    () -> publish(wire, MESSAGES, number -> message("", "q" + number % size, Map.of())));
+            require(wire.sync("q0"), MESSAGES / size);
+        }
+        run.weigh();
+        run.restart();
+    }
+
+    private static void bindings(Run run, int size) throws Exception {
+        try (AmqpWire wire = run.connect()) {
+            run.cost("to bind one", size, () -> {
+                for (int i = 0; i < size; i++) {
+                    wire.bind(QUEUE, "amq.topic", "shop." + i + (i % 2 == 0 ? ".*" : ".#"));
+                }
+                wire.sync(QUEUE);
+            });
+            run.cost(
+                    "to route and deliver",
+                    MESSAGES,
+                    () -> pass(
+                            wire,
+                            MESSAGES,
+                            number -> message("amq.topic", "shop." + number * 7919L % size + ".placed", Map.of())));
+        }
+        run.weigh();
+        run.restart();
+    }
+
+    /** The delays are mixed, so messages do not fall due in the order in which they came. */
+    private static void delays(Run run, int size) throws Exception {
+        Random random = new Random(1);
+        try (AmqpWire wire = run.connect()) {
+            wire.declareExchange("later", "x-delayed-message", Map.of("x-delayed-type", "fanout"));
+            wire.bind(QUEUE, "later", "");
+            run.cost(
+                    "to hold one",
+                    size,
+                    () -> publish(
+                            wire,
+                            size,
+                            number -> message(
+                                    "later",
+                                    "",
+                                    Map.of(
+                                            "x-delay",
+                                            LONGEST_DELAY_MILLIS / 2 + random.nextInt(LONGEST_DELAY_MILLIS / 2)))));
+            run.weigh();
+            run.cost("to release and deliver one", size, () -> drain(wire, QUEUE, size));
+        }
+    }
+
+    private static void groups(Run run, int size) throws Exception {
+        try (AmqpWire wire = run.connect()) {
+            wire.declareQueue("groups.fifo", Map.of("x-fifo", true));
+            run.cost(
+                    "to store a message, two for each",
+                    2L * size,
+                    () -> publish(
+                            wire,
+                            2 * size,
+                            number -> message("", "groups.fifo", Map.of("x-group-id", "g" + number % size))));
+            run.weigh();
+            run.cost("to deliver one", 2L * size, () -> drain(wire, "groups.fifo", 2 * size));
+        }
+    }
+
+    /** Each has a consumer of one queue, and they get its messages in turn. */
+    private static void connections(Run run, int size) throws Exception {
+        int rounds = MESSAGES / 5 / size;
+        List<AmqpWire> wires = new ArrayList<>();
+        try (AmqpWire producer = run.connect()) {
+            run.cost("to open one and consume", size, () -> {
+                while (wires.size() < size) {
+                    wires.add(new AmqpWire(run.server.endpoints(), 4096));
+                    wires.get(wires.size() - 1).consume(QUEUE, 1);
+                }
+            });
+            run.cost("for a message, each to the next", (long) rounds * size, () -> {
+                for (int round = 0; round < rounds; round++) {
+                    publish(producer, size, number -> message("", QUEUE, Map.of()));
+                    for (AmqpWire wire : wires) {
+                        wire.take(1);
+                    }
+                }
+            });
+            run.weigh();
+        } finally {
+            for (AmqpWire wire : wires) {
+                wire.close();
+            }
+        }
+    }
+
+    private static byte[] message(String exchange, String key, Map<String, ?> headers) {
+        return AmqpWire.message(exchange, key, true, headers, BODY);
+    }
+
+    private static void pass(AmqpWire wire, int count, IntFunction<byte[]> messages) throws IOException {
+        publish(wire, count, messages);
+        drain(wire, QUEUE, count);
+    }
+
+    private static void publish(AmqpWire wire, int count, IntFunction<byte[]> messages) throws IOException {
+        for (int number = 0; number < count; number++) {
+            wire.write(messages.apply(number));
+        }
+        wire.sync(QUEUE);
+    }
+
+    private static void drain(AmqpWire wire, String queue, int count) throws IOException {
+        wire.consume(queue, 2000);
+        wire.take(count);
+        wire.cancel();
+        require(wire.sync(queue), 0);
+    }
+
+    private static void require(long ready, long expected) {
+        if (ready != expected) {
+            throw new IllegalStateException(ready + " messages are ready, and not " + expected);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package io.quayside.bench;
+
+import java.util.Collections;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Prints a table in Markdown, each row as soon as it is known. */
+final class Table {
+    Table(String... titles) {
+        System.out.println();
+        row((Object[]) titles);
+        row(Collections.nCopies(titles.length, "---").toArray());
+    }
+
+    void row(Object... cells) {
+        System.out.println(Stream.of(cells)
+                .map(cell -> cell instanceof Double number ? Spread.show(number) : cell.toString())
+                .collect(Collectors.joining(" | ", "| ", " |")));
+    }
+}

@@ -1,0 +1,46 @@
+package io.quayside.bench.subject;
+
+import io.quayside.examples.Endpoints;
+import io.quayside.examples.Server;
+import java.io.IOException;
+
+/** The built server, through its launcher, on its defaults. JAVA_OPTS reaches it, for a profiler. */
+public final class LaunchedQuayside extends Subject {
+    private final String javaOptions;
+    private Endpoints endpoints;
+
+    public LaunchedQuayside() throws IOException {
+        this("");
+    }
+
+    public LaunchedQuayside(String javaOptions) throws IOException {
+        this.javaOptions = javaOptions;
+        this.endpoints = serve();
+    }
+
+    /** After a kill, with its data. */
+    public void start() throws IOException {
+        endpoints = serve();
+    }
+
+    @Override
+    public Endpoints endpoints() {
+        return endpoints;
+    }
+
+    private Endpoints serve() throws IOException {
+        ProcessBuilder command = new ProcessBuilder(
+                        "dist/bin/quayside",
+                        "serve",
+                        "--data-dir=" + home.resolve("data"),
+                        "--amqp-port=0",
+                        "--http-port=0",
+                        "--admin-port=0")
+                .redirectError(ProcessBuilder.Redirect.INHERIT);
+        command.environment().put("QUAYSIDE_JAR", "gateway/target/quayside.jar");
+        command.environment().merge("JAVA_OPTS", javaOptions, (given, ours) -> given + " " + ours);
+        Server server = Server.start(command);
+        adopt(server.process());
+        return server.endpoints();
+    }
+}

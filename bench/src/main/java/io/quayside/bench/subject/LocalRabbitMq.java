@@ -1,0 +1,84 @@
+package io.quayside.bench.subject;
+
+import io.quayside.examples.Endpoints;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** A node of the installed RabbitMQ, or of the one whose start script is in RABBITMQ_SERVER. */
+public final class LocalRabbitMq extends Subject {
+    public static final String PLUGINS = "[rabbitmq_management,rabbitmq_consistent_hash_exchange].";
+
+    private final int[] ports = Loopback.freePorts(4);
+    private final Map<String, String> environment;
+
+    /** Debian's script on the PATH switches to the system's own user and directories, so the one behind it is first. */
+    public static Optional<Path> script() {
+        Stream<Path> installed = Stream.concat(
+                        Stream.of("/usr/lib/rabbitmq/bin"),
+                        Pattern.compile(File.pathSeparator).splitAsStream(System.getenv("PATH")))
+                .map(directory -> Path.of(directory, "rabbitmq-server"));
+        return Optional.ofNullable(System.getenv("RABBITMQ_SERVER"))
+                .map(Path::of)
+                .or(() -> installed.filter(Files::isExecutable).findFirst());
+    }
+
+    public LocalRabbitMq(String erlangArguments) throws IOException {
+        Files.writeString(home.resolve("rabbitmq.conf"), """
+                listeners.tcp.default = 127.0.0.1:%d
+                management.tcp.ip = 127.0.0.1
+                management.tcp.port = %d
+                distribution.listener.interface = 127.0.0.1
+                """.formatted(ports[0], ports[3]));
+        Files.writeString(home.resolve("plugins"), PLUGINS);
+        environment = Map.of(
+                "HOME",
+                home.toString(),
+                "ERL_EPMD_ADDRESS",
+                Endpoints.HOST,
+                "ERL_EPMD_PORT",
+                "" + ports[1],
+                "RABBITMQ_DIST_PORT",
+                "" + ports[2],
+                "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS",
+                erlangArguments,
+                "RABBITMQ_NODENAME",
+                "peer@localhost",
+                "RABBITMQ_CONFIG_FILE",
+                home.resolve("rabbitmq.conf").toString(),
+                "RABBITMQ_ENABLED_PLUGINS_FILE",
+                home.resolve("plugins").toString(),
+                "RABBITMQ_MNESIA_BASE",
+                home.resolve("data").toString(),
+                "RABBITMQ_LOG_BASE",
+                home.resolve("log").toString());
+        start();
+    }
+
+    /** Also after a kill, with its data and its ports. */
+    public void start() throws IOException {
+        // Left to itself, Erlang would start a port mapper that outlives it.
+        launch(command("epmd"), ports[1]);
+        launch(
+                command(script().orElseThrow(() -> new IOException("rabbitmq-server is not installed"))
+                        .toString()),
+                ports[0],
+                ports[3]);
+    }
+
+    @Override
+    public Endpoints endpoints() {
+        return new Endpoints(ports[0], 0, ports[3]);
+    }
+
+    private ProcessBuilder command(String program) {
+        ProcessBuilder builder = new ProcessBuilder(program);
+        builder.environment().putAll(environment);
+        return builder;
+    }
+}

@@ -1,0 +1,117 @@
+package io.quayside.bench.subject;
+
+import static org.awaitility.Awaitility.await;
+
+import io.quayside.examples.Endpoints;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
+
+/** A running broker, with an empty directory of its own that goes when it is closed. */
+public abstract class Subject implements AutoCloseable {
+    private static final Path SCRATCH = Path.of("target", "brokers").toAbsolutePath();
+
+    final Path home = Files.createTempDirectory(Files.createDirectories(SCRATCH), "");
+    private final List<Process> processes = new CopyOnWriteArrayList<>();
+    private final Thread onExit = new Thread(this::end);
+
+    Subject() throws IOException {
+        Runtime.getRuntime().addShutdownHook(onExit);
+    }
+
+    public abstract Endpoints endpoints();
+
+    public final Path home() {
+        return home;
+    }
+
+    /** User and system time. */
+    public final double cpuSeconds() {
+        return tree().flatMap(process -> process.info().totalCpuDuration().stream())
+                .mapToDouble(time -> time.toNanos() / 1e9)
+                .sum();
+    }
+
+    public final double residentMegabytes() {
+        return tree().mapToLong(Subject::residentKilobytes).sum() * 1024 / 1e6;
+    }
+
+    @Override
+    public final void close() {
+        Runtime.getRuntime().removeShutdownHook(onExit);
+        end();
+    }
+
+    /** Sends SIGKILL, and waits for the end. */
+    public final void kill() {
+        List<ProcessHandle> all = tree().toList();
+        all.forEach(ProcessHandle::destroyForcibly);
+        processes.forEach(process -> process.onExit().join());
+        await().until(() -> all.stream().allMatch(process -> residentKilobytes(process) == 0));
+    }
+
+    final void adopt(Process process) {
+        processes.add(process);
+    }
+
+    /** Returns once it listens on those ports. */
+    final void launch(ProcessBuilder command, int... ports) throws IOException {
+        Path output = home.resolve("output");
+        Process process = command.redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(output.toFile()))
+                .start();
+        adopt(process);
+        await(command.command().get(0))
+                .atMost(Duration.ofMinutes(2))
+                .ignoreException(ConnectException.class)
+                .failFast(() -> {
+                    if (!process.isAlive()) {
+                        throw new AssertionError(Files.readString(output));
+                    }
+                })
+                .until(() -> listens(ports));
+    }
+
+    private void end() {
+        kill();
+        try (Stream<Path> files = Files.walk(home)) {
+            for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
+                Files.delete(file);
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private Stream<ProcessHandle> tree() {
+        return processes.stream()
+                .filter(Process::isAlive)
+                .flatMap(process -> Stream.concat(process.descendants(), Stream.of(process.toHandle())));
+    }
+
+    private static boolean listens(int... ports) throws IOException {
+        for (int port : ports) {
+            new Socket(InetAddress.getLoopbackAddress(), port).close();
+        }
+        return true;
+    }
+
+    private static long residentKilobytes(ProcessHandle process) {
+        try (Stream<String> lines = Files.lines(Path.of("/proc", Long.toString(process.pid()), "status"))) {
+            return lines.filter(line -> line.startsWith("VmRSS"))
+                    .mapToLong(line -> Long.parseLong(line.replaceAll("\\D", "")))
+                    .sum();
+        } catch (IOException | UncheckedIOException hasEnded) {
+            return 0;
+        }
+    }
+}
