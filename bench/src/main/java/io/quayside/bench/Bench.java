@@ -28,16 +28,16 @@ public final class Bench implements Callable<Integer> {
             description = {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid",
                 "Others: peak, latency, providers, crossings, bridge, startup",
-                "At scale: backlog, queues, bindings, delays, groups, connections",
+                "At scale: backlog, queues, bindings, delays, queue-delays, groups, connections",
                 "Default: all"
             })
     private List<String> parts = new ArrayList<>();
 
-    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Default: 20")
-    private int warmUp = 20;
+    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Default: 30")
+    private int warmUp = 30;
 
-    @Option(names = "--seconds", paramLabel = "SECONDS", description = "Of each repeat. Default: 8")
-    private int seconds = 8;
+    @Option(names = "--seconds", paramLabel = "SECONDS", description = "Of each repeat. Default: 5")
+    private int seconds = 5;
 
     @Option(names = "--repeats", paramLabel = "N", description = "Default: 3")
     private int repeats = 3;

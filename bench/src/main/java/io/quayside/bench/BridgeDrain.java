@@ -1,6 +1,5 @@
 package io.quayside.bench;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Channel;
@@ -12,13 +11,8 @@ import io.quayside.bench.subject.LocalRabbitMq;
 import io.quayside.bench.subject.Subject;
 import io.quayside.examples.Endpoints;
 import java.io.IOException;
-import java.net.URI;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -26,7 +20,8 @@ import java.util.concurrent.TimeoutException;
 
 /** Empties a queue on RabbitMQ with a plain consumer that drops what it gets, and with a bridge into a durable queue, in turn. */
 final class BridgeDrain {
-    private static final int MESSAGES = 200_000;
+    private static final int MESSAGES = 150_000;
+    private static final int WARM_UP_ROUNDS = 2;
     private static final int PREFETCH = 4000;
     private static final String QUEUE = Traffic.QUEUE;
 
@@ -37,24 +32,28 @@ final class BridgeDrain {
     }
 
     static void report(Method method) throws Exception {
-        Table table = new Table("From", "Plain consumer, a second", "Bridge, a second", "Ratio");
+        Table table = new Table(
+                "From", "Bridge, a second", "Plain consumer", "Ratio", "One that acknowledges 100 at once", "Ratio");
         for (String type : List.of("classic", "quorum")) {
             try (Subject rabbit = new LocalRabbitMq("");
-                    Subject quayside = new LaunchedQuayside()) {
+                    LaunchedQuayside quayside = new LaunchedQuayside()) {
                 Workloads.declare(rabbit.endpoints(), type);
                 List<double[]> rounds = new ArrayList<>();
-                while (rounds.size() <= method.repeats()) {
+                while (rounds.size() < WARM_UP_ROUNDS + method.repeats()) {
                     rounds.add(new double[] {
-                        rate(rabbit, () -> consumer(rabbit.endpoints())),
-                        rate(rabbit, () -> bridge(rabbit.endpoints(), quayside.endpoints()))
+                        rate(rabbit, () -> bridge(rabbit.endpoints(), quayside)),
+                        rate(rabbit, () -> consumer(rabbit.endpoints(), 1)),
+                        rate(rabbit, () -> consumer(rabbit.endpoints(), 100))
                     });
                 }
-                List<double[]> warm = rounds.subList(1, rounds.size());
+                List<double[]> warm = rounds.subList(WARM_UP_ROUNDS, rounds.size());
                 table.row(
                         "A " + type + " queue",
                         Spread.of(warm, round -> round[0]),
                         Spread.of(warm, round -> round[1]),
-                        Spread.of(warm, round -> round[1] / round[0]));
+                        Spread.of(warm, round -> round[0] / round[1]),
+                        Spread.of(warm, round -> round[2]),
+                        Spread.of(warm, round -> round[0] / round[2]));
             }
         }
     }
@@ -68,7 +67,7 @@ final class BridgeDrain {
                 wire.write(message);
             }
             await().atMost(Duration.ofMinutes(2)).pollInSameThread().until(() -> wire.sync(QUEUE) >= before + MESSAGES);
-            TimeUnit.SECONDS.sleep(2);
+            TimeUnit.SECONDS.sleep(1);
             long began = System.nanoTime();
             try (AutoCloseable unused = drainer.start()) {
                 await().atMost(Duration.ofMinutes(2))
@@ -80,48 +79,33 @@ final class BridgeDrain {
         }
     }
 
-    private static AutoCloseable consumer(Endpoints rabbit) throws IOException, TimeoutException {
+    private static AutoCloseable consumer(Endpoints rabbit, int acknowledgedAtOnce)
+            throws IOException, TimeoutException {
         Connection connection = rabbit.rabbit().newConnection();
         Channel channel = connection.createChannel();
         channel.basicQos(PREFETCH);
         channel.basicConsume(
                 QUEUE,
                 (consumer, delivery) -> {
-                    if (delivery.getEnvelope().getDeliveryTag() % 100 == 0 && channel.isOpen()) {
-                        channel.basicAck(delivery.getEnvelope().getDeliveryTag(), true);
+                    if (delivery.getEnvelope().getDeliveryTag() % acknowledgedAtOnce == 0 && channel.isOpen()) {
+                        channel.basicAck(delivery.getEnvelope().getDeliveryTag(), acknowledgedAtOnce > 1);
                     }
                 },
                 consumer -> {});
         return () -> {
-            TimeUnit.SECONDS.sleep(1);
+            TimeUnit.MILLISECONDS.sleep(300);
             connection.abort();
         };
     }
 
-    private static AutoCloseable bridge(Endpoints rabbit, Endpoints quayside) throws IOException, InterruptedException {
-        call(quayside, "PUT", "bridges/%2F/in", """
+    private static AutoCloseable bridge(Endpoints rabbit, LaunchedQuayside quayside)
+            throws IOException, InterruptedException {
+        quayside.call("PUT", "bridges/%2F/in", """
                 {"from": {"rabbitmq": "amqp://%s:%d", "queue": "%s"}, "to": {"queue": "in", "declare": true}}
                 """.formatted(Endpoints.HOST, rabbit.amqpPort(), QUEUE));
         return () -> {
-            call(quayside, "DELETE", "bridges/%2F/in", "");
-            call(quayside, "DELETE", "queues/%2F/in", "");
+            quayside.call("DELETE", "bridges/%2F/in", "");
+            quayside.call("DELETE", "queues/%2F/in", "");
         };
-    }
-
-    private static void call(Endpoints at, String verb, String path, String json)
-            throws IOException, InterruptedException {
-        HttpResponse<String> answer = HttpClient.newHttpClient()
-                .send(
-                        HttpRequest.newBuilder(
-                                        URI.create("http://" + Endpoints.HOST + ":" + at.adminPort() + "/api/" + path))
-                                .header(
-                                        "Authorization",
-                                        "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8)))
-                                .method(verb, HttpRequest.BodyPublishers.ofString(json))
-                                .build(),
-                        HttpResponse.BodyHandlers.ofString());
-        if (answer.statusCode() / 100 != 2) {
-            throw new IOException(answer.body());
-        }
     }
 }

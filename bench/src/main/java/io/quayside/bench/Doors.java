@@ -55,6 +55,7 @@ final class Doors {
         Table table = new Table("From", "To", "Messages a second", "CPU for each, µs", "Times that of the dearer door");
         Map<Door, Double> alone = new HashMap<>();
         for (Door door : ALL) {
+
             Method.Result result = measure(method, door, door);
             alone.put(door, result.cpuMicros().median());
             table.row(door.name, door.name, result.rate().shortly(), result.cpuMicros(), "");

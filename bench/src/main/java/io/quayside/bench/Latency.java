@@ -1,9 +1,11 @@
 package io.quayside.bench;
 
 import io.quayside.bench.load.AmqpParts;
+import io.quayside.bench.load.Load;
 import io.quayside.bench.load.Traffic;
 import io.quayside.bench.subject.LaunchedQuayside;
 import io.quayside.bench.subject.LocalRabbitMq;
+import io.quayside.examples.Endpoints;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
@@ -24,8 +26,8 @@ final class Latency {
 
     static void report(Method method, boolean alone) throws Exception {
         Table table = new Table("1,000 a second, 1 KB", "p50, ms", "p99, ms");
-        row(table, "Quayside, transient", method.measure(LaunchedQuayside::new, paced("classic", false)));
-        row(table, "Quayside, persistent", method.measure(LaunchedQuayside::new, paced("quorum", true)));
+        row(table, "Quayside, transient", method.measure(LaunchedQuayside::new, paced(method, "classic", false)));
+        row(table, "Quayside, persistent", method.measure(LaunchedQuayside::new, paced(method, "quorum", true)));
         List<Histogram> syncs = new ArrayList<>();
         while (syncs.size() < method.repeats()) {
             syncs.add(syncs(method.seconds()));
@@ -35,7 +37,7 @@ final class Latency {
                 Spread.of(syncs, each -> each.getValueAtPercentile(50) / 1e6),
                 Spread.of(syncs, each -> each.getValueAtPercentile(99) / 1e6));
         if (!alone) {
-            row(table, "RabbitMQ quorum", method.measure(() -> new LocalRabbitMq(""), paced("quorum", true)));
+            row(table, "RabbitMQ quorum", method.measure(() -> new LocalRabbitMq(""), paced(method, "quorum", true)));
         }
     }
 
@@ -43,14 +45,22 @@ final class Latency {
         table.row(title, result.medianMillis(), result.p99Millis());
     }
 
-    private static Method.Workload paced(String type, boolean persistent) {
+    /** At the gentle rate alone, a JIT would be at work for minutes. */
+    private static Method.Workload paced(Method method, String type, boolean persistent) {
         return at -> {
             Workloads.declare(at, type);
-            return new Traffic(
-                    Long.MAX_VALUE,
-                    AmqpParts.consumer(at, persistent ? Workloads.IN_FLIGHT : 0),
-                    AmqpParts.pacedProducer(at, Workloads.KILOBYTE, persistent, PER_SECOND));
+            try (Load brisk = traffic(at, persistent, 10 * PER_SECOND)) {
+                brisk.watch(method.warmUpSeconds());
+            }
+            return traffic(at, persistent, PER_SECOND);
         };
+    }
+
+    private static Load traffic(Endpoints at, boolean persistent, int perSecond) {
+        return new Traffic(
+                Long.MAX_VALUE,
+                AmqpParts.consumer(at, persistent ? Workloads.IN_FLIGHT : 0),
+                AmqpParts.pacedProducer(at, Workloads.KILOBYTE, persistent, perSecond));
     }
 
     private static Histogram syncs(int seconds) throws IOException {

@@ -7,26 +7,28 @@ import io.quayside.bench.load.Traffic;
 import io.quayside.bench.subject.LaunchedQuayside;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.IntFunction;
 
-/** What one item costs when there are a tenth of many, and when there are all. The heap is 256 MB throughout. */
-record Scale(String name, String title, int full, Job job) {
+/** What one item costs when there are a tenth of many, and when there are all.  */
+record Scale(String name, String title, int full, String heap, Job job) {
     private static final String QUEUE = Traffic.QUEUE;
     private static final String BODY = "x".repeat(16);
     private static final int MESSAGES = 1_000_000;
     private static final int LONGEST_DELAY_MILLIS = 20_000;
 
     static final List<Scale> ALL = List.of(
-            new Scale("backlog", "queued messages", 50_000_000, Scale::backlog),
-            new Scale("queues", "queues", 100_000, Scale::queues),
-            new Scale("bindings", "topic bindings", 100_000, Scale::bindings),
-            new Scale("delays", "delayed messages", 1_000_000, Scale::delays),
-            new Scale("groups", "FIFO groups", 1_000_000, Scale::groups),
-            new Scale("connections", "connections", 10_000, Scale::connections));
+            new Scale("backlog", "queued messages", 50_000_000, "256m", Scale::backlog),
+            new Scale("queues", "queues", 100_000, "1g", Scale::queues),
+            new Scale("bindings", "topic bindings", 100_000, "256m", Scale::bindings),
+            new Scale("delays", "delayed in an exchange", 1_000_000, "256m", Scale::delays),
+            new Scale("queue-delays", "delayed in a queue", 1_000_000, "1g", Scale::queueDelays),
+            new Scale("groups", "FIFO groups", 1_000_000, "256m", Scale::groups),
+            new Scale("connections", "connections", 10_000, "256m", Scale::connections));
 
     interface Job {
         void run(Run run, int size) throws Exception;
@@ -37,7 +39,7 @@ record Scale(String name, String title, int full, Job job) {
     }
 
     /** One server, and the figures that it has given. */
-    record Run(LaunchedQuayside server, Map<String, Double> figures) {
+    record Run(LaunchedQuayside server, Map<String, Double> figures, boolean isRehearsal) {
         void cost(String what, long count, Work work) throws Exception {
             double before = server.cpuSeconds();
             work.run();
@@ -49,6 +51,9 @@ record Scale(String name, String title, int full, Job job) {
         }
 
         void restart() throws IOException {
+            if (isRehearsal) {
+                return;
+            }
             server.kill();
             long began = System.nanoTime();
             server.start();
@@ -74,16 +79,23 @@ record Scale(String name, String title, int full, Job job) {
         }
     }
 
+    /** A rehearsal, whose vhost is then deleted, keeps the JIT's work out of the figures. */
     private Map<String, Double> measure(int size) throws Exception {
-        try (LaunchedQuayside server = new LaunchedQuayside("-Xmx256m")) {
-            Run run = new Run(server, new LinkedHashMap<>());
-            try (AmqpWire wire = run.connect()) {
-                wire.declareQueue(QUEUE, Map.of());
-                pass(wire, MESSAGES, number -> message("", QUEUE, Map.of()));
-            }
-            job.run(run, size);
-            return run.figures;
+        try (LaunchedQuayside server = new LaunchedQuayside("-Xmx" + heap)) {
+            play(new Run(server, new HashMap<>(), true), full / 5);
+            server.call("DELETE", "vhosts/%2F", "");
+            server.call("PUT", "vhosts/%2F", "");
+            return play(new Run(server, new LinkedHashMap<>(), false), size);
         }
+    }
+
+    private Map<String, Double> play(Run run, int size) throws Exception {
+        try (AmqpWire wire = run.connect()) {
+            wire.declareQueue(QUEUE, Map.of());
+            wire.sync(QUEUE);
+        }
+        job.run(run, size);
+        return run.figures;
     }
 
     private static void backlog(Run run, int size) throws Exception {
@@ -157,6 +169,17 @@ record Scale(String name, String title, int full, Job job) {
                                             LONGEST_DELAY_MILLIS / 2 + random.nextInt(LONGEST_DELAY_MILLIS / 2)))));
             run.weigh();
             run.cost("to release and deliver one", size, () -> drain(wire, QUEUE, size));
+        }
+    }
+
+    /** As with SQS's DelaySeconds, or JMS's delivery delay. */
+    private static void queueDelays(Run run, int size) throws Exception {
+        byte[] message = message("", "later", Map.of());
+        try (AmqpWire wire = run.connect()) {
+            wire.declareQueue("later", Map.of("x-delivery-delay", LONGEST_DELAY_MILLIS / 2));
+            run.cost("to hold one", size, () -> publish(wire, size, number -> message));
+            run.weigh();
+            run.cost("to release and deliver one", size, () -> drain(wire, "later", size));
         }
     }
 

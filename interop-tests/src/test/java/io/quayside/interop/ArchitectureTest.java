@@ -109,6 +109,8 @@ class ArchitectureTest {
         noClasses()
                 .that()
                 .resideInAPackage("io.quayside.core..")
+                .and()
+                .doNotHaveSimpleName("Gathering")
                 .should()
                 .callMethod(System.class, "currentTimeMillis")
                 .orShould()

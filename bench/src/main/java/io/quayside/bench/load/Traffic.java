@@ -1,5 +1,8 @@
 package io.quayside.bench.load;
 
+import static org.awaitility.Awaitility.await;
+
+import java.time.Duration;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -62,6 +65,7 @@ public final class Traffic implements Load {
     public void close() {
         goesOn = false;
         threads.forEach(Thread::interrupt);
+        await().atMost(Duration.ofMinutes(1)).until(() -> threads.stream().noneMatch(Thread::isAlive));
     }
 
     boolean goesOn() {

@@ -1,16 +1,13 @@
 package io.quayside.bridge.pump;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
-import io.quayside.core.binary.Digests;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.Stamps;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -18,7 +15,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 public record LoopGuard(Place from, Place to, Target target) implements Target {
     static final String HEADER = "x-quayside-via";
     private static final int MAX_MARKS = 24;
+    private static final long FNV_PRIME = 0x100000001B3L;
 
     /**
      * @param server names a server and a vhost; it may be known better once that has been connected to
@@ -87,17 +84,21 @@ public record LoopGuard(Place from, Place to, Target target) implements Target {
 
     private List<String> marksOfSource(Message message, long body) {
         Route route = message.route();
-        return Stream.of(Resource.exchange(route.exchange()), from.at())
-                .filter(place -> !place.name().isEmpty())
-                .map(place -> mark(from.server().get(), place, route.key(), body))
-                .toList();
+        String source = mark(from.server().get(), from.at(), route.key(), body);
+        return route.exchange().isEmpty()
+                ? List.of(source)
+                : List.of(source, mark(from.server().get(), Resource.exchange(route.exchange()), route.key(), body));
     }
 
     private static String mark(String server, Resource at, String key, long body) {
-        byte[] digest =
-                Digests.sha256(String.join("\0", server, at.toString(), at.isQueue() ? "" : key, Long.toString(body))
-                        .getBytes(UTF_8));
-        return HexFormat.of().formatHex(digest, 0, Long.BYTES);
+        long mark = body;
+        for (String part : List.of(server, at.isQueue() ? "queue" : "exchange", at.name(), at.isQueue() ? "" : key)) {
+            for (int i = 0; i < part.length(); i++) {
+                mark = (mark ^ part.charAt(i)) * FNV_PRIME;
+            }
+            mark *= FNV_PRIME;
+        }
+        return Long.toHexString(mark);
     }
 
     @Override

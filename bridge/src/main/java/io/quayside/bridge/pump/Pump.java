@@ -12,6 +12,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,6 +27,12 @@ public final class Pump implements Running {
     private static final long BUSY_MILLIS = 20;
     private static final long IDLE_MILLIS = 500;
     private static final long UPKEEP_MILLIS = 2000;
+
+    /** After a turn with so many events it lets more gather, which spares both ends many small writes. */
+    private static final int BUSY_EVENTS = 16;
+
+    private static final long GATHERING_NANOS = 2_000_000;
+
     private static final long STEADY_MILLIS = 10_000;
 
     /** A stop sends what is at hand for this long, and waits as long again for the answers. */
@@ -102,13 +109,15 @@ public final class Pump implements Running {
 
     private void run() {
         try {
-            while (turn()) {
+            for (boolean busy = false; turn(); ) {
+                LockSupport.parkNanos(busy ? GATHERING_NANOS : 0);
                 Runnable first = events.poll(
                         isEmpty() && source != null && stoppingSince < 0 ? IDLE_MILLIS : BUSY_MILLIS,
                         TimeUnit.MILLISECONDS);
                 List<Runnable> all = new ArrayList<>(first == null ? List.of() : List.of(first));
                 events.drainTo(all);
                 all.forEach(Runnable::run);
+                busy = all.size() >= BUSY_EVENTS;
             }
         } catch (InterruptedException | RuntimeException e) {
             LOG.error("A bridge has stopped after an internal error", e);

@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A vhost's storage in one directory, as docs/storage.md describes it. Gives each piece of work to its thread. */
 public final class FileJournal implements Journal {
+    private final Gathering gathering = new Gathering();
     private final Path directory;
     private final JournalSizes sizes;
     private final JournalThreads threads;
@@ -226,12 +227,13 @@ public final class FileJournal implements Journal {
     }
 
     private void drain() throws IOException {
-        draining.set(false);
-        // Only what is waiting now, or a busy writer could put the sync off for ever.
+        gathering.beforeWriting();
+        draining.set(false); // Only what is waiting now, or a busy writer could put the sync off for ever.
         for (int waiting = jobs.size(); waiting > 0; waiting--) {
             requireNonNull(jobs.poll()).run();
         }
         running().appender().commit();
+        gathering.afterSync(!jobs.isEmpty());
     }
 
     /** After a failed write or sync nobody knows what is on disk, so nothing is tried again. */

@@ -32,6 +32,7 @@ public final class Depot {
     private final MemoryPools.Share transientShare;
     private final MemoryPools.Share pageShare;
     private final MemoryPools.Share leaseShare;
+    private final MemoryPools.Share topologyShare;
     private final MemoryPools.Share totalShare;
     private final Bodies bodies = new Bodies();
     private Released released = new Released();
@@ -61,6 +62,7 @@ public final class Depot {
         this.transientShare = pools.new Share(pools.transientBodies, budget.transientBodyBytes());
         this.pageShare = pools.new Share(pools.pages, budget.pageBytes());
         this.leaseShare = pools.new Share(pools.leases, budget.leaseBytes());
+        this.topologyShare = pools.new Share(pools.topology, budget.topologyBytes());
         this.totalShare = pools.new Share(pools.total, budget.totalBytes());
         pools.vhosts.incrementAndGet();
     }
@@ -108,6 +110,12 @@ public final class Depot {
         return (double) pools.total.get() / budget.totalBytes();
     }
 
+    /** Tells the other vhosts what its queues, exchanges and bindings take. Returns whether more may be made. */
+    public boolean weighTopology(long bytes) {
+        topologyShare.report(bytes);
+        return pools.topology.get() < budget.topologyBytes();
+    }
+
     /** How many bytes of bodies this vhost may cache now. */
     public long cacheAllowance() {
         return cachedShare.allowance();
@@ -123,7 +131,7 @@ public final class Depot {
 
     /** Gives the vhost's memory back to the others. */
     public void close() {
-        Stream.of(cachedShare, transientShare, pageShare, leaseShare, totalShare)
+        Stream.of(cachedShare, transientShare, pageShare, leaseShare, topologyShare, totalShare)
                 .forEach(share -> share.report(0));
         pools.vhosts.decrementAndGet();
     }

@@ -22,6 +22,11 @@ public record MemoryBudget(
     /** More would only repeat the operating system's cache. */
     private static final long MAX_CACHE_BYTES = 64L << 20;
 
+    /** Queues, exchanges and bindings themselves. Past this, no more are made. */
+    public long topologyBytes() {
+        return totalBytes * 2 / 3;
+    }
+
     /** What is left over is for connections, and for the collector to work in. */
     public static MemoryBudget ofHeap(long bytes) {
         return new MemoryBudget(

@@ -12,6 +12,7 @@ public final class MemoryPools {
     final AtomicLong pages = new AtomicLong();
     final AtomicLong leases = new AtomicLong();
     final AtomicLong transactions = new AtomicLong();
+    final AtomicLong topology = new AtomicLong();
     final AtomicLong total = new AtomicLong();
 
     public MemoryPools(MemoryBudget budget) {

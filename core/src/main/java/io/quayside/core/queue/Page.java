@@ -8,6 +8,7 @@ import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.time.Expiry;
 import io.quayside.core.time.Timers;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -107,17 +108,21 @@ public final class Page {
     /** The entries that have expired, earliest first, which the caller must take out. The page must be in memory. */
     public List<Entry> expired() {
         long now = lane.depot.timers.now();
-        List<Entry> expired = liveSlots()
-                .filter(slot -> queue().deadline(slots().expiry(slot)) <= now)
-                .mapToObj(this::entry)
-                .sorted(Comparator.comparingLong(Entry::expiresAt))
-                .toList();
+        List<Entry> expired = new ArrayList<>();
         earliestExpiry = Timers.NEVER;
         earliestRetained = Timers.NEVER;
-        liveSlots()
-                .mapToLong(slot -> slots().expiry(slot))
-                .filter(expiry -> queue().deadline(expiry) > now)
-                .forEach(this::noteExpiry);
+        for (int slot = head; count > 0 && slot < slots().length(); slot++) {
+            if (slots().isRemoved(slot)) {
+                continue;
+            }
+            long expiry = slots().expiry(slot);
+            if (queue().deadline(expiry) <= now) {
+                expired.add(entry(slot));
+            } else {
+                noteExpiry(expiry);
+            }
+        }
+        expired.sort(Comparator.comparingLong(Entry::expiresAt));
         watchExpiry();
         return expired;
     }

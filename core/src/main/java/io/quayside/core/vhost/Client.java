@@ -76,7 +76,7 @@ public final class Client {
         batch = new ArrayList<>();
         batchBytes = 0;
         submitted.add(bytes);
-        writer.post(() -> writer.serve(mailbox, calls, () -> submitted.add(-bytes)));
+        writer.postFrom(executor, () -> writer.serve(mailbox, calls, () -> submitted.add(-bytes)));
     }
 
     /** Whether the door should stop reading, because the writer or the disk is behind. */
@@ -123,7 +123,7 @@ public final class Client {
         if (writable && unwrittenBytes > 0 && !closed) {
             long bytes = unwrittenBytes;
             unwrittenBytes = 0;
-            writer.post(() -> writer.written(mailbox, bytes));
+            writer.postFrom(executor, () -> writer.written(mailbox, bytes));
         }
     }
 

@@ -34,6 +34,7 @@ record Exchanges(Namespace names, Ledger ledger, Lookup lookup, Adoption adoptio
         Declarations.check(definition, described);
         Exchange topic = existing != null ? existing : adoption.strayFor(definition, asker);
         if (topic == null) {
+            names.requireRoom();
             create(definition);
             return;
         }
@@ -91,6 +92,7 @@ record Exchanges(Namespace names, Ledger ledger, Lookup lookup, Adoption adoptio
         requireDestination(binding, asker);
         Declarations.check(binding, exchange);
         if (!exchange.bindings().contains(binding)) {
+            names.requireRoom();
             ledger.recordTopology(new Fact.Bound(binding), names.stores(binding));
         }
     }

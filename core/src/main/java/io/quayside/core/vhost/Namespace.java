@@ -9,6 +9,7 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.request.Refusal;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Dialect;
@@ -43,6 +44,12 @@ final class Namespace {
             ExchangeDefinition.durable("amq.match", ExchangeType.HEADERS),
             new ExchangeDefinition(ExchangeDefinition.TRACE, ExchangeType.TOPIC, true, false, true, Map.of()));
 
+    /** With a short name, and one message. */
+    private static final int QUEUE_BYTES = 2500;
+
+    private static final int EXCHANGE_BYTES = 1000;
+    private static final int BINDING_BYTES = 700;
+
     private final Depot depot;
     private final MessageReader reader;
     private final Policies policies = new Policies();
@@ -53,6 +60,7 @@ final class Namespace {
 
     private final Map<String, Queue> waitingRooms = new HashMap<>();
     private final Map<Resource, Set<Binding>> bindingsByDestination = new HashMap<>();
+    private long bindingCount;
     private Label label = Label.NONE;
     private String defaultQueueType = QueueSetting.CLASSIC;
 
@@ -105,6 +113,22 @@ final class Namespace {
         } else {
             throw new IllegalArgumentException("no rule for " + fact);
         }
+        weigh();
+    }
+
+    /** @throws Refusal if one more queue, exchange or binding could help to exhaust the heap */
+    void requireRoom() {
+        if (!weigh()) {
+            throw new Refusal(
+                    Refusal.Reason.EXHAUSTED,
+                    "the server's memory holds no more queues, exchanges or bindings; delete some, or give it a larger heap");
+        }
+    }
+
+    private boolean weigh() {
+        return depot.weighTopology((long) queuesById.size() * QUEUE_BYTES
+                + (long) exchanges.size() * EXCHANGE_BYTES
+                + bindingCount * BINDING_BYTES);
     }
 
     private void declare(ExchangeDefinition definition) {
@@ -158,15 +182,17 @@ final class Namespace {
 
     private void bind(Binding binding) {
         known(binding.exchange()).bind(binding);
-        bindingsByDestination
-                .computeIfAbsent(binding.destination(), first -> new LinkedHashSet<>())
-                .add(binding);
+        bindingCount += bindingsByDestination
+                        .computeIfAbsent(binding.destination(), first -> new LinkedHashSet<>())
+                        .add(binding)
+                ? 1
+                : 0;
     }
 
     private void unbind(Binding binding) {
         known(binding.exchange()).unbind(binding);
         Set<Binding> siblings = requireNonNull(bindingsByDestination.get(binding.destination()));
-        siblings.remove(binding);
+        bindingCount -= siblings.remove(binding) ? 1 : 0;
         if (siblings.isEmpty()) {
             bindingsByDestination.remove(binding.destination());
         }

@@ -25,6 +25,7 @@ record Provisions(Namespace names, Ledger ledger, Lookup lookup, Lines lines, Ex
         } else if (resource.isQueue()) {
             queues.declare(QueueDefinition.durable(resource.name(), Door.JMS, Map.of()), asker);
         } else {
+            names.requireRoom();
             exchanges.create(ExchangeDefinition.durable(resource.name(), ExchangeType.UNDECIDED));
         }
     }
@@ -35,6 +36,7 @@ record Provisions(Namespace names, Ledger ledger, Lookup lookup, Lines lines, Ex
         } else if (resource.isQueue()) {
             queues.create(new QueueDefinition(resource.name(), Door.JMS, false, true, false, Map.of()), owner);
         } else {
+            names.requireRoom();
             exchanges.create(
                     new ExchangeDefinition(resource.name(), ExchangeType.TOPIC, false, false, false, Map.of()));
         }

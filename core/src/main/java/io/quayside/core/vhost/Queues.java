@@ -96,6 +96,7 @@ record Queues(
     /** The name must be free. */
     Queue create(QueueDefinition definition, Holder asker) {
         Declarations.check(definition, lookup.describe(definition.resource()));
+        names.requireRoom();
         Queue queue = ledger.create(typed(definition));
         if (definition.exclusive()) {
             lines.of(queue).owner = asker.mailbox;

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,6 +35,7 @@ final class Writer implements Depot.Events {
 
     private final String name;
     private final Runnable wake;
+    private final Runnable wakeIfPosted;
     private final Journal journal;
     private final Timers timers;
     private final Depot depot;
@@ -58,6 +60,11 @@ final class Writer implements Depot.Events {
     Writer(VhostSetup setup, Runnable wake) {
         this.name = setup.name();
         this.wake = wake;
+        this.wakeIfPosted = () -> {
+            if (!inbox.isEmpty()) {
+                wake.run();
+            }
+        };
         this.journal = setup.journal();
         this.timers = new Timers(setup.clock());
         this.depot = new Depot(timers, journal, setup.memory(), this);
@@ -174,6 +181,15 @@ final class Writer implements Depot.Events {
     void post(Runnable task) {
         inbox.add(task);
         wake.run();
+    }
+
+    /**
+     * The writer is woken only when that executor has done what it has at hand. A wake-up costs more than a small request,
+     * and one then serves all the sockets that were ready together.
+     */
+    void postFrom(Executor busy, Runnable task) {
+        inbox.add(task);
+        busy.execute(wakeIfPosted);
     }
 
     /** Returns how many milliseconds may pass before the next turn, unless something is posted. */

@@ -63,6 +63,7 @@ public final class Main implements CommandLine.IVersionProvider {
     public static void main(String[] arguments) {
         // Set here and not by a logback.xml at the root, which would take over the logs of a program that embeds us.
         System.getProperties().putIfAbsent("logback.configurationFile", "io/quayside/gateway/cli/logback.xml");
+        System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         if (Stream.of(arguments).anyMatch(argument -> argument.indexOf(UNREADABLE) >= 0)) {
             refuse("an argument is not text in this locale; set LC_ALL=C.UTF-8");
         }
