@@ -147,7 +147,7 @@ class DefinitionsJsonTest {
         assertThat(leftOut)
                 .containsExactly(
                         "the global parameter 'cluster_name': it is not supported",
-                        "the shovel 'out' in vhost '/': parameters[0].value: a bridge has one URL at each end",
+                        "the shovel 'out' in vhost '/': parameters[0].value: a bridge needs a name in 'src-queue' or 'src-exchange'",
                         "exchange 'dice' in vhost '/': the type 'x-random' is not supported",
                         "queue 'log' in vhost '/': the type 'stream' is not supported",
                         "queues[1].durabel: there is no such setting here",
