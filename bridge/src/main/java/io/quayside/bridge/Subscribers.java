@@ -17,7 +17,7 @@ import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.bridge.spec.Remote;
 import io.quayside.core.Broker;
-import io.quayside.core.binary.Digests;
+import io.quayside.core.binary.Hmac;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.QueueDefinition;
@@ -252,9 +252,8 @@ public final class Subscribers {
         String open = account + HexFormat.of().toHexDigits(until);
         return open
                 + HexFormat.of()
-                        .formatHex(Digests.hmac(
-                                broker.secret(),
-                                String.join("\n", "subscription", open, subscription.queue())
+                        .formatHex(new Hmac(broker.secret())
+                                .of(String.join("\n", "subscription", open, subscription.queue())
                                         .getBytes(UTF_8)));
     }
 }

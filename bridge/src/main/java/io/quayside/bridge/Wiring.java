@@ -78,14 +78,13 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
         } else if (job.from() instanceof End.Rabbit rabbit) {
             RabbitLink link = link(rabbit);
             End.Node node = rabbit.node();
-            String queue = queue().name();
-            RabbitSource.Preparation preparation = RabbitSource.ofQueue(queue, node.declares() || !rabbit.isQueue());
+
             return new Hook<>(
                     RabbitSource.opener(
                             link,
-                            queue,
+                            queue().name(),
                             queue().bindings(),
-                            preparation,
+                            node.declares() || !rabbit.isQueue(),
                             prefetch,
                             message -> Stamps.withoutUserId(message, anyone -> false)),
                     new LoopGuard.Place(link::identity, node.resource(), null));

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
-import io.quayside.core.binary.Digests;
+import io.quayside.core.binary.Hmac;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
@@ -78,7 +78,7 @@ public final class Broker implements Closeable {
         String place = options.dataDirectory() == null
                 ? ""
                 : options.dataDirectory().toRealPath().toString();
-        this.id = HexFormat.of().formatHex(Digests.hmac(secret, ("id\n" + place).getBytes(UTF_8)), 0, Long.BYTES);
+        this.id = HexFormat.of().formatHex(new Hmac(secret).of(("id\n" + place).getBytes(UTF_8)), 0, Long.BYTES);
         this.gatekeeper = new Gatekeeper(catalog, options.acceptAnyCredentials());
         this.memory = new MemoryPools(MemoryBudget.ofHeap(options.heapBytes()));
         this.traffic = new Traffic(memory.budget());
@@ -117,9 +117,7 @@ public final class Broker implements Closeable {
                             ? mistakesIn(each.getKey(), each.getValue())
                             : List.of("there is no vhost '" + each.getKey() + "'"));
         }
-        if (!mistakes.isEmpty()) {
-            throw new Refusal(Refusal.Reason.INVALID, String.join("\n", mistakes));
-        }
+        refuseIfAny(mistakes);
         startVhostsOf(next);
         List<String> leftOut = new ArrayList<>();
         for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
@@ -139,9 +137,7 @@ public final class Broker implements Closeable {
         requireOpen();
         Catalog before = catalog();
         Catalog next = change.apply(before);
-        if (!next.contradictions().isEmpty()) {
-            throw new Refusal(Refusal.Reason.INVALID, String.join("\n", next.contradictions()));
-        }
+        refuseIfAny(next.contradictions());
         adopt(next);
         for (String user : before.users().keySet()) {
             if (!next.users().containsKey(user)) {
@@ -207,6 +203,12 @@ public final class Broker implements Closeable {
             directory.store(next);
         }
         gatekeeper.adopt(next);
+    }
+
+    private static void refuseIfAny(List<String> mistakes) {
+        if (!mistakes.isEmpty()) {
+            throw new Refusal(Refusal.Reason.INVALID, String.join("\n", mistakes));
+        }
     }
 
     private void requireOpen() throws IOException {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.User;
-import io.quayside.core.binary.Digests;
+import io.quayside.core.binary.Hmac;
 import java.net.InetAddress;
 import java.security.MessageDigest;
 import java.time.Duration;
@@ -65,9 +65,8 @@ public final class Logins {
     }
 
     private String signature(User user, String until) {
-        return base64(Digests.hmac(
-                broker.secret(),
-                String.join("\n", "console", until, user.password().encoded(), user.name())
+        return base64(new Hmac(broker.secret())
+                .of(String.join("\n", "console", until, user.password().encoded(), user.name())
                         .getBytes(UTF_8)));
     }
 

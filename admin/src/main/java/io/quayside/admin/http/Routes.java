@@ -1,10 +1,8 @@
 package io.quayside.admin.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import io.netty.handler.codec.http.HttpResponseStatus;
+import io.quayside.core.binary.PercentEncoding;
 import java.io.IOException;
-import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -70,12 +68,9 @@ public final class Routes {
     }
 
     private static List<String> segments(String path) {
-        try {
-            return Stream.of(path.replaceFirst("/$", "").split("/", -1))
-                    .map(segment -> URLDecoder.decode(segment.replace("+", "%2B"), UTF_8))
-                    .toList();
-        } catch (IllegalArgumentException e) {
-            throw Fault.badRequest("the path is not properly percent-encoded");
-        }
+        return Stream.of(path.replaceFirst("/$", "").split("/", -1))
+                .map(segment -> PercentEncoding.decode(segment)
+                        .orElseThrow(() -> Fault.badRequest("the path is not properly percent-encoded")))
+                .toList();
     }
 }

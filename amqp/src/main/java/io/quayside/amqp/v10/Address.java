@@ -1,12 +1,11 @@
 package io.quayside.amqp.v10;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import io.netty.buffer.ByteBufUtil;
 import io.quayside.amqp.wire.FreshNames;
+import io.quayside.core.binary.PercentEncoding;
 import io.quayside.core.topology.Resource;
-import java.net.URLDecoder;
 import java.util.Map;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Terminus;
@@ -63,11 +62,9 @@ record Address(Resource resource, @Nullable String key, boolean isJms) {
     }
 
     private static String decoded(String segment) {
-        try {
-            return name(URLDecoder.decode(segment.replace("+", "%2B"), UTF_8));
-        } catch (IllegalArgumentException e) {
-            throw new LinkFault(AmqpError.INVALID_FIELD, "the address is not properly percent-encoded");
-        }
+        return name(PercentEncoding.decode(segment)
+                .orElseThrow(
+                        () -> new LinkFault(AmqpError.INVALID_FIELD, "the address is not properly percent-encoded")));
     }
 
     /** Names and keys are the same at every door, so none may be longer than AMQP 0-9-1 can say. */

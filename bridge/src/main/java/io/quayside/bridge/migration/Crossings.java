@@ -44,7 +44,7 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
 
     Pump.Plan outwards(String queue, long quota, OldBroker.Survey there) {
         String inlet = OldBroker.inletOf(queue);
-        RabbitSource.Preparation preparation = connection -> {
+        RabbitTarget.Preparation preparation = connection -> {
             Channel channel = connection.createChannel();
             channel.exchangeDeclare(inlet, "fanout", true);
             channel.queueBind(queue, inlet, "");
@@ -91,8 +91,7 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
     }
 
     private Source.Opener fromThere(String queue, long quota) {
-        return RabbitSource.opener(
-                link, queue, List.of(), RabbitSource.ofQueue(queue, false), prefetch(quota), message -> message);
+        return RabbitSource.opener(link, queue, List.of(), false, prefetch(quota), message -> message);
     }
 
     private Source.Opener fromHere(String queue, long quota) {

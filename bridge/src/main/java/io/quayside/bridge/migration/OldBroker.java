@@ -14,6 +14,7 @@ import io.quayside.bridge.rabbit.RabbitLink;
 import io.quayside.bridge.rabbit.RabbitTarget;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.bridge.spec.Remote;
+import io.quayside.core.binary.PercentEncoding;
 import io.quayside.core.topology.Binding;
 import io.quayside.mapping.amqp091.BasicHead;
 import io.quayside.mapping.content.Content;
@@ -21,7 +22,6 @@ import io.quayside.mapping.content.Field;
 import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -78,7 +78,7 @@ final class OldBroker implements AutoCloseable {
     }
 
     Survey survey() throws IOException {
-        String vhost = URLEncoder.encode(spec.amqp().vhost(), UTF_8).replace("+", "%20");
+        String vhost = PercentEncoding.encode(spec.amqp().vhost());
         Map<String, OldQueue> queues = new HashMap<>();
         for (JsonNode queue : get("queues/" + vhost + "?columns=name,exclusive,auto_delete,type,message_stats")) {
             boolean isPolled = POLLS.stream()

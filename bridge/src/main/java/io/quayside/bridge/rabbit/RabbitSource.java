@@ -50,11 +50,6 @@ public final class RabbitSource implements Source {
     /** For calls that wait for an answer, which is held up behind deliveries while the pump is full. */
     private final ExecutorService side = Executors.newSingleThreadExecutor(Threads.named("bridge-amqp"));
 
-    /** Finds or makes the queue, and returns a channel. */
-    public interface Preparation {
-        Channel on(Connection connection) throws IOException;
-    }
-
     private RabbitSource(Connection connection, Channel channel, String queue, List<Binding> bindings, Intake intake)
             throws IOException {
         this.forUpkeep = connection.createChannel();
@@ -65,22 +60,26 @@ public final class RabbitSource implements Source {
         this.intake = intake;
     }
 
-    public static Preparation ofQueue(String queue, boolean declares) {
-        return connection -> RabbitLink.find(connection, Resource.queue(queue), declares);
-    }
-
-    /** @param adjust is applied to each message as it comes */
+    /**
+     * @param declares whether the queue is made if it is missing
+     * @param adjust is applied to each message as it comes
+     */
     public static Source.Opener opener(
             RabbitLink link,
             String queue,
             List<Binding> bindings,
-            Preparation preparation,
+            boolean declares,
             int prefetch,
             UnaryOperator<Message> adjust) {
         return intake -> {
             Connection connection = link.connect();
             try {
-                RabbitSource source = new RabbitSource(connection, preparation.on(connection), queue, bindings, intake);
+                RabbitSource source = new RabbitSource(
+                        connection,
+                        RabbitLink.find(connection, Resource.queue(queue), declares),
+                        queue,
+                        bindings,
+                        intake);
                 source.start(prefetch, adjust);
                 return source;
             } catch (IOException | RuntimeException e) {

@@ -51,8 +51,13 @@ public final class RabbitTarget implements Target {
     /** Where a message is published. */
     public record Address(Route route, UnaryOperator<Map<String, Object>> headers) {}
 
+    /** Finds or makes the destination, and returns a channel. */
+    public interface Preparation {
+        Channel on(Connection connection) throws IOException;
+    }
+
     private final RabbitLink link;
-    private final RabbitSource.Preparation preparation;
+    private final Preparation preparation;
     private final Function<Message, Address> addressing;
     private final Predicate<String> mayClaim;
     private final Verdict whenReturned;
@@ -64,7 +69,7 @@ public final class RabbitTarget implements Target {
     /** @param mayClaim the user ids that the server would take from this login */
     public RabbitTarget(
             RabbitLink link,
-            RabbitSource.Preparation preparation,
+            Preparation preparation,
             Function<Message, Address> addressing,
             Predicate<String> mayClaim,
             boolean isToQueue) {

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.access.Catalog;
+import io.quayside.core.binary.PercentEncoding;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URISyntaxException;
-import java.net.URLDecoder;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.Base64;
@@ -99,7 +99,7 @@ public record Remote(URI url, String authorities) {
         return Optional.ofNullable(url.getRawUserInfo())
                 .map(login -> login.split(":", 2))
                 .filter(parts -> parts.length > part)
-                .map(parts -> URLDecoder.decode(parts[part].replace("+", "%2B"), UTF_8));
+                .flatMap(parts -> PercentEncoding.decode(parts[part]));
     }
 
     @Override

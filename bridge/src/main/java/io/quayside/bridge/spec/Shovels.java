@@ -1,14 +1,13 @@
 package io.quayside.bridge.spec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.core.access.Catalog;
+import io.quayside.core.binary.PercentEncoding;
 import io.quayside.core.message.Value;
 import io.quayside.mapping.json.Fields;
-import java.net.URLDecoder;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -86,11 +85,7 @@ public final class Shovels {
                     "vhost",
                     requireNonNullElse(own.group(1), "").isEmpty()
                             ? Catalog.DEFAULT_VHOST
-                            : URLDecoder.decode(
-                                    own.group(1)
-                                            .replaceAll("%(?!\\p{XDigit}{2})", "%25")
-                                            .replace("+", "%2B"),
-                                    UTF_8));
+                            : PercentEncoding.decodeTyped(own.group(1)));
         } else {
             end.put("rabbitmq", url);
         }

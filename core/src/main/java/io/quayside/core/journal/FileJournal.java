@@ -228,7 +228,8 @@ public final class FileJournal implements Journal {
 
     private void drain() throws IOException {
         gathering.beforeWriting();
-        draining.set(false); // Only what is waiting now, or a busy writer could put the sync off for ever.
+        draining.set(false);
+        // Only what is waiting now, or a busy writer could put the sync off for ever.
         for (int waiting = jobs.size(); waiting > 0; waiting--) {
             requireNonNull(jobs.poll()).run();
         }

@@ -29,7 +29,6 @@ final class Brokers {
     final ManagementClient old;
     final ManagementClient quayside;
     final JsonNode oldOverview;
-    final JsonNode overview;
 
     private final Login login;
     private final @Nullable Path authorities;
@@ -51,7 +50,7 @@ final class Brokers {
         this.old = new ManagementClient(login, authorities);
         this.quayside = quayside;
         this.oldOverview = old.get("overview");
-        this.overview = quayside.get("overview");
+        JsonNode overview = quayside.get("overview");
         if (oldOverview.has("quayside_version") || !overview.has("quayside_version")) {
             throw new Failure(Failure.Kind.USAGE, "--from must be RabbitMQ, and --to Quayside, also for abort");
         } else if (amqp != null && !amqp.matches("amqps?://[\\w.:\\[\\]-]+/?")) {
@@ -143,7 +142,7 @@ final class Brokers {
         }
     }
 
-    Optional<JsonNode> migration(String vhost) {
+    private Optional<JsonNode> migration(String vhost) {
         try {
             return Optional.of(quayside.get(path("bridges", vhost, BRIDGE)));
         } catch (Failure failure) {

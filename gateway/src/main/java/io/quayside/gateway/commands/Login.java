@@ -1,7 +1,7 @@
 package io.quayside.gateway.commands;
 
-import io.netty.handler.codec.http.QueryStringDecoder;
 import io.quayside.core.access.User;
+import io.quayside.core.binary.PercentEncoding;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -46,9 +46,7 @@ record Login(String url, String user, String password) {
     }
 
     private static Optional<String> decoded(@Nullable String inUrl) {
-        return Optional.ofNullable(inUrl)
-                .map(text -> QueryStringDecoder.decodeComponent(
-                        text.replaceAll("%(?!\\p{XDigit}{2})", "%25").replace("+", "%2B")));
+        return Optional.ofNullable(inUrl).map(PercentEncoding::decodeTyped);
     }
 
     private static String ask(String user, String prefix) {

@@ -105,7 +105,7 @@ final class MigrationPlan {
     }
 
     private Catalog rehearse(OldDefinitions definitions) throws IOException {
-        ObjectNode present = (ObjectNode) brokers.quayside.get("definitions");
+        ObjectNode present = definitions.present();
         try (Broker copy = Broker.open(new Broker.Options(
                         null,
                         false,

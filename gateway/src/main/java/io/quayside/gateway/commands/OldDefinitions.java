@@ -81,6 +81,11 @@ final class OldDefinitions {
         return json;
     }
 
+    /** Quayside's own export, which this was held against. */
+    ObjectNode present() {
+        return present.deepCopy();
+    }
+
     List<String> notes() {
         return notes;
     }

@@ -1,5 +1,6 @@
 package io.quayside.sqs.api;
 
+import io.quayside.core.binary.PercentEncoding;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;

@@ -3,11 +3,11 @@ package io.quayside.sqs.queue;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.binary.Encoder;
+import io.quayside.core.binary.Hmac;
 import io.quayside.core.request.Receipt;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.call.Account;
-import io.quayside.sqs.signature.Hmac;
 import java.nio.ByteBuffer;
 import java.security.MessageDigest;
 import java.util.Base64;

@@ -1,4 +1,4 @@
-package io.quayside.sqs.api;
+package io.quayside.core.binary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -24,5 +24,10 @@ public final class PercentEncoding {
         } catch (IllegalArgumentException badlyEncoded) {
             return Optional.empty();
         }
+    }
+
+    /** For what a person has typed, where a percent sign that starts no escape stands for itself. */
+    public static String decodeTyped(String encoded) {
+        return decode(encoded.replaceAll("%(?!\\p{XDigit}{2})", "%25")).orElseThrow();
     }
 }

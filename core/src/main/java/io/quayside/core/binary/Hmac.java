@@ -1,4 +1,4 @@
-package io.quayside.sqs.signature;
+package io.quayside.core.binary;
 
 import java.security.GeneralSecurityException;
 import javax.crypto.Mac;
