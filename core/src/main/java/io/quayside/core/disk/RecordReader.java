@@ -113,18 +113,29 @@ final class RecordReader implements Closeable {
 
     /** Whether any sound batch beyond {@code damage} says that the file had been synced past that offset. */
     boolean wasSyncedPast(long damage) throws IOException {
-        for (long start = damage + 1; start <= size - LogRecord.HEADER_BYTES; start++) {
-            offset = start;
-            Prefix prefix = prefix();
-            if (prefix != null && prefix.kind() == LogRecord.COMMIT && prefix.key() == start) {
-                offset = start;
-                LogRecord commit = tryNext();
-                if (commit != null && ByteBuffer.wrap(commit.payload()).getLong() > damage) {
+        long lastEightBytes = 0;
+        for (long chunk = damage + 1; chunk < size; chunk += BUFFER_BYTES) {
+            offset = chunk;
+            byte[] bytes = take((int) Math.min(BUFFER_BYTES, size - chunk));
+            for (int i = 0; i < bytes.length; i++) {
+                // A commit's header ends with its own offset.
+                lastEightBytes = lastEightBytes << Byte.SIZE | (bytes[i] & 0xFF);
+                long start = chunk + i + 1 - LogRecord.HEADER_BYTES;
+                if (lastEightBytes == start && start > damage && syncedBefore(start) > damage) {
                     return true;
                 }
             }
         }
         return false;
+    }
+
+    /** What the commit at {@code start} says had been synced, or 0 if no sound one is there. */
+    private long syncedBefore(long start) throws IOException {
+        offset = start;
+        LogRecord record = tryNext();
+        return record != null && record.kind() == LogRecord.COMMIT
+                ? ByteBuffer.wrap(record.payload()).getLong()
+                : 0;
     }
 
     private byte[] take(int length) throws IOException {

@@ -23,8 +23,16 @@ final class RecordWriter implements Closeable {
     }
 
     static RecordWriter create(Path file, WriteBuffer buffer) throws IOException {
+        return begin(Directories.createFile(file), buffer);
+    }
+
+    /** Writes over what the file holds. The rest of that goes when it is sealed or closed. */
+    static RecordWriter overwrite(Path file, WriteBuffer buffer) throws IOException {
+        return begin(FileChannel.open(file, StandardOpenOption.WRITE), buffer);
+    }
+
+    private static RecordWriter begin(FileChannel channel, WriteBuffer buffer) throws IOException {
         FileHeader header = FileHeader.fresh();
-        FileChannel channel = Directories.createFile(file);
         RecordWriter writer = new RecordWriter(channel, buffer, header, 0);
         writer.put(header.toBytes());
         return writer;
@@ -51,6 +59,7 @@ final class RecordWriter implements Closeable {
         append(LogRecord.SEAL, start, payload, LogRecord.NOTHING);
         put(ByteBuffer.allocate(Long.BYTES).putLong(start).array());
         flush();
+        channel.truncate(offset);
     }
 
     void flush() throws IOException {
@@ -69,6 +78,10 @@ final class RecordWriter implements Closeable {
 
     @Override
     public void close() throws IOException {
-        channel.close();
+        try (channel) {
+            if (channel.isOpen()) {
+                channel.truncate(channel.position());
+            }
+        }
     }
 }

@@ -32,11 +32,20 @@ public final class SegmentLog implements Closeable {
     private final Path directory;
     private final long segmentBytes;
     private final boolean durable;
+
+    /** Only a log that is synced all the time gains by it. */
+    private boolean reusesFiles;
+
     private final WriteBuffer buffer = WriteBuffer.growing();
     private final NavigableMap<Long, Segment> sealed = new ConcurrentSkipListMap<>();
 
     /** Keeps a segment from being replaced in the middle of a read. The appending thread never takes it. */
     private final Object readLock = new Object();
+
+    private final Spares spares = new Spares();
+
+    /** A copy may still be reading the files up to this one, so none of them may be overwritten. For the sweeping thread. */
+    private long lastLent;
 
     private volatile Open open;
     private long syncedOffset;
@@ -110,7 +119,9 @@ public final class SegmentLog implements Closeable {
         for (long number : numbers) {
             segments.add(Segment.open(directory, number));
         }
-        return new SegmentLog(directory, segmentBytes, true, segments, last + 1);
+        SegmentLog log = new SegmentLog(directory, segmentBytes, true, segments, last + 1);
+        log.reusesFiles = true;
+        return log;
     }
 
     /** Appends the blob that is {@code first} followed by {@code second}. */
@@ -162,7 +173,9 @@ public final class SegmentLog implements Closeable {
 
     private Open start(long number) throws IOException {
         Path file = Segment.file(directory, number);
-        RecordWriter writer = RecordWriter.create(durable ? Directories.draftOf(file) : file, buffer);
+        Path draft = durable ? Directories.draftOf(file) : file;
+        RecordWriter writer =
+                spares.moveTo(draft) ? RecordWriter.overwrite(draft, buffer) : RecordWriter.create(draft, buffer);
         if (durable) {
             writer.sync();
             Directories.publish(file);
@@ -205,7 +218,14 @@ public final class SegmentLog implements Closeable {
         }
     }
 
-    public List<Path> filesBefore(long number) {
+    /** Gives back the space that is kept for segments to come. */
+    public void dropSpares() throws IOException {
+        spares.deleteAll();
+    }
+
+    /** For a copy, which may go on reading them, and the header of segment {@code number}, after they are deleted. */
+    public List<Path> lendFilesBefore(long number) {
+        lastLent = number;
         return sealedBefore(number).stream().map(Segment::file).toList();
     }
 
@@ -220,7 +240,11 @@ public final class SegmentLog implements Closeable {
     void delete(Segment segment) throws IOException {
         synchronized (readLock) {
             sealed.remove(segment.number());
-            Files.delete(segment.file());
+            if (reusesFiles && segment.number() > lastLent && segment.bytes() >= segmentBytes / 16) {
+                spares.keepOrDelete(segment.file());
+            } else {
+                Files.delete(segment.file());
+            }
         }
     }
 
@@ -246,5 +270,6 @@ public final class SegmentLog implements Closeable {
     @Override
     public void close() throws IOException {
         open.writer().close();
+        dropSpares();
     }
 }

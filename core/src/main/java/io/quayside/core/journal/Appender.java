@@ -55,6 +55,9 @@ final class Appender {
     }
 
     void keepHouse() throws IOException {
+        if (!lastSyncUnrecorded || shortOfSpace) {
+            logs.journal().dropSpares();
+        }
         checkSpace();
         // Until a later batch vouches for it, damage to the last one would pass for a torn write.
         if (lastSyncUnrecorded) {

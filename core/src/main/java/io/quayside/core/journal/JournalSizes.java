@@ -6,5 +6,6 @@ package io.quayside.core.journal;
  * @param reserveBytes the free space that is kept from publishers, for settling and reclaiming
  */
 public record JournalSizes(long segmentBytes, long checkpointBytes, long reserveBytes) {
-    public static final JournalSizes DEFAULT = new JournalSizes(32L << 20, 64L << 20, 192L << 20);
+    /** A checkpoint comes just short of two segments, so that their files fit the next two. */
+    public static final JournalSizes DEFAULT = new JournalSizes(32L << 20, 60L << 20, 192L << 20);
 }

@@ -16,8 +16,8 @@ public final class Snapshot implements Closeable {
         Snapshot snapshot = new Snapshot();
         try {
             snapshot.add(StoredFile.open("checkpoint", directory.resolve("checkpoint")));
-            snapshot.addAll("pages", logs.overflow().pages().filesBefore(cut.pages()));
-            snapshot.addAll("journal", logs.journal().filesBefore(cut.journal()));
+            snapshot.addAll("pages", logs.overflow().pages().lendFilesBefore(cut.pages()));
+            snapshot.addAll("journal", logs.journal().lendFilesBefore(cut.journal()));
             // A journal ends with an open segment, and the header of the next one is such a segment with nothing in it.
             Path next = logs.journal().file(cut.journal());
             StoredFile tail = StoredFile.open("journal/" + next.getFileName(), next);

@@ -158,4 +158,49 @@ class SegmentLogTest {
             }
         };
     }
+
+    /** Segment 2 dies, and segment 4 begins. */
+    private SegmentLog withADeadSegment(boolean lent) throws IOException {
+        SegmentLog log = open(new ArrayList<>());
+        for (int id = 4; id < 100; id++) {
+            log.append(id, new byte[1024], LogRecord.NOTHING);
+            log.commit(bytes("old"));
+            log.sync();
+        }
+        long next = log.roll();
+        if (lent) {
+            log.lendFilesBefore(next);
+        }
+        log.delete(log.sealedBefore(next).get(1));
+        log.commit(bytes("between"));
+        log.roll();
+        return log;
+    }
+
+    @Test
+    void whatAReusedFileHeldIsNeitherReplayedNorTakenForDamage() throws IOException {
+        Path reused = Segment.file(directory, 4);
+        byte[] atTheCrash;
+        try (SegmentLog log = withADeadSegment(false)) {
+            log.append(100, new byte[1024], LogRecord.NOTHING);
+            log.commit(bytes("new"));
+            log.sync();
+            atTheCrash = Files.readAllBytes(reused);
+        }
+        assertThat(atTheCrash.length).isGreaterThan(90_000);
+        assertThat(Files.size(reused)).isLessThan(2000);
+        Files.write(reused, atTheCrash);
+
+        List<String> batches = new ArrayList<>();
+        SegmentLog.replayed(directory, 1 << 20, 3, batch -> batches.add(new String(batch, UTF_8)))
+                .close();
+        assertThat(batches).containsExactly("between", "new");
+    }
+
+    @Test
+    void aFileThatACopyMayBeReadingIsNotReused() throws IOException {
+        try (SegmentLog log = withADeadSegment(true)) {
+            assertThat(log.file(4)).hasSize(FileHeader.BYTES);
+        }
+    }
 }
