@@ -9,6 +9,7 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import io.quayside.amqp.v091.Connection091;
 import io.quayside.amqp.v10.Connection10;
 import io.quayside.amqp.wire.Identity;
+import io.quayside.amqp.wire.Pacing;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
 import java.util.List;
@@ -34,7 +35,8 @@ public final class AmqpDoor extends ChannelInitializer<Channel> {
 
     @Override
     protected void initChannel(Channel channel) {
-        channel.pipeline().addLast(new VersionChooser(new Wire(channel)));
+        Wire wire = new Wire(channel);
+        channel.pipeline().addLast(new Pacing(wire), new VersionChooser(wire));
     }
 
     private final class VersionChooser extends ByteToMessageDecoder {

@@ -39,6 +39,9 @@ public final class Wire {
     private final Channel channel;
     private final Future<?> loginDeadline;
 
+    private boolean reading = true;
+    private boolean resting;
+
     public Wire(Channel channel) {
         this.channel = channel;
         this.loginDeadline = schedule(TIME_TO_LOG_IN, () -> {
@@ -127,14 +130,27 @@ public final class Wire {
     }
 
     public boolean isReading() {
-        return channel.config().isAutoRead();
+        return reading;
     }
 
     /** Not reading fills the client's socket, which is how it is slowed. */
     public void setReading(boolean wanted, long unwrittenDeliveryBytes) {
-        channel.config()
-                .setAutoRead(
-                        wanted && channel.bytesBeforeWritable() - unwrittenDeliveryBytes < MAX_UNSENT_ANSWER_BYTES);
+        reading = wanted && channel.bytesBeforeWritable() - unwrittenDeliveryBytes < MAX_UNSENT_ANSWER_BYTES;
+        channel.config().setAutoRead(reading && !resting);
+    }
+
+    /** Leaves the socket unread for a moment, whatever else is wanted. */
+    void rest(Duration moment) {
+        resting = true;
+        channel.config().setAutoRead(false);
+        channel.eventLoop()
+                .schedule(
+                        () -> {
+                            resting = false;
+                            channel.config().setAutoRead(reading);
+                        },
+                        moment.toNanos(),
+                        TimeUnit.NANOSECONDS);
     }
 
     /** Closes once all that was written has been sent, or soon in any case. */
