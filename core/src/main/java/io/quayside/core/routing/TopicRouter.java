@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.message.Message;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Resource;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,10 +22,14 @@ final class TopicRouter implements Router {
 
     private final Node root = new Node("");
 
+    /** Counts the words that all walks have taken. */
+    private long step;
+
     private static final class Node {
         final String word;
         final Map<String, Node> children = new HashMap<>();
         final FanoutRouter endingHere = new FanoutRouter();
+        long reachedAtStep;
 
         Node(String word) {
             this.word = word;
@@ -58,18 +62,20 @@ final class TopicRouter implements Router {
 
     @Override
     public void route(Message message, List<Resource> matched) {
-        Set<Node> ends = new LinkedHashSet<>();
-        for (String key : message.route().keys()) {
-            ends.addAll(walk(key));
-        }
+        List<String> keys = message.route().keys();
+        Collection<Node> ends = keys.size() == 1
+                ? walk(keys.get(0))
+                : keys.stream().flatMap(key -> walk(key).stream()).distinct().toList();
         ends.forEach(node -> node.endingHere.route(message, matched));
     }
 
-    private Set<Node> walk(String key) {
-        Set<Node> reached = new LinkedHashSet<>();
+    private List<Node> walk(String key) {
+        List<Node> reached = new ArrayList<>();
+        step++;
         enter(root, reached);
         for (String word : words(key)) {
-            Set<Node> next = new LinkedHashSet<>();
+            List<Node> next = new ArrayList<>();
+            step++;
             for (Node node : reached) {
                 enter(node.children.get(word), next);
                 enter(node.children.get(ONE_WORD), next);
@@ -83,9 +89,11 @@ final class TopicRouter implements Router {
     }
 
     /** Reaching a node also reaches each {@code #} after it, which may match no word. */
-    private static void enter(@Nullable Node first, Set<Node> reached) {
+    private void enter(@Nullable Node first, List<Node> reached) {
         Node node = first;
-        while (node != null && reached.add(node)) {
+        while (node != null && node.reachedAtStep != step) {
+            node.reachedAtStep = step;
+            reached.add(node);
             node = node.children.get(ANY_WORDS);
         }
     }

@@ -13,10 +13,12 @@ public final class Checksums {
     private static final byte TEXT = 1;
     private static final byte BINARY = 2;
 
+    private static final ThreadLocal<MessageDigest> MD5 = ThreadLocal.withInitial(() -> Digests.start("MD5"));
+
     private Checksums() {}
 
     public static String ofBody(byte[] body) {
-        return HexFormat.of().formatHex(Digests.start("MD5").digest(body));
+        return HexFormat.of().formatHex(MD5.get().digest(body));
     }
 
     public static String ofAttributes(SortedMap<String, Attribute> attributes) {

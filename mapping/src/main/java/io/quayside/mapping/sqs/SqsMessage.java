@@ -12,6 +12,7 @@ import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.Field;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -22,7 +23,7 @@ public record SqsMessage(String body, SortedMap<String, Attribute> attributes, S
     public Message toMessage(long now, Route route) {
         int priority = 0;
         long ttlMillis = Message.NO_TTL;
-        if (attributes.keySet().stream().anyMatch(Reserved::includes)) {
+        if (hasReservedAttribute()) {
             Content content = SqsReader.read(this);
             String expiration = content.text(Field.EXPIRATION);
             priority = content.priority().orElse(0);
@@ -34,6 +35,10 @@ public record SqsMessage(String body, SortedMap<String, Attribute> attributes, S
     /** {@code original}, as if this had been sent in its place. */
     public Message replacing(Message original) {
         return original.rewritten(Format.SQS, head(), body.getBytes(UTF_8));
+    }
+
+    private boolean hasReservedAttribute() {
+        return !attributes.isEmpty() && attributes.keySet().stream().anyMatch(Reserved::includes);
     }
 
     private byte[] head() {
@@ -68,9 +73,7 @@ public record SqsMessage(String body, SortedMap<String, Attribute> attributes, S
 
     /** The user that the producer says it is. */
     public Optional<String> userId() {
-        Value claim = attributes.keySet().stream().anyMatch(Reserved::includes)
-                ? SqsReader.read(this).fields().get(Field.USER_ID)
-                : null;
+        Value claim = hasReservedAttribute() ? SqsReader.read(this).fields().get(Field.USER_ID) : null;
         return Optional.ofNullable(claim)
                 .map(value -> value instanceof Value.Text text ? text.value() : value.toString());
     }
@@ -84,12 +87,13 @@ public record SqsMessage(String body, SortedMap<String, Attribute> attributes, S
 
     /** Its size as AWS's limits count it. */
     public int countedBytes() {
-        return ByteBufUtil.utf8Bytes(body)
-                + attributes.entrySet().stream()
-                        .mapToInt(named -> ByteBufUtil.utf8Bytes(named.getKey())
-                                + ByteBufUtil.utf8Bytes(named.getValue().dataType())
-                                + named.getValue().bytes().length)
-                        .sum();
+        int bytes = ByteBufUtil.utf8Bytes(body);
+        for (Map.Entry<String, Attribute> named : attributes.entrySet()) {
+            bytes += ByteBufUtil.utf8Bytes(named.getKey())
+                    + ByteBufUtil.utf8Bytes(named.getValue().dataType())
+                    + named.getValue().bytes().length;
+        }
+        return bytes;
     }
 
     private Optional<String> text(String attribute) {

@@ -60,7 +60,9 @@ public final class Parameters {
     }
 
     public List<String> texts(String name) {
-        return items(name).map(item -> text(item, name, "a list of strings")).toList();
+        return !has(name)
+                ? List.of()
+                : items(name).map(item -> text(item, name, "a list of strings")).toList();
     }
 
     /** A map of strings. One that is absent is empty. */
@@ -81,7 +83,9 @@ public final class Parameters {
     }
 
     public List<String> names() {
-        return node.propertyStream().map(Map.Entry::getKey).toList();
+        return node.isEmpty()
+                ? List.of()
+                : node.propertyStream().map(Map.Entry::getKey).toList();
     }
 
     private Stream<JsonNode> items(String name) {

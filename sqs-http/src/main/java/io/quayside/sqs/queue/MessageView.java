@@ -58,7 +58,9 @@ final class MessageView {
         if (prefixes.size() > MAX_CHOICES) {
             throw AwsFault.invalid(list, prefixes.size(), "At most " + MAX_CHOICES + " prefixes can be chosen.");
         }
-        return name -> names.contains(name) || prefixes.stream().anyMatch(name::startsWith);
+        return prefixes.isEmpty()
+                ? names::contains
+                : name -> names.contains(name) || prefixes.stream().anyMatch(name::startsWith);
     }
 
     /** @param receives how often this queue has delivered it */

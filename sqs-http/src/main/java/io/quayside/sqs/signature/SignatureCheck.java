@@ -49,6 +49,11 @@ public final class SignatureCheck {
     /** A client signs with one key all day, and deriving it takes four more HMACs. */
     private @Nullable DerivedKey lastKey;
 
+    /** A busy client states the same second many times. */
+    private @Nullable ParsedTime lastTime;
+
+    private record ParsedTime(String text, Instant instant) {}
+
     private record DerivedKey(User.AccessKey accessKey, String scope, Hmac hmac) {}
 
     /** @param scope the service that it was signed for, or null if signatures are not checked */
@@ -101,12 +106,7 @@ public final class SignatureCheck {
     }
 
     private void checkTime(Signature signature) {
-        Instant signedAt;
-        try {
-            signedAt = TIME.parse(signature.time(), Instant::from);
-        } catch (DateTimeParseException e) {
-            throw Signature.incomplete("X-Amz-Date is missing, or is not like 20260131T235959Z.");
-        }
+        Instant signedAt = parse(signature.time());
         Instant now = clock.instant();
         Duration age = Duration.between(signedAt, now);
         Duration lifetime = requireNonNullElse(signature.lifetime(), MAX_SKEW);
@@ -121,6 +121,17 @@ public final class SignatureCheck {
         }
     }
 
+    private Instant parse(String time) {
+        if (lastTime == null || !lastTime.text().equals(time)) {
+            try {
+                lastTime = new ParsedTime(time, TIME.parse(time, Instant::from));
+            } catch (DateTimeParseException e) {
+                throw Signature.incomplete("X-Amz-Date is missing, or is not like 20260131T235959Z.");
+            }
+        }
+        return lastTime.instant();
+    }
+
     /** All but the hash of the body, which ends it. */
     private static String canonicalRequest(HttpRequest request, Map<String, String> query, Signature signature) {
         List<String> names = signature.signedHeaders();
@@ -130,10 +141,10 @@ public final class SignatureCheck {
         }
         StringBuilder headers = new StringBuilder();
         for (String name : new LinkedHashSet<>(names)) {
+            String value = String.join(",", request.headers().getAll(name));
             headers.append(name)
                     .append(':')
-                    .append(SPACES.matcher(String.join(",", request.headers().getAll(name)))
-                            .replaceAll(" "))
+                    .append(value.contains("  ") ? SPACES.matcher(value).replaceAll(" ") : value)
                     .append('\n');
         }
         // The path is encoded once more than it was sent.
@@ -144,6 +155,9 @@ public final class SignatureCheck {
     }
 
     private static String canonicalQuery(Map<String, String> query) {
+        if (query.isEmpty()) {
+            return "";
+        }
         SortedMap<String, String> sorted = new TreeMap<>();
         query.forEach((name, value) -> sorted.put(PercentEncoding.encode(name), PercentEncoding.encode(value)));
         sorted.remove(Signature.IN_QUERY);
