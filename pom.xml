@@ -20,10 +20,12 @@
   <modules>
     <module>core</module>
     <module>mapping</module>
+    <module>net</module>
     <module>amqp</module>
     <module>sqs-http</module>
     <module>bridge</module>
     <module>admin</module>
+    <module>cluster</module>
     <module>gateway</module>
     <module>junit5</module>
     <module>dist</module>
@@ -81,6 +83,16 @@
       <dependency>
         <groupId>io.quayside</groupId>
         <artifactId>quayside-mapping</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quayside</groupId>
+        <artifactId>quayside-net</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quayside</groupId>
+        <artifactId>quayside-cluster</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -167,6 +179,16 @@
         <groupId>io.quayside</groupId>
         <artifactId>quayside-junit5</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.ratis</groupId>
+        <artifactId>ratis-server</artifactId>
+        <version>3.3.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.ratis</groupId>
+        <artifactId>ratis-metrics-default</artifactId>
+        <version>3.3.0</version>
       </dependency>
       <dependency>
         <groupId>org.yaml</groupId>

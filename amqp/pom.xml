@@ -17,8 +17,8 @@
       <artifactId>quayside-mapping</artifactId>
     </dependency>
     <dependency>
-      <groupId>io.netty</groupId>
-      <artifactId>netty-handler</artifactId>
+      <groupId>io.quayside</groupId>
+      <artifactId>quayside-net</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -25,6 +25,10 @@
       <artifactId>quayside-admin</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quayside</groupId>
+      <artifactId>quayside-cluster</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-transport-classes-epoll</artifactId>
     </dependency>

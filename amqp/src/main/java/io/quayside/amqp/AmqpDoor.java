@@ -9,9 +9,9 @@ import io.netty.handler.codec.ByteToMessageDecoder;
 import io.quayside.amqp.v091.Connection091;
 import io.quayside.amqp.v10.Connection10;
 import io.quayside.amqp.wire.Identity;
-import io.quayside.amqp.wire.Pacing;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
+import io.quayside.net.Forwarder;
 import java.util.List;
 
 /** Sets up each accepted connection for the version of AMQP that it asks for. */
@@ -26,17 +26,19 @@ public final class AmqpDoor extends ChannelInitializer<Channel> {
     private static final long V1_0 = 0x414D5150_00010000L;
 
     private final Broker broker;
+    private final Forwarder forwarder;
     private final Identity identity;
 
-    public AmqpDoor(Broker broker, String quaysideVersion) {
+    public AmqpDoor(Broker broker, Forwarder forwarder, String quaysideVersion) {
+        this.forwarder = forwarder;
         this.broker = broker;
         this.identity = new Identity(quaysideVersion, broker.id());
     }
 
     @Override
     protected void initChannel(Channel channel) {
-        Wire wire = new Wire(channel);
-        channel.pipeline().addLast(new Pacing(wire), new VersionChooser(wire));
+        Wire wire = new Wire(channel, forwarder);
+        channel.pipeline().addLast(new VersionChooser(wire));
     }
 
     private final class VersionChooser extends ByteToMessageDecoder {

@@ -26,7 +26,7 @@ public final class Bench implements Callable<Integer> {
     @Parameters(
             paramLabel = "PART",
             description = {
-                "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid",
+                "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
                 "Others: peak, latency, providers, crossings, bridge, startup",
                 "At scale: backlog, queues, bindings, delays, queue-delays, groups, connections",
                 "Default: all"

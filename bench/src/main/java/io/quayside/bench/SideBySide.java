@@ -5,12 +5,19 @@ import io.quayside.bench.subject.Artemis;
 import io.quayside.bench.subject.ElasticMq;
 import io.quayside.bench.subject.LaunchedQuayside;
 import io.quayside.bench.subject.LocalRabbitMq;
+import io.quayside.bench.subject.Trio;
 import io.quayside.examples.Endpoints;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Quayside and a peer under the same load, one after the other. */
-record SideBySide(String name, String title, String peerName, Method.Starter peer, Method.Workload workload) {
+record SideBySide(
+        String name,
+        String title,
+        Method.Starter ours,
+        String peerName,
+        Method.Starter peer,
+        Method.Workload workload) {
     private static final String CONFIRMED = "-f persistent -s 1000 -c 500 -q 500 -A 100 -ad false -qq";
     private static final Method.Starter RABBIT = () -> new LocalRabbitMq("");
 
@@ -35,7 +42,25 @@ record SideBySide(String name, String title, String peerName, Method.Starter pee
                     at -> new PerfTest(at, CONFIRMED + " -e orders -t topic -k a.b -qp q%d -qpf 1 -qpt 10 -x 1 -y 10")),
             new SideBySide("sqs", "SQS, one a call", "ElasticMQ", ElasticMq::new, Workloads.sqs(1)),
             new SideBySide("sqs-batch", "SQS, ten a call", "ElasticMQ", ElasticMq::new, Workloads.sqs(10)),
-            new SideBySide("qpid", "Qpid JMS", "Artemis", Artemis::new, Workloads.jms(Endpoints::jms)));
+            new SideBySide("qpid", "Qpid JMS", "Artemis", Artemis::new, Workloads.jms(Endpoints::jms)),
+            new SideBySide(
+                    "cluster",
+                    "Three nodes, at the leader",
+                    () -> Trio.ofQuayside(0),
+                    "RabbitMQ quorum",
+                    () -> Trio.ofRabbitMq(0),
+                    at -> new PerfTest(at, CONFIRMED + " -u q")),
+            new SideBySide(
+                    "forwarded",
+                    "Three nodes, at another",
+                    () -> Trio.ofQuayside(1),
+                    "RabbitMQ quorum",
+                    () -> Trio.ofRabbitMq(1),
+                    at -> new PerfTest(at, CONFIRMED + " -u q")));
+
+    SideBySide(String name, String title, String peerName, Method.Starter peer, Method.Workload workload) {
+        this(name, title, LaunchedQuayside::new, peerName, peer, workload);
+    }
 
     /** Returns a bar for each that had its peer. */
     static List<Chart.Bar> report(List<SideBySide> chosen, Method method, boolean alone) throws Exception {
@@ -43,7 +68,7 @@ record SideBySide(String name, String title, String peerName, Method.Starter pee
                 "Workload", "Broker", "Messages a second", "CPU for each, µs", "p50, ms", "p99, ms", "Resident, MB");
         List<Chart.Bar> bars = new ArrayList<>();
         for (SideBySide each : chosen) {
-            Method.Result ours = method.measure(LaunchedQuayside::new, each.workload);
+            Method.Result ours = method.measure(each.ours, each.workload);
             row(table, each.title, "Quayside", ours);
             if (!alone) {
                 Method.Result theirs = method.measure(each.peer, each.workload);

@@ -5,7 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import io.quayside.bridge.local.LocalSource;
-import io.quayside.bridge.local.LocalTarget;
 import io.quayside.bridge.rabbit.RabbitLink;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.bridge.spec.End;
@@ -15,7 +14,7 @@ import io.quayside.core.message.Value;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Resource;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +39,7 @@ record SourceQueue(Broker broker, BridgeSpec.Id id, End end) {
     /** Done before the bridge is stored, so that it misses nothing that is published afterwards. */
     void bindIfLocal() throws IOException {
         if (end instanceof End.Local local) {
-            Vhost vhost = LocalTarget.vhost(broker, local.vhost());
+            VhostHandle vhost = broker.existing(local.vhost());
             if (!end.isQueue()) {
                 vhost.administer(new Request.InspectExchange(node().resource().name()));
             }
@@ -123,8 +122,8 @@ record SourceQueue(Broker broker, BridgeSpec.Id id, End end) {
                 : end instanceof End.Rabbit rabbit ? rabbit.server().toString() : "";
     }
 
-    private Optional<Vhost> localVhost() {
-        return end instanceof End.Local local ? broker.vhost(local.vhost()) : Optional.empty();
+    private Optional<VhostHandle> localVhost() {
+        return end instanceof End.Local local ? broker.reach(local.vhost()) : Optional.empty();
     }
 
     private interface Change {

@@ -24,6 +24,7 @@ import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.MessageDigest;
@@ -66,7 +67,7 @@ public final class Subscribers {
 
     private record Served(Vhost vhost, TopicSubscription subscription, Pump pump) {}
 
-    Subscribers(Broker broker, AllowedHosts allowed) throws IOException {
+    Subscribers(Broker broker, AllowedHosts allowed) {
         this.broker = broker;
         this.allowed = allowed;
         this.signer = new SnsSigner(broker);
@@ -116,8 +117,8 @@ public final class Subscribers {
     /** Answers with the subscription's ARN, if the token is good. */
     public CompletableFuture<Optional<String>> confirm(String topicArn, String token) {
         Matcher parts = TOKEN.matcher(token);
-        Optional<Vhost> vhost = parts.matches()
-                ? broker.catalog().accountWithId(parts.group(1)).flatMap(account -> broker.vhost(account.vhost()))
+        Optional<VhostHandle> vhost = parts.matches()
+                ? broker.catalog().accountWithId(parts.group(1)).flatMap(account -> broker.reach(account.vhost()))
                 : Optional.empty();
         long until = vhost.isPresent() ? HexFormat.fromHexDigitsToLong(parts.group(2)) : 0;
         if (vhost.isEmpty() || until < broker.clock().instant().getEpochSecond()) {
@@ -186,9 +187,12 @@ public final class Subscribers {
         if (thread.isShutdown()) {
             return;
         }
-        served.values()
-                .removeIf(each -> !broker.vhosts().contains(each.vhost())
-                        && each.pump().stop().isDone());
+        for (Map.Entry<BridgeSpec.Id, Served> entry : List.copyOf(served.entrySet())) {
+            if (!broker.vhosts().contains(entry.getValue().vhost())) {
+                served.remove(entry.getKey());
+                entry.getValue().pump().stop();
+            }
+        }
         for (Vhost vhost : broker.vhosts()) {
             try {
                 follow(vhost);

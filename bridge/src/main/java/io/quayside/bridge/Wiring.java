@@ -6,6 +6,8 @@ import io.quayside.bridge.aws.AwsTarget;
 import io.quayside.bridge.aws.SqsSource;
 import io.quayside.bridge.http.FunctionTarget;
 import io.quayside.bridge.http.Poster;
+import io.quayside.bridge.local.DistantSource;
+import io.quayside.bridge.local.DistantTarget;
 import io.quayside.bridge.local.LocalSource;
 import io.quayside.bridge.local.LocalTarget;
 import io.quayside.bridge.pump.LoopGuard;
@@ -21,12 +23,19 @@ import io.quayside.bridge.spec.End;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.message.Message;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Placement;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import io.quayside.mapping.Stamps;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -67,12 +76,10 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
             return new Hook<>(
                     intake -> {
                         queue().bindIfLocal();
-                        return new LocalSource(
-                                LocalTarget.vhost(broker, local.vhost()),
-                                queue().name(),
-                                queue().bindings(),
-                                prefetch,
-                                intake);
+                        VhostHandle vhost = broker.existing(local.vhost());
+                        return vhost instanceof Vhost here
+                                ? new LocalSource(here, queue().name(), queue().bindings(), prefetch, intake)
+                                : DistantSource.start(vhost, queue().name(), queue().bindings(), prefetch, intake);
                     },
                     place(local));
         } else if (job.from() instanceof End.Rabbit rabbit) {
@@ -119,18 +126,14 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
         Request<?> preparation = !node.resource().isQueue()
                 ? new Request.InspectExchange(name)
                 : node.declares() ? new Request.Provide(node.resource()) : new Request.InspectQueue(name);
-        return new LocalTarget(
-                broker,
-                local.vhost(),
-                preparation,
-                delivery -> {
-                    Message message =
-                            Stamps.arriving(delivery, broker.clock().millis(), node.routeOf(delivery.message()));
-                    return node.resource().isQueue()
-                            ? new Request.Put(name, message)
-                            : new Request.Relay(message, queue -> true);
-                },
-                loop);
+        Function<Delivery, Request<Placement>> handOver = delivery -> {
+            Message message = Stamps.arriving(delivery, broker.clock().millis(), node.routeOf(delivery.message()));
+            return node.resource().isQueue() ? new Request.Put(name, message) : new Request.Relay(message);
+        };
+        // The bridge runs where its own vhost does. Any other may move at any time.
+        return broker.membership().isEmpty() || local.vhost().equals(id.vhost())
+                ? new LocalTarget(broker, local.vhost(), preparation, handOver, loop)
+                : new DistantTarget(() -> broker.existing(local.vhost()), preparation, handOver);
     }
 
     private LoopGuard.Place place(End.Local local) {
@@ -157,12 +160,25 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
     }
 
     private boolean isSourceFifo() {
-        return job.from() instanceof End.Local local
-                ? broker.vhost(local.vhost())
-                        .flatMap(vhost -> vhost.queues().own(queue().name()))
-                        .filter(queue -> queue.definition().isFifo())
-                        .isPresent()
-                : job.from() instanceof End.Aws sqs && sqs.isFifo();
+        if (!(job.from() instanceof End.Local local)) {
+            return job.from() instanceof End.Aws sqs && sqs.isFifo();
+        }
+        Optional<Vhost> here = broker.vhost(local.vhost());
+        try {
+            return here.isPresent()
+                    ? here.get()
+                            .queues()
+                            .own(queue().name())
+                            .filter(queue -> queue.definition().isFifo())
+                            .isPresent()
+                    : broker
+                            .existing(local.vhost())
+                            .administer(new Request.ReportQueues(queue().name(), false))
+                            .stream()
+                            .anyMatch(queue -> queue.definition().isFifo());
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     private RabbitLink link(End.Rabbit rabbit) {

@@ -6,7 +6,6 @@ import io.quayside.core.journal.StoredFile;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.channels.Channels;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -33,9 +32,7 @@ public final class Backup implements Closeable {
     /** Once for each name. The disk space of a file that the server has since deleted is then free. */
     public void copy(String name, OutputStream out) throws IOException {
         try (StoredFile file = requireNonNull(files.get(name))) {
-            for (long at = 0; at < file.bytes(); ) {
-                at += file.content().transferTo(at, file.bytes() - at, Channels.newChannel(out));
-            }
+            file.copyTo(out);
         }
     }
 

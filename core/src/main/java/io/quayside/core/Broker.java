@@ -1,68 +1,39 @@
 package io.quayside.core;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
-import io.quayside.core.binary.Hmac;
-import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.message.MessageReader;
-import io.quayside.core.queue.MemoryBudget;
-import io.quayside.core.queue.MemoryPools;
 import io.quayside.core.report.Stopwatch;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Topology;
-import io.quayside.core.vhost.Traffic;
 import io.quayside.core.vhost.Vhost;
-import io.quayside.core.vhost.VhostSetup;
+import io.quayside.core.vhost.VhostHandle;
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.security.SecureRandom;
 import java.time.InstantSource;
 import java.util.ArrayList;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.SplittableRandom;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
-import java.util.random.RandomGenerator;
-import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.stream.Stream;
 
 /** A running core: its vhosts and its users. Doors are given one of these, and nothing else. */
 public final class Broker implements Closeable {
-    private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
     private static final long LARGEST_MESSAGE_BYTES = 128L << 20;
 
-    private final Options options;
-    private final @Nullable DataDirectory directory;
-    private final Gatekeeper gatekeeper;
-    private final MemoryPools memory;
-    private final Traffic traffic;
-    private final byte[] secret;
-    private final Documents documents;
-    private final String id;
-    private final Map<String, Vhost> vhosts = new ConcurrentHashMap<>();
+    private final Hosting hosting;
+    private final Custody custody;
+
     private volatile boolean closed;
 
-    /**
-     * What a broker is opened with.
-     *
-     * @param dataDirectory null to store nothing
-     * @param onFailure told when a vhost cannot go on, such as after a failed write
-     */
+    /** @param onFailure told when a vhost cannot go on, such as after a failed write */
     public record Options(
-            @Nullable Path dataDirectory,
             boolean acceptAnyCredentials,
             long heapBytes,
             InstantSource clock,
@@ -70,34 +41,14 @@ public final class Broker implements Closeable {
             Stopwatch syncs,
             Consumer<Throwable> onFailure) {}
 
-    private Broker(Options options, @Nullable DataDirectory directory, Catalog catalog) throws IOException {
-        this.options = options;
-        this.secret = directory == null ? newSecret() : directory.secret();
-        this.directory = directory;
-        this.documents = new Documents(options.dataDirectory());
-        String place = options.dataDirectory() == null
-                ? ""
-                : options.dataDirectory().toRealPath().toString();
-        this.id = HexFormat.of().formatHex(new Hmac(secret).of(("id\n" + place).getBytes(UTF_8)), 0, Long.BYTES);
-        this.gatekeeper = new Gatekeeper(catalog, options.acceptAnyCredentials());
-        this.memory = new MemoryPools(MemoryBudget.ofHeap(options.heapBytes()));
-        this.traffic = new Traffic(memory.budget());
+    private Broker(Hosting hosting, Custody custody) {
+        this.hosting = hosting;
+        this.custody = custody;
     }
 
-    public static Broker open(Options options) throws IOException {
-        DataDirectory directory = options.dataDirectory() == null ? null : DataDirectory.lock(options.dataDirectory());
-        Closeable opened = directory;
-        try {
-            Broker broker = new Broker(options, directory, directory == null ? Catalog.initial() : directory.catalog());
-            opened = broker;
-            broker.startVhostsOf(broker.catalog());
-            return broker;
-        } catch (IOException | RuntimeException e) {
-            if (opened != null) {
-                opened.close();
-            }
-            throw e;
-        }
+    public static Broker open(Options options, Custody.Opener custody) throws IOException {
+        Hosting hosting = new Hosting(options);
+        return new Broker(hosting, custody.open(hosting));
     }
 
     /**
@@ -108,8 +59,9 @@ public final class Broker implements Closeable {
      */
     public synchronized List<String> load(Definitions definitions) throws IOException {
         requireOpen();
-        Catalog next = catalog()
-                .with(catalog().newAccounts(definitions.vhosts()), definitions.users(), definitions.permissions());
+        UnaryOperator<Catalog> addVhosts = old -> old.with(old.newAccounts(definitions.vhosts()), List.of(), List.of());
+        UnaryOperator<Catalog> addUsers = old -> old.with(List.of(), definitions.users(), definitions.permissions());
+        Catalog next = addUsers.apply(addVhosts.apply(catalog()));
         List<String> mistakes = new ArrayList<>(next.contradictions());
         for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
             mistakes.addAll(
@@ -118,13 +70,16 @@ public final class Broker implements Closeable {
                             : List.of("there is no vhost '" + each.getKey() + "'"));
         }
         refuseIfAny(mistakes);
-        startVhostsOf(next);
+
+        if (next.accounts().size() > catalog().accounts().size()) {
+            change(addVhosts);
+        }
         List<String> leftOut = new ArrayList<>();
         for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
-            leftOut.addAll(requireNonNull(vhosts.get(each.getKey())).administer(new Request.Import(each.getValue())));
+            leftOut.addAll(existing(each.getKey()).administer(new Request.Import(each.getValue())));
         }
         // Last, so that nobody is let into a vhost that is half made.
-        adopt(next);
+        change(addUsers);
         return leftOut;
     }
 
@@ -136,73 +91,45 @@ public final class Broker implements Closeable {
     public synchronized void change(UnaryOperator<Catalog> change) throws IOException {
         requireOpen();
         Catalog before = catalog();
-        Catalog next = change.apply(before);
-        refuseIfAny(next.contradictions());
-        adopt(next);
+        custody.change(old -> {
+            Catalog next = change.apply(old);
+            refuseIfAny(next.contradictions());
+            return next;
+        });
         for (String user : before.users().keySet()) {
-            if (!next.users().containsKey(user)) {
-                for (Vhost vhost : vhosts()) {
+            if (!catalog().users().containsKey(user)) {
+                for (VhostHandle vhost : reachAll()) {
                     vhost.administer(new Request.Dismiss(true, user, "user '" + user + "' is deleted"));
                 }
             }
         }
     }
 
-    /** Deletes it with all that is in it. A crash or failure in the middle leaves it empty. Returns false if there is none. */
-    public synchronized boolean deleteVhost(String name) throws IOException {
-        requireOpen();
-        Catalog.Account account = catalog().accounts().get(name);
-        if (account == null) {
-            return false;
-        }
-        Catalog before = catalog();
-        gatekeeper.adopt(before.withoutVhost(name));
-        requireNonNull(vhosts.remove(name)).stop("vhost '" + name + "' is deleted");
-        try {
-            if (directory != null) {
-                directory.moveToBin(account);
-            }
-            adopt(catalog());
-        } catch (IOException e) {
-            startVhostsOf(before);
-            gatekeeper.adopt(before);
-            throw e;
-        }
-        if (directory != null) {
-            directory.emptyBin();
-        }
-        return true;
+    /** With all that is in it. */
+    public void deleteVhost(String name) throws IOException {
+        change(catalog -> catalog.withoutVhost(name));
     }
 
     /** The caller must close it. */
     public synchronized Backup backup() throws IOException {
         requireOpen();
-        if (directory == null) {
+        if (freeBytes().isEmpty()) {
             throw new Refusal(Refusal.Reason.INVALID, "the server runs in memory, and has nothing to back up");
         }
         Backup whole = new Backup();
         try {
             for (Catalog.Account account : catalog().accounts().values()) {
-                requireNonNull(vhosts.get(account.vhost()))
+                existing(account.vhost())
                         .snapshot()
                         .files()
                         .forEach(file -> whole.add(file.under("vhosts/" + account.id())));
             }
-            documents.addTo(whole);
-            whole.add(directory.open("secret"));
-            whole.add(directory.open("catalog"));
+            custody.serverFiles().forEach(whole::add);
             return whole;
-        } catch (IOException e) {
+        } catch (IOException | Refusal e) {
             whole.close();
             throw e;
         }
-    }
-
-    private void adopt(Catalog next) throws IOException {
-        if (directory != null) {
-            directory.store(next);
-        }
-        gatekeeper.adopt(next);
     }
 
     private static void refuseIfAny(List<String> mistakes) {
@@ -219,11 +146,11 @@ public final class Broker implements Closeable {
 
     private List<String> mistakesIn(String name, Topology topology) throws IOException {
         Request.CheckImport check = new Request.CheckImport(topology);
-        Vhost existing = vhosts.get(name);
-        if (existing != null) {
-            return existing.administer(check);
+        Optional<VhostHandle> existing = reach(name);
+        if (existing.isPresent()) {
+            return existing.get().administer(check);
         }
-        Vhost standIn = start(name, new MemoryJournal());
+        Vhost standIn = hosting.startUnlisted(name, new MemoryJournal());
         try {
             return standIn.administer(check);
         } finally {
@@ -231,37 +158,56 @@ public final class Broker implements Closeable {
         }
     }
 
-    private void startVhostsOf(Catalog catalog) throws IOException {
-        for (Catalog.Account account : catalog.accounts().values()) {
-            if (!vhosts.containsKey(account.vhost())) {
-                vhosts.put(
-                        account.vhost(),
-                        start(
-                                account.vhost(),
-                                directory == null ? new MemoryJournal() : directory.journal(account, options.syncs())));
-                LOG.debug("Vhost '{}' is the account {}", account.vhost(), account.id());
-            }
-        }
+    public boolean hasVhost(String name) {
+        return catalog().accounts().containsKey(name);
     }
 
-    private Vhost start(String name, Journal journal) throws IOException {
-        RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
-        Vhost vhost =
-                Vhost.open(new VhostSetup(name, journal, options.clock(), random, options.reader(), memory, traffic));
-        vhost.start(options.onFailure());
-        return vhost;
-    }
-
+    /** If its writer runs here. */
     public Optional<Vhost> vhost(String name) {
-        return Optional.ofNullable(catalog().accounts().containsKey(name) ? vhosts.get(name) : null);
+        return hasVhost(name) ? hosting.vhost(name) : Optional.empty();
+    }
+
+    /** Those whose writers run here, in the order of their names. */
+    public List<Vhost> vhosts() {
+        return names().flatMap(name -> vhost(name).stream()).toList();
+    }
+
+    /** On whichever node. */
+    public Optional<VhostHandle> reach(String name) {
+        return hasVhost(name) ? custody.reach(name) : Optional.empty();
+    }
+
+    /** @throws Refusal if there is none */
+    public VhostHandle existing(String name) {
+        return reach(name).orElseThrow(() -> new Refusal(Refusal.Reason.NOT_FOUND, "there is no vhost '" + name + "'"));
     }
 
     /** In the order of their names. */
-    public List<Vhost> vhosts() {
-        return catalog().accounts().keySet().stream()
-                .sorted()
-                .flatMap(name -> vhost(name).stream())
-                .toList();
+    public List<VhostHandle> reachAll() {
+        return names().flatMap(name -> reach(name).stream()).toList();
+    }
+
+    private Stream<String> names() {
+        return catalog().accounts().keySet().stream().sorted();
+    }
+
+    /** {@code watcher} must not wait. See {@link Hosting#changed}. */
+    public void watch(Runnable watcher) {
+        hosting.watch(watcher);
+    }
+
+    public Errands errands() {
+        return hosting.errands();
+    }
+
+    /** Runs it on the node that has the vhost's writer. */
+    public <R> R runAt(String vhost, Errands.Errand<R> errand) throws IOException {
+        return custody.runAt(existing(vhost).name(), errand);
+    }
+
+    /** Nothing for a server on its own. */
+    public Optional<Membership> membership() {
+        return custody.membership();
     }
 
     public boolean isClosing() {
@@ -270,7 +216,7 @@ public final class Broker implements Closeable {
 
     /** On the data directory's disk, if there is one. */
     public OptionalLong freeBytes() throws IOException {
-        return directory == null ? OptionalLong.empty() : OptionalLong.of(directory.freeBytes());
+        return custody.freeBytes();
     }
 
     /** Below this much free space, publishers wait. */
@@ -279,50 +225,44 @@ public final class Broker implements Closeable {
     }
 
     public Catalog catalog() {
-        return gatekeeper.catalog();
+        return gatekeeper().catalog();
     }
 
     public Gatekeeper gatekeeper() {
-        return gatekeeper;
+        return hosting.gatekeeper();
     }
 
-    /** A key that is this server's alone and outlives a restart, for signing what clients hand back. */
+    /** A key that is this server's alone, or its cluster's, and outlives a restart. For signing what clients hand back. */
     public byte[] secret() {
-        return secret.clone();
+        return custody.secret().clone();
     }
 
-    /** Tells this server from every other, also from a copy of its data directory in another place. */
+    /** Tells this server, or its cluster, from every other, also from a copy of its data directory in another place. */
     public String id() {
-        return id;
+        return custody.id();
+    }
+
+    /** For whoever opened it. */
+    public Custody custody() {
+        return custody;
     }
 
     public Documents documents() {
-        return documents;
-    }
-
-    static byte[] newSecret() {
-        byte[] secret = new byte[32];
-        new SecureRandom().nextBytes(secret);
-        return secret;
+        return custody;
     }
 
     public InstantSource clock() {
-        return options.clock();
+        return hosting.options().clock();
     }
 
     /** The largest body that a door may take: a message is in memory a few times over on its way through. */
     public int maxBodyBytes() {
-        return (int) Math.min(LARGEST_MESSAGE_BYTES, options.heapBytes() / 16);
+        return (int) Math.min(LARGEST_MESSAGE_BYTES, hosting.options().heapBytes() / 16);
     }
 
     @Override
     public synchronized void close() throws IOException {
         closed = true;
-        for (Vhost vhost : vhosts.values()) {
-            vhost.stop();
-        }
-        if (directory != null) {
-            directory.close();
-        }
+        custody.close();
     }
 }

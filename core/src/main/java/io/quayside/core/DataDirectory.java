@@ -1,28 +1,32 @@
 package io.quayside.core;
 
 import io.quayside.core.access.Catalog;
-import io.quayside.core.access.CatalogFile;
+import io.quayside.core.access.CatalogCodec;
+import io.quayside.core.binary.Decoder;
+import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.WholeFile;
-import io.quayside.core.journal.FileJournal;
-import io.quayside.core.journal.Journal;
-import io.quayside.core.journal.JournalSizes;
-import io.quayside.core.journal.JournalThreads;
 import io.quayside.core.journal.StoredFile;
-import io.quayside.core.report.Stopwatch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
-import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 
 /** The directory that a server stores everything in, locked against a second server. */
-final class DataDirectory implements Closeable {
+public final class DataDirectory implements Closeable {
     private static final String BIN = "deleted";
+    private static final String CATALOG = "catalog";
+    private static final String SECRET = "secret";
+    private static final String DOCUMENTS = "documents";
+    private static final String VHOSTS = "vhosts";
 
     private final Path root;
     private final FileChannel lock;
@@ -32,7 +36,7 @@ final class DataDirectory implements Closeable {
         this.lock = lock;
     }
 
-    static DataDirectory lock(Path root) throws IOException {
+    public static DataDirectory lock(Path root) throws IOException {
         if (Files.exists(root) && !Files.isDirectory(root)) {
             throw new IOException("the data directory " + root + " is a file");
         }
@@ -56,60 +60,98 @@ final class DataDirectory implements Closeable {
         }
     }
 
-    Catalog catalog() throws IOException {
-        Path file = root.resolve("catalog");
-        if (Files.notExists(file)) {
-            if (Files.exists(root.resolve("vhosts"))) {
-                throw new IOException(file + " is missing");
-            }
-            store(Catalog.initial());
-        }
-        return CatalogFile.read(file);
+    public Path root() {
+        return root;
     }
 
-    /** Made at the first start. */
-    byte[] secret() throws IOException {
-        Path file = root.resolve("secret");
-        if (Files.notExists(file)) {
-            WholeFile.write(file, Broker.newSecret());
+    /** Where a node of a cluster keeps all that it has. */
+    public Path cluster() {
+        return root.resolve("cluster");
+    }
+
+    /** It is there from the moment that the node has joined. */
+    public Path register() {
+        return cluster().resolve("register");
+    }
+
+    /** Whether a server on its own has stored anything here. */
+    public boolean hasServerData() {
+        return Files.exists(root.resolve(CATALOG)) || Files.exists(root.resolve(VHOSTS));
+    }
+
+    /** What is stored, or else that of a new server. */
+    public ServerData serverData() throws IOException {
+        String place = root.toRealPath().toString();
+        if (!hasServerData()) {
+            return ServerData.fresh(place);
+        } else if (Files.notExists(root.resolve(CATALOG))) {
+            throw new IOException(root.resolve(CATALOG) + " is missing");
         }
-        return WholeFile.read(file);
+        Catalog catalog = CatalogCodec.read(new Decoder(WholeFile.read(root.resolve(CATALOG))));
+        if (Files.notExists(root.resolve(SECRET))) {
+            WholeFile.write(root.resolve(SECRET), ServerData.fresh(place).secret());
+        }
+        byte[] secret = WholeFile.read(root.resolve(SECRET));
+        Map<String, byte[]> documents = new TreeMap<>();
+        for (Path file : Directories.finishedFilesIn(root.resolve(DOCUMENTS))) {
+            documents.put(String.valueOf(file.getFileName()), WholeFile.read(file));
+        }
+        return new ServerData(ServerData.idOf(secret, place), secret, catalog, documents);
+    }
+
+    /** The catalog comes last, as it is what makes a directory a server's. */
+    public void store(ServerData data) throws IOException {
+        for (Map.Entry<String, byte[]> document : data.documents().entrySet()) {
+            storeDocument(document.getKey(), document.getValue());
+        }
+        WholeFile.write(root.resolve(SECRET), data.secret());
+        store(data.catalog());
     }
 
     void store(Catalog catalog) throws IOException {
-        CatalogFile.write(root.resolve("catalog"), catalog);
+        WholeFile.write(
+                root.resolve(CATALOG),
+                CatalogCodec.write(new Encoder(), catalog).toArray());
     }
 
-    Journal journal(Catalog.Account account, Stopwatch syncs) throws IOException {
-        Path directory = Directories.create(root.resolve("vhosts").resolve(account.id()));
-        FileStore store = Files.getFileStore(directory);
-        return new FileJournal(
-                directory,
-                JournalSizes.DEFAULT,
-                JournalThreads.start("journal-" + account.vhost()),
-                store::getUsableSpace,
-                syncs);
+    void storeDocument(String name, byte[] content) throws IOException {
+        WholeFile.write(Directories.create(root.resolve(DOCUMENTS)).resolve(name), content);
     }
 
-    /** In one step, so that a vhost which is made again under the same name can never find a part of it. */
-    void moveToBin(Catalog.Account account) throws IOException {
-        emptyBin();
-        Path vhosts = root.resolve("vhosts");
-        Files.move(vhosts.resolve(account.id()), root.resolve(BIN), StandardCopyOption.ATOMIC_MOVE);
-        Directories.sync(vhosts);
+    /** Those that {@link #store} wrote, in its order. */
+    public List<StoredFile> openServerFiles() throws IOException {
+        List<StoredFile> files = new ArrayList<>();
+        for (Path document : Directories.finishedFilesIn(root.resolve(DOCUMENTS))) {
+            files.add(StoredFile.open(DOCUMENTS + "/" + document.getFileName(), document));
+        }
+        files.add(StoredFile.open(SECRET, root.resolve(SECRET)));
+        files.add(StoredFile.open(CATALOG, root.resolve(CATALOG)));
+        return files;
     }
 
-    void emptyBin() throws IOException {
-        if (Files.exists(root.resolve(BIN))) {
-            Directories.deleteTree(root.resolve(BIN));
+    /** Once a cluster has taken them over. */
+    public void deleteServerFiles() throws IOException {
+        for (String name : List.of(CATALOG, SECRET, DOCUMENTS)) {
+            Directories.deleteTree(root.resolve(name));
         }
     }
 
-    StoredFile open(String name) throws IOException {
-        return StoredFile.open(name, root.resolve(name));
+    public Path vhost(Catalog.Account account) {
+        return root.resolve(VHOSTS).resolve(account.id());
     }
 
-    long freeBytes() throws IOException {
+    /** In one step, so that a vhost which is made again under the same name can never find a part of it. */
+    public void moveToBin(Catalog.Account account) throws IOException {
+        emptyBin();
+        Files.move(vhost(account), root.resolve(BIN), StandardCopyOption.ATOMIC_MOVE);
+        Directories.sync(root.resolve(VHOSTS));
+    }
+
+    public void emptyBin() throws IOException {
+        Directories.deleteTree(root.resolve(BIN));
+    }
+
+    public long freeBytes() throws IOException {
         return Files.getFileStore(root).getUsableSpace();
     }
 

@@ -8,7 +8,9 @@ import io.quayside.admin.api.Host;
 import io.quayside.admin.metrics.Metrics;
 import io.quayside.amqp.AmqpDoor;
 import io.quayside.bridge.Bridges;
+import io.quayside.cluster.Cluster;
 import io.quayside.core.Broker;
+import io.quayside.net.Forwarder;
 import io.quayside.sqs.SqsDoor;
 import io.quayside.sqs.call.Site;
 import java.io.IOException;
@@ -26,7 +28,8 @@ final class Doors {
 
     private final Settings settings;
     private final @Nullable Certificates certificates;
-    private final Listeners listeners = new Listeners();
+    private final Listeners listeners;
+    private final Optional<Cluster> cluster;
     private final List<Host.Port> ports = new CopyOnWriteArrayList<>();
     private final ChannelHandler amqp;
     private final ChannelHandler sqs;
@@ -34,24 +37,42 @@ final class Doors {
     private Quayside.@Nullable Addresses plain;
     private Quayside.@Nullable Addresses secure;
 
-    Doors(Broker broker, Bridges bridges, Settings settings, @Nullable Certificates certificates, Metrics metrics) {
+    Doors(
+            Listeners listeners,
+            Broker broker,
+            Bridges bridges,
+            Settings settings,
+            @Nullable Certificates certificates,
+            Metrics metrics) {
+        this.listeners = listeners;
         this.settings = settings;
+        this.cluster =
+                Optional.of(broker.custody()).filter(Cluster.class::isInstance).map(Cluster.class::cast);
+        Forwarder forwarder = cluster.map(Cluster::forwarder).orElse(Forwarder.NOWHERE);
         this.certificates = certificates;
         Host host = new Host(
+                settings.cluster() == null
+                        ? Host.NODE
+                        : Host.nodeName(settings.cluster().node()),
                 Version.read(),
                 broker.clock().instant(),
                 () -> ports,
                 () -> Optional.ofNullable(certificates).map(Certificates::expiry),
                 SqsDoor::objection);
-        amqp = new AmqpDoor(broker, host.version());
+        amqp = new AmqpDoor(broker, forwarder, host.version());
         sqs = new SqsDoor(
                 broker,
+                forwarder,
                 new BridgedWebhooks(bridges.subscribers()),
                 new Site.Options(settings.region(), settings.publicUrl(), settings.encryptedVolume()));
         admin = new AdminDoor(broker, bridges, host, metrics, listeners.worker());
     }
 
     void open() throws IOException {
+        cluster.ifPresent(node -> {
+            node.admit(Forwarder.Entrance.AMQP, amqp);
+            node.admit(Forwarder.Entrance.SQS, sqs);
+        });
         Settings.Tls tls = settings.tls();
         InetAddress bind = tls != null && tls.exclusive() ? InetAddress.getLoopbackAddress() : settings.bind();
         plain = new Quayside.Addresses(

@@ -12,12 +12,15 @@ import io.netty.channel.WriteBufferWaterMark;
 import io.netty.channel.epoll.Epoll;
 import io.netty.channel.epoll.EpollIoHandler;
 import io.netty.channel.epoll.EpollServerSocketChannel;
+import io.netty.channel.epoll.EpollSocketChannel;
 import io.netty.channel.group.ChannelGroup;
 import io.netty.channel.group.DefaultChannelGroup;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
+import io.netty.channel.socket.nio.NioSocketChannel;
 import io.netty.util.NetUtil;
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quayside.cluster.link.Network;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -41,6 +44,12 @@ final class Listeners {
 
     private final ExecutorService workers = Executors.newCachedThreadPool(new DefaultThreadFactory("admin"));
 
+    Network network() {
+        return Epoll.isAvailable()
+                ? new Network(loops, EpollServerSocketChannel.class, EpollSocketChannel.class)
+                : new Network(loops, NioServerSocketChannel.class, NioSocketChannel.class);
+    }
+
     /** For a door's work that blocks. The door must bound how much of it there is at once. */
     Executor worker() {
         return workers;
@@ -56,7 +65,7 @@ final class Listeners {
     InetSocketAddress listen(String purpose, InetSocketAddress address, ChannelHandler door) throws IOException {
         ChannelFuture bound = new ServerBootstrap()
                 .group(loops)
-                .channel(Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class)
+                .channel(network().listeners())
                 .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(64 * 1024, 128 * 1024))
                 .childHandler(new ChannelInitializer<Channel>() {
                     @Override

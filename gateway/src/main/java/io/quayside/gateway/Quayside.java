@@ -5,8 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.netty.util.NetUtil;
 import io.quayside.admin.metrics.Metrics;
 import io.quayside.bridge.Bridges;
+import io.quayside.cluster.Cluster;
+import io.quayside.cluster.ClusterSettings;
 import io.quayside.core.Broker;
+import io.quayside.core.Custody;
+import io.quayside.core.SoleCustody;
 import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Unavailable;
 import io.quayside.mapping.Mapping;
 import java.io.Closeable;
 import java.io.IOException;
@@ -16,9 +21,13 @@ import java.time.InstantSource;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A running server. */
 public final class Quayside implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Quayside.class);
+
     private final Broker broker;
     private final Bridges bridges;
     private final Metrics metrics;
@@ -49,30 +58,43 @@ public final class Quayside implements Closeable {
         Certificates certificates = settings.tls() == null ? null : new Certificates(settings.tls());
         CompletableFuture<Throwable> failure = new CompletableFuture<>();
         Metrics metrics = new Metrics();
-        Broker broker = Broker.open(new Broker.Options(
-                settings.dataDirectory(),
-                settings.acceptAnyCredentials(),
-                Runtime.getRuntime().maxMemory(),
-                InstantSource.system(),
-                Mapping.READER,
-                metrics,
-                failure::complete));
+        Listeners listeners = new Listeners();
+        Broker broker;
+        try {
+            broker = Broker.open(
+                    new Broker.Options(
+                            settings.acceptAnyCredentials(),
+                            Runtime.getRuntime().maxMemory(),
+                            InstantSource.system(),
+                            Mapping.READER,
+                            metrics,
+                            failure::complete),
+                    custody(settings, listeners));
+        } catch (IOException | RuntimeException e) {
+            listeners.close();
+            throw e;
+        }
         Bridges bridges;
         try {
             bridges = new Bridges(broker, settings.allowedHosts(), settings.region());
-        } catch (IOException | RuntimeException e) {
+        } catch (RuntimeException e) {
             broker.close();
+            listeners.close();
             throw e;
         }
         Quayside server = new Quayside(
-                broker, bridges, metrics, new Doors(broker, bridges, settings, certificates, metrics), failure);
+                broker,
+                bridges,
+                metrics,
+                new Doors(listeners, broker, bridges, settings, certificates, metrics),
+                failure);
         try {
-            server.provision(definitions, settings.administrator());
+            server.provision(definitions, settings);
             if (settings.jmx()) {
                 metrics.showInJmx(broker, bridges);
             }
             server.doors.open();
-            bridges.start(settings.bridges());
+            bridges.start();
             return server;
         } catch (Refusal mistake) {
             server.close();
@@ -83,14 +105,34 @@ public final class Quayside implements Closeable {
         }
     }
 
-    private void provision(@Nullable DefinitionsFile definitions, @Nullable FirstAdministrator administrator)
-            throws IOException {
+    private static Custody.Opener custody(Settings settings, Listeners listeners) {
+        ClusterSettings cluster = settings.cluster();
+        return cluster == null
+                ? SoleCustody.in(settings.dataDirectory())
+                : hosting ->
+                        Cluster.join(cluster, requireNonNull(settings.dataDirectory()), listeners.network(), hosting);
+    }
+
+    /** A node that has anything to add waits for a quorum. */
+    private void provision(@Nullable DefinitionsFile definitions, Settings settings) throws IOException {
+        FirstAdministrator administrator = settings.administrator();
         boolean isFirst = administrator != null && administrator.isNeededIn(broker.catalog());
-        if (definitions != null) {
-            definitions.loadInto(broker, bridges);
-        }
-        if (isFirst) {
-            requireNonNull(administrator).addTo(broker);
+        while (true) {
+            try {
+                if (definitions != null) {
+                    definitions.loadInto(broker, bridges);
+                }
+                if (isFirst) {
+                    requireNonNull(administrator).addTo(broker);
+                }
+                bridges.configure(settings.bridges());
+                return;
+            } catch (Unavailable e) {
+                if (failure.isDone()) {
+                    throw e;
+                }
+                LOG.warn("The configuration has to wait: {}", e.getMessage());
+            }
         }
     }
 

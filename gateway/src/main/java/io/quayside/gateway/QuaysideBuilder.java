@@ -68,6 +68,7 @@ public final class QuaysideBuilder {
                 null,
                 false,
                 new AllowedHosts(allowedHosts),
-                List.of()));
+                List.of(),
+                null));
     }
 }

@@ -2,6 +2,7 @@ package io.quayside.gateway;
 
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.BridgeSpec;
+import io.quayside.cluster.ClusterSettings;
 import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param definitions a file that RabbitMQ exported, to load at the start
  * @param jmx false for a server that shares its JVM with others, whose beans would have the same names
  * @param allowedHosts where bridges and SNS subscriptions may POST
+ * @param cluster null for a server on its own
  */
 public record Settings(
         @Nullable Path dataDirectory,
@@ -33,7 +35,8 @@ public record Settings(
         @Nullable FirstAdministrator administrator,
         boolean jmx,
         AllowedHosts allowedHosts,
-        List<BridgeSpec> bridges) {
+        List<BridgeSpec> bridges,
+        @Nullable ClusterSettings cluster) {
     public static final String DEFAULT_REGION = "us-east-1";
     public static final Path DEFAULT_DIRECTORY = Path.of("quayside-data");
 

@@ -28,6 +28,10 @@ class ArchitectureTest {
                 .definedBy("io.quayside.core..")
                 .layer("mapping")
                 .definedBy("io.quayside.mapping..")
+                .layer("net")
+                .definedBy("io.quayside.net..")
+                .layer("cluster")
+                .definedBy("io.quayside.cluster..")
                 .layer("amqp")
                 .definedBy(DOORS[0])
                 .layer("sqs")
@@ -50,10 +54,14 @@ class ArchitectureTest {
                 .mayNotAccessAnyLayer()
                 .whereLayer("mapping")
                 .mayOnlyAccessLayers("core")
+                .whereLayer("net")
+                .mayOnlyAccessLayers("core")
+                .whereLayer("cluster")
+                .mayOnlyAccessLayers("core", "net")
                 .whereLayer("amqp")
-                .mayOnlyAccessLayers("core", "mapping")
+                .mayOnlyAccessLayers("core", "mapping", "net")
                 .whereLayer("sqs")
-                .mayOnlyAccessLayers("core", "mapping")
+                .mayOnlyAccessLayers("core", "mapping", "net")
                 .whereLayer("bridge")
                 .mayOnlyAccessLayers("core", "mapping")
                 .whereLayer("admin")
@@ -117,6 +125,17 @@ class ArchitectureTest {
                 .callMethod(System.class, "nanoTime")
                 .orShould()
                 .callMethod(Instant.class, "now")
+                .check(SOURCE);
+    }
+
+    @Test
+    void ratisStaysInOnePackage() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("..cluster.raft")
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage("org.apache.ratis..")
                 .check(SOURCE);
     }
 

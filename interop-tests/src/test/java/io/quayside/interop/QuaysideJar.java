@@ -3,7 +3,6 @@ package io.quayside.interop;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -15,23 +14,39 @@ final class QuaysideJar {
 
     static final Path LOG = Path.of("target/quayside.log");
 
-    private static Server shared;
+    private static Endpoints shared;
 
     private QuaysideJar() {}
 
+    /** With {@code -Dclustered} it is a node of a cluster, and one that has to forward to another. */
     static synchronized Endpoints shared() {
         if (shared == null) {
             try {
-                shared = start(
-                        List.of("-Xmx256m"),
-                        "--data-dir=" + scratchDirectory("quayside"),
-                        "--allow-http-hosts=" + Endpoints.HOST);
-            } catch (IOException e) {
-                throw new UncheckedIOException(e);
+                shared = Boolean.getBoolean("clustered") ? startCluster() : startAlone();
+            } catch (Exception e) {
+                throw new IllegalStateException(e);
             }
-            Runtime.getRuntime().addShutdownHook(new Thread(shared::close));
         }
-        return shared.endpoints();
+        return shared;
+    }
+
+    private static Endpoints startAlone() throws IOException {
+        Server server = start(
+                List.of("-Xmx256m"),
+                "--data-dir=" + scratchDirectory("quayside"),
+                "--allow-http-hosts=" + Endpoints.HOST);
+        Runtime.getRuntime().addShutdownHook(new Thread(server::close));
+        return server.endpoints();
+    }
+
+    private static Endpoints startCluster() throws Exception {
+        TestCluster cluster = new TestCluster("a", "b", "c");
+        for (TestCluster.Node node : cluster.nodes()) {
+            node.environment.put("QUAYSIDE_ALLOW_HTTP_HOSTS", Endpoints.HOST);
+            Runtime.getRuntime().addShutdownHook(new Thread(node::kill));
+        }
+        cluster.start();
+        return cluster.others(cluster.leaderOf("/")).get(0).endpoints;
     }
 
     static Server start(List<String> javaOptions, String... options) throws IOException {

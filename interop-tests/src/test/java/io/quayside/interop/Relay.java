@@ -6,9 +6,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.Callable;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.FutureTask;
 
 /** Passes bytes between a loopback port of its own and a server, until a test breaks that. */
 final class Relay implements AutoCloseable {
@@ -26,25 +24,24 @@ final class Relay implements AutoCloseable {
 
     Relay(int serverPort) throws IOException {
         listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
-        inBackground(() -> {
+        Background.run(() -> {
             while (true) {
                 Socket client = listener.accept();
-                inBackground(() -> serve(client, serverPort));
+                Background.run(() -> serve(client, serverPort));
             }
         });
     }
 
-    private Void serve(Socket client, int serverPort) throws IOException {
+    private void serve(Socket client, int serverPort) throws IOException {
         clients.add(client);
         try (client) {
             if (!isCut) {
                 Socket server = new Socket(listener.getInetAddress(), serverPort);
                 servers.add(server);
-                inBackground(() -> copy(client, server));
+                Background.run(() -> copy(client, server));
                 copy(server, client);
             }
         }
-        return null;
     }
 
     int port() {
@@ -82,7 +79,7 @@ final class Relay implements AutoCloseable {
         }
     }
 
-    private Void copy(Socket from, Socket to) throws IOException {
+    private void copy(Socket from, Socket to) throws IOException {
         to.setTcpNoDelay(true);
         byte[] bytes = new byte[8192];
         for (int count = from.getInputStream().read(bytes);
@@ -90,13 +87,5 @@ final class Relay implements AutoCloseable {
                 count = from.getInputStream().read(bytes)) {
             to.getOutputStream().write(bytes, 0, muted.contains(from) ? 0 : count);
         }
-        return null;
-    }
-
-    /** A socket that closes ends it with an exception, which nobody asks for. */
-    private static void inBackground(Callable<Void> work) {
-        Thread thread = new Thread(new FutureTask<>(work));
-        thread.setDaemon(true);
-        thread.start();
     }
 }

@@ -10,7 +10,6 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMessage;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.QueryStringDecoder;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.util.NetUtil;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.User;
@@ -19,6 +18,7 @@ import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.mapping.sqs.SqsRules;
+import io.quayside.net.Origin;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.api.Parameters;
@@ -35,7 +35,6 @@ import io.quayside.sqs.wire.QueryParameters;
 import io.quayside.sqs.wire.QueryProtocol;
 import io.quayside.sqs.wire.Responses;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -50,6 +49,7 @@ final class Reception {
 
     private final Site site;
     private final Channel channel;
+    private final Forwarding forwarding;
     private final SignatureCheck signatures;
     private final Hmac handleKey;
     private final BiFunction<User, Vhost, Session> sessions;
@@ -58,10 +58,17 @@ final class Reception {
     /** That of the request being served, as far as it is known. */
     private Protocol protocol = QueryProtocol.UNKNOWN;
 
+    private @Nullable Origin origin;
+
     Reception(
-            Site site, Channel channel, BiFunction<User, Vhost, Session> sessions, Consumer<FullHttpResponse> respond) {
+            Site site,
+            Channel channel,
+            Forwarding forwarding,
+            BiFunction<User, Vhost, Session> sessions,
+            Consumer<FullHttpResponse> respond) {
         this.site = site;
         this.channel = channel;
+        this.forwarding = forwarding;
         this.signatures = new SignatureCheck(site.broker.gatekeeper(), site.broker.clock());
         this.handleKey = new Hmac(site.broker.secret());
         this.sessions = sessions;
@@ -110,7 +117,7 @@ final class Reception {
             return;
         }
         byte[] body = ByteBufUtil.getBytes(request.content());
-        InetAddress from = ((InetSocketAddress) channel.remoteAddress()).getAddress();
+        InetAddress from = origin().peer().getAddress();
         SignatureCheck.Verified verified = signatures.verify(request, query, body, from);
 
         Asked asked = protocol instanceof JsonProtocol ? inJson(request, query, body) : inQuery(query, body);
@@ -121,20 +128,34 @@ final class Reception {
                 site,
                 signer,
                 from,
-                channel.pipeline().get(SslHandler.class) != null,
+                origin().isSecure(),
                 host(request),
                 uri.rawPath(),
                 traceHeader(request),
                 handleKey,
                 channel.eventLoop(),
                 vhost -> sessions.apply(signer.user(), vhost));
-        action.accept(new Invocation(
+        Invocation call = new Invocation(
                 caller,
                 asked.service(),
                 asked.action(),
                 asked.parameters(),
                 answer -> respond.accept(protocol.success(answer)),
-                this::fail));
+                fault -> {
+                    if (fault.elsewhere == null) {
+                        fail(fault);
+                    } else {
+                        forwarding.send(fault.elsewhere, request, body, respond, this::fail);
+                    }
+                });
+        call.attempt(() -> action.accept(call));
+    }
+
+    private Origin origin() {
+        if (origin == null) {
+            origin = Origin.of(channel);
+        }
+        return origin;
     }
 
     /** The two links that a subscriber's endpoint is sent, and follows without a key. Returns false for any other. */
@@ -190,7 +211,7 @@ final class Reception {
 
     private String host(FullHttpRequest request) {
         String stated = request.headers().get(HttpHeaderNames.HOST);
-        return stated != null ? stated : NetUtil.toSocketAddressString((InetSocketAddress) channel.localAddress());
+        return stated != null ? stated : NetUtil.toSocketAddressString(origin().local());
     }
 
     private static @Nullable String traceHeader(FullHttpRequest request) {

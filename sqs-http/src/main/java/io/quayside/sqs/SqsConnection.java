@@ -9,7 +9,6 @@ import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpUtil;
-import io.netty.handler.ssl.SslHandler;
 import io.netty.util.ReferenceCountUtil;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Principal;
@@ -19,11 +18,11 @@ import io.quayside.core.report.Visitor;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.net.Origin;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.call.Site;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
@@ -38,6 +37,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
 
     private final Channel channel;
     private final Broker broker;
+    private final Forwarding forwarding;
     private final Reception reception;
     private final Map<Visit, Client> clients = new HashMap<>();
     private final Map<Visit, Session> sessions = new HashMap<>();
@@ -53,11 +53,12 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     /** Each request on a connection may be signed by another user. */
     private record Visit(String user, Vhost vhost) {}
 
-    SqsConnection(Channel channel, Site site) {
+    SqsConnection(Channel channel, Site site, Forwarding forwarding) {
+        this.forwarding = forwarding;
         this.channel = channel;
         this.broker = site.broker;
-        this.reception =
-                new Reception(site, channel, (user, vhost) -> session(new Visit(user.name(), vhost)), this::respond);
+        this.reception = new Reception(
+                site, channel, forwarding, (user, vhost) -> session(new Visit(user.name(), vhost)), this::respond);
     }
 
     @Override
@@ -110,17 +111,12 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     }
 
     private Visitor visitor() {
-        InetSocketAddress peer = (InetSocketAddress) channel.remoteAddress();
-        InetSocketAddress local = (InetSocketAddress) channel.localAddress();
-        SslHandler tls = channel.pipeline().get(SslHandler.class);
-        return new Visitor(
-                Protocol.SQS,
-                new Visitor.End(peer.getAddress(), peer.getPort()),
-                new Visitor.End(local.getAddress(), local.getPort()),
-                tls == null ? "" : tls.engine().getSession().getProtocol(),
-                broker.clock().millis(),
-                Map.of("product", Value.of(userAgent)),
-                Map.of("auth_mechanism", Value.of("AWS4-HMAC-SHA256")));
+        return Origin.of(channel)
+                .visitor(
+                        Protocol.SQS,
+                        broker.clock().millis(),
+                        Map.of("product", Value.of(userAgent)),
+                        Map.of("auth_mechanism", Value.of("AWS4-HMAC-SHA256")));
     }
 
     private void respond(FullHttpResponse response) {
@@ -161,6 +157,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         clients.values().forEach(Client::close);
+        forwarding.close();
         waiting.forEach(ReferenceCountUtil::release);
         waiting.clear();
     }

@@ -7,6 +7,7 @@ import io.netty.handler.codec.http.HttpServerCodec;
 import io.quayside.core.Broker;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.Resource;
+import io.quayside.net.Forwarder;
 import io.quayside.sqs.api.Service;
 import io.quayside.sqs.call.Site;
 import io.quayside.sqs.call.Webhooks;
@@ -22,8 +23,10 @@ public final class SqsDoor extends ChannelInitializer<Channel> {
     private static final int MAX_HEADER_BYTES = 16 << 10;
 
     private final Site site;
+    private final Forwarder forwarder;
 
-    public SqsDoor(Broker broker, Webhooks webhooks, Site.Options options) {
+    public SqsDoor(Broker broker, Forwarder forwarder, Webhooks webhooks, Site.Options options) {
+        this.forwarder = forwarder;
         this.site = new Site(broker, webhooks, options);
     }
 
@@ -47,6 +50,9 @@ public final class SqsDoor extends ChannelInitializer<Channel> {
                 .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
                 .setMaxHeaderSize(MAX_HEADER_BYTES);
         channel.pipeline()
-                .addLast(new HttpServerCodec(limits), new RequestAggregator(), new SqsConnection(channel, site));
+                .addLast(
+                        new HttpServerCodec(limits),
+                        new RequestAggregator(),
+                        new SqsConnection(channel, site, new Forwarding(channel, forwarder.from(channel))));
     }
 }

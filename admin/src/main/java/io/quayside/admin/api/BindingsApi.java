@@ -13,7 +13,7 @@ import io.quayside.core.request.Request;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.Topology;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -73,7 +73,7 @@ record BindingsApi(Reach reach) {
         };
     }
 
-    private static Stream<Binding> bindings(Vhost vhost) throws IOException {
+    private static Stream<Binding> bindings(VhostHandle vhost) throws IOException {
         Topology topology = vhost.administer(new Request.Export(true));
         return Stream.concat(
                 topology.queues().stream().map(queue -> Binding.toQueue("", queue.name(), queue.name(), Map.of())),
@@ -82,7 +82,7 @@ record BindingsApi(Reach reach) {
 
     private Answer list(Call call, Predicate<Binding> which) throws IOException {
         List<Map.Entry<String, Binding>> all = new ArrayList<>();
-        for (Vhost vhost : reach.vhosts(call)) {
+        for (VhostHandle vhost : reach.vhosts(call)) {
             bindings(vhost).filter(which).forEach(binding -> all.add(Map.entry(vhost.name(), binding)));
         }
         return Lists.of(
@@ -94,7 +94,7 @@ record BindingsApi(Reach reach) {
     }
 
     private Answer subscriptions(Call call) throws IOException {
-        Vhost vhost = reach.vhost(call);
+        VhostHandle vhost = reach.vhost(call);
         return Lists.of(
                 call,
                 vhost.administer(new Request.Export(true)).subscriptions(),

@@ -13,8 +13,11 @@ import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.spec.BridgeJson;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.bridge.spec.Shovels;
+import io.quayside.core.vhost.VhostHandle;
 import io.quayside.mapping.json.Fields;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -47,18 +50,18 @@ record BridgesApi(Reach reach, Bridges bridges) {
     }
 
     private Answer list(Call call) throws IOException {
-        Optional<String> vhost = Optional.ofNullable(call.path().get("vhost"))
-                .map(name -> reach.existing(name).name());
-        return Lists.of(
-                call,
-                bridges.statuses().stream()
-                        .filter(status -> vhost.map(status.id().vhost()::equals).orElse(true))
-                        .map(BridgesApi::json));
+        List<BridgeStatus> all = new ArrayList<>();
+        for (VhostHandle vhost : call.path().containsKey("vhost")
+                ? List.of(reach.existing(call.path("vhost")))
+                : reach.broker().reachAll()) {
+            all.addAll(bridges.statusesIn(vhost.name()));
+        }
+        return Lists.of(call, all.stream().map(BridgesApi::json));
     }
 
     private Answer get(Call call) throws IOException {
         BridgeSpec.Id id = id(call);
-        BridgeStatus status = bridges.statuses().stream()
+        BridgeStatus status = bridges.statusesIn(id.vhost()).stream()
                 .filter(each -> each.id().equals(id))
                 .findFirst()
                 .orElseThrow(() -> Fault.notFound("no " + id));

@@ -12,7 +12,7 @@ import io.quayside.core.report.ChannelMode;
 import io.quayside.core.report.ConnectionReport;
 import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Request;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.util.List;
 import java.util.Locale;
@@ -29,7 +29,7 @@ record ConnectionsApi(Reach reach) {
             routes.add(
                     "GET " + list,
                     Role.MANAGEMENT,
-                    call -> Lists.of(call, visible(call), each -> each.visitor().name(), ConnectionsApi::json));
+                    call -> Lists.of(call, visible(call), each -> each.visitor().name(), this::json));
         }
         for (String list : List.of("/api/channels", "/api/vhosts/:vhost/channels")) {
             routes.add("GET " + list, Role.MANAGEMENT, call -> Lists.of(call, channels(visible(call))));
@@ -55,9 +55,9 @@ record ConnectionsApi(Reach reach) {
 
     private List<ConnectionReport> visible(Call call) throws IOException {
         User user = call.user();
-        List<Vhost> vhosts = call.path().containsKey("vhost")
+        List<VhostHandle> vhosts = call.path().containsKey("vhost")
                 ? List.of(reach.existing(call.path("vhost")))
-                : reach.broker().vhosts();
+                : reach.broker().reachAll();
         return reach.gather(vhosts, new Request.ReportConnections()).stream()
                 .filter(each -> user.isMonitor() || each.user().equals(user.name()))
                 .filter(each -> each.user().equals(call.path().getOrDefault("user", each.user())))
@@ -104,12 +104,12 @@ record ConnectionsApi(Reach reach) {
         throw Fault.notFound("no such channel");
     }
 
-    private static ObjectNode json(ConnectionReport connection) {
+    private ObjectNode json(ConnectionReport connection) {
         Visitor visitor = connection.visitor();
         ObjectNode json = Shapes.connection(visitor)
                 .put("vhost", connection.vhost())
                 .put("user", connection.user())
-                .put("node", Host.NODE)
+                .put("node", reach.nodeOf(connection.vhost()))
                 .put("type", "network")
                 .put("state", "running")
                 .put("protocol", visitor.protocol().label())
@@ -133,19 +133,19 @@ record ConnectionsApi(Reach reach) {
         return json.setAll((ObjectNode) Shapes.table(visitor.terms()));
     }
 
-    private static Stream<ObjectNode> channels(List<ConnectionReport> connections) {
+    private Stream<ObjectNode> channels(List<ConnectionReport> connections) {
         return connections.stream()
                 .flatMap(connection -> connection.channels().stream().map(channel -> json(connection, channel)));
     }
 
-    private static ObjectNode json(ConnectionReport connection, ConnectionReport.Channel channel) {
+    private ObjectNode json(ConnectionReport connection, ConnectionReport.Channel channel) {
         ChannelMode mode = channel.mode();
         ObjectNode json = Answer.object()
                 .put("name", channelName(connection, mode.number()))
                 .put("number", mode.number())
                 .put("vhost", connection.vhost())
                 .put("user", connection.user())
-                .put("node", Host.NODE)
+                .put("node", reach.nodeOf(connection.vhost()))
                 .put("state", "running")
                 .put("confirm", mode.confirms())
                 .put("transactional", mode.transactional())
@@ -158,14 +158,13 @@ record ConnectionsApi(Reach reach) {
         return json.set("message_stats", Shapes.statsOfClients(channel.flows()));
     }
 
-    static Stream<ObjectNode> consumers(
-            List<ConnectionReport> connections, Predicate<ConnectionReport.Consumer> which) {
+    Stream<ObjectNode> consumers(List<ConnectionReport> connections, Predicate<ConnectionReport.Consumer> which) {
         return connections.stream()
                 .flatMap(connection ->
                         connection.consumers().stream().filter(which).map(consumer -> json(connection, consumer)));
     }
 
-    private static ObjectNode json(ConnectionReport connection, ConnectionReport.Consumer consumer) {
+    private ObjectNode json(ConnectionReport connection, ConnectionReport.Consumer consumer) {
         ObjectNode json = Answer.object()
                 .put("consumer_tag", consumer.tag())
                 .put("protocol", connection.visitor().protocol().label())
@@ -188,7 +187,7 @@ record ConnectionsApi(Reach reach) {
                         .put("name", channelName(connection, consumer.channel()))
                         .put("connection_name", connection.visitor().name())
                         .put("number", consumer.channel())
-                        .put("node", Host.NODE)
+                        .put("node", reach.nodeOf(connection.vhost()))
                         .put("user", connection.user()));
     }
 

@@ -13,7 +13,7 @@ import io.quayside.bridge.Bridges;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Topology;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +29,7 @@ record DefinitionsApi(Reach reach, Bridges bridges, Host host) {
 
     private Answer export(Call call) throws IOException {
         Map<String, Topology> topologies = new LinkedHashMap<>();
-        for (Vhost vhost : reach.vhosts(call)) {
+        for (VhostHandle vhost : reach.vhosts(call)) {
             topologies.put(vhost.name(), vhost.administer(new Request.Export(false)));
         }
         Map<String, Object> export = new LinkedHashMap<>();

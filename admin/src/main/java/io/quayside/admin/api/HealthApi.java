@@ -6,6 +6,7 @@ import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
 import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
+import io.quayside.core.Membership;
 import io.quayside.core.access.Principal;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
@@ -40,10 +41,18 @@ record HealthApi(Reach reach, Host host) {
                 call -> verdict(stuck().map(vhost -> "a vhost has stopped answering")));
         routes.add(
                 "GET /health/ready", Role.ANYONE, call -> verdict(notReady().map(why -> "the server is not serving")));
-        for (String name :
-                List.of("ready-to-serve-clients", "is-in-service", "virtual-hosts", "node-is-quorum-critical")) {
+        for (String name : List.of("ready-to-serve-clients", "is-in-service", "virtual-hosts")) {
             routes.add(CHECKS + name, Role.MANAGEMENT, call -> verdict(notReady()));
         }
+        routes.add(
+                CHECKS + "node-is-quorum-critical",
+                Role.MANAGEMENT,
+                call -> verdict(notReady().or(this::indispensable)));
+        routes.add(
+                "GET /health/whole",
+                Role.ANYONE,
+                call -> verdict(
+                        notReady().or(this::behind).map(why -> "the server is not serving, or not up to date")));
         routes.add("GET /api/healthchecks/node", Role.MANAGEMENT, call -> verdict(notReady()));
         routes.add(CHECKS + "alarms", Role.MANAGEMENT, call -> verdict(alarm()));
         routes.add(CHECKS + "local-alarms", Role.MANAGEMENT, call -> verdict(alarm()));
@@ -72,11 +81,37 @@ record HealthApi(Reach reach, Host host) {
     private Optional<String> notReady() {
         return reach.broker().isClosing()
                 ? Optional.of("the server is shutting down")
-                : stuck().map(vhost -> "vhost '" + vhost.name() + "' has stopped answering");
+                : stuck().map(vhost -> "vhost '" + vhost.name() + "' has stopped answering")
+                        .or(this::cutOff);
+    }
+
+    private Optional<Membership.Status> cluster() {
+        return reach.broker().membership().map(Membership::status);
+    }
+
+    private Optional<String> cutOff() {
+        return cluster()
+                .filter(status ->
+                        status.groups().allMatch(group -> group.leader().isEmpty()))
+                .map(status -> "the node reaches no quorum");
+    }
+
+    private Optional<String> indispensable() {
+        return cluster()
+                .filter(status -> status.groups().anyMatch(group -> group.needs(status.self())))
+                .map(status -> "without this node there would be no quorum");
+    }
+
+    private Optional<String> behind() {
+        return cluster()
+                .filter(status -> status.groups()
+                        .anyMatch(group -> group.planned().contains(status.self())
+                                && !group.current().contains(status.self())))
+                .map(status -> "the node is catching up");
     }
 
     private Optional<String> alarm() {
-        return reach.broker().vhosts().stream()
+        return reach.broker().reachAll().stream()
                 .flatMap(vhost -> Stream.ofNullable(vhost.alarm()))
                 .findFirst()
                 .map(Alarm::text);

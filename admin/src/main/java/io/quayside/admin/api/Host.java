@@ -18,6 +18,7 @@ import java.util.function.Supplier;
  * @param profileCheck why the SQS door could not work with a profile, if it could not
  */
 public record Host(
+        String node,
         String version,
         Instant startedAt,
         Supplier<List<Port>> ports,
@@ -26,7 +27,13 @@ public record Host(
     /** Clients choose their behaviour by this. */
     static final String RABBITMQ_VERSION = "4.1.0";
 
-    static final String NODE = "quayside@" + requireNonNullElse(System.getenv("HOSTNAME"), "localhost");
+    /** That of a server on its own. */
+    public static final String NODE = nodeName(requireNonNullElse(System.getenv("HOSTNAME"), "localhost"));
+
+    /** In the form of RabbitMQ's. */
+    public static String nodeName(String name) {
+        return "quayside@" + name;
+    }
 
     /** @param protocol as RabbitMQ names it, such as {@code amqp/ssl} */
     public record Port(String protocol, InetSocketAddress address) {}

@@ -27,5 +27,6 @@ public final class ManagementApi {
         new PoliciesApi(reach).addTo(routes);
         new DefinitionsApi(reach, bridges, host).addTo(routes);
         new BackupApi(broker).addTo(routes);
+        new ClusterApi(broker).addTo(routes);
     }
 }

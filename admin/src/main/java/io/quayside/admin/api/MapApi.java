@@ -14,7 +14,7 @@ import io.quayside.core.request.Request;
 import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.Topology;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.util.Collection;
 import java.util.Comparator;
@@ -36,7 +36,7 @@ record MapApi(Reach reach) {
     }
 
     private Answer map(Call call) throws IOException {
-        Vhost vhost = reach.vhost(call);
+        VhostHandle vhost = reach.vhost(call);
         Map<Resource, QueueReport> queues = vhost.administer(new Request.ReportQueues(null, false)).stream()
                 .collect(Collectors.toMap(queue -> queue.definition().resource(), queue -> queue));
         Map<Resource, ExchangeReport> exchanges = vhost.administer(new Request.ReportExchanges(null)).stream()
@@ -70,7 +70,7 @@ record MapApi(Reach reach) {
                 "queues",
                         shown.stream()
                                 .filter(Resource::isQueue)
-                                .map(queue -> QueuesApi.json(requireNonNull(queues.get(queue))))
+                                .map(queue -> new QueuesApi(reach).json(requireNonNull(queues.get(queue))))
                                 .toList(),
                 "exchanges",
                         shown.stream()

@@ -95,11 +95,9 @@ record MessagesApi(Reach reach) {
                 new Request.Browsed(List.of(), bookmark(call.query("from").orElse("")), false);
         List<ObjectNode> messages = new ArrayList<>();
         try (Visit visit = reach.visit(call)) {
-            boolean untypedAsText = reach.vhost(call)
-                    .queues()
-                    .own(call.path("name"))
-                    .filter(queue -> queue.definition().flag(QueueSetting.UNTYPED_AS_TEXT))
-                    .isPresent();
+            boolean untypedAsText =
+                    reach.vhost(call).administer(new Request.ReportQueues(call.path("name"), false)).stream()
+                            .anyMatch(queue -> queue.definition().flag(QueueSetting.UNTYPED_AS_TEXT));
             for (long slices = 0, bytes = 0;
                     !slice.atEnd() && messages.size() < count && slices < MAX_SLICES && bytes < maxBytes();
                     slices++) {

@@ -10,7 +10,7 @@ import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Policy;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -36,7 +36,7 @@ record PoliciesApi(Reach reach) {
 
     private List<ObjectNode> policies(Call call, Policy.Kind kind) throws IOException {
         List<ObjectNode> all = new ArrayList<>();
-        for (Vhost vhost : reach.vhosts(call)) {
+        for (VhostHandle vhost : reach.vhosts(call)) {
             vhost.administer(new Request.Export(false)).policies().stream()
                     .filter(policy -> policy.id().kind() == kind)
                     .sorted(Comparator.comparing(policy -> policy.id().name()))

@@ -16,7 +16,7 @@ import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.Comparator;
@@ -37,11 +37,11 @@ record QueuesApi(Reach reach) {
     private Answer list(Call call) throws IOException {
         List<QueueReport> all = reach.gather(reach.vhosts(call), new Request.ReportQueues(null, false));
         all.sort(Comparator.comparing(QueueReport::vhost).thenComparing(QueueReport::name));
-        return Lists.of(call, all, QueueReport::name, QueuesApi::json);
+        return Lists.of(call, all, QueueReport::name, this::json);
     }
 
     private Answer get(Call call) throws IOException {
-        Vhost vhost = reach.vhost(call);
+        VhostHandle vhost = reach.vhost(call);
         QueueReport queue = vhost.administer(new Request.ReportQueues(call.path("name"), true)).stream()
                 .findFirst()
                 .orElseThrow(() -> missing(call));
@@ -49,12 +49,11 @@ record QueuesApi(Reach reach) {
         if (queue.oldestArrival() != 0) {
             json.put("oldest_message_age", Math.max(0, reach.broker().clock().millis() - queue.oldestArrival()));
         }
-        vhost.queues()
-                .own(queue.name())
-                .ifPresent(listing -> json.put("aws_name", vhost.queues().shownName(queue.name())));
+        vhost.administer(new Request.ShowAwsName(queue.name())).ifPresent(shown -> json.put("aws_name", shown));
         List<ConnectionReport> connections =
                 queue.consumers() == 0 ? List.of() : vhost.administer(new Request.ReportConnections());
-        ConnectionsApi.consumers(connections, consumer -> consumer.queue().equals(queue.name()))
+        new ConnectionsApi(reach)
+                .consumers(connections, consumer -> consumer.queue().equals(queue.name()))
                 .forEach(json.putArray("consumer_details")::add);
         return Lists.one(call, json);
     }
@@ -72,7 +71,8 @@ record QueuesApi(Reach reach) {
                 false,
                 body.flag("auto_delete", false),
                 body.settings("arguments", ""));
-        boolean isNew = reach.vhost(call).queues().own(name).isEmpty();
+        boolean isNew =
+                reach.vhost(call).administer(new Request.ShowAwsName(name)).isEmpty();
         reach.ask(call, new Request.DeclareQueue(queue));
         return Answer.stored(isNew);
     }
@@ -96,12 +96,12 @@ record QueuesApi(Reach reach) {
         return Fault.notFound("no " + Resource.queue(call.path("name")).describeIn(call.path("vhost")));
     }
 
-    static ObjectNode json(QueueReport queue) {
+    ObjectNode json(QueueReport queue) {
         QueueDefinition definition = queue.definition();
         ObjectNode json = DefinitionsExport.queue(queue.vhost(), definition)
                 .put("exclusive", definition.exclusive())
                 .put("type", definition.text(QueueSetting.QUEUE_TYPE))
-                .put("node", Host.NODE)
+                .put("node", reach.nodeOf(queue.vhost()))
                 .put("state", "running")
                 .put("consumers", queue.consumers())
                 .put("waiting_receives", queue.waitingReceives())

@@ -8,7 +8,7 @@ import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Resource;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import io.quayside.core.vhost.Visit;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -17,37 +17,37 @@ import java.util.List;
 /** Which vhosts a call may see and use, as its user's tags and permissions say. */
 record Reach(Broker broker) {
     /** The one in the path, which the user must be able to log in to, or administer. */
-    Vhost vhost(Call call) {
-        Vhost vhost = existing(call.path("vhost"));
+    VhostHandle vhost(Call call) {
+        VhostHandle vhost = existing(call.path("vhost"));
         if (!call.user().isAdministrator() && !mayLogIn(call.user(), vhost)) {
             throw Fault.notAuthorised("User not authorised to access virtual host");
         }
         return vhost;
     }
 
-    Vhost existing(String name) {
-        return broker.vhost(name).orElseThrow(() -> Fault.notFound("vhost " + name + " not found"));
+    VhostHandle existing(String name) {
+        return broker.reach(name).orElseThrow(() -> Fault.notFound("vhost " + name + " not found"));
     }
 
     /** The one in the path if there is one there, and else all that {@link #vhost} would allow. */
-    List<Vhost> vhosts(Call call) {
+    List<VhostHandle> vhosts(Call call) {
         return call.path().containsKey("vhost")
                 ? List.of(vhost(call))
-                : broker.vhosts().stream()
+                : broker.reachAll().stream()
                         .filter(vhost -> call.user().isAdministrator() || mayLogIn(call.user(), vhost))
                         .toList();
     }
 
     /** Those whose totals and connections the user may see. */
-    List<Vhost> watched(User user) {
-        return broker.vhosts().stream()
+    List<VhostHandle> watched(User user) {
+        return broker.reachAll().stream()
                 .filter(vhost -> user.isMonitor() || mayLogIn(user, vhost))
                 .toList();
     }
 
     /** In it, permissions hold as they do at any door, for an administrator too. */
     Visit visit(Call call) {
-        Vhost vhost = vhost(call);
+        VhostHandle vhost = vhost(call);
         return vhost.visit(broker.gatekeeper().principal(call.user().name(), vhost.name()));
     }
 
@@ -57,12 +57,18 @@ record Reach(Broker broker) {
         }
     }
 
-    <T> List<T> gather(List<Vhost> vhosts, Request<List<T>> request) throws IOException {
+    <T> List<T> gather(List<VhostHandle> vhosts, Request<List<T>> request) throws IOException {
         List<T> all = new ArrayList<>();
-        for (Vhost vhost : vhosts) {
+        for (VhostHandle vhost : vhosts) {
             all.addAll(vhost.administer(request));
         }
         return all;
+    }
+
+    String nodeOf(String vhost) {
+        return broker.membership()
+                .map(cluster -> Host.nodeName(cluster.nodeOf(vhost)))
+                .orElse(Host.NODE);
     }
 
     /** The exchange that has no name goes by another in a path. */
@@ -77,7 +83,7 @@ record Reach(Broker broker) {
         return name;
     }
 
-    private boolean mayLogIn(User user, Vhost vhost) {
+    private boolean mayLogIn(User user, VhostHandle vhost) {
         return broker.gatekeeper()
                 .principal(user.name(), vhost.name())
                 .objection()

@@ -8,6 +8,7 @@ import io.quayside.admin.http.Fault;
 import io.quayside.admin.http.Logins;
 import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
+import io.quayside.core.Membership;
 import io.quayside.core.access.User;
 import io.quayside.core.report.Flows;
 import io.quayside.core.report.Protocol;
@@ -15,7 +16,7 @@ import io.quayside.core.report.VhostReport;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.ExchangeType;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ record ServerApi(Reach reach, Host host, Logins logins) {
     void addTo(Routes routes) {
         routes.add("GET /api/overview", Role.MANAGEMENT, this::overview);
         routes.add("GET /api/cluster-name", Role.MANAGEMENT, call -> Answer.json(Map.of("name", CLUSTER)));
-        routes.add("GET /api/nodes", Role.MONITORING, call -> Lists.of(call, Stream.of(node())));
+        routes.add("GET /api/nodes", Role.MONITORING, call -> Lists.of(call, nodes()));
         routes.add("GET /api/nodes/:name", Role.MONITORING, this::namedNode);
         routes.add("GET /api/extensions", Role.MANAGEMENT, call -> Answer.json(List.of()));
         routes.add(
@@ -52,7 +53,11 @@ record ServerApi(Reach reach, Host host, Logins logins) {
             }
             return Answer.DONE;
         });
-        routes.add("GET /api/whoami", Role.MANAGEMENT, call -> Answer.json(identity(call.user())));
+        routes.add(
+                "GET /api/whoami",
+                Role.MANAGEMENT,
+                call -> Answer.json(identity(call.user())
+                        .put("clustered", reach.broker().membership().isPresent())));
         routes.add(
                 "POST /api/session",
                 Role.MANAGEMENT,
@@ -79,7 +84,7 @@ record ServerApi(Reach reach, Host host, Logins logins) {
 
     private Answer overview(Call call) throws IOException {
         List<VhostReport> vhosts = new ArrayList<>();
-        for (Vhost vhost : reach.watched(call.user())) {
+        for (VhostHandle vhost : reach.watched(call.user())) {
             vhosts.add(vhost.administer(new Request.ReportVhost()));
         }
         ObjectNode overview = Answer.object()
@@ -89,7 +94,7 @@ record ServerApi(Reach reach, Host host, Logins logins) {
                 .put("product_version", Host.RABBITMQ_VERSION)
                 .put("quayside_version", host.version())
                 .put("cluster_name", CLUSTER)
-                .put("node", Host.NODE)
+                .put("node", host.node())
                 .put("rates_mode", "basic")
                 .put("disable_stats", false)
                 .put("enable_queue_totals", true)
@@ -130,7 +135,7 @@ record ServerApi(Reach reach, Host host, Logins logins) {
                     .get()
                     .forEach(port -> listeners
                             .addObject()
-                            .put("node", Host.NODE)
+                            .put("node", host.node())
                             .put("protocol", port.protocol())
                             .put("ip_address", port.address().getAddress().getHostAddress())
                             .put("port", port.address().getPort()));
@@ -153,22 +158,36 @@ record ServerApi(Reach reach, Host host, Logins logins) {
     }
 
     private Stream<Alarm> alarms() {
-        return reach.broker().vhosts().stream()
+        return reach.broker().reachAll().stream()
                 .flatMap(vhost -> Stream.ofNullable(vhost.alarm()))
                 .distinct();
     }
 
     private Answer namedNode(Call call) throws IOException {
-        if (!call.path("name").equals(Host.NODE)) {
-            throw Fault.notFound("the only node is " + Host.NODE);
-        }
-        return Lists.one(call, node());
+        return Lists.one(
+                call,
+                nodes().filter(node -> node.path("name").asText().equals(call.path("name")))
+                        .findFirst()
+                        .orElseThrow(() -> Fault.notFound("there is no node " + call.path("name"))));
+    }
+
+    /** Of the others, this one knows only whether they answer. */
+    private Stream<ObjectNode> nodes() throws IOException {
+        return Stream.concat(
+                Stream.of(node()),
+                reach.broker().membership().map(Membership::status).stream()
+                        .flatMap(status -> status.nodes().stream()
+                                .filter(other -> !other.name().equals(status.self())))
+                        .map(other -> Answer.object()
+                                .put("name", Host.nodeName(other.name()))
+                                .put("type", "disc")
+                                .put("running", other.reachable())));
     }
 
     private ObjectNode node() throws IOException {
         Runtime jvm = Runtime.getRuntime();
         ObjectNode node = Answer.object()
-                .put("name", Host.NODE)
+                .put("name", host.node())
                 .put("type", "disc")
                 .put("running", true)
                 .put("being_drained", false)

@@ -9,17 +9,20 @@ import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
 import io.quayside.bridge.Bridges;
 import io.quayside.core.Definitions;
+import io.quayside.core.Membership;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Permission;
 import io.quayside.core.report.VhostReport;
 import io.quayside.core.request.Request;
-import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 record VhostsApi(Reach reach, Bridges bridges) {
     void addTo(Routes routes) {
@@ -38,8 +41,19 @@ record VhostsApi(Reach reach, Bridges bridges) {
 
     private Answer list(Call call) throws IOException {
         List<ObjectNode> vhosts = new ArrayList<>();
-        for (Vhost vhost : reach.watched(call.user())) {
-            vhosts.add(json(vhost));
+        // The console starts with this list, and is needed most when a cluster is in trouble.
+        Set<String> unserved = reach.broker().membership().stream()
+                .flatMap(cluster -> cluster.status().vhosts().stream())
+                .filter(group -> group.leader().isEmpty())
+                .map(Membership.Group::name)
+                .collect(Collectors.toSet());
+        for (VhostHandle vhost : reach.watched(call.user())) {
+            vhosts.add(
+                    unserved.contains(vhost.name())
+                            ? Answer.object()
+                                    .put("name", vhost.name())
+                                    .set("cluster_state", Answer.object().put(reach.nodeOf(vhost.name()), "stopped"))
+                            : json(vhost));
         }
         return Lists.of(call, vhosts.stream());
     }
@@ -49,7 +63,7 @@ record VhostsApi(Reach reach, Bridges bridges) {
         String name = Reach.checkedName(call.path("vhost"));
         Fields body = Fields.ofRequest(call.body());
         boolean tracing = body.flag("tracing", false);
-        boolean isNew = reach.broker().vhost(name).isEmpty();
+        boolean isNew = reach.broker().reach(name).isEmpty();
         List<Permission> granted =
                 isNew ? List.of(Permission.everything(call.user().name(), name)) : List.of();
         reach.broker()
@@ -61,7 +75,7 @@ record VhostsApi(Reach reach, Bridges bridges) {
         return Answer.stored(isNew);
     }
 
-    private ObjectNode json(Vhost vhost) throws IOException {
+    private ObjectNode json(VhostHandle vhost) throws IOException {
         VhostReport report = vhost.administer(new Request.ReportVhost());
         ObjectNode json = DefinitionsExport.vhost(vhost.name(), report.label(), report.defaultQueueType())
                 .put("tracing", report.tracing())
@@ -70,7 +84,7 @@ record VhostsApi(Reach reach, Bridges bridges) {
                         Optional.ofNullable(reach.broker().catalog().accounts().get(vhost.name()))
                                 .map(Catalog.Account::id)
                                 .orElse(""));
-        json.putObject("cluster_state").put(Host.NODE, "running");
+        json.putObject("cluster_state").put(reach.nodeOf(vhost.name()), "running");
         json.set("message_stats", Shapes.statsOfClients(report.allFlows()));
         return json.setAll(Shapes.depth(report.ready(), report.leased(), report.delayed()));
     }

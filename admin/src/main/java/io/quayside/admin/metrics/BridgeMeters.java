@@ -43,7 +43,7 @@ final class BridgeMeters {
     }
 
     synchronized void follow() {
-        List<BridgeStatus> all = bridges.statuses();
+        List<BridgeStatus> all = bridges.statusesHere();
         latest = all.stream().collect(Collectors.toMap(BridgeStatus::id, status -> status, (first, second) -> first));
         for (BridgeSpec.Id gone :
                 meters.keySet().stream().filter(id -> !latest.containsKey(id)).toList()) {

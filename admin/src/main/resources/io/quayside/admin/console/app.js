@@ -1,6 +1,7 @@
 // The frame around the pages: the login, the navigation, and the address that says which page is shown.
 import { get, logIn, logOut, path } from './api.js';
 import { bridges } from './bridges.js';
+import { cluster } from './cluster.js';
 import { connections } from './connections.js';
 import { h, update } from './dom.js';
 import { exchange, exchanges } from './exchanges.js';
@@ -23,6 +24,7 @@ const SECTIONS = new Map(Object.entries({
   route: { title: 'Route tester', all: routeTester },
   connections: { title: 'Connections', all: connections },
   bridges: { title: 'Bridges', all: bridges, needs: 'monitoring' },
+  cluster: { title: 'Cluster', all: cluster, needs: 'monitoring', clustered: true },
   policies: { title: 'Policies', all: policies },
   users: { title: 'Users', all: users, needs: 'administrator' },
 }));
@@ -83,7 +85,7 @@ function showPage() {
   page?.close();
   document.querySelectorAll('dialog').forEach(dialog => dialog.close());
   page = new Page({ vhost, name, user, report });
-  update(navigation, [...SECTIONS].filter(([, each]) => !each.needs || page.may(each.needs)).map(([key, each]) =>
+  update(navigation, [...SECTIONS].filter(([, each]) => (!each.needs || page.may(each.needs)) && (!each.clustered || user.clustered)).map(([key, each]) =>
     h('a', { href: path`#/${key}/${vhost}`, 'aria-current': key === section && 'page' }, each.title)));
   update(vhostChoice, [...new Set([...vhosts, vhost])].map(value => h('option', { value }, value)));
   vhostChoice.value = vhost;

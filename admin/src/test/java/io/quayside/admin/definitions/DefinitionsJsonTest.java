@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.quayside.bridge.Bridges;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.Broker;
+import io.quayside.core.SoleCustody;
 import io.quayside.core.access.User;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.Stopwatch;
@@ -38,14 +39,15 @@ class DefinitionsJsonTest {
 
     @BeforeEach
     void open() throws IOException {
-        broker = Broker.open(new Broker.Options(
-                null,
-                false,
-                64 << 20,
-                InstantSource.system(),
-                Mapping.READER,
-                Stopwatch.NONE,
-                Throwable::printStackTrace));
+        broker = Broker.open(
+                new Broker.Options(
+                        false,
+                        64 << 20,
+                        InstantSource.system(),
+                        Mapping.READER,
+                        Stopwatch.NONE,
+                        Throwable::printStackTrace),
+                SoleCustody.in(null));
     }
 
     @AfterEach

@@ -71,6 +71,9 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
     }
 
     private void frame(ChannelHandlerContext context, int type, int channel, ByteBuf payload) {
+        if (wire.isForwarding()) {
+            return;
+        }
         Method method = null;
         try {
             if (type == FrameWriter.METHOD) {
@@ -103,7 +106,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
                 blockDuringAlarm();
             }
         } else if (channels == null) {
-            handshake.next(method, arguments).ifPresent(terms -> opened(context, terms));
+            handshake.next(method, arguments, this).ifPresent(terms -> opened(context, terms));
         } else if (method == Method.CONNECTION_UPDATE_SECRET) {
             // The secret is for tokens that expire. A password does not, so as in RabbitMQ nothing changes.
             out.method(0, Method.CONNECTION_UPDATE_SECRET_OK).end();
@@ -242,6 +245,10 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
     public void channelInactive(ChannelHandlerContext context) {
         disconnect();
         out.flush();
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
         in.release();
     }
 

@@ -3,6 +3,7 @@ package io.quayside.amqp.v091;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandler;
 import io.quayside.amqp.wire.Identity;
 import io.quayside.amqp.wire.Login;
 import io.quayside.amqp.wire.Wire;
@@ -95,13 +96,14 @@ final class Handshake {
                 .octet(0)
                 .octet(9)
                 .table(own)
-                .longString("PLAIN AMQPLAIN ANONYMOUS" + (wire.certifiedName().isPresent() ? " EXTERNAL" : ""))
+                .longString("PLAIN AMQPLAIN ANONYMOUS"
+                        + (wire.origin().certifiedName().isPresent() ? " EXTERNAL" : ""))
                 .longString("en_US")
                 .end();
     }
 
-    /** Returns the terms after the last step. */
-    Optional<Terms> next(Method method, Arguments arguments) {
+    /** Returns the terms after the last step, unless another node is to take the connection from {@code door}. */
+    Optional<Terms> next(Method method, Arguments arguments, ChannelHandler door) {
         if (method != expected) {
             throw new AmqpError(
                     ReplyCode.COMMAND_INVALID,
@@ -112,7 +114,7 @@ final class Handshake {
         } else if (method == Method.CONNECTION_TUNE_OK) {
             tune(arguments);
         } else {
-            return Optional.of(open(arguments.shortString()));
+            return open(arguments.shortString(), door);
         }
         return Optional.empty();
     }
@@ -130,15 +132,17 @@ final class Handshake {
         mechanism = arguments.shortString();
         byte[] response = arguments.longString();
         Gatekeeper gatekeeper = broker.gatekeeper();
-        CompletableFuture<Optional<User>> verdict = switch (mechanism) {
-            case "PLAIN" -> Login.check(Login.plain(response), gatekeeper, wire);
-            case "AMQPLAIN" -> Login.check(amqPlain(response), gatekeeper, wire);
-            // As in RabbitMQ 4, this is worth exactly what the guest's well-known password is.
-            case "ANONYMOUS" -> gatekeeper.logIn(User.GUEST, User.GUEST, wire.peer());
-            case "EXTERNAL" -> Login.byCertificate(gatekeeper, wire);
-            default ->
-                throw new AmqpError(ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
-        };
+        CompletableFuture<Optional<User>> verdict = Login.doneElsewhere(gatekeeper, wire)
+                .orElseGet(() -> switch (mechanism) {
+                    case "PLAIN" -> Login.check(Login.plain(response), gatekeeper, wire);
+                    case "AMQPLAIN" -> Login.check(amqPlain(response), gatekeeper, wire);
+                    // As in RabbitMQ 4, this is worth exactly what the guest's well-known password is.
+                    case "ANONYMOUS" -> gatekeeper.logIn(User.GUEST, User.GUEST, wire.peer());
+                    case "EXTERNAL" -> Login.byCertificate(gatekeeper, wire);
+                    default ->
+                        throw new AmqpError(
+                                ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
+                });
         expected = null;
         wire.when(verdict, known -> known.ifPresentOrElse(this::admit, this::refuse));
     }
@@ -190,34 +194,50 @@ final class Handshake {
         return asked == 0 ? most : (int) asked;
     }
 
-    private Terms open(String vhostName) {
-        Vhost vhost = broker.vhost(vhostName)
-                .orElseThrow(() -> new AmqpError(ReplyCode.NOT_ALLOWED, "vhost " + vhostName + " not found"));
+    private Optional<Terms> open(String vhostName, ChannelHandler door) {
+        out.flush();
+        wire.vhostNamed();
+        if (!broker.hasVhost(vhostName)) {
+            throw new AmqpError(ReplyCode.NOT_ALLOWED, "vhost " + vhostName + " not found");
+        }
         Principal principal = broker.gatekeeper().principal(requireNonNull(user).name(), vhostName);
         principal.objection().ifPresent(why -> {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, why);
         });
+        Optional<Vhost> here = broker.vhost(vhostName);
+        if (here.isEmpty()) {
+            wire.forward(
+                    vhostName,
+                    user.name(),
+                    door,
+                    why -> fail.accept(new AmqpError(ReplyCode.CONNECTION_FORCED, why), Method.CONNECTION_OPEN));
+        }
+        return here.map(vhost -> accept(vhost, principal));
+    }
+
+    private Terms accept(Vhost vhost, Principal principal) {
         out.method(0, Method.CONNECTION_OPEN_OK).shortString("").end();
         return new Terms(
-                user,
+                requireNonNull(user),
                 principal,
                 vhost,
                 channelMax,
                 frameMax,
                 heartbeatSeconds,
                 capabilities,
-                wire.visitor(
-                        Protocol.AMQP_0_9_1,
-                        broker.clock().millis(),
-                        properties,
-                        Map.of(
-                                "auth_mechanism",
-                                Value.of(mechanism),
-                                "channel_max",
-                                Value.of(channelMax),
-                                "frame_max",
-                                Value.of(frameMax),
-                                "timeout",
-                                Value.of(heartbeatSeconds))));
+                wire.origin()
+                        .visitor(
+                                Protocol.AMQP_0_9_1,
+                                broker.clock().millis(),
+                                properties,
+                                Map.of(
+                                        "auth_mechanism",
+                                        Value.of(mechanism),
+                                        "channel_max",
+                                        Value.of(channelMax),
+                                        "frame_max",
+                                        Value.of(frameMax),
+                                        "timeout",
+                                        Value.of(heartbeatSeconds))));
     }
 }

@@ -72,8 +72,8 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     private @Nullable Intake intake;
     private boolean readAtLastTick = true;
 
-    /** While the core is asked whether the client id is free, what came behind the open frame waits. */
-    private boolean identifying;
+    /** What came behind the open frame waits, while the core is asked whether the client id is free or another node is found. */
+    private boolean opening;
 
     private boolean finished;
 
@@ -96,7 +96,11 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     public void channelRead(ChannelHandlerContext context, Object input) {
         ByteBuf bytes = (ByteBuf) input;
         try {
-            while (bytes.isReadable() && !finished && !login.hasFailed() && transport.capacity() > 0) {
+            while (bytes.isReadable()
+                    && !finished
+                    && !wire.isForwarding()
+                    && !login.hasFailed()
+                    && transport.capacity() > 0) {
                 ByteBuffer tail = transport.tail();
                 tail.put(bytes.readSlice(Math.min(tail.remaining(), bytes.readableBytes()))
                         .nioBuffer());
@@ -132,7 +136,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     private void handleEvents() {
-        for (Event event = events.peek(); event != null && !identifying; event = events.peek()) {
+        for (Event event = events.peek(); event != null && !opening; event = events.peek()) {
             if (!finished && links == null && event.getType() == Event.Type.CONNECTION_REMOTE_OPEN) {
                 open();
             } else if (!finished && links != null) {
@@ -185,6 +189,8 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     private void open() {
+        writePending();
+        wire.vhostNamed();
         String host = requireNonNullElse(connection.getRemoteHostname(), "");
         String name = host.startsWith(VHOST_PREFIX) ? host.substring(VHOST_PREFIX.length()) : Catalog.DEFAULT_VHOST;
         Optional<Vhost> vhost = broker.vhost(name);
@@ -194,12 +200,18 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         int heartbeatMillis = transport.getRemoteIdleTimeout();
         if (principal.isEmpty()) {
             fail(AmqpError.UNAUTHORIZED_ACCESS, "log in with SASL first");
-        } else if (vhost.isEmpty()) {
+        } else if (!broker.hasVhost(name)) {
             fail(AmqpError.NOT_FOUND, "vhost " + name + " not found");
         } else if (objection.isPresent()) {
             fail(AmqpError.UNAUTHORIZED_ACCESS, objection.get());
         } else if (heartbeatMillis > 0 && heartbeatMillis < SHORTEST_HEARTBEAT_MILLIS) {
             fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
+        } else if (vhost.isEmpty()) {
+            opening = true;
+            wire.forward(name, principal.get().user(), this, why -> {
+                fail(ConnectionError.CONNECTION_FORCED, why);
+                pump();
+            });
         } else {
             wire.loggedIn();
             Client client = vhost.get().connect(principal.get(), visitor(), wire.executor(), this);
@@ -217,17 +229,18 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         Map<Symbol, Object> stated = requireNonNullElse(connection.getRemoteProperties(), Map.of());
         stated.forEach((name, value) -> properties.put(String.valueOf(name), Value.of(String.valueOf(value))));
         properties.remove(INSTANCE.toString());
-        return wire.visitor(
-                Protocol.AMQP_1_0,
-                broker.clock().millis(),
-                properties,
-                Map.of(
-                        "auth_mechanism",
-                        Value.of(login.mechanism()),
-                        "frame_max",
-                        Value.of(FRAME_BYTES),
-                        "timeout",
-                        Value.of(IDLE_MILLIS / 1000)));
+        return wire.origin()
+                .visitor(
+                        Protocol.AMQP_1_0,
+                        broker.clock().millis(),
+                        properties,
+                        Map.of(
+                                "auth_mechanism",
+                                Value.of(login.mechanism()),
+                                "frame_max",
+                                Value.of(FRAME_BYTES),
+                                "timeout",
+                                Value.of(IDLE_MILLIS / 1000)));
     }
 
     private void identify(Client client) {
@@ -236,7 +249,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                 requireNonNullElse(connection.getRemoteContainer(), ""),
                 Capability.SOLE_CONNECTION.isIn(connection.getRemoteDesiredCapabilities()),
                 stated.get(INSTANCE) instanceof String secret ? secret : "");
-        identifying = true;
+        opening = true;
         client.openSession(AfterRefusal.CARRY_ON, timeoutMillis -> {})
                 .ask(
                         request,
@@ -256,7 +269,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                 Capability.SHARED_SUBSCRIPTIONS,
                 Capability.SOLE_CONNECTION)));
         connection.open();
-        identifying = false;
+        opening = false;
         handleEvents();
         tickAfter(0);
     }
@@ -296,6 +309,10 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
 
     /** Writes what the engine has to say, and hands the core what the events asked of it. */
     private void pump() {
+        if (wire.isForwarding()) {
+            wire.flush();
+            return;
+        }
         if (connection.getLocalState() == EndpointState.CLOSED) {
             // First, so that the client id is free by the time that the client hears.
             disconnect();
@@ -331,7 +348,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                 sessions.stream().mapToLong(Session::getOutgoingBytes).sum());
         open.client.setWritable(wire.isWritable());
         wire.setReading(
-                requireNonNull(intake).hasRoomFor(arrivingBytes()) && open.wantsInput() && !identifying,
+                requireNonNull(intake).hasRoomFor(arrivingBytes()) && open.wantsInput() && !opening,
                 open.client.unwrittenBytes());
     }
 

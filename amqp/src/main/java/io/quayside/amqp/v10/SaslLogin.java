@@ -35,7 +35,7 @@ final class SaslLogin implements SaslListener {
         sasl.server();
         sasl.allowSkip(user.isPresent());
         sasl.setMechanisms(Stream.of(
-                        wire.certifiedName().map(name -> "EXTERNAL"),
+                        wire.origin().certifiedName().map(name -> "EXTERNAL"),
                         Optional.of("PLAIN"),
                         user.map(anyone -> "ANONYMOUS"))
                 .flatMap(Optional::stream)
@@ -64,12 +64,15 @@ final class SaslLogin implements SaslListener {
         }
         checking = true;
         mechanism = String.join(" ", sasl.getRemoteMechanisms());
-        CompletableFuture<Optional<User>> verdict = user.isPresent()
-                ? CompletableFuture.completedFuture(user)
-                : mechanism.equals("EXTERNAL")
-                        ? Login.byCertificate(gatekeeper, wire)
-                        : Login.check(
-                                Login.plain(response).filter(login -> mechanism.equals("PLAIN")), gatekeeper, wire);
+        CompletableFuture<Optional<User>> verdict = Login.doneElsewhere(gatekeeper, wire)
+                .orElseGet(() -> user.isPresent()
+                        ? CompletableFuture.completedFuture(user)
+                        : mechanism.equals("EXTERNAL")
+                                ? Login.byCertificate(gatekeeper, wire)
+                                : Login.check(
+                                        Login.plain(response).filter(login -> mechanism.equals("PLAIN")),
+                                        gatekeeper,
+                                        wire));
         boolean isInsideEngine = verdict.isDone();
         wire.when(verdict, known -> {
             conclude(sasl, known);

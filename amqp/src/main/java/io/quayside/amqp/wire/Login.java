@@ -10,7 +10,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
-import javax.security.auth.x500.X500Principal;
 
 /** A user's name and password, as a SASL mechanism carries them. */
 public record Login(String user, String password) {
@@ -25,10 +24,16 @@ public record Login(String user, String password) {
                 .orElseGet(() -> CompletableFuture.completedFuture(Optional.empty()));
     }
 
+    /** The verdict on a client that another node has logged in, and forwarded. */
+    public static Optional<CompletableFuture<Optional<User>>> doneElsewhere(Gatekeeper gatekeeper, Wire wire) {
+        return wire.origin()
+                .user()
+                .map(name -> CompletableFuture.completedFuture(gatekeeper.vouchedFor(name, wire.peer())));
+    }
+
     /** EXTERNAL: the user whose name is the certificate's subject, or else that subject's common name. */
     public static CompletableFuture<Optional<User>> byCertificate(Gatekeeper gatekeeper, Wire wire) {
-        return CompletableFuture.completedFuture(wire.certifiedName().stream()
-                .map(X500Principal::getName)
+        return CompletableFuture.completedFuture(wire.origin().certifiedName().stream()
                 .flatMap(subject -> Stream.concat(Stream.of(subject), commonName(subject).stream()))
                 .flatMap(name -> gatekeeper.vouchedFor(name, wire.peer()).stream())
                 .findFirst());

@@ -10,7 +10,7 @@ import java.time.Duration;
  * Reads a client that streams small writes a little less often, so that each read, and all that follows from it, serves
  * many messages. A client that waits for an answer between its writes is never held up.
  */
-public final class Pacing extends ChannelDuplexHandler {
+final class Pacing extends ChannelDuplexHandler {
     private static final Duration REST = Duration.ofNanos(400_000);
     private static final int READS_THAT_SHOW_A_STREAM = 8;
 
@@ -27,7 +27,7 @@ public final class Pacing extends ChannelDuplexHandler {
     private int unansweredReads;
     private int restsLeft;
 
-    public Pacing(Wire wire) {
+    Pacing(Wire wire) {
         this.wire = wire;
     }
 

@@ -4,25 +4,19 @@ import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
-import io.netty.handler.ssl.SslHandler;
+import io.netty.channel.ChannelHandler;
 import io.netty.util.concurrent.Future;
-import io.quayside.core.message.Value;
-import io.quayside.core.report.Protocol;
-import io.quayside.core.report.Visitor;
+import io.quayside.net.Forwarder;
+import io.quayside.net.Origin;
+import io.quayside.net.Splice;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.InetSocketAddress;
-import java.net.SocketAddress;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import javax.net.ssl.SSLPeerUnverifiedException;
-import javax.net.ssl.SSLSession;
-import javax.security.auth.x500.X500Principal;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -37,21 +31,73 @@ public final class Wire {
     private static final long MAX_UNSENT_ANSWER_BYTES = 4 << 20;
 
     private final Channel channel;
+    private final Forwarder forwarder;
     private final Future<?> loginDeadline;
 
     private boolean reading = true;
     private boolean resting;
+    private boolean forwarding;
 
-    public Wire(Channel channel) {
+    /** A forwarded client has had its answers from the node that it came to, up to where it named its vhost. */
+    private boolean muted;
+
+    public Wire(Channel channel, Forwarder forwarder) {
         this.channel = channel;
+        this.forwarder = forwarder.from(channel);
+        this.muted = Origin.isForwarded(channel);
+        if (this.forwarder != Forwarder.NOWHERE) {
+            channel.pipeline().addLast(new Opening());
+        }
+        channel.pipeline().addLast(new Pacing(this));
         this.loginDeadline = schedule(TIME_TO_LOG_IN, () -> {
             LOG.info("Closing {}: it did not log in within {} s", this, TIME_TO_LOG_IN.toSeconds());
             channel.close();
         });
     }
 
+    /** All that answers the login must have been written. */
+    public void vhostNamed() {
+        muted = false;
+    }
+
     public void loggedIn() {
         loginDeadline.cancel(false);
+        Optional.ofNullable(channel.pipeline().get(Opening.class)).ifPresent(channel.pipeline()::remove);
+    }
+
+    /**
+     * Has the node that serves the vhost take the connection over. It is told all that the client has sent.
+     *
+     * @param door is taken out of the pipeline then, and must ignore its input until then
+     * @param onFailure given the reason if no node does
+     */
+    public void forward(String vhost, String user, ChannelHandler door, Consumer<String> onFailure) {
+        forwarding = true;
+        channel.config().setAutoRead(false);
+        loginDeadline.cancel(false);
+        forwarder
+                .open(channel.eventLoop(), vhost, Forwarder.Entrance.AMQP, origin().loggedInAs(user))
+                .whenCompleteAsync(
+                        (tunnel, failure) -> {
+                            if (failure != null) {
+                                forwarding = false;
+                                Optional.ofNullable(channel.pipeline().get(Opening.class))
+                                        .ifPresent(channel.pipeline()::remove);
+                                onFailure.accept(String.valueOf(failure.getMessage()));
+                            } else if (!channel.isActive()) {
+                                tunnel.close();
+                            } else {
+                                channel.pipeline().remove(door).remove(Pacing.class);
+                                tunnel.writeAndFlush(
+                                        channel.pipeline().remove(Opening.class).heard());
+                                Splice.join(channel, tunnel);
+                            }
+                        },
+                        channel.eventLoop());
+    }
+
+    public boolean isForwarding() {
+        return forwarding;
     }
 
     /** Runs {@code task} later, unless the socket closes first. */
@@ -70,38 +116,12 @@ public final class Wire {
         return channel.eventLoop();
     }
 
+    public Origin origin() {
+        return Origin.of(channel);
+    }
+
     public InetAddress peer() {
-        return ((InetSocketAddress) channel.remoteAddress()).getAddress();
-    }
-
-    public Visitor visitor(Protocol protocol, long now, Map<String, Value> properties, Map<String, Value> terms) {
-        return new Visitor(
-                protocol,
-                end(channel.remoteAddress()),
-                end(channel.localAddress()),
-                tls().map(SSLSession::getProtocol).orElse(""),
-                now,
-                properties,
-                terms);
-    }
-
-    private static Visitor.End end(SocketAddress address) {
-        InetSocketAddress end = (InetSocketAddress) address;
-        return new Visitor.End(end.getAddress(), end.getPort());
-    }
-
-    /** The subject of the client's certificate, if it has shown one that is trusted. */
-    public Optional<X500Principal> certifiedName() {
-        try {
-            return tls().isPresent() ? Optional.of((X500Principal) tls().get().getPeerPrincipal()) : Optional.empty();
-        } catch (SSLPeerUnverifiedException showedNone) {
-            return Optional.empty();
-        }
-    }
-
-    private Optional<SSLSession> tls() {
-        return Optional.ofNullable(channel.pipeline().get(SslHandler.class))
-                .map(handler -> handler.engine().getSession());
+        return origin().peer().getAddress();
     }
 
     /** Hands over a result on this connection's thread: at once, if it is there already. */
@@ -118,7 +138,11 @@ public final class Wire {
     }
 
     public void write(ByteBuf bytes) {
-        channel.write(bytes, channel.voidPromise());
+        if (muted) {
+            bytes.release();
+        } else {
+            channel.write(bytes, channel.voidPromise());
+        }
     }
 
     public void flush() {
@@ -136,18 +160,24 @@ public final class Wire {
     /** Not reading fills the client's socket, which is how it is slowed. */
     public void setReading(boolean wanted, long unwrittenDeliveryBytes) {
         reading = wanted && channel.bytesBeforeWritable() - unwrittenDeliveryBytes < MAX_UNSENT_ANSWER_BYTES;
-        channel.config().setAutoRead(reading && !resting);
+        regulate();
+    }
+
+    private void regulate() {
+        if (!forwarding) {
+            channel.config().setAutoRead(reading && !resting);
+        }
     }
 
     /** Leaves the socket unread for a moment, whatever else is wanted. */
     void rest(Duration moment) {
         resting = true;
-        channel.config().setAutoRead(false);
+        regulate();
         channel.eventLoop()
                 .schedule(
                         () -> {
                             resting = false;
-                            channel.config().setAutoRead(reading);
+                            regulate();
                         },
                         moment.toNanos(),
                         TimeUnit.NANOSECONDS);
@@ -175,6 +205,6 @@ public final class Wire {
 
     @Override
     public String toString() {
-        return "the connection from " + channel.remoteAddress();
+        return "the connection from " + origin().peer();
     }
 }

@@ -5,10 +5,14 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A node of the installed RabbitMQ, or of the one whose start script is in RABBITMQ_SERVER. */
 public final class LocalRabbitMq extends Subject {
@@ -16,6 +20,7 @@ public final class LocalRabbitMq extends Subject {
 
     private final int[] ports = Loopback.freePorts(4);
     private final Map<String, String> environment;
+    private final boolean hasPortMapper;
 
     /** Debian's script on the PATH switches to the system's own user and directories, so the one behind it is first. */
     public static Optional<Path> script() {
@@ -29,12 +34,35 @@ public final class LocalRabbitMq extends Subject {
     }
 
     public LocalRabbitMq(String erlangArguments) throws IOException {
+        this("peer", erlangArguments, "", null);
+    }
+
+    /** Each joins the first, which is started first and has the port mapper. */
+    static List<LocalRabbitMq> cluster(List<String> names) throws IOException {
+        String cookie = "-setcookie " + UUID.randomUUID();
+        LocalRabbitMq first = new LocalRabbitMq(names.get(0), cookie, "", null);
+        List<LocalRabbitMq> nodes = new ArrayList<>(List.of(first));
+        for (String name : names.subList(1, names.size())) {
+            nodes.add(new LocalRabbitMq(
+                    name,
+                    cookie,
+                    "cluster_formation.peer_discovery_backend = classic_config\ncluster_formation.classic_config.nodes.1 = "
+                            + names.get(0) + "@localhost\ncluster_formation.classic_config.nodes.2 = " + name
+                            + "@localhost\n",
+                    first));
+        }
+        return nodes;
+    }
+
+    private LocalRabbitMq(String name, String erlangArguments, String moreSettings, @Nullable LocalRabbitMq first)
+            throws IOException {
+        this.hasPortMapper = first == null;
         Files.writeString(home.resolve("rabbitmq.conf"), """
                 listeners.tcp.default = 127.0.0.1:%d
                 management.tcp.ip = 127.0.0.1
                 management.tcp.port = %d
                 distribution.listener.interface = 127.0.0.1
-                """.formatted(ports[0], ports[3]));
+                """.formatted(ports[0], ports[3]) + moreSettings);
         Files.writeString(home.resolve("plugins"), PLUGINS);
         environment = Map.of(
                 "HOME",
@@ -42,13 +70,13 @@ public final class LocalRabbitMq extends Subject {
                 "ERL_EPMD_ADDRESS",
                 Endpoints.HOST,
                 "ERL_EPMD_PORT",
-                "" + ports[1],
+                "" + (first == null ? ports[1] : first.ports[1]),
                 "RABBITMQ_DIST_PORT",
                 "" + ports[2],
                 "RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS",
                 erlangArguments,
                 "RABBITMQ_NODENAME",
-                "peer@localhost",
+                name + "@localhost",
                 "RABBITMQ_CONFIG_FILE",
                 home.resolve("rabbitmq.conf").toString(),
                 "RABBITMQ_ENABLED_PLUGINS_FILE",
@@ -63,7 +91,9 @@ public final class LocalRabbitMq extends Subject {
     /** Also after a kill, with its data and its ports. */
     public void start() throws IOException {
         // Left to itself, Erlang would start a port mapper that outlives it.
-        launch(command("epmd"), ports[1]);
+        if (hasPortMapper) {
+            launch(command("epmd"), ports[1]);
+        }
         launch(
                 command(script().orElseThrow(() -> new IOException("rabbitmq-server is not installed"))
                         .toString()),

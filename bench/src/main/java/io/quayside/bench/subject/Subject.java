@@ -1,5 +1,6 @@
 package io.quayside.bench.subject;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.awaitility.Awaitility.await;
 
 import io.quayside.examples.Endpoints;
@@ -8,9 +9,14 @@ import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.Socket;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -22,6 +28,7 @@ public abstract class Subject implements AutoCloseable {
 
     final Path home = Files.createTempDirectory(Files.createDirectories(SCRATCH), "");
     private final List<Process> processes = new CopyOnWriteArrayList<>();
+    private final List<Subject> parts = new CopyOnWriteArrayList<>();
     private final Thread onExit = new Thread(this::end);
 
     Subject() throws IOException {
@@ -32,6 +39,24 @@ public abstract class Subject implements AutoCloseable {
 
     public final Path home() {
         return home;
+    }
+
+    /** Of its management API. */
+    public final String call(String verb, String path, String json) throws IOException, InterruptedException {
+        HttpResponse<String> answer = HttpClient.newHttpClient()
+                .send(
+                        HttpRequest.newBuilder(URI.create("http://" + Endpoints.HOST + ":"
+                                        + endpoints().adminPort() + "/api/" + path))
+                                .header(
+                                        "Authorization",
+                                        "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8)))
+                                .method(verb, HttpRequest.BodyPublishers.ofString(json))
+                                .build(),
+                        HttpResponse.BodyHandlers.ofString());
+        if (answer.statusCode() / 100 != 2) {
+            throw new IOException(answer.body());
+        }
+        return answer.body();
     }
 
     /** User and system time. */
@@ -47,6 +72,7 @@ public abstract class Subject implements AutoCloseable {
 
     @Override
     public final void close() {
+        parts.forEach(Subject::close);
         Runtime.getRuntime().removeShutdownHook(onExit);
         end();
     }
@@ -57,6 +83,12 @@ public abstract class Subject implements AutoCloseable {
         all.forEach(ProcessHandle::destroyForcibly);
         processes.forEach(process -> process.onExit().join());
         await().until(() -> all.stream().allMatch(process -> residentKilobytes(process) == 0));
+    }
+
+    /** It is measured and closed with this. */
+    final void include(Subject part) {
+        parts.add(part);
+        processes.addAll(part.processes);
     }
 
     final void adopt(Process process) {

@@ -47,23 +47,29 @@ public final class SnsSigner {
 
     private record Identity(PrivateKey key, String certificate) {}
 
-    public SnsSigner(Broker broker) throws IOException {
+    public SnsSigner(Broker broker) {
         this.broker = broker;
-        Optional<byte[]> stored = broker.documents().read(DOCUMENT);
-        if (stored.isPresent()) {
-            Decoder in = new Decoder(stored.get());
-            try {
-                identity = new Identity(
-                        KeyFactory.getInstance("RSA").generatePrivate(new PKCS8EncodedKeySpec(in.bytes())), in.text());
-            } catch (GeneralSecurityException e) {
-                throw new IOException("the stored key of SNS cannot be read", e);
-            }
+    }
+
+    /** Any node of a cluster may have made it. */
+    private Optional<Identity> stored() {
+        if (identity == null) {
+            broker.documents().read(DOCUMENT).map(Decoder::new).ifPresent(in -> {
+                try {
+                    identity = new Identity(
+                            KeyFactory.getInstance("RSA").generatePrivate(new PKCS8EncodedKeySpec(in.bytes())),
+                            in.text());
+                } catch (GeneralSecurityException e) {
+                    throw new IllegalStateException("the stored key of SNS cannot be read", e);
+                }
+            });
         }
+        return Optional.ofNullable(identity);
     }
 
     /** As PEM. There is none until something has been signed. */
     public Optional<String> certificate() {
-        return Optional.ofNullable(identity).map(Identity::certificate);
+        return stored().map(Identity::certificate);
     }
 
     /** Its topic's attribute SignatureVersion chooses the digest. */
@@ -90,9 +96,9 @@ public final class SnsSigner {
 
     @SuppressWarnings("JavaUtilDate") // Bouncy Castle takes no other.
     private synchronized Identity identity() throws GeneralSecurityException, IOException, OperatorCreationException {
-        Identity known = identity;
-        if (known != null) {
-            return known;
+        Optional<Identity> known = stored();
+        if (known.isPresent()) {
+            return known.get();
         }
         KeyPairGenerator generator = KeyPairGenerator.getInstance("RSA");
         generator.initialize(KEY_BITS);
@@ -110,15 +116,11 @@ public final class SnsSigner {
                             keys.getPublic())
                     .build(new JcaContentSignerBuilder("SHA256withRSA").build(keys.getPrivate())));
         }
-        broker.documents()
-                .write(
-                        DOCUMENT,
-                        new Encoder()
-                                .bytes(keys.getPrivate().getEncoded())
-                                .text(pem.toString())
-                                .toArray());
-        Identity made = new Identity(keys.getPrivate(), pem.toString());
-        identity = made;
-        return made;
+        byte[] made = new Encoder()
+                .bytes(keys.getPrivate().getEncoded())
+                .text(pem.toString())
+                .toArray();
+        broker.documents().update(DOCUMENT, earlier -> earlier.orElse(made));
+        return stored().orElseThrow();
     }
 }

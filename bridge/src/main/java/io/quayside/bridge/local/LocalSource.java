@@ -17,6 +17,7 @@ import io.quayside.core.topology.Binding;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
@@ -106,7 +107,7 @@ public final class LocalSource implements Source, Subscriber, Client.Listener {
     }
 
     /** Nothing if the queue or its vhost has gone. */
-    public static OptionalLong backlog(Vhost vhost, String queue) {
+    public static OptionalLong backlog(VhostHandle vhost, String queue) {
         try {
             return vhost.administer(new Request.ReportQueues(queue, false)).stream()
                     .mapToLong(report -> report.ready() + report.leased())

@@ -70,8 +70,10 @@ public final class LocalTarget implements Target, Client.Listener {
     }
 
     public static Vhost vhost(Broker broker, String name) {
-        return broker.vhost(name)
-                .orElseThrow(() -> new Refusal(Refusal.Reason.NOT_FOUND, "there is no vhost '" + name + "'"));
+        String known = broker.existing(name).name();
+        return broker.vhost(known)
+                .orElseThrow(
+                        () -> new Refusal(Refusal.Reason.EXHAUSTED, "vhost '" + name + "' is not served here now"));
     }
 
     @Override
@@ -97,14 +99,11 @@ public final class LocalTarget implements Target, Client.Listener {
         Alarm alarm = open == null ? null : open.vhost().alarm();
         if (open == null || alarm != null || heldBack) {
             heldBack = true;
-            throw new Refusal(
-                    Refusal.Reason.EXHAUSTED,
-                    alarm == null ? "an earlier message was refused" : "the server is " + alarm.text());
+            throw turnedAway(alarm);
         }
         List<Request<Placement>> requests = batch.stream().map(handOver).toList();
         List<CompletableFuture<Verdict>> verdicts = requests.stream()
-                .map(request -> ask(
-                        open, request, placement -> placement == Placement.TAKEN ? Verdict.TAKEN : Verdict.UNROUTABLE))
+                .map(request -> ask(open, request, LocalTarget::verdictOn))
                 .toList();
         open.client().flush();
         return verdicts.get(verdicts.size() - 1)
@@ -112,13 +111,26 @@ public final class LocalTarget implements Target, Client.Listener {
                         last -> verdicts.stream().map(CompletableFuture::join).toList());
     }
 
+    static Refusal turnedAway(@Nullable Alarm alarm) {
+        return new Refusal(
+                Refusal.Reason.EXHAUSTED,
+                alarm == null ? "an earlier message was refused" : "the server is " + alarm.text());
+    }
+
+    static Verdict verdictOn(Placement placement) {
+        return placement == Placement.TAKEN ? Verdict.TAKEN : Verdict.UNROUTABLE;
+    }
+
+    static Verdict verdictOn(Refusal refusal) {
+        boolean isForGood = refusal.reason() == Refusal.Reason.TOO_LARGE || refusal.reason() == Refusal.Reason.INVALID;
+        return isForGood ? Verdict.never(refusal.text()) : Verdict.again(refusal.text());
+    }
+
     private <R> CompletableFuture<Verdict> ask(Line open, Request<R> request, Function<R, Verdict> judge) {
         CompletableFuture<Verdict> verdict = new CompletableFuture<>();
         unanswered.add(verdict);
         open.session().ask(request, Reply.of(answer -> unanswered.remove().complete(judge.apply(answer)), refusal -> {
-            boolean isForGood =
-                    refusal.reason() == Refusal.Reason.TOO_LARGE || refusal.reason() == Refusal.Reason.INVALID;
-            unanswered.remove().complete(isForGood ? Verdict.never(refusal.text()) : Verdict.again(refusal.text()));
+            unanswered.remove().complete(verdictOn(refusal));
             stopped(refusal.text());
         }));
         return verdict;

@@ -2,12 +2,16 @@ package io.quayside.bridge.spec;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.bridge.pump.Pace;
+import java.util.Comparator;
 import java.util.List;
 import java.util.stream.Stream;
 
 /** @param json what it was read from, secrets and all */
 public record BridgeSpec(Id id, Job job, boolean paused, ObjectNode json) {
     public record Id(String vhost, String name) {
+        public static final Comparator<Id> ORDER =
+                Comparator.comparing(Id::vhost).thenComparing(Id::name);
+
         @Override
         public String toString() {
             return "bridge '" + name + "' in vhost '" + vhost + "'";

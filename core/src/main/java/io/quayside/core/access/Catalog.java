@@ -24,7 +24,7 @@ import java.util.stream.Collectors;
 public record Catalog(
         Map<String, Account> accounts, Map<String, User> users, Map<Permission.Place, Permission> permissions) {
     public static final String DEFAULT_VHOST = "/";
-    static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of());
+    public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of());
     private static final long ACCOUNT_IDS = 1_000_000_000_000L;
 
     /** A vhost, and the twelve digits that are its AWS account and name its directory. */

@@ -16,6 +16,10 @@ public final class Decoder {
         in = ByteBuffer.wrap(bytes);
     }
 
+    public boolean hasMore() {
+        return in.hasRemaining();
+    }
+
     public long number() {
         long value = 0;
         for (int shift = 0; ; shift += 7) {

@@ -2,6 +2,7 @@ package io.quayside.core.binary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.UUID;
@@ -42,7 +43,15 @@ public final class Encoder {
     }
 
     public Encoder bytes(byte[] value) {
-        number(value.length);
+        return number(value.length).raw(value);
+    }
+
+    /** The two, as one array. */
+    public Encoder bytes(byte[] first, byte[] second) {
+        return number(first.length + (long) second.length).raw(first).raw(second);
+    }
+
+    private Encoder raw(byte[] value) {
         reserve(value.length);
         System.arraycopy(value, 0, bytes, length, value.length);
         length += value.length;
@@ -59,6 +68,15 @@ public final class Encoder {
             item.accept(this, each);
         }
         return this;
+    }
+
+    public int length() {
+        return length;
+    }
+
+    /** Without a copy. */
+    public ByteBuffer view() {
+        return ByteBuffer.wrap(bytes, 0, length);
     }
 
     public byte[] toArray() {

@@ -11,6 +11,7 @@ import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.FileAttribute;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -39,7 +40,37 @@ public final class Directories {
                 ownerOnly(file, "rw-------"));
     }
 
+    /** Nothing if there is no such directory. */
+    public static List<Path> finishedFilesIn(Path directory) throws IOException {
+        if (Files.notExists(directory)) {
+            return List.of();
+        }
+        try (Stream<Path> files = Files.list(directory)) {
+            return files.filter(file -> !file.toString().endsWith(UNFINISHED))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    public static List<Path> filesUnder(Path root) throws IOException {
+        try (Stream<Path> files = Files.walk(root)) {
+            return files.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
+    public static void syncTree(Path root) throws IOException {
+        try (Stream<Path> files = Files.walk(root)) {
+            for (Path file : files.toList()) {
+                sync(file);
+            }
+        }
+    }
+
+    /** If it is there. */
     public static void deleteTree(Path root) throws IOException {
+        if (Files.notExists(root)) {
+            return;
+        }
         try (Stream<Path> files = Files.walk(root)) {
             for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
                 Files.delete(file);
@@ -57,11 +88,11 @@ public final class Directories {
     }
 
     /** Where {@code file} is written before {@link #publish} puts it in place. */
-    static Path draftOf(Path file) {
+    public static Path draftOf(Path file) {
         return file.resolveSibling(file.getFileName() + UNFINISHED);
     }
 
-    static void publish(Path file) throws IOException {
+    public static void publish(Path file) throws IOException {
         Files.move(draftOf(file), file, StandardCopyOption.ATOMIC_MOVE);
         sync(requireNonNull(file.toAbsolutePath().getParent()));
     }

@@ -33,7 +33,6 @@ public final class SegmentLog implements Closeable {
     private final long segmentBytes;
     private final boolean durable;
 
-    /** Only a log that is synced all the time gains by it. */
     private boolean reusesFiles;
 
     private final WriteBuffer buffer = WriteBuffer.growing();
@@ -119,9 +118,12 @@ public final class SegmentLog implements Closeable {
         for (long number : numbers) {
             segments.add(Segment.open(directory, number));
         }
-        SegmentLog log = new SegmentLog(directory, segmentBytes, true, segments, last + 1);
-        log.reusesFiles = true;
-        return log;
+        return new SegmentLog(directory, segmentBytes, true, segments, last + 1);
+    }
+
+    /** Has new segments overwrite dead ones. For a log that is synced all the time, and whose files have no other links. */
+    public void reuseFiles() {
+        reusesFiles = true;
     }
 
     /** Appends the blob that is {@code first} followed by {@code second}. */

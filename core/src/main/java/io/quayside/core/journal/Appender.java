@@ -9,6 +9,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** Writes batches and syncs them in groups. For one thread, but for what it says about space. */
 final class Appender {
@@ -17,7 +18,7 @@ final class Appender {
     private final Logs logs;
     private final long reserveBytes;
     private final FileJournal.FreeSpace freeSpace;
-    private final Stopwatch syncs;
+    private final @Nullable Stopwatch syncs;
     private final LongConsumer onCommit;
 
     private final AtomicLong bytesSinceCut = new AtomicLong();
@@ -29,7 +30,12 @@ final class Appender {
     private boolean syncOwed;
     private boolean lastSyncUnrecorded;
 
-    Appender(Logs logs, long reserveBytes, FileJournal.FreeSpace freeSpace, Stopwatch syncs, LongConsumer onCommit) {
+    Appender(
+            Logs logs,
+            long reserveBytes,
+            FileJournal.FreeSpace freeSpace,
+            @Nullable Stopwatch syncs,
+            LongConsumer onCommit) {
         this.syncs = syncs;
         this.logs = logs;
         this.reserveBytes = reserveBytes;
@@ -75,7 +81,9 @@ final class Appender {
 
     /** Makes all that has been written durable, and says so. */
     void commit() throws IOException {
-        if (syncOwed) {
+        if (syncs == null) {
+            logs.journal().flush();
+        } else if (syncOwed) {
             Runnable synced = syncs.start();
             logs.journal().sync();
             synced.run();

@@ -55,6 +55,14 @@ public final class Batch {
         return pages.values().stream().mapToLong(page -> page.length).sum();
     }
 
+    public List<Long> pageIds() {
+        return List.copyOf(pages.keySet());
+    }
+
+    public long spilledBytes() {
+        return spilled.stream().mapToLong(body -> body.message().size()).sum();
+    }
+
     public int bodyCount() {
         return bodies.size();
     }

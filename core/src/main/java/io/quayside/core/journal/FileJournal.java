@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
+import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.WholeFile;
 import io.quayside.core.fact.Fact;
@@ -14,6 +15,7 @@ import io.quayside.core.report.Stopwatch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -35,7 +37,7 @@ public final class FileJournal implements Journal {
     private final JournalSizes sizes;
     private final JournalThreads threads;
     private final FreeSpace freeSpace;
-    private final Stopwatch syncs;
+    private final @Nullable Stopwatch syncs;
 
     /** Work for the appending thread, which takes all that is waiting and syncs once. */
     private final ConcurrentLinkedQueue<Job> jobs = new ConcurrentLinkedQueue<>();
@@ -56,19 +58,35 @@ public final class FileJournal implements Journal {
     }
 
     @FunctionalInterface
-    private interface Job {
+    public interface Job {
         void run() throws IOException;
     }
 
     private record Running(Logs logs, Appender appender, Reclaimer reclaimer, Listener listener) {}
 
+    /** @param syncs null if batches are durable elsewhere, and are synced here only by a checkpoint */
     public FileJournal(
-            Path directory, JournalSizes sizes, JournalThreads threads, FreeSpace freeSpace, Stopwatch syncs) {
+            Path directory,
+            JournalSizes sizes,
+            JournalThreads threads,
+            FreeSpace freeSpace,
+            @Nullable Stopwatch syncs) {
         this.syncs = syncs;
         this.directory = directory;
         this.sizes = sizes;
         this.threads = threads;
         this.freeSpace = freeSpace;
+    }
+
+    /** With the usual sizes, and threads of its own. */
+    public static FileJournal in(Path directory, String vhost, @Nullable Stopwatch syncs) throws IOException {
+        FileStore store = Files.getFileStore(Directories.create(directory));
+        return new FileJournal(
+                directory,
+                JournalSizes.DEFAULT,
+                JournalThreads.start("journal-" + vhost),
+                store::getUsableSpace,
+                syncs);
     }
 
     @Override
@@ -89,6 +107,9 @@ public final class FileJournal implements Journal {
                         facts -> FactCodec.read(new Decoder(facts), replay)),
                 overflow);
         replay.finish();
+        if (syncs != null) {
+            logs.journal().reuseFiles();
+        }
         running = new Running(
                 logs,
                 new Appender(logs, sizes.reserveBytes(), freeSpace, syncs, listener::committed),
@@ -160,10 +181,31 @@ public final class FileJournal implements Journal {
 
     @Override
     public void checkpoint(Checkpoint checkpoint) {
+        checkpointThen(checkpoint, cut -> {});
+    }
+
+    /** Also links the directory, as the checkpoint leaves it, to {@code copy}. */
+    public void checkpoint(Checkpoint checkpoint, Path copy, Job then) {
+        checkpointThen(checkpoint, cut -> {
+            Snapshot.link(directory, running().logs(), cut, copy);
+            then.run();
+        });
+    }
+
+    private interface AfterCheckpoint {
+        void run(Logs.Cut cut) throws IOException;
+    }
+
+    private void checkpointThen(Checkpoint checkpoint, AfterCheckpoint then) {
         checkpointing = true;
         submit(() -> {
             Logs.Cut cut = running().appender().cut();
-            threads.keeper().execute(() -> guarded(() -> keep(checkpoint, cut)));
+            threads.keeper()
+                    .execute(() -> guarded(() -> {
+                        keep(checkpoint, cut);
+                        then.run(cut);
+                        checkpointing = false;
+                    }));
         });
     }
 
@@ -172,7 +214,6 @@ public final class FileJournal implements Journal {
         WholeFile.write(checkpointFile(), content);
         lastCheckpointBytes = content.length;
         running().reclaimer().reclaim(checkpoint, cut, isShortOfSpace() ? 0 : sizes.checkpointBytes());
-        checkpointing = false;
     }
 
     private static byte[] encode(Logs.Cut cut, List<Fact> facts) {

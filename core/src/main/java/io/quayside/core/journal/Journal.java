@@ -36,6 +36,14 @@ public interface Journal extends Closeable {
     /** Whether bodies and pages that were appended can be read back, and so may leave memory. */
     boolean takesOverflow();
 
+    /**
+     * Whether other nodes have copies, and may take over. Then a durable queue stores every message, and each result waits for
+     * a batch, which proves that this writer is still the vhost's.
+     */
+    default boolean isShared() {
+        return false;
+    }
+
     /** Gives {@code then} those of the messages that are still stored and sound. */
     void readMessages(NavigableSet<Long> journaled, NavigableSet<Long> spilled, Consumer<Map<Long, Message>> then);
 

@@ -1,5 +1,7 @@
 package io.quayside.core.journal;
 
+import io.quayside.core.binary.Decoder;
+import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.IdRange;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -18,7 +20,7 @@ public final class Released {
     private IdRange unknown = IdRange.EMPTY;
     private long totalBytes;
 
-    public void add(long messageId, int size) {
+    public void add(long messageId, long size) {
         bytesByChunk.computeIfAbsent(messageId >>> CHUNK_BITS, chunk -> new long[1])[0] += size;
         totalBytes += size;
     }
@@ -26,6 +28,23 @@ public final class Released {
     /** Entries among {@code ids} were dropped without being read. */
     public void addUnread(IdRange ids) {
         unknown = unknown.span(ids);
+    }
+
+    void write(Encoder out) {
+        out.number(unknown.first())
+                .number(unknown.last())
+                .list(
+                        bytesByChunk.entrySet(),
+                        (to, chunk) -> to.number(chunk.getKey()).number(chunk.getValue()[0]));
+    }
+
+    static Released read(Decoder in) {
+        Released released = new Released();
+        released.addUnread(new IdRange(in.number(), in.number()));
+        for (long left = in.number(); left > 0; left--) {
+            released.add(in.number() << CHUNK_BITS, in.number());
+        }
+        return released;
     }
 
     long totalBytes() {

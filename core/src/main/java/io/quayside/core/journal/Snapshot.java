@@ -1,27 +1,30 @@
 package io.quayside.core.journal;
 
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.SegmentLog;
 import java.io.Closeable;
+import java.io.File;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.channels.Channels;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Files that together are a vhost's directory as it was at one moment. */
-public final class Snapshot implements Closeable {
-    private final List<StoredFile> files = new ArrayList<>();
-
+public record Snapshot(List<StoredFile> files) implements Closeable {
     /** No checkpoint may be written, and no log swept, meanwhile. */
     static Snapshot of(Path directory, Logs logs, Logs.Cut cut) throws IOException {
-        Snapshot snapshot = new Snapshot();
+        Snapshot snapshot = new Snapshot(new ArrayList<>());
         try {
-            snapshot.add(StoredFile.open("checkpoint", directory.resolve("checkpoint")));
-            snapshot.addAll("pages", logs.overflow().pages().lendFilesBefore(cut.pages()));
-            snapshot.addAll("journal", logs.journal().lendFilesBefore(cut.journal()));
-            // A journal ends with an open segment, and the header of the next one is such a segment with nothing in it.
-            Path next = logs.journal().file(cut.journal());
-            StoredFile tail = StoredFile.open("journal/" + next.getFileName(), next);
-            snapshot.add(new StoredFile(tail.name(), tail.content(), SegmentLog.EMPTY_BYTES));
+            for (Path file : sealedFiles(directory, logs, cut)) {
+                snapshot.files.add(open(directory, file));
+            }
+            snapshot.files.add(tail(directory, logs, cut));
             return snapshot;
         } catch (IOException e) {
             snapshot.close();
@@ -29,24 +32,57 @@ public final class Snapshot implements Closeable {
         }
     }
 
-    private void add(StoredFile file) {
-        files.add(file);
+    /** The same as a new directory, of hard links, which take no space. */
+    static void link(Path directory, Logs logs, Logs.Cut cut, Path copy) throws IOException {
+        for (Path file : sealedFiles(directory, logs, cut)) {
+            Files.createLink(placeIn(copy, directory.relativize(file).toString()), file);
+        }
+        try (StoredFile tail = tail(directory, logs, cut);
+                OutputStream out = Channels.newOutputStream(Directories.createFile(placeIn(copy, tail.name())))) {
+            tail.copyTo(out);
+        }
     }
 
-    public List<StoredFile> files() {
-        return List.copyOf(files);
+    /** Makes a directory that a journal may work in from one that must stay as it is, and whose open segments are empty. */
+    public static void linkAll(Path directory, Path copy) throws IOException {
+        for (Path file : Directories.filesUnder(directory)) {
+            Path place = placeIn(copy, directory.relativize(file).toString());
+            if (Files.size(file) > SegmentLog.EMPTY_BYTES) {
+                Files.createLink(place, file);
+            } else {
+                Files.copy(file, place);
+            }
+        }
+    }
+
+    private static Path placeIn(Path copy, String name) throws IOException {
+        Path place = copy.resolve(name);
+        Directories.create(requireNonNull(place.getParent()));
+        return place;
+    }
+
+    private static List<Path> sealedFiles(Path directory, Logs logs, Logs.Cut cut) {
+        return Stream.of(
+                        List.of(directory.resolve("checkpoint")),
+                        logs.overflow().pages().lendFilesBefore(cut.pages()),
+                        logs.journal().lendFilesBefore(cut.journal()))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    /** A journal ends with an open segment, and the header of the next one is such a segment with nothing in it. */
+    private static StoredFile tail(Path directory, Logs logs, Logs.Cut cut) throws IOException {
+        return open(directory, logs.journal().file(cut.journal())).first(SegmentLog.EMPTY_BYTES);
+    }
+
+    private static StoredFile open(Path directory, Path file) throws IOException {
+        return StoredFile.open(directory.relativize(file).toString().replace(File.separatorChar, '/'), file);
     }
 
     @Override
     public void close() throws IOException {
         for (StoredFile file : files) {
             file.close();
-        }
-    }
-
-    private void addAll(String log, List<Path> segments) throws IOException {
-        for (Path segment : segments) {
-            add(StoredFile.open(log + "/" + segment.getFileName(), segment));
         }
     }
 }

@@ -34,6 +34,8 @@ public final class Depot {
     private final MemoryPools.Share leaseShare;
     private final MemoryPools.Share topologyShare;
     private final MemoryPools.Share totalShare;
+
+    private boolean closed;
     private final Bodies bodies = new Bodies();
     private Released released = new Released();
 
@@ -131,6 +133,10 @@ public final class Depot {
 
     /** Gives the vhost's memory back to the others. */
     public void close() {
+        if (closed) {
+            return;
+        }
+        closed = true;
         Stream.of(cachedShare, transientShare, pageShare, leaseShare, topologyShare, totalShare)
                 .forEach(share -> share.report(0));
         pools.vhosts.decrementAndGet();

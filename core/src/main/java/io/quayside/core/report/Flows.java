@@ -5,17 +5,9 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /** The counts of each {@link Event} since the server started, and their rates. */
-@SuppressWarnings("EnumOrdinal") // The arrays are a tally's.
-public final class Flows {
+@SuppressWarnings({"EnumOrdinal", "ArrayRecordComponent"}) // The arrays are a tally's.
+public record Flows(long[] totals, long[] inLastWindow) {
     public static final Flows NONE = new Tally().read(0);
-
-    private final long[] totals;
-    private final long[] inLastWindow;
-
-    Flows(long[] totals, long[] inLastWindow) {
-        this.totals = totals;
-        this.inLastWindow = inLastWindow;
-    }
 
     public long total(List<Event> events) {
         return sum(totals, events);

@@ -176,6 +176,9 @@ public sealed interface Request<R> {
     /** Declares a topology that has been checked, in one batch. Answers with what it left out, and why. */
     record Import(Topology topology) implements Request<List<String>> {}
 
+    /** The name that AWS's clients know a queue by, if there is such a queue. */
+    record ShowAwsName(String queue) implements Request<Optional<String>>, OfOperator {}
+
     record ReportVhost() implements Request<VhostReport>, OfOperator {}
 
     /**
@@ -240,7 +243,21 @@ public sealed interface Request<R> {
      *
      * @param only which of those queues count; it is called on the writer's thread
      */
-    record Relay(Message message, Predicate<String> only) implements Request<Placement> {}
+    record Relay(Message message, Predicate<String> only) implements Request<Placement> {
+        public Relay(Message message) {
+            this(message, Every.QUEUE);
+        }
+
+        /** Unlike a lambda, it can be sent to another node. */
+        private enum Every implements Predicate<String> {
+            QUEUE;
+
+            @Override
+            public boolean test(String queue) {
+                return true;
+            }
+        }
+    }
 
     /**
      * Starts a consumer, whose leases last as long as the session.

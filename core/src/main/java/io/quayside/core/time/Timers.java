@@ -11,6 +11,8 @@ public final class Timers {
     /** A deadline that never comes. */
     public static final long NEVER = Long.MAX_VALUE;
 
+    private static final long SET_BACK_MILLIS = 1000;
+
     private final NavigableSet<Timer> waiting = new TreeSet<>();
     private final InstantSource clock;
     private long now;
@@ -18,7 +20,7 @@ public final class Timers {
 
     /** An action that runs once, unless it is cancelled first. Equal deadlines run in the order they were set. */
     public final class Timer implements Comparable<Timer> {
-        private final long deadline;
+        private long deadline;
         private final long serial = ++lastSerial;
         private final Runnable action;
 
@@ -46,7 +48,12 @@ public final class Timers {
 
     /** Reads the clock. Between two readings time stands still, so one turn's decisions agree with each other. */
     public void readClock() {
-        now = clock.millis();
+        long step = clock.millis() - now;
+        now += step;
+        if (step <= -SET_BACK_MILLIS) {
+            // Or everything that waits would wait so much longer. Moved alike, they keep their order.
+            waiting.forEach(timer -> timer.deadline += step);
+        }
     }
 
     public long now() {

@@ -4,15 +4,27 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.LongUnaryOperator;
 
 /** Takes results to their clients: none before its facts are durable, and one batch a client each turn. */
 final class Courier {
     private final List<Outbox> waiting = new ArrayList<>();
     private final List<Mailbox> filled = new ArrayList<>();
     private final Deque<Chore> chores = new ArrayDeque<>();
+    private final LongUnaryOperator fence;
+
     private long committed;
 
     private record Chore(long position, Runnable task) {}
+
+    Courier(LongUnaryOperator fence) {
+        this.fence = fence;
+    }
+
+    /** See {@link Ledger#fence}. */
+    long fence(long position) {
+        return fence.applyAsLong(position);
+    }
 
     boolean isCommitted(long position) {
         return position <= committed;

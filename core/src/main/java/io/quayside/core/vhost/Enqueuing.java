@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Journal;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Notice;
@@ -33,7 +34,7 @@ record Enqueuing(
         Duplicates duplicates,
         Depot depot,
         Timers timers,
-        boolean hasDisk) {
+        Journal journal) {
     /**
      * Passes over the queues for which it is a duplicate. Returns the journal position that a confirmation must wait for.
      */
@@ -95,8 +96,8 @@ record Enqueuing(
         for (Queue queue : queues) {
             targets.add(queue.isWaitingRoom() ? waiting(queue, message) : target(queue, message, delayMillis));
             queue.tally().count(Event.PUBLISH, 1, timers.now());
-            journaled |= hasDisk
-                    && (message.persistent() || queue.rules().storesTransient())
+            journaled |= journal.takesOverflow()
+                    && (message.persistent() || queue.rules().storesTransient() || journal.isShared())
                     && queue.definition().survivesRestart();
         }
         long id = state.lastMessageId() + 1;

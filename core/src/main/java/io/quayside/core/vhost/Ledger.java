@@ -139,6 +139,15 @@ final class Ledger {
         return position;
     }
 
+    /** What a result that rests on {@code own} must wait for. See {@link Journal#isShared}. */
+    long fence(long own) {
+        if (!journal.isShared()) {
+            return own;
+        }
+        position = Math.max(position, appendedPosition + 1);
+        return awaitAll();
+    }
+
     /** What a transient publish rests on: the queues and bindings that it saw. */
     long topologyPosition() {
         return topologyPosition;

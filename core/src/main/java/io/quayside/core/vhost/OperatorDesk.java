@@ -1,15 +1,24 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueDefinition;
 
 /** Takes each request that only the server makes, for its operator, to those who answer it. */
-record OperatorDesk(Ledger ledger, Reporting reporting, QueueSurvey survey, Explaining explaining) {
+record OperatorDesk(
+        Ledger ledger,
+        Reporting reporting,
+        QueueSurvey survey,
+        Explaining explaining,
+        Directory<QueueDefinition> queues) {
     void decide(Call<?> call) {
         Request<?> request = call.request();
         if (request instanceof Request.ReportVhost report) {
             call.as(report).answerAfterAll(reporting.summary(), ledger);
+        } else if (request instanceof Request.ShowAwsName show) {
+            call.as(show)
+                    .answerAfterAll(queues.own(show.queue()).map(listing -> queues.shownName(listing.name())), ledger);
         } else if (request instanceof Request.ReportQueues report) {
-            survey.start(report, queues -> call.as(report).answerAfterAll(queues, ledger));
+            survey.start(report, found -> call.as(report).answerAfterAll(found, ledger));
         } else if (request instanceof Request.ReportExchanges report) {
             call.as(report).answerAfterAll(reporting.exchanges(report.only()), ledger);
         } else if (request instanceof Request.ReportConnections report) {

@@ -15,6 +15,11 @@ final class Outbox {
     }
 
     void add(long position, long deliveredBytes, Runnable result) {
+        addUnfenced(mailbox.courier.fence(position), deliveredBytes, result);
+    }
+
+    /** For what the client is not told. */
+    void addUnfenced(long position, long deliveredBytes, Runnable result) {
         if (waiting.isEmpty()) {
             if (mailbox.courier.isCommitted(position)) {
                 mailbox.add(result, deliveredBytes);

@@ -4,7 +4,6 @@ import io.quayside.core.access.Principal;
 import io.quayside.core.journal.Snapshot;
 import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Alarm;
-import io.quayside.core.request.Request;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.QueueDefinition;
 import java.io.IOException;
@@ -17,7 +16,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A namespace of queues and exchanges. Any thread may use it; its state belongs to the writer. */
-public final class Vhost {
+public final class Vhost implements VhostHandle {
     private static final long STUCK_MILLIS = 60_000;
 
     private final VhostSetup setup;
@@ -45,11 +44,13 @@ public final class Vhost {
         return vhost;
     }
 
+    @Override
     public String name() {
         return setup.name();
     }
 
-    /** Why publishers must wait now, if they must. A client's listener is called whenever this changes. */
+    /** A client's listener is called whenever this changes. */
+    @Override
     public @Nullable Alarm alarm() {
         return writer.alarm();
     }
@@ -71,23 +72,12 @@ public final class Vhost {
         return client;
     }
 
-    /**
-     * Asks as the server itself, with no check of permissions, and waits for the answer. The vhost must have been
-     * started.
-     *
-     * @throws Refusal if that is the answer
-     */
-    public <R> R administer(Request<R> request) throws IOException {
-        try (Visit visit = visit(Principal.SERVER)) {
-            return visit.ask(request);
-        }
+    @Override
+    public Visit visit(Principal principal, Session.AfterRefusal afterRefusal) {
+        return new LocalVisit(this, principal, afterRefusal);
     }
 
-    public Visit visit(Principal principal) {
-        return new Visit(this, principal);
-    }
-
-    /** The caller must close it. */
+    @Override
     public Snapshot snapshot() throws IOException {
         CompletableFuture<Snapshot> result = new CompletableFuture<>();
         writer.post(() -> writer.snapshot(result));
@@ -109,7 +99,7 @@ public final class Vhost {
         return isServing() && setup.clock().millis() - writer.lastHousekeeping() < STUCK_MILLIS;
     }
 
-    boolean isServing() {
+    public boolean isServing() {
         Thread writing = thread;
         return writing != null && writing.isAlive();
     }

@@ -30,7 +30,7 @@ final class Writer implements Depot.Events {
 
     private final ConcurrentLinkedQueue<Runnable> inbox = new ConcurrentLinkedQueue<>();
     private final Set<Mailbox> clients = new LinkedHashSet<>();
-    private final Courier courier = new Courier();
+    private final Courier courier;
     private final Lines lines = new Lines();
 
     private final String name;
@@ -70,6 +70,7 @@ final class Writer implements Depot.Events {
         this.depot = new Depot(timers, journal, setup.memory(), this);
         this.state = new VhostState(depot, setup.reader());
         this.ledger = new Ledger(state, journal, timers);
+        this.courier = new Courier(ledger::fence);
         this.reads = new Reads(journal, depot, this::post);
 
         this.selection = new Selection(setup.reader());
@@ -89,7 +90,7 @@ final class Writer implements Depot.Events {
         Admission admission = new Admission(lines, this::serveNow);
         Routing routing = new Routing(names, setup.reader(), selection, admission);
         Duplicates duplicates = new Duplicates(names, ledger, setup.reader(), timers);
-        Enqueuing enqueuing = new Enqueuing(state, ledger, routing, duplicates, depot, timers, journal.takesOverflow());
+        Enqueuing enqueuing = new Enqueuing(state, ledger, routing, duplicates, depot, timers, journal);
         Forwarding forwarding = new Forwarding(routing, admission, enqueuing, queues, timers);
         this.publishing =
                 new Publishing(state, ledger, lookup, routing, admission, duplicates, enqueuing, forwarding, monitor);
@@ -136,7 +137,11 @@ final class Writer implements Depot.Events {
                 new Browsing(ledger, lookup, depot, reads, selection, deliveries, timers));
         Reporting reporting = new Reporting(name, names, monitor, clients, timers);
         OperatorDesk operator = new OperatorDesk(
-                ledger, reporting, new QueueSurvey(reporting, lines, reads), new Explaining(names, lookup, routing));
+                ledger,
+                reporting,
+                new QueueSurvey(reporting, lines, reads),
+                new Explaining(names, lookup, routing),
+                names.aws().queues);
         this.desk = new Desk(
                 new Guard(names, lookup),
                 ledger,
@@ -312,7 +317,7 @@ final class Writer implements Depot.Events {
 
     /** Runs {@code absorbed} on the client's thread once the requests no longer take up memory on their way to disk. */
     void serve(Mailbox mailbox, List<Call<?>> calls, Runnable absorbed) {
-        agenda.add(calls, position -> mailbox.outbox.add(position, 0, absorbed));
+        agenda.add(calls, position -> mailbox.outbox.addUnfenced(position, 0, absorbed));
     }
 
     void written(Mailbox mailbox, long bytes) {
@@ -352,7 +357,6 @@ final class Writer implements Depot.Events {
         }
         courier.handOver();
         abandon(reason);
-        depot.close();
     }
 
     /** Tells the clients that it is over. Whatever is not yet committed is never released. */
@@ -360,6 +364,7 @@ final class Writer implements Depot.Events {
 
         clients.forEach(mailbox -> mailbox.client.stop(reason));
         clients.clear();
+        depot.close();
     }
 
     @Override

@@ -162,6 +162,7 @@ class SegmentLogTest {
     /** Segment 2 dies, and segment 4 begins. */
     private SegmentLog withADeadSegment(boolean lent) throws IOException {
         SegmentLog log = open(new ArrayList<>());
+        log.reuseFiles();
         for (int id = 4; id < 100; id++) {
             log.append(id, new byte[1024], LogRecord.NOTHING);
             log.commit(bytes("old"));

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.access.Access;
 import io.quayside.core.access.Catalog;
-import io.quayside.core.access.CatalogFile;
+import io.quayside.core.access.CatalogCodec;
 import io.quayside.core.access.Gatekeeper;
+import io.quayside.core.binary.Decoder;
+import io.quayside.core.binary.Encoder;
+import io.quayside.core.disk.WholeFile;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
@@ -101,7 +104,9 @@ class StoredFormatTest {
             rig.restart();
             fill(rig, "replayed");
         }
-        CatalogFile.write(directory.resolve("catalog"), Catalog.initial());
+        WholeFile.write(
+                directory.resolve("catalog"),
+                CatalogCodec.write(new Encoder(), Catalog.initial()).toArray());
     }
 
     private static void fill(Rig rig, String name) {
@@ -198,7 +203,7 @@ class StoredFormatTest {
     }
 
     private static void check(Path directory) throws IOException {
-        Catalog catalog = CatalogFile.read(directory.resolve("catalog"));
+        Catalog catalog = CatalogCodec.read(new Decoder(WholeFile.read(directory.resolve("catalog"))));
         Gatekeeper gatekeeper = new Gatekeeper(catalog, false);
         assertThat(catalog.accounts()).isEqualTo(Catalog.initial().accounts());
         assertThat(gatekeeper

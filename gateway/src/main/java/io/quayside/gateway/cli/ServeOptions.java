@@ -114,6 +114,9 @@ final class ServeOptions {
     @Mixin
     private final TlsOptions tls = new TlsOptions();
 
+    @Mixin
+    private final ClusterOptions cluster = new ClusterOptions();
+
     @Option(
             names = OutsideOptions.CONFIG,
             paramLabel = "FILE",
@@ -149,6 +152,7 @@ final class ServeOptions {
                 adminUser == null ? null : new FirstAdministrator(adminUser, requireNonNull(adminPassword)),
                 true,
                 new AllowedHosts(List.copyOf(allowedHosts)),
-                bridges);
+                bridges,
+                cluster.settings(directory == null));
     }
 }

@@ -13,6 +13,7 @@ import io.quayside.bridge.Bridges;
 import io.quayside.bridge.migration.Migration;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.Broker;
+import io.quayside.core.SoleCustody;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.request.Refusal;
 import io.quayside.gateway.Settings;
@@ -106,14 +107,15 @@ final class MigrationPlan {
 
     private Catalog rehearse(OldDefinitions definitions) throws IOException {
         ObjectNode present = definitions.present();
-        try (Broker copy = Broker.open(new Broker.Options(
-                        null,
-                        false,
-                        Runtime.getRuntime().maxMemory(),
-                        InstantSource.system(),
-                        Mapping.READER,
-                        () -> () -> {},
-                        failure -> {}));
+        try (Broker copy = Broker.open(
+                        new Broker.Options(
+                                false,
+                                Runtime.getRuntime().maxMemory(),
+                                InstantSource.system(),
+                                Mapping.READER,
+                                () -> () -> {},
+                                failure -> {}),
+                        SoleCustody.in(null));
                 Bridges idle = new Bridges(copy, new AllowedHosts(List.of()), Settings.DEFAULT_REGION)) {
             load(present.without("bridges"), copy, idle);
             try {

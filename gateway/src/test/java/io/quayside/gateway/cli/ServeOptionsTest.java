@@ -53,7 +53,8 @@ class ServeOptionsTest {
                         null,
                         true,
                         new AllowedHosts(List.of()),
-                        List.of()));
+                        List.of(),
+                        null));
     }
 
     @Test

@@ -3,6 +3,7 @@ package io.quayside.sqs.api;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.request.Refusal;
+import org.jspecify.annotations.Nullable;
 
 /** An error to answer a request with. */
 public final class AwsFault extends RuntimeException {
@@ -13,9 +14,21 @@ public final class AwsFault extends RuntimeException {
 
     public final AwsError error;
 
+    /** The vhost that the request is for, if all that is wrong is that another node serves it. */
+    public final @Nullable String elsewhere;
+
     public AwsFault(AwsError error, String message) {
+        this(error, message, null);
+    }
+
+    private AwsFault(AwsError error, String message, @Nullable String elsewhere) {
         super(shortened(message), null, false, false);
         this.error = error;
+        this.elsewhere = elsewhere;
+    }
+
+    public static AwsFault servedElsewhere(String vhost) {
+        return new AwsFault(AwsError.UNAVAILABLE, "The account is not being served here now.", vhost);
     }
 
     public String text() {

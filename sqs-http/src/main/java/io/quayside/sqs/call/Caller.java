@@ -38,23 +38,32 @@ public record Caller(
         Function<Vhost, Session> sessions) {
     /** The account of a request that names none. */
     public Account home() {
+        return served(ownAccount());
+    }
+
+    public String homeId() {
+        return ownAccount().id();
+    }
+
+    private Catalog.Account ownAccount() {
         return Optional.ofNullable(
                         site.broker.catalog().accounts().get(signer.key().vhost()))
-                .flatMap(this::account)
                 .orElseThrow(
                         () -> new AwsFault(AwsError.UNAVAILABLE, "The vhost of this access key has been deleted."));
     }
 
     public Optional<Account> account(String id) {
-        return site.broker.catalog().accountWithId(id).flatMap(this::account);
+        return site.broker.catalog().accountWithId(id).map(this::served);
     }
 
-    private Optional<Account> account(Catalog.Account known) {
-        return site.broker.vhost(known.vhost()).map(vhost -> new Account(known.id(), vhost));
+    private Account served(Catalog.Account known) {
+        return new Account(
+                known.id(),
+                site.broker.vhost(known.vhost()).orElseThrow(() -> AwsFault.servedElsewhere(known.vhost())));
     }
 
     public Identity identity() {
-        return new Identity(home().id(), signer.user().name());
+        return new Identity(homeId(), signer.user().name());
     }
 
     public Broker broker() {

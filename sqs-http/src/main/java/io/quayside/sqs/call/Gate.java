@@ -80,7 +80,7 @@ public record Gate(Invocation call) {
         }
         boolean grants = verdict == Verdict.ALLOW
                 && (service == Service.SNS
-                        || account.equals(call.caller().home())
+                        || account.id().equals(call.caller().homeId())
                         || PolicyActions.SHARED_BY_SQS.contains(PolicyActions.base(action)));
         return new Target<>(account, listing, grants ? Set.of(listing.resource()) : Set.of());
     }

@@ -133,8 +133,10 @@ public final class Grants {
 
     private static String displayName(Invocation call, String grantee) {
         return call.caller()
-                .account(grantee)
-                .map(account -> account.vhost().name())
+                .broker()
+                .catalog()
+                .accountWithId(grantee)
+                .map(Catalog.Account::vhost)
                 .orElse(grantee.substring(grantee.indexOf('/') + 1));
     }
 }

@@ -72,7 +72,7 @@ public final class QueueActions {
     public static void url(Invocation call) {
         String account = call.parameters()
                 .nonEmpty("QueueOwnerAWSAccountId")
-                .orElse(call.caller().home().id());
+                .orElse(call.caller().homeId());
         Target<QueueDefinition> queue = Queues.find(
                 call, new Arn(Service.SQS, account, call.parameters().required("QueueName")));
         call.ask(

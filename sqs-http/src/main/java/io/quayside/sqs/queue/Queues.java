@@ -23,8 +23,7 @@ public final class Queues {
         return find(
                 call,
                 Arn.ofQueueUrl(url.get())
-                        .orElseGet(
-                                () -> new Arn(Service.SQS, call.caller().home().id(), url.get())));
+                        .orElseGet(() -> new Arn(Service.SQS, call.caller().homeId(), url.get())));
     }
 
     static Target<QueueDefinition> find(Invocation call, Arn arn) {

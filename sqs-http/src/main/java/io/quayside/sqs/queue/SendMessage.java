@@ -55,7 +55,7 @@ public final class SendMessage {
                         deduplicationId(body),
                         traceHeader == null ? call.caller().traceHeader() : traceHeader.text(),
                         null,
-                        call.caller().home().id()));
+                        call.caller().homeId()));
         this.request = new Request.Send(
                 Sending.toMessage(call, sent, Route.toQueue(queue.name())), delayMillis(), sent.countedBytes());
     }

@@ -52,7 +52,7 @@ public final class Publish {
                 deduplicationId(whole),
                 call.caller().traceHeader(),
                 subject(),
-                call.caller().home().id());
+                call.caller().homeId());
         SqsMessage published = new SqsMessage(body, attributes, system);
         if (published.routingKey().getBytes(UTF_8).length > Resource.MAX_NAME_BYTES) {
             throw AwsFault.invalidParameter("the routing key, or the Subject that stands for it, is longer than "

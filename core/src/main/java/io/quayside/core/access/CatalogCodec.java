@@ -2,32 +2,26 @@ package io.quayside.core.access;
 
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
-import io.quayside.core.disk.WholeFile;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.stream.Stream;
 
 /** The stored form of a catalog. */
-public final class CatalogFile {
-    private CatalogFile() {}
+public final class CatalogCodec {
+    private CatalogCodec() {}
 
-    public static Catalog read(Path file) throws IOException {
-        Decoder in = new Decoder(WholeFile.read(file));
+    public static Catalog read(Decoder in) {
         return Catalog.EMPTY.with(
                 in.list(from -> new Catalog.Account(from.text(), from.text())),
-                in.list(CatalogFile::readUser),
-                in.list(CatalogFile::readPermission));
+                in.list(CatalogCodec::readUser),
+                in.list(CatalogCodec::readPermission));
     }
 
-    public static void write(Path file, Catalog catalog) throws IOException {
-        Encoder out = new Encoder()
-                .list(
+    public static Encoder write(Encoder out, Catalog catalog) {
+        return out.list(
                         catalog.accounts().values(),
                         (to, account) -> to.text(account.vhost()).text(account.id()))
-                .list(catalog.users().values(), CatalogFile::writeUser)
-                .list(catalog.permissions().values(), CatalogFile::writePermission);
-        WholeFile.write(file, out.toArray());
+                .list(catalog.users().values(), CatalogCodec::writeUser)
+                .list(catalog.permissions().values(), CatalogCodec::writePermission);
     }
 
     private static User readUser(Decoder in) {

@@ -1,0 +1,86 @@
+package io.quayside.admin.api;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Fault;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.Broker;
+import io.quayside.core.Membership;
+import io.quayside.mapping.json.Fields;
+
+/** The nodes of a cluster, and where its vhosts are. */
+record ClusterApi(Broker broker) {
+    void addTo(Routes routes) {
+        routes.add(
+                "GET /api/cluster",
+                Role.MONITORING,
+                call -> Answer.json(json(membership().status())));
+        routes.add("PUT /api/cluster/nodes/:node", Role.ADMINISTRATOR, call -> {
+            membership().add(call.path("node"), Fields.ofRequest(call.body()).text("address"));
+            return Answer.DONE;
+        });
+        routes.add("DELETE /api/cluster/nodes/:node", Role.ADMINISTRATOR, call -> {
+            membership().remove(call.path("node"));
+            return Answer.DONE;
+        });
+        routes.add("PUT /api/cluster/leaders/:vhost", Role.ADMINISTRATOR, call -> {
+            membership()
+                    .transfer(call.path("vhost"), Fields.ofRequest(call.body()).text("node"));
+            return Answer.DONE;
+        });
+    }
+
+    private Membership membership() {
+        return broker.membership()
+                .orElseThrow(
+                        () -> Fault.notFound("this server is on its own: it was started without --node and --peers"));
+    }
+
+    private static ObjectNode json(Membership.Status status) {
+        ObjectNode json = Answer.object()
+                .put("node", status.self())
+                .put("settled", status.groups().allMatch(Membership.Group::isSettled));
+        ArrayNode nodes = json.putArray("nodes");
+        for (Membership.Node node : status.nodes()) {
+            nodes.addObject()
+                    .put("name", node.name())
+                    .put("address", node.address())
+                    .put("state", node.reachable() ? "up" : "unreachable")
+                    .put(
+                            "leads",
+                            status.vhosts().stream()
+                                    .filter(vhost -> vhost.leader().equals(node.name()))
+                                    .count())
+                    .put(
+                            "holds",
+                            status.vhosts().stream()
+                                    .filter(vhost -> vhost.voters().contains(node.name()))
+                                    .count());
+        }
+        json.set("register", json(status.register()).without("name"));
+        json.putArray("vhosts")
+                .addAll(status.vhosts().stream().map(ClusterApi::json).toList());
+        return json;
+    }
+
+    private static ObjectNode json(Membership.Group group) {
+        ObjectNode json = Answer.object()
+                .put("name", group.name())
+                .put("leader", group.leader())
+                .put("state", state(group));
+        json.set("planned", Shapes.texts(group.planned().stream()));
+        json.set("voters", Shapes.texts(group.voters().stream()));
+        return json.set("current", Shapes.texts(group.current().stream()));
+    }
+
+    private static String state(Membership.Group group) {
+        if (group.leader().isEmpty()) {
+            return "unavailable";
+        }
+        return group.isSettled()
+                ? "ok"
+                : group.current().size() < group.planned().size() ? "degraded" : "moving";
+    }
+}

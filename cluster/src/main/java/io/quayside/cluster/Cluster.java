@@ -1,0 +1,177 @@
+package io.quayside.cluster;
+
+import io.netty.channel.ChannelHandler;
+import io.quayside.cluster.link.Network;
+import io.quayside.cluster.plan.Placement;
+import io.quayside.cluster.plan.Register;
+import io.quayside.cluster.vhost.DistantVhost;
+import io.quayside.core.Custody;
+import io.quayside.core.DataDirectory;
+import io.quayside.core.Errands;
+import io.quayside.core.Hosting;
+import io.quayside.core.Membership;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.disk.Directories;
+import io.quayside.core.journal.StoredFile;
+import io.quayside.core.vhost.VhostHandle;
+import io.quayside.net.Forwarder;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A server's data in the custody of a cluster, of which it is one node. */
+public final class Cluster implements Custody {
+    private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+    private static final Duration TIME_TO_SETTLE = Duration.ofSeconds(10);
+    private static final Duration PAUSE = Duration.ofMillis(50);
+
+    private final DataDirectory directory;
+    private final Hosting hosting;
+    private final Node node;
+
+    private Cluster(DataDirectory directory, Hosting hosting, Node node) {
+        this.directory = directory;
+        this.hosting = hosting;
+        this.node = node;
+    }
+
+    /** A node that has no cluster yet waits until it has. */
+    public static Cluster join(ClusterSettings settings, Path root, Network network, Hosting hosting)
+            throws IOException {
+        DataDirectory directory = DataDirectory.lock(root);
+        try {
+            boolean isNew = Files.notExists(directory.register());
+            Cluster cluster = new Cluster(directory, hosting, new Node(settings, directory, network, hosting));
+            if (!cluster.register().members().containsKey(settings.node())) {
+                LOG.warn(
+                        "This node is not a member, and only forwards. 'quayside cluster add {} {}' makes it one",
+                        settings.node(),
+                        settings.own());
+            } else if (isNew) {
+                cluster.awaitFounded();
+            }
+            return cluster;
+        } catch (IOException | RuntimeException e) {
+            directory.close();
+            throw e;
+        }
+    }
+
+    /** For a while, so that the first clients find every vhost served. */
+    private void awaitFounded() {
+        long deadline = System.nanoTime() + TIME_TO_SETTLE.toNanos();
+        while (deadline - System.nanoTime() > 0
+                && !register().placements().values().stream().allMatch(this::isFounded)) {
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+    }
+
+    private boolean isFounded(Placement placement) {
+        return placement.founder().isEmpty()
+                && node.gossip.serverOf(placement.group()).isPresent();
+    }
+
+    public Forwarder forwarder() {
+        return node.tunnels;
+    }
+
+    /** Lets in the clients that other nodes forward. */
+    public void admit(Forwarder.Entrance entrance, ChannelHandler door) {
+        node.tunnels.admit(entrance, door);
+    }
+
+    private Register register() {
+        return node.registry.get();
+    }
+
+    @Override
+    public byte[] secret() {
+        return register().data().secret();
+    }
+
+    @Override
+    public String id() {
+        return register().data().id();
+    }
+
+    @Override
+    public void change(UnaryOperator<Catalog> change) throws IOException {
+        Set<String> before = register().vhosts().keySet();
+        node.clerk.change(register -> register.with(change.apply(register.data().catalog()), this::founderAmong));
+        if (!before.containsAll(register().vhosts().keySet())) {
+            awaitFounded();
+        }
+    }
+
+    private String founderAmong(List<String> nodes) {
+        return nodes.stream()
+                .flatMap(each -> node.gossip.of(each).stream())
+                .map(Report::identity)
+                .findFirst()
+                .orElse(node.self)
+                .disk();
+    }
+
+    @Override
+    public Optional<VhostHandle> reach(String vhost) {
+        return hosting.vhost(vhost)
+                .<VhostHandle>map(local -> local)
+                .or(() -> Optional.of(new DistantVhost(vhost, node.router)));
+    }
+
+    @Override
+    public <R> R runAt(String vhost, Errands.Errand<R> errand) throws IOException {
+        return node.router.runAt(vhost, errand);
+    }
+
+    @Override
+    public Optional<byte[]> read(String name) {
+        return register().data().document(name);
+    }
+
+    @Override
+    public void update(String name, Function<Optional<byte[]>, byte[]> change) throws IOException {
+        node.clerk.change(register -> register.with(
+                register.data().withDocument(name, change.apply(register.data().document(name)))));
+    }
+
+    /** As a server on its own would have them, so that a backup can start one, or be a new cluster's first member. */
+    @Override
+    public synchronized List<StoredFile> serverFiles() throws IOException {
+        Path scratch = directory.cluster().resolve("backup");
+        Directories.deleteTree(scratch);
+        try (DataDirectory copy = DataDirectory.lock(scratch)) {
+            copy.store(register().data());
+            return copy.openServerFiles();
+        } finally {
+            Directories.deleteTree(scratch);
+        }
+    }
+
+    @Override
+    public OptionalLong freeBytes() throws IOException {
+        return OptionalLong.of(directory.freeBytes());
+    }
+
+    @Override
+    public Optional<Membership> membership() {
+        return Optional.of(node.members);
+    }
+
+    @Override
+    public void close() throws IOException {
+        try (directory) {
+            node.close();
+        }
+    }
+}

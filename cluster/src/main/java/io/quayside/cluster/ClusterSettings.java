@@ -1,0 +1,67 @@
+package io.quayside.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.cluster.link.Address;
+import io.quayside.cluster.link.SharedKey;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/**
+ * What makes a server a node.
+ *
+ * @param peers where to find nodes, by their names. This one listens at its own entry
+ */
+public record ClusterSettings(String node, Map<String, Address> peers, String secret) {
+    public static final String SECRET_VARIABLE = "QUAYSIDE_CLUSTER_SECRET";
+
+    private static final Pattern NAME = Pattern.compile("\\w[\\w.-]{0,62}");
+
+    /** @throws IllegalArgumentException if they cannot be obeyed */
+    public ClusterSettings {
+        peers.keySet().forEach(ClusterSettings::checkName);
+        if (!peers.containsKey(node)) {
+            throw new IllegalArgumentException("--peers must have an entry for this node, " + node);
+        } else if (Set.copyOf(peers.values()).size() < peers.size()) {
+            throw new IllegalArgumentException("--peers gives two nodes the same address");
+        } else if (secret.length() < SharedKey.MIN_SECRET_LENGTH) {
+            throw new IllegalArgumentException(
+                    "a cluster needs " + SECRET_VARIABLE + ", of at least " + SharedKey.MIN_SECRET_LENGTH
+                            + " characters and the same on every node. 'openssl rand -hex 24' makes one");
+        }
+    }
+
+    /** @param peers each as NAME=HOST:PORT */
+    public static ClusterSettings of(String node, List<String> peers, String secret) {
+        Map<String, Address> byName = new TreeMap<>();
+        for (String peer : peers) {
+            String[] parts = peer.split("=", 2);
+            if (parts.length < 2) {
+                throw new IllegalArgumentException("'" + peer + "' in --peers is not NAME=HOST:PORT");
+            } else if (byName.put(parts[0].strip(), Address.parse(parts[1].strip())) != null) {
+                throw new IllegalArgumentException("--peers names " + parts[0] + " twice");
+            }
+        }
+        // A secret that comes from a file often ends in a line break on some nodes only.
+        return new ClusterSettings(node, byName, secret.strip());
+    }
+
+    static void checkName(String name) {
+        if (!NAME.matcher(name).matches()) {
+            throw new IllegalArgumentException(
+                    "'" + name + "' is not a node's name: up to 63 letters, digits, dots, hyphens and underscores");
+        }
+    }
+
+    Address own() {
+        return requireNonNull(peers.get(node));
+    }
+
+    @Override
+    public String toString() {
+        return node + " among " + peers;
+    }
+}

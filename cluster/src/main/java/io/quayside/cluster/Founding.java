@@ -1,0 +1,84 @@
+package io.quayside.cluster;
+
+import io.quayside.cluster.link.Dialer;
+import io.quayside.cluster.plan.Register;
+import io.quayside.cluster.plan.RegisterCodec;
+import io.quayside.core.DataDirectory;
+import io.quayside.core.request.Unavailable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** How a node that belongs to no cluster comes by its first register. */
+record Founding(
+        ClusterSettings settings,
+        Identity self,
+        DataDirectory directory,
+        Registry registry,
+        Gossip gossip,
+        Dialer dialer) {
+    private static final Logger LOG = LoggerFactory.getLogger(Founding.class);
+    private static final Duration PAUSE = Duration.ofMillis(50);
+
+    /** Waits for as long as it takes. */
+    void await() throws IOException {
+        if (registry.known().isEmpty()) {
+            LOG.info(
+                    "Node {} has no cluster yet. It joins one that any of its peers has, or else begins one when they all answer",
+                    self.node());
+        }
+        while (registry.known().isEmpty()) {
+            List<Report> reports = settings.peers().keySet().stream()
+                    .flatMap(node -> gossip.of(node).stream())
+                    .toList();
+            Optional<Report> member =
+                    reports.stream().filter(report -> report.version() > 0).findFirst();
+            if (member.isPresent()) {
+                join(member.get().node());
+            } else if (reports.size() == settings.peers().size()
+                    && founderAmong(reports).equals(self.node())) {
+                registry.adopt(RegisterCodec.write(
+                        Register.first(directory.serverData(), settings.peers(), self.node(), self.disk())));
+                LOG.info(
+                        "Began a cluster of {}",
+                        String.join(", ", settings.peers().keySet()));
+            }
+            LockSupport.parkNanos(PAUSE.toNanos());
+        }
+        directory.deleteServerFiles();
+    }
+
+    private void join(String member) throws IOException {
+        if (directory.hasServerData()) {
+            throw new IOException("the data directory " + directory.root() + " holds a server's data, and node "
+                    + member + " has a cluster already. Only a new cluster can begin with such data");
+        }
+        try {
+            registry.adopt(dialer.shared(member, Dialer.Purpose.GOSSIP).call(new Registry.Fetch(), Gossip.PATIENCE));
+        } catch (Unavailable e) {
+            LOG.debug("Cannot join yet: {}", e.getMessage());
+        }
+    }
+
+    /** Only when every peer has answered, so that one which has been wiped never begins a second cluster beside the first. */
+    private String founderAmong(List<Report> reports) throws IOException {
+        for (Report report : reports) {
+            if (!report.peers().equals(settings.peers().keySet())) {
+                throw new IOException("a new cluster's nodes must name the same --peers, and node " + report.node()
+                        + " names " + String.join(", ", report.peers()));
+            }
+        }
+        List<String> withData =
+                reports.stream().filter(Report::hasServerData).map(Report::node).toList();
+        if (withData.size() > 1) {
+            throw new IOException("nodes " + String.join(" and ", withData)
+                    + " each hold a server's data, and a cluster can begin with only one's");
+        }
+        return withData.isEmpty() ? Collections.min(settings.peers().keySet()) : withData.get(0);
+    }
+}

@@ -1,0 +1,167 @@
+package io.quayside.cluster;
+
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quayside.cluster.link.Dialer;
+import io.quayside.cluster.link.Network;
+import io.quayside.cluster.link.SharedKey;
+import io.quayside.cluster.link.Switchboard;
+import io.quayside.cluster.plan.Register;
+import io.quayside.cluster.raft.Raft;
+import io.quayside.cluster.raft.Replica;
+import io.quayside.cluster.vhost.Guests;
+import io.quayside.core.DataDirectory;
+import io.quayside.core.Errands;
+import io.quayside.core.Hosting;
+import io.quayside.core.journal.JournalSizes;
+import io.quayside.core.request.Alarm;
+import java.io.Closeable;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.locks.LockSupport;
+
+/** One node's parts, and the thread that keeps them going. */
+final class Node implements Closeable {
+    private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(100);
+
+    /** A node that keeps crashing must not be handed the lead each time that it is back. */
+    private static final Duration TIME_TO_STEADY = Duration.ofSeconds(3);
+
+    final Identity self;
+    final Registry registry;
+    final Gossip gossip;
+    final Router router;
+    final Tunnels tunnels;
+    final Clerk clerk;
+    final Members members;
+
+    private final ClusterSettings settings;
+    private final DataDirectory directory;
+    private final Hosting hosting;
+    private final Dialer dialer;
+    private final Raft raft;
+    private final Steward steward;
+    private final Switchboard switchboard;
+    private final ExecutorService workers = Executors.newCachedThreadPool(new DefaultThreadFactory("cluster", true));
+    private final Thread rounds = new Thread(this::keepGoing, "steward");
+    private final long startedAt = System.nanoTime();
+
+    /** Made afresh in each round. */
+    private volatile Report report;
+
+    private volatile boolean leaving;
+
+    Node(ClusterSettings settings, DataDirectory directory, Network network, Hosting hosting) throws IOException {
+        this.settings = settings;
+        this.directory = directory;
+        this.hosting = hosting;
+        this.self = Identity.of(directory, settings.node());
+        SharedKey key = new SharedKey(settings.secret());
+        Errands errands = hosting.errands();
+        this.dialer = new Dialer(network, key, settings.peers());
+        this.registry = new Registry(directory.register(), errands, this::adopt);
+        this.gossip = new Gossip(self.node(), dialer, errands, () -> report, this::catchUp);
+        registry.load();
+        this.raft = new Raft(
+                self.node(),
+                directory.cluster().resolve("groups"),
+                dialer,
+                errands,
+                new Tenants(registry, gossip, hosting, self.node()));
+        this.report = report();
+        this.router = new Router(self.node(), registry, gossip, dialer, errands);
+        this.tunnels = new Tunnels(self.node(), hosting, router, gossip);
+        this.clerk = new Clerk(registry, raft, router, gossip, dialer, errands, workers);
+        this.members = new Members(self.node(), registry, gossip, clerk, dialer);
+        this.steward = new Steward(self, registry, raft, gossip, clerk, new Seeds(directory, registry), workers);
+        Guests guests = new Guests(hosting);
+        this.switchboard = new Switchboard(network, errands, workers, (caller, own) -> {
+            guests.welcome(caller, own);
+            tunnels.welcome(caller, own);
+        });
+        try {
+            switchboard.listen(network, key, settings.own());
+            rounds.start();
+            new Founding(settings, self, directory, registry, gossip, dialer).await();
+        } catch (IOException | RuntimeException e) {
+            close();
+            throw e;
+        }
+    }
+
+    private void adopt(Register register) {
+        register.members().forEach(dialer::learn);
+        hosting.gatekeeper().adopt(register.data().catalog());
+        hosting.changed();
+        LockSupport.unpark(rounds);
+    }
+
+    private void catchUp(Report other) throws IOException {
+        if (registry.known().filter(own -> own.version() < other.version()).isPresent()) {
+            registry.adopt(
+                    dialer.shared(other.node(), Dialer.Purpose.GOSSIP).call(new Registry.Fetch(), Gossip.PATIENCE));
+        }
+    }
+
+    private void keepGoing() {
+        try {
+            while (!leaving) {
+                Optional<Register> known = registry.known();
+                gossip.follow(
+                        known.map(Register::members).orElse(settings.peers()).keySet());
+                if (known.isPresent()) {
+                    steward.makeRound();
+                }
+                report = report();
+                router.closeStaleLinks();
+                tunnels.closeThoseOfLostNodes();
+                LockSupport.parkNanos(BETWEEN_ROUNDS.toNanos());
+            }
+        } catch (IOException | RuntimeException | Error e) {
+            hosting.options().onFailure().accept(e);
+        }
+    }
+
+    private Report report() throws IOException {
+        Optional<Register> register = registry.known();
+        Map<UUID, Replica.Standing> groups = new HashMap<>();
+        raft.replicas().forEach((group, replica) -> groups.put(group, replica.standing()));
+        Map<String, Alarm> alarms = new HashMap<>();
+        hosting.vhosts()
+                .forEach(vhost ->
+                        Optional.ofNullable(vhost.alarm()).ifPresent(alarm -> alarms.put(vhost.name(), alarm)));
+        return new Report(
+                self,
+                register.map(known -> known.data().id()).orElse(""),
+                register.map(Register::version).orElse(0L),
+                settings.peers().keySet(),
+                register.isEmpty() && directory.hasServerData(),
+                gossip.answering(),
+                !leaving && System.nanoTime() - startedAt > TIME_TO_STEADY.toNanos(),
+                directory.freeBytes() < JournalSizes.DEFAULT.reserveBytes(),
+                groups,
+                alarms);
+    }
+
+    @Override
+    public void close() throws IOException {
+        leaving = true;
+        try {
+            rounds.join();
+            report = report();
+            steward.handOverAll();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } finally {
+            gossip.close();
+            raft.close();
+            router.closeAll();
+            switchboard.close();
+        }
+    }
+}

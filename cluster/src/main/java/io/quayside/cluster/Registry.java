@@ -1,0 +1,69 @@
+package io.quayside.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.cluster.plan.Register;
+import io.quayside.cluster.plan.RegisterCodec;
+import io.quayside.core.Errands;
+import io.quayside.core.disk.WholeFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** This node's copy of the register. Only committed versions ever travel, so a later one may be taken from anywhere. Thread-safe. */
+final class Registry {
+    private final Path file;
+    private final Consumer<Register> onChange;
+
+    private volatile @Nullable Register register;
+
+    /** Asks a node for its register. */
+    record Fetch() implements Errands.Errand<byte[]> {}
+
+    /** Tells a node of a new one, so that it need not wait to hear of it. */
+    @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
+    record Learn(byte[] register) implements Errands.Errand<Boolean> {}
+
+    Registry(Path file, Errands errands, Consumer<Register> onChange) {
+        this.file = file;
+        this.onChange = onChange;
+        errands.serve(Fetch.class, fetch -> RegisterCodec.write(get()));
+        errands.serve(Learn.class, learn -> register != null && adopt(learn.register()));
+    }
+
+    void load() throws IOException {
+        if (Files.exists(file)) {
+            use(RegisterCodec.read(WholeFile.read(file)));
+        }
+    }
+
+    Optional<Register> known() {
+        return Optional.ofNullable(register);
+    }
+
+    Register get() {
+        return requireNonNull(register);
+    }
+
+    /** Returns whether it was news. */
+    synchronized boolean adopt(byte[] encoded) throws IOException {
+        Register next = RegisterCodec.read(encoded);
+        Register present = register;
+        if (present != null
+                && (next.version() <= present.version()
+                        || !next.data().id().equals(present.data().id()))) {
+            return false;
+        }
+        WholeFile.write(file, encoded);
+        use(next);
+        return true;
+    }
+
+    private void use(Register next) {
+        register = next;
+        onChange.accept(next);
+    }
+}

@@ -1,0 +1,41 @@
+package io.quayside.cluster;
+
+import io.quayside.cluster.raft.Replica;
+import io.quayside.core.Errands;
+import io.quayside.core.request.Alarm;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+
+/**
+ * What a node says of itself, several times a second. It only guides: what is safe is decided by Ratis.
+ *
+ * @param cluster empty until it has joined one
+ * @param version of its register
+ * @param peers the names that it was started with
+ * @param hears the nodes that answer it
+ * @param isSteady whether it has been up for a while and is not leaving, so that it may be given a lead
+ */
+record Report(
+        Identity identity,
+        String cluster,
+        long version,
+        Set<String> peers,
+        boolean hasServerData,
+        Set<String> hears,
+        boolean isSteady,
+        boolean isShortOfSpace,
+        Map<UUID, Replica.Standing> groups,
+        Map<String, Alarm> alarms) {
+    /** Asks for one. */
+    record Hello(String from) implements Errands.Errand<Report> {}
+
+    String node() {
+        return identity.node();
+    }
+
+    Optional<Replica.Standing> in(UUID group) {
+        return Optional.ofNullable(groups.get(group));
+    }
+}

@@ -1,0 +1,212 @@
+package io.quayside.cluster;
+
+import io.quayside.cluster.plan.Placement;
+import io.quayside.cluster.raft.Raft;
+import io.quayside.cluster.raft.Replica;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Brings this node's groups in line with the register, a step at a time. Each step is a request to Ratis, which refuses one
+ * that would be unsafe.
+ */
+final class Steward {
+    private static final Logger LOG = LoggerFactory.getLogger(Steward.class);
+
+    /** Handing over closes the vhost's clients, so one that has come to nothing is not soon repeated. */
+    private static final Duration BETWEEN_HAND_OVERS = Duration.ofSeconds(15);
+
+    private static final int MAX_REOPENINGS = 20;
+
+    private final Identity self;
+    private final Registry registry;
+    private final Raft raft;
+    private final Gossip gossip;
+    private final Clerk clerk;
+    private final Seeds seeds;
+    private final Executor workers;
+    private final Map<UUID, CompletableFuture<?>> underWay = new HashMap<>();
+    private final Map<Placement, Long> handedOverAt = new HashMap<>();
+    private final Map<UUID, Integer> reopenings = new HashMap<>();
+    private final Set<UUID> foundedNow = new HashSet<>();
+
+    Steward(Identity self, Registry registry, Raft raft, Gossip gossip, Clerk clerk, Seeds seeds, Executor workers) {
+        this.self = self;
+        this.registry = registry;
+        this.raft = raft;
+        this.gossip = gossip;
+        this.clerk = clerk;
+        this.seeds = seeds;
+        this.workers = workers;
+    }
+
+    /** For one thread. */
+    void makeRound() throws IOException {
+        Map<UUID, Placement> planned = registry.get().placements();
+        for (UUID group : raft.replicas().keySet()) {
+            if (!planned.containsKey(group)) {
+                raft.leave(group, "the vhost is deleted");
+            }
+        }
+        underWay.values().removeIf(CompletableFuture::isDone);
+        handedOverAt.values().removeIf(at -> System.nanoTime() - at > BETWEEN_HAND_OVERS.toNanos());
+        for (Placement placement : planned.values()) {
+            tend(placement);
+        }
+    }
+
+    private void tend(Placement placement) throws IOException {
+        UUID group = placement.group();
+        Optional<Replica> replica = raft.replica(group);
+        boolean isFounder = placement.founder().equals(self.disk());
+        boolean isWanted = placement.nodes().contains(self.node());
+        // Ratis stores the voters with the first entry, so a founder that stopped before that has none.
+        if (isFounder
+                && replica.filter(found ->
+                                foundedNow.contains(group) || found.standing().votersSince() >= 0)
+                        .isEmpty()) {
+            foundedNow.add(group);
+            raft.found(group, seeds.of(group));
+        } else if (replica.isEmpty()) {
+            if (isWanted && isLeftOut(group, -1)) {
+                raft.join(group);
+            }
+        } else if (!isFounder
+                && (!isWanted || !replica.get().isAlive())
+                && isLeftOut(group, replica.get().standing().votersSince())) {
+
+            raft.leave(group, "the vhost has moved");
+        } else if (!replica.get().isAlive()) {
+            // Ratis closes a group in which it finds itself without a vote, even if it is about to be given one.
+            if (reopenings.merge(group, 1, Integer::sum) > MAX_REOPENINGS) {
+                throw new IOException("Ratis keeps closing the group " + group + "; the log says why");
+            }
+            raft.reopen(group);
+        } else {
+            if (placement.founder().isEmpty()) {
+                seeds.discard(group);
+            }
+            replica.get().review();
+            if (!underWay.containsKey(group)) {
+                nextStep(placement, replica.get()).ifPresent(step -> underWay.put(group, step));
+            }
+        }
+    }
+
+    /**
+     * Whether the leader says that this node has no vote. One that has lost its disk has forgotten its votes and its log, and
+     * could help a node that lacks confirmed messages to win. So it joins only as a newcomer, once it has been taken out.
+     */
+    private boolean isLeftOut(UUID group, long since) {
+        return gossip.leaderOf(group)
+                .map(Gossip.Claim::standing)
+                .filter(leader -> !leader.voters().isEmpty()
+                        && !leader.voters().contains(self.node())
+                        && leader.votersSince() >= since)
+                .isPresent();
+    }
+
+    /** What the leader does next, if this node is that and anything is to be done. */
+    private Optional<CompletableFuture<?>> nextStep(Placement placement, Replica replica) {
+        Replica.Standing standing = replica.standing();
+        List<String> voters = standing.voters();
+        if (!standing.leads() || voters.isEmpty()) {
+            return Optional.empty();
+        }
+        UUID group = placement.group();
+        List<String> unwiped = voters.stream()
+                .filter(node -> gossip.of(node)
+                        .filter(report -> report.in(group).isEmpty())
+                        .isEmpty())
+                .toList();
+        List<String> newcomers = placement.nodes().stream()
+                .filter(node -> !voters.contains(node)
+                        && gossip.of(node).flatMap(report -> report.in(group)).isPresent())
+                .toList();
+        if (unwiped.size() < voters.size() && 2 * unwiped.size() > voters.size()) {
+            return Optional.of(setVoters(placement, replica, unwiped));
+        } else if (!newcomers.isEmpty()) {
+            return Optional.of(setVoters(
+                    placement,
+                    replica,
+                    Stream.concat(voters.stream(), newcomers.stream()).toList()));
+        } else if (!placement.founder().isEmpty()) {
+            return voters.size() < placement.quorum()
+                    ? Optional.empty()
+                    : Optional.of(CompletableFuture.runAsync(() -> declareFounded(group), workers));
+        }
+        boolean isComplete = voters.containsAll(placement.nodes());
+        Optional<String> heir = placement.nodes().stream()
+                .limit(isComplete && !placement.nodes().contains(self.node()) ? Long.MAX_VALUE : 1)
+                .filter(node -> isFitToLead(node, standing))
+                .findFirst();
+        if (heir.isPresent() && handedOverAt.putIfAbsent(placement, System.nanoTime()) == null) {
+            return Optional.of(replica.handOver(heir.get()));
+        } else if (isComplete
+                && voters.size() > placement.nodes().size()
+                && placement.nodes().contains(self.node())) {
+            return Optional.of(setVoters(placement, replica, placement.nodes()));
+        }
+        return Optional.empty();
+    }
+
+    private boolean isFitToLead(String node, Replica.Standing standing) {
+        return !node.equals(self.node())
+                && standing.current().contains(node)
+                && gossip.of(node)
+                        .filter(report -> report.isSteady()
+                                && standing.current().stream()
+                                        .allMatch(voter -> voter.equals(node)
+                                                || report.hears().contains(voter)))
+                        .isPresent();
+    }
+
+    private CompletableFuture<?> setVoters(Placement placement, Replica replica, List<String> voters) {
+        String name = registry.get()
+                .vhostOf(placement.group())
+                .map(vhost -> "Vhost '" + vhost + "'")
+                .orElse("The register");
+        return replica.setVoters(voters).whenComplete((done, failure) -> {
+            if (failure == null) {
+                LOG.info("{} is now on {}", name, String.join(", ", new TreeSet<>(voters)));
+            } else {
+                LOG.debug("{} could not be put on {}: {}", name, voters, failure.toString());
+            }
+        });
+    }
+
+    private void declareFounded(UUID group) {
+        try {
+            clerk.change(register -> register.changing(group, Placement::founded));
+        } catch (IOException e) {
+            LOG.debug("The register will be told later that {} is founded: {}", group, e.getMessage());
+        }
+    }
+
+    /** Before this node stops: gives each lead that it has to a node that is up to date. Any thread may call it. */
+    void handOverAll() {
+        List<CompletableFuture<?>> handOvers = new ArrayList<>();
+        for (Replica replica : raft.replicas().values()) {
+            Replica.Standing standing = replica.standing();
+            standing.current().stream()
+                    .filter(node -> standing.voters().contains(node) && isFitToLead(node, standing))
+                    .findFirst()
+                    .ifPresent(heir -> handOvers.add(replica.handOver(heir)));
+        }
+        handOvers.forEach(CompletableFuture::join);
+    }
+}

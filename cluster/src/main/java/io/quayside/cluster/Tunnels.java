@@ -1,0 +1,104 @@
+package io.quayside.cluster;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.EventLoop;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quayside.cluster.link.Link;
+import io.quayside.cluster.link.Switchboard;
+import io.quayside.core.Errands;
+import io.quayside.core.Hosting;
+import io.quayside.core.request.Unavailable;
+import io.quayside.net.Forwarder;
+import io.quayside.net.Origin;
+import java.io.IOException;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+
+/** Both ends of forwarding: a client's bytes go over a link of their own, and into the leader's door as if it had come there. */
+@SuppressWarnings("FutureReturnValueIgnored") // There is nothing more to do if closing fails.
+final class Tunnels implements Forwarder {
+    /** While there is no leader each waiting client holds a thread. Those past this wait for one. */
+    private static final int OPENED_AT_ONCE = 64;
+
+    private final String self;
+    private final Hosting hosting;
+    private final Router router;
+    private final Gossip gossip;
+    private final Map<Entrance, ChannelHandler> doors = new ConcurrentHashMap<>();
+    private final Map<Channel, String> arrived = new ConcurrentHashMap<>();
+    private final ThreadPoolExecutor openers = new ThreadPoolExecutor(
+            OPENED_AT_ONCE,
+            OPENED_AT_ONCE,
+            10,
+            TimeUnit.SECONDS,
+            new LinkedBlockingQueue<>(),
+            new DefaultThreadFactory("tunnel", true));
+
+    record Enter(String from, String vhost, Entrance entrance, Origin origin) implements Errands.Errand<Boolean> {}
+
+    Tunnels(String self, Hosting hosting, Router router, Gossip gossip) {
+        this.self = self;
+        this.hosting = hosting;
+        this.router = router;
+        this.gossip = gossip;
+        openers.allowCoreThreadTimeOut(true);
+    }
+
+    @Override
+    public CompletableFuture<Channel> open(EventLoop loop, String vhost, Entrance entrance, Origin origin) {
+        CompletableFuture<Channel> opened = new CompletableFuture<>();
+        long askedAt = System.nanoTime();
+        openers.execute(() -> {
+            try {
+                Link link = router.open(vhost, new Enter(self, vhost, entrance, origin), loop, askedAt)
+                        .link();
+                loop.execute(() -> handOver(link, opened));
+            } catch (IOException e) {
+                loop.execute(() -> opened.completeExceptionally(e));
+            }
+        });
+        return opened;
+    }
+
+    private static void handOver(Link link, CompletableFuture<Channel> opened) {
+        if (link.isOpen()) {
+            opened.complete(link.detach());
+        } else {
+            opened.completeExceptionally(new Unavailable("the node that served the vhost has gone"));
+        }
+    }
+
+    void admit(Entrance entrance, ChannelHandler door) {
+        doors.put(entrance, door);
+    }
+
+    void welcome(Switchboard.Caller caller, Errands errands) {
+        errands.serve(Enter.class, asked -> {
+            ChannelHandler door = doors.get(asked.entrance());
+            if (door == null || hosting.vhost(asked.vhost()).isEmpty()) {
+                throw new Unavailable("it does not serve the vhost now");
+            }
+            caller.bequeath(channel -> {
+                asked.origin().attachTo(channel);
+                arrived.put(channel, asked.from());
+                channel.closeFuture().addListener(closed -> arrived.remove(channel));
+                channel.pipeline().addLast(door);
+            });
+            return true;
+        });
+    }
+
+    /** Or the clients of a node that is paused or cut off would keep their leases and exclusive queues. */
+    void closeThoseOfLostNodes() {
+        arrived.forEach((channel, node) -> {
+            if (!gossip.isAskedBy(node)) {
+                channel.close();
+            }
+        });
+    }
+}

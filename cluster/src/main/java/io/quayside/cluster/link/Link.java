@@ -1,0 +1,108 @@
+package io.quayside.cluster.link;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.quayside.core.Errands;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Unavailable;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** One connection to another node, on which any number of calls may be waiting. Thread-safe. */
+@SuppressWarnings("FutureReturnValueIgnored") // A failure closes the channel, which this hears of.
+public final class Link extends ChannelInboundHandlerAdapter implements Closeable {
+    private final String node;
+    private final Channel channel;
+    private final Map<Long, CompletableFuture<byte[]>> unanswered = new ConcurrentHashMap<>();
+    private final AtomicLong lastCall = new AtomicLong();
+
+    private volatile String lossReason = "the connection closed";
+
+    Link(String node, Channel channel) {
+        this.node = node;
+        this.channel = channel;
+    }
+
+    /**
+     * Waits for the answer. Past {@code patience} the connection is taken for dead, and closed.
+     *
+     * @throws Refusal if the errand did there
+     * @throws Unavailable for any other failure
+     */
+    @SuppressWarnings("unchecked") // The other node checks each handler against its errand.
+    public <R> R call(Errands.Errand<R> errand, Duration patience) throws IOException {
+        long call = lastCall.incrementAndGet();
+        CompletableFuture<byte[]> answered = new CompletableFuture<>();
+        unanswered.put(call, answered);
+        try {
+            channel.writeAndFlush(new Frames.Frame(call, Records.encode(errand)))
+                    .addListener(written -> {
+                        if (!written.isSuccess()) {
+                            answered.completeExceptionally(written.cause());
+                        }
+                    });
+            Object answer = Records.decode(answered.get(patience.toMillis(), TimeUnit.MILLISECONDS));
+            if (answer instanceof Refusal refusal) {
+                throw refusal;
+            } else if (answer instanceof Frames.Failure failure) {
+                throw new Unavailable("node " + node + ": " + failure.why());
+            }
+            return (R) answer;
+        } catch (ExecutionException e) {
+            throw new Unavailable("node " + node + " is lost: " + lossReason);
+        } catch (TimeoutException e) {
+            close();
+            throw new Unavailable("node " + node + " does not answer");
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while calling node " + node);
+        } finally {
+            unanswered.remove(call);
+        }
+    }
+
+    /** Gives up the bare channel, once the other node has agreed to. On its event loop. */
+    public Channel detach() {
+        channel.pipeline().remove(this);
+        Frames.removeFrom(channel.pipeline());
+        return channel;
+    }
+
+    public boolean isOpen() {
+        return channel.isActive();
+    }
+
+    @Override
+    public void channelRead(ChannelHandlerContext context, Object input) {
+        Frames.Frame frame = (Frames.Frame) input;
+        Optional.ofNullable(unanswered.get(frame.call())).ifPresent(answered -> answered.complete(frame.value()));
+    }
+
+    @Override
+    public void channelInactive(ChannelHandlerContext context) {
+        unanswered.values().forEach(answered -> answered.completeExceptionally(new EOFException()));
+    }
+
+    @Override
+    public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
+        lossReason = Dialer.describe(cause);
+        close();
+    }
+
+    @Override
+    public void close() {
+        channel.close();
+    }
+}

@@ -1,0 +1,76 @@
+package io.quayside.cluster.raft;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
+
+/** One term in which this node leads a group: the only way to add to its log. Thread-safe. */
+public final class Lead {
+    private final long term;
+    private final Function<ByteString, CompletableFuture<?>> log;
+    private final Runnable onFailure;
+    private final Map<Long, OnCommit> waiting = new ConcurrentHashMap<>();
+    private final AtomicLong lastAppended = new AtomicLong();
+
+    private long lastSubmitted;
+    private volatile boolean over;
+
+    /** Stands in for {@link Content#apply} on the leader, which has the parcel in a better form. */
+    public interface OnCommit {
+        void apply(Mark mark) throws IOException;
+    }
+
+    /** @param onFailure nobody knows any more what the log holds, so it must give up the lead */
+    Lead(long term, Function<ByteString, CompletableFuture<?>> log, Runnable onFailure) {
+        this.term = term;
+        this.log = log;
+        this.onFailure = onFailure;
+    }
+
+    public long term() {
+        return term;
+    }
+
+    public boolean isOver() {
+        return over;
+    }
+
+    /** Parcels are committed in this order, with none missing. If the lead ends first, {@code onCommit} is never called. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Success shows in the parcel being applied.
+    public synchronized void submit(ByteBuffer parcel, OnCommit onCommit) {
+        ByteString rest = UnsafeByteOperations.unsafeWrap(parcel);
+        for (boolean isLast = false; !isLast && !over; ) {
+            int length = Math.min(rest.size(), Piece.MAX_BYTES);
+            isLast = length == rest.size();
+            Piece piece = new Piece(term, ++lastSubmitted, isLast, rest.substring(0, length));
+            rest = rest.substring(length);
+            if (isLast) {
+                waiting.put(piece.sequence(), onCommit);
+            }
+            log.apply(piece.toEntry()).exceptionally(failure -> {
+                onFailure.run();
+                return null;
+            });
+        }
+    }
+
+    /** Whether the piece is the next of this term, which it then takes to be in the log. */
+    boolean admits(Piece piece) {
+        return piece.term() == term && lastAppended.compareAndSet(piece.sequence() - 1, piece.sequence());
+    }
+
+    Optional<OnCommit> claim(Piece last) {
+        return last.term() == term ? Optional.ofNullable(waiting.remove(last.sequence())) : Optional.empty();
+    }
+
+    void end() {
+        over = true;
+    }
+}

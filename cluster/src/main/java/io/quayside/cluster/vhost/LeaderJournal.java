@@ -1,0 +1,252 @@
+package io.quayside.cluster.vhost;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.cluster.raft.Lead;
+import io.quayside.cluster.raft.Mark;
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.Released;
+import io.quayside.core.journal.Slots;
+import io.quayside.core.journal.Snapshot;
+import io.quayside.core.journal.Transcript;
+import io.quayside.core.message.Message;
+import io.quayside.core.report.Stopwatch;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The journal that a leader's writer sees. What it is given goes to the group's log, and reaches this node's own files when that
+ * has committed it. One thread sends all that is waiting as one parcel, so the busier the writer, the fewer entries a message.
+ */
+final class LeaderJournal implements Journal {
+    private static final int PARCELS_IN_FLIGHT = Integer.getInteger("flight", 1);
+    private static final int AMPLE_PARCEL_BYTES = 1 << 20;
+    private static final long MILLIS_TO_FINISH = 3000;
+
+    private final Lead lead;
+    private final LocalCopy copy;
+    private final Stopwatch syncs;
+    private final BooleanSupplier othersAreShortOfSpace;
+    private final Thread sender;
+    private final Deque<Step> waiting = new ArrayDeque<>();
+
+    private @Nullable Listener listener;
+    private boolean recovering = true;
+    private int inFlight;
+    private boolean halted;
+    private volatile boolean checkpointing;
+
+    /**
+     * One of the writer's calls.
+     *
+     * @param isLast whether it must end its parcel
+     */
+    private record Step(Consumer<Transcript> send, Effect effect, boolean isLast) {}
+
+    private interface Effect {
+        /** @param bytes what it took in its parcel */
+        void take(Mark mark, int bytes);
+    }
+
+    LeaderJournal(String vhost, Lead lead, LocalCopy copy, Stopwatch syncs, BooleanSupplier othersAreShortOfSpace) {
+        this.lead = lead;
+        this.copy = copy;
+        this.syncs = syncs;
+        this.othersAreShortOfSpace = othersAreShortOfSpace;
+        this.sender = new Thread(this::send, "journal-" + vhost + "-send");
+    }
+
+    @Override
+    public void recover(Recovery replay, Listener writer) throws IOException {
+        listener = writer;
+        copy.recover(replay);
+        recovering = false;
+        sender.start();
+    }
+
+    @Override
+    public void append(long position, Batch batch) {
+        if (recovering) {
+            // Replay needs these pages at once. The others get them before the checkpoint that names them.
+            copy.journal().append(position, batch);
+            for (long pageId : batch.pageIds()) {
+                add(new Step(
+                        parcel -> parcel.addReplayedPage(pageId, readPageNow(pageId)), (mark, bytes) -> {}, false));
+            }
+            return;
+        }
+        add(new Step(
+                parcel -> parcel.add(batch),
+                (mark, bytes) -> {
+                    copy.append(batch, bytes + batch.spilledBytes());
+                    requireNonNull(listener).committed(position);
+                },
+                false));
+    }
+
+    /** It ends its parcel, so that a snapshot is the state at the end of an entry. */
+    @Override
+    public void checkpoint(Checkpoint checkpoint) {
+        checkpointing = true;
+        add(new Step(
+                parcel -> parcel.add(checkpoint),
+                (mark, bytes) -> {
+                    copy.checkpoint(checkpoint, mark);
+                    checkpointing = false;
+                },
+                true));
+    }
+
+    @Override
+    public void readMessages(
+            NavigableSet<Long> journaled, NavigableSet<Long> spilled, Consumer<Map<Long, Message>> then) {
+        inTurn(() -> copy.journal().readMessages(journaled, spilled, then));
+    }
+
+    @Override
+    public void readPage(long pageId, Consumer<Optional<Slots>> then) {
+        inTurn(() -> copy.journal().readPage(pageId, then));
+    }
+
+    @Override
+    public void snapshot(CompletableFuture<Snapshot> result) {
+        inTurn(() -> copy.journal().snapshot(result));
+    }
+
+    /** Behind all that was appended before it. */
+    private synchronized void inTurn(Runnable local) {
+        if (!waiting.isEmpty() || inFlight > 0) {
+            add(new Step(parcel -> {}, (mark, bytes) -> local.run(), false));
+        } else if (!halted) {
+            local.run();
+        }
+    }
+
+    private synchronized void add(Step step) {
+        if (!halted) {
+            waiting.add(step);
+            if (inFlight < PARCELS_IN_FLIGHT) {
+                notifyAll();
+            }
+        }
+    }
+
+    private void send() {
+        try {
+            while (awaitTurn()) {
+                Transcript parcel = new Transcript();
+                List<Consumer<Mark>> effects = new ArrayList<>();
+                for (Step step = next();
+                        step != null;
+                        step = step.isLast() || parcel.length() >= AMPLE_PARCEL_BYTES ? null : next()) {
+                    effects.add(transcribe(step, parcel));
+                }
+                Runnable synced = syncs.start();
+                lead.submit(parcel.bytes(), mark -> {
+                    synced.run();
+                    copy.awaitRoom();
+                    committed(effects, mark);
+                });
+            }
+        } catch (InterruptedException | RuntimeException | Error e) {
+            if (!lead.isOver()) {
+                requireNonNull(listener).failed(e);
+            }
+        }
+    }
+
+    private static Consumer<Mark> transcribe(Step step, Transcript parcel) {
+        int before = parcel.length();
+        step.send().accept(parcel);
+        int bytes = parcel.length() - before;
+        return mark -> step.effect().take(mark, bytes);
+    }
+
+    private synchronized boolean awaitTurn() throws InterruptedException {
+        while (!halted && (waiting.isEmpty() || inFlight == PARCELS_IN_FLIGHT)) {
+            wait();
+        }
+        inFlight++;
+        return !halted;
+    }
+
+    private synchronized @Nullable Step next() {
+        return waiting.poll();
+    }
+
+    /** Even if the lead has just ended: the parcel is committed, and this is how this node applies it. */
+    private synchronized void committed(List<Consumer<Mark>> effects, Mark mark) {
+        effects.forEach(effect -> effect.accept(mark));
+        inFlight--;
+        notifyAll();
+    }
+
+    /** Whatever the writer does from now on goes nowhere. */
+    synchronized void halt() {
+        halted = true;
+        waiting.clear();
+        notifyAll();
+    }
+
+    /** Waits a moment for the last parcels. The files stay open, for the node to follow with. */
+    @Override
+    public synchronized void close() throws IOException {
+        long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(MILLIS_TO_FINISH);
+        try {
+            while (!halted
+                    && sender.isAlive()
+                    && (inFlight > 0 || !waiting.isEmpty())
+                    && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        halt();
+    }
+
+    @Override
+    public synchronized void keepHouse() {
+        if (!halted) {
+            copy.journal().keepHouse();
+        }
+    }
+
+    @Override
+    public Slots readPageNow(long pageId) {
+        return copy.journal().readPageNow(pageId);
+    }
+
+    @Override
+    public boolean wantsCheckpoint(Released sinceLast) {
+        return !checkpointing && copy.journal().wantsCheckpoint(sinceLast);
+    }
+
+    @Override
+    public boolean isShortOfSpace() {
+        return copy.journal().isShortOfSpace() || othersAreShortOfSpace.getAsBoolean();
+    }
+
+    @Override
+    public boolean takesOverflow() {
+        return true;
+    }
+
+    @Override
+    public boolean isShared() {
+        return true;
+    }
+}

@@ -1,0 +1,85 @@
+package io.quayside.cluster.vhost;
+
+import io.quayside.cluster.raft.Mark;
+import io.quayside.cluster.raft.Snapshots;
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.FileJournal;
+import io.quayside.core.journal.Journal;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InterruptedIOException;
+import java.nio.file.Path;
+import java.util.function.Consumer;
+
+/**
+ * This node's journal of a vhost, with all that its group has committed. It is synced only by a checkpoint, which is also the
+ * group's snapshot: after a crash it is made again from that and from Ratis's log.
+ */
+final class LocalCopy implements Journal.Listener, Closeable {
+    private static final long MAX_UNWRITTEN_BYTES = 8 << 20;
+
+    private final FileJournal journal;
+    private final Snapshots snapshots;
+    private final Consumer<Throwable> onFailure;
+
+    private long givenBytes;
+    private long writtenBytes;
+    private boolean failed;
+
+    LocalCopy(Path directory, String vhost, Snapshots snapshots, Consumer<Throwable> onFailure) throws IOException {
+        this.journal = FileJournal.in(directory, vhost, null);
+        this.snapshots = snapshots;
+        this.onFailure = onFailure;
+    }
+
+    /** Discards the pages that were stored since the last checkpoint. */
+    void recover(Journal.Recovery replay) throws IOException {
+        journal.recover(replay, this);
+    }
+
+    /** For reading, and for what only this node stores. */
+    Journal journal() {
+        return journal;
+    }
+
+    /** @param bytes about how large it is */
+    synchronized void append(Batch batch, long bytes) {
+        givenBytes += Math.max(1, bytes);
+        journal.append(givenBytes, batch);
+    }
+
+    void checkpoint(Checkpoint checkpoint, Mark mark) {
+        journal.checkpoint(checkpoint, snapshots.draft(mark), () -> snapshots.publish(mark));
+    }
+
+    /** Or a node that is catching up would hold the whole log in memory. */
+    synchronized void awaitRoom() throws IOException {
+        try {
+            while (givenBytes - writtenBytes > MAX_UNWRITTEN_BYTES && !failed) {
+                wait();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new InterruptedIOException("interrupted while waiting for the disk");
+        }
+    }
+
+    @Override
+    public synchronized void committed(long position) {
+        writtenBytes = position;
+        notifyAll();
+    }
+
+    @Override
+    public synchronized void failed(Throwable cause) {
+        failed = true;
+        notifyAll();
+        onFailure.accept(cause);
+    }
+
+    @Override
+    public void close() throws IOException {
+        journal.close();
+    }
+}

@@ -1,0 +1,160 @@
+package io.quayside.cluster.vhost;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.cluster.raft.Content;
+import io.quayside.cluster.raft.Lead;
+import io.quayside.cluster.raft.Mark;
+import io.quayside.cluster.raft.Snapshots;
+import io.quayside.core.Hosting;
+import io.quayside.core.disk.Directories;
+import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.FileJournal;
+import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.Snapshot;
+import io.quayside.core.journal.Transcript;
+import io.quayside.core.vhost.Vhost;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A vhost on one of its nodes. A follower keeps only files: it stores the leader's batches, pages and checkpoints, and builds no
+ * state. To lead, it recovers from those files as a server does after a crash.
+ */
+public final class VhostContent implements Content {
+    private static final long NO_TERM = -1;
+
+    private final String vhost;
+    private final Path directory;
+    private final Snapshots snapshots;
+    private final Hosting hosting;
+    private final BooleanSupplier othersAreShortOfSpace;
+
+    private @Nullable LocalCopy copy;
+
+    /** That of the leader whose pages the copy has. Each leader numbers its own on from the last checkpoint. */
+    private long term = NO_TERM;
+
+    private long termLed = NO_TERM;
+    private volatile @Nullable LeaderJournal journal;
+    private volatile @Nullable Vhost writer;
+
+    public VhostContent(
+            String vhost, Path directory, Snapshots snapshots, Hosting hosting, BooleanSupplier othersAreShortOfSpace) {
+        this.vhost = vhost;
+        this.directory = directory;
+        this.snapshots = snapshots;
+        this.hosting = hosting;
+        this.othersAreShortOfSpace = othersAreShortOfSpace;
+    }
+
+    /** Makes a stopped server's vhost fit to be linked: afterwards none of its files changes, but for empty ones. */
+    public static void seal(Path directory, String vhost) throws IOException {
+        try (Journal files = FileJournal.in(directory, vhost, null)) {
+            files.recover(new Unheeded(), new Unheeded());
+        }
+    }
+
+    @Override
+    public void restore(Optional<Path> snapshot) throws IOException {
+        close();
+        Directories.deleteTree(directory);
+        if (snapshot.isPresent()) {
+            Snapshot.linkAll(snapshot.get(), directory);
+        }
+    }
+
+    @Override
+    public void apply(byte[] parcel, Mark mark) throws IOException {
+        if (mark.term() != term) {
+            reopen(mark.term()).recover(new Unheeded());
+        }
+        LocalCopy files = requireNonNull(copy);
+        files.awaitRoom();
+        Transcript.read(parcel, new Transcript.Reader() {
+            private long uncounted = parcel.length;
+
+            @Override
+            public void batch(Batch batch) {
+                files.append(batch, uncounted);
+                uncounted = 0;
+            }
+
+            @Override
+            public void replayedPage(Batch page) {
+                if (mark.term() != termLed) {
+                    batch(page);
+                }
+            }
+
+            @Override
+            public void checkpoint(Checkpoint checkpoint) {
+                files.checkpoint(checkpoint, mark);
+            }
+        });
+    }
+
+    @Override
+    public void lead(Lead lead) throws IOException {
+        termLed = lead.term();
+        LeaderJournal fresh = new LeaderJournal(
+                vhost, lead, reopen(lead.term()), hosting.options().syncs(), othersAreShortOfSpace);
+        journal = fresh;
+        if (lead.isOver()) {
+            fresh.halt();
+        }
+        writer = hosting.start(vhost, fresh);
+    }
+
+    private LocalCopy reopen(long nextTerm) throws IOException {
+        close();
+        term = nextTerm;
+        copy = new LocalCopy(directory, vhost, snapshots, hosting.options().onFailure());
+        return copy;
+    }
+
+    @Override
+    public void halt() {
+        Optional.ofNullable(journal).ifPresent(LeaderJournal::halt);
+    }
+
+    @Override
+    public void resign(String reason) throws IOException {
+        Vhost running = writer;
+        if (running != null) {
+            writer = null;
+            hosting.unlist(running);
+            running.stop(reason);
+        }
+    }
+
+    @Override
+    public void close() throws IOException {
+        halt();
+        term = NO_TERM;
+        if (copy != null) {
+            copy.close();
+            copy = null;
+        }
+    }
+
+    /** For opening a journal without building its state. */
+    private static final class Unheeded implements Journal.Recovery, Journal.Listener {
+        @Override
+        public void accept(Fact fact) {}
+
+        @Override
+        public void finish() {}
+
+        @Override
+        public void committed(long position) {}
+
+        @Override
+        public void failed(Throwable cause) {}
+    }
+}

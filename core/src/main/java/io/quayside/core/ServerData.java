@@ -1,0 +1,45 @@
+package io.quayside.core;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quayside.core.access.Catalog;
+import io.quayside.core.binary.Hmac;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * All that a server keeps beside its vhosts.
+ *
+ * @param id tells it from every other, also from a copy of its data directory in another place
+ * @param secret for signing what clients hand back
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+public record ServerData(String id, byte[] secret, Catalog catalog, Map<String, byte[]> documents) {
+    /** @param place where it is stored, or empty */
+    public static ServerData fresh(String place) {
+        byte[] secret = new byte[32];
+        new SecureRandom().nextBytes(secret);
+        return new ServerData(idOf(secret, place), secret, Catalog.initial(), Map.of());
+    }
+
+    static String idOf(byte[] secret, String place) {
+        return HexFormat.of().formatHex(new Hmac(secret).of(("id\n" + place).getBytes(UTF_8)), 0, Long.BYTES);
+    }
+
+    public ServerData with(Catalog next) {
+        return new ServerData(id, secret, next, documents);
+    }
+
+    public Optional<byte[]> document(String name) {
+        return Optional.ofNullable(documents.get(name));
+    }
+
+    public ServerData withDocument(String name, byte[] content) {
+        Map<String, byte[]> all = new TreeMap<>(documents);
+        all.put(name, content);
+        return new ServerData(id, secret, catalog, all);
+    }
+}

@@ -1,0 +1,178 @@
+package io.quayside.core;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.access.Catalog;
+import io.quayside.core.journal.FileJournal;
+import io.quayside.core.journal.MemoryJournal;
+import io.quayside.core.journal.StoredFile;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostHandle;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A server on its own, which runs every vhost and keeps all in one directory, or nowhere. */
+public final class SoleCustody implements Custody {
+    private static final Logger LOG = LoggerFactory.getLogger(SoleCustody.class);
+
+    private final Hosting hosting;
+    private final @Nullable DataDirectory directory;
+
+    private volatile ServerData data;
+
+    private SoleCustody(Hosting hosting, @Nullable DataDirectory directory, ServerData data) throws IOException {
+        this.hosting = hosting;
+        this.directory = directory;
+        this.data = data;
+        startVhostsOf(data.catalog());
+        hosting.gatekeeper().adopt(data.catalog());
+    }
+
+    /** @param root null to store nothing */
+    public static Opener in(@Nullable Path root) {
+        return hosting -> root == null ? new SoleCustody(hosting, null, ServerData.fresh("")) : open(hosting, root);
+    }
+
+    private static Custody open(Hosting hosting, Path root) throws IOException {
+        DataDirectory directory = DataDirectory.lock(root);
+        try {
+            if (Files.exists(directory.register())) {
+                throw new IOException(
+                        "the data directory " + root + " belongs to a cluster: start it with --node and --peers");
+            }
+            ServerData data = directory.serverData();
+            if (!directory.hasServerData()) {
+                directory.store(data);
+            }
+            return new SoleCustody(hosting, directory, data);
+        } catch (IOException | RuntimeException e) {
+            try (directory) {
+                stopAll(hosting);
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public byte[] secret() {
+        return data.secret();
+    }
+
+    @Override
+    public String id() {
+        return data.id();
+    }
+
+    /** A crash or failure in the middle of deleting a vhost leaves it empty. */
+    @Override
+    public synchronized void change(UnaryOperator<Catalog> change) throws IOException {
+        Catalog before = data.catalog();
+        Catalog next = change.apply(before);
+        try {
+            for (Catalog.Account account : before.accounts().values()) {
+                if (!next.accounts().containsKey(account.vhost())) {
+                    hosting.gatekeeper().adopt(next);
+                    discard(account);
+                }
+            }
+            startVhostsOf(next);
+            if (directory != null) {
+                directory.store(next);
+            }
+            data = data.with(next);
+        } finally {
+            startVhostsOf(data.catalog());
+            hosting.gatekeeper().adopt(data.catalog());
+        }
+        if (directory != null) {
+            directory.emptyBin();
+        }
+    }
+
+    private void discard(Catalog.Account account) throws IOException {
+        Vhost vhost = hosting.vhost(account.vhost()).orElseThrow();
+        hosting.unlist(vhost);
+        vhost.stop("vhost '" + vhost.name() + "' is deleted");
+        if (directory != null) {
+            directory.moveToBin(account);
+        }
+    }
+
+    private void startVhostsOf(Catalog catalog) throws IOException {
+        for (Catalog.Account account : catalog.accounts().values()) {
+            if (hosting.vhost(account.vhost()).isEmpty()) {
+                hosting.start(
+                        account.vhost(),
+                        directory == null
+                                ? new MemoryJournal()
+                                : FileJournal.in(
+                                        directory.vhost(account),
+                                        account.vhost(),
+                                        hosting.options().syncs()));
+                LOG.debug("Vhost '{}' is the account {}", account.vhost(), account.id());
+            }
+        }
+    }
+
+    @Override
+    public Optional<VhostHandle> reach(String vhost) {
+        return hosting.vhost(vhost).map(local -> local);
+    }
+
+    @Override
+    public <R> R runAt(String vhost, Errands.Errand<R> errand) throws IOException {
+        return hosting.errands().run(errand);
+    }
+
+    @Override
+    public Optional<byte[]> read(String name) {
+        return data.document(name);
+    }
+
+    @Override
+    public synchronized void update(String name, Function<Optional<byte[]>, byte[]> change) throws IOException {
+        byte[] content = change.apply(read(name));
+        if (directory != null) {
+            directory.storeDocument(name, content);
+        }
+        data = data.withDocument(name, content);
+    }
+
+    @Override
+    public synchronized List<StoredFile> serverFiles() throws IOException {
+        return requireNonNull(directory).openServerFiles();
+    }
+
+    @Override
+    public OptionalLong freeBytes() throws IOException {
+        return directory == null ? OptionalLong.empty() : OptionalLong.of(directory.freeBytes());
+    }
+
+    @Override
+    public Optional<Membership> membership() {
+        return Optional.empty();
+    }
+
+    @Override
+    public synchronized void close() throws IOException {
+        stopAll(hosting);
+        if (directory != null) {
+            directory.close();
+        }
+    }
+
+    private static void stopAll(Hosting hosting) throws IOException {
+        for (Vhost vhost : hosting.vhosts()) {
+            vhost.stop();
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package io.quayside.core.time;
+
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.concurrent.TimeUnit;
+import java.util.function.LongSupplier;
+
+/**
+ * The system's time, but for its jumps: one is followed only when it has lasted five minutes. A clock that is wrong for a
+ * moment therefore ends no lease and expires no message. Thread-safe.
+ */
+public final class SteadyClock implements InstantSource {
+    private static final long JUMP_MILLIS = 1000;
+    private static final long DOUBT_MILLIS = 5 * 60_000;
+
+    private final InstantSource system;
+    private final LongSupplier nanos;
+
+    /** From the count of elapsed time to the time that is believed. */
+    private long offset;
+
+    private boolean doubting;
+    private long doubtedSince;
+
+    /** @param nanos counts elapsed time, and never jumps */
+    public SteadyClock(InstantSource system, LongSupplier nanos) {
+        this.system = system;
+        this.nanos = nanos;
+        this.offset = system.millis() - TimeUnit.NANOSECONDS.toMillis(nanos.getAsLong());
+    }
+
+    @Override
+    public synchronized long millis() {
+        long elapsed = TimeUnit.NANOSECONDS.toMillis(nanos.getAsLong());
+        long stated = system.millis();
+        boolean agrees = Math.abs(stated - (elapsed + offset)) < JUMP_MILLIS;
+        if (agrees || (doubting && elapsed - doubtedSince >= DOUBT_MILLIS)) {
+            offset = stated - elapsed;
+            doubting = false;
+        } else if (!doubting) {
+            doubting = true;
+            doubtedSince = elapsed;
+        }
+        return elapsed + offset;
+    }
+
+    @Override
+    public Instant instant() {
+        return Instant.ofEpochMilli(millis());
+    }
+}

@@ -1,0 +1,31 @@
+package io.quayside.net;
+
+import io.netty.channel.Channel;
+import io.netty.channel.EventLoop;
+import io.quayside.core.request.Unavailable;
+import java.util.concurrent.CompletableFuture;
+
+/** Takes a client to the node that runs its vhost's writer. */
+public interface Forwarder {
+    /** For a server on its own, and for a client that has been forwarded once. */
+    Forwarder NOWHERE = (loop, vhost, entrance, origin) ->
+            CompletableFuture.failedFuture(new Unavailable("vhost '" + vhost + "' is not being served here now"));
+
+    enum Entrance {
+        AMQP,
+        SQS
+    }
+
+    /**
+     * Opens a channel to that node's door, waiting a few seconds for there to be one. The channel closes when the node no
+     * longer serves the vhost.
+     *
+     * @param loop the channel's, on which the future completes too. It fails with {@link Unavailable}
+     */
+    CompletableFuture<Channel> open(EventLoop loop, String vhost, Entrance entrance, Origin origin);
+
+    /** No client goes more than one hop. */
+    default Forwarder from(Channel client) {
+        return Origin.isForwarded(client) ? NOWHERE : this;
+    }
+}
