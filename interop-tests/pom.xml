@@ -158,6 +158,26 @@
             <legacy.target>${project.basedir}/../examples/legacy/target</legacy.target>
           </systemPropertyVariables>
         </configuration>
+        <executions>
+          <!-- Most tests wait for much of their time. -->
+          <execution>
+            <id>default-test</id>
+            <configuration>
+              <forkCount>2</forkCount>
+              <excludedGroups>alone</excludedGroups>
+            </configuration>
+          </execution>
+          <!-- A node that is starved of CPU loses its lead. -->
+          <execution>
+            <id>alone</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>alone</groups>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>

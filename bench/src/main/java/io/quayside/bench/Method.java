@@ -20,6 +20,10 @@ record Method(int warmUpSeconds, int seconds, int repeats) {
 
     private record Sample(Load.Window window, double cpuSeconds, double megabytes) {}
 
+    Method withWarmUpTimes(int factor) {
+        return new Method(factor * warmUpSeconds, seconds, repeats);
+    }
+
     /** On a broker that is started for it, and runs alone. */
     Result measure(Starter starter, Workload workload) throws Exception {
         List<Sample> samples = new ArrayList<>();

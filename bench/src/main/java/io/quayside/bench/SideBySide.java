@@ -19,6 +19,7 @@ record SideBySide(
         Method.Starter peer,
         Method.Workload workload) {
     private static final String CONFIRMED = "-f persistent -s 1000 -c 500 -q 500 -A 100 -ad false -qq";
+    private static final String THREE = "Three nodes";
     private static final Method.Starter RABBIT = () -> new LocalRabbitMq("");
 
     static final List<SideBySide> ALL = List.of(
@@ -45,14 +46,14 @@ record SideBySide(
             new SideBySide("qpid", "Qpid JMS", "Artemis", Artemis::new, Workloads.jms(Endpoints::jms)),
             new SideBySide(
                     "cluster",
-                    "Three nodes, at the leader",
+                    THREE + ", at the leader",
                     () -> Trio.ofQuayside(0),
                     "RabbitMQ quorum",
                     () -> Trio.ofRabbitMq(0),
                     at -> new PerfTest(at, CONFIRMED + " -u q")),
             new SideBySide(
                     "forwarded",
-                    "Three nodes, at another",
+                    THREE + ", at another",
                     () -> Trio.ofQuayside(1),
                     "RabbitMQ quorum",
                     () -> Trio.ofRabbitMq(1),
@@ -63,11 +64,13 @@ record SideBySide(
     }
 
     /** Returns a bar for each that had its peer. */
-    static List<Chart.Bar> report(List<SideBySide> chosen, Method method, boolean alone) throws Exception {
+    static List<Chart.Bar> report(List<SideBySide> chosen, Method usual, boolean alone) throws Exception {
         Table table = new Table(
                 "Workload", "Broker", "Messages a second", "CPU for each, µs", "p50, ms", "p99, ms", "Resident, MB");
         List<Chart.Bar> bars = new ArrayList<>();
         for (SideBySide each : chosen) {
+            // Three JVMs on the same cores take that much longer to compile.
+            Method method = each.title.startsWith(THREE) ? usual.withWarmUpTimes(4) : usual;
             Method.Result ours = method.measure(each.ours, each.workload);
             row(table, each.title, "Quayside", ours);
             if (!alone) {

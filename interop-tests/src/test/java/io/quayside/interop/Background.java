@@ -1,15 +1,20 @@
 package io.quayside.interop;
 
-import static org.assertj.core.api.Assertions.catchThrowable;
-
-import org.junit.jupiter.api.function.Executable;
+import java.util.concurrent.FutureTask;
 
 final class Background {
+    interface Work {
+        void run() throws Exception;
+    }
+
     private Background() {}
 
     /** A socket that closes ends it with an exception, which nobody asks for. */
-    static void run(Executable work) {
-        Thread thread = new Thread(() -> catchThrowable(work::execute));
+    static void run(Work work) {
+        Thread thread = new Thread(new FutureTask<>(() -> {
+            work.run();
+            return null;
+        }));
         thread.setDaemon(true);
         thread.start();
     }

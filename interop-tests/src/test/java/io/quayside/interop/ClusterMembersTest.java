@@ -9,11 +9,13 @@ import com.rabbitmq.client.MessageProperties;
 import java.util.Arrays;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("alone")
 class ClusterMembersTest {
-    /** More than the log is kept for, in messages of many entries each. */
-    private static final int MESSAGES = 26;
+    /** Enough for a checkpoint, and so a snapshot, in messages of many entries each. */
+    private static final int MESSAGES = 14;
 
     private static final int MESSAGE_BYTES = 5 << 20;
 

@@ -27,10 +27,12 @@ import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.sqs.model.Message;
 
 /** One cluster of three, which began as a server on its own. Each test leaves it whole. */
+@Tag("alone")
 class ClusterTest {
     private static final List<String> VHOSTS = List.of("/", "east", "west");
 

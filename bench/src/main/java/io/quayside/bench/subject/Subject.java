@@ -43,7 +43,9 @@ public abstract class Subject implements AutoCloseable {
 
     /** Of its management API. */
     public final String call(String verb, String path, String json) throws IOException, InterruptedException {
-        HttpResponse<String> answer = HttpClient.newHttpClient()
+        HttpResponse<String> answer = HttpClient.newBuilder()
+                .version(HttpClient.Version.HTTP_1_1)
+                .build()
                 .send(
                         HttpRequest.newBuilder(URI.create("http://" + Endpoints.HOST + ":"
                                         + endpoints().adminPort() + "/api/" + path))

@@ -34,7 +34,14 @@ public final class Trio extends Subject {
         List<CompletableFuture<Subject>> starting = NAMES.stream()
                 .map(name -> CompletableFuture.supplyAsync(
                         () -> launch(Map.of(
-                                "QUAYSIDE_NODE", name, "QUAYSIDE_PEERS", peers, "QUAYSIDE_CLUSTER_SECRET", secret)),
+                                "QUAYSIDE_LOG_LEVEL",
+                                "error",
+                                "QUAYSIDE_NODE",
+                                name,
+                                "QUAYSIDE_PEERS",
+                                peers,
+                                "QUAYSIDE_CLUSTER_SECRET",
+                                secret)),
                         task -> new Thread(task).start()))
                 .toList();
         starting.forEach(node -> trio.add(node.join()));

@@ -101,21 +101,30 @@ public final class Records {
         }
     }
 
+    /** Its table is worth keeping: each entry of Ratis's is a call. */
+    private static final ThreadLocal<Records> OF_THREAD = ThreadLocal.withInitial(Records::new);
+
     private Records() {}
+
+    private static Records fresh() {
+        Records records = OF_THREAD.get();
+        records.classes.clear();
+        return records;
+    }
 
     public static byte[] encode(@Nullable Object value) {
         Encoder out = new Encoder();
-        new Records().write(out, value);
+        fresh().write(out, value);
         return out.toArray();
     }
 
     public static Object decode(byte[] bytes) {
-        return requireNonNull(new Records().read(new Decoder(bytes)));
+        return requireNonNull(fresh().read(new Decoder(bytes)));
     }
 
     /** Whether it is one of the plain values, or a collection. */
     static boolean knows(Class<?> type) {
-        return new Records().kinds.stream().anyMatch(kind -> kind.type().isAssignableFrom(type));
+        return fresh().kinds.stream().anyMatch(kind -> kind.type().isAssignableFrom(type));
     }
 
     private static <T> Kind<T> asText(Class<T> type, Function<T, String> show, Function<String, T> parse) {

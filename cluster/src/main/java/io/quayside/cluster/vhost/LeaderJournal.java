@@ -29,10 +29,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The journal that a leader's writer sees. What it is given goes to the group's log, and reaches this node's own files when that
- * has committed it. One thread sends all that is waiting as one parcel, so the busier the writer, the fewer entries a message.
+ * has committed it. One thread sends all that is waiting as one parcel, when the last is committed, so the busier the writer, the fewer entries a message.
  */
 final class LeaderJournal implements Journal {
-    private static final int PARCELS_IN_FLIGHT = Integer.getInteger("flight", 1);
+
     private static final int AMPLE_PARCEL_BYTES = 1 << 20;
     private static final long MILLIS_TO_FINISH = 3000;
 
@@ -45,7 +45,7 @@ final class LeaderJournal implements Journal {
 
     private @Nullable Listener listener;
     private boolean recovering = true;
-    private int inFlight;
+    private boolean inFlight;
     private boolean halted;
     private volatile boolean checkpointing;
 
@@ -128,7 +128,7 @@ final class LeaderJournal implements Journal {
 
     /** Behind all that was appended before it. */
     private synchronized void inTurn(Runnable local) {
-        if (!waiting.isEmpty() || inFlight > 0) {
+        if (!waiting.isEmpty() || inFlight) {
             add(new Step(parcel -> {}, (mark, bytes) -> local.run(), false));
         } else if (!halted) {
             local.run();
@@ -138,7 +138,7 @@ final class LeaderJournal implements Journal {
     private synchronized void add(Step step) {
         if (!halted) {
             waiting.add(step);
-            if (inFlight < PARCELS_IN_FLIGHT) {
+            if (!inFlight) {
                 notifyAll();
             }
         }
@@ -176,10 +176,10 @@ final class LeaderJournal implements Journal {
     }
 
     private synchronized boolean awaitTurn() throws InterruptedException {
-        while (!halted && (waiting.isEmpty() || inFlight == PARCELS_IN_FLIGHT)) {
+        while (!halted && (waiting.isEmpty() || inFlight)) {
             wait();
         }
-        inFlight++;
+        inFlight = true;
         return !halted;
     }
 
@@ -190,7 +190,7 @@ final class LeaderJournal implements Journal {
     /** Even if the lead has just ended: the parcel is committed, and this is how this node applies it. */
     private synchronized void committed(List<Consumer<Mark>> effects, Mark mark) {
         effects.forEach(effect -> effect.accept(mark));
-        inFlight--;
+        inFlight = false;
         notifyAll();
     }
 
@@ -208,7 +208,7 @@ final class LeaderJournal implements Journal {
         try {
             while (!halted
                     && sender.isAlive()
-                    && (inFlight > 0 || !waiting.isEmpty())
+                    && (inFlight || !waiting.isEmpty())
                     && deadline - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
             }

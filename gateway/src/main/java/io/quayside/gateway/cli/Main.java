@@ -64,6 +64,11 @@ public final class Main implements CommandLine.IVersionProvider {
         // Set here and not by a logback.xml at the root, which would take over the logs of a program that embeds us.
         System.getProperties().putIfAbsent("logback.configurationFile", "io/quayside/gateway/cli/logback.xml");
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
+        // Below two, the JDK starts a thread for each task, and Ratis has one for each entry.
+        System.getProperties()
+                .putIfAbsent(
+                        "java.util.concurrent.ForkJoinPool.common.parallelism",
+                        Integer.toString(Math.max(2, Runtime.getRuntime().availableProcessors() - 1)));
         if (Stream.of(arguments).anyMatch(argument -> argument.indexOf(UNREADABLE) >= 0)) {
             refuse("an argument is not text in this locale; set LC_ALL=C.UTF-8");
         }
