@@ -1,7 +1,5 @@
 package io.quayside.cluster.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -33,10 +31,9 @@ final class Spread {
 
     /** After the members have changed. */
     Map<String, Placement> rebalanced() {
-        for (String name : placements.keySet()) {
-            Placement old = requireNonNull(placements.get(name));
-            placements.put(
-                    name,
+        for (Map.Entry<String, Placement> each : placements.entrySet()) {
+            Placement old = each.getValue();
+            each.setValue(
                     old.on(filled(old.nodes().stream().filter(members::contains).toList())));
         }
         untilSettled(this::withCopyMoved);
