@@ -9,6 +9,8 @@ import java.nio.file.StandardOpenOption;
 
 /** Appends records to one file, through a buffer that its owner lends it. */
 final class RecordWriter implements Closeable {
+    private static final int PART_BYTES = 64 * 1024;
+
     private final FileChannel channel;
     private final WriteBuffer buffer;
     private final int salt;
@@ -40,8 +42,20 @@ final class RecordWriter implements Closeable {
 
     /** Cuts the file at {@code offset}, to go on from there. */
     static RecordWriter resume(Path file, FileHeader header, long offset, WriteBuffer buffer) throws IOException {
-        FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE);
+        FileChannel channel = FileChannel.open(file, StandardOpenOption.READ, StandardOpenOption.WRITE);
         return new RecordWriter(channel.truncate(offset).position(offset), buffer, header, offset);
+    }
+
+    /**
+     * After a sync has failed, Linux goes on showing what it did not store, and no later sync tries again. So what the last
+     * process is not known to have synced must be written anew. Nothing may be waiting in the buffer.
+     */
+    void writeAgainFrom(long start) throws IOException {
+        ByteBuffer part = ByteBuffer.allocate(PART_BYTES);
+        for (long at = start; at < offset; ) {
+            channel.read(part.clear(), at);
+            at += channel.write(part.flip(), at);
+        }
     }
 
     long offset() {

@@ -1,6 +1,7 @@
 package io.quayside.core.disk;
 
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -21,6 +22,7 @@ final class SegmentReplay {
         SparseIndex index = new SparseIndex();
         Map<Long, Long> uncommitted = new LinkedHashMap<>();
         long committedEnd = FileHeader.BYTES;
+        long knownSynced = FileHeader.BYTES;
         try (RecordReader reader = new RecordReader(file)) {
             long start = reader.offset();
             LogRecord record;
@@ -32,6 +34,7 @@ final class SegmentReplay {
                     uncommitted.clear();
                     batches.accept(Arrays.copyOfRange(record.payload(), Long.BYTES, record.payload().length));
                     committedEnd = reader.offset();
+                    knownSynced = ByteBuffer.wrap(record.payload()).getLong();
                 }
                 start = reader.offset();
             }
@@ -46,6 +49,7 @@ final class SegmentReplay {
             }
             try (RecordWriter writer =
                     RecordWriter.resume(file, reader.header(), committedEnd, WriteBuffer.forOneFile())) {
+                writer.writeAgainFrom(knownSynced);
                 writer.seal(index.encode());
                 writer.sync();
             }

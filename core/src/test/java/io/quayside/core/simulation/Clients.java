@@ -1,0 +1,312 @@
+package io.quayside.core.simulation;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.core.request.Bookmark;
+import io.quayside.core.request.ConsumerTerms;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Handback;
+import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Receipt;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Reply;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.Revision;
+import io.quayside.core.request.Subscriber;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
+import io.quayside.core.topology.Profile;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.vhost.Client;
+import io.quayside.core.vhost.Session;
+import java.time.InstantSource;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** What the doors ask of the core, at random, with all that they are told going into the model. */
+final class Clients {
+    static final String FIFO = "ordered.fifo";
+    static final List<String> FANNED = List.of("plain", "priorities", "sqs");
+    static final List<String> QUEUES =
+            Stream.concat(FANNED.stream(), Stream.of(FIFO, Model.DEAD)).toList();
+    static final int LONGEST_HIDING_MILLIS = 5000;
+
+    private static final String FAN = "fan";
+    private static final Revision UNREVISED = new Revision(Profile.EMPTY, Profile.EMPTY);
+
+    private final SimulatedServer server;
+    private final Model model;
+    private final Random random;
+    private final InstantSource clock;
+    private final AtomicInteger lastNumber;
+    private final List<Peer> peers = new ArrayList<>();
+
+    /** @param until the earliest that a lease with a deadline can end, or 0 for one that lasts as long as its session */
+    private record Held(Model.Copy copy, Receipt receipt, long until) {}
+
+    private final class Peer {
+        final Client client = server.connect();
+        final Session session = client.openSession(Session.AfterRefusal.CARRY_ON, millis -> {});
+        final List<Held> held = new ArrayList<>();
+        int consumers;
+
+        <R> void ask(Request<R> request, Consumer<R> onAnswer) {
+            session.ask(
+                    request,
+                    Reply.of(
+                            onAnswer,
+                            refusal -> assertThat(refusal.reason())
+                                    .as(refusal.text())
+                                    .isEqualTo(Refusal.Reason.NOT_LEASED)));
+            client.flush();
+        }
+    }
+
+    Clients(SimulatedServer server, Model model, Random random, InstantSource clock, AtomicInteger lastNumber) {
+        this.server = server;
+        this.model = model;
+        this.random = random;
+        this.clock = clock;
+        this.lastNumber = lastNumber;
+        Stream.generate(Peer::new).limit(3).forEach(peers::add);
+    }
+
+    void declare() {
+        Map<String, Value> deadLetters = Map.of(
+                QueueSetting.DEAD_LETTER_EXCHANGE.key(),
+                Value.of(""),
+                QueueSetting.DEAD_LETTER_ROUTING_KEY.key(),
+                Value.of(Model.DEAD));
+        Stream.concat(
+                        Stream.<Request<?>>of(
+                                new Request.DeclareExchange(ExchangeDefinition.durable(FAN, ExchangeType.FANOUT)),
+                                new Request.DeclareQueue(QueueDefinition.durable(Model.DEAD, Door.AMQP, Map.of())),
+                                new Request.DeclareQueue(QueueDefinition.durable("plain", Door.AMQP, deadLetters)),
+                                new Request.DeclareQueue(QueueDefinition.durable(
+                                        "priorities",
+                                        Door.AMQP,
+                                        Map.of(QueueSetting.MAX_PRIORITY.key(), Value.of(2L)))),
+                                new Request.CreateQueue(QueueDefinition.durable("sqs", Door.SQS, Map.of()), UNREVISED),
+                                new Request.CreateQueue(
+                                        QueueDefinition.durable(
+                                                FIFO, Door.SQS, Map.of(QueueSetting.FIFO.key(), new Value.Bool(true))),
+                                        UNREVISED)),
+                        FANNED.stream().map(queue -> new Request.Bind(Binding.toQueue(FAN, queue, "", Map.of()))))
+                .forEach(request -> peers.get(0).ask(request, done -> {}));
+    }
+
+    void act() {
+        Peer peer = pick(peers);
+        String queue = pick(QUEUES);
+        int dice = random.nextInt(100);
+        if (dice < 36 && server.vhost.alarm() == null) {
+            produce(peer, dice);
+        } else if (dice < 44) {
+            peer.ask(
+                    new Request.Get(queue, false),
+                    fetched -> fetched.deliveries().forEach(delivery -> hold(peer, queue, delivery, 0)));
+        } else if (dice < 46) {
+            consume(peer, queue);
+        } else if (dice < 58) {
+            receive(peer, queue);
+        } else if (dice < 98) {
+            for (int left = random.nextInt(12); left > 0 && !peer.held.isEmpty(); left--) {
+                end(peer, peer.held.remove(random.nextInt(peer.held.size())));
+            }
+        } else {
+            peer.client.close();
+            peers.set(peers.indexOf(peer), new Peer());
+        }
+    }
+
+    private void produce(Peer peer, int dice) {
+        Model.Change change = model.change();
+        String queue = pick(FANNED);
+        if (dice < 10) {
+            peer.ask(
+                    new Request.Publish(
+                            message(change, Route.toQueue(queue), random.nextInt(4) > 0, ""), Request.QUEUE_DEFAULT),
+                    taken -> change.confirm());
+        } else if (dice < 16) {
+            peer.ask(
+                    new Request.Publish(
+                            message(change, new Route(FAN, ""), random.nextInt(4) > 0, ""), Request.QUEUE_DEFAULT),
+                    taken -> change.confirm());
+        } else if (dice < 19) {
+            peer.ask(
+                    new Request.Broadcast(message(change, new Route(FAN, ""), true, ""), null, false),
+                    sent -> change.confirm());
+        } else if (dice < 25) {
+            long askedAt = clock.millis();
+            long delay = random.nextInt(3) == 0 ? random.nextInt(LONGEST_HIDING_MILLIS) : 0;
+            peer.ask(new Request.Send(message(change, Route.toQueue(queue), true, ""), delay, 1), sent -> {
+                change.confirm();
+                change.added.get(0).hiddenUntil = askedAt + delay;
+            });
+        } else if (dice < 31) {
+            Message once = message(
+                    change, Route.toQueue(FIFO), true, "group=" + random.nextInt(4) + ",id=" + lastNumber.get());
+            for (int times = 1 + random.nextInt(2); times > 0; times--) {
+                peer.ask(new Request.Send(once, Request.QUEUE_DEFAULT, 1), sent -> change.confirm());
+            }
+        } else {
+            transact(peer, change);
+        }
+    }
+
+    private void transact(Peer peer, Model.Change change) {
+        for (int left = 1 + random.nextInt(random.nextInt(10) == 0 ? 60 : 4); left > 0; left--) {
+            peer.ask(
+                    new Request.Stage(
+                            new Request.Publish(
+                                    message(change, Route.toQueue(pick(FANNED)), true, ""), Request.QUEUE_DEFAULT),
+                            false),
+                    placed -> {});
+        }
+        List<Held> settled = peer.held.stream()
+                .filter(each -> each.until() == 0)
+                .limit(random.nextInt(4))
+                .toList();
+        peer.held.removeAll(settled);
+        settled.forEach(each -> change.remove(each.copy()));
+        peer.ask(
+                new Request.Commit(List.of(
+                        new Request.Settle(settled.stream().map(Held::receipt).toList(), Outcome.ACCEPTED))),
+                done -> change.confirm());
+    }
+
+    private Message message(Model.Change change, Route route, boolean persistent, String headers) {
+        int number = lastNumber.incrementAndGet();
+        (route.exchange().isEmpty() ? List.of(route.key()) : FANNED)
+                .forEach(queue -> model.add(change, queue, number, persistent));
+        return Message.arriving(
+                clock.millis(),
+                Format.AMQP_0_9_1,
+                persistent,
+                random.nextInt(3),
+                Message.NO_TTL,
+                route,
+                headers.getBytes(UTF_8),
+                body(number));
+    }
+
+    private static byte[] body(int number) {
+        return (number + " ")
+                .repeat(1 + number % 97 + (number % 101 == 0 ? 2000 : 0))
+                .getBytes(UTF_8);
+    }
+
+    /** Also checks that it is whole. */
+    static int number(Delivery delivery) {
+        int number = Integer.parseInt(new String(delivery.message().body(), UTF_8).split(" ", 2)[0]);
+        assertThat(Arrays.equals(delivery.message().body(), body(number)))
+                .as("the body of %d is whole", number)
+                .isTrue();
+        return number;
+    }
+
+    private void consume(Peer peer, String queue) {
+        peer.ask(
+                new Request.Consume(
+                        queue,
+                        "consumer " + ++peer.consumers,
+                        ConsumerTerms.plain(false, 1 + random.nextInt(20)),
+                        new Subscriber() {
+                            @Override
+                            public void deliver(Delivery delivery) {
+                                hold(peer, queue, delivery, 0);
+                            }
+
+                            @Override
+                            public void cancelled() {}
+                        }),
+                started -> {});
+    }
+
+    private void receive(Peer peer, String queue) {
+        int leaseMillis = 1 + random.nextInt(LONGEST_HIDING_MILLIS);
+        long until = clock.millis() + leaseMillis;
+        peer.ask(
+                new Request.Receive(queue, 10, Integer.MAX_VALUE, random.nextInt(2) * 500L, leaseMillis, ""),
+                fetched -> fetched.deliveries().forEach(delivery -> hold(peer, queue, delivery, until)));
+    }
+
+    private void hold(Peer peer, String queue, Delivery delivery, long until) {
+        Model.Copy copy = model.delivered(queue, number(delivery));
+        copy.hiddenUntil = until;
+        peer.held.add(new Held(copy, delivery.receipt(), until));
+    }
+
+    private void end(Peer peer, Held held) {
+        Model.Copy copy = held.copy();
+        int dice = random.nextInt(10);
+        if (held.until() != 0) {
+            // Once its deadline has passed, a delete may succeed and do nothing.
+            Model.Change change = model.change().remove(copy);
+            peer.ask(new Request.Delete(copy.queue, held.receipt()), done -> {
+                if (clock.millis() < held.until()) {
+                    change.confirm();
+                }
+            });
+        } else if (dice < 2) {
+            peer.ask(
+                    new Request.GiveBack(held.receipt(), new Handback(dice == 0, false, 0, Long.MAX_VALUE)),
+                    done -> {});
+        } else if (dice < 4
+                && copy.queue.equals("plain")
+                && model.in(Model.DEAD).stream().noneMatch(dead -> dead.number == copy.number)) {
+            // A delete with an old receipt may get there first, so the move is only ever confirmed by its arrival.
+            model.add(model.change().remove(copy), Model.DEAD, copy.number, copy.lasts);
+            peer.ask(new Request.Settle(List.of(held.receipt()), Outcome.REJECTED), done -> copy.hasLeft = true);
+        } else {
+            Model.Change change = model.change().remove(copy);
+            peer.ask(new Request.Settle(List.of(held.receipt()), Outcome.ACCEPTED), done -> change.confirm());
+        }
+    }
+
+    /** Nothing may be leased. */
+    void purge(String queue) {
+        Model.Change change = model.change();
+        model.in(queue).forEach(change::remove);
+        peers.get(0).ask(new Request.PurgeQueue(queue, true), count -> change.confirm());
+    }
+
+    void leave() {
+        peers.forEach(peer -> peer.client.close());
+    }
+
+    /** The ready ones, in their order. The server must have no other work. */
+    List<Integer> browse(String queue) {
+        List<Integer> numbers = new ArrayList<>();
+        browse(queue, Bookmark.START, numbers);
+        server.settle();
+        return numbers;
+    }
+
+    private void browse(String queue, Bookmark from, List<Integer> numbers) {
+        peers.get(0).ask(new Request.Browse(queue, null, from, 500), slice -> {
+            slice.deliveries().forEach(delivery -> numbers.add(number(delivery)));
+            if (!slice.atEnd()) {
+                browse(queue, slice.bookmark(), numbers);
+            }
+        });
+    }
+
+    private <T> T pick(List<T> choices) {
+        return choices.get(random.nextInt(choices.size()));
+    }
+}

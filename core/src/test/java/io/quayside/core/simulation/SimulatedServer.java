@@ -1,0 +1,118 @@
+package io.quayside.core.simulation;
+
+import io.quayside.core.access.Principal;
+import io.quayside.core.disk.Directories;
+import io.quayside.core.journal.FileJournal;
+import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.JournalSizes;
+import io.quayside.core.journal.JournalThreads;
+import io.quayside.core.message.PlainHeaders;
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.report.Stopwatch;
+import io.quayside.core.vhost.Client;
+import io.quayside.core.vhost.Traffic;
+import io.quayside.core.vhost.Vhost;
+import io.quayside.core.vhost.VhostSetup;
+import java.io.IOException;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.concurrent.Executor;
+
+/** One life of a vhost, in which the test chooses which thread runs next. */
+final class SimulatedServer {
+    /** So small that a few hundred messages push bodies and pages out, and roll, checkpoint and reclaim the files. */
+    private static final MemoryBudget MEMORY =
+            new MemoryBudget(16 << 10, 8 << 10, 6 << 10, 8 << 20, 32 << 20, 4 << 20, 8 << 20);
+
+    static final JournalSizes SIZES = new JournalSizes(8 << 10, 24 << 10, 6 << 20);
+
+    final Vhost vhost;
+
+    private final Deque<Runnable> door = new ArrayDeque<>();
+    private final List<Deque<Runnable>> journal = List.of(new ArrayDeque<>(), new ArrayDeque<>(), new ArrayDeque<>());
+
+    private boolean stopping;
+
+    SimulatedServer(SimulatedDisk disk, InstantSource clock, Random random) throws IOException {
+        Journal files = new FileJournal(
+                Directories.create(disk.root.resolve("vhost")),
+                SIZES,
+                new JournalThreads(thread(0), thread(1), thread(2)),
+                () -> disk.capacity - disk.usedBytes(),
+                Stopwatch.NONE);
+        vhost = Vhost.open(new VhostSetup(
+                "/", files, clock, random, new PlainHeaders(), new MemoryPools(MEMORY), new Traffic(MEMORY)));
+    }
+
+    private Executor thread(int which) {
+        return task -> {
+            if (stopping) {
+                task.run();
+            } else {
+                journal.get(which).add(task);
+            }
+        };
+    }
+
+    Client connect() {
+        return vhost.connect(Principal.SERVER, null, door::add, new Client.Listener() {
+            @Override
+            public void afterResults() {}
+
+            @Override
+            public void stopped(String reason) {}
+
+            @Override
+            public void failed(Throwable cause) {
+                throw new AssertionError(cause);
+            }
+        });
+    }
+
+    /** Gives one thread a turn. */
+    void step(Random random) {
+        int which = random.nextInt(journal.size() + 2);
+        if (which < journal.size()) {
+            Optional.ofNullable(journal.get(which).poll()).ifPresent(Runnable::run);
+        } else if (which == journal.size()) {
+            vhost.turn();
+        } else {
+            runAll(door);
+        }
+    }
+
+    /** Until no thread has work. */
+    void settle() {
+        for (boolean busy = true; busy; ) {
+            busy = vhost.turn() | runAll(door);
+            for (Deque<Runnable> tasks : journal) {
+                busy |= runAll(tasks);
+            }
+        }
+    }
+
+    void stop() throws IOException {
+        journal.forEach(SimulatedServer::runAll);
+        stopping = true;
+        vhost.stop();
+        tellClients();
+    }
+
+    /** What has left the writer reaches its client, even if the server dies now. */
+    void tellClients() {
+        runAll(door);
+    }
+
+    private static boolean runAll(Deque<Runnable> tasks) {
+        boolean any = !tasks.isEmpty();
+        while (!tasks.isEmpty()) {
+            tasks.remove().run();
+        }
+        return any;
+    }
+}

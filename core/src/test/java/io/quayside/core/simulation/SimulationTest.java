@@ -1,0 +1,156 @@
+package io.quayside.core.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
+
+/**
+ * The writer and the journal under random work from every door, with threads interleaved at random, on a disk that fails at any
+ * step. After each life the queues are checked against what clients were told. {@code -Dsteps=N -Dseed=N} makes a long run.
+ */
+class SimulationTest {
+    private static final int STEPS = Integer.getInteger("steps", 60_000);
+    private static final long SEED = Long.getLong("seed", 1);
+
+    private enum Ending {
+        NONE,
+        CLEAN_STOP,
+        KILL,
+        POWER_CUT,
+        FAILED_SYNC,
+        LOW_DISK,
+        FULL_DISK
+    }
+
+    private final Random random = new Random(SEED);
+    private final SimulatedDisk disk = new SimulatedDisk(random);
+    private final Model model = new Model(Clients.QUEUES);
+    private final AtomicInteger lastNumber = new AtomicInteger();
+    private final Map<Ending, Integer> endings = new EnumMap<>(Ending.class);
+
+    private long now = 1_700_000_000_000L;
+    private final InstantSource clock = () -> Instant.ofEpochMilli(now);
+
+    private SimulatedServer server;
+    private int steps;
+
+    @Test
+    void whatClientsWereToldAlwaysHolds() throws IOException {
+        server = new SimulatedServer(disk, clock, random);
+        clients().declare();
+        server.settle();
+        while (steps < STEPS) {
+            Ending ending = Ending.values()[random.nextInt(Ending.values().length)];
+            try {
+                audit(live(ending));
+            } catch (AssertionError | RuntimeException | IOException e) {
+                throw new AssertionError("seed " + SEED + ", step " + steps + ", " + ending + ": " + e, e);
+            }
+            endings.merge(ending, 1, Integer::sum);
+        }
+        System.out.println(steps + " steps, " + lastNumber + " messages, " + endings);
+        assertThat(endings).containsOnlyKeys(Ending.values());
+    }
+
+    private Clients clients() {
+        return new Clients(server, model, random, clock, lastNumber);
+    }
+
+    /** Returns whether the server has started again. */
+    private boolean live(Ending ending) throws IOException {
+        Clients clients = clients();
+        Clients.QUEUES.stream()
+                .filter(queue -> model.in(queue).size() > random.nextInt(100, 3000))
+                .forEach(clients::purge);
+        try {
+            work(clients, random.nextInt(600));
+            switch (ending) {
+                case KILL, POWER_CUT -> disk.stopAfter(random.nextInt(60));
+                case FAILED_SYNC -> disk.failsNextSync = true;
+                case LOW_DISK -> disk.capacity = disk.usedBytes() + SimulatedServer.SIZES.reserveBytes() - 1;
+                case FULL_DISK -> disk.capacity = disk.usedBytes() + random.nextInt(20_000);
+                case NONE, CLEAN_STOP -> {}
+            }
+            work(clients, random.nextInt(600));
+            if (ending == Ending.NONE || ending == Ending.LOW_DISK) {
+                disk.capacity = Long.MAX_VALUE;
+                server.settle();
+                clients.leave();
+                return false;
+            } else if (ending == Ending.CLEAN_STOP) {
+                server.stop();
+            }
+        } catch (IllegalStateException e) {
+            requireSimulated(e, ending);
+        }
+        server.tellClients();
+        restart(ending == Ending.POWER_CUT || random.nextInt(3) == 0);
+        return true;
+    }
+
+    private void work(Clients clients, int count) {
+        for (int i = 0; i < count; i++, steps++) {
+            if (random.nextBoolean()) {
+                clients.act();
+            } else {
+                now += random.nextInt(random.nextInt(50) == 0 ? 2000 : 3);
+                server.step(random);
+            }
+        }
+    }
+
+    /** The start itself may be cut short, again and again. */
+    private void restart(boolean losesPower) throws IOException {
+        disk.capacity = Long.MAX_VALUE;
+        for (boolean isUp = false, isDark = losesPower; !isUp; isDark = random.nextBoolean()) {
+            if (isDark) {
+                disk.losePower();
+            }
+            disk.resume();
+            if (random.nextInt(3) == 0) {
+                disk.stopAfter(random.nextInt(40));
+            }
+            try {
+                server = new SimulatedServer(disk, clock, random);
+                server.settle();
+                disk.change();
+                isUp = true;
+            } catch (IOException | UncheckedIOException | IllegalStateException e) {
+                requireSimulated(e, Ending.KILL);
+            }
+        }
+        disk.resume();
+    }
+
+    private static void requireSimulated(Exception failure, Ending ending) {
+        if (!String.valueOf(failure.getMessage()).contains("simulated:") || ending == Ending.LOW_DISK) {
+            throw new AssertionError(failure);
+        }
+    }
+
+    private void audit(boolean hasRestarted) {
+        server.settle();
+        Clients auditor = clients();
+        Clients.QUEUES.forEach(queue -> model.checkHidden(queue, auditor.browse(queue), now));
+        now += Clients.LONGEST_HIDING_MILLIS;
+        server.settle();
+        Map<String, List<Integer>> found = new TreeMap<>();
+        Clients.QUEUES.forEach(queue -> found.put(queue, auditor.browse(queue)));
+        auditor.leave();
+
+        model.audit(found, hasRestarted);
+        for (String queue : List.of("plain", "sqs", Clients.FIFO)) {
+            assertThat(found.get(queue)).as("the order of %s", queue).isSorted();
+        }
+    }
+}
