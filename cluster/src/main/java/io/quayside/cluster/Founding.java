@@ -32,6 +32,7 @@ record Founding(
                     "Node {} has no cluster yet. It joins one that any of its peers has, or else begins one when they all answer",
                     self.node());
         }
+        long began = System.nanoTime();
         while (registry.known().isEmpty()) {
             List<Report> reports = settings.peers().keySet().stream()
                     .flatMap(node -> gossip.of(node).stream())
@@ -41,7 +42,8 @@ record Founding(
             if (member.isPresent()) {
                 join(member.get().node());
             } else if (reports.size() == settings.peers().size()
-                    && founderAmong(reports).equals(self.node())) {
+                    && founderAmong(reports).equals(self.node())
+                    && isUnclaimed(began)) {
                 registry.adopt(RegisterCodec.write(
                         Register.first(directory.serverData(), settings.peers(), self.node(), self.disk())));
                 LOG.info(
@@ -51,6 +53,17 @@ record Founding(
             LockSupport.parkNanos(PAUSE.toNanos());
         }
         directory.deleteServerFiles();
+    }
+
+    /** A node that began alone, and has been wiped since the cluster grew, has no peer to tell it so. The others still ask after it. */
+    private boolean isUnclaimed(long began) throws IOException {
+        Optional<String> claimant = gossip.claimant();
+        if (claimant.filter(node -> !settings.peers().containsKey(node)).isPresent()) {
+            throw new IOException("node " + claimant.get()
+                    + " counts this one in its cluster: add it to --peers, so that this one can join");
+        }
+        return claimant.isEmpty()
+                && (settings.peers().size() > 1 || System.nanoTime() - began > Gossip.PATIENCE.toNanos());
     }
 
     private void join(String member) throws IOException {

@@ -17,6 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -36,6 +37,7 @@ final class Gossip implements Closeable {
     private final Map<String, Heard> heard = new ConcurrentHashMap<>();
     private final Map<String, Long> askedAt = new ConcurrentHashMap<>();
 
+    private volatile @Nullable String claimant;
     private volatile boolean closed;
 
     interface Hearer {
@@ -54,6 +56,9 @@ final class Gossip implements Closeable {
         this.onReport = onReport;
         errands.serve(Report.Hello.class, hello -> {
             askedAt.put(hello.from(), System.nanoTime());
+            if (hello.hasCluster()) {
+                claimant = hello.from();
+            }
             return own.get();
         });
     }
@@ -95,7 +100,8 @@ final class Gossip implements Closeable {
     }
 
     private void ask(String node) throws IOException {
-        Report report = dialer.shared(node, Dialer.Purpose.GOSSIP).call(new Report.Hello(self), PATIENCE);
+        Report report = dialer.shared(node, Dialer.Purpose.GOSSIP)
+                .call(new Report.Hello(self, own.get().version() > 0), PATIENCE);
         check(node, report);
         heard.put(node, new Heard(report, System.nanoTime()));
         onReport.accept(report);
@@ -127,6 +133,11 @@ final class Gossip implements Closeable {
                 .filter(last -> isRecent(last.getValue().at()))
                 .map(Map.Entry::getKey)
                 .collect(Collectors.toSet());
+    }
+
+    /** A node that has a cluster, and has asked after this one. */
+    Optional<String> claimant() {
+        return Optional.ofNullable(claimant);
     }
 
     /** Whether that node is there and can reach this one, member or not. */

@@ -59,7 +59,7 @@ record Members(String self, Registry registry, Gossip gossip, Clerk clerk, Diale
             ClusterSettings.checkName(node);
             parsed = Address.parse(address);
             try (Link link = dialer.open(node, parsed)) {
-                gossip.check(node, link.call(new Report.Hello(self), Gossip.PATIENCE));
+                gossip.check(node, link.call(new Report.Hello(self, true), Gossip.PATIENCE));
             }
         } catch (IllegalArgumentException | IOException e) {
             throw new Refusal(Refusal.Reason.INVALID, "cannot add the node: " + e.getMessage());

@@ -96,7 +96,7 @@ final class Node implements Closeable {
 
     private void adopt(Register register) {
         register.members().forEach(dialer::learn);
-        hosting.gatekeeper().adopt(register.data().catalog());
+        hosting.adopt(register.data().catalog());
         hosting.changed();
         LockSupport.unpark(rounds);
     }

@@ -29,7 +29,7 @@ record Report(
         Map<UUID, Replica.Standing> groups,
         Map<String, Alarm> alarms) {
     /** Asks for one. */
-    record Hello(String from) implements Errands.Errand<Report> {}
+    record Hello(String from, boolean hasCluster) implements Errands.Errand<Report> {}
 
     String node() {
         return identity.node();

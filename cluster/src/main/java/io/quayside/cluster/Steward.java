@@ -16,6 +16,8 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -30,7 +32,7 @@ final class Steward {
     /** Handing over closes the vhost's clients, so one that has come to nothing is not soon repeated. */
     private static final Duration BETWEEN_HAND_OVERS = Duration.ofSeconds(15);
 
-    private static final int MAX_REOPENINGS = 20;
+    private static final int MAX_REOPENINGS_A_MINUTE = 20;
 
     private final Identity self;
     private final Registry registry;
@@ -41,7 +43,7 @@ final class Steward {
     private final Executor workers;
     private final Map<UUID, CompletableFuture<?>> underWay = new HashMap<>();
     private final Map<Placement, Long> handedOverAt = new HashMap<>();
-    private final Map<UUID, Integer> reopenings = new HashMap<>();
+    private final Map<UUID, List<Long>> reopenedAt = new HashMap<>();
     private final Set<UUID> foundedNow = new HashSet<>();
 
     Steward(Identity self, Registry registry, Raft raft, Gossip gossip, Clerk clerk, Seeds seeds, Executor workers) {
@@ -71,6 +73,9 @@ final class Steward {
 
     private void tend(Placement placement) throws IOException {
         UUID group = placement.group();
+        if (placement.leader().equals(self.node()) && !underWay.containsKey(group) && hasLostItsFounder(placement)) {
+            underWay.put(group, amend(group, old -> old.founder().isEmpty() ? old : old.begunAgainOn(self.disk())));
+        }
         Optional<Replica> replica = raft.replica(group);
         boolean isFounder = placement.founder().equals(self.disk());
         boolean isWanted = placement.nodes().contains(self.node());
@@ -91,11 +96,7 @@ final class Steward {
 
             raft.leave(group, "the vhost has moved");
         } else if (!replica.get().isAlive()) {
-            // Ratis closes a group in which it finds itself without a vote, even if it is about to be given one.
-            if (reopenings.merge(group, 1, Integer::sum) > MAX_REOPENINGS) {
-                throw new IOException("Ratis keeps closing the group " + group + "; the log says why");
-            }
-            raft.reopen(group);
+            reopen(group);
         } else {
             if (placement.founder().isEmpty()) {
                 seeds.discard(group);
@@ -105,6 +106,31 @@ final class Steward {
                 nextStep(placement, replica.get()).ifPresent(step -> underWay.put(group, step));
             }
         }
+    }
+
+    /** Ratis closes a group in which it finds itself without a vote, even if it is about to be given one. */
+    private void reopen(UUID group) throws IOException {
+        List<Long> times = reopenedAt.computeIfAbsent(group, first -> new ArrayList<>());
+        times.removeIf(at -> System.nanoTime() - at > TimeUnit.MINUTES.toNanos(1));
+        times.add(System.nanoTime());
+        if (times.size() > MAX_REOPENINGS_A_MINUTE) {
+            throw new IOException("Ratis keeps closing the group " + group + "; the log says why");
+        }
+        raft.reopen(group);
+    }
+
+    /** Whether that disk is gone, and went before any other node had a vote, so that the group has never served. */
+    private boolean hasLostItsFounder(Placement placement) {
+        return !placement.founder().isEmpty()
+                && gossip.leaderOf(placement.group()).isEmpty()
+                && registry.get().members().keySet().stream()
+                        .allMatch(node -> gossip.of(node)
+                                .filter(report -> !report.identity().disk().equals(placement.founder())
+                                        && report.in(placement.group())
+                                                .filter(standing -> standing.votersSince() >= 0
+                                                        && standing.voters().size() != 1)
+                                                .isEmpty())
+                                .isPresent());
     }
 
     /**
@@ -147,7 +173,7 @@ final class Steward {
         } else if (!placement.founder().isEmpty()) {
             return voters.size() < placement.quorum()
                     ? Optional.empty()
-                    : Optional.of(CompletableFuture.runAsync(() -> declareFounded(group), workers));
+                    : Optional.of(amend(group, Placement::founded));
         }
         boolean isComplete = voters.containsAll(placement.nodes());
         Optional<String> heir = placement.nodes().stream()
@@ -189,12 +215,16 @@ final class Steward {
         });
     }
 
-    private void declareFounded(UUID group) {
-        try {
-            clerk.change(register -> register.changing(group, Placement::founded));
-        } catch (IOException e) {
-            LOG.debug("The register will be told later that {} is founded: {}", group, e.getMessage());
-        }
+    private CompletableFuture<?> amend(UUID group, UnaryOperator<Placement> change) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    try {
+                        clerk.change(register -> register.changing(group, change));
+                    } catch (IOException e) {
+                        LOG.debug("The register will be told later of the group {}: {}", group, e.getMessage());
+                    }
+                },
+                workers);
     }
 
     /** Before this node stops: gives each lead that it has to a node that is up to date. Any thread may call it. */

@@ -90,19 +90,11 @@ public final class Broker implements Closeable {
      */
     public synchronized void change(UnaryOperator<Catalog> change) throws IOException {
         requireOpen();
-        Catalog before = catalog();
         custody.change(old -> {
             Catalog next = change.apply(old);
             refuseIfAny(next.contradictions());
             return next;
         });
-        for (String user : before.users().keySet()) {
-            if (!catalog().users().containsKey(user)) {
-                for (VhostHandle vhost : reachAll()) {
-                    vhost.administer(new Request.Dismiss(true, user, "user '" + user + "' is deleted"));
-                }
-            }
-        }
     }
 
     /** With all that is in it. */

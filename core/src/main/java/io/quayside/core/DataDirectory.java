@@ -23,9 +23,9 @@ import java.util.TreeMap;
 /** The directory that a server stores everything in, locked against a second server. */
 public final class DataDirectory implements Closeable {
     private static final String BIN = "deleted";
-    private static final String CATALOG = "catalog";
-    private static final String SECRET = "secret";
-    private static final String DOCUMENTS = "documents";
+    static final String CATALOG = "catalog";
+    static final String SECRET = "secret";
+    static final String DOCUMENTS = "documents";
     private static final String VHOSTS = "vhosts";
 
     private final Path root;
@@ -134,6 +134,12 @@ public final class DataDirectory implements Closeable {
         for (String name : List.of(CATALOG, SECRET, DOCUMENTS)) {
             Directories.deleteTree(root.resolve(name));
         }
+    }
+
+    List<String> accountIds() throws IOException {
+        return Directories.finishedFilesIn(root.resolve(VHOSTS)).stream()
+                .map(each -> String.valueOf(each.getFileName()))
+                .toList();
     }
 
     public Path vhost(Catalog.Account account) {

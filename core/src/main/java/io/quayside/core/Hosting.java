@@ -5,6 +5,7 @@ import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.request.Request;
 import io.quayside.core.time.SteadyClock;
 import io.quayside.core.vhost.Traffic;
 import io.quayside.core.vhost.Vhost;
@@ -49,6 +50,19 @@ public final class Hosting {
 
     public Errands errands() {
         return errands;
+    }
+
+    /** Users who are no longer in it are disconnected. */
+    public void adopt(Catalog next) {
+        Catalog before = gatekeeper.catalog();
+        gatekeeper.adopt(next);
+        for (String user : before.users().keySet()) {
+            if (!next.users().containsKey(user)) {
+                vhosts.values()
+                        .forEach(
+                                vhost -> vhost.tell(new Request.Dismiss(true, user, "user '" + user + "' is deleted")));
+            }
+        }
     }
 
     /** Recovers the vhost, and lets clients in. */

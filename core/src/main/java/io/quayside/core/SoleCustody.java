@@ -34,7 +34,7 @@ public final class SoleCustody implements Custody {
         this.directory = directory;
         this.data = data;
         startVhostsOf(data.catalog());
-        hosting.gatekeeper().adopt(data.catalog());
+        hosting.adopt(data.catalog());
     }
 
     /** @param root null to store nothing */
@@ -80,7 +80,7 @@ public final class SoleCustody implements Custody {
         try {
             for (Catalog.Account account : before.accounts().values()) {
                 if (!next.accounts().containsKey(account.vhost())) {
-                    hosting.gatekeeper().adopt(next);
+                    hosting.adopt(next);
                     discard(account);
                 }
             }
@@ -91,7 +91,7 @@ public final class SoleCustody implements Custody {
             data = data.with(next);
         } finally {
             startVhostsOf(data.catalog());
-            hosting.gatekeeper().adopt(data.catalog());
+            hosting.adopt(data.catalog());
         }
         if (directory != null) {
             directory.emptyBin();

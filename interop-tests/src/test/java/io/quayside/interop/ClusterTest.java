@@ -180,8 +180,14 @@ class ClusterTest {
         assertThat(cluster.node("b").api.json("queues/" + name).findValuesAsText("name"))
                 .containsExactly("a", "b", "c");
 
-        cluster.node("c").api.must("DELETE", "vhosts/" + name, "");
+        ConnectionFactory factory = cluster.node("b").endpoints.rabbit();
+        factory.setUsername(name);
+        factory.setPassword("p");
+        factory.setVirtualHost(name);
+        Connection connection = factory.newConnection();
         cluster.node("c").api.must("DELETE", "users/" + name, "");
+        soon(() -> assertThat(connection.getCloseReason()).hasMessageContaining("is deleted"));
+        cluster.node("c").api.must("DELETE", "vhosts/" + name, "");
         for (TestCluster.Node node : cluster.nodes()) {
             assertThat(new Management(node.endpoints, name, "p")
                             .call("GET", "whoami", "")

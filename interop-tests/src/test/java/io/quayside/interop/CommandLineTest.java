@@ -214,6 +214,7 @@ class CommandLineTest extends AsGuest {
             load.get();
             assertThat(new Cli(own.endpoints()).run("", "backup " + copy).errors())
                     .contains("not an empty directory");
+            assertThat(new Cli(own.endpoints()).must("check " + copy)).contains("No damage");
         }
 
         try (Server restored = QuaysideJar.start(List.of(), "--data-dir=" + copy)) {

@@ -1,5 +1,6 @@
 package io.quayside.interop;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,8 +10,10 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.MessageProperties;
+import io.quayside.core.disk.Directories;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -23,6 +26,7 @@ import java.util.concurrent.Future;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
@@ -183,6 +187,35 @@ class ServeTest {
             consuming.createChannel().basicConsume("q", true, (tag, delivery) -> consumed.countDown(), tag -> {});
             assertThat(consumed.await(60, TimeUnit.SECONDS)).isTrue();
             assertThat(publisher.get()).isTrue();
+        }
+    }
+
+    @Test
+    void aDamagedDirectoryStopsTheStartAndCheckSalvagesTheRest() throws Exception {
+        Path data = QuaysideJar.scratchDirectory("damaged");
+        Path salvaged = data.resolveSibling(data.getFileName() + "-salvaged");
+        Server first = QuaysideJar.start(List.of(), "--data-dir=" + data);
+        Cli cli = new Cli(first.endpoints());
+        try (AwsClients aws = new AwsClients(first.endpoints(), "guest")) {
+            String url = aws.createQueue("q");
+            Stream.of("first", "second", "third").forEach(body -> aws.send(url, body));
+        } finally {
+            first.kill();
+        }
+        for (Path file : Directories.filesUnder(data.resolve("vhosts"))) {
+            Files.writeString(file, Files.readString(file, ISO_8859_1).replace("second", "SECOND"), ISO_8859_1);
+        }
+
+        assertThat(cli.run("", "serve --amqp-port=0 --http-port=0 --admin-port=0 --data-dir=" + data)
+                        .errors())
+                .contains("is damaged at offset", "quayside check");
+        Cli.Result checked = cli.run("", "check " + data + " --salvage " + salvaged);
+
+        assertThat(checked.code()).isEqualTo(1);
+        assertThat(checked.output()).contains("is damaged from offset", "vhost '/': message 2 of queue 'q' is lost");
+        try (Server second = QuaysideJar.start(List.of(), "--data-dir=" + salvaged);
+                AwsClients aws = new AwsClients(second.endpoints(), "guest")) {
+            assertThat(aws.bodies("q")).containsExactly("first", "third");
         }
     }
 }

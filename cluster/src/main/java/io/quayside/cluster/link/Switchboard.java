@@ -15,6 +15,8 @@ import io.quayside.core.Errands;
 import io.quayside.core.request.Refusal;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -50,6 +52,12 @@ public final class Switchboard implements Closeable {
     }
 
     public void listen(Network network, SharedKey key, Address address) throws IOException {
+        InetSocketAddress own;
+        try {
+            own = address.resolve();
+        } catch (UnknownHostException e) {
+            throw new IOException("cannot listen for the other nodes on " + address + ": its name is unknown", e);
+        }
         ChannelFuture bound = new ServerBootstrap()
                 .group(network.loops())
                 .channel(network.listeners())
@@ -62,7 +70,7 @@ public final class Switchboard implements Closeable {
                         channel.pipeline().addLast(new Line(channel));
                     }
                 })
-                .bind(address.resolve())
+                .bind(own)
                 .awaitUninterruptibly();
         if (!bound.isSuccess()) {
             throw new IOException(

@@ -24,6 +24,10 @@ public record Placement(UUID group, List<String> nodes, String founder) {
         return new Placement(group, nodes, "");
     }
 
+    public Placement begunAgainOn(String disk) {
+        return new Placement(UUID.randomUUID(), nodes, disk);
+    }
+
     Placement on(List<String> others) {
         return new Placement(group, List.copyOf(others), founder);
     }

@@ -57,12 +57,15 @@ final class Machine extends BaseStateMachine {
             snapshots.publish(SEED);
         }
         reinitialize();
+        Leftovers.clear(storage, getLastAppliedTermIndex().getIndex());
     }
 
     @Override
     public synchronized void reinitialize() throws IOException {
         Directories.sync(home);
         snapshots.load();
+        // Ratis starts from the latest, and must not then be told of an earlier one.
+        snapshots.deleteAllButLatest();
         content.restore(snapshots.latest());
         Optional.ofNullable(snapshots.getLatestSnapshot())
                 .ifPresent(latest -> setLastAppliedTermIndex(latest.getTermIndex()));

@@ -38,6 +38,9 @@ public final class Raft implements Closeable {
     /** A follower that hears nothing stands for election after this, and up to 60% more. */
     static final long ELECTION_MILLIS = 1000;
 
+    /** The most that one call carries. */
+    static final SizeInBytes BUFFER = SizeInBytes.valueOf(2L * Piece.MAX_BYTES + 4096);
+
     private final Path root;
     private final Function<UUID, Replica.Tenant> tenants;
     private final Map<UUID, Part> parts = new ConcurrentHashMap<>();
@@ -78,7 +81,7 @@ public final class Raft implements Closeable {
             if (closing) {
                 throw new Unavailable("it is shutting down");
             }
-            return call.runOn(server);
+            return call.runOn(server, this::home);
         });
     }
 
@@ -100,10 +103,10 @@ public final class Raft implements Closeable {
         RaftServerConfigKeys.Write.setByteLimit(all, SizeInBytes.valueOf("1GB"));
 
         // Each group holds a buffer, and its latest segments, in memory.
-        SizeInBytes buffer = SizeInBytes.valueOf(2L * Piece.MAX_BYTES + 4096);
-        RaftServerConfigKeys.Log.Appender.setBufferByteLimit(all, buffer);
-        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(all, buffer);
-        RaftServerConfigKeys.Log.setWriteBufferSize(all, SizeInBytes.valueOf(buffer.getSize() + 4096));
+
+        RaftServerConfigKeys.Log.Appender.setBufferByteLimit(all, BUFFER);
+        RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(all, BUFFER);
+        RaftServerConfigKeys.Log.setWriteBufferSize(all, SizeInBytes.valueOf(BUFFER.getSize() + 4096));
         RaftServerConfigKeys.Log.setSegmentSizeMax(all, SizeInBytes.valueOf("4MB"));
         RaftServerConfigKeys.Log.setPreallocatedSize(all, SizeInBytes.valueOf("1MB"));
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(all, 1);

@@ -5,10 +5,13 @@ import io.quayside.core.Errands;
 import io.quayside.core.request.Unavailable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -27,6 +30,7 @@ import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerRpc;
 import org.apache.ratis.server.ServerFactory;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+import org.apache.ratis.util.ProtoUtils;
 
 /**
  * Carries Ratis's four calls over our links, so that a node has one port and one way to prove who it is. Ratis makes it by
@@ -52,14 +56,28 @@ public final class Transport implements RpcType {
 
     @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
     record Call(Operation operation, byte[] request) implements Errands.Errand<byte[]> {
-        byte[] runOn(RaftServer server) throws IOException {
+        /** @param homes the directory of each group */
+        byte[] runOn(RaftServer server, Function<UUID, Path> homes) throws IOException {
             MessageLite reply = switch (operation) {
                 case VOTE -> server.requestVote(RequestVoteRequestProto.parseFrom(request));
                 case APPEND -> server.appendEntries(AppendEntriesRequestProto.parseFrom(request));
-                case SNAPSHOT -> server.installSnapshot(InstallSnapshotRequestProto.parseFrom(request));
+                case SNAPSHOT -> install(server, InstallSnapshotRequestProto.parseFrom(request), homes);
                 case ELECT -> server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request));
             };
             return reply.toByteArray();
+        }
+
+        private static MessageLite install(
+                RaftServer server, InstallSnapshotRequestProto part, Function<UUID, Path> homes) throws IOException {
+            MessageLite reply = server.installSnapshot(part);
+            if (part.getSnapshotChunk().getRequestIndex() == 0) {
+                Leftovers.clearAllBut(
+                        homes.apply(
+                                ProtoUtils.toRaftGroupId(part.getServerRequest().getRaftGroupId())
+                                        .getUuid()),
+                        part.getSnapshotChunk().getRequestId());
+            }
+            return reply;
         }
     }
 

@@ -23,6 +23,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -36,11 +37,15 @@ final class LeaderJournal implements Journal {
     private static final int AMPLE_PARCEL_BYTES = 1 << 20;
     private static final long MILLIS_TO_FINISH = 3000;
 
+    /** Polling an empty queue stores nothing, but each entry takes up Ratis's memory until a checkpoint lets it go. */
+    private static final int MAX_PARCELS_BETWEEN_CHECKPOINTS = 10_000;
+
     private final Lead lead;
     private final LocalCopy copy;
     private final Stopwatch syncs;
     private final BooleanSupplier othersAreShortOfSpace;
     private final Thread sender;
+    private final AtomicInteger parcelsSinceCheckpoint = new AtomicInteger();
     private final Deque<Step> waiting = new ArrayDeque<>();
 
     private @Nullable Listener listener;
@@ -101,6 +106,7 @@ final class LeaderJournal implements Journal {
     @Override
     public void checkpoint(Checkpoint checkpoint) {
         checkpointing = true;
+        parcelsSinceCheckpoint.set(0);
         add(new Step(
                 parcel -> parcel.add(checkpoint),
                 (mark, bytes) -> {
@@ -154,6 +160,7 @@ final class LeaderJournal implements Journal {
                         step = step.isLast() || parcel.length() >= AMPLE_PARCEL_BYTES ? null : next()) {
                     effects.add(transcribe(step, parcel));
                 }
+                parcelsSinceCheckpoint.incrementAndGet();
                 Runnable synced = syncs.start();
                 lead.submit(parcel.bytes(), mark -> {
                     synced.run();
@@ -232,7 +239,9 @@ final class LeaderJournal implements Journal {
 
     @Override
     public boolean wantsCheckpoint(Released sinceLast) {
-        return !checkpointing && copy.journal().wantsCheckpoint(sinceLast);
+        return !checkpointing
+                && (parcelsSinceCheckpoint.get() >= MAX_PARCELS_BETWEEN_CHECKPOINTS
+                        || copy.journal().wantsCheckpoint(sinceLast));
     }
 
     @Override

@@ -21,7 +21,7 @@ public final class LiveSet {
         }
     }
 
-    boolean contains(long id) {
+    public boolean contains(long id) {
         BitSet chunk = chunks.get(id >>> CHUNK_BITS);
         return chunk != null && chunk.get((int) (id & CHUNK_MASK));
     }

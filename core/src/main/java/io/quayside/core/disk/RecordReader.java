@@ -24,15 +24,42 @@ final class RecordReader implements Closeable {
     private record Prefix(int length, int checksum, byte kind, long key) {}
 
     RecordReader(Path file) throws IOException {
+        this(file, null);
+    }
+
+    private RecordReader(Path file, @Nullable Runnable onDamagedHeader) throws IOException {
         this.file = file;
         this.channel = FileChannel.open(file);
         try {
             this.size = channel.size();
-            this.header = FileHeader.parse(file, take((int) Math.min(size, FileHeader.BYTES)));
+            this.header = readHeader(onDamagedHeader);
         } catch (IOException e) {
             channel.close();
             throw e;
         }
+    }
+
+    static RecordReader despiteItsHeader(Path file, Runnable onDamagedHeader) throws IOException {
+        return new RecordReader(file, onDamagedHeader);
+    }
+
+    private FileHeader readHeader(@Nullable Runnable onDamage) throws IOException {
+        try {
+            return FileHeader.parse(file, take((int) Math.min(size, FileHeader.BYTES)));
+        } catch (DamageException e) {
+            if (onDamage == null) {
+                throw e;
+            }
+            onDamage.run();
+        }
+        // The salt is what the first record's checksum is off by.
+        Prefix first = prefix();
+        return new FileHeader(first == null ? 0 : first.checksum() ^ checksum(0, first, take(first.length())));
+    }
+
+    private static int checksum(int salt, Prefix prefix, byte[] payload) {
+        return ByteBuffer.wrap(LogRecord.header(salt, prefix.kind(), prefix.key(), payload, LogRecord.NOTHING))
+                .getInt(LogRecord.CHECKSUM_OFFSET);
     }
 
     FileHeader header() {
@@ -54,8 +81,7 @@ final class RecordReader implements Closeable {
         Prefix prefix = prefix();
         if (prefix != null) {
             byte[] payload = take(prefix.length());
-            byte[] expected = LogRecord.header(header.salt(), prefix.kind(), prefix.key(), payload, LogRecord.NOTHING);
-            if (ByteBuffer.wrap(expected).getInt(LogRecord.CHECKSUM_OFFSET) == prefix.checksum()) {
+            if (checksum(header.salt(), prefix, payload) == prefix.checksum()) {
                 return new LogRecord(prefix.kind(), prefix.key(), payload);
             }
         }
@@ -109,6 +135,32 @@ final class RecordReader implements Closeable {
             throw new DamageException(file, size - Long.BYTES, "the record that ends the file is unreadable");
         }
         return seal.payload();
+    }
+
+    /** Where the next sound record begins, or else the file's size. */
+    long nextSoundAfter(long damage, long highestId) throws IOException {
+        for (long start = damage + 1; start < size; start++) {
+            offset = start;
+            Prefix prefix = prefix();
+            offset = start;
+            if (prefix != null
+                    && (prefix.kind() == LogRecord.BLOB
+                            ? prefix.key() > 0 && prefix.key() < highestId
+                            : prefix.key() == start)
+                    && tryNext() != null) {
+                return start;
+            }
+        }
+        return size;
+    }
+
+    /** Whether all that follows the offset is the eight bytes that say where the seal begins. */
+    boolean endsWith(long sealStart) throws IOException {
+        long sealEnd = offset;
+        boolean fits = size - sealEnd == Long.BYTES
+                && ByteBuffer.wrap(take(Long.BYTES)).getLong() == sealStart;
+        offset = sealEnd;
+        return fits;
     }
 
     /** Whether any sound batch beyond {@code damage} says that the file had been synced past that offset. */

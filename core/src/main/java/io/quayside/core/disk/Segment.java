@@ -6,6 +6,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.OptionalLong;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -24,15 +25,18 @@ record Segment(long number, Path file, IdRange ids, long bytes) {
         try (Stream<Path> files = Files.list(directory)) {
             for (Path file : files.sorted().toList()) {
                 String name = String.valueOf(file.getFileName());
-                Matcher segment = NAME.matcher(name);
-                if (segment.matches()) {
-                    numbers.add(Long.parseLong(segment.group(1)));
-                } else if (name.endsWith(Directories.UNFINISHED)) {
+                numberOf(file).ifPresent(numbers::add);
+                if (name.endsWith(Directories.UNFINISHED)) {
                     Files.delete(file);
                 }
             }
         }
         return numbers;
+    }
+
+    static OptionalLong numberOf(Path file) {
+        Matcher name = NAME.matcher(String.valueOf(file.getFileName()));
+        return name.matches() ? OptionalLong.of(Long.parseLong(name.group(1))) : OptionalLong.empty();
     }
 
     static Segment open(Path directory, long number) throws IOException {

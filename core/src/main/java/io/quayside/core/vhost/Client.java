@@ -6,6 +6,7 @@ import io.quayside.core.request.Request;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ public final class Client {
     private final Traffic traffic;
     private final Window submitted;
     private final Mailbox mailbox;
+    private final AtomicBoolean toldOfStop = new AtomicBoolean();
 
     private List<Call<?>> batch = new ArrayList<>();
     private long lastSessionId;
@@ -185,8 +187,10 @@ public final class Client {
         }
     }
 
-    /** Called by the writer. */
+    /** Any thread may call it, and more than once. */
     void stop(String reason) {
-        receive(List.of(() -> listener.stopped(reason)), 0);
+        if (toldOfStop.compareAndSet(false, true)) {
+            receive(List.of(() -> listener.stopped(reason)), 0);
+        }
     }
 }

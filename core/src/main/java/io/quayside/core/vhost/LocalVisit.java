@@ -58,7 +58,7 @@ final class LocalVisit implements Visit {
         client.close();
     }
 
-    private static final class Deaf implements Client.Listener {
+    static final class Deaf implements Client.Listener {
         @Override
         public void afterResults() {}
 

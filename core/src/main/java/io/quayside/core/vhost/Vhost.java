@@ -4,6 +4,7 @@ import io.quayside.core.access.Principal;
 import io.quayside.core.journal.Snapshot;
 import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Alarm;
+import io.quayside.core.request.Request;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.QueueDefinition;
 import java.io.IOException;
@@ -69,7 +70,18 @@ public final class Vhost implements VhostHandle {
     public Client connect(Principal principal, @Nullable Visitor visitor, Executor executor, Client.Listener listener) {
         Client client = new Client(writer, principal, visitor, executor, listener, setup.traffic());
         writer.post(() -> writer.connect(client.mailbox()));
+        // The writer may have had its last look at what is posted.
+        if (stopping) {
+            client.stop(farewell);
+        }
         return client;
+    }
+
+    /** Asks as the server itself, and does not wait. */
+    public void tell(Request<?> request) {
+        Client client = connect(Principal.SERVER, null, unheard -> {}, new LocalVisit.Deaf());
+        client.openSession(Session.AfterRefusal.CARRY_ON, timeoutMillis -> {}).tell(request);
+        client.close();
     }
 
     @Override

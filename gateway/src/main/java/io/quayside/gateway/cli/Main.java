@@ -2,6 +2,7 @@ package io.quayside.gateway.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.request.Refusal;
 import io.quayside.gateway.Version;
 import io.quayside.gateway.commands.Commands;
@@ -140,6 +141,8 @@ public final class Main implements CommandLine.IVersionProvider {
             return failure;
         } else if (thrown instanceof Refusal refusal) {
             return new Failure(Failure.Kind.REFUSED, refusal.text());
+        } else if (thrown instanceof DamageException) {
+            return new Failure(Failure.Kind.REFUSED, thrown.getMessage() + ". 'quayside check' can salvage the rest");
         } else if (thrown instanceof NoSuchFileException) {
             return new Failure(Failure.Kind.REFUSED, thrown.getMessage() + ": no such file or directory");
         } else if (thrown instanceof AccessDeniedException) {

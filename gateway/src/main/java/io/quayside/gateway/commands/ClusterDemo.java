@@ -23,7 +23,9 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.LinkedBlockingQueue;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Model.CommandSpec;
 import picocli.CommandLine.Option;
+import picocli.CommandLine.Spec;
 
 @Command(
         name = "demo",
@@ -43,6 +45,9 @@ final class ClusterDemo implements Callable<Integer> {
             names = "--free-ports",
             description = "Pick free ports, and not 5672, 9324 and 15672 and the two after each.")
     private boolean picksFreePorts;
+
+    @Spec
+    private CommandSpec spec = CommandSpec.create();
 
     private final String secret = UUID.randomUUID().toString();
     private final Map<String, Process> running = new ConcurrentHashMap<>();
@@ -109,8 +114,10 @@ final class ClusterDemo implements Callable<Integer> {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-Xmx512m",
-                "-jar",
+                "--enable-native-access=ALL-UNNAMED",
+                "--class-path",
                 System.getProperty("java.class.path"),
+                spec.root().userObject().getClass().getName(),
                 "serve",
                 "--node=" + node,
                 "--peers=" + String.join(",", peers),

@@ -25,6 +25,7 @@ public final class Commands {
                 new RedriveCommand(),
                 new TraceCommand(),
                 new BackupCommand(),
+                new CheckCommand(),
                 new ClusterCommand(),
                 new BridgesCommand(),
                 new MigrateCommand());

@@ -1,0 +1,106 @@
+package io.quayside.core.vhost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.SegmentLog;
+import io.quayside.core.message.PlainHeaders;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Random;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** One byte at a time is damaged, all over a vhost with pages, a checkpoint and a tail. */
+class SalvageTest {
+    private static final int MESSAGES = 90;
+
+    @TempDir
+    Path scratch;
+
+    private final List<String> damage = new ArrayList<>();
+    private final List<String> losses = new ArrayList<>();
+
+    private Path sound;
+
+    @BeforeEach
+    void fill() throws Exception {
+        sound = Files.createDirectory(scratch.resolve("sound"));
+        try (Rig rig = new Rig(sound, Rig.ROOMY)) {
+            rig.declare("q");
+            rig.publish("q", "consumed");
+            rig.drain("q");
+            for (int number = 0; number < MESSAGES; number++) {
+                rig.publish("q", "message " + number);
+                if (number == 2 * MESSAGES / 3) {
+                    rig.restart();
+                }
+            }
+            // Now a later batch vouches for the last.
+            rig.pass(2000);
+        }
+    }
+
+    /** What the queue holds afterwards, and then what has lost its queue. */
+    private List<String> salvage(Path directory) throws IOException {
+        damage.clear();
+        losses.clear();
+        Path fresh = scratch.resolve("fresh");
+        Directories.deleteTree(fresh);
+        new Salvage(directory, new PlainHeaders(), damage::add, losses::add).writeTo(fresh);
+        try (Rig rig = new Rig(fresh, Rig.ROOMY)) {
+            return Stream.of("q", Salvage.QUEUE)
+                    .filter(queue -> rig.vhost.queues().own(queue).isPresent())
+                    .flatMap(queue -> Rig.bodies(rig.drain(queue)).stream())
+                    .toList();
+        }
+    }
+
+    private static List<String> all() {
+        return IntStream.range(0, MESSAGES)
+                .mapToObj(number -> "message " + number)
+                .toList();
+    }
+
+    @Test
+    void aSoundVhostIsCopiedWholeWithNothingToReport() throws IOException {
+        assertThat(salvage(sound)).isEqualTo(all());
+        assertThat(damage).isEmpty();
+        assertThat(losses).isEmpty();
+    }
+
+    @Test
+    void aDamagedByteIsFoundAndCostsAtMostOneMessageWhichIsNamed() throws IOException {
+        Random random = new Random(1);
+        for (Path file : Directories.filesUnder(sound)) {
+            byte[] whole = Files.readAllBytes(file);
+            // The end of the journal could be a torn write, and the open segments of the other logs are thrown away.
+            int vouchedFor = whole.length - (file.toString().contains("journal") ? 40 : 0);
+            for (int offset = 0;
+                    offset < vouchedFor && whole.length > SegmentLog.EMPTY_BYTES;
+                    offset += 1 + random.nextInt(offset < 30 ? 8 : whole.length / 12)) {
+                byte[] damaged = whole.clone();
+                damaged[offset] ^= 0x10;
+                Files.write(file, damaged);
+
+                List<String> missing = new ArrayList<>(all());
+                missing.removeAll(salvage(sound));
+
+                assertThat(damage).as("%s at %d", file, offset).isNotEmpty();
+                assertThat(missing)
+                        .as("%s at %d", file, offset)
+                        .hasSizeLessThanOrEqualTo(1)
+                        .hasSameSizeAs(losses.stream()
+                                .filter(loss -> loss.endsWith("of queue 'q' is lost"))
+                                .toList());
+            }
+            Files.write(file, whole);
+        }
+    }
+}
