@@ -84,11 +84,9 @@ final class Reception {
         }
     }
 
-    void refuseAsTooLarge(HttpMessage request) {
+    void refuse(HttpMessage request, AwsFault why) {
         protocol = protocolOf(request);
-        fail(new AwsFault(
-                AwsError.REQUEST_TOO_LARGE,
-                "A request must be at most " + RequestAggregator.MAX_REQUEST_BYTES + " bytes."));
+        fail(why);
     }
 
     void fail(AwsFault fault) {

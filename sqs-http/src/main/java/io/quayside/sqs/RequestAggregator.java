@@ -1,23 +1,147 @@
 package io.quayside.sqs;
 
-import io.netty.channel.ChannelHandlerContext;
-import io.netty.handler.codec.http.HttpMessage;
-import io.netty.handler.codec.http.HttpObjectAggregator;
+import static java.util.Objects.requireNonNull;
 
-/** Puts a request together, and refuses an oversized one with an error that an SDK can read. */
-final class RequestAggregator extends HttpObjectAggregator {
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.netty.channel.ChannelHandlerContext;
+import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.ByteToMessageDecoder;
+import io.netty.handler.codec.DecoderResult;
+import io.netty.handler.codec.http.DefaultFullHttpRequest;
+import io.netty.handler.codec.http.EmptyHttpHeaders;
+import io.netty.handler.codec.http.FullHttpRequest;
+import io.netty.handler.codec.http.HttpContent;
+import io.netty.handler.codec.http.HttpMessage;
+import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.codec.http.LastHttpContent;
+import io.netty.util.concurrent.Future;
+import io.quayside.sqs.api.AwsError;
+import io.quayside.sqs.api.AwsFault;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/** Puts a request together, and refuses one that is too large, or that there is no room for, with an error that an SDK can read. */
+@SuppressWarnings("FutureReturnValueIgnored") // There is nothing more to do if closing fails.
+final class RequestAggregator extends ChannelInboundHandlerAdapter {
     /** A message of 1 MiB can grow sixfold in JSON's escapes, and a batch has more around it. */
     static final int MAX_REQUEST_BYTES = 7 << 20;
 
-    /** Stands in the order of requests for one that was too large. Its body is read and dropped. */
-    record Oversized(HttpMessage head) {}
+    /** So much is free to each, and so ordinary requests never lack room. */
+    private static final int FREE_BYTES = 16 << 10;
 
-    RequestAggregator() {
-        super(MAX_REQUEST_BYTES);
+    private static final long SECONDS_FOR_LARGE_BODY = 30;
+
+    private final Room room;
+
+    private @Nullable HttpRequest head;
+    private ByteBuf body = Unpooled.EMPTY_BUFFER;
+    private long chargedBytes;
+    private @Nullable Future<?> deadline;
+
+    /** Stands in the order of requests for one that is refused. The rest of its body is read and dropped. */
+    record Refused(HttpMessage head, AwsFault why) {}
+
+    /** The memory that all connections' half-received bodies may hold together. */
+    record Room(AtomicLong taken, long limit) {
+        boolean tryTake(long bytes) {
+            if (taken.addAndGet(bytes) <= limit) {
+                return true;
+            }
+            taken.addAndGet(-bytes);
+            return false;
+        }
+    }
+
+    RequestAggregator(Room room) {
+        this.room = room;
     }
 
     @Override
-    protected void handleOversizedMessage(ChannelHandlerContext context, HttpMessage oversized) {
-        context.fireChannelRead(new Oversized(oversized));
+    public void channelRead(ChannelHandlerContext context, Object part) {
+        if (part instanceof HttpRequest request) {
+            head = request;
+            if (request.decoderResult().isSuccess() && HttpUtil.getContentLength(request, 0L) > MAX_REQUEST_BYTES) {
+                refuse(context, tooLarge());
+            } else if (request.decoderResult().isFailure()) {
+                finish(context, request.decoderResult());
+            }
+        }
+        if (part instanceof HttpContent content) {
+            if (head != null) {
+                keep(context, content.content());
+            }
+            if (head != null && content instanceof LastHttpContent) {
+                finish(context, content.decoderResult());
+            }
+            content.release();
+        }
+    }
+
+    private void keep(ChannelHandlerContext context, ByteBuf more) {
+        int length = body.readableBytes() + more.readableBytes();
+        long charge = Math.max(0, length - FREE_BYTES) - chargedBytes;
+        if (length > MAX_REQUEST_BYTES) {
+            refuse(context, tooLarge());
+        } else if (charge > 0 && !room.tryTake(charge)) {
+            refuse(
+                    context,
+                    new AwsFault(AwsError.THROTTLED, "Too many large requests are arriving at once. Try again."));
+        } else {
+            chargedBytes += charge;
+            body = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), body, more.retainedSlice());
+            if (charge > 0 && deadline == null) {
+                deadline = context.executor()
+                        .schedule(() -> refuse(context, tooSlow()), SECONDS_FOR_LARGE_BODY, TimeUnit.SECONDS);
+            }
+        }
+    }
+
+    private void finish(ChannelHandlerContext context, DecoderResult result) {
+        HttpRequest request = requireNonNull(head);
+        FullHttpRequest whole = new DefaultFullHttpRequest(
+                request.protocolVersion(),
+                request.method(),
+                request.uri(),
+                body.retain(),
+                request.headers(),
+                EmptyHttpHeaders.INSTANCE);
+        whole.setDecoderResult(result);
+        forget();
+        context.fireChannelRead(whole);
+    }
+
+    private void refuse(ChannelHandlerContext context, AwsFault why) {
+        Refused refused = new Refused(requireNonNull(head), why);
+        forget();
+        context.fireChannelRead(refused);
+    }
+
+    private void forget() {
+        head = null;
+        body.release();
+        body = Unpooled.EMPTY_BUFFER;
+        if (deadline != null) {
+            deadline.cancel(false);
+            deadline = null;
+            room.taken().addAndGet(-chargedBytes);
+            chargedBytes = 0;
+        }
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
+        forget();
+    }
+
+    private static AwsFault tooLarge() {
+        return new AwsFault(AwsError.REQUEST_TOO_LARGE, "A request must be at most " + MAX_REQUEST_BYTES + " bytes.");
+    }
+
+    private static AwsFault tooSlow() {
+        return new AwsFault(
+                AwsError.REQUEST_TIMEOUT, "A large request must arrive within " + SECONDS_FOR_LARGE_BODY + " seconds.");
     }
 }

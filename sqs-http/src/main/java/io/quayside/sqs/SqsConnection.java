@@ -9,6 +9,7 @@ import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpUtil;
+import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.util.ReferenceCountUtil;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Principal;
@@ -88,9 +89,9 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     }
 
     private void serve(Object received) {
-        if (received instanceof RequestAggregator.Oversized oversized) {
-            keepAlive = HttpUtil.isKeepAlive(oversized.head());
-            reception.refuseAsTooLarge(oversized.head());
+        if (received instanceof RequestAggregator.Refused refused) {
+            keepAlive = HttpUtil.isKeepAlive(refused.head());
+            reception.refuse(refused.head(), refused.why());
         } else {
             FullHttpRequest request = (FullHttpRequest) received;
             keepAlive = request.decoderResult().isSuccess() && HttpUtil.isKeepAlive(request);
@@ -152,6 +153,13 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         clients.values().forEach(client -> client.setWritable(channel.isWritable()));
         serveWaiting();
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof IdleStateEvent && !busy) {
+            channel.close();
+        }
     }
 
     @Override

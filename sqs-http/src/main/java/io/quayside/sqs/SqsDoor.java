@@ -4,6 +4,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
+import io.netty.handler.codec.http.HttpServerExpectContinueHandler;
+import io.netty.handler.timeout.IdleStateHandler;
 import io.quayside.core.Broker;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.Resource;
@@ -14,6 +16,7 @@ import io.quayside.sqs.call.Webhooks;
 import io.quayside.sqs.policy.AccessPolicy;
 import io.quayside.sqs.policy.PolicyException;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Sets up each accepted connection to speak SQS and SNS. */
 public final class SqsDoor extends ChannelInitializer<Channel> {
@@ -22,11 +25,17 @@ public final class SqsDoor extends ChannelInitializer<Channel> {
 
     private static final int MAX_HEADER_BYTES = 16 << 10;
 
+    /** Twice as long as the AWS SDKs keep an idle connection. */
+    private static final int IDLE_SECONDS = 120;
+
     private final Site site;
+    private final RequestAggregator.Room room;
     private final Forwarder forwarder;
 
     public SqsDoor(Broker broker, Forwarder forwarder, Webhooks webhooks, Site.Options options) {
         this.forwarder = forwarder;
+        this.room = new RequestAggregator.Room(
+                new AtomicLong(), Math.max(RequestAggregator.MAX_REQUEST_BYTES, 2L * broker.maxBodyBytes()));
         this.site = new Site(broker, webhooks, options);
     }
 
@@ -51,8 +60,10 @@ public final class SqsDoor extends ChannelInitializer<Channel> {
                 .setMaxHeaderSize(MAX_HEADER_BYTES);
         channel.pipeline()
                 .addLast(
+                        new IdleStateHandler(0, 0, IDLE_SECONDS),
                         new HttpServerCodec(limits),
-                        new RequestAggregator(),
+                        new HttpServerExpectContinueHandler(),
+                        new RequestAggregator(room),
                         new SqsConnection(channel, site, new Forwarding(channel, forwarder.from(channel))));
     }
 }

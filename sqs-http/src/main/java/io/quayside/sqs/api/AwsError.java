@@ -9,6 +9,8 @@ public enum AwsError {
     MALFORMED_REQUEST(400, "MalformedInput", "SerializationException"),
     MALFORMED_QUERY(400, "MalformedQueryString"),
     REQUEST_TOO_LARGE(413, "RequestEntityTooLarge", "RequestEntityTooLargeException"),
+    REQUEST_TIMEOUT(408, "RequestTimeout"),
+    THROTTLED(429, "RequestThrottled"),
     NO_ACTION(404, "UnknownOperationException"),
     INVALID_ACTION(400, "InvalidAction"),
     UNAVAILABLE(503, "ServiceUnavailable"),
