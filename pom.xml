@@ -34,6 +34,7 @@
     <module>examples</module>
     <module>examples/legacy</module>
     <module>bench</module>
+    <module>fuzz</module>
     <module>interop-tests</module>
   </modules>
 
