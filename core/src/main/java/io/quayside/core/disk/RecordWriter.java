@@ -73,7 +73,12 @@ final class RecordWriter implements Closeable {
         append(LogRecord.SEAL, start, payload, LogRecord.NOTHING);
         put(ByteBuffer.allocate(Long.BYTES).putLong(start).array());
         flush();
-        channel.truncate(offset);
+        trim();
+    }
+
+    /** Cuts off what is left of the file's earlier content. */
+    void trim() throws IOException {
+        channel.truncate(channel.position());
     }
 
     void flush() throws IOException {
@@ -94,7 +99,7 @@ final class RecordWriter implements Closeable {
     public void close() throws IOException {
         try (channel) {
             if (channel.isOpen()) {
-                channel.truncate(channel.position());
+                trim();
             }
         }
     }

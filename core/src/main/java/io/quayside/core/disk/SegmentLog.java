@@ -220,9 +220,10 @@ public final class SegmentLog implements Closeable {
         }
     }
 
-    /** Gives back the space that is kept for segments to come. */
+    /** Gives back the space that is kept for what is to come. */
     public void dropSpares() throws IOException {
         spares.deleteAll();
+        open.writer().trim();
     }
 
     /** For a copy, which may go on reading them, and the header of segment {@code number}, after they are deleted. */
@@ -272,6 +273,6 @@ public final class SegmentLog implements Closeable {
     @Override
     public void close() throws IOException {
         open.writer().close();
-        dropSpares();
+        spares.deleteAll();
     }
 }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 final class Appender {
     private static final long BYTES_BETWEEN_SPACE_CHECKS = 4L << 20;
 
+    /** Slower than this, a spare file may leave the system's cache, and each small write to it would begin with a read. */
+    private static final long BUSY_BYTES = 4L << 20;
+
     private final Logs logs;
     private final long reserveBytes;
     private final FileJournal.FreeSpace freeSpace;
@@ -25,6 +28,7 @@ final class Appender {
     private volatile boolean shortOfSpace;
     private long bytesSinceSpaceCheck;
 
+    private long bytesSinceHousekeeping;
     private long writtenPosition;
     private long committedPosition;
     private boolean syncOwed;
@@ -55,15 +59,17 @@ final class Appender {
         writtenPosition = position;
         bytesSinceCut.addAndGet(bytes);
         bytesSinceSpaceCheck += bytes;
+        bytesSinceHousekeeping += bytes;
         if (bytesSinceSpaceCheck >= BYTES_BETWEEN_SPACE_CHECKS) {
             checkSpace();
         }
     }
 
     void keepHouse() throws IOException {
-        if (!lastSyncUnrecorded || shortOfSpace) {
+        if (bytesSinceHousekeeping < BUSY_BYTES || shortOfSpace) {
             logs.journal().dropSpares();
         }
+        bytesSinceHousekeeping = 0;
         checkSpace();
         // Until a later batch vouches for it, damage to the last one would pass for a torn write.
         if (lastSyncUnrecorded) {
