@@ -154,8 +154,8 @@ class DoorsTest {
                         .collect(Collectors.joining())));
     }
 
-    @FuzzTest(maxDuration = MINUTE)
     @MethodSource("frames")
+    @FuzzTest(maxDuration = MINUTE)
     void amqpFrames(byte[] input) throws IOException {
         ByteArrayOutputStream frames = new ByteArrayOutputStream();
         for (int at = 0, end; at + 2 <= input.length; at = end) {
@@ -180,8 +180,8 @@ class DoorsTest {
                 "DeleteMessage {`QueueUrl`:`q`,`ReceiptHandle`:`AAAA`}");
     }
 
-    @FuzzTest(maxDuration = MINUTE)
     @MethodSource("jsonRequests")
+    @FuzzTest(maxDuration = MINUTE)
     void jsonRequest(byte[] input) throws IOException {
         String[] parts = (new String(input, ISO_8859_1) + " ").split(" ", 2);
         server();
@@ -207,8 +207,8 @@ class DoorsTest {
                 "Action=GetSubscriptionAttributes&SubscriptionArn=arn:aws:sns:r:000000000000:t:00000000-0000-0000-0000-000000000000");
     }
 
-    @FuzzTest(maxDuration = MINUTE)
     @MethodSource("queryRequests")
+    @FuzzTest(maxDuration = MINUTE)
     void queryRequest(byte[] input) throws IOException {
         server();
 

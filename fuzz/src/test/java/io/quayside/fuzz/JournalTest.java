@@ -28,8 +28,8 @@ class JournalTest {
         return Stream.of(new byte[] {0, 30, 1}, new byte[] {1, 90, 0, 2, 100, 40});
     }
 
-    @FuzzTest(maxDuration = "1m")
     @MethodSource("changes")
+    @FuzzTest(maxDuration = "1m")
     void journal(byte[] input) throws IOException {
         Path directory = scratch.resolve("journal");
         Directories.deleteTree(directory);

@@ -91,8 +91,8 @@ class ParsersTest {
         return Stream.of(ByteBufUtil.getBytes(head));
     }
 
-    @FuzzTest(maxDuration = MINUTE)
     @MethodSource("contentHeaders")
+    @FuzzTest(maxDuration = MINUTE)
     void amqpPropertiesAndTables(byte[] input) {
         Message message;
         try {
@@ -110,8 +110,8 @@ class ParsersTest {
                         .toArray(byte[][]::new))));
     }
 
-    @FuzzTest(maxDuration = MINUTE)
     @MethodSource("sections")
+    @FuzzTest(maxDuration = MINUTE)
     void amqp10Sections(byte[] input) {
         Message message;
         try {
@@ -129,8 +129,8 @@ class ParsersTest {
                 "n BETWEEN -1 AND 2.5e3 AND NOT (s LIKE 'a!%_' ESCAPE '!' OR `x-y` IN ('a','b')) AND n / 0x1F * 2L <> 7 OR b IS NOT NULL OR TRUE");
     }
 
-    @FuzzTest(maxDuration = MINUTE)
     @MethodSource("selectors")
+    @FuzzTest(maxDuration = MINUTE)
     void selector(byte[] input) {
         Selector selector;
         try {
@@ -155,8 +155,8 @@ class ParsersTest {
                 "{`Version`:`2012-10-17`,`Statement`:[{`Effect`:`Deny`,`Principal`:{`AWS`:[`000000000000`,`*`]},`NotAction`:`sqs:Send*`,`Resource`:`arn:aws:sqs:*:*:q?`,`Condition`:{`IpAddress`:{`aws:SourceIp`:[`10.0.0.0/8`,`::1/128`]},`DateLessThan`:{`aws:CurrentTime`:`2030-01-01T00:00:00Z`},`Bool`:{`aws:SecureTransport`:`false`},`StringLikeIfExists`:{`aws:username`:`g*`}}}]}");
     }
 
-    @FuzzTest(maxDuration = MINUTE)
     @MethodSource("accessPolicies")
+    @FuzzTest(maxDuration = MINUTE)
     void accessPolicy(byte[] input) {
         AccessPolicy policy;
         try {
@@ -180,8 +180,8 @@ class ParsersTest {
                 "{`a`:[`x`,1,null,{`prefix`:`p`},{`wildcard`:`a*b`},{`numeric`:[`>`,0,`<=`,1e3]},{`anything-but`:{`suffix`:`s`}},{`exists`:false},{`cidr`:`10.0.0.0/24`},{`equals-ignore-case`:`X`}],`$or`:[{`b`:{`c`:[true]}},{`d`:[`e`]}]}");
     }
 
-    @FuzzTest(maxDuration = MINUTE)
     @MethodSource("filterPolicies")
+    @FuzzTest(maxDuration = MINUTE)
     void filterPolicy(byte[] input) {
         MessageReader.Filter filter;
         try {
@@ -203,8 +203,8 @@ class ParsersTest {
                 "\n\n/?X-Amz-Algorithm=AWS4-HMAC-SHA256&X-Amz-Credential=guest%2F19700101%2Fr%2Fsqs%2Faws4_request&X-Amz-Date=19700101T000000Z&X-Amz-Expires=60&X-Amz-SignedHeaders=host&X-Amz-Signature=00");
     }
 
-    @FuzzTest(maxDuration = MINUTE)
     @MethodSource("signatures")
+    @FuzzTest(maxDuration = MINUTE)
     void signature(byte[] input) {
         String[] lines = (new String(input, ISO_8859_1) + "\n\n").split("\n", 4);
         HttpRequest request;
