@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
 import java.io.BufferedReader;
 import java.io.InputStreamReader;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,7 +24,8 @@ class HalfSentRequestsTest {
                 AwsClients aws = new AwsClients(small.endpoints(), "guest")) {
             String url = aws.createQueue("q");
             while (strangers.size() < STALLED) {
-                Socket stranger = new Socket(Endpoints.HOST, small.endpoints().httpPort());
+                Socket stranger = new Socket(
+                        InetAddress.getLoopbackAddress(), small.endpoints().httpPort());
                 strangers.add(stranger);
                 stranger.getOutputStream()
                         .write(("POST / HTTP/1.1\r\nContent-Length: " + (BODY_BYTES + 1) + "\r\n\r\n")

@@ -89,7 +89,8 @@ final class SimulatedServer {
     /** Until no thread has work. */
     void settle() {
         for (boolean busy = true; busy; ) {
-            busy = vhost.turn() | runAll(door);
+            busy = vhost.turn();
+            busy |= runAll(door);
             for (Deque<Runnable> tasks : journal) {
                 busy |= runAll(tasks);
             }

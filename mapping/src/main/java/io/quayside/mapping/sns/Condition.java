@@ -99,6 +99,9 @@ interface Condition {
     }
 
     private static Condition subnet(String cidr) {
+        if (!cidr.matches("[^/]*/\\d{1,3}")) {
+            throw new MalformedException("Malformed CIDR, one '/' required");
+        }
         int slash = cidr.indexOf('/');
         byte[] network = NetUtil.createByteArrayFromIpAddressString(cidr.substring(0, slash));
         if (network == null) {
