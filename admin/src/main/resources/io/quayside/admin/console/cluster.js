@@ -9,7 +9,7 @@ const state = each => h(`span.badge.${TONES[each.state]}`, each.state);
 
 export const cluster = page => [
   heading('Cluster'),
-  page.live('div', async () => {
+  page.live('div.page', async () => {
     const status = await get('cluster');
     return [
       card(`Nodes, as ${status.node} sees them`, table([
@@ -24,7 +24,7 @@ export const cluster = page => [
         { title: 'State', cell: state },
         { title: 'Leader', cell: each => each.leader },
         { title: 'On', cell: each => each.voters.map(node => h('span.tag', each.current.includes(node) ? node : `${node} (behind)`)) },
-        { title: '', cell: each => page.may('administrator') && each.name && each.current.filter(node => node !== each.leader).map(node => mover(each, node)) },
+        { title: '', cell: each => page.may('administrator') && each.name && h('div.actions', each.current.filter(node => node !== each.leader).map(node => mover(each, node))) },
       ], [...status.vhosts, status.register], 'No vhosts')),
     ];
   }),
