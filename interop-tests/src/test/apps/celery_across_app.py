@@ -6,6 +6,8 @@ import sys
 
 from celery import Celery
 
+from celery_worker import worker
+
 app = Celery("celery_across_app")
 app.conf.update(
     task_default_queue=os.environ.get("QUEUE"),
@@ -26,13 +28,9 @@ def main(producer_url, worker_url, queue):
     app.conf.update(broker_url=producer_url, task_default_queue=queue)
     greet.delay("hello", names=["a", "b"])
 
-    command = [sys.executable, "-m", "celery", "--quiet", "--app", "celery_across_app", "worker", "--concurrency=1"]
     environment = {**os.environ, "CELERY_BROKER_URL": worker_url, "QUEUE": queue}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as worker:
-        try:
-            print(next(line for line in worker.stdout if line.startswith("ran")), end="")
-        finally:
-            worker.terminate()
+    with worker("celery_across_app", "--loglevel=info", env=environment, stdout=subprocess.PIPE, text=True) as process:
+        print(next(line for line in process.stdout if line.startswith("ran")), end="", flush=True)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,8 @@ import time
 
 from celery import Celery
 
+from celery_worker import worker
+
 app = Celery("celery_app", backend="rpc://")
 
 
@@ -28,17 +30,14 @@ def succeed_at_the_third_try(task):
 
 
 def main():
-    celery = [sys.executable, "-m", "celery", "--app", "celery_app"]
-    with subprocess.Popen([*celery, "worker", "--concurrency=1", "--hostname=worker@here"], stdout=sys.stderr) as worker:
-        try:
-            print("sum", add.delay(2, 3).get(timeout=60))
-            asked = time.time()
-            print("waited", now.apply_async(countdown=0.5).get(timeout=60) >= asked + 0.5)
-            print("retries", succeed_at_the_third_try.delay().get(timeout=60))
-            ping = [*celery, "inspect", "ping", "--json", "--destination=worker@here", "--timeout=60"]
-            print(subprocess.check_output(ping, text=True).strip())
-        finally:
-            worker.terminate()
+    with worker("celery_app", "--hostname=worker@here", stdout=sys.stderr):
+        print("sum", add.delay(2, 3).get(timeout=60))
+        asked = time.time()
+        print("waited", now.apply_async(countdown=0.5).get(timeout=60) >= asked + 0.5)
+        print("retries", succeed_at_the_third_try.delay().get(timeout=60))
+        celery = [sys.executable, "-m", "celery", "--app", "celery_app"]
+        ping = [*celery, "inspect", "ping", "--json", "--destination=worker@here", "--timeout=60"]
+        print(subprocess.check_output(ping, text=True).strip())
 
 
 if __name__ == "__main__":

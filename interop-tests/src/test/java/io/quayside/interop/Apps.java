@@ -56,7 +56,15 @@ record Apps(Path scratch) {
         builder.environment().put("AWS_EC2_METADATA_DISABLED", "true");
         Process process = builder.start();
         try {
-            return process.onExit().orTimeout(2, TimeUnit.MINUTES).join().exitValue();
+            process.onExit().completeOnTimeout(process, 2, TimeUnit.MINUTES).join();
+            assertThat(process.isAlive())
+                    .as(
+                            "%s is stuck, after printing:%n%s%s",
+                            command,
+                            Files.readString(scratch.resolve("output")),
+                            Files.readString(scratch.resolve("errors")))
+                    .isFalse();
+            return process.exitValue();
         } finally {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
