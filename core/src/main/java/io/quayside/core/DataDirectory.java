@@ -5,6 +5,8 @@ import io.quayside.core.access.CatalogCodec;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.DiskSpace;
+import io.quayside.core.disk.Reserve;
 import io.quayside.core.disk.WholeFile;
 import io.quayside.core.journal.StoredFile;
 import java.io.Closeable;
@@ -26,14 +28,19 @@ public final class DataDirectory implements Closeable {
     static final String CATALOG = "catalog";
     static final String SECRET = "secret";
     static final String DOCUMENTS = "documents";
+    private static final String RESERVE = "reserve";
     private static final String VHOSTS = "vhosts";
 
     private final Path root;
     private final FileChannel lock;
+    private final DiskSpace disk;
+    private final Reserve reserve;
 
-    private DataDirectory(Path root, FileChannel lock) {
+    private DataDirectory(Path root, FileChannel lock) throws IOException {
         this.root = root;
         this.lock = lock;
+        this.disk = Files.getFileStore(root)::getUsableSpace;
+        this.reserve = Reserve.in(root.resolve(RESERVE), disk);
     }
 
     public static DataDirectory lock(Path root) throws IOException {
@@ -131,7 +138,7 @@ public final class DataDirectory implements Closeable {
 
     /** Once a cluster has taken them over. */
     public void deleteServerFiles() throws IOException {
-        for (String name : List.of(CATALOG, SECRET, DOCUMENTS)) {
+        for (String name : List.of(CATALOG, SECRET, DOCUMENTS, RESERVE)) {
             Directories.deleteTree(root.resolve(name));
         }
     }
@@ -158,7 +165,12 @@ public final class DataDirectory implements Closeable {
     }
 
     public long freeBytes() throws IOException {
-        return Files.getFileStore(root).getUsableSpace();
+        return disk.freeBytes();
+    }
+
+    /** For a server on its own. */
+    Reserve reserve() {
+        return reserve;
     }
 
     @Override

@@ -117,6 +117,7 @@ public final class SoleCustody implements Custody {
                                 : FileJournal.in(
                                         directory.vhost(account),
                                         account.vhost(),
+                                        directory.reserve(),
                                         hosting.options().syncs()));
                 LOG.debug("Vhost '{}' is the account {}", account.vhost(), account.id());
             }
@@ -154,7 +155,9 @@ public final class SoleCustody implements Custody {
 
     @Override
     public OptionalLong freeBytes() throws IOException {
-        return directory == null ? OptionalLong.empty() : OptionalLong.of(directory.freeBytes());
+        return directory == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(directory.reserve().freeBytes());
     }
 
     @Override

@@ -1,5 +1,7 @@
 package io.quayside.fuzz;
 
+import io.quayside.core.disk.Writes;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -42,7 +44,7 @@ class JournalTest {
 
         List<String> replayed = new ArrayList<>();
         try {
-            SegmentLog.replayed(directory, 1 << 20, 1, batch -> replayed.add(new String(batch, UTF_8)))
+            SegmentLog.replayed(directory, 1 << 20, Writes.ONCE, 1, batch -> replayed.add(new String(batch, UTF_8)))
                     .close();
         } catch (DamageException found) {
             assertThat(file).hasBinaryContent(content);
@@ -51,7 +53,7 @@ class JournalTest {
     }
 
     private static Path write(Path directory) throws IOException {
-        try (SegmentLog log = SegmentLog.replayed(directory, 1 << 20, 1, batch -> {})) {
+        try (SegmentLog log = SegmentLog.replayed(directory, 1 << 20, Writes.ONCE, 1, batch -> {})) {
             for (String batch : BATCHES) {
                 log.append(BATCHES.indexOf(batch) + 1, batch.getBytes(UTF_8), new byte[0]);
                 log.commit(batch.getBytes(UTF_8));

@@ -235,7 +235,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         if (event instanceof IdleStateEvent idle && idle.state() == IdleState.WRITER_IDLE) {
             out.heartbeat();
             out.flush();
-        } else if (event instanceof IdleStateEvent && wire.isReading()) {
+        } else if (event instanceof IdleStateEvent && wire.isReading() && !closing) {
             fail(new AmqpError(ReplyCode.CONNECTION_FORCED, "missed heartbeats from client"), null);
             LOG.info("Closing {}: it missed its heartbeats", wire);
         }

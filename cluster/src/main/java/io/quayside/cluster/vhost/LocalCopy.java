@@ -28,7 +28,7 @@ final class LocalCopy implements Journal.Listener, Closeable {
     private boolean failed;
 
     LocalCopy(Path directory, String vhost, Snapshots snapshots, Consumer<Throwable> onFailure) throws IOException {
-        this.journal = FileJournal.in(directory, vhost, null);
+        this.journal = FileJournal.copyIn(directory, vhost);
         this.snapshots = snapshots;
         this.onFailure = onFailure;
     }

@@ -55,7 +55,7 @@ public final class VhostContent implements Content {
 
     /** Makes a stopped server's vhost fit to be linked: afterwards none of its files changes, but for empty ones. */
     public static void seal(Path directory, String vhost) throws IOException {
-        try (Journal files = FileJournal.in(directory, vhost, null)) {
+        try (Journal files = FileJournal.copyIn(directory, vhost)) {
             files.recover(new Unheeded(), new Unheeded());
         }
     }

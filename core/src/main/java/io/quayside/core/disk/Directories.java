@@ -93,8 +93,17 @@ public final class Directories {
     }
 
     public static void publish(Path file) throws IOException {
-        Files.move(draftOf(file), file, StandardCopyOption.ATOMIC_MOVE);
+        publish(file, Writes.ONCE);
+    }
+
+    static void publish(Path file, Writes writes) throws IOException {
+        move(draftOf(file), file, writes);
         sync(requireNonNull(file.toAbsolutePath().getParent()));
+    }
+
+    /** A new name can take room too. */
+    static void move(Path from, Path to, Writes writes) throws IOException {
+        writes.run(() -> Files.move(from, to, StandardCopyOption.ATOMIC_MOVE));
     }
 
     public static void sync(Path directory) throws IOException {

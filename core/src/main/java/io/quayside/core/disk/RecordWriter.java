@@ -25,15 +25,13 @@ final class RecordWriter implements Closeable {
     }
 
     static RecordWriter create(Path file, WriteBuffer buffer) throws IOException {
-        return begin(Directories.createFile(file), buffer);
+        buffer.writes.run(() -> Directories.createFile(file).close());
+        return overwrite(file, buffer);
     }
 
     /** Writes over what the file holds. The rest of that goes when it is sealed or closed. */
     static RecordWriter overwrite(Path file, WriteBuffer buffer) throws IOException {
-        return begin(FileChannel.open(file, StandardOpenOption.WRITE), buffer);
-    }
-
-    private static RecordWriter begin(FileChannel channel, WriteBuffer buffer) throws IOException {
+        FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE);
         FileHeader header = FileHeader.fresh();
         RecordWriter writer = new RecordWriter(channel, buffer, header, 0);
         writer.put(header.toBytes());
@@ -52,9 +50,11 @@ final class RecordWriter implements Closeable {
      */
     void writeAgainFrom(long start) throws IOException {
         ByteBuffer part = ByteBuffer.allocate(PART_BYTES);
-        for (long at = start; at < offset; ) {
+        for (long next = start; next < offset; next += part.position()) {
+            long at = next;
             channel.read(part.clear(), at);
-            at += channel.write(part.flip(), at);
+            part.flip();
+            buffer.writes.run(() -> channel.write(part, at));
         }
     }
 

@@ -35,13 +35,14 @@ public final class SegmentLog implements Closeable {
 
     private boolean reusesFiles;
 
-    private final WriteBuffer buffer = WriteBuffer.growing();
+    private final Writes writes;
+    private final WriteBuffer buffer;
     private final NavigableMap<Long, Segment> sealed = new ConcurrentSkipListMap<>();
 
     /** Keeps a segment from being replaced in the middle of a read. The appending thread never takes it. */
     private final Object readLock = new Object();
 
-    private final Spares spares = new Spares();
+    private final Spares spares;
 
     /** A copy may still be reading the files up to this one, so none of them may be overwritten. For the sweeping thread. */
     private long lastLent;
@@ -52,11 +53,15 @@ public final class SegmentLog implements Closeable {
     /** The segment being written. */
     private record Open(long number, Path file, RecordWriter writer, SparseIndex index) {}
 
-    private SegmentLog(Path directory, long segmentBytes, boolean durable, List<Segment> segments, long nextNumber)
+    private SegmentLog(
+            Path directory, long segmentBytes, boolean durable, Writes writes, List<Segment> segments, long nextNumber)
             throws IOException {
         this.directory = directory;
         this.segmentBytes = segmentBytes;
         this.durable = durable;
+        this.writes = writes;
+        this.buffer = WriteBuffer.growing(writes);
+        this.spares = new Spares(writes);
         long lastId = 0;
         for (Segment segment : segments) {
             if (segment.ids().first() <= lastId) {
@@ -75,8 +80,8 @@ public final class SegmentLog implements Closeable {
      *
      * @param durable false for a log that is never synced
      */
-    public static SegmentLog rewound(Path directory, long segmentBytes, boolean durable, long firstDiscarded)
-            throws IOException {
+    public static SegmentLog rewound(
+            Path directory, long segmentBytes, boolean durable, Writes writes, long firstDiscarded) throws IOException {
         List<Segment> segments = new ArrayList<>();
         for (long number : Segment.numbersIn(Directories.create(directory))) {
             if (number < firstDiscarded) {
@@ -85,7 +90,7 @@ public final class SegmentLog implements Closeable {
                 Files.delete(Segment.file(directory, number));
             }
         }
-        return new SegmentLog(directory, segmentBytes, durable, segments, firstDiscarded);
+        return new SegmentLog(directory, segmentBytes, durable, writes, segments, firstDiscarded);
     }
 
     /** Fails unless the log is new, or has every segment from {@code first} to its end. */
@@ -107,18 +112,19 @@ public final class SegmentLog implements Closeable {
     }
 
     /** Opens a log, and hands {@code batches} what each whole batch from segment {@code firstReplayed} on committed. */
-    public static SegmentLog replayed(Path directory, long segmentBytes, long firstReplayed, Consumer<byte[]> batches)
+    public static SegmentLog replayed(
+            Path directory, long segmentBytes, Writes writes, long firstReplayed, Consumer<byte[]> batches)
             throws IOException {
         List<Long> numbers = Segment.numbersIn(directory);
         long last = last(numbers);
         for (long number = firstReplayed; number <= last; number++) {
-            SegmentReplay.run(Segment.file(directory, number), number == last, batches);
+            SegmentReplay.run(Segment.file(directory, number), number == last, writes, batches);
         }
         List<Segment> segments = new ArrayList<>();
         for (long number : numbers) {
             segments.add(Segment.open(directory, number));
         }
-        return new SegmentLog(directory, segmentBytes, true, segments, last + 1);
+        return new SegmentLog(directory, segmentBytes, true, writes, segments, last + 1);
     }
 
     /** Has new segments overwrite dead ones. For a log that is synced all the time, and whose files have no other links. */
@@ -180,7 +186,7 @@ public final class SegmentLog implements Closeable {
                 spares.moveTo(draft) ? RecordWriter.overwrite(draft, buffer) : RecordWriter.create(draft, buffer);
         if (durable) {
             writer.sync();
-            Directories.publish(file);
+            Directories.publish(file, writes);
         }
         syncedOffset = FileHeader.BYTES;
         return new Open(number, file, writer, new SparseIndex());
@@ -254,7 +260,7 @@ public final class SegmentLog implements Closeable {
     /** Puts the draft of {@code merged} in place of the neighbouring segments whose live blobs it holds. */
     void replace(List<Segment> sources, Segment merged) throws IOException {
         synchronized (readLock) {
-            Directories.publish(merged.file());
+            Directories.publish(merged.file(), writes);
             sealed.put(merged.number(), merged);
             for (Segment source : sources.subList(1, sources.size())) {
                 delete(source);

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 
@@ -17,6 +16,11 @@ final class Spares {
     private static final int MOST = 3;
 
     private final Queue<Path> files = new ConcurrentLinkedQueue<>();
+    private final Writes writes;
+
+    Spares(Writes writes) {
+        this.writes = writes;
+    }
 
     /** Either way the file loses its name. */
     void keepOrDelete(Path file) throws IOException {
@@ -25,7 +29,8 @@ final class Spares {
             return;
         }
         // The new name must be durable before the first byte changes, and a restart deletes it as a draft.
-        Path spare = Files.move(file, Directories.draftOf(file), StandardCopyOption.ATOMIC_MOVE);
+        Path spare = Directories.draftOf(file);
+        Directories.move(file, spare, writes);
         Directories.sync(requireNonNull(spare.toAbsolutePath().getParent()));
         files.add(spare);
     }
@@ -34,7 +39,7 @@ final class Spares {
     boolean moveTo(Path place) throws IOException {
         Path spare = files.poll();
         if (spare != null) {
-            Files.move(spare, place, StandardCopyOption.ATOMIC_MOVE);
+            Directories.move(spare, place, writes);
         }
         return spare != null;
     }

@@ -22,6 +22,7 @@ public final class Sweeper {
     private static final Logger LOG = LoggerFactory.getLogger(Sweeper.class);
 
     private final SegmentLog log;
+    private final Writes writes;
     private final BooleanSupplier stopping;
     private final Map<Segment, Usage> usage = new HashMap<>();
 
@@ -45,7 +46,9 @@ public final class Sweeper {
         }
     }
 
-    public Sweeper(SegmentLog log, BooleanSupplier stopping) {
+    /** @param writes must not wait for room, as a copy can be given up and the next sweep may free some */
+    public Sweeper(SegmentLog log, Writes writes, BooleanSupplier stopping) {
+        this.writes = writes;
         this.log = log;
         this.stopping = stopping;
     }
@@ -119,7 +122,7 @@ public final class Sweeper {
         Path draft = Directories.draftOf(first.file());
         SparseIndex index = new SparseIndex();
         Segment merged;
-        try (RecordWriter writer = RecordWriter.create(draft, WriteBuffer.forOneFile())) {
+        try (RecordWriter writer = RecordWriter.create(draft, WriteBuffer.forOneFile(writes))) {
             for (Segment source : run) {
                 copyLive(source, references.mark(source.ids()), writer, index);
             }
@@ -128,9 +131,9 @@ public final class Sweeper {
                 writer.sync();
             }
             merged = new Segment(first.number(), first.file(), index.ids(), writer.offset());
-        } catch (DamageException e) {
+        } catch (DamageException | DiskFullException e) {
             LOG.error("Cannot reclaim space: {}", e.getMessage());
-            Files.delete(draft);
+            Files.deleteIfExists(draft);
             return;
         }
         log.replace(run, merged);

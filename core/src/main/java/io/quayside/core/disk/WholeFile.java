@@ -8,11 +8,15 @@ public final class WholeFile {
     private WholeFile() {}
 
     public static void write(Path file, byte[] content) throws IOException {
-        try (RecordWriter writer = RecordWriter.create(Directories.draftOf(file), WriteBuffer.forOneFile())) {
+        write(file, content, Writes.ONCE);
+    }
+
+    public static void write(Path file, byte[] content, Writes writes) throws IOException {
+        try (RecordWriter writer = RecordWriter.create(Directories.draftOf(file), WriteBuffer.forOneFile(writes))) {
             writer.seal(content);
             writer.sync();
         }
-        Directories.publish(file);
+        Directories.publish(file, writes);
     }
 
     public static byte[] read(Path file) throws IOException {

@@ -10,20 +10,23 @@ import java.nio.channels.FileChannel;
 final class WriteBuffer {
     private static final int FULL_BYTES = 256 * 1024;
 
+    final Writes writes;
+
     private ByteBuffer bytes;
 
-    private WriteBuffer(ByteBuffer bytes) {
+    private WriteBuffer(ByteBuffer bytes, Writes writes) {
+        this.writes = writes;
         this.bytes = bytes;
     }
 
     /** For a log, which keeps it for good. */
-    static WriteBuffer growing() {
-        return new WriteBuffer(ByteBuffer.allocate(8 * 1024));
+    static WriteBuffer growing(Writes writes) {
+        return new WriteBuffer(ByteBuffer.allocate(8 * 1024), writes);
     }
 
     /** For one file. On the heap, since direct memory is freed only when the collector happens to run. */
-    static WriteBuffer forOneFile() {
-        return new WriteBuffer(ByteBuffer.allocate(FULL_BYTES));
+    static WriteBuffer forOneFile(Writes writes) {
+        return new WriteBuffer(ByteBuffer.allocate(FULL_BYTES), writes);
     }
 
     void clear() {
@@ -45,7 +48,7 @@ final class WriteBuffer {
     void flushTo(FileChannel channel) throws IOException {
         bytes.flip();
         while (bytes.hasRemaining()) {
-            channel.write(bytes);
+            writes.run(() -> channel.write(bytes));
         }
         bytes.clear();
     }

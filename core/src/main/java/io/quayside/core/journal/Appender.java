@@ -1,6 +1,7 @@
 package io.quayside.core.journal;
 
 import io.quayside.core.binary.Encoder;
+import io.quayside.core.disk.DiskSpace;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.FactCodec;
@@ -20,7 +21,7 @@ final class Appender {
 
     private final Logs logs;
     private final long reserveBytes;
-    private final FileJournal.FreeSpace freeSpace;
+    private final DiskSpace space;
     private final @Nullable Stopwatch syncs;
     private final LongConsumer onCommit;
 
@@ -34,16 +35,11 @@ final class Appender {
     private boolean syncOwed;
     private boolean lastSyncUnrecorded;
 
-    Appender(
-            Logs logs,
-            long reserveBytes,
-            FileJournal.FreeSpace freeSpace,
-            @Nullable Stopwatch syncs,
-            LongConsumer onCommit) {
+    Appender(Logs logs, long reserveBytes, DiskSpace space, @Nullable Stopwatch syncs, LongConsumer onCommit) {
         this.syncs = syncs;
         this.logs = logs;
         this.reserveBytes = reserveBytes;
-        this.freeSpace = freeSpace;
+        this.space = space;
         this.onCommit = onCommit;
     }
 
@@ -111,7 +107,7 @@ final class Appender {
     }
 
     void checkSpace() throws IOException {
-        shortOfSpace = freeSpace.bytes() < reserveBytes;
+        shortOfSpace = space.freeBytes() < reserveBytes;
         bytesSinceSpaceCheck = 0;
     }
 
@@ -120,6 +116,6 @@ final class Appender {
     }
 
     boolean isShortOfSpace() {
-        return shortOfSpace;
+        return shortOfSpace || space.hasRunOut();
     }
 }

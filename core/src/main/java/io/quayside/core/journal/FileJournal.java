@@ -5,8 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.DiskSpace;
+import io.quayside.core.disk.Job;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.WholeFile;
+import io.quayside.core.disk.Writes;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.FactCodec;
 import io.quayside.core.fact.MessageCodec;
@@ -15,7 +18,6 @@ import io.quayside.core.report.Stopwatch;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.FileStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -36,7 +38,8 @@ public final class FileJournal implements Journal {
     private final Path directory;
     private final JournalSizes sizes;
     private final JournalThreads threads;
-    private final FreeSpace freeSpace;
+    private final DiskSpace space;
+    private final Writes writes;
     private final @Nullable Stopwatch syncs;
 
     /** Work for the appending thread, which takes all that is waiting and syncs once. */
@@ -52,41 +55,32 @@ public final class FileJournal implements Journal {
     private @Nullable Overflow overflow;
     private @Nullable Running running;
 
-    @FunctionalInterface
-    public interface FreeSpace {
-        long bytes() throws IOException;
-    }
-
-    @FunctionalInterface
-    public interface Job {
-        void run() throws IOException;
-    }
-
     private record Running(Logs logs, Appender appender, Reclaimer reclaimer, Listener listener) {}
 
     /** @param syncs null if batches are durable elsewhere, and are synced here only by a checkpoint */
     public FileJournal(
-            Path directory,
-            JournalSizes sizes,
-            JournalThreads threads,
-            FreeSpace freeSpace,
-            @Nullable Stopwatch syncs) {
+            Path directory, JournalSizes sizes, JournalThreads threads, DiskSpace space, @Nullable Stopwatch syncs) {
         this.syncs = syncs;
         this.directory = directory;
         this.sizes = sizes;
         this.threads = threads;
-        this.freeSpace = freeSpace;
+        this.space = space;
+        // A start or a stop that waited for room would only seem to hang.
+        this.writes = space.writes(() -> running != null && !closing);
     }
 
     /** With the usual sizes, and threads of its own. */
-    public static FileJournal in(Path directory, String vhost, @Nullable Stopwatch syncs) throws IOException {
-        FileStore store = Files.getFileStore(Directories.create(directory));
-        return new FileJournal(
-                directory,
-                JournalSizes.DEFAULT,
-                JournalThreads.start("journal-" + vhost),
-                store::getUsableSpace,
-                syncs);
+    public static FileJournal in(Path directory, String vhost, DiskSpace space, Stopwatch syncs) throws IOException {
+        return usual(Directories.create(directory), vhost, space, syncs);
+    }
+
+    /** The same for batches that are durable elsewhere. It fails on a full disk, so that another copy takes over. */
+    public static FileJournal copyIn(Path directory, String vhost) throws IOException {
+        return usual(directory, vhost, Files.getFileStore(Directories.create(directory))::getUsableSpace, null);
+    }
+
+    private static FileJournal usual(Path directory, String vhost, DiskSpace space, @Nullable Stopwatch syncs) {
+        return new FileJournal(directory, JournalSizes.DEFAULT, JournalThreads.start("journal-" + vhost), space, syncs);
     }
 
     @Override
@@ -97,12 +91,13 @@ public final class FileJournal implements Journal {
         long firstReplayed = checkpoint.number();
         // Checked before any page is discarded, so that a mislaid checkpoint can still be put back.
         SegmentLog.requireTail(journal, firstReplayed);
-        overflow = Overflow.open(directory, sizes, checkpoint.number());
+        overflow = Overflow.open(directory, sizes, writes, checkpoint.number());
         FactCodec.read(checkpoint, replay);
         Logs logs = new Logs(
                 SegmentLog.replayed(
                         journal,
                         sizes.segmentBytes(),
+                        writes,
                         firstReplayed,
                         facts -> FactCodec.read(new Decoder(facts), replay)),
                 overflow);
@@ -112,8 +107,8 @@ public final class FileJournal implements Journal {
         }
         running = new Running(
                 logs,
-                new Appender(logs, sizes.reserveBytes(), freeSpace, syncs, listener::committed),
-                new Reclaimer(logs, () -> closing),
+                new Appender(logs, sizes.reserveBytes(), space, syncs, listener::committed),
+                new Reclaimer(logs, space.writes(() -> false), () -> closing),
                 listener);
         running.appender().checkSpace();
     }
@@ -133,7 +128,12 @@ public final class FileJournal implements Journal {
 
     @Override
     public void keepHouse() {
-        submit(() -> running().appender().keepHouse());
+        submit(() -> {
+            running().appender().keepHouse();
+            if (space.needsReplenishing()) {
+                threads.keeper().execute(space::replenish);
+            }
+        });
     }
 
     @Override
@@ -211,7 +211,7 @@ public final class FileJournal implements Journal {
 
     private void keep(Checkpoint checkpoint, Logs.Cut cut) throws IOException {
         byte[] content = encode(cut, checkpoint.facts());
-        WholeFile.write(checkpointFile(), content);
+        WholeFile.write(checkpointFile(), content, writes);
         lastCheckpointBytes = content.length;
         running().reclaimer().reclaim(checkpoint, cut, isShortOfSpace() ? 0 : sizes.checkpointBytes());
     }

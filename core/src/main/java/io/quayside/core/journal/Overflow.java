@@ -1,6 +1,7 @@
 package io.quayside.core.journal;
 
 import io.quayside.core.disk.SegmentLog;
+import io.quayside.core.disk.Writes;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,10 +17,12 @@ record Overflow(SegmentLog pages, SegmentLog spill) implements Closeable {
     private static final byte[] NOTHING = {};
 
     /** Opens them as they stood at a checkpoint, less the transient messages. */
-    static Overflow open(Path directory, JournalSizes sizes, long firstPageSegmentDiscarded) throws IOException {
+    static Overflow open(Path directory, JournalSizes sizes, Writes writes, long firstPageSegmentDiscarded)
+            throws IOException {
         return new Overflow(
-                SegmentLog.rewound(directory.resolve("pages"), sizes.segmentBytes(), true, firstPageSegmentDiscarded),
-                SegmentLog.rewound(directory.resolve("spill"), sizes.segmentBytes(), false, 1));
+                SegmentLog.rewound(
+                        directory.resolve("pages"), sizes.segmentBytes(), true, writes, firstPageSegmentDiscarded),
+                SegmentLog.rewound(directory.resolve("spill"), sizes.segmentBytes(), false, writes, 1));
     }
 
     /** Makes the batch's pages and transient messages readable, and returns their bytes. */

@@ -6,6 +6,7 @@ import io.quayside.core.disk.IdRange;
 import io.quayside.core.disk.LiveSet;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.Sweeper;
+import io.quayside.core.disk.Writes;
 import java.io.IOException;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -19,11 +20,11 @@ final class Reclaimer {
     private final Sweeper pageSweeper;
     private final Sweeper spillSweeper;
 
-    Reclaimer(Logs logs, BooleanSupplier stopping) {
+    Reclaimer(Logs logs, Writes writes, BooleanSupplier stopping) {
         this.pages = logs.overflow().pages();
-        this.journalSweeper = new Sweeper(logs.journal(), stopping);
-        this.pageSweeper = new Sweeper(pages, stopping);
-        this.spillSweeper = new Sweeper(logs.overflow().spill(), stopping);
+        this.journalSweeper = new Sweeper(logs.journal(), writes, stopping);
+        this.pageSweeper = new Sweeper(pages, writes, stopping);
+        this.spillSweeper = new Sweeper(logs.overflow().spill(), writes, stopping);
     }
 
     /** The checkpoint must be durable: no later fact can refer to a message that it has lost sight of. */

@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.LiveSet;
 import io.quayside.core.disk.SegmentLog;
+import io.quayside.core.disk.Writes;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.FactCodec;
 import io.quayside.core.fact.MessageCodec;
@@ -148,8 +149,8 @@ public final class Salvage {
     public void writeTo(Path directory) throws IOException {
         LiveSet live = new LiveSet();
         forEachEntry((queueId, id) -> live.add(id, 0));
-        try (SegmentLog journal =
-                SegmentLog.rewound(directory.resolve("journal"), JournalSizes.DEFAULT.segmentBytes(), true, 1)) {
+        try (SegmentLog journal = SegmentLog.rewound(
+                directory.resolve("journal"), JournalSizes.DEFAULT.segmentBytes(), true, Writes.ONCE, 1)) {
             wreck.forEachBody(live::contains, (id, message) -> {
                 journal.append(id, MessageCodec.prefix(message), message.body());
                 commit(journal, List.of());

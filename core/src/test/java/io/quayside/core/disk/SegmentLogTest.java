@@ -42,7 +42,7 @@ class SegmentLogTest {
     }
 
     private SegmentLog open(List<String> batches) throws IOException {
-        return SegmentLog.replayed(directory, 1 << 20, 1, batch -> batches.add(new String(batch, UTF_8)));
+        return SegmentLog.replayed(directory, 1 << 20, Writes.ONCE, 1, batch -> batches.add(new String(batch, UTF_8)));
     }
 
     private List<String> replay(byte[] content) throws IOException {
@@ -131,13 +131,13 @@ class SegmentLogTest {
             log.append(4, bytes("blob "), bytes("4"));
             long next = log.roll();
             mergedAway = Files.readAllBytes(second);
-            new Sweeper(log, () -> false).sweep(next, everythingIsLive(), 0);
+            new Sweeper(log, Writes.ONCE, () -> false).sweep(next, everythingIsLive(), 0);
         }
         assertThat(second).doesNotExist();
         Files.write(second, mergedAway);
 
         List<String> blobs = new ArrayList<>();
-        try (SegmentLog log = SegmentLog.rewound(directory, 1 << 20, true, 3)) {
+        try (SegmentLog log = SegmentLog.rewound(directory, 1 << 20, true, Writes.ONCE, 3)) {
             log.read(new TreeSet<>(Set.of(3L, 4L)), (id, blob) -> blobs.add(new String(blob, UTF_8)));
         }
         assertThat(blobs).containsExactly("blob 3", "blob 4");
@@ -193,7 +193,7 @@ class SegmentLogTest {
         Files.write(reused, atTheCrash);
 
         List<String> batches = new ArrayList<>();
-        SegmentLog.replayed(directory, 1 << 20, 3, batch -> batches.add(new String(batch, UTF_8)))
+        SegmentLog.replayed(directory, 1 << 20, Writes.ONCE, 3, batch -> batches.add(new String(batch, UTF_8)))
                 .close();
         assertThat(batches).containsExactly("between", "new");
     }

@@ -25,6 +25,9 @@ final class SimulatedDisk {
 
     boolean failsNextSync;
 
+    /** How often a write has waited for room. */
+    int waits;
+
     private final Random random;
     private final Folder top = new Folder();
     private long changesUntilStop = Long.MAX_VALUE;
@@ -52,6 +55,20 @@ final class SimulatedDisk {
 
     void losePower() {
         top.losePower();
+    }
+
+    long freeBytes() {
+        return Math.max(0, capacity - usedBytes());
+    }
+
+    /** Somebody frees a little, or gives up and kills the process. */
+    void awaitRoom() throws IOException {
+        if (random.nextInt(20) == 0) {
+            stopAfter(0);
+        }
+        change();
+        capacity += random.nextInt(5000);
+        waits++;
     }
 
     long usedBytes() {
@@ -138,8 +155,8 @@ final class SimulatedDisk {
 
         int write(ByteBuffer from, int at) throws IOException {
             change();
-            int count = from.remaining();
-            if (at + count > size && usedBytes() + at + count - size > capacity) {
+            int count = (int) Math.min(from.remaining(), size - at + Math.min(freeBytes(), Integer.MAX_VALUE));
+            if (count <= 0 && from.hasRemaining()) {
                 throw new IOException("simulated: no space left on device");
             }
             makeRoom(at + count);

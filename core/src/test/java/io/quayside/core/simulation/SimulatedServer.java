@@ -2,6 +2,7 @@ package io.quayside.core.simulation;
 
 import io.quayside.core.access.Principal;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Reserve;
 import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
@@ -31,6 +32,8 @@ final class SimulatedServer {
 
     static final JournalSizes SIZES = new JournalSizes(8 << 10, 24 << 10, 6 << 20);
 
+    private static final long RESERVE_BYTES = 16 << 10;
+
     final Vhost vhost;
 
     private final Deque<Runnable> door = new ArrayDeque<>();
@@ -43,7 +46,7 @@ final class SimulatedServer {
                 Directories.create(disk.root.resolve("vhost")),
                 SIZES,
                 new JournalThreads(thread(0), thread(1), thread(2)),
-                () -> disk.capacity - disk.usedBytes(),
+                new Reserve(disk.root.resolve("reserve"), RESERVE_BYTES, disk::freeBytes, disk::awaitRoom),
                 Stopwatch.NONE);
         vhost = Vhost.open(new VhostSetup(
                 "/", files, clock, random, new PlainHeaders(), new MemoryPools(MEMORY), new Traffic(MEMORY)));

@@ -58,7 +58,9 @@ class SimulationTest {
             }
             endings.merge(ending, 1, Integer::sum);
         }
-        System.out.println(steps + " steps, " + lastNumber + " messages, " + endings);
+        System.out.println(
+                steps + " steps, " + lastNumber + " messages, " + disk.waits + " waits for room, " + endings);
+        assertThat(disk.waits).isPositive();
         assertThat(endings).containsOnlyKeys(Ending.values());
     }
 
@@ -78,11 +80,13 @@ class SimulationTest {
                 case KILL, POWER_CUT -> disk.stopAfter(random.nextInt(60));
                 case FAILED_SYNC -> disk.failsNextSync = true;
                 case LOW_DISK -> disk.capacity = disk.usedBytes() + SimulatedServer.SIZES.reserveBytes() - 1;
-                case FULL_DISK -> disk.capacity = disk.usedBytes() + random.nextInt(20_000);
+                case FULL_DISK -> disk.capacity = disk.usedBytes() + random.nextInt(2000);
                 case NONE, CLEAN_STOP -> {}
             }
             work(clients, random.nextInt(600));
-            if (ending == Ending.NONE || ending == Ending.LOW_DISK) {
+            if (ending == Ending.NONE
+                    || ending == Ending.LOW_DISK
+                    || (ending == Ending.FULL_DISK && random.nextBoolean())) {
                 disk.capacity = Long.MAX_VALUE;
                 server.settle();
                 clients.leave();
@@ -133,7 +137,9 @@ class SimulationTest {
     }
 
     private static void requireSimulated(Exception failure, Ending ending) {
-        if (!String.valueOf(failure.getMessage()).contains("simulated:") || ending == Ending.LOW_DISK) {
+        if (!String.valueOf(failure.getMessage())
+                        .contains(ending == Ending.FULL_DISK ? "the process is dead" : "simulated:")
+                || ending == Ending.LOW_DISK) {
             throw new AssertionError(failure);
         }
     }

@@ -1,0 +1,26 @@
+package io.quayside.core.disk;
+
+import java.io.IOException;
+import java.util.function.BooleanSupplier;
+
+/** The room on a disk. Unless it has a {@link Reserve}, a write that finds none fails. */
+@FunctionalInterface
+public interface DiskSpace {
+    long freeBytes() throws IOException;
+
+    /** @param mayWait whether a write should still wait for somebody else to make room */
+    default Writes writes(BooleanSupplier mayWait) {
+        return Writes.ONCE;
+    }
+
+    /** Whether a write has found no room, and not much has been made since. */
+    default boolean hasRunOut() {
+        return false;
+    }
+
+    default boolean needsReplenishing() {
+        return false;
+    }
+
+    default void replenish() {}
+}

@@ -1,0 +1,155 @@
+package io.quayside.core.disk;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.SplittableRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Space that a file keeps from other programs. When the disk is full, writes are given a little of it at a time, so that
+ * whatever filled the disk cannot take it all. Thread-safe.
+ */
+public final class Reserve implements DiskSpace {
+    /** Room for the largest segment that reclaiming copies, and as much again. */
+    private static final long DEFAULT_BYTES = 64L << 20;
+
+    private static final Logger LOG = LoggerFactory.getLogger(Reserve.class);
+    private static final int PORTIONS = 4096;
+    private static final int REPLENISHINGS = 8;
+    private static final int CHUNK_BYTES = 64 << 10;
+    private static final long PAUSE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    private final Path file;
+    private final long wholeBytes;
+    private final DiskSpace disk;
+    private final Job pause;
+
+    private volatile long heldBytes;
+    private volatile boolean ranOut;
+    private volatile boolean exhausted;
+
+    /** @param pause passes the time before a waiting write is tried again */
+    public Reserve(Path file, long wholeBytes, DiskSpace disk, Job pause) throws IOException {
+        this.file = file;
+        this.wholeBytes = wholeBytes;
+        this.disk = disk;
+        this.pause = pause;
+        this.heldBytes = Files.exists(file) ? Files.size(file) : 0;
+    }
+
+    public static Reserve in(Path file, DiskSpace disk) throws IOException {
+        return new Reserve(file, DEFAULT_BYTES, disk, () -> LockSupport.parkNanos(PAUSE_NANOS));
+    }
+
+    /** Counts what it holds as free. */
+    @Override
+    public long freeBytes() throws IOException {
+        long free = disk.freeBytes();
+        if (free >= wholeBytes) {
+            ranOut = false;
+            exhausted = false;
+        }
+        return free + heldBytes;
+    }
+
+    @Override
+    public boolean hasRunOut() {
+        return ranOut;
+    }
+
+    @Override
+    public Writes writes(BooleanSupplier mayWait) {
+        return write -> insistOn(write, mayWait);
+    }
+
+    /** Java names the cause of a failed write only in the system's language, so the disk itself is asked. */
+    private void insistOn(Job write, BooleanSupplier mayWait) throws IOException {
+        boolean hadRoom = false;
+        long portion = wholeBytes / PORTIONS;
+        while (true) {
+            try {
+                write.run();
+                return;
+            } catch (IOException failure) {
+                boolean hasRoom = disk.freeBytes() >= wholeBytes;
+                if (hasRoom && hadRoom) {
+                    throw failure;
+                } else if (!hasRoom && !give(portion)) {
+                    awaitRoom(failure, mayWait);
+                }
+                hadRoom = hasRoom;
+                // Some file systems want much free before they take a little.
+                portion = Math.min(2 * portion, wholeBytes / REPLENISHINGS);
+            }
+        }
+    }
+
+    private synchronized boolean give(long bytes) throws IOException {
+        if (!ranOut) {
+            LOG.warn("The disk is full, so consumers are served from the space in {}", file);
+            ranOut = true;
+        }
+        // Somebody who is short of space may well have deleted it.
+        if (heldBytes == 0 || Files.notExists(file)) {
+            heldBytes = 0;
+            return false;
+        }
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            heldBytes = channel.truncate(Math.max(0, heldBytes - bytes)).size();
+        }
+        return true;
+    }
+
+    private void awaitRoom(IOException failure, BooleanSupplier mayWait) throws IOException {
+        if (!mayWait.getAsBoolean()) {
+            throw new DiskFullException(failure);
+        }
+        if (!exhausted) {
+            exhausted = true;
+            LOG.error("{} is used up, so consumers wait too until space is freed: {}", file, failure.toString());
+        }
+        pause.run();
+    }
+
+    @Override
+    public boolean needsReplenishing() {
+        return heldBytes < wholeBytes;
+    }
+
+    /** Takes a part of what it lacks, and never the last of the disk. */
+    @Override
+    public synchronized void replenish() {
+        try {
+            long wanted = Math.min(wholeBytes - heldBytes, wholeBytes / REPLENISHINGS);
+            long bytes = Math.min(wanted, disk.freeBytes() / 2);
+            if (bytes > 0) {
+                grow(bytes);
+            }
+        } catch (IOException e) {
+            LOG.debug("Cannot add to {} now: {}", file, e.toString());
+        }
+    }
+
+    /** With noise, which a file system cannot compress. */
+    private void grow(long bytes) throws IOException {
+        SplittableRandom random = new SplittableRandom();
+        byte[] noise = new byte[CHUNK_BYTES];
+        try (FileChannel channel =
+                Files.exists(file) ? FileChannel.open(file, StandardOpenOption.WRITE) : Directories.createFile(file)) {
+            heldBytes = channel.size();
+            for (long end = heldBytes + bytes; heldBytes < end; ) {
+                random.nextBytes(noise);
+                heldBytes += channel.write(
+                        ByteBuffer.wrap(noise, 0, (int) Math.min(noise.length, end - heldBytes)), heldBytes);
+            }
+        }
+    }
+}
