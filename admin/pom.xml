@@ -17,6 +17,10 @@
       <artifactId>quayside-bridge</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.quayside</groupId>
+      <artifactId>quayside-net</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.netty</groupId>
       <artifactId>netty-codec-http</artifactId>
     </dependency>

@@ -2,9 +2,6 @@ package io.quayside.admin;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
-import io.netty.handler.codec.http.HttpDecoderConfig;
-import io.netty.handler.codec.http.HttpServerCodec;
-import io.netty.handler.timeout.IdleStateHandler;
 import io.quayside.admin.api.Host;
 import io.quayside.admin.api.ManagementApi;
 import io.quayside.admin.http.HttpConnection;
@@ -15,12 +12,11 @@ import io.quayside.admin.http.Service;
 import io.quayside.admin.metrics.Metrics;
 import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
+import io.quayside.net.HttpFraming;
 import java.util.concurrent.Executor;
 
 /** Sets up each accepted connection to the management port. */
 public final class AdminDoor extends ChannelInitializer<Channel> {
-    private static final int IDLE_SECONDS = 120;
-    private static final int MAX_LINE_BYTES = 64 << 10;
 
     private final Service service;
 
@@ -37,10 +33,6 @@ public final class AdminDoor extends ChannelInitializer<Channel> {
     @Override
     protected void initChannel(Channel channel) {
 
-        channel.pipeline()
-                .addLast(
-                        new IdleStateHandler(0, 0, IDLE_SECONDS),
-                        new HttpServerCodec(new HttpDecoderConfig().setMaxInitialLineLength(MAX_LINE_BYTES)),
-                        new HttpConnection(channel, service));
+        HttpFraming.addTo(channel).addLast(new HttpConnection(channel, service));
     }
 }

@@ -2,6 +2,7 @@ package io.quayside.gateway;
 
 import static java.util.Objects.requireNonNull;
 
+import com.sun.management.UnixOperatingSystemMXBean;
 import io.netty.channel.ChannelHandler;
 import io.quayside.admin.AdminDoor;
 import io.quayside.admin.api.Host;
@@ -10,10 +11,12 @@ import io.quayside.amqp.AmqpDoor;
 import io.quayside.bridge.Bridges;
 import io.quayside.cluster.Cluster;
 import io.quayside.core.Broker;
+import io.quayside.net.Crowd;
 import io.quayside.net.Forwarder;
 import io.quayside.sqs.SqsDoor;
 import io.quayside.sqs.call.Site;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -29,6 +32,7 @@ final class Doors {
     private final Settings settings;
     private final @Nullable Certificates certificates;
     private final Listeners listeners;
+    private final Crowd crowd;
     private final Optional<Cluster> cluster;
     private final List<Host.Port> ports = new CopyOnWriteArrayList<>();
     private final ChannelHandler amqp;
@@ -50,6 +54,9 @@ final class Doors {
                 Optional.of(broker.custody()).filter(Cluster.class::isInstance).map(Cluster.class::cast);
         Forwarder forwarder = cluster.map(Cluster::forwarder).orElse(Forwarder.NOWHERE);
         this.certificates = certificates;
+        // An eighth of the files are kept for storage, and a client that is forwarded takes two.
+        this.crowd =
+                new Crowd(Runtime.getRuntime().maxMemory(), maxOpenFiles() / 8 * 7 / (cluster.isPresent() ? 2 : 1));
         Host host = new Host(
                 settings.cluster() == null
                         ? Host.NODE
@@ -68,10 +75,17 @@ final class Doors {
         admin = new AdminDoor(broker, bridges, host, metrics, listeners.worker());
     }
 
+    private static long maxOpenFiles() {
+        return ManagementFactory.getOperatingSystemMXBean() instanceof UnixOperatingSystemMXBean unix
+                        && unix.getMaxFileDescriptorCount() > 0
+                ? unix.getMaxFileDescriptorCount()
+                : Integer.MAX_VALUE;
+    }
+
     void open() throws IOException {
         cluster.ifPresent(node -> {
-            node.admit(Forwarder.Entrance.AMQP, amqp);
-            node.admit(Forwarder.Entrance.SQS, sqs);
+            node.admit(Forwarder.Entrance.AMQP, crowd.seating(amqp));
+            node.admit(Forwarder.Entrance.SQS, crowd.seating(sqs));
         });
         Settings.Tls tls = settings.tls();
         InetAddress bind = tls != null && tls.exclusive() ? InetAddress.getLoopbackAddress() : settings.bind();
@@ -96,7 +110,7 @@ final class Doors {
 
     private InetSocketAddress listen(String purpose, String protocol, InetAddress bind, int port, ChannelHandler door)
             throws IOException {
-        InetSocketAddress bound = listeners.listen(purpose, new InetSocketAddress(bind, port), door);
+        InetSocketAddress bound = listeners.listen(purpose, new InetSocketAddress(bind, port), crowd.seating(door));
         ports.add(new Host.Port(protocol, bound));
         return bound;
     }

@@ -65,7 +65,7 @@ class ArchitectureTest {
                 .whereLayer("bridge")
                 .mayOnlyAccessLayers("core", "mapping")
                 .whereLayer("admin")
-                .mayOnlyAccessLayers("core", "mapping", "bridge")
+                .mayOnlyAccessLayers("core", "mapping", "net", "bridge")
                 .whereLayer("examples")
                 .mayNotAccessAnyLayer()
                 .check(SOURCE);

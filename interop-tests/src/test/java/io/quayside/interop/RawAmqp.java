@@ -31,6 +31,7 @@ final class RawAmqp implements AutoCloseable {
     RawAmqp(int port) throws IOException {
         socket = new Socket(InetAddress.getLoopbackAddress(), port);
         socket.setSoTimeout(30_000);
+        socket.setTcpNoDelay(true);
         in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
         out = socket.getOutputStream();
     }
@@ -45,10 +46,19 @@ final class RawAmqp implements AutoCloseable {
 
     /** Logs in, and opens channel 1. */
     static RawAmqp open(int port, int heartbeatSeconds) throws IOException {
+        return open(port, CHANNEL_MAX, 8192, heartbeatSeconds);
+    }
+
+    /** The same, with as many channels and as large frames as the server allows. */
+    static RawAmqp openWide(int port) throws IOException {
+        return open(port, 0, 0, 0);
+    }
+
+    private static RawAmqp open(int port, int channelMax, int frameMax, int heartbeatSeconds) throws IOException {
         RawAmqp client = greet(port);
         client.method(0, 10, 11, 0, "PLAIN", 12, "\0guest\0guest".getBytes(US_ASCII), "en_US");
         client.await(10, 30);
-        client.method(0, 10, 31, (short) CHANNEL_MAX, 8192, (short) heartbeatSeconds);
+        client.method(0, 10, 31, (short) channelMax, frameMax, (short) heartbeatSeconds);
         client.method(0, 10, 40, "/", "", (byte) 0);
         client.await(10, 41);
         client.method(1, 20, 10, "");
@@ -62,12 +72,21 @@ final class RawAmqp implements AutoCloseable {
 
     /** Starts a publish to the default exchange, up to its header frame. */
     void announce(String queue, long bodySize, byte[] properties) throws IOException {
-        method(1, 60, 40, (short) 0, "", queue, (byte) 0);
-        frame(HEADER, 1, encode((short) 60, (short) 0, bodySize, properties));
+        out.write(announcement(1, queue, bodySize, properties));
+    }
+
+    static byte[] announcement(int channel, String queue, long bodySize, byte[] properties) throws IOException {
+        return encode(
+                framed(METHOD, channel, encode((short) 60, (short) 40, (short) 0, "", queue, (byte) 0)),
+                framed(HEADER, channel, encode((short) 60, (short) 0, bodySize, properties)));
     }
 
     void frame(int type, int channel, byte[] payload) throws IOException {
-        out.write(encode((byte) type, (short) channel, payload.length, payload, (byte) 0xCE));
+        out.write(framed(type, channel, payload));
+    }
+
+    private static byte[] framed(int type, int channel, byte[] payload) throws IOException {
+        return encode((byte) type, (short) channel, payload.length, payload, (byte) 0xCE);
     }
 
     /** Numbers take their own width, and a string is a short string. */

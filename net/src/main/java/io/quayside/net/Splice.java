@@ -47,11 +47,18 @@ public final class Splice extends ChannelInboundHandlerAdapter {
     @Override
     public void channelReadComplete(ChannelHandlerContext context) {
         other.flush();
+        account(context.channel(), other);
     }
 
     @Override
     public void channelWritabilityChanged(ChannelHandlerContext context) {
         other.config().setAutoRead(context.channel().isWritable());
+        account(other, context.channel());
+    }
+
+    /** A client answers for its input that the other node has not read. The way to that node has no seat. */
+    private static void account(Channel source, Channel target) {
+        Seat.find(source).ifPresent(seat -> seat.keeps(target.bytesBeforeWritable()));
     }
 
     @Override

@@ -1,5 +1,6 @@
 /**
- * What the doors and the cluster share about connections: where a client is, and how it is taken to another node.
+ * What the doors and the cluster share about connections: how many there may be and what they may hold, where a client is,
+ * and how it is taken to another node.
  */
 @NullMarked
 package io.quayside.net;

@@ -5,6 +5,7 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.codec.DecoderException;
 import io.netty.handler.codec.http.FullHttpRequest;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.netty.handler.codec.http.HttpHeaderNames;
@@ -20,6 +21,7 @@ import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.net.Origin;
+import io.quayside.net.Seat;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.call.Site;
@@ -37,6 +39,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     private static final Logger LOG = LoggerFactory.getLogger(SqsConnection.class);
 
     private final Channel channel;
+    private final Seat seat;
     private final Broker broker;
     private final Forwarding forwarding;
     private final Reception reception;
@@ -57,6 +60,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     SqsConnection(Channel channel, Site site, Forwarding forwarding) {
         this.forwarding = forwarding;
         this.channel = channel;
+        this.seat = Seat.of(channel);
         this.broker = site.broker;
         this.reception = new Reception(
                 site, channel, forwarding, (user, vhost) -> session(new Visit(user.name(), vhost)), this::respond);
@@ -80,6 +84,9 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
                 serve(request);
             } finally {
                 ReferenceCountUtil.release(request);
+            }
+            if (waiting.isEmpty()) {
+                seat.keeps(0);
             }
         }
         serving = false;
@@ -159,6 +166,9 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof IdleStateEvent && !busy) {
             channel.close();
+        } else if (event instanceof Seat.Dismissal dismissal && !busy) {
+            keepAlive = false;
+            reception.fail(new AwsFault(AwsError.THROTTLED, "Try again: " + dismissal.reason() + "."));
         }
     }
 
@@ -176,7 +186,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     }
 
     private void close(Throwable cause) {
-        if (!(cause instanceof IOException) && channel.isActive()) {
+        if (!(cause instanceof IOException || cause instanceof DecoderException) && channel.isActive()) {
             LOG.error("Closing the HTTP connection from {} after an internal error", channel.remoteAddress(), cause);
         }
         channel.close();

@@ -2,14 +2,12 @@ package io.quayside.sqs;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
-import io.netty.handler.codec.http.HttpDecoderConfig;
-import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.HttpServerExpectContinueHandler;
-import io.netty.handler.timeout.IdleStateHandler;
 import io.quayside.core.Broker;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.Resource;
 import io.quayside.net.Forwarder;
+import io.quayside.net.HttpFraming;
 import io.quayside.sqs.api.Service;
 import io.quayside.sqs.call.Site;
 import io.quayside.sqs.call.Webhooks;
@@ -20,13 +18,6 @@ import java.util.concurrent.atomic.AtomicLong;
 
 /** Sets up each accepted connection to speak SQS and SNS. */
 public final class SqsDoor extends ChannelInitializer<Channel> {
-    /** A GET has all of its parameters there. */
-    private static final int MAX_REQUEST_LINE_BYTES = 64 << 10;
-
-    private static final int MAX_HEADER_BYTES = 16 << 10;
-
-    /** Twice as long as the AWS SDKs keep an idle connection. */
-    private static final int IDLE_SECONDS = 120;
 
     private final Site site;
     private final RequestAggregator.Room room;
@@ -55,13 +46,8 @@ public final class SqsDoor extends ChannelInitializer<Channel> {
 
     @Override
     protected void initChannel(Channel channel) {
-        HttpDecoderConfig limits = new HttpDecoderConfig()
-                .setMaxInitialLineLength(MAX_REQUEST_LINE_BYTES)
-                .setMaxHeaderSize(MAX_HEADER_BYTES);
-        channel.pipeline()
+        HttpFraming.addTo(channel)
                 .addLast(
-                        new IdleStateHandler(0, 0, IDLE_SECONDS),
-                        new HttpServerCodec(limits),
                         new HttpServerExpectContinueHandler(),
                         new RequestAggregator(room),
                         new SqsConnection(channel, site, new Forwarding(channel, forwarder.from(channel))));

@@ -23,6 +23,8 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.util.ReferenceCountUtil;
 import io.quayside.core.access.User;
+import io.quayside.net.Seat;
+import io.quayside.net.Weight;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -41,6 +43,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
     private static final Duration TIME_FOR_BODY = Duration.ofMinutes(2);
 
     private final Channel channel;
+    private final Seat seat;
     private final Service service;
     private final Room room;
     private final Deque<HttpObject> backlog = new ArrayDeque<>();
@@ -71,6 +74,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     public HttpConnection(Channel channel, Service service) {
         this.channel = channel;
+        this.seat = Seat.of(channel);
         this.service = service;
         this.room = service.newRoom();
     }
@@ -89,7 +93,8 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
                 answer(
                         request,
                         false,
-                        Fault.badRequest("the request is not valid HTTP, or its head is too long")::answer);
+                        Fault.badRequest("the request is not valid HTTP: "
+                                + part.decoderResult().cause().getMessage())::answer);
             } else if (part instanceof HttpRequest request) {
                 begin(new Arriving(request));
             } else {
@@ -124,6 +129,8 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
             if (match.role() != Role.ANYONE && !(match.role() == Role.SCRAPER && from.isLoopbackAddress())) {
                 next.user = user.orElseThrow(() -> Fault.notAuthorised("Log in with HTTP basic authentication"));
                 match.role().require(next.user);
+                // An operator must get in when the server is full, and is then served as a stranger is.
+                seat.admit(Weight.NOTHING);
             }
             next.match = match;
             next.fault = HttpUtil.getContentLength(request, 0L) > service.maxBodyBytes(match) ? tooLarge(match) : null;
@@ -236,6 +243,9 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     private void resume() {
         waiting = false;
+        if (backlog.isEmpty()) {
+            seat.keeps(0);
+        }
         goOn();
     }
 

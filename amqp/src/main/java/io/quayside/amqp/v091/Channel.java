@@ -106,6 +106,7 @@ final class Channel {
 
     void closed() {
         publisher.forgetMessage();
+        consumers.closed();
     }
 
     void content(boolean isHeader, ByteBuf payload) {

@@ -5,6 +5,8 @@ import io.quayside.amqp.wire.Countdown;
 import io.quayside.amqp.wire.Intake;
 import io.quayside.core.Broker;
 import io.quayside.core.vhost.Client;
+import io.quayside.net.Seat;
+import io.quayside.net.Weight;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,21 +22,25 @@ final class Channels {
     final Intake intake;
     final FrameWriter out;
 
+    private final Seat seat;
     private final BiConsumer<AmqpError, @Nullable Method> failConnection;
     private final Map<Integer, Channel> byNumber = new HashMap<>();
     private final List<Confirms> owingConfirms = new ArrayList<>();
-    private long arrivingBytes;
+    private long announcedBytes;
+    private long keptBytes;
 
     Channels(
             Broker broker,
             Handshake.Terms terms,
             Client client,
+            Seat seat,
             Intake intake,
             FrameWriter out,
             BiConsumer<AmqpError, @Nullable Method> failConnection) {
         this.broker = broker;
         this.terms = terms;
         this.client = client;
+        this.seat = seat;
         this.intake = intake;
         this.out = out;
         this.failConnection = failConnection;
@@ -71,6 +77,7 @@ final class Channels {
         if (byNumber.containsKey(number)) {
             throw new AmqpError(ReplyCode.CHANNEL_ERROR, "second 'channel.open' seen");
         }
+        take(Weight.CHANNEL);
         byNumber.put(number, new Channel(new ChannelSession(number, this)));
         out.method(number, Method.CHANNEL_OPEN_OK).longString("").end();
     }
@@ -87,23 +94,39 @@ final class Channels {
         Channel channel = byNumber.remove(number);
         if (channel != null) {
             channel.closed();
+            giveBack(Weight.CHANNEL, 1);
         }
     }
 
-    /** The announced size of the large bodies that are not whole yet. */
-    long arrivingBytes() {
-        return arrivingBytes;
-    }
-
-    void startArriving(int bytes) {
-        arrivingBytes += bytes;
-        intake.objection(arrivingBytes).ifPresent(why -> {
-            throw new AmqpError(ReplyCode.RESOURCE_ERROR, why);
+    void take(Weight part) {
+        seat.take(part).ifPresent(why -> {
+            throw new AmqpError(ReplyCode.NOT_ALLOWED, why);
         });
     }
 
-    void stopArriving(int bytes) {
-        arrivingBytes -= bytes;
+    void giveBack(Weight part, int count) {
+        seat.giveBack(part, count);
+    }
+
+    /** The room that the messages which are not whole yet need to claim. */
+    long arrivingBytes() {
+        return announcedBytes > Intake.SMALL_BYTES ? announcedBytes : 0;
+    }
+
+    /** The memory that those messages have taken so far. */
+    long keptBytes() {
+        return keptBytes;
+    }
+
+    /** Both are negative for a message that is over. */
+    void arriving(long moreAnnounced, long moreKept) {
+        announcedBytes += moreAnnounced;
+        keptBytes += moreKept;
+        if (moreAnnounced > 0 && arrivingBytes() > 0) {
+            intake.objection(announcedBytes).ifPresent(why -> {
+                throw new AmqpError(ReplyCode.RESOURCE_ERROR, why);
+            });
+        }
     }
 
     void closeAll(Runnable then) {

@@ -13,6 +13,7 @@ import io.quayside.core.Broker;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.vhost.Client;
 import io.quayside.mapping.content.MalformedException;
+import io.quayside.net.Seat;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -55,7 +56,9 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
     @Override
     public void channelRead(ChannelHandlerContext context, Object input) {
         try {
-            in.read((ByteBuf) input, (type, channel, payload) -> frame(context, type, channel, payload));
+            if (in.read((ByteBuf) input, (type, channel, payload) -> frame(context, type, channel, payload))) {
+                wire.seat().keeps(in.keptBytes() + (channels == null ? 0 : channels.keptBytes()));
+            }
         } catch (AmqpError error) {
             fail(error, null);
         }
@@ -129,7 +132,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         Client client = terms.vhost().connect(terms.principal(), terms.visitor(), wire.executor(), this);
         Intake intake = new Intake(
                 wire, client, this::throttle, why -> fail(new AmqpError(ReplyCode.RESOURCE_ERROR, why), null));
-        channels = new Channels(broker, terms, client, intake, out, this::fail);
+        channels = new Channels(broker, terms, client, wire.seat(), intake, out, this::fail);
         long beatMillis = terms.heartbeatSeconds() * 1000L;
         context.pipeline().addFirst(new IdleStateHandler(2 * beatMillis, beatMillis / 2, 0, TimeUnit.MILLISECONDS));
     }
@@ -238,6 +241,8 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         } else if (event instanceof IdleStateEvent && wire.isReading() && !closing) {
             fail(new AmqpError(ReplyCode.CONNECTION_FORCED, "missed heartbeats from client"), null);
             LOG.info("Closing {}: it missed its heartbeats", wire);
+        } else if (event instanceof Seat.Dismissal dismissal) {
+            fail(new AmqpError(ReplyCode.CONNECTION_FORCED, dismissal.reason()), null);
         }
     }
 

@@ -11,6 +11,7 @@ import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.Mapping;
+import io.quayside.net.Weight;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
@@ -64,6 +65,7 @@ final class Consumers {
         if (!tags.add(tag)) {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, "attempt to reuse consumer tag '" + tag + "'");
         }
+        channel.connection.take(Weight.CONSUMER);
         Subscriber subscriber = new Tagged(tag, noAck);
         Request<QueueDefinition> request = queue.equals(QueueDefinition.REPLY_TO)
                 ? new Request.ConsumeReplies(openReplies(tag, noAck), tag, subscriber)
@@ -125,7 +127,14 @@ final class Consumers {
         if (replies != null && replies.tag().equals(tag)) {
             replies = null;
         }
-        return tags.remove(tag);
+        boolean wasKnown = tags.remove(tag);
+        channel.connection.giveBack(Weight.CONSUMER, wasKnown ? 1 : 0);
+        return wasKnown;
+    }
+
+    void closed() {
+        channel.connection.giveBack(Weight.CONSUMER, tags.size());
+        tags.clear();
     }
 
     private void writeTag(Method ok, String tag, boolean noWait) {

@@ -20,12 +20,13 @@ final class FrameReader {
         frameMax = bytes;
     }
 
-    /** After a framing error no frame's start can be trusted, so all further input is dropped. */
-    void read(ByteBuf input, Frames frames) {
+    /** Returns whether a frame was whole. After a framing error no frame's start can be trusted, so all further input is dropped. */
+    boolean read(ByteBuf input, Frames frames) {
         if (lost) {
             input.release();
-            return;
+            return false;
         }
+        boolean anyWhole = false;
         unread = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(input.alloc(), unread, input);
         while (unread.readableBytes() >= FrameWriter.PREFIX_BYTES) {
             int start = unread.readerIndex();
@@ -45,12 +46,18 @@ final class FrameReader {
                 throw lose("a frame does not end where its size says");
             }
             frames.frame(type, channel, payload);
+            anyWhole = true;
         }
         if (unread.isReadable()) {
             unread.discardSomeReadBytes();
         } else {
             release();
         }
+        return anyWhole;
+    }
+
+    int keptBytes() {
+        return unread.capacity();
     }
 
     void release() {

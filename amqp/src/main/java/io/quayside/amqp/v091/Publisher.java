@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
-import io.quayside.amqp.wire.Intake;
 import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.message.Message;
@@ -37,6 +36,7 @@ final class Publisher {
     private boolean mandatory;
     private @Nullable BasicHead head;
     private byte[] body = NO_BODY;
+    private int headSize;
     private int bodySize;
     private int received;
 
@@ -77,13 +77,10 @@ final class Publisher {
                             + broker.maxBodyBytes());
         }
         head = check(new BasicHead(ByteBufUtil.getBytes(payload)));
+        headSize = payload.readableBytes();
         bodySize = (int) size;
-        if (bodySize > Intake.SMALL_BYTES) {
-            channel.connection.startArriving(bodySize);
-        }
-        // The array grows as its bytes come, since the connection may yet have to wait for room.
-        body = new byte[Math.min(bodySize, Intake.SMALL_BYTES)];
         received = 0;
+        channel.connection.arriving((long) headSize + bodySize, headSize);
         finishIfWhole();
     }
 
@@ -107,7 +104,10 @@ final class Publisher {
             throw new AmqpError(ReplyCode.FRAME_ERROR, "the body is longer than the " + bodySize + " bytes announced");
         }
         if (received + length > body.length) {
-            body = Arrays.copyOf(body, (int) Math.min(bodySize, 4L * (received + length)));
+            // The array grows as its bytes come, since the connection may yet have to wait for room.
+            int capacity = (int) Math.min(bodySize, 4L * (received + length));
+            channel.connection.arriving(0, capacity - body.length);
+            body = Arrays.copyOf(body, capacity);
         }
         payload.readBytes(body, received, length);
         received += length;
@@ -128,12 +128,11 @@ final class Publisher {
     }
 
     void forgetMessage() {
-        if (bodySize > Intake.SMALL_BYTES) {
-            channel.connection.stopArriving(bodySize);
-        }
+        channel.connection.arriving(-(long) headSize - bodySize, -(long) headSize - body.length);
         route = null;
         head = null;
         body = NO_BODY;
+        headSize = 0;
         bodySize = 0;
     }
 

@@ -20,6 +20,8 @@ import io.quayside.core.request.Request;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session.AfterRefusal;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.net.Seat;
+import io.quayside.net.Weight;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashMap;
@@ -81,6 +83,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         this.wire = wire;
         this.broker = broker;
         this.identity = identity;
+        wire.seat().weigh(Weight.ENGINE);
         transport.setMaxFrameSize(FRAME_BYTES);
         transport.setOutboundFrameSizeLimit(FRAME_BYTES);
         transport.setChannelMax(CHANNEL_MAX);
@@ -111,6 +114,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             bytes.release();
         }
         if (intake != null && !finished) {
+            wire.seat().keeps(unfinishedBytes());
             intake.objection(arrivingBytes()).ifPresent(why -> fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why));
         }
         pump();
@@ -164,7 +168,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                 }
             }
             case LINK_REMOTE_OPEN -> {
-                if (!open.attach(event.getLink())) {
+                if (take(Weight.LINK) && !open.attach(event.getLink())) {
                     fail(
                             AmqpError.NOT_ALLOWED,
                             "a link named '" + event.getLink().getName()
@@ -174,18 +178,30 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             case LINK_REMOTE_CLOSE -> open.detach(event.getLink(), true);
             case LINK_REMOTE_DETACH -> open.detach(event.getLink(), false);
             case SESSION_REMOTE_OPEN -> {
-                sessions.add(session);
-                session.open();
+                if (take(Weight.SESSION)) {
+                    sessions.add(session);
+                    session.open();
+                }
             }
             case SESSION_REMOTE_CLOSE ->
                 open.endAll(link -> link.getSession().equals(session), false, () -> {
                     sessions.remove(session);
+                    wire.seat().giveBack(Weight.SESSION, 1);
                     session.close();
                     session.free();
                 });
             case CONNECTION_REMOTE_CLOSE -> open.endAll(link -> true, false, connection::close);
             default -> {}
         }
+    }
+
+    private boolean take(Weight part) {
+        return hasRoom(wire.seat().take(part));
+    }
+
+    private boolean hasRoom(Optional<String> objection) {
+        objection.ifPresent(why -> fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why));
+        return objection.isEmpty();
     }
 
     private void open() {
@@ -206,6 +222,8 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             fail(AmqpError.UNAUTHORIZED_ACCESS, objection.get());
         } else if (heartbeatMillis > 0 && heartbeatMillis < SHORTEST_HEARTBEAT_MILLIS) {
             fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
+        } else if (!hasRoom(wire.seat().admit(Weight.ENGINE_BUFFERS))) {
+            return;
         } else if (vhost.isEmpty()) {
             opening = true;
             wire.forward(name, principal.get().user(), this, why -> {
@@ -354,8 +372,12 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
 
     /** No transfer announces its size, so a large one is given room for the largest. */
     private long arrivingBytes() {
-        long received = sessions.stream().mapToLong(Session::getIncomingBytes).sum();
+        long received = unfinishedBytes();
         return received <= Intake.SMALL_BYTES ? 0 : (received / broker.maxBodyBytes() + 1) * broker.maxBodyBytes();
+    }
+
+    private long unfinishedBytes() {
+        return sessions.stream().mapToLong(Session::getIncomingBytes).sum();
     }
 
     private void disconnect() {
@@ -389,6 +411,14 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             if (wire.isWritable()) {
                 wire.executor().execute(this::pump);
             }
+        }
+    }
+
+    @Override
+    public void userEventTriggered(ChannelHandlerContext context, Object event) {
+        if (event instanceof Seat.Dismissal dismissal) {
+            stopped(dismissal.reason());
+            pump();
         }
     }
 

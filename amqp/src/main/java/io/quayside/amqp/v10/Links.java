@@ -8,6 +8,7 @@ import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.net.Weight;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -122,7 +123,7 @@ final class Links {
         LinkEnd end = requireNonNull(ends.get(link));
         end.endedByClient(closed);
         end.end(() -> {
-            ends.remove(link);
+            wire.seat().giveBack(Weight.LINK, ends.remove(link) == null ? 0 : 1);
             then.run();
         });
     }

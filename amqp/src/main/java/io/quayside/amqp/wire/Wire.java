@@ -8,6 +8,7 @@ import io.netty.channel.ChannelHandler;
 import io.netty.util.concurrent.Future;
 import io.quayside.net.Forwarder;
 import io.quayside.net.Origin;
+import io.quayside.net.Seat;
 import io.quayside.net.Splice;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -31,6 +32,7 @@ public final class Wire {
     private static final long MAX_UNSENT_ANSWER_BYTES = 4 << 20;
 
     private final Channel channel;
+    private final Seat seat;
     private final Forwarder forwarder;
     private final Future<?> loginDeadline;
 
@@ -43,6 +45,7 @@ public final class Wire {
 
     public Wire(Channel channel, Forwarder forwarder) {
         this.channel = channel;
+        this.seat = Seat.of(channel);
         this.forwarder = forwarder.from(channel);
         this.muted = Origin.isForwarded(channel);
         if (this.forwarder != Forwarder.NOWHERE) {
@@ -62,6 +65,10 @@ public final class Wire {
 
     public void loggedIn() {
         loginDeadline.cancel(false);
+        forgetOpening();
+    }
+
+    private void forgetOpening() {
         Optional.ofNullable(channel.pipeline().get(Opening.class)).ifPresent(channel.pipeline()::remove);
     }
 
@@ -81,8 +88,7 @@ public final class Wire {
                         (tunnel, failure) -> {
                             if (failure != null) {
                                 forwarding = false;
-                                Optional.ofNullable(channel.pipeline().get(Opening.class))
-                                        .ifPresent(channel.pipeline()::remove);
+                                forgetOpening();
                                 onFailure.accept(String.valueOf(failure.getMessage()));
                             } else if (!channel.isActive()) {
                                 tunnel.close();
@@ -110,6 +116,10 @@ public final class Wire {
         ChannelFutureListener cancel = closed -> scheduled.cancel(false);
         channel.closeFuture().addListener(cancel);
         return scheduled.addListener(done -> channel.closeFuture().removeListener(cancel));
+    }
+
+    public Seat seat() {
+        return seat;
     }
 
     public Executor executor() {

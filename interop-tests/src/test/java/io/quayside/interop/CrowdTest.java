@@ -1,0 +1,160 @@
+package io.quayside.interop;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.rabbitmq.client.Connection;
+import jakarta.jms.JMSContext;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** More connections than a small server can hold, and more in them. */
+class CrowdTest {
+    private final List<AutoCloseable> crowd = new ArrayList<>();
+
+    private SmallServer small;
+
+    private <T extends AutoCloseable> T keep(T client) {
+        crowd.add(client);
+        return client;
+    }
+
+    private void disperse() throws Exception {
+        for (AutoCloseable client : crowd) {
+            client.close();
+        }
+        crowd.clear();
+    }
+
+    @AfterEach
+    void stop() throws Exception {
+        try {
+            disperse();
+        } finally {
+            small.close();
+        }
+    }
+
+    @Test
+    void thoseWhoStallMakeWayForThoseWhoMove() throws Exception {
+        small = new SmallServer();
+
+        RawAmqp firstInMidFrame = stallInMidFrame();
+        for (int i = 0; i < 1100; i++) {
+            stallInMidFrame();
+        }
+        small.requireUnharmed();
+        assertThat(firstInMidFrame.awaitConnectionClose()).startsWith("320").contains("stuck in mid-message");
+
+        RawSocket firstInMidRequest = stallInMidRequest();
+        for (int i = 0; i < 2000; i++) {
+            stallInMidRequest();
+        }
+        small.requireUnharmed();
+        assertThat(firstInMidRequest.rest()).startsWith("HTTP/1.1 429").contains("stuck in mid-message");
+        disperse();
+
+        for (int i = 0; i < 3; i++) {
+            announceOnManyChannels();
+        }
+        small.requireUnharmed();
+    }
+
+    private RawAmqp stallInMidFrame() throws IOException {
+        RawAmqp raw = keep(RawAmqp.openWide(small.at.amqpPort()));
+        raw.out.write(RawAmqp.encode((byte) RawAmqp.BODY, (short) 1, 130_000, new byte[129_000]));
+        return raw;
+    }
+
+    private RawSocket stallInMidRequest() throws IOException {
+        return keep(new RawSocket(small.at.httpPort())).send("GET /?" + "a".repeat(65_000));
+    }
+
+    private void announceOnManyChannels() throws IOException {
+        RawAmqp raw = keep(RawAmqp.openWide(small.at.amqpPort()));
+        ByteArrayOutputStream announcements = new ByteArrayOutputStream();
+        for (int channel = 2; channel <= 1000; channel++) {
+            raw.method(channel, 20, 10, "");
+            raw.await(20, 11);
+            announcements.write(RawAmqp.announcement(channel, "any", 130_000, new byte[2]));
+        }
+        raw.out.write(announcements.toByteArray());
+        assertThat(raw.awaitConnectionClose()).startsWith("506").contains("being sent at once");
+    }
+
+    @Test
+    void aClientThatLeaksConsumersIsRefusedWhileOthersStillHaveRoom() throws Exception {
+        small = new SmallServer();
+        String queue = QuaysideJar.uniqueName();
+        small.aws.createQueue(queue);
+
+        RawAmqp leaking = keep(RawAmqp.openWide(small.at.amqpPort()));
+        for (int i = 0; i < 45_000; i++) {
+            leaking.method(1, 60, 20, (short) 0, queue, "", (byte) 8, 0);
+        }
+        leaking.method(2, 20, 10, "");
+        leaking.await(20, 11);
+        assertThatThrownBy(() -> {
+                    try (Connection next = small.at.rabbit().newConnection()) {
+                        while (true) {
+                            next.createChannel();
+                        }
+                    }
+                })
+                .rootCause()
+                .hasMessageContaining("no room for another channel");
+        assertThatThrownBy(() -> {
+                    try (JMSContext next = small.at.jms().createContext()) {
+                        while (true) {
+                            next.createConsumer(next.createQueue(queue));
+                        }
+                    }
+                })
+                .hasMessageContaining("no room for another link");
+        small.requireUnharmed();
+
+        for (int i = 0; i < 5000; i++) {
+            leaking.method(1, 60, 20, (short) 0, queue, "", (byte) 8, 0);
+        }
+        assertThat(leaking.awaitConnectionClose()).startsWith("530").contains("no room for another consumer");
+    }
+
+    @Test
+    void connectionsAreRefusedBeforeTheyTakeTheFilesThatStorageNeeds() throws Exception {
+        Prerequisite.require(Files.isExecutable(Path.of("/bin/sh")), "A limit on open files needs a shell.");
+        small = new SmallServer("/bin/sh", "-c", "ulimit -n 400 && exec \"$@\"", "sh");
+
+        RawSocket firstSilent = keep(new RawSocket(small.at.httpPort()));
+        for (int i = 0; i < 500; i++) {
+            keep(new RawSocket(small.at.httpPort()));
+        }
+        assertThat(firstSilent.rest()).startsWith("HTTP/1.1 429").contains("too many connections have not logged in");
+        assertThatThrownBy(() -> {
+                    while (true) {
+                        keep(RawAmqp.openWide(small.at.amqpPort()));
+                    }
+                })
+                .hasMessageContaining("connection limit (307) is reached");
+
+        assertThatThrownBy(() -> small.at.rabbit().newConnection())
+                .rootCause()
+                .hasMessageContaining("reply-code=530, reply-text=NOT_ALLOWED - connection limit");
+        assertThatThrownBy(() -> keep(small.at.jms().createContext()).start()).hasMessageContaining("connection limit");
+        try (AwsClients late = new AwsClients(small.at, "guest")) {
+            assertThat(AwsClients.error(late.sqs::listQueues)).startsWith("429 RequestThrottled The connection limit");
+            assertThat(small.management.json("connections").size()).isEqualTo(307);
+            small.requireUnharmed();
+
+            crowd.remove(crowd.size() - 1);
+            disperse();
+            await().ignoreExceptions().untilAsserted(late.sqs::listQueues);
+        }
+    }
+}

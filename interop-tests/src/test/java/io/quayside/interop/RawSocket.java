@@ -1,0 +1,48 @@
+package io.quayside.interop;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.net.SocketException;
+
+/** Bytes that no client would send. Text has one character for each byte. */
+final class RawSocket implements AutoCloseable {
+    private final Socket socket;
+
+    RawSocket(int port) throws IOException {
+        socket = new Socket(InetAddress.getLoopbackAddress(), port);
+        socket.setSoTimeout(30_000);
+    }
+
+    /** Returns all that the server says until it closes. */
+    static String exchange(int port, String request) throws IOException {
+        try (RawSocket raw = new RawSocket(port)) {
+            return raw.send(request).rest();
+        }
+    }
+
+    RawSocket send(String bytes) throws IOException {
+        socket.getOutputStream().write(bytes.getBytes(ISO_8859_1));
+        return this;
+    }
+
+    /** A server that closes with input unread resets the connection, after what it has said. */
+    String rest() throws IOException {
+        ByteArrayOutputStream said = new ByteArrayOutputStream();
+        try {
+            socket.getInputStream().transferTo(said);
+        } catch (SocketException reset) {
+            assertThat(reset).hasMessageContaining("reset");
+        }
+        return said.toString(ISO_8859_1);
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+}
