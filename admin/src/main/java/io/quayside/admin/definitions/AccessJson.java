@@ -34,18 +34,21 @@ public final class AccessJson {
 
     void user(Fields user) {
         String name = user.name("name");
-        List<User.AccessKey> keys = user.objects("access_keys").stream()
-                .map(key -> new User.AccessKey(
-                        key.name("id"),
-                        key.name("secret"),
-                        key.optionalText("vhost").orElse(Catalog.DEFAULT_VHOST)))
-                .toList();
+        List<User.AccessKey> keys =
+                user.objects("access_keys").stream().map(this::accessKey).toList();
         if (user.hasContent("limits")) {
             findings.leaveOut("the limits of user '" + name + "'", "they are not supported");
         }
         User read = new User(name, password(name, user), user.words("tags"), keys);
         findings.requireFirst(user, "user '" + name + "'");
         users.add(read);
+    }
+
+    private User.AccessKey accessKey(Fields json) {
+        User.AccessKey key = new User.AccessKey(
+                json.name("id"), json.name("secret"), json.optionalText("vhost").orElse(Catalog.DEFAULT_VHOST));
+        findings.leaveOutUnread(json);
+        return key;
     }
 
     /** Nothing if it says nothing of one. */
@@ -70,7 +73,9 @@ public final class AccessJson {
         String scheme = user.optionalText("hashing_algorithm").orElse("rabbit_password_hashing_sha256");
         Optional<String> plain = user.optionalText("password");
         Optional<String> hash = user.optionalText("password_hash");
-        if (hash.isEmpty() && plain.isPresent()) {
+        if (user.hasContent("password") && user.hasContent("password_hash")) {
+            throw user.mistake("user '" + name + "' has both 'password' and 'password_hash': take one out");
+        } else if (plain.isPresent() && (hash.isEmpty() || user.hasContent("password"))) {
             return PasswordHash.of(plain.get());
         }
         String algorithm = ALGORITHMS.get(scheme);

@@ -163,7 +163,9 @@ public final class DefinitionsJson {
         String component = parameter.text("component");
         String name = parameter.text("name");
         if (component.equals("operator_policy")) {
-            vhostOf(parameter).policy(new Policy.Id(Policy.Kind.OPERATOR, name), parameter.object("value"));
+            Fields policy = parameter.object("value");
+            vhostOf(parameter).policy(new Policy.Id(Policy.Kind.OPERATOR, name), policy);
+            findings.leaveOutUnread(policy);
         } else if (component.equals("shovel")) {
             shovel(new BridgeSpec.Id(vhostName(parameter), name), parameter.object("value"));
         } else {

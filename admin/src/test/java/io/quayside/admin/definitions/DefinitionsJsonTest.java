@@ -1,5 +1,6 @@
 package io.quayside.admin.definitions;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -14,6 +15,7 @@ import io.quayside.core.report.Stopwatch;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Door;
+import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.mapping.Mapping;
 import java.io.IOException;
@@ -111,6 +113,8 @@ class DefinitionsJsonTest {
                 "'queues':[{'vhost':'new','name':'q','durable':'yes'}] | queues[0]: 'durable' must be true or false",
                 "'queues':[{'name':'q'}] | queues[0]: 'vhost' is missing",
                 "'queues':[{'vhost':'/','name':'q'},{'vhost':'/','name':'q','durable':false}] | is given twice",
+                "'queues':[{'vhost':'/','name':'q','arguments':{'x-max-length':'1.000'}}] | the string '1.000' is not an integer",
+                "'policies':[{'vhost':'/','name':'p','pattern':'','priority':1.5,'definition':{'expires':9}}] | 'priority' must be a whole number",
                 "'queues':{} | 'queues' must be a list",
                 "'bindings':[{'vhost':'new','source':'amq.topic','destination':'q','destination_type':'queue'}] | there is no queue 'q'",
                 "'bindings':[{'vhost':'/','source':'amq.match','destination':'x','destination_type':'exchange','arguments':{'x-match':'some'}}] | x-match",
@@ -220,5 +224,79 @@ class DefinitionsJsonTest {
 
         assertThat(queues("shop")).containsExactly("q");
         assertThat(leftOut).singleElement().asString().contains("no exchange 'amq.rabbitmq.event'");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"2", "'2'", "2.0", "'2.00'"})
+    void aPriorityIsTheSameHoweverItIsTyped(String priority) {
+        String json = "{'pattern':'','definition':{'expires':9},'priority':" + priority + "}";
+
+        assertThat(PolicyJson.read(
+                                new Policy.Id(Policy.Kind.USER, "p"),
+                                json.replace('\'', '"').getBytes(UTF_8))
+                        .priority())
+                .isEqualTo(2);
+    }
+
+    @Test
+    void aFlagMayBeInCapitalsAsTemplatesWriteIt() throws Exception {
+        load("{'queues':[{'name':'q','durable':'False','auto_delete':'TRUE'}]}");
+
+        assertThat(ask("/", new Request.InspectQueue("q")).definition())
+                .extracting(QueueDefinition::durable, QueueDefinition::autoDelete)
+                .containsExactly(false, true);
+    }
+
+    @Test
+    void aPasswordAddedToAnExportedUserIsNeverPassedOver() throws Exception {
+        load("{'users':[{'name':'u','password_hash':'','password':'typed'}]}");
+
+        assertThat(logIn("u", "typed")).isPresent();
+        assertThatThrownBy(() -> load("{'users':[{'name':'u','password_hash':'c2FsdA==','password':'other'}]}"))
+                .hasMessage("users[0]: user 'u' has both 'password' and 'password_hash': take one out");
+    }
+
+    @Test
+    void aMistypedFieldIsListedInAnAccessKeyAndAnOperatorPolicyToo() throws Exception {
+        List<String> leftOut = load("""
+                {'users': [{'name': 'u', 'access_keys': [{'id': 'K', 'secret': 's', 'vhosts': 'shop'}]}],
+                 'parameters': [{'component': 'operator_policy', 'name': 'cap',
+                                 'value': {'pattern': '', 'apply_to': 'queues', 'definition': {'max-length': 3}}}]}""");
+
+        assertThat(leftOut)
+                .containsExactly(
+                        "users[0].access_keys[0].vhosts: there is no such setting here",
+                        "parameters[0].value.apply_to: there is no such setting here");
+    }
+
+    @Test
+    void tagsThatAreNoStringsAreNotDropped() {
+        assertThatThrownBy(() -> load("{'users':[{'name':'u','tags':[['administrator']]}]}"))
+                .hasMessage("users[0]: 'tags' must be a list of strings");
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "\"\" | expected a JSON object, but it is empty",
+                "{'a':NaN} | column 9: Non-standard token 'NaN'",
+                "{'a':[1 | expected close marker for Array (start marker at line 1, column 6)",
+                "{}{} | column 3: more follows the end of the object",
+                "{'a':\u00A01} | Unexpected character (a no-break space)",
+                "{'a':1\u00A0} | such as a no-break space"
+            })
+    void whatIsNoJsonIsExplainedToWhoeverTypedIt(String json, String cause) {
+        assertThatThrownBy(() -> load(json)).hasMessageContaining(cause).hasMessageNotContaining("Feature");
+    }
+
+    @Test
+    void aFileInAnOlderWindowsEncodingIsRefusedAsSuch() {
+        assertThatThrownBy(() -> new DefinitionsJson(
+                        "{\"queues\":[{\"name\":\"café\"}]}".getBytes(ISO_8859_1),
+                        null,
+                        (resource, profile) -> Optional.empty()))
+                .hasMessageEndingWith("this is not UTF-8: save it so");
     }
 }

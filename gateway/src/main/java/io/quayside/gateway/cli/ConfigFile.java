@@ -3,9 +3,6 @@ package io.quayside.gateway.cli;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.mapping.json.Spelling;
 import java.io.IOException;
-import java.io.InputStream;
-import java.nio.charset.CharacterCodingException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,18 +12,14 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-import org.yaml.snakeyaml.Yaml;
+import org.yaml.snakeyaml.DumperOptions.ScalarStyle;
 import org.yaml.snakeyaml.error.Mark;
-import org.yaml.snakeyaml.error.MarkedYAMLException;
-import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.Node;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.SequenceNode;
 import org.yaml.snakeyaml.nodes.Tag;
-import org.yaml.snakeyaml.reader.UnicodeReader;
 
 /** A YAML file of options and bridges. Values stay text, so that they mean what they would on the command line. */
 record ConfigFile(Map<String, Line> options, List<BridgeSpec> bridges) {
@@ -39,7 +32,7 @@ record ConfigFile(Map<String, Line> options, List<BridgeSpec> bridges) {
 
     /** @param takesList for each option, whether it may have several values */
     static ConfigFile read(Path file, Map<String, Boolean> takesList) throws IOException {
-        Node root = parse(file);
+        Node root = YamlText.parse(file);
         if (root == null || root.getTag().equals(Tag.NULL)) {
             return NONE;
         }
@@ -86,7 +79,7 @@ record ConfigFile(Map<String, Line> options, List<BridgeSpec> bridges) {
                     "'" + key(line) + "' needs one value" + (takesList ? ", or a list of them" : ""));
         }
         return new Line(
-                scalars.stream().map(ScalarNode::getValue).collect(Collectors.joining(",")),
+                scalars.stream().map(ConfigFile::text).collect(Collectors.joining(",")),
                 flag(scalars.get(0)),
                 place(file, line.getValueNode().getStartMark()));
     }
@@ -95,24 +88,11 @@ record ConfigFile(Map<String, Line> options, List<BridgeSpec> bridges) {
         return line.getKeyNode() instanceof ScalarNode scalar ? scalar.getValue() : "";
     }
 
-    private static @Nullable Node parse(Path file) throws IOException {
-        if (!Files.isReadable(file) || Files.isDirectory(file)) {
-            throw new IOException("cannot read the configuration file " + file);
-        }
-        try (InputStream in = Files.newInputStream(file)) {
-            return new Yaml().compose(new UnicodeReader(in));
-        } catch (MarkedYAMLException e) {
-            // The parser's whole message would quote the line, which may hold a password.
-            throw new IOException(place(file, e.getProblemMark()) + ": this is not valid YAML: "
-                    + e.getProblem().replaceFirst("(alias|handle) .*", "$1"));
-        } catch (YAMLException e) {
-            throw new IOException(
-                    file
-                            + (e.getCause() instanceof CharacterCodingException
-                                    ? " is not UTF-8: save it so"
-                                    : " is not valid YAML: " + e.getMessage()),
-                    e);
-        }
+    /** A value under | or > ends in a line break, which no setting wants. */
+    static String text(ScalarNode value) {
+        return value.getScalarStyle() == ScalarStyle.LITERAL || value.getScalarStyle() == ScalarStyle.FOLDED
+                ? value.getValue().stripTrailing()
+                : value.getValue();
     }
 
     static String flag(ScalarNode value) {
@@ -122,7 +102,7 @@ record ConfigFile(Map<String, Line> options, List<BridgeSpec> bridges) {
     }
 
     private static String place(Path file, Mark at) {
-        return file + ", line " + (at.getLine() + 1);
+        return YamlText.place(file, at.getLine());
     }
 
     static IOException mistake(Path file, Node at, String what) {

@@ -57,12 +57,15 @@ final class ConfiguredBridges {
     /** Numbers stay text, since a queue may be called 007. */
     private static JsonNode json(Path file, Node node, int depth) throws IOException {
         if (node instanceof ScalarNode scalar) {
-            return new TextNode(scalar.getValue());
+            return new TextNode(ConfigFile.text(scalar));
         } else if (depth == MAX_DEPTH) {
             throw ConfigFile.mistake(file, node, "this is nested deeper than any setting of a bridge");
         } else if (node instanceof SequenceNode sequence) {
             ArrayNode array = JsonNodeFactory.instance.arrayNode();
             for (Node item : sequence.getValue()) {
+                if (item.getTag().equals(Tag.NULL)) {
+                    throw ConfigFile.mistake(file, item, "this item needs a value; a # must be in quotes");
+                }
                 array.add(json(file, item, depth + 1));
             }
             return array;

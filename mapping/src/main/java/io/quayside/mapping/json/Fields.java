@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -76,21 +77,31 @@ public final class Fields {
         try {
             JsonNode root = mapper.readTree(json);
             if (!root.isObject()) {
-                throw new Refusal(Refusal.Reason.INVALID, "expected a JSON object");
+                throw new Refusal(
+                        Refusal.Reason.INVALID,
+                        "expected a JSON object" + (root.isMissingNode() ? ", but it is empty" : ""));
             }
             return new Fields(root, "");
         } catch (JsonProcessingException e) {
             JsonLocation at = e.getLocation();
             String where = at == null ? "" : " at line " + at.getLineNr() + ", column " + at.getColumnNr();
-            throw new Refusal(Refusal.Reason.INVALID, "not valid JSON" + where + ": " + withoutQuotedText(e));
+            throw new Refusal(Refusal.Reason.INVALID, "not valid JSON" + where + ": " + inPlainWords(e));
         } catch (IOException e) {
             throw new Refusal(Refusal.Reason.INVALID, "not valid JSON: " + e.getMessage());
         }
     }
 
-    /** What is wrong may be a password without its quotes, and mistakes are logged. */
-    private static String withoutQuotedText(JsonProcessingException mistake) {
-        return mistake.getOriginalMessage().replaceFirst("^Unrecognized token '.*?': was", "Unrecognized token: was");
+    /** Without Jackson's advice to programmers, and without a stray word, which may be a password that lacks its quotes. */
+    private static String inPlainWords(JsonProcessingException mistake) {
+        return mistake.getOriginalMessage()
+                .replaceFirst("^Unrecognized token '.*?': was", "Unrecognized token: was")
+                .replaceFirst("^Trailing token .*", "more follows the end of the object")
+                .replaceFirst("^Invalid UTF-8 .*", "this is not UTF-8: save it so")
+                // After a value, Jackson names only a character's first byte.
+                .replaceFirst("\\('.' \\(code 160\\)\\)", "(a no-break space)")
+                .replaceFirst("\\('.' \\(code (194|226)\\)\\)", "(one outside ASCII, such as a no-break space)")
+                .replaceFirst(": enable `.*", "")
+                .replaceFirst("\\[Source: .*; line: (\\d+), column: (\\d+)]", "line $1, column $2");
     }
 
     /** rabbitmqctl writes some objects as lists of pairs, and an empty one as an empty list. */
@@ -156,7 +167,7 @@ public final class Fields {
     }
 
     public boolean flag(String name, boolean absent) {
-        return switch (field(name).asText(Boolean.toString(absent))) {
+        return switch (field(name).asText(Boolean.toString(absent)).toLowerCase(Locale.ROOT)) {
             case "true" -> true;
             case "false" -> false;
             default -> throw mistake("'" + name + "' must be true or false");
@@ -164,11 +175,20 @@ public final class Fields {
     }
 
     public long number(String name, long absent) {
-        String text = field(name).asText(Long.toString(absent));
-        if (!text.matches("-?\\d{1,18}")) {
-            throw mistake("'" + name + "' must be a whole number");
+        return whole(field(name).asText(Long.toString(absent)))
+                .orElseThrow(() -> mistake("'" + name + "' must be a whole number"));
+    }
+
+    /** Templates and spreadsheets turn 100 into "100" or 100.0. But "1.000" is a thousand to many, and so is not taken. */
+    private static Optional<Long> whole(String text) {
+        if (text.matches("-?\\d{1,18}")) {
+            return Optional.of(Long.valueOf(text));
         }
-        return Long.parseLong(text);
+        return Optional.of(text)
+                .filter(decimal -> decimal.matches("-?\\d{1,15}(\\.00?|\\.\\d+E\\d{1,2})"))
+                .map(Double::valueOf)
+                .filter(number -> number % 1 == 0 && Math.abs(number) < 1e15)
+                .map(Double::longValue);
     }
 
     public int number(String name, int absent, int least, int most) {
@@ -182,9 +202,12 @@ public final class Fields {
     /** One string, or a list of them. */
     public List<String> texts(String name) {
         JsonNode value = field(name);
-        return value.isArray()
-                ? value.valueStream().map(JsonNode::asText).toList()
-                : optionalText(name).stream().toList();
+        if (!value.isArray()) {
+            return optionalText(name).stream().toList();
+        } else if (value.valueStream().anyMatch(item -> item.isContainerNode() || item.isNull())) {
+            throw mistake("'" + name + "' must be a list of strings");
+        }
+        return value.valueStream().map(JsonNode::asText).toList();
     }
 
     public List<String> keys(String name) {
@@ -215,9 +238,8 @@ public final class Fields {
 
     /** A list of strings or, as RabbitMQ 3.8 wrote them, one string with commas. */
     public List<String> words(String name) {
-        JsonNode value = field(name);
-        Stream<String> words = value.isArray()
-                ? value.valueStream().map(JsonNode::asText)
+        Stream<String> words = field(name).isArray()
+                ? texts(name).stream()
                 : Pattern.compile(",").splitAsStream(optionalText(name).orElse(""));
         return words.map(String::strip).filter(word -> !word.isEmpty()).toList();
     }
@@ -245,17 +267,14 @@ public final class Fields {
     }
 
     /**
-     * A table of queue settings. Templates and spreadsheets turn 100 into "100" or 100.0, which for a count can mean
-     * nothing else.
+     * A table of queue settings, in which a count is a whole number however it was typed.
      *
      * @param prefix what its keys lack of being the names of arguments
      */
     public Map<String, Value> settings(String name, String prefix) {
         Map<String, Value> settings = table(name);
         settings.replaceAll((key, value) -> {
-            boolean isWhole = value.show().matches("-?\\d{1,15}(\\.0+|\\.\\d+E\\d{1,2})?")
-                    && Double.parseDouble(value.show()) % 1 == 0;
-            Value count = isWhole ? Value.of((long) Double.parseDouble(value.show())) : value;
+            Value count = whole(value.show()).<Value>map(Value::of).orElse(value);
             return Stream.of(QueueSetting.values())
                             .anyMatch(setting -> setting.key().equals(prefix + key)
                                     && setting.objection(count).isEmpty())
