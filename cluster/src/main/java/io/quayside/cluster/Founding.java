@@ -72,7 +72,7 @@ record Founding(
                     + member + " has a cluster already. Only a new cluster can begin with such data");
         }
         try {
-            registry.adopt(dialer.shared(member, Dialer.Purpose.GOSSIP).call(new Registry.Fetch(), Gossip.PATIENCE));
+            registry.fetchFrom(member, dialer);
         } catch (Unavailable e) {
             LOG.debug("Cannot join yet: {}", e.getMessage());
         }

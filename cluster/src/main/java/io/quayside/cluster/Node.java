@@ -73,7 +73,7 @@ final class Node implements Closeable {
                 dialer,
                 errands,
                 new Tenants(registry, gossip, hosting, self.node()));
-        this.report = report();
+        this.report = report(Map.of());
         this.router = new Router(self.node(), registry, gossip, dialer, errands);
         this.tunnels = new Tunnels(self.node(), hosting, router, gossip);
         this.clerk = new Clerk(registry, raft, router, gossip, dialer, errands, workers);
@@ -103,8 +103,7 @@ final class Node implements Closeable {
 
     private void catchUp(Report other) throws IOException {
         if (registry.known().filter(own -> own.version() < other.version()).isPresent()) {
-            registry.adopt(
-                    dialer.shared(other.node(), Dialer.Purpose.GOSSIP).call(new Registry.Fetch(), Gossip.PATIENCE));
+            registry.fetchFrom(other.node(), dialer);
         }
     }
 
@@ -114,10 +113,7 @@ final class Node implements Closeable {
                 Optional<Register> known = registry.known();
                 gossip.follow(
                         known.map(Register::members).orElse(settings.peers()).keySet());
-                if (known.isPresent()) {
-                    steward.makeRound();
-                }
-                report = report();
+                report = report(known.isPresent() ? steward.makeRound() : Map.of());
                 router.closeStaleLinks();
                 tunnels.closeThoseOfLostNodes();
                 LockSupport.parkNanos(BETWEEN_ROUNDS.toNanos());
@@ -127,10 +123,11 @@ final class Node implements Closeable {
         }
     }
 
-    private Report report() throws IOException {
+    /** @param justSeen standings that need not be worked out again */
+    private Report report(Map<UUID, Replica.Standing> justSeen) throws IOException {
         Optional<Register> register = registry.known();
-        Map<UUID, Replica.Standing> groups = new HashMap<>();
-        raft.replicas().forEach((group, replica) -> groups.put(group, replica.standing()));
+        Map<UUID, Replica.Standing> groups = new HashMap<>(justSeen);
+        raft.replicas().forEach((group, replica) -> groups.computeIfAbsent(group, unseen -> replica.standing()));
         Map<String, Alarm> alarms = new HashMap<>();
         hosting.vhosts()
                 .forEach(vhost ->
@@ -153,7 +150,7 @@ final class Node implements Closeable {
         leaving = true;
         try {
             rounds.join();
-            report = report();
+            report = report(Map.of());
             steward.handOverAll();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();

@@ -2,6 +2,7 @@ package io.quayside.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.cluster.link.Dialer;
 import io.quayside.cluster.plan.Register;
 import io.quayside.cluster.plan.RegisterCodec;
 import io.quayside.core.Errands;
@@ -46,6 +47,11 @@ final class Registry {
 
     Register get() {
         return requireNonNull(register);
+    }
+
+    /** Adopts the register that {@code node} has. */
+    void fetchFrom(String node, Dialer dialer) throws IOException {
+        adopt(dialer.shared(node, Dialer.Purpose.GOSSIP).call(new Fetch(), Gossip.PATIENCE));
     }
 
     /** Returns whether it was news. */

@@ -45,6 +45,7 @@ final class Steward {
     private final Map<Placement, Long> handedOverAt = new HashMap<>();
     private final Map<UUID, List<Long>> reopenedAt = new HashMap<>();
     private final Set<UUID> foundedNow = new HashSet<>();
+    private final Set<UUID> seedless = new HashSet<>();
 
     Steward(Identity self, Registry registry, Raft raft, Gossip gossip, Clerk clerk, Seeds seeds, Executor workers) {
         this.self = self;
@@ -56,8 +57,8 @@ final class Steward {
         this.workers = workers;
     }
 
-    /** For one thread. */
-    void makeRound() throws IOException {
+    /** For one thread. Returns the standings of the groups that it had to look at, which are all still on this node. */
+    Map<UUID, Replica.Standing> makeRound() throws IOException {
         Map<UUID, Placement> planned = registry.get().placements();
         for (UUID group : raft.replicas().keySet()) {
             if (!planned.containsKey(group)) {
@@ -66,12 +67,15 @@ final class Steward {
         }
         underWay.values().removeIf(CompletableFuture::isDone);
         handedOverAt.values().removeIf(at -> System.nanoTime() - at > BETWEEN_HAND_OVERS.toNanos());
+        seedless.retainAll(planned.keySet());
+        Map<UUID, Replica.Standing> seen = new HashMap<>();
         for (Placement placement : planned.values()) {
-            tend(placement);
+            tend(placement, seen);
         }
+        return seen;
     }
 
-    private void tend(Placement placement) throws IOException {
+    private void tend(Placement placement, Map<UUID, Replica.Standing> seen) throws IOException {
         UUID group = placement.group();
         if (placement.leader().equals(self.node()) && !underWay.containsKey(group) && hasLostItsFounder(placement)) {
             underWay.put(group, amend(group, old -> old.founder().isEmpty() ? old : old.begunAgainOn(self.disk())));
@@ -93,17 +97,18 @@ final class Steward {
         } else if (!isFounder
                 && (!isWanted || !replica.get().isAlive())
                 && isLeftOut(group, replica.get().standing().votersSince())) {
-
             raft.leave(group, "the vhost has moved");
         } else if (!replica.get().isAlive()) {
             reopen(group);
         } else {
-            if (placement.founder().isEmpty()) {
+            if (placement.founder().isEmpty() && seedless.add(group)) {
                 seeds.discard(group);
             }
             replica.get().review();
             if (!underWay.containsKey(group)) {
-                nextStep(placement, replica.get()).ifPresent(step -> underWay.put(group, step));
+                Replica.Standing standing = replica.get().standing();
+                seen.put(group, standing);
+                nextStep(placement, replica.get(), standing).ifPresent(step -> underWay.put(group, step));
             }
         }
     }
@@ -147,8 +152,7 @@ final class Steward {
     }
 
     /** What the leader does next, if this node is that and anything is to be done. */
-    private Optional<CompletableFuture<?>> nextStep(Placement placement, Replica replica) {
-        Replica.Standing standing = replica.standing();
+    private Optional<CompletableFuture<?>> nextStep(Placement placement, Replica replica, Replica.Standing standing) {
         List<String> voters = standing.voters();
         if (!standing.leads() || voters.isEmpty()) {
             return Optional.empty();

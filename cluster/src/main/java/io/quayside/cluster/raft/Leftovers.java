@@ -4,6 +4,7 @@ import io.quayside.core.disk.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -13,7 +14,7 @@ import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.server.storage.RaftStorageDirectory;
 
-/** What Ratis leaves in a group's directory when the taking of a snapshot from the leader is cut short. */
+/** What is left in a directory when work in it is cut short, such as the taking of a snapshot from the leader. */
 final class Leftovers {
     private Leftovers() {}
 
@@ -53,12 +54,19 @@ final class Leftovers {
         }
     }
 
-    private static void deleteAll(Path directory, Predicate<String> named) throws IOException {
+    /** Returns the names of those that stay. */
+    static List<String> deleteAll(Path directory, Predicate<String> named) throws IOException {
+        List<String> kept = new ArrayList<>();
         try (Stream<Path> all = Files.list(directory)) {
-            for (Path each : all.filter(found -> named.test(String.valueOf(found.getFileName())))
-                    .toList()) {
-                Directories.deleteTree(each);
+            for (Path each : all.toList()) {
+                String name = String.valueOf(each.getFileName());
+                if (named.test(name)) {
+                    Directories.deleteTree(each);
+                } else {
+                    kept.add(name);
+                }
             }
         }
+        return kept;
     }
 }

@@ -56,14 +56,18 @@ final class Machine extends BaseStateMachine {
             Snapshot.linkAll(seed.get(), snapshots.draft(SEED));
             snapshots.publish(SEED);
         }
-        reinitialize();
+        startFromLatest();
         Leftovers.clear(storage, getLastAppliedTermIndex().getIndex());
     }
 
     @Override
     public synchronized void reinitialize() throws IOException {
-        Directories.sync(home);
         snapshots.load();
+        startFromLatest();
+    }
+
+    private synchronized void startFromLatest() throws IOException {
+        Directories.sync(home);
         // Ratis starts from the latest, and must not then be told of an earlier one.
         snapshots.deleteAllButLatest();
         content.restore(snapshots.latest());

@@ -21,7 +21,6 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.conf.RaftProperties;
@@ -103,7 +102,6 @@ public final class Raft implements Closeable {
         RaftServerConfigKeys.Write.setByteLimit(all, SizeInBytes.valueOf("1GB"));
 
         // Each group holds a buffer, and its latest segments, in memory.
-
         RaftServerConfigKeys.Log.Appender.setBufferByteLimit(all, BUFFER);
         RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(all, BUFFER);
         RaftServerConfigKeys.Log.setWriteBufferSize(all, SizeInBytes.valueOf(BUFFER.getSize() + 4096));
@@ -138,11 +136,7 @@ public final class Raft implements Closeable {
     /** Groups that a crash caught while they were being deleted. */
     private void deleteUnfinished() throws IOException {
         List<Path> finished = Directories.finishedFilesIn(root);
-        try (Stream<Path> all = Files.list(root)) {
-            for (Path each : all.filter(found -> !finished.contains(found)).toList()) {
-                Directories.deleteTree(each);
-            }
-        }
+        Leftovers.deleteAll(root, name -> !finished.contains(root.resolve(name)));
     }
 
     public Map<UUID, Replica> replicas() {

@@ -13,9 +13,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.ratis.server.storage.FileInfo;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.statemachine.SnapshotInfo;
@@ -27,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A group's snapshots: directories, each named by the mark that it is the state at. Thread-safe. */
 public final class Snapshots implements StateMachineStorage {
-    private static final Pattern NAME = Pattern.compile("(\\d+)_(\\d+)");
+    private static final Pattern NAME = Pattern.compile("\\d+_\\d+");
 
     private final NavigableMap<Long, SnapshotInfo> byIndex = new ConcurrentSkipListMap<>();
     private final Path directory;
@@ -50,15 +48,10 @@ public final class Snapshots implements StateMachineStorage {
     /** Finds those that are there, at the start or after the leader has sent one. */
     void load() throws IOException {
         byIndex.clear();
-        try (Stream<Path> found = Files.list(Directories.create(directory))) {
-            for (Path each : found.toList()) {
-                Matcher name = NAME.matcher(String.valueOf(each.getFileName()));
-                if (name.matches()) {
-                    list(new Mark(Long.parseLong(name.group(1)), Long.parseLong(name.group(2))));
-                } else {
-                    Directories.deleteTree(each);
-                }
-            }
+        for (String name : Leftovers.deleteAll(
+                Directories.create(directory), NAME.asMatchPredicate().negate())) {
+            String[] numbers = name.split("_", 2);
+            list(new Mark(Long.parseLong(numbers[0]), Long.parseLong(numbers[1])));
         }
     }
 
