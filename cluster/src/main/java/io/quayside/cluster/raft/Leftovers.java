@@ -4,54 +4,37 @@ import io.quayside.core.disk.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.ratis.server.RaftServerConfigKeys;
-import org.apache.ratis.server.raftlog.segmented.LogSegment;
-import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
-import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.server.storage.RaftStorageDirectory;
 
 /** What is left in a directory when work in it is cut short, such as the taking of a snapshot from the leader. */
 final class Leftovers {
     private Leftovers() {}
 
-    /** Before the log is opened. */
-    static void clear(RaftStorage storage, long snapshotIndex) throws IOException {
-        Path home = storage.getStorageDir().getRoot().toPath();
-        deleteAll(
-                home,
-                name -> name.equals(RaftStorageDirectory.TMP_DIR_NAME)
-                        || name.startsWith(RaftStorageDirectory.STATE_MACHINE_DIR_NAME + "."));
-
-        // A log that ends before the snapshot would refuse each later entry, for the gap.
-        List<LogSegmentPath> segments = LogSegmentPath.getLogSegmentPaths(storage);
-        if (!segments.isEmpty() && lastIndex(segments.get(segments.size() - 1)) < snapshotIndex) {
-            for (LogSegmentPath segment : segments) {
-                Files.delete(segment.getPath());
+    /** Before the group's snapshots are read. */
+    static void clear(Path home) throws IOException {
+        // Ratis moves the old snapshots aside and then the new one in. Between the two there is none, and the log needs
+        // one.
+        Path snapshots = home.resolve(RaftStorageDirectory.STATE_MACHINE_DIR_NAME);
+        for (Path each : Directories.finishedFilesIn(home)) {
+            if (isSetAside(String.valueOf(each.getFileName())) && Files.notExists(snapshots)) {
+                Files.move(each, snapshots, StandardCopyOption.ATOMIC_MOVE);
             }
         }
+        deleteAll(home, name -> name.equals(RaftStorageDirectory.TMP_DIR_NAME) || isSetAside(name));
     }
 
-    private static long lastIndex(LogSegmentPath segment) throws IOException {
-        int entries = LogSegment.readSegmentFile(
-                segment.getPath().toFile(),
-                segment.getStartEnd(),
-                Raft.BUFFER,
-                RaftServerConfigKeys.Log.CorruptionPolicy.EXCEPTION,
-                null,
-                entry -> {});
-        return Long.parseLong(segment.getPath().toFile().getName().replaceAll("^\\D+(\\d+).*", "$1")) + entries - 1;
+    private static boolean isSetAside(String name) {
+        return name.startsWith(RaftStorageDirectory.STATE_MACHINE_DIR_NAME + ".");
     }
 
     /** Once Ratis has taken the first part of a transfer, it refuses the rest of any earlier one. */
     static void clearAllBut(Path home, String transfer) throws IOException {
-        Path arriving = home.resolve(RaftStorageDirectory.TMP_DIR_NAME);
-        if (Files.exists(arriving.resolve("snapshot-" + transfer))) {
-            deleteAll(arriving, name -> !name.endsWith(transfer));
-        }
+        deleteAll(home.resolve(RaftStorageDirectory.TMP_DIR_NAME), name -> !name.endsWith(transfer));
     }
 
     /** Returns the names of those that stay. */

@@ -1,5 +1,7 @@
 package io.quayside.cluster.raft;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.disk.Directories;
 import io.quayside.core.journal.Snapshot;
 import java.io.IOException;
@@ -34,6 +36,7 @@ final class Machine extends BaseStateMachine {
     private final Snapshots snapshots;
     private final Path home;
     private final Optional<Path> seed;
+    private final LogNames logNames;
 
     private ByteString parcel = ByteString.EMPTY;
     private long parcelTerm;
@@ -46,18 +49,21 @@ final class Machine extends BaseStateMachine {
         this.snapshots = snapshots;
         this.home = home;
         this.seed = seed;
+        this.logNames = new LogNames(home);
     }
 
     @Override
     public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage) throws IOException {
         super.initialize(server, group, storage);
+        Directories.sync(requireNonNull(home.getParent()));
+        Leftovers.clear(home);
         snapshots.load();
         if (seed.isPresent() && snapshots.latest().isEmpty()) {
             Snapshot.linkAll(seed.get(), snapshots.draft(SEED));
             snapshots.publish(SEED);
         }
         startFromLatest();
-        Leftovers.clear(storage, getLastAppliedTermIndex().getIndex());
+        LogRepair.mend(storage, getLastAppliedTermIndex().getIndex());
     }
 
     @Override
@@ -102,6 +108,17 @@ final class Machine extends BaseStateMachine {
                     "piece " + piece.sequence() + " of term " + piece.term() + " is out of turn", false);
         }
         return transaction;
+    }
+
+    /** The log's own thread calls it as it syncs, and counts no entry as stored before it is done. */
+    @Override
+    public CompletableFuture<Void> flush(long logIndex) {
+        try {
+            logNames.syncIfChanged();
+            return CompletableFuture.completedFuture(null);
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+        }
     }
 
     @Override

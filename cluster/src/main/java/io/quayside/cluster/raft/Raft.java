@@ -57,6 +57,7 @@ public final class Raft implements Closeable {
         deleteUnfinished();
         Parameters parameters = new Parameters();
         parameters.put(Transport.DIALER, dialer, Dialer.class);
+        parameters.put(Transport.ROOT, this.root, Path.class);
         this.server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(node))
                 .setProperties(properties(this.root))
@@ -80,7 +81,7 @@ public final class Raft implements Closeable {
             if (closing) {
                 throw new Unavailable("it is shutting down");
             }
-            return call.runOn(server, this::home);
+            return call.runOn(server, this.root);
         });
     }
 
@@ -130,6 +131,10 @@ public final class Raft implements Closeable {
     }
 
     private Path home(UUID id) {
+        return home(root, id);
+    }
+
+    static Path home(Path root, UUID id) {
         return root.resolve(id.toString());
     }
 

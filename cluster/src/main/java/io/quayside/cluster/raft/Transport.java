@@ -2,26 +2,27 @@ package io.quayside.cluster.raft;
 
 import io.quayside.cluster.link.Dialer;
 import io.quayside.core.Errands;
+import io.quayside.core.disk.Directories;
 import io.quayside.core.request.Unavailable;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Function;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
+import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
 import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteReplyProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionReplyProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
+import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.protocol.RaftPeer;
 import org.apache.ratis.protocol.RaftPeerId;
 import org.apache.ratis.rpc.RpcFactory;
@@ -38,6 +39,7 @@ import org.apache.ratis.util.ProtoUtils;
  */
 public final class Transport implements RpcType {
     static final String DIALER = "quayside.dialer";
+    static final String ROOT = "quayside.root";
 
     /** Long enough for a sync on a busy disk. A dead link that is not noticed sooner stops nothing but its own follower. */
     private static final Duration PATIENCE = Duration.ofSeconds(4);
@@ -56,28 +58,59 @@ public final class Transport implements RpcType {
 
     @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
     record Call(Operation operation, byte[] request) implements Errands.Errand<byte[]> {
-        /** @param homes the directory of each group */
-        byte[] runOn(RaftServer server, Function<UUID, Path> homes) throws IOException {
+        /** @param root holds the directory of each group */
+        byte[] runOn(RaftServer server, Path root) throws IOException {
             MessageLite reply = switch (operation) {
-                case VOTE -> server.requestVote(RequestVoteRequestProto.parseFrom(request));
+                case VOTE -> vote(server, RequestVoteRequestProto.parseFrom(request), root);
                 case APPEND -> server.appendEntries(AppendEntriesRequestProto.parseFrom(request));
-                case SNAPSHOT -> install(server, InstallSnapshotRequestProto.parseFrom(request), homes);
+                case SNAPSHOT -> install(server, InstallSnapshotRequestProto.parseFrom(request), root);
                 case ELECT -> server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request));
             };
             return reply.toByteArray();
         }
 
-        private static MessageLite install(
-                RaftServer server, InstallSnapshotRequestProto part, Function<UUID, Path> homes) throws IOException {
-            MessageLite reply = server.installSnapshot(part);
+        private static MessageLite vote(RaftServer server, RequestVoteRequestProto request, Path root)
+                throws IOException {
+            MessageLite reply = server.requestVote(request);
+            syncVote(request, root);
+            return reply;
+        }
+
+        private static MessageLite install(RaftServer server, InstallSnapshotRequestProto part, Path root)
+                throws IOException {
+            RaftGroupId group = groupOf(part.getServerRequest());
+            // Ratis refuses the snapshot of a leader that has been deposed, and yet would go back to that one's voters.
+            boolean isDeposed =
+                    part.getLeaderTerm() < server.getDivision(group).getInfo().getCurrentTerm();
+            InstallSnapshotReplyProto reply = server.installSnapshot(
+                    isDeposed
+                            ? part.toBuilder()
+                                    .clearLastRaftConfigurationLogEntryProto()
+                                    .build()
+                            : part);
+            if (reply.getResult() != InstallSnapshotResult.SUCCESS) {
+                return reply;
+            }
+            Path home = Raft.home(root, group.getUuid());
             if (part.getSnapshotChunk().getRequestIndex() == 0) {
-                Leftovers.clearAllBut(
-                        homes.apply(
-                                ProtoUtils.toRaftGroupId(part.getServerRequest().getRaftGroupId())
-                                        .getUuid()),
-                        part.getSnapshotChunk().getRequestId());
+                Leftovers.clearAllBut(home, part.getSnapshotChunk().getRequestId());
+            }
+            if (part.getSnapshotChunk().getDone()) {
+                Directories.sync(home);
             }
             return reply;
+        }
+    }
+
+    private static RaftGroupId groupOf(RaftRpcRequestProto header) {
+        return ProtoUtils.toRaftGroupId(header.getRaftGroupId());
+    }
+
+    /** Before another node hears of it, whether it is for that node or for this one. See {@link LogNames}. */
+    private static void syncVote(RequestVoteRequestProto request, Path root) throws IOException {
+        if (!request.getPreVote()) {
+            Directories.sync(LogNames.directoryIn(
+                    Raft.home(root, groupOf(request.getServerRequest()).getUuid())));
         }
     }
 
@@ -88,12 +121,13 @@ public final class Transport implements RpcType {
 
     @Override
     public RpcFactory newFactory(Parameters parameters) {
-        return new Sender(this, parameters.getNonNull(DIALER, Dialer.class));
+        return new Sender(this, parameters.getNonNull(DIALER, Dialer.class), parameters.getNonNull(ROOT, Path.class));
     }
 
-    private record Sender(RpcType type, Dialer dialer) implements ServerFactory, RaftServerRpc {
+    private record Sender(RpcType type, Dialer dialer, Path root) implements ServerFactory, RaftServerRpc {
         @Override
         public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
+            syncVote(request, root);
             return RequestVoteReplyProto.parseFrom(call(request.getServerRequest(), Operation.VOTE, request));
         }
 

@@ -1,0 +1,141 @@
+package io.quayside.cluster.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.quayside.cluster.link.Dialer;
+import io.quayside.core.Errands;
+import io.quayside.core.disk.Directories;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
+
+/** Real Ratis on real files, with no network. Its one group replicates a list of words, and takes a snapshot at {@link #SAVE}. */
+final class OneNode implements Replica.Tenant, AutoCloseable {
+    static final String NAME = "a";
+    static final String SAVE = "save";
+    static final String WORDS = "words";
+
+    final List<String> words = new CopyOnWriteArrayList<>();
+    final Errands errands = new Errands();
+    final Raft raft;
+
+    private final List<Throwable> failures = new CopyOnWriteArrayList<>();
+    private final UUID group;
+    private volatile Snapshots snapshots;
+    private volatile Lead lead;
+
+    OneNode(Path root) throws IOException {
+        group = groupIn(root);
+        raft = new Raft(NAME, root, new Dialer(null, null, Map.of()), errands, any -> this);
+    }
+
+    /** Ratis keeps its metrics by group for the whole JVM, so tests that run at once need one each. */
+    static UUID groupIn(Path root) {
+        return UUID.nameUUIDFromBytes(root.toString().getBytes(UTF_8));
+    }
+
+    Replica replica() {
+        return raft.replica(group).orElseThrow();
+    }
+
+    OneNode awaitLead() {
+        await().pollInterval(Duration.ofMillis(10))
+                .atMost(Duration.ofSeconds(30))
+                .until(() -> {
+                    replica().review();
+                    return lead != null;
+                });
+        return this;
+    }
+
+    void commit(String... more) throws Exception {
+        for (String word : more) {
+            CompletableFuture<Void> applied = new CompletableFuture<>();
+            lead.submit(ByteBuffer.wrap(word.getBytes(UTF_8)), mark -> {
+                replica().content().apply(word.getBytes(UTF_8), mark);
+                applied.complete(null);
+            });
+            applied.get(30, TimeUnit.SECONDS);
+        }
+    }
+
+    @Override
+    public String name() {
+        return WORDS;
+    }
+
+    @Override
+    public Content content(Snapshots own, Path workplace) {
+        snapshots = own;
+        return new Words();
+    }
+
+    @Override
+    public int leastVoters() {
+        return 1;
+    }
+
+    @Override
+    public boolean hasSpace() {
+        return true;
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+        failures.add(cause);
+    }
+
+    @Override
+    public void close() throws IOException {
+        raft.close();
+        assertThat(failures).isEmpty();
+    }
+
+    private final class Words implements Content {
+        @Override
+        public void restore(Optional<Path> snapshot) throws IOException {
+            words.clear();
+            if (snapshot.isPresent()) {
+                words.addAll(Files.readAllLines(snapshot.get().resolve(WORDS)));
+            }
+        }
+
+        @Override
+        public void apply(byte[] parcel, Mark mark) throws IOException {
+            String word = new String(parcel, UTF_8);
+            if (word.equals(SAVE)) {
+                Files.write(Directories.create(snapshots.draft(mark)).resolve(WORDS), words);
+                snapshots.publish(mark);
+            } else {
+                words.add(word);
+            }
+        }
+
+        @Override
+        public void lead(Lead fresh) {
+            lead = fresh;
+        }
+
+        @Override
+        public void halt() {}
+
+        @Override
+        public void resign(String reason) {
+            lead = null;
+        }
+
+        @Override
+        public void close() {}
+    }
+}

@@ -1,0 +1,37 @@
+package io.quayside.core.vhost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.access.Principal;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** A door may have found a vhost just before its node lost the lead. */
+class LateClientTest implements Client.Listener {
+    private final List<Object> heard = new ArrayList<>();
+
+    @Test
+    void aClientThatConnectsAsTheVhostStopsIsToldWhyOnce() throws Exception {
+        try (Rig rig = new Rig(null, Rig.ROOMY)) {
+            rig.vhost.stop("the lead is lost");
+
+            rig.vhost.connect(Principal.SERVER, null, Runnable::run, this);
+
+            assertThat(heard).containsExactly("the lead is lost");
+        }
+    }
+
+    @Override
+    public void afterResults() {}
+
+    @Override
+    public void stopped(String reason) {
+        heard.add(reason);
+    }
+
+    @Override
+    public void failed(Throwable cause) {
+        heard.add(cause);
+    }
+}
