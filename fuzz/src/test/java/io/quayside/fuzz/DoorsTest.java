@@ -23,10 +23,11 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.slf4j.LoggerFactory;
 
@@ -35,6 +36,11 @@ class DoorsTest {
     private static final String MINUTE = "1m";
     private static final int SET_UP_MILLIS = 30_000;
     private static final int INPUT_MILLIS = 100;
+
+    /** The first inputs, which are the seeds, load classes, and must not be hung up on before they are answered. */
+    private static final int COLD_INPUTS = 100;
+
+    private static final int COLD_INPUT_MILLIS = 3000;
     private static final int INPUTS_A_SERVER = 2000;
     private static final ListAppender<ILoggingEvent> ERRORS = new ListAppender<>();
     private static final HexFormat HEX = HexFormat.of();
@@ -51,6 +57,9 @@ class DoorsTest {
 
     /** After this the server waits for an answer. */
     private static final String SERVERS_CLOSE = "\0\12\0\62";
+
+    private static final String CLOSE_OK = "\0\12\0\63";
+    private static final String CHANNEL_CLOSE = "\0\24\0\50";
 
     private static Quayside server;
     private static int inputs;
@@ -71,13 +80,15 @@ class DoorsTest {
     }
 
     /** A new one now and then, since what the inputs make would fill it. */
-    private static Quayside.Addresses server() throws IOException {
+    private static void renewServer() throws IOException {
         if (inputs++ % INPUTS_A_SERVER == 0) {
             stop();
             server = Quayside.builder().inMemory().acceptAnyCredentials().start();
             for (String request : List.of(
                     "Action=CreateQueue&QueueName=q",
                     "Action=CreateQueue&QueueName=q.fifo&Attribute.1.Name=FifoQueue&Attribute.1.Value=true",
+                    "Action=CreateQueue&QueueName=dead",
+                    "Action=SendMessage&QueueUrl=q&MessageBody=m",
                     "Action=CreateTopic&Name=t")) {
                 assertThat(post(SET_UP_MILLIS, "", request.getBytes(UTF_8))).startsWith("HTTP/1.1 200");
             }
@@ -85,7 +96,10 @@ class DoorsTest {
                     .as("connection.open-ok")
                     .contains("\0\12\0\51");
         }
-        return server.addresses();
+    }
+
+    private static int patienceMillis() {
+        return inputs <= COLD_INPUTS ? COLD_INPUT_MILLIS : INPUT_MILLIS;
     }
 
     /** Returns all that the server says before it closes, or falls silent as for a long poll. */
@@ -139,79 +153,84 @@ class DoorsTest {
         return frame(1, channel, HEX.parseHex(hex));
     }
 
-    /** Each frame is its type and channel in one byte, its length in another, and its payload, so that most changes leave it a frame. */
     static Stream<byte[]> frames() {
-        return Stream.of(
-                        "1:0032000a000001700200000013" + "09782d65787069726573" + "6c0000000000001000",
-                        "1:0028000a0000017805746f7069630200000000 1:003200140000017101780123" + "0000000000",
-                        "1:0055000a00 1:003c0028000000017100 2:003c000000000000000000013100000000040161740101"
-                                + "35 3:61",
-                        "1:003c000a00000000000100 1:003c001400000171000000000000 1:003c0050000000000000000101",
-                        "1:005a000a 1:003c00460000017100 1:003c0078000000000000000102 1:005a0014 1:0032001e0000017100")
-                .map(frames -> HEX.parseHex(Stream.of(frames.split(" "))
-                        .map(frame -> "%02x%02x%s"
-                                .formatted(4 + frame.charAt(0) - '0', frame.length() / 2 - 1, frame.substring(2)))
-                        .collect(Collectors.joining())));
+        return DoorSeeds.frames();
     }
 
     @MethodSource("frames")
     @FuzzTest(maxDuration = MINUTE)
     void amqpFrames(byte[] input) throws IOException {
+        renewServer();
+
+        assertThat(sendFrames(patienceMillis(), input)).doesNotContain("INTERNAL_ERROR");
+    }
+
+    /** Each frame is its type and channel in one byte, its length in another, and its payload, so that most changes leave it a frame. */
+    private static String sendFrames(int patienceMillis, byte[] input) throws IOException {
         ByteArrayOutputStream frames = new ByteArrayOutputStream();
         for (int at = 0, end; at + 2 <= input.length; at = end) {
             end = Math.min(input.length, at + 2 + (input[at + 1] & 0xFF));
             byte[] payload = Arrays.copyOfRange(input, at + 2, end);
             frames.write(input[at] < 0 ? payload : frame(input[at] & 3, input[at] >> 2, payload));
         }
-
-        assertThat(exchange(INPUT_MILLIS, server().amqp(), LOGIN, frames.toByteArray(), CLOSE))
-                .doesNotContain("INTERNAL_ERROR");
+        return exchange(patienceMillis, server.addresses().amqp(), LOGIN, frames.toByteArray(), CLOSE);
     }
 
-    /** The action, and then the body. */
     static Stream<byte[]> jsonRequests() {
-        return ParsersTest.texts(
-                "SendMessageBatch {`QueueUrl`:`q.fifo`,`Entries`:[{`Id`:`1`,`MessageBody`:`é`,`MessageGroupId`:`g`,`MessageDeduplicationId`:`d`,`MessageAttributes`:{`n`:{`DataType`:`Number.int`,`StringValue`:`1`},`b`:{`DataType`:`Binary`,`BinaryValue`:`AA==`}}}]}",
-                "SendMessage {`QueueUrl`:`http://h/000000000000/q`,`MessageBody`:`-`,`DelaySeconds`:0,`MessageAttributes`:{`quayside.headers`:{`DataType`:`String`,`StringValue`:`{}`},`amqp.expiration`:{`DataType`:`String`,`StringValue`:`5`}}}",
-                "ReceiveMessage {`QueueUrl`:`q`,`MaxNumberOfMessages`:10,`VisibilityTimeout`:0,`MessageAttributeNames`:[`All`],`AttributeNames`:[`All`]}",
-                "SetQueueAttributes {`QueueUrl`:`q`,`Attributes`:{`DelaySeconds`:`1`,`RedrivePolicy`:`{\\`deadLetterTargetArn\\`:\\`arn:aws:sqs:r:000000000000:q\\`,\\`maxReceiveCount\\`:1}`}}",
-                "ListQueues {`QueueNamePrefix`:`q`,`MaxResults`:1,`NextToken`:`cQ`}",
-                "CancelMessageMoveTask {`TaskHandle`:`e30=`}",
-                "DeleteMessage {`QueueUrl`:`q`,`ReceiptHandle`:`AAAA`}");
+        return Stream.concat(DoorSeeds.soundJson(), DoorSeeds.forgedJson());
     }
 
     @MethodSource("jsonRequests")
     @FuzzTest(maxDuration = MINUTE)
     void jsonRequest(byte[] input) throws IOException {
-        String[] parts = (new String(input, ISO_8859_1) + " ").split(" ", 2);
-        server();
+        renewServer();
 
-        assertThat(post(
-                        INPUT_MILLIS,
-                        "X-Amz-Target: AmazonSQS." + parts[0].replaceAll("\\W", "") + "\r\n",
-                        parts[1].getBytes(ISO_8859_1)))
-                .doesNotStartWith("HTTP/1.1 5");
+        assertThat(sendJson(patienceMillis(), input)).doesNotStartWith("HTTP/1.1 5");
+    }
+
+    /** @param input the action, and then the body */
+    private static String sendJson(int patienceMillis, byte[] input) throws IOException {
+        String[] parts = (new String(input, ISO_8859_1) + " ").split(" ", 2);
+        return post(
+                patienceMillis,
+                "X-Amz-Target: AmazonSQS." + parts[0].replaceAll("\\W", "") + "\r\n",
+                parts[1].getBytes(ISO_8859_1));
     }
 
     static Stream<byte[]> queryRequests() {
-        String topic = "&TopicArn=arn:aws:sns:r:000000000000:t";
-        return ParsersTest.texts(
-                "Action=SendMessage&QueueUrl=q&MessageBody=%C3%A9&MessageAttribute.1.Name=n&MessageAttribute.1.Value.DataType=String&MessageAttribute.1.Value.StringValue=v",
-                "Action=Subscribe&Protocol=sqs&Endpoint=arn:aws:sqs:r:000000000000:q&Attributes.entry.1.key=FilterPolicy&Attributes.entry.1.value={`a`:[1]}"
-                        + topic,
-                "Action=Publish&Subject=s&MessageStructure=json&Message={`default`:`d`}&MessageAttributes.entry.1.Name=a&MessageAttributes.entry.1.Value.DataType=String.Array&MessageAttributes.entry.1.Value.StringValue=[1]"
-                        + topic,
-                "Action=ListSubscriptionsByTopic&NextToken=dA" + topic,
-                "Action=ConfirmSubscription&Token=00" + topic,
-                "Action=AddPermission&QueueUrl=q&Label=l&AWSAccountId.1=000000000000&ActionName.1=*",
-                "Action=GetSubscriptionAttributes&SubscriptionArn=arn:aws:sns:r:000000000000:t:00000000-0000-0000-0000-000000000000");
+        return Stream.concat(DoorSeeds.soundQueries(), DoorSeeds.forgedQueries());
     }
 
     @MethodSource("queryRequests")
     @FuzzTest(maxDuration = MINUTE)
     void queryRequest(byte[] input) throws IOException {
-        server();
+        renewServer();
 
-        assertThat(post(INPUT_MILLIS, "", input)).doesNotStartWith("HTTP/1.1 5");
+        assertThat(post(patienceMillis(), "", input)).doesNotStartWith("HTTP/1.1 5");
+    }
+
+    /** From a seed that is refused at the first check, a fuzzer hardly ever finds what lies behind it. */
+    @Test
+    void theSoundSeedsAreAccepted() throws IOException {
+        inputs = 0;
+        renewServer();
+        SoftAssertions all = new SoftAssertions();
+        for (byte[] seed : DoorSeeds.frames().toList()) {
+            all.assertThat(sendFrames(SET_UP_MILLIS, seed))
+                    .as(HEX.formatHex(seed))
+                    .contains(CLOSE_OK)
+                    .doesNotContain(CHANNEL_CLOSE);
+        }
+        for (byte[] seed : DoorSeeds.soundJson().toList()) {
+            all.assertThat(sendJson(SET_UP_MILLIS, seed))
+                    .as(new String(seed, UTF_8))
+                    .startsWith("HTTP/1.1 200");
+        }
+        for (byte[] seed : DoorSeeds.soundQueries().toList()) {
+            all.assertThat(post(SET_UP_MILLIS, "", seed))
+                    .as(new String(seed, UTF_8))
+                    .startsWith("HTTP/1.1 200");
+        }
+        all.assertAll();
     }
 }
