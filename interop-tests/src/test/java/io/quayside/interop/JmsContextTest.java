@@ -2,15 +2,18 @@ package io.quayside.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import jakarta.jms.IllegalStateRuntimeException;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import jakarta.jms.JMSProducer;
 import jakarta.jms.Message;
 import jakarta.jms.MessageFormatRuntimeException;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** The simplified API. */
@@ -85,6 +88,19 @@ class JmsContextTest extends JmsOnEveryProvider {
             assertThat(consumer.receive(50)).isNull();
             context.start();
             assertThat(consumer.receiveBody(String.class, PATIENCE_MILLIS)).isEqualTo("a");
+        }
+    }
+
+    @Test
+    void aProducersPropertyNamesFollowIt() {
+        assumeTrue(provider != JmsProvider.QPID, "Qpid JMS gives a copy");
+        try (JMSContext context = factory().createContext()) {
+            JMSProducer producer = context.createProducer();
+            Set<String> names = producer.getPropertyNames();
+
+            producer.setProperty("n", 1);
+
+            assertThat(names).containsExactly("n").isUnmodifiable();
         }
     }
 }

@@ -18,6 +18,8 @@ import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
+import jakarta.jms.QueueConnection;
+import jakarta.jms.QueueConnectionFactory;
 import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
 import jakarta.jms.TransactionRolledBackException;
@@ -340,5 +342,15 @@ class JmsDeliveryTest extends JmsOnEveryProvider {
         assertThatThrownBy(replies::delete).isInstanceOf(JMSException.class);
         owner.close();
         assertThatThrownBy(() -> send(replyTo, "late")).isInstanceOf(InvalidDestinationException.class);
+    }
+
+    @Test
+    void onlyTheSessionsOfJms10AreBoundToQueuesOrTopics() throws Exception {
+        try (QueueConnection queues = ((QueueConnectionFactory) factory()).createQueueConnection()) {
+            assertThat(queues.createSession().createTopic(name).getTopicName()).isEqualTo(name);
+            assertThatThrownBy(() -> queues.createQueueSession(false, Session.AUTO_ACKNOWLEDGE)
+                            .createTopic(name))
+                    .isInstanceOf(IllegalStateException.class);
+        }
     }
 }

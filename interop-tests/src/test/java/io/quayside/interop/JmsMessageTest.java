@@ -138,12 +138,14 @@ class JmsMessageTest extends JmsOnEveryProvider {
         BytesMessage message = session.createBytesMessage();
         message.writeUTF("é");
         message.writeObject((short) -2);
+        assertThat(message.isBodyAssignableTo(byte[].class)).isTrue();
         assertThatThrownBy(message::readByte).isInstanceOf(MessageNotReadableException.class);
 
         BytesMessage received = carried(message);
 
         assertThat(received.getBodyLength()).isEqualTo(6);
         assertThat(received.readUTF()).isEqualTo("é");
+        assertThat(received.isBodyAssignableTo(String.class)).isFalse();
         assertThat(received.readUnsignedShort()).isEqualTo(0xFFFE);
         assertThatThrownBy(received::readInt).isInstanceOf(MessageEOFException.class);
         assertThat(received.readBytes(new byte[1])).isEqualTo(-1);
@@ -281,5 +283,14 @@ class JmsMessageTest extends JmsOnEveryProvider {
         assertThatThrownBy(() -> session.createConsumer(topic, "a ==")).isInstanceOf(InvalidSelectorException.class);
         assertThatThrownBy(() -> session.createBrowser(queue, "a ==").getEnumeration())
                 .isInstanceOf(InvalidSelectorException.class);
+    }
+
+    @Test
+    void noBytesAreMadeUpBeyondTheEndOfAnArray() throws Exception {
+        MapMessage map = session.createMapMessage();
+        StreamMessage stream = session.createStreamMessage();
+
+        assertThatThrownBy(() -> map.setBytes("v", new byte[3], 1, 3)).isInstanceOf(IndexOutOfBoundsException.class);
+        assertThatThrownBy(() -> stream.writeBytes(new byte[3], 1, 3)).isInstanceOf(IndexOutOfBoundsException.class);
     }
 }

@@ -1,6 +1,5 @@
 package io.quayside.jms;
 
-import io.quayside.jms.client.Domain;
 import io.quayside.jms.client.ProviderConnection;
 import io.quayside.jms.message.TrustedClasses;
 import io.quayside.jms.simplified.ProviderContext;
@@ -76,32 +75,32 @@ public final class QuaysideConnectionFactory
 
     @Override
     public Connection createConnection() throws JMSException {
-        return connect(null, null, Domain.ANY);
+        return connect(null, null);
     }
 
     @Override
     public Connection createConnection(@Nullable String name, @Nullable String secret) throws JMSException {
-        return connect(name, secret, Domain.ANY);
+        return connect(name, secret);
     }
 
     @Override
     public QueueConnection createQueueConnection() throws JMSException {
-        return connect(null, null, Domain.QUEUES);
+        return connect(null, null);
     }
 
     @Override
     public QueueConnection createQueueConnection(@Nullable String name, @Nullable String secret) throws JMSException {
-        return connect(name, secret, Domain.QUEUES);
+        return connect(name, secret);
     }
 
     @Override
     public TopicConnection createTopicConnection() throws JMSException {
-        return connect(null, null, Domain.TOPICS);
+        return connect(null, null);
     }
 
     @Override
     public TopicConnection createTopicConnection(@Nullable String name, @Nullable String secret) throws JMSException {
-        return connect(name, secret, Domain.TOPICS);
+        return connect(name, secret);
     }
 
     @Override
@@ -121,7 +120,7 @@ public final class QuaysideConnectionFactory
 
     @Override
     public JMSContext createContext(@Nullable String name, @Nullable String secret, int mode) {
-        return ProviderContext.open(() -> connect(name, secret, Domain.ANY), mode);
+        return ProviderContext.open(() -> connect(name, secret), mode);
     }
 
     @Override
@@ -134,20 +133,18 @@ public final class QuaysideConnectionFactory
         return reference;
     }
 
-    private ProviderConnection connect(@Nullable String name, @Nullable String secret, Domain domain)
-            throws JMSException {
+    private ProviderConnection connect(@Nullable String name, @Nullable String secret) throws JMSException {
         Url parsed = new Url(url);
         String id = clientId != null ? clientId : parsed.text(Option.CLIENT_ID);
         if (name != null && !name.isEmpty()) {
-            return new ProviderConnection(parsed, name, Objects.toString(secret, ""), id, domain);
+            return new ProviderConnection(parsed, name, Objects.toString(secret, ""), id);
         } else if (user != null && !user.isEmpty()) {
-            return new ProviderConnection(parsed, user, Objects.toString(password, ""), id, domain);
+            return new ProviderConnection(parsed, user, Objects.toString(password, ""), id);
         }
         return parsed.user().isEmpty()
                 ? new ProviderConnection(
-                        parsed, parsed.text(Option.KEY_STORE).isEmpty() ? GUEST : Login.CERTIFIED, GUEST, id, domain)
-                : new ProviderConnection(
-                        parsed, parsed.user(), password == null ? parsed.password() : password, id, domain);
+                        parsed, parsed.text(Option.KEY_STORE).isEmpty() ? GUEST : Login.CERTIFIED, GUEST, id)
+                : new ProviderConnection(parsed, parsed.user(), password == null ? parsed.password() : password, id);
     }
 
     private static String checked(String url) {

@@ -4,7 +4,7 @@ import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
 
 /** JMS 1.0's queue and topic interfaces inherit methods that they must refuse. */
-public enum Domain {
+enum Domain {
     ANY,
     QUEUES,
     TOPICS;

@@ -38,7 +38,7 @@ public final class ProviderConnection implements QueueConnection, TopicConnectio
     final Set<ProviderSession> sessions = ConcurrentHashMap.newKeySet();
 
     private final Login login;
-    private final Domain domain;
+
     private final Callbacks reports = new Callbacks("quayside-jms-exceptions");
     private final String idPrefix = "ID:" + UUID.randomUUID() + "-";
     private final AtomicLong lastId = new AtomicLong();
@@ -51,10 +51,9 @@ public final class ProviderConnection implements QueueConnection, TopicConnectio
     private volatile boolean closed;
 
     /** @param fixedClientId empty for none */
-    public ProviderConnection(Url url, String user, String password, String fixedClientId, Domain domain)
-            throws JMSException {
+    public ProviderConnection(Url url, String user, String password, String fixedClientId) throws JMSException {
         this.url = url;
-        this.domain = domain;
+
         this.decoder = new MessageDecoder(new TrustedClasses(url.text(Option.TRUSTED_CLASSES)));
         this.clientId = fixedClientId.isEmpty() ? null : fixedClientId;
         this.login = new Login(user, password, clientId);
@@ -63,7 +62,7 @@ public final class ProviderConnection implements QueueConnection, TopicConnectio
 
     @Override
     public ProviderSession createSession(boolean transacted, int acknowledgeMode) throws JMSException {
-        return open(transacted, acknowledgeMode, domain);
+        return open(transacted, acknowledgeMode, Domain.ANY);
     }
 
     @Override
@@ -90,7 +89,7 @@ public final class ProviderConnection implements QueueConnection, TopicConnectio
         Mode.numbered(mode);
     }
 
-    private ProviderSession open(boolean transacted, int acknowledgeMode, Domain sessionDomain) throws JMSException {
+    private ProviderSession open(boolean transacted, int acknowledgeMode, Domain domain) throws JMSException {
         // Containers pass 0 with false, and mean that they do not care.
         int mode = transacted
                 ? Session.SESSION_TRANSACTED
@@ -98,7 +97,7 @@ public final class ProviderConnection implements QueueConnection, TopicConnectio
         try (Held ignored = uplink.hold()) {
             use();
             uplink.requireAlive();
-            ProviderSession session = new ProviderSession(this, Mode.numbered(mode), sessionDomain);
+            ProviderSession session = new ProviderSession(this, Mode.numbered(mode), domain);
             sessions.add(session);
             return session;
         }

@@ -207,10 +207,16 @@ public final class BytesBody extends PlainMessage implements BytesMessage {
     }
 
     @Override
+    public <T> @Nullable T getBody(Class<T> type) throws JMSException {
+        reset();
+        return super.getBody(type);
+    }
+
+    @Override
     @Nullable
     Object body() {
-        reset();
-        return bytes.length == 0 ? null : bytes.clone();
+        byte[] content = content();
+        return content.length == 0 ? null : content.clone();
     }
 
     @Override

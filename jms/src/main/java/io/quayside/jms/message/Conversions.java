@@ -86,6 +86,13 @@ final class Conversions {
         return value instanceof byte[] ? ((byte[]) value).clone() : value;
     }
 
+    /** Unlike {@link java.util.Arrays#copyOfRange}, this adds no zeros where the array is too short. */
+    static byte[] part(byte[] bytes, int offset, int length) {
+        byte[] part = new byte[length];
+        System.arraycopy(bytes, offset, part, 0, length);
+        return part;
+    }
+
     static String name(@Nullable String name) {
         if (name == null || name.isEmpty()) {
             throw new IllegalArgumentException("a name must not be null or empty");

@@ -3,7 +3,6 @@ package io.quayside.jms.message;
 import jakarta.jms.JMSException;
 import jakarta.jms.MapMessage;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.Enumeration;
 import java.util.LinkedHashMap;
@@ -130,7 +129,7 @@ public final class MapBody extends PlainMessage implements MapMessage {
 
     @Override
     public void setBytes(String name, byte[] value, int offset, int length) throws JMSException {
-        setObject(name, Arrays.copyOfRange(value, offset, offset + length));
+        setObject(name, Conversions.part(value, offset, length));
     }
 
     @Override

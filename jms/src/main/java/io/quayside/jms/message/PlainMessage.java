@@ -11,6 +11,7 @@ import java.util.Enumeration;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A message without a body, and what all the others have: properties, of any name. */
@@ -75,7 +76,7 @@ public class PlainMessage extends MessageHeaders {
     }
 
     @Override
-    public final <T> @Nullable T getBody(Class<T> type) throws JMSException {
+    public <T> @Nullable T getBody(Class<T> type) throws JMSException {
         Object body = body();
         if (body != null && !type.isInstance(body)) {
             throw new MessageFormatException(
@@ -110,6 +111,11 @@ public class PlainMessage extends MessageHeaders {
     @Override
     public final Enumeration<String> getPropertyNames() {
         return Collections.enumeration(new ArrayList<>(properties.keySet()));
+    }
+
+    /** A view, which follows later changes. */
+    public final Set<String> propertyNames() {
+        return Collections.unmodifiableSet(properties.keySet());
     }
 
     @Override

@@ -5,7 +5,6 @@ import jakarta.jms.MessageEOFException;
 import jakarta.jms.MessageFormatException;
 import jakarta.jms.StreamMessage;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -138,7 +137,7 @@ public final class StreamBody extends PlainMessage implements StreamMessage {
 
     @Override
     public void writeBytes(byte[] value, int offset, int length) throws JMSException {
-        writeObject(Arrays.copyOfRange(value, offset, offset + length));
+        writeObject(Conversions.part(value, offset, length));
     }
 
     @Override
