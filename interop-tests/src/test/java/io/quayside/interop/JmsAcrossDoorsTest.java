@@ -3,6 +3,7 @@ package io.quayside.interop;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.GetResponse;
@@ -145,6 +146,26 @@ class JmsAcrossDoorsTest extends AsGuest {
             attempts.forEach((why, attempt) -> assertThatThrownBy(attempt)
                     .isInstanceOf(JMSSecurityRuntimeException.class)
                     .hasMessageContaining(why));
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void aMessageThatExpiredIsReceivedOnceItIsRedriven(JmsProvider provider) throws Exception {
+        String dead = name + "-dead";
+        channel.queueDeclare(dead, true, false, false, null);
+        channel.queueDeclare(
+                name, true, false, false, Map.of("x-dead-letter-exchange", "", "x-dead-letter-routing-key", dead));
+        try (JMSContext context = provider.factory().createContext()) {
+            context.createProducer().setTimeToLive(1).send(context.createQueue(name), "late");
+            await().until(() -> channel.messageCount(dead) == 1);
+
+            management.must("POST", "queues/%2F/" + dead + "/redrives", "{}");
+            await().until(() -> channel.messageCount(name) == 1);
+
+            Message redriven = context.createConsumer(context.createQueue(name)).receiveNoWait();
+            assertThat(redriven).isNotNull();
+            assertThat(redriven.getJMSExpiration()).isZero();
         }
     }
 }

@@ -1,16 +1,21 @@
 package io.quayside.mapping.amqp10;
 
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.messaging.ApplicationProperties;
 import org.apache.qpid.proton.amqp.messaging.Properties;
+import org.jspecify.annotations.Nullable;
 
 /** Changes a producer's sections by copying their other bytes: Proton-J cannot encode all that it can decode. */
 final class Amendments {
     private static final int ANNOTATIONS_DESCRIPTOR = 0x72;
     private static final int PROPERTIES_DESCRIPTOR = 0x73;
+    private static final int APPLICATION_PROPERTIES_DESCRIPTOR = 0x74;
     private static final int ABSOLUTE_EXPIRY_FIELD = 8;
 
     private Amendments() {}
@@ -19,28 +24,73 @@ final class Amendments {
     static byte[] withAnnotations(byte[] head, Map<Symbol, Object> changes) {
         List<Encoded> items = new ArrayList<>();
         for (SectionCodec.Located section : SectionCodec.locate(head)) {
-            List<Encoded> original = section.value().items();
-            for (int key = 0; key + 1 < original.size(); key += 2) {
-                if (!(SectionCodec.decode(original.get(key)) instanceof Symbol name && changes.containsKey(name))) {
-                    items.addAll(original.subList(key, key + 2));
-                }
-            }
+            items.addAll(entriesBut(section, key -> key instanceof Symbol name && changes.containsKey(name)));
         }
         changes.forEach((name, value) -> items.addAll(List.of(Encoded.of(name), Encoded.of(value))));
         return Encoded.section(ANNOTATIONS_DESCRIPTOR, Encoded.Kind.MAP, items);
     }
 
-    /** A dead letter that kept its expiry time would be thrown away by the client that came to read it. */
-    static List<byte[]> withoutExpiry(byte[] bareMessage) {
+    static byte[] withoutApplicationProperties(byte[] bareMessage, Set<String> names) {
         for (SectionCodec.Located section : SectionCodec.locate(bareMessage)) {
-            if (section.decoded() instanceof Properties properties && properties.getAbsoluteExpiryTime() != null) {
-                List<Encoded> fields = section.value().items();
-                fields.set(ABSOLUTE_EXPIRY_FIELD, Encoded.NULL);
-                return List.of(
-                        Encoded.section(PROPERTIES_DESCRIPTOR, Encoded.Kind.LIST, fields),
-                        Arrays.copyOfRange(bareMessage, section.end(), bareMessage.length));
+            if (section.decoded() instanceof ApplicationProperties stated
+                    && stated.getValue() != null
+                    && names.stream().anyMatch(stated.getValue()::containsKey)) {
+                List<Encoded> items = entriesBut(section, key -> key instanceof String name && names.contains(name));
+                return replacing(
+                        bareMessage,
+                        section,
+                        Encoded.section(APPLICATION_PROPERTIES_DESCRIPTOR, Encoded.Kind.MAP, items));
             }
         }
-        return List.of(bareMessage);
+        return bareMessage;
+    }
+
+    /** For a message whose time to live no longer holds. With the time, a JMS client would throw it away. */
+    static byte[] withoutExpiry(byte[] bareMessage) {
+        if (!mayExpire(bareMessage)) {
+            return bareMessage;
+        }
+        for (SectionCodec.Located section : SectionCodec.locate(bareMessage)) {
+            if (section.decoded() instanceof Properties properties && Transferred.expiresAt(properties) > 0) {
+                List<Encoded> fields = section.value().items();
+                fields.set(ABSOLUTE_EXPIRY_FIELD, Encoded.NULL);
+                return replacing(
+                        bareMessage, section, Encoded.section(PROPERTIES_DESCRIPTOR, Encoded.Kind.LIST, fields));
+            }
+        }
+        return bareMessage;
+    }
+
+    /** Nearly every delivery asks this, so it decodes nothing. The properties come first, if there are any. */
+    private static boolean mayExpire(byte[] bareMessage) {
+        if (bareMessage.length == 0 || bareMessage[1] != Encoded.SMALL_ULONG) {
+            return bareMessage.length > 0;
+        }
+        List<Encoded> fields = bareMessage[2] == PROPERTIES_DESCRIPTOR
+                ? Encoded.at(bareMessage, 3).items()
+                : List.of();
+        return fields.size() > ABSOLUTE_EXPIRY_FIELD
+                && fields.get(ABSOLUTE_EXPIRY_FIELD).kind() != Encoded.Kind.NULL;
+    }
+
+    /** A map's keys and values in turn. */
+    private static List<Encoded> entriesBut(SectionCodec.Located section, Predicate<@Nullable Object> isDropped) {
+        List<Encoded> original = section.value().items();
+        List<Encoded> kept = new ArrayList<>();
+        for (int key = 0; key + 1 < original.size(); key += 2) {
+            if (!isDropped.test(SectionCodec.decode(original.get(key)))) {
+                kept.addAll(original.subList(key, key + 2));
+            }
+        }
+        return kept;
+    }
+
+    private static byte[] replacing(byte[] message, SectionCodec.Located section, byte[] replacement) {
+        int rest = message.length - section.end();
+        return ByteBuffer.allocate(section.start() + replacement.length + rest)
+                .put(message, 0, section.start())
+                .put(replacement)
+                .put(message, section.end(), rest)
+                .array();
     }
 }

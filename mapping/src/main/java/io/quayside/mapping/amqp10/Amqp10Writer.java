@@ -12,12 +12,13 @@ import io.quayside.mapping.content.DeathHeaders;
 import io.quayside.mapping.content.Field;
 import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.Texts;
-import java.util.ArrayList;
 import java.util.Date;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -58,16 +59,16 @@ public final class Amqp10Writer {
     /** A message that came by AMQP 1.0: the producer's own bytes, behind a fresh header. */
     public static List<byte[]> original(Delivery delivery) {
         Message message = delivery.message();
-        Header header = header(delivery, message.priority());
-        if (message.deaths().isEmpty() && message.route().exchange().isEmpty()) {
-            return List.of(SectionCodec.encode(List.of(header)), message.head(), message.body());
+        byte[] annotations = message.head();
+        if (!message.deaths().isEmpty() || !message.route().exchange().isEmpty()) {
+            Map<Symbol, Object> journey = new LinkedHashMap<>();
+            annotateJourney(message, journey);
+            annotations = Amendments.withAnnotations(annotations, journey);
         }
-        Map<Symbol, Object> journey = new LinkedHashMap<>();
-        annotateJourney(message, journey);
-        List<byte[]> parts = new ArrayList<>(
-                List.of(SectionCodec.encode(List.of(header)), Amendments.withAnnotations(message.head(), journey)));
-        parts.addAll(message.deaths().isEmpty() ? List.of(message.body()) : Amendments.withoutExpiry(message.body()));
-        return parts;
+        return List.of(
+                SectionCodec.encode(List.of(header(delivery, message.priority()))),
+                annotations,
+                message.ttlMillis() == Message.NO_TTL ? Amendments.withoutExpiry(message.body()) : message.body());
     }
 
     /** @param untypedAsText whether a UTF-8 body without a content type is a TextMessage */
@@ -264,10 +265,17 @@ public final class Amqp10Writer {
         return text.chars().allMatch(c -> c < 0x80);
     }
 
-    /** For a message that came by this protocol. Its bare message stays as it is. */
+    /** For a message that came by this protocol. Its bare message loses only the properties that would hide these. */
     public static Message annotated(Message message, Map<String, String> annotations) {
         Map<Symbol, Object> changes = new LinkedHashMap<>();
         annotations.forEach((name, text) -> changes.put(Symbol.valueOf(name), text));
-        return message.rewritten(message.format(), Amendments.withAnnotations(message.head(), changes), message.body());
+        Set<String> hiding = new HashSet<>(annotations.keySet());
+        if (hiding.contains(Content.DEDUPLICATION_ID)) {
+            hiding.add(Names.DEDUPLICATION_ID);
+        }
+        return message.rewritten(
+                message.format(),
+                Amendments.withAnnotations(message.head(), changes),
+                Amendments.withoutApplicationProperties(message.body(), hiding));
     }
 }

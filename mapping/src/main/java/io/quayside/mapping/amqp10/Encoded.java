@@ -13,6 +13,9 @@ import java.util.List;
 record Encoded(byte[] bytes, int start, int end) {
     static final Encoded NULL = new Encoded(new byte[] {0x40}, 0, 1);
 
+    /** The form that nearly every section's descriptor has. */
+    static final byte SMALL_ULONG = 0x53;
+
     private static final int LIST32 = 0xD0;
     private static final int MAP32 = 0xD1;
 
@@ -81,7 +84,7 @@ record Encoded(byte[] bytes, int start, int end) {
         int size = Integer.BYTES
                 + items.stream().mapToInt(item -> item.end - item.start).sum();
         ByteBuffer out = ByteBuffer.allocate(2 * Integer.BYTES + size);
-        out.put(new byte[] {0, 0x53, (byte) descriptor, (byte) (kind == Kind.MAP ? MAP32 : LIST32)})
+        out.put(new byte[] {0, SMALL_ULONG, (byte) descriptor, (byte) (kind == Kind.MAP ? MAP32 : LIST32)})
                 .putInt(size)
                 .putInt(items.size());
         items.forEach(item -> out.put(item.toBuffer()));

@@ -113,10 +113,15 @@ public final class Transferred {
         if (header.getTtl() != null) {
             return header.getTtl().longValue();
         }
-        long expiresAt = properties.getAbsoluteExpiryTime() == null
+        long expiresAt = expiresAt(properties);
+        return expiresAt <= 0 ? Message.NO_TTL : Math.min(Math.max(0, expiresAt - now), QueueSetting.TEN_YEARS_MILLIS);
+    }
+
+    /** Not above 0 if it never does. */
+    static long expiresAt(Properties properties) {
+        return properties.getAbsoluteExpiryTime() == null
                 ? 0
                 : properties.getAbsoluteExpiryTime().toInstant().toEpochMilli();
-        return expiresAt <= 0 ? Message.NO_TTL : Math.min(Math.max(0, expiresAt - now), QueueSetting.TEN_YEARS_MILLIS);
     }
 
     /** How long the producer wants it held back, or {@link Request#QUEUE_DEFAULT}. */
