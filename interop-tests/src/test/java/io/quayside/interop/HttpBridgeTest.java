@@ -15,6 +15,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.security.Signature;
 import java.security.cert.CertificateFactory;
+import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -209,5 +210,24 @@ class HttpBridgeTest extends BridgeCase {
         trigger("'attempts': 3");
         awaitStatus("", "parked", 1);
         awaitStatus("", "moved", 4);
+    }
+
+    @Test
+    void aStructuredMessageGivesEachProtocolItsOwnText() throws Exception {
+        String topic = aws.createTopic(name);
+        aws.subscribe(topic, aws.urlOf(name), "RawMessageDelivery", "true");
+        sns.subscribe(request -> request.topicArn(topic).protocol("http").endpoint(endpoint.url()));
+        visit(endpoint.next().json().path("SubscribeURL").asText());
+
+        List<String> posted = new ArrayList<>();
+        for (String others : List.of("'http': 'hook', 'https': 'secure hook'", "'sqs': 'queue'", "'sms': 'phone'")) {
+            String message = ("{'default': 'anyone', " + others + "}").replace('\'', '"');
+            sns.publish(
+                    request -> request.topicArn(topic).messageStructure("json").message(message));
+            posted.add(endpoint.next().json().path("Message").asText());
+        }
+
+        assertThat(posted).containsExactly("hook", "anyone", "anyone");
+        assertThat(aws.bodies(aws.urlOf(name))).containsExactly("anyone", "queue", "anyone");
     }
 }

@@ -16,6 +16,7 @@ import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.mapping.Mapping;
 import io.quayside.mapping.sns.Envelope;
+import io.quayside.mapping.sqs.EndpointTexts;
 import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.HashMap;
@@ -45,7 +46,9 @@ public record SubscriberTarget(Poster poster, SnsSigner signer, Vhost vhost, Top
     public CompletableFuture<List<Verdict>> send(List<Delivery> batch) {
         Delivery delivery = batch.get(0);
         Notice notice = delivery.message().notice();
-        String body = Mapping.toSqs(delivery, name -> true).body();
+        String protocol = endOf(subscription).endpoint().url().getScheme();
+        String body = Mapping.toSqs(delivery.of(EndpointTexts.chosen(delivery.message(), protocol)), name -> true)
+                .body();
         Map<String, String> headers =
                 headers("Notification", notice == null ? delivery.message().uuid() : notice.messageId());
         headers.put("x-amz-sns-subscription-arn", subscription.origin().topicArn() + ":" + subscription.id());

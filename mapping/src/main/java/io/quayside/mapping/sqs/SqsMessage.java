@@ -57,7 +57,10 @@ public record SqsMessage(String body, SortedMap<String, Attribute> attributes, S
     }
 
     static SqsMessage of(Message message, String body) {
-        Decoder head = new Decoder(message.head());
+        return read(new Decoder(message.head()), body);
+    }
+
+    static SqsMessage read(Decoder head, String body) {
         SystemAttributes system = SystemAttributes.read(head);
         SortedMap<String, Attribute> attributes = new TreeMap<>();
         for (long left = head.number(); left > 0; left--) {

@@ -9,6 +9,7 @@ import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.content.PlainJson;
 import io.quayside.mapping.sqs.Attribute;
+import io.quayside.mapping.sqs.EndpointTexts;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsRules;
 import io.quayside.mapping.sqs.SystemAttributes;
@@ -21,9 +22,13 @@ import io.quayside.sqs.call.Sending;
 import io.quayside.sqs.call.Target;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A message that has been checked by SNS's rules, on its way to its topic. */
@@ -46,7 +51,11 @@ public final class Publish {
         SortedMap<String, Attribute> attributes =
                 PublishedAttributes.read(parameters.structure("MessageAttributes"), path);
         this.countedBytes = new SqsMessage(whole, attributes, SystemAttributes.NONE).countedBytes();
-        String body = countedBytes > rules.maxBytes() ? whole : forQueues(whole);
+        UnaryOperator<String> textFor = countedBytes > rules.maxBytes() ? protocol -> whole : byProtocol(whole);
+        String body = textFor.apply("sqs");
+        Map<String, String> forEndpoints = Stream.of("http", "https")
+                .filter(protocol -> !textFor.apply(protocol).equals(body))
+                .collect(Collectors.toMap(protocol -> protocol, textFor));
         SystemAttributes system = new SystemAttributes(
                 groupId(),
                 deduplicationId(whole),
@@ -59,7 +68,9 @@ public final class Publish {
                     + Resource.MAX_NAME_BYTES + " bytes");
         }
         this.request = new Request.Broadcast(
-                Sending.toMessage(call, published, new Route(topic.name(), published.routingKey())),
+                EndpointTexts.added(
+                        Sending.toMessage(call, published, new Route(topic.name(), published.routingKey())),
+                        forEndpoints),
                 system.deduplicationId(),
                 rules.deduplicatesByGroup());
     }
@@ -110,11 +121,11 @@ public final class Publish {
         });
     }
 
-    /** Of a message for each protocol, the one for queues. */
-    private String forQueues(String whole) {
+    /** Gives the text for each protocol. */
+    private UnaryOperator<String> byProtocol(String whole) {
         Optional<String> structure = call.parameters().nonEmpty("MessageStructure");
         if (structure.isEmpty() || structure.get().equals("string")) {
-            return whole;
+            return protocol -> whole;
         }
         if (!structure.get().equalsIgnoreCase("json")) {
             throw AwsFault.invalidParameter("MessageStructure Reason: the only structure is json");
@@ -126,8 +137,8 @@ public final class Publish {
         if (!byProtocol.path("default").isTextual()) {
             throw AwsFault.invalidParameter("Message Structure - No default entry in JSON message body");
         }
-        return byProtocol
-                .path(byProtocol.path("sqs").isTextual() ? "sqs" : "default")
+        return protocol -> byProtocol
+                .path(byProtocol.path(protocol).isTextual() ? protocol : "default")
                 .asText();
     }
 
