@@ -53,9 +53,7 @@ public final class SqsSource implements Source {
         this.prefetch = prefetch;
         this.intake = intake;
         this.sqs = AwsClients.build(SqsClient.builder(), end);
-        // Several at once would mix up a standard queue, whose order only AWS itself does not keep.
-        int receivers =
-                end.isFifo() || end.endpoint() == null ? Math.max(1, Math.min(CALLERS, prefetch / (2 * BATCH))) : 1;
+        int receivers = end.takesCallsAtOnce() ? Math.max(1, Math.min(CALLERS, prefetch / (2 * BATCH))) : 1;
         for (int i = 0; i < receivers; i++) {
             Threads.named("bridge-aws").newThread(() -> attempt(this::receive)).start();
         }

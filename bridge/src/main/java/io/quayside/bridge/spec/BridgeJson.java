@@ -79,14 +79,12 @@ public final class BridgeJson {
                     json.number("attempts", 10, 1, 1000),
                     false);
         } else if (to instanceof End.Aws aws) {
-            // AWS's own standard queues keep no order, so there is none to lose. It may fail one entry and take the
-            // next.
-            int concurrency = aws.isFifo() || aws.endpoint() == null ? 8 : 1;
+            // AWS may fail one entry and take the next, so a FIFO call holds one message of each group.
             return new Pace(
                     prefetch,
                     json.number("batch", AWS_BATCH, 1, AWS_BATCH),
                     json.number("window", 0, 0, 300_000),
-                    json.number("concurrency", concurrency, 1, 100),
+                    json.number("concurrency", aws.takesCallsAtOnce() ? 8 : 1, 1, 100),
                     1,
                     aws.isFifo());
         }

@@ -71,7 +71,7 @@ public sealed interface End {
 
     /**
      * @param name a queue's URL or a topic's ARN
-     * @param region empty for the SDK's own search
+     * @param endpoint null for the region's usual one
      * @param accessKey empty for the SDK's credential chain
      */
     record Aws(
@@ -88,6 +88,13 @@ public sealed interface End {
 
         public boolean isFifo() {
             return name.endsWith(".fifo");
+        }
+
+        /** Calls at once would mix up a standard queue, whose order only AWS itself does not keep. */
+        public boolean takesCallsAtOnce() {
+            return isFifo()
+                    || endpoint == null
+                    || endpoint.getHost().matches(".*\\.(amazonaws\\.com(\\.cn)?|api\\.aws)");
         }
 
         @Override

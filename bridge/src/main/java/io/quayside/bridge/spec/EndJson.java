@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** Reads one end of a bridge. */
 final class EndJson {
     private static final Pattern AWS_HOST = Pattern.compile(
-            "(?:.*\\.)??(?:sqs(?:-fips)?\\.([a-z0-9-]+)|(?:([a-z0-9-]+)\\.)?queue)\\.(vpce\\.)?(?:amazonaws\\.com(?:\\.cn)?|api\\.aws)");
+            "(?:.*\\.)??(?:sqs(?:-fips)?\\.([a-z0-9-]+)|(?:([a-z0-9-]+)\\.)?queue)\\.(?:vpce\\.)?(?:amazonaws\\.com(?:\\.cn)?|api\\.aws)");
+    private static final Pattern USUAL_AWS_HOST =
+            Pattern.compile("(sqs\\.[a-z0-9-]+|([a-z0-9-]+\\.)?queue)\\.amazonaws\\.com(\\.cn)?");
     private static final Pattern TOPIC_ARN = Pattern.compile("arn:[\\w-]+:sns:([a-z0-9-]+):\\d{12}:.+");
 
     private EndJson() {}
@@ -33,7 +35,7 @@ final class EndJson {
         } else if (json.has("http")) {
             end = http(json);
         } else if (json.has("rabbitmq")) {
-            end = new End.Rabbit(remote(json, "rabbitmq", "amqp"), node(json, isSource));
+            end = new End.Rabbit(onlyRemote(json, "rabbitmq", "amqp"), node(json, isSource));
         } else {
             end = new End.Local(json.has("vhost") ? json.name("vhost") : vhost, node(json, isSource));
         }
@@ -45,6 +47,15 @@ final class EndJson {
         Remote remote = url(json, field, scheme, json.optionalText("ca-file").orElse(""));
         if (scheme.equals("amqp") && remote.url().getRawQuery() != null) {
             throw json.mistake("'" + field + "' takes no options after a question mark");
+        }
+        return remote;
+    }
+
+    /** Whoever names authorities believes that the link has TLS. */
+    private static Remote onlyRemote(Fields json, String field, String scheme) {
+        Remote remote = remote(json, field, scheme);
+        if (!remote.authorities().isEmpty() && !remote.isSecure()) {
+            throw json.mistake("'ca-file' needs a URL that starts with " + scheme + "s://");
         }
         return remote;
     }
@@ -70,7 +81,7 @@ final class EndJson {
         return new End.Node(Resource.exchange(json.name("exchange")), keys, false);
     }
 
-    /** The SDK would send to AWS whatever the URL says, so any other host is the endpoint. */
+    /** The SDK would send to the region's usual host whatever the URL says, so any other is the endpoint. */
     private static End.Aws sqs(Fields json) {
         Remote url = url(json, "sqs", "http", "");
         if (url.user().isPresent() || url.url().getPath().length() < 2) {
@@ -85,7 +96,7 @@ final class EndJson {
                 false,
                 url.url().toString(),
                 region,
-                host.matches() && host.group(3) == null ? null : URI.create(url.origin()));
+                USUAL_AWS_HOST.matcher(url.url().getHost()).matches() ? null : URI.create(url.origin()));
     }
 
     private static End.Aws sns(Fields json) {
@@ -120,6 +131,8 @@ final class EndJson {
             headers.put(name, value.show());
         });
         return new End.Http(
-                remote(json, "http", "http"), headers, Duration.ofMillis(json.number("timeout", 30_000, 1, 900_000)));
+                onlyRemote(json, "http", "http"),
+                headers,
+                Duration.ofMillis(json.number("timeout", 30_000, 1, 900_000)));
     }
 }

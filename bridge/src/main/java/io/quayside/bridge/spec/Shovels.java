@@ -59,6 +59,10 @@ public final class Shovels {
         ObjectNode bridge = JsonNodeFactory.instance.objectNode();
         end(shovel, "src-", bridge.putObject("from"));
         end(shovel, "dest-", bridge.putObject("to"));
+        if (bridge.path("from").has("exchange") && !bridge.path("from").has("key")) {
+            // Without a key a bridge takes everything, and a shovel only what has the empty one.
+            bridge.withObjectProperty("from").put("key", "");
+        }
         long prefetch = shovel.number("src-prefetch-count", shovel.number("prefetch-count", 0));
         if (prefetch > 0) {
             bridge.put("prefetch", Math.min(prefetch, 10_000));

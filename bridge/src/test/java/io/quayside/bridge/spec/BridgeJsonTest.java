@@ -37,6 +37,8 @@ class BridgeJsonTest {
                 "{'rabbitmq': 'amqp://u:hunter2 @h', 'queue': 'r'}      | percent-encoded",
                 "{'sqs': 'http://h/1/q', 'access-key': 'a'}             | go together",
                 "{'sqs': 'http://h/1/q'}, 'batch': 11                   | 'batch' must be from 1 to 10",
+                "{'rabbitmq': 'amqp://h', 'queue': 'r', 'ca-file': 'c'} | 'ca-file' needs a URL that starts with amqps",
+                "{'http': 'http://h', 'ca-file': 'c'}                   | 'ca-file' needs a URL that starts with https",
                 "{'sns': 'orders'}                                      | a topic's ARN",
                 "{'http': 'http://h', 'headers': {'A': 'hunter2\\n: '}} | the header 'A' cannot be sent",
             })
@@ -48,6 +50,8 @@ class BridgeJsonTest {
     @CsvSource({
         "https://sqs.eu-west-1.amazonaws.com/123456789012/q, eu-west-1,",
         "https://eu-west-1.queue.amazonaws.com/123456789012/q, eu-west-1,",
+        "https://sqs-fips.us-east-2.amazonaws.com/123456789012/q, us-east-2, https://sqs-fips.us-east-2.amazonaws.com:443",
+        "https://sqs.eu-west-1.api.aws/123456789012/q, eu-west-1, https://sqs.eu-west-1.api.aws:443",
         "http://localhost:9324/000000000000/q, us-east-1, http://localhost:9324",
     })
     void aQueuesUrlGivesTheRegionOrElseTheEndpoint(String url, String region, URI endpoint) {
@@ -80,5 +84,14 @@ class BridgeJsonTest {
                                 json(
                                         "{'src-uri': 'amqp://', 'src-queue': 'a', 'dest-uri': 'amqp://h', 'dest-queue': 'b', 'src-delete-after': 'queue-length'}")))
                 .hasMessageContaining("src-delete-after");
+    }
+
+    @Test
+    void aShovelWithoutAKeyIsBoundByTheEmptyOne() {
+        BridgeSpec bridge = Shovels.read(
+                ID, json("{'src-uri': 'amqp://', 'src-exchange': 'a', 'dest-uri': 'amqp://h', 'dest-queue': 'b'}"));
+
+        End.Local from = (End.Local) ((BridgeSpec.Carry) bridge.job()).from();
+        assertThat(from.node().keys()).containsExactly("");
     }
 }
