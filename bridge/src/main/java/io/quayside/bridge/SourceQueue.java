@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import io.quayside.bridge.local.LocalSource;
+import io.quayside.bridge.local.LocalQueues;
 import io.quayside.bridge.rabbit.RabbitLink;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.bridge.spec.End;
@@ -42,8 +42,8 @@ record SourceQueue(Broker broker, BridgeSpec.Id id, End end) {
             VhostHandle vhost = broker.existing(local.vhost());
             if (!end.isQueue()) {
                 vhost.administer(new Request.InspectExchange(node().resource().name()));
-            }
-            if (!end.isQueue() || node().declares()) {
+                LocalQueues.provideBuffer(vhost, name());
+            } else if (node().declares()) {
                 vhost.administer(new Request.Provide(Resource.queue(name())));
             }
             for (Binding binding : bindings()) {
@@ -54,7 +54,7 @@ record SourceQueue(Broker broker, BridgeSpec.Id id, End end) {
 
     /** The exact number, if the queue is here. */
     OptionalLong backlog() {
-        return localVhost().map(vhost -> LocalSource.backlog(vhost, name())).orElse(OptionalLong.empty());
+        return localVhost().map(vhost -> LocalQueues.backlog(vhost, name())).orElse(OptionalLong.empty());
     }
 
     /** Undoes as much as the bridge's new source does not need, once that is bound. */

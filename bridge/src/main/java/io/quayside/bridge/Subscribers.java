@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quayside.bridge.http.Poster;
 import io.quayside.bridge.http.SnsSigner;
 import io.quayside.bridge.http.SubscriberTarget;
+import io.quayside.bridge.local.LocalQueues;
 import io.quayside.bridge.local.LocalSource;
 import io.quayside.bridge.local.LocalTarget;
 import io.quayside.bridge.pump.Meter;
@@ -154,7 +155,7 @@ public final class Subscribers {
         for (Map.Entry<BridgeSpec.Id, Served> entry : served.entrySet()) {
             TopicSubscription subscription = entry.getValue().subscription();
             Meter.Reading reading = entry.getValue().pump().meter().read();
-            long backlog = LocalSource.backlog(entry.getValue().vhost(), subscription.queue())
+            long backlog = LocalQueues.backlog(entry.getValue().vhost(), subscription.queue())
                     .orElse(0);
             all.add(new BridgeStatus(
                     entry.getKey(),
@@ -223,7 +224,7 @@ public final class Subscribers {
 
     private Served serve(Vhost vhost, TopicSubscription subscription) {
         Source.Opener source = intake -> {
-            vhost.administer(new Request.Provide(subscription.destination()));
+            LocalQueues.provideBuffer(vhost, subscription.queue());
             return new LocalSource(vhost, subscription.queue(), List.of(), PACE.prefetch(), intake);
         };
         Pump.Plan plan = new Pump.Plan(

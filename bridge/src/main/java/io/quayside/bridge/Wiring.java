@@ -8,8 +8,10 @@ import io.quayside.bridge.http.FunctionTarget;
 import io.quayside.bridge.http.Poster;
 import io.quayside.bridge.local.DistantSource;
 import io.quayside.bridge.local.DistantTarget;
+import io.quayside.bridge.local.LocalQueues;
 import io.quayside.bridge.local.LocalSource;
 import io.quayside.bridge.local.LocalTarget;
+import io.quayside.bridge.pump.DuplicateGuard;
 import io.quayside.bridge.pump.LoopGuard;
 import io.quayside.bridge.pump.Pump;
 import io.quayside.bridge.pump.Source;
@@ -31,10 +33,11 @@ import io.quayside.core.vhost.Vhost;
 import io.quayside.core.vhost.VhostHandle;
 import io.quayside.mapping.Stamps;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.net.URI;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -50,16 +53,21 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
 
     Pump.Plan plan() {
         Hook<Source.Opener> source = source();
-        Hook<Target.Opener> target = target();
+        AtomicBoolean sourceIsFifo = new AtomicBoolean();
+        Hook<Target.Opener> target = target(sourceIsFifo::get);
         LoopGuard.Place from = source.place();
         LoopGuard.Place to = target.place();
 
         Target.Opener guarded = to == null
                 ? target.opener()
-                : loop ->
-                        new LoopGuard(requireNonNull(from), to, target.opener().open(loop));
+                : loop -> new DuplicateGuard(
+                        sourceIsFifo::get,
+                        new LoopGuard(requireNonNull(from), to, target.opener().open(loop)));
         return new Pump.Plan(
-                source.opener(),
+                intake -> {
+                    sourceIsFifo.set(isSourceFifo());
+                    return source.opener().open(intake);
+                },
                 guarded,
                 LocalTarget.parking(broker, id.vhost(), job.park()),
                 job.pace(),
@@ -100,7 +108,7 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
         return new Hook<>(intake -> new SqsSource(sqs, prefetch, intake), place(sqs));
     }
 
-    private Hook<Target.Opener> target() {
+    private Hook<Target.Opener> target(BooleanSupplier sourceIsFifo) {
         if (job.to() instanceof End.Local local) {
             return new Hook<>(loop -> localTarget(local, loop), place(local));
         } else if (job.to() instanceof End.Rabbit rabbit) {
@@ -115,8 +123,7 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
             return new Hook<>(loop -> new AwsTarget(aws, job.pace().concurrency()), place(aws));
         }
         return new Hook<>(
-                loop -> new FunctionTarget(
-                        new Poster((End.Http) job.to(), allowed), sourceArn(), region, this::isSourceFifo),
+                loop -> new FunctionTarget(new Poster((End.Http) job.to(), allowed), sourceArn(), region, sourceIsFifo),
                 null);
     }
 
@@ -159,26 +166,12 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
         return "arn:aws:sqs:" + region + ":" + account + ":" + queue().name();
     }
 
-    private boolean isSourceFifo() {
-        if (!(job.from() instanceof End.Local local)) {
-            return job.from() instanceof End.Aws sqs && sqs.isFifo();
-        }
-        Optional<Vhost> here = broker.vhost(local.vhost());
-        try {
-            return here.isPresent()
-                    ? here.get()
-                            .queues()
-                            .own(queue().name())
-                            .filter(queue -> queue.definition().isFifo())
-                            .isPresent()
-                    : broker
-                            .existing(local.vhost())
-                            .administer(new Request.ReportQueues(queue().name(), false))
-                            .stream()
-                            .anyMatch(queue -> queue.definition().isFifo());
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+    private boolean isSourceFifo() throws IOException {
+        return job.from() instanceof End.Local local
+                ? LocalQueues.report(broker.existing(local.vhost()), queue().name())
+                        .filter(queue -> queue.definition().isFifo())
+                        .isPresent()
+                : job.from() instanceof End.Aws sqs && sqs.isFifo();
     }
 
     private RabbitLink link(End.Rabbit rabbit) {

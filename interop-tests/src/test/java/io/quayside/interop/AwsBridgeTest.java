@@ -11,6 +11,7 @@ import io.quayside.core.message.Value;
 import io.quayside.examples.Endpoints;
 import io.quayside.mapping.sqs.Attribute;
 import io.quayside.mapping.sqs.Checksums;
+import jakarta.jms.JMSContext;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,6 +30,8 @@ import org.elasticmq.rest.sqs.SQSRestServerBuilder;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.sqs.model.Message;
 
 /** ElasticMQ is the remote SQS. The shared server's own door stands for SNS, and a script for AWS's bad days. */
@@ -260,5 +263,35 @@ class AwsBridgeTest extends BridgeCase {
         publish("", name, headers(Map.of("tenant", "acme")), "wanted");
         awaitStatus("", "moved", 2);
         assertThat(aws.bodies(url)).containsExactly("wanted");
+    }
+
+    /** Groups stand for the five minutes after which a source takes the same id again, while its backlog waits. */
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void whatAFifoSourceHasToldApartIsNoDuplicateAtTheTarget(boolean isRemote) throws Exception {
+        String source = name + "-source.fifo";
+        String url = aws.createQueue(
+                source, "FifoQueue", "true", "ContentBasedDeduplication", "true", "DeduplicationScope", "messageGroup");
+        AwsClients at = isRemote ? remote : aws;
+        String target = at.createQueue(name + ".fifo", "FifoQueue", "true", "ContentBasedDeduplication", "true");
+        try (JMSContext jms = JmsProvider.QUAYSIDE.factory().createContext()) {
+            for (String group : List.of("a", "b")) {
+                sqs.sendMessage(
+                        request -> request.queueUrl(url).messageBody("SQS").messageGroupId(group));
+                publish("", source, headers(Map.of("x-group-id", group)), "AMQP");
+                jms.createProducer()
+                        .setProperty("JMSXGroupID", group)
+                        .setProperty("JMS_SQS_DeduplicationId", "same")
+                        .send(jms.createQueue(source), "JMS");
+            }
+        }
+
+        bridge(
+                "",
+                "{'from': {'queue': '" + source + "'}, 'to': "
+                        + (isRemote ? sqsAt(port, name + ".fifo") : "{'queue': 'NAME.fifo'}") + "}");
+
+        awaitStatus("", "moved", 6);
+        assertThat(at.bodies(target)).containsExactlyInAnyOrder("SQS", "AMQP", "JMS", "SQS", "AMQP", "JMS");
     }
 }

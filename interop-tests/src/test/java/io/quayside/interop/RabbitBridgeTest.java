@@ -16,6 +16,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -25,6 +26,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 
 class RabbitBridgeTest extends BridgeCase {
     private final Endpoints rabbit = RealRabbitMq.endpoints();
@@ -327,5 +329,50 @@ class RabbitBridgeTest extends BridgeCase {
                             .asText())
                     .isEqualTo("paused");
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"queue", "exchange"})
+    void noMessageThatRabbitMqWouldRefuseBlocksTheRest(String target) throws Exception {
+        there.exchangeDeclare(name, "fanout", true);
+        there.queueBind(name, name, "");
+        String url = aws.urlOf(name);
+        sendBySqs(url, "mail", "CC", "ann@example.com", "BCC", "bob@example.com");
+        sendBySqs(url, "refused", "amqp.reply-to", "amq.rabbitmq.reply-to");
+        sendBySqs(url, "last");
+
+        bridge("", "{'from': {'queue': 'NAME'}, 'to': {" + at() + ", '" + target + "': 'NAME'}}");
+
+        awaitStatus("", "moved", 2);
+        // The first comes twice if the refusal has cut off its confirmation.
+        List<GetResponse> arrived = take(there, name, (int) there.messageCount(name));
+        assertThat(bodies(arrived)).containsOnly("mail", "last");
+        Map<String, Object> headers = arrived.get(0).getProps().getHeaders();
+        assertThat(List.of(headers.get("x-cc"), headers.get("x-bcc")))
+                .hasToString("[ann@example.com, bob@example.com]");
+        assertThat(take(channel, name + ".parked", 1)
+                        .get(0)
+                        .getProps()
+                        .getHeaders()
+                        .get("x-parked-reason"))
+                .hasToString("PRECONDITION_FAILED - fast reply consumer does not exist");
+    }
+
+    private void sendBySqs(String url, String body, String... attributes) {
+        Map<String, MessageAttributeValue> typed = new HashMap<>();
+        AwsClients.pairs(attributes).forEach((key, text) -> typed.put(key, SqsTest.attribute("String", text)));
+        sqs.sendMessage(request -> request.queueUrl(url).messageBody(body).messageAttributes(typed));
+    }
+
+    @Test
+    void theBufferAtAnExchangeKeepsTheOrderWhateverThePriorities() throws Exception {
+        channel.exchangeDeclare(name, "fanout", true);
+        bridge("", "{'from': {'exchange': 'NAME'}, 'to': {'queue': 'NAME'}, 'paused': true}");
+        publish(name, "", headers(Map.of()).priority(1), "first");
+        publish(name, "", headers(Map.of()).priority(9), "second");
+
+        management.must("POST", "bridges/%2F/" + name + "/resume", "");
+
+        assertThat(bodies(take(channel, name, 2))).containsExactly("first", "second");
     }
 }

@@ -47,6 +47,17 @@ public final class Stamps {
         };
     }
 
+    /** With its own id in place of any deduplication id that it had. */
+    public static Message deduplicatedById(Message original) {
+        Message message = Mapping.enveloped(original);
+        String id = message.uuid().toString();
+        if (message.format() != Format.SQS) {
+            return with(message, Map.of(Content.DEDUPLICATION_ID, id));
+        }
+        SqsMessage sent = SqsMessage.of(message);
+        return new SqsMessage(sent.body(), sent.attributes(), sent.system().withDeduplicationId(id)).replacing(message);
+    }
+
     /** As it enters another vhost: its history, which names the queues of this one, is written into its headers. */
     public static Message arriving(Delivery delivery, long now, Route route) {
         Message message = Mapping.enveloped(delivery.message());

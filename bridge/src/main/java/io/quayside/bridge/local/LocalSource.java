@@ -17,12 +17,10 @@ import io.quayside.core.topology.Binding;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
-import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 
 /** Consumes from a queue here. */
 public final class LocalSource implements Source, Subscriber, Client.Listener {
@@ -104,16 +102,5 @@ public final class LocalSource implements Source, Subscriber, Client.Listener {
     @Override
     public void failed(Throwable cause) {
         intake.lost(Verdict.describe(cause));
-    }
-
-    /** Nothing if the queue or its vhost has gone. */
-    public static OptionalLong backlog(VhostHandle vhost, String queue) {
-        try {
-            return vhost.administer(new Request.ReportQueues(queue, false)).stream()
-                    .mapToLong(report -> report.ready() + report.leased())
-                    .findFirst();
-        } catch (IOException deletedMeanwhile) {
-            return OptionalLong.empty();
-        }
     }
 }

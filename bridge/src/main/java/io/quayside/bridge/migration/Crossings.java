@@ -3,6 +3,7 @@ package io.quayside.bridge.migration;
 import com.rabbitmq.client.Channel;
 import io.quayside.bridge.local.LocalSource;
 import io.quayside.bridge.local.LocalTarget;
+import io.quayside.bridge.pump.DuplicateGuard;
 import io.quayside.bridge.pump.Pace;
 import io.quayside.bridge.pump.Pump;
 import io.quayside.bridge.pump.Source;
@@ -15,6 +16,7 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueDefinition;
 import io.quayside.mapping.Stamps;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +44,8 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
                 Long.MAX_VALUE);
     }
 
-    Pump.Plan outwards(String queue, long quota, OldBroker.Survey there) {
+    Pump.Plan outwards(QueueDefinition from, long quota, OldBroker.Survey there) {
+        String queue = from.name();
         String inlet = OldBroker.inletOf(queue);
         RabbitTarget.Preparation preparation = connection -> {
             Channel channel = connection.createChannel();
@@ -52,13 +55,15 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
         };
         return plan(
                 fromHere(queue, quota),
-                loop -> new RabbitTarget(
-                        link,
-                        preparation,
-                        message -> new RabbitTarget.Address(
-                                new Route(inlet, message.route().key()), headers -> headers),
-                        mayClaim(there),
-                        true),
+                loop -> new DuplicateGuard(
+                        from::isFifo,
+                        new RabbitTarget(
+                                link,
+                                preparation,
+                                message -> new RabbitTarget.Address(
+                                        new Route(inlet, message.route().key()), headers -> headers),
+                                mayClaim(there),
+                                true)),
                 false,
                 quota);
     }

@@ -1,5 +1,6 @@
 package io.quayside.bridge.migration;
 
+import io.quayside.bridge.local.LocalQueues;
 import io.quayside.core.message.Value;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Binding;
@@ -31,7 +32,7 @@ record Fittings(Vhost vhost, OldBroker old) {
                 .filter(binding -> isStandIn(binding.destination().name()))
                 .collect(Collectors.toSet());
         for (Binding binding : lackingIn(bound, wanted)) {
-            vhost.administer(new Request.Provide(binding.destination()));
+            LocalQueues.provideBuffer(vhost, binding.destination().name());
             vhost.administer(new Request.Bind(binding));
         }
         for (Binding binding : lackingIn(wanted, bound)) {

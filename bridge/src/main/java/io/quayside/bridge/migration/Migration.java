@@ -243,7 +243,7 @@ public final class Migration implements Running {
                     move,
                     () -> move.inwards()
                             ? crossings.inwards(queue.name(), move.quota())
-                            : crossings.outwards(queue.name(), move.quota(), survey)));
+                            : crossings.outwards(queue.definition(), move.quota(), survey)));
         }
     }
 

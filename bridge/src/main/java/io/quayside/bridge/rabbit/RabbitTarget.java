@@ -24,6 +24,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -100,9 +101,18 @@ public final class RabbitTarget implements Target {
     }
 
     public static Map<String, Object> withoutCopies(Map<String, Object> headers) {
-        Map<String, Object> rest = new LinkedHashMap<>(headers);
-        Optional.ofNullable(rest.remove("CC")).ifPresent(keys -> rest.put("x-cc", keys));
-        return rest;
+        return withCopiesRenamed(headers, value -> true);
+    }
+
+    /** RabbitMQ routes by the headers CC and BCC, and refuses a message in which they are no arrays. */
+    private static Map<String, Object> withCopiesRenamed(Map<String, Object> headers, Predicate<Object> which) {
+        Map<String, Object> renamed = new LinkedHashMap<>(headers);
+        for (String name : List.of("CC", "BCC")) {
+            if (renamed.containsKey(name) && which.test(renamed.get(name))) {
+                renamed.put("x-" + name.toLowerCase(Locale.ROOT), renamed.remove(name));
+            }
+        }
+        return renamed;
     }
 
     @Override
@@ -205,7 +215,9 @@ public final class RabbitTarget implements Target {
                 String why = RabbitLink.describe(signal);
                 Matcher limit = TOO_LARGE.matcher(why);
                 maxBodyBytes = limit.find() ? Long.parseLong(limit.group(1)) : Long.MAX_VALUE;
-                answer(Long.MAX_VALUE, true, Verdict.again(why));
+                // The refusal names no message. After any failure the pump sends the first one alone, and so finds it.
+                boolean isToBlame = why.startsWith("PRECONDITION_FAILED") && unconfirmed.size() == 1;
+                answer(Long.MAX_VALUE, true, isToBlame ? Verdict.never(why) : Verdict.again(why));
             });
             channel.getConnection()
                     .addBlockedListener(
@@ -250,8 +262,9 @@ public final class RabbitTarget implements Target {
                     frameMax == 0 ? Integer.MAX_VALUE : frameMax - FRAME_OVERHEAD);
             AMQP.BasicProperties properties = properties(basic.head());
             Address address = addressing.apply(delivery.message());
-            Map<String, Object> headers =
-                    address.headers().apply(requireNonNullElse(properties.getHeaders(), Map.of()));
+            Map<String, Object> headers = address.headers()
+                    .apply(withCopiesRenamed(
+                            requireNonNullElse(properties.getHeaders(), Map.of()), value -> !(value instanceof List)));
             return new Unconfirmed(
                     address.route(),
                     headers.isEmpty()

@@ -44,6 +44,10 @@ public record SystemAttributes(
         return new SystemAttributes(groupId, deduplicationId, traceHeader, null, senderId);
     }
 
+    public SystemAttributes withDeduplicationId(String id) {
+        return new SystemAttributes(groupId, id, traceHeader, subject, senderId);
+    }
+
     /** The deduplication id of a message that states none, where those go by content. */
     public static String contentId(byte[] body) {
         return HexFormat.of().formatHex(Digests.sha256(body));

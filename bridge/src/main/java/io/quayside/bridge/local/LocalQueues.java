@@ -1,0 +1,38 @@
+package io.quayside.bridge.local;
+
+import io.quayside.core.report.QueueReport;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.vhost.VhostHandle;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+
+/** What bridges ask about the queues here that they consume from. */
+public final class LocalQueues {
+    private LocalQueues() {}
+
+    public static Optional<QueueReport> report(VhostHandle vhost, String queue) throws IOException {
+        return vhost.administer(new Request.ReportQueues(queue, false)).stream().findFirst();
+    }
+
+    /** Nothing if the queue or its vhost has gone. */
+    public static OptionalLong backlog(VhostHandle vhost, String queue) {
+        try {
+            return report(vhost, queue).stream()
+                    .mapToLong(report -> report.ready() + report.leased())
+                    .findFirst();
+        } catch (IOException deletedMeanwhile) {
+            return OptionalLong.empty();
+        }
+    }
+
+    /** Makes a bridge's own queue if it is missing. One that is made as for JMS would sort its backlog by priority. */
+    public static void provideBuffer(VhostHandle vhost, String queue) throws IOException {
+        if (report(vhost, queue).isEmpty()) {
+            vhost.administer(new Request.DeclareQueue(QueueDefinition.durable(queue, Door.AMQP, Map.of())));
+        }
+    }
+}
