@@ -46,9 +46,7 @@ record SourceQueue(Broker broker, BridgeSpec.Id id, End end) {
             } else if (node().declares()) {
                 vhost.administer(new Request.Provide(Resource.queue(name())));
             }
-            for (Binding binding : bindings()) {
-                vhost.administer(new Request.Bind(binding));
-            }
+            LocalQueues.bind(vhost, bindings());
         }
     }
 

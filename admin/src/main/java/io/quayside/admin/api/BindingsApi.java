@@ -1,7 +1,5 @@
 package io.quayside.admin.api;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.definitions.DefinitionsExport;
 import io.quayside.admin.http.Answer;
@@ -9,6 +7,7 @@ import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
 import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
+import io.quayside.core.binary.PercentEncoding;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Resource;
@@ -16,7 +15,6 @@ import io.quayside.core.topology.Topology;
 import io.quayside.core.vhost.VhostHandle;
 import io.quayside.mapping.json.Fields;
 import java.io.IOException;
-import java.net.URLEncoder;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -141,7 +139,8 @@ record BindingsApi(Reach reach) {
         return encoded(binding.key()) + "~" + binding.id();
     }
 
+    /** A tilde sets the arguments apart from the key. */
     private static String encoded(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20").replace("*", "%2A");
+        return PercentEncoding.encode(text).replace("~", "%7E");
     }
 }

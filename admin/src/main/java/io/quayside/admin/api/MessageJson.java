@@ -11,7 +11,6 @@ import io.quayside.mapping.Mapping;
 import io.quayside.mapping.amqp091.BasicHead;
 import io.quayside.mapping.amqp091.BasicProperties;
 import io.quayside.mapping.amqp10.JmsView;
-import io.quayside.mapping.content.PlainJson;
 import io.quayside.mapping.content.Texts;
 import io.quayside.mapping.sqs.SqsMessage;
 import java.nio.ByteBuffer;
@@ -68,13 +67,7 @@ record MessageJson(boolean alwaysBase64, long maxBytes) {
                 .put("Body", cut(sqs.body()));
         Optional.ofNullable(sqs.system().groupId()).ifPresent(group -> shown.put("MessageGroupId", group));
         ObjectNode attributes = shown.putObject("MessageAttributes");
-        sqs.attributes()
-                .forEach((name, attribute) -> attributes
-                        .putObject(name)
-                        .put("DataType", attribute.dataType())
-                        .set(
-                                attribute.text() == null ? "BinaryValue" : "StringValue",
-                                PlainJson.write(attribute.value())));
+        sqs.attributes().forEach((name, attribute) -> attributes.set(name, attribute.json()));
         return json;
     }
 

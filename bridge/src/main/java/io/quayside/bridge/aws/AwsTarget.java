@@ -54,9 +54,7 @@ public final class AwsTarget implements Target {
 
     @Override
     public @Nullable String groupOf(Message message) {
-        return end.isFifo()
-                ? allowedId(requireNonNullElse(Mapping.READER.group(message), message.impliedGroup()))
-                : null;
+        return end.isFifo() ? allowedId(Mapping.READER.fifoGroup(message)) : null;
     }
 
     @Override

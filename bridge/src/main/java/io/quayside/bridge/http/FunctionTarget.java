@@ -43,9 +43,7 @@ public record FunctionTarget(Poster poster, String sourceArn, String region, Boo
 
     @Override
     public @Nullable String groupOf(Message message) {
-        return sourceIsFifo.getAsBoolean()
-                ? requireNonNullElse(Mapping.READER.group(message), message.impliedGroup())
-                : null;
+        return sourceIsFifo.getAsBoolean() ? Mapping.READER.fifoGroup(message) : null;
     }
 
     @Override

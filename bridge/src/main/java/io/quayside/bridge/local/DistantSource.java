@@ -113,9 +113,7 @@ public final class DistantSource implements Source {
 
     @Override
     public void keepUp() throws IOException {
-        for (Binding binding : bindings) {
-            vhost.administer(new Request.Bind(binding));
-        }
+        LocalQueues.bind(vhost, bindings);
     }
 
     @Override

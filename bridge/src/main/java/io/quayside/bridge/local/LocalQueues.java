@@ -2,15 +2,17 @@ package io.quayside.bridge.local;
 
 import io.quayside.core.report.QueueReport;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 
-/** What bridges ask about the queues here that they consume from. */
+/** Makes, binds and looks at the queues here that bridges consume from. */
 public final class LocalQueues {
     private LocalQueues() {}
 
@@ -33,6 +35,12 @@ public final class LocalQueues {
     public static void provideBuffer(VhostHandle vhost, String queue) throws IOException {
         if (report(vhost, queue).isEmpty()) {
             vhost.administer(new Request.DeclareQueue(QueueDefinition.durable(queue, Door.AMQP, Map.of())));
+        }
+    }
+
+    public static void bind(VhostHandle vhost, List<Binding> bindings) throws IOException {
+        for (Binding binding : bindings) {
+            vhost.administer(new Request.Bind(binding));
         }
     }
 }

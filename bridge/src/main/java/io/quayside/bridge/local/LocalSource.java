@@ -73,9 +73,7 @@ public final class LocalSource implements Source, Subscriber, Client.Listener {
 
     @Override
     public void keepUp() throws IOException {
-        for (Binding binding : bindings) {
-            vhost.administer(new Request.Bind(binding));
-        }
+        LocalQueues.bind(vhost, bindings);
     }
 
     @Override

@@ -6,7 +6,7 @@ import java.util.Optional;
 /** Decides which way one queue's messages should go. They go where the consumers are, and never both ways at once. */
 final class Balance {
     /** A shorter backlog is soon consumed where it is. */
-    static final long WORTH_SHARING = 100;
+    private static final long WORTH_SHARING = 100;
 
     private Balance() {}
 

@@ -9,6 +9,7 @@ import io.quayside.bridge.pump.Pump;
 import io.quayside.bridge.pump.Source;
 import io.quayside.bridge.pump.Target;
 import io.quayside.bridge.rabbit.RabbitLink;
+import io.quayside.bridge.rabbit.RabbitProperties;
 import io.quayside.bridge.rabbit.RabbitSource;
 import io.quayside.bridge.rabbit.RabbitTarget;
 import io.quayside.core.Broker;
@@ -79,7 +80,7 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
                                 ? queue
                                 : message.route().key()),
                 headers -> {
-                    Map<String, Object> blind = RabbitTarget.withoutCopies(headers);
+                    Map<String, Object> blind = RabbitProperties.withoutCopies(headers);
                     blind.put("BCC", List.of(queue));
                     return blind;
                 });

@@ -11,7 +11,7 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
 import io.quayside.bridge.pump.Verdict;
 import io.quayside.bridge.rabbit.RabbitLink;
-import io.quayside.bridge.rabbit.RabbitTarget;
+import io.quayside.bridge.rabbit.RabbitProperties;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.bridge.spec.Remote;
 import io.quayside.core.binary.PercentEncoding;
@@ -153,7 +153,7 @@ final class OldBroker implements AutoCloseable {
 
     private static Map<String, Object> arguments(Binding binding) throws IOException {
         return requireNonNullElse(
-                RabbitTarget.properties(BasicHead.encode(
+                RabbitProperties.of(BasicHead.encode(
                                 new Content(new byte[0], false, new EnumMap<>(Field.class), binding.arguments()),
                                 false))
                         .getHeaders(),

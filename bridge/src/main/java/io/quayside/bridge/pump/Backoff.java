@@ -3,17 +3,17 @@ package io.quayside.bridge.pump;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** Pauses that double, each cut by up to half at random, so that many bridges do not return together. */
-public final class Backoff {
+final class Backoff {
     private static final long FIRST_MILLIS = 200;
     private static final long LONGEST_MILLIS = 15_000;
 
     private int failures;
 
-    public long next() {
+    long next() {
         return millis(failures++, FIRST_MILLIS, LONGEST_MILLIS);
     }
 
-    public void reset() {
+    void reset() {
         failures = 0;
     }
 

@@ -19,8 +19,8 @@ import org.slf4j.LoggerFactory;
 
 /** Moves messages from a source to a target, on a thread of its own. Nothing is settled until it is safe elsewhere. */
 public final class Pump implements Running {
-    public static final String PARKED_REASON = "x-parked-reason";
-    public static final String PARKED_BY = "x-parked-by";
+    private static final String PARKED_REASON = "x-parked-reason";
+    private static final String PARKED_BY = "x-parked-by";
 
     private static final Logger LOG = LoggerFactory.getLogger(Pump.class);
     private static final long ORIGIN = System.nanoTime();

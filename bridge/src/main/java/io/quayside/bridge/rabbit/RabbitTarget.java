@@ -17,19 +17,11 @@ import io.quayside.core.message.Route;
 import io.quayside.core.request.Delivery;
 import io.quayside.mapping.Mapping;
 import io.quayside.mapping.Stamps;
-import java.io.ByteArrayInputStream;
-import java.io.DataInputStream;
 import java.io.IOException;
-import java.nio.ByteBuffer;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ExecutorService;
@@ -88,31 +80,9 @@ public final class RabbitTarget implements Target {
                 connection -> RabbitLink.find(connection, node.resource(), node.declares()),
                 message -> new Address(
                         node.routeOf(message),
-                        node.resource().isQueue() ? RabbitTarget::withoutCopies : headers -> headers),
+                        node.resource().isQueue() ? RabbitProperties::withoutCopies : headers -> headers),
                 link.user()::equals,
                 node.resource().isQueue());
-    }
-
-    /** The client reads them only from a whole content header, which starts with a weight and the body's size. */
-    public static AMQP.BasicProperties properties(byte[] head) throws IOException {
-        int before = Short.BYTES + Long.BYTES;
-        return new AMQP.BasicProperties(new DataInputStream(new ByteArrayInputStream(
-                ByteBuffer.allocate(before + head.length).put(before, head).array())));
-    }
-
-    public static Map<String, Object> withoutCopies(Map<String, Object> headers) {
-        return withCopiesRenamed(headers, value -> true);
-    }
-
-    /** RabbitMQ routes by the headers CC and BCC, and refuses a message in which they are no arrays. */
-    private static Map<String, Object> withCopiesRenamed(Map<String, Object> headers, Predicate<Object> which) {
-        Map<String, Object> renamed = new LinkedHashMap<>(headers);
-        for (String name : List.of("CC", "BCC")) {
-            if (renamed.containsKey(name) && which.test(renamed.get(name))) {
-                renamed.put("x-" + name.toLowerCase(Locale.ROOT), renamed.remove(name));
-            }
-        }
-        return renamed;
     }
 
     @Override
@@ -159,38 +129,6 @@ public final class RabbitTarget implements Target {
                 .ifPresent(open -> Threads.named("bridge-amqp")
                         .newThread(() -> RabbitLink.close(open.channel.getConnection()))
                         .start());
-    }
-
-    private static final class Unconfirmed {
-        final CompletableFuture<Verdict> verdict = new CompletableFuture<>();
-        final Route route;
-        final AMQP.BasicProperties properties;
-        final byte[] body;
-        volatile boolean returned;
-
-        Unconfirmed(Route route, AMQP.BasicProperties properties, byte[] body) {
-            this.route = route;
-            this.properties = properties;
-            this.body = body;
-        }
-
-        boolean isLike(Return bounced) {
-            return !returned
-                    && route.key().equals(bounced.getRoutingKey())
-                    && Arrays.equals(body, bounced.getBody())
-                    && Objects.equals(
-                            properties.getMessageId(), bounced.getProperties().getMessageId())
-                    && routedHeaders(properties).equals(routedHeaders(bounced.getProperties()));
-        }
-
-        /** As text, since byte arrays among them are not equal by content. */
-        private static String routedHeaders(AMQP.BasicProperties properties) {
-            Map<String, Object> headers = new TreeMap<>(requireNonNullElse(properties.getHeaders(), Map.of()));
-            headers.keySet().remove("BCC");
-            headers.values()
-                    .removeIf(value -> value instanceof byte[] || value instanceof Map || value instanceof List);
-            return headers.toString();
-        }
     }
 
     private final class Line {
@@ -260,11 +198,11 @@ public final class RabbitTarget implements Target {
             Mapping.Basic basic = Mapping.toAmqp091(
                     delivery.of(Stamps.withoutUserId(delivery.message(), mayClaim)),
                     frameMax == 0 ? Integer.MAX_VALUE : frameMax - FRAME_OVERHEAD);
-            AMQP.BasicProperties properties = properties(basic.head());
+            AMQP.BasicProperties properties = RabbitProperties.of(basic.head());
             Address address = addressing.apply(delivery.message());
             Map<String, Object> headers = address.headers()
-                    .apply(withCopiesRenamed(
-                            requireNonNullElse(properties.getHeaders(), Map.of()), value -> !(value instanceof List)));
+                    .apply(RabbitProperties.withoutMalformedCopies(
+                            requireNonNullElse(properties.getHeaders(), Map.of())));
             return new Unconfirmed(
                     address.route(),
                     headers.isEmpty()

@@ -1,5 +1,7 @@
 package io.quayside.core.message;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
@@ -31,6 +33,11 @@ public interface MessageReader {
     /** The group that its producer put it in. */
     @Nullable
     String group(Message message);
+
+    /** Its group in a FIFO queue, where every message has one. */
+    default String fifoGroup(Message message) {
+        return requireNonNullElse(group(message), message.impliedGroup());
+    }
 
     /** @param byContent whether a digest of the body stands in for an id that the producer left out */
     @Nullable

@@ -5,6 +5,7 @@ import static io.quayside.gateway.commands.Screen.column;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.quayside.core.binary.PercentEncoding;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -74,7 +75,7 @@ final class BindingsCommand extends Remote {
                 .findFirst()
                 .orElseThrow(() -> new Failure(Failure.Kind.NOT_FOUND, "no such binding"));
         api().delete(path(way) + "/"
-                + ManagementClient.encoded(binding.path("properties_key").asText()));
+                + PercentEncoding.encode(binding.path("properties_key").asText()));
         screen().done("Unbound " + way.destination + " from " + way.source);
     }
 

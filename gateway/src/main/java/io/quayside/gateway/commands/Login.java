@@ -42,7 +42,7 @@ record Login(String url, String user, String password) {
         return other.replaceFirst(
                 "://",
                 Matcher.quoteReplacement(
-                        "://" + ManagementClient.encoded(user) + ":" + ManagementClient.encoded(password) + "@"));
+                        "://" + PercentEncoding.encode(user) + ":" + PercentEncoding.encode(password) + "@"));
     }
 
     private static Optional<String> decoded(@Nullable String inUrl) {

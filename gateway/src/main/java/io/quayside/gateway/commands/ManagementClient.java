@@ -8,11 +8,11 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import io.quayside.bridge.spec.PemFile;
+import io.quayside.core.binary.PercentEncoding;
 import java.io.IOException;
 import java.io.InputStream;
 import java.net.ConnectException;
 import java.net.URI;
-import java.net.URLEncoder;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
@@ -50,11 +50,7 @@ final class ManagementClient {
 
     /** Under {@code /api}. */
     static String path(String... segments) {
-        return Stream.of(segments).map(ManagementClient::encoded).collect(Collectors.joining("/"));
-    }
-
-    static String encoded(String text) {
-        return URLEncoder.encode(text, UTF_8).replace("+", "%20");
+        return Stream.of(segments).map(PercentEncoding::encode).collect(Collectors.joining("/"));
     }
 
     JsonNode get(String path) {

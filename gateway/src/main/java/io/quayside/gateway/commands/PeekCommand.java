@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
+import io.quayside.core.binary.PercentEncoding;
 import java.io.IOException;
 import java.time.Instant;
 import picocli.CommandLine.Command;
@@ -29,7 +30,7 @@ final class PeekCommand extends Remote {
     @Override
     void run() throws IOException {
         ArrayNode found = JsonNodeFactory.instance.arrayNode();
-        String query = "?selector=" + ManagementClient.encoded(selector)
+        String query = "?selector=" + PercentEncoding.encode(selector)
                 + (screen().asJson() ? "&doors=true" : "&truncate=" + BYTES_IN_A_TABLE);
         for (String from = ""; from != null && found.size() < count; ) {
             JsonNode page = api().get(in("queues", queue, "messages") + query + "&from=" + from + "&count="

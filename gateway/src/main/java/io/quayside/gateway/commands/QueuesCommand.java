@@ -2,6 +2,7 @@ package io.quayside.gateway.commands;
 
 import static io.quayside.gateway.commands.Screen.column;
 
+import io.quayside.core.binary.PercentEncoding;
 import java.io.IOException;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +26,7 @@ final class QueuesCommand extends Remote {
     void list(@Option(names = "--name", paramLabel = "TEXT", defaultValue = "", description = FILTER) String sought)
             throws IOException {
         screen().table(
-                        api().get(in("queues") + "?name=" + ManagementClient.encoded(sought)),
+                        api().get(in("queues") + "?name=" + PercentEncoding.encode(sought)),
                         column("NAME", "/name"),
                         column("READY", "/messages_ready"),
                         column("LEASED", "/messages_unacknowledged"),

@@ -149,7 +149,7 @@ public final class ProviderSession extends SessionFactories {
     }
 
     /** @param what would wait for the caller, if that is one of the session's listeners */
-    public void refuseOwnListeners(String what) throws JMSException {
+    void refuseOwnListeners(String what) throws JMSException {
         receiving.listeners.refuseCaller(what);
         sending.refuseCaller(what);
     }

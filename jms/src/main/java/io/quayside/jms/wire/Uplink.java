@@ -239,7 +239,7 @@ public final class Uplink {
     }
 
     /** Waits for the server, as long as the URL allows. An interrupt is kept for later, so that nothing is left half done. */
-    public boolean awaitAnswer(Condition signal, BooleanSupplier answered) {
+    boolean awaitAnswer(Condition signal, BooleanSupplier answered) {
         return awaitAnswer(signal, answered, url.number(Option.TIMEOUT));
     }
 
@@ -270,7 +270,7 @@ public final class Uplink {
         return answered.getAsBoolean();
     }
 
-    public JMSException timedOut(String consequence) {
+    JMSException timedOut(String consequence) {
         return new JMSException((pipe == null
                         ? "there has been no connection to the server for "
                         : "the server has not answered within ")

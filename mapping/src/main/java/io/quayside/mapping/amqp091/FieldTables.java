@@ -17,7 +17,7 @@ import java.util.Set;
 
 /** AMQP 0-9-1's strings and field tables, with the type letters that RabbitMQ uses. */
 public final class FieldTables {
-    public static final int MAX_SHORT_STRING_BYTES = 255;
+    static final int MAX_SHORT_STRING_BYTES = 255;
 
     /** Holds, as pairs of name and value, the fields whose names are too long for a table. */
     private static final String LONG_NAMES = "x-long-names";

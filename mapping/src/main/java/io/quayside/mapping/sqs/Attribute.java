@@ -2,7 +2,10 @@ package io.quayside.mapping.sqs;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.core.message.Value;
+import io.quayside.mapping.content.PlainJson;
 import io.quayside.mapping.content.Texts;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +31,14 @@ public record Attribute(String dataType, Value value) {
 
     public @Nullable String text() {
         return value instanceof Value.Text text ? text.value() : null;
+    }
+
+    /** As ReceiveMessage shows it. */
+    public ObjectNode json() {
+        return JsonNodeFactory.instance
+                .objectNode()
+                .put("DataType", dataType)
+                .set(text() == null ? "BinaryValue" : "StringValue", PlainJson.write(value));
     }
 
     public byte[] bytes() {

@@ -6,7 +6,7 @@ public record Identity(String account, String user) {
         return "arn:aws:iam::" + account + ":user/" + user;
     }
 
-    public static String rootArn(String account) {
+    static String rootArn(String account) {
         return "arn:aws:iam::" + account + ":root";
     }
 }

@@ -10,7 +10,6 @@ import io.quayside.core.request.Delivery;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.Mapping;
-import io.quayside.mapping.content.PlainJson;
 import io.quayside.mapping.sqs.Checksums;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsRules;
@@ -73,12 +72,8 @@ final class MessageView {
             message.put("MD5OfMessageAttributes", Checksums.ofAttributes(shown.attributes()));
         }
         shown.attributes()
-                .forEach((name, attribute) -> message.withObjectProperty("MessageAttributes")
-                        .putObject(name)
-                        .put("DataType", attribute.dataType())
-                        .set(
-                                attribute.text() != null ? "StringValue" : "BinaryValue",
-                                PlainJson.write(attribute.value())));
+                .forEach((name, attribute) ->
+                        message.withObjectProperty("MessageAttributes").set(name, attribute.json()));
         addSystemAttributes(delivery, receives, shown.system(), (name, value) -> {
             if (systemAttributes.test(name)) {
                 Optional.ofNullable(value.get())
@@ -116,8 +111,7 @@ final class MessageView {
             add.accept(
                     "SequenceNumber",
                     () -> SqsRules.sequenceNumber(delivery.receipt().messageId()));
-            add.accept(
-                    "MessageGroupId", () -> requireNonNullElse(Mapping.READER.group(message), message.impliedGroup()));
+            add.accept("MessageGroupId", () -> Mapping.READER.fifoGroup(message));
             add.accept(
                     "MessageDeduplicationId",
                     () -> requireNonNullElse(

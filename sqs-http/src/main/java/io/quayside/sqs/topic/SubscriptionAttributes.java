@@ -29,7 +29,7 @@ import java.util.Set;
  */
 record SubscriptionAttributes(Caller caller, Target<ExchangeDefinition> topic, String prefix) {
     static final String BINDING_KEY = "BindingKey";
-    static final String RAW = "RawMessageDelivery";
+    private static final String RAW = "RawMessageDelivery";
 
     private static final String FILTER = "FilterPolicy";
     private static final String SCOPE = "FilterPolicyScope";
