@@ -3,11 +3,13 @@ package io.quayside.bridge.migration;
 import com.rabbitmq.client.Channel;
 import io.quayside.bridge.local.LocalSource;
 import io.quayside.bridge.local.LocalTarget;
+import io.quayside.bridge.pump.DuplicateGuard;
 import io.quayside.bridge.pump.Pace;
 import io.quayside.bridge.pump.Pump;
 import io.quayside.bridge.pump.Source;
 import io.quayside.bridge.pump.Target;
 import io.quayside.bridge.rabbit.RabbitLink;
+import io.quayside.bridge.rabbit.RabbitProperties;
 import io.quayside.bridge.rabbit.RabbitSource;
 import io.quayside.bridge.rabbit.RabbitTarget;
 import io.quayside.core.Broker;
@@ -15,6 +17,7 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Request;
+import io.quayside.core.topology.QueueDefinition;
 import io.quayside.mapping.Stamps;
 import java.util.List;
 import java.util.Map;
@@ -42,7 +45,8 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
                 Long.MAX_VALUE);
     }
 
-    Pump.Plan outwards(String queue, long quota, OldBroker.Survey there) {
+    Pump.Plan outwards(QueueDefinition from, long quota, OldBroker.Survey there) {
+        String queue = from.name();
         String inlet = OldBroker.inletOf(queue);
         RabbitTarget.Preparation preparation = connection -> {
             Channel channel = connection.createChannel();
@@ -52,13 +56,15 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
         };
         return plan(
                 fromHere(queue, quota),
-                loop -> new RabbitTarget(
-                        link,
-                        preparation,
-                        message -> new RabbitTarget.Address(
-                                new Route(inlet, message.route().key()), headers -> headers),
-                        mayClaim(there),
-                        true),
+                loop -> new DuplicateGuard(
+                        from::isFifo,
+                        new RabbitTarget(
+                                link,
+                                preparation,
+                                message -> new RabbitTarget.Address(
+                                        new Route(inlet, message.route().key()), headers -> headers),
+                                mayClaim(there),
+                                true)),
                 false,
                 quota);
     }
@@ -74,7 +80,7 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
                                 ? queue
                                 : message.route().key()),
                 headers -> {
-                    Map<String, Object> blind = RabbitTarget.withoutCopies(headers);
+                    Map<String, Object> blind = RabbitProperties.withoutCopies(headers);
                     blind.put("BCC", List.of(queue));
                     return blind;
                 });
