@@ -2,6 +2,7 @@ package io.quayside.bench;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -48,12 +49,22 @@ public final class Bench implements Callable<Integer> {
     @Option(names = "--chart", paramLabel = "FILE", description = "Draw the side-by-side ratios as SVG.")
     private @Nullable Path chart;
 
+    @Option(
+            names = "--soak",
+            paramLabel = "MINUTES",
+            description = "Instead, show what a busy server holds over that long.")
+    private int soakMinutes;
+
     public static void main(String[] arguments) {
         System.exit(new CommandLine(new Bench()).execute(arguments));
     }
 
     @Override
     public Integer call() throws Exception {
+        if (soakMinutes > 0) {
+            Soak.report(Duration.ofMinutes(soakMinutes));
+            return CommandLine.ExitCode.OK;
+        }
         List<SideBySide> pairs =
                 SideBySide.ALL.stream().filter(each -> wants(each.name())).toList();
         List<Scale> scales =

@@ -4,6 +4,7 @@ import io.quayside.admin.definitions.DefinitionsJson;
 import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.core.request.Refusal;
+import io.quayside.mapping.json.Fields;
 import io.quayside.sqs.SqsDoor;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -25,7 +26,7 @@ final class DefinitionsFile {
             throw new IOException("cannot read the definitions file " + file);
         }
         try {
-            definitions = new DefinitionsJson(Files.readAllBytes(file), null, SqsDoor::objection);
+            definitions = new DefinitionsJson(Fields.parse(Files.readAllBytes(file)), null, SqsDoor::objection);
         } catch (Refusal mistakes) {
             throw explain(mistakes);
         }

@@ -67,6 +67,8 @@ final class Listeners {
                 .group(loops)
                 .channel(network().listeners())
                 .childOption(ChannelOption.WRITE_BUFFER_WATER_MARK, new WriteBufferWaterMark(64 * 1024, 128 * 1024))
+                // For clients that vanish, and have asked for no heartbeats.
+                .childOption(ChannelOption.SO_KEEPALIVE, true)
                 .childHandler(new ChannelInitializer<Channel>() {
                     @Override
                     protected void initChannel(Channel connection) {

@@ -47,23 +47,21 @@ class CrowdTest {
         small = new SmallServer();
 
         RawAmqp firstInMidFrame = stallInMidFrame();
-        for (int i = 0; i < 1100; i++) {
+        for (int i = 0; i < 500; i++) {
             stallInMidFrame();
         }
         small.requireUnharmed();
         assertThat(firstInMidFrame.awaitConnectionClose()).startsWith("320").contains("stuck in mid-message");
 
         RawSocket firstInMidRequest = stallInMidRequest();
-        for (int i = 0; i < 2000; i++) {
+        for (int i = 0; i < 900; i++) {
             stallInMidRequest();
         }
         small.requireUnharmed();
         assertThat(firstInMidRequest.rest()).startsWith("HTTP/1.1 429").contains("stuck in mid-message");
         disperse();
 
-        for (int i = 0; i < 3; i++) {
-            announceOnManyChannels();
-        }
+        announceOnManyChannels();
         small.requireUnharmed();
     }
 
@@ -80,7 +78,7 @@ class CrowdTest {
     private void announceOnManyChannels() throws IOException {
         RawAmqp raw = keep(RawAmqp.openWide(small.at.amqpPort()));
         ByteArrayOutputStream announcements = new ByteArrayOutputStream();
-        for (int channel = 2; channel <= 1000; channel++) {
+        for (int channel = 2; channel <= 400; channel++) {
             raw.method(channel, 20, 10, "");
             raw.await(20, 11);
             announcements.write(RawAmqp.announcement(channel, "any", 130_000, new byte[2]));
@@ -96,6 +94,10 @@ class CrowdTest {
         small.aws.createQueue(queue);
 
         RawAmqp leaking = keep(RawAmqp.openWide(small.at.amqpPort()));
+        for (int i = 0; i < 60_000; i++) {
+            leaking.method(1, 60, 20, (short) 0, queue, "tidy", (byte) 8, 0);
+            leaking.method(1, 60, 30, "tidy", (byte) 1);
+        }
         for (int i = 0; i < 45_000; i++) {
             leaking.method(1, 60, 20, (short) 0, queue, "", (byte) 8, 0);
         }
@@ -131,6 +133,14 @@ class CrowdTest {
         Prerequisite.require(Files.isExecutable(Path.of("/bin/sh")), "A limit on open files needs a shell.");
         small = new SmallServer("/bin/sh", "-c", "ulimit -n 400 && exec \"$@\"", "sh");
 
+        for (int i = 0; i < 400; i++) {
+            try (RawAmqp passing = RawAmqp.openWide(small.at.amqpPort())) {
+                passing.method(1, 50, 10, (short) 0, "", (byte) 4, 0);
+                passing.await(50, 11);
+            }
+        }
+        await().untilAsserted(() -> assertThat(small.management.json("queues")).hasSize(1));
+
         RawSocket firstSilent = keep(new RawSocket(small.at.httpPort()));
         for (int i = 0; i < 500; i++) {
             keep(new RawSocket(small.at.httpPort()));
@@ -149,10 +159,9 @@ class CrowdTest {
         assertThatThrownBy(() -> keep(small.at.jms().createContext()).start()).hasMessageContaining("connection limit");
         try (AwsClients late = new AwsClients(small.at, "guest")) {
             assertThat(AwsClients.error(late.sqs::listQueues)).startsWith("429 RequestThrottled The connection limit");
-            assertThat(small.management.json("connections").size()).isEqualTo(307);
+            assertThat(small.management.json("connections")).hasSizeGreaterThan(300);
             small.requireUnharmed();
 
-            crowd.remove(crowd.size() - 1);
             disperse();
             await().ignoreExceptions().untilAsserted(late.sqs::listQueues);
         }

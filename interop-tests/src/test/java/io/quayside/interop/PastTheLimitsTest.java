@@ -143,7 +143,12 @@ class PastTheLimitsTest {
                         "many values in definitions",
                         () -> manage("POST", "definitions", "{'queues': [" + "{},".repeat(1_300_000) + "{}]}"),
                         "400",
-                        ""),
+                        "Token count"),
+                new Case(
+                        "many mistakes in definitions",
+                        () -> manage("POST", "definitions", "{'queues': [" + "{},".repeat(60_000) + "{}]}"),
+                        "400",
+                        "queues[0]"),
                 new Case("a wrong type", () -> manage("PUT", "queues/%2F/new", "{'arguments': 5}"), "400", "arguments"),
                 new Case(
                         "invalid UTF-8",
@@ -238,7 +243,7 @@ class PastTheLimitsTest {
     Stream<DynamicTest> overAmqp10() {
         return refusals(
                 new Case("a frame", () -> afterSasl("\u007f\0\0\0\2\0\0\0"), "AMQP", "32768"),
-                new Case("a nested frame", () -> afterSasl(frame10(0, "\0".repeat(30_000))), "AMQP", "depth"),
+                new Case("a nested frame", () -> afterSasl(frame10(0, "\0S\21" + nestedList(3000))), "AMQP", "depth"),
                 new Case(
                         "a list that is not there",
                         () -> afterSasl(frame10(0, "\0S\u0010\320\0\0\0\4\u007f\377\377\377")),
@@ -257,6 +262,16 @@ class PastTheLimitsTest {
                         "larger than"),
                 new Case("a selector", () -> select("a = 1 OR ".repeat(3300) + "a = 1"), "", "28000"),
                 new Case("a nested selector", () -> select("(".repeat(10_000) + "a" + ")".repeat(10_000)), "", "100"));
+    }
+
+    @Test
+    void aClientHasTenSecondsToLogInAndThenAnyTimeToBegin() throws Exception {
+        try (jakarta.jms.Connection unused = small.at.jms().createConnection()) {
+            assertThat(RawSocket.exchange(small.at.amqpPort(), "AMQP\3\1\0\0")).contains("PLAIN");
+
+            assertThat(unused.createSession().createTemporaryQueue().getQueueName())
+                    .isNotEmpty();
+        }
     }
 
     @Test
@@ -317,8 +332,16 @@ class PastTheLimitsTest {
         return table.array();
     }
 
+    private static String nestedList(int depth) {
+        ByteBuffer list = ByteBuffer.allocate(9 * depth + 1);
+        for (int left = depth; left > 0; left--) {
+            list.put((byte) 0xD0).putInt(9 * left - 4).putInt(1);
+        }
+        return new String(list.put((byte) 0x40).array(), ISO_8859_1);
+    }
+
     private static String afterSasl(String bytes) throws IOException {
-        String login = frame10(1, "\0SA\300\u0016\2\243\5PLAIN \f\0guest\0guest");
+        String login = frame10(1, "\0SA\300\u0016\2\243\5PLAIN\240\f\0guest\0guest");
         String open = frame10(0, "\0S\u0010\300\4\1\241\1c");
         return RawSocket.exchange(small.at.amqpPort(), "AMQP\3\1\0\0" + login + "AMQP\0\1\0\0" + open + bytes);
     }

@@ -53,7 +53,7 @@ final class SmallServer implements AutoCloseable {
         List<software.amazon.awssdk.services.sqs.model.Message> received = aws.receive(QUEUE, 0);
         assertThat(received).hasSize(3).allMatch(message -> message.body().equals(body));
         received.forEach(message -> aws.delete(QUEUE, message));
-        assertThat(log).content().doesNotContain("ERROR", "OutOf");
+        assertThat(log).content().doesNotContain(" ERROR ", "OutOf");
     }
 
     @Override

@@ -14,12 +14,16 @@ import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Topology;
 import io.quayside.core.vhost.VhostHandle;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
 record DefinitionsApi(Reach reach, Bridges bridges, Host host) {
+    /** A token of JSON can take hundreds of bytes by the time that it has been checked. */
+    private static final int HEAP_BYTES_A_TOKEN = 1024;
+
     void addTo(Routes routes) {
         for (String path : List.of(" /api/definitions", " /api/definitions/:vhost")) {
             routes.add("GET" + path, Role.ADMINISTRATOR, this::export);
@@ -57,8 +61,9 @@ record DefinitionsApi(Reach reach, Bridges bridges, Host host) {
                     HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE, "bad_request", "Content-Type must be application/json");
         }
         String into = call.path().containsKey("vhost") ? reach.vhost(call).name() : null;
+        Fields definitions = Fields.parse(call.body(), Runtime.getRuntime().maxMemory() / HEAP_BYTES_A_TOKEN);
         List<String> leftOut =
-                new DefinitionsJson(call.body(), into, host.profileCheck()).loadInto(reach.broker(), bridges);
+                new DefinitionsJson(definitions, into, host.profileCheck()).loadInto(reach.broker(), bridges);
         return leftOut.isEmpty() ? Answer.DONE : Answer.json(Map.of("not_carried_over", leftOut));
     }
 }

@@ -45,9 +45,9 @@ public final class DefinitionsJson {
      * @param profileCheck why the SQS door could not work with a profile, if it could not
      * @throws Refusal with every mistake, one to a line */
     public DefinitionsJson(
-            byte[] json, @Nullable String into, BiFunction<Resource, Profile, Optional<String>> profileCheck) {
+            Fields root, @Nullable String into, BiFunction<Resource, Profile, Optional<String>> profileCheck) {
         this.into = into;
-        Fields root = Fields.parse(json);
+
         root.ignore(
                 "rabbit_version",
                 "rabbitmq_version",

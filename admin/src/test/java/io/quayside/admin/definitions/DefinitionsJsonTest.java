@@ -18,6 +18,7 @@ import io.quayside.core.topology.Door;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.mapping.Mapping;
+import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.ByteBuffer;
@@ -59,7 +60,9 @@ class DefinitionsJsonTest {
 
     private List<String> load(String json) throws IOException {
         return new DefinitionsJson(
-                        json.replace('\'', '"').getBytes(UTF_8), null, (resource, profile) -> Optional.empty())
+                        Fields.parse(json.replace('\'', '"').getBytes(UTF_8)),
+                        null,
+                        (resource, profile) -> Optional.empty())
                 .loadInto(broker, new Bridges(broker, new AllowedHosts(List.of()), "us-east-1"));
     }
 
@@ -197,7 +200,8 @@ class DefinitionsJsonTest {
     @ValueSource(strings = {"UTF-8", "UTF-16LE"})
     void aByteOrderMarkAndWindowsLineEndsMakeNoDifference(String charset) throws Exception {
         new DefinitionsJson(
-                        "\uFEFF{\r\n\"queues\": [{\"name\": \"café\"}]\r\n}\r\n".getBytes(Charset.forName(charset)),
+                        Fields.parse("\uFEFF{\r\n\"queues\": [{\"name\": \"café\"}]\r\n}\r\n"
+                                .getBytes(Charset.forName(charset))),
                         null,
                         (resource, profile) -> Optional.empty())
                 .loadInto(broker, new Bridges(broker, new AllowedHosts(List.of()), "us-east-1"));
@@ -294,7 +298,7 @@ class DefinitionsJsonTest {
     @Test
     void aFileInAnOlderWindowsEncodingIsRefusedAsSuch() {
         assertThatThrownBy(() -> new DefinitionsJson(
-                        "{\"queues\":[{\"name\":\"café\"}]}".getBytes(ISO_8859_1),
+                        Fields.parse("{\"queues\":[{\"name\":\"café\"}]}".getBytes(ISO_8859_1)),
                         null,
                         (resource, profile) -> Optional.empty()))
                 .hasMessageEndingWith("this is not UTF-8: save it so");

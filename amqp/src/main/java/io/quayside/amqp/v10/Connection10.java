@@ -134,8 +134,13 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         try {
             transport.process();
         } catch (RuntimeException e) {
-            // The engine reports frames that break the protocol with many kinds of exception.
-            fail(ConnectionError.FRAMING_ERROR, "a frame cannot be processed: " + e);
+            // The engine reports frames that break the protocol with many kinds of exception, and may have noted the
+            // cause.
+            ErrorCondition noted = transport.getCondition();
+            fail(
+                    ConnectionError.FRAMING_ERROR,
+                    "a frame cannot be processed: "
+                            + (noted == null || noted.getDescription() == null ? e : noted.getDescription()));
         }
     }
 

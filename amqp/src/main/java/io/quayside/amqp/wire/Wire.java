@@ -63,6 +63,11 @@ public final class Wire {
         muted = false;
     }
 
+    /** A JMS client may put off the rest of its opening until its application first uses it. */
+    public void allowTimeToOpen() {
+        loginDeadline.cancel(false);
+    }
+
     public void loggedIn() {
         loginDeadline.cancel(false);
         forgetOpening();

@@ -60,6 +60,10 @@ public final class AmqpWire implements AutoCloseable {
         method(1, 0x32_000A, (short) 0, name, (byte) 0b10010, arguments);
     }
 
+    public void declareExclusiveQueue(String name) throws IOException {
+        method(1, 0x32_000A, (short) 0, name, (byte) 0b10100, Map.of());
+    }
+
     public void declareExchange(String name, String type, Map<String, ?> arguments) throws IOException {
         call(0x28_000A, (short) 0, name, type, (byte) 0b10, arguments);
     }

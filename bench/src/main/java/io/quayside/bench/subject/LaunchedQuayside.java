@@ -10,6 +10,7 @@ public final class LaunchedQuayside extends Subject {
     private final String javaOptions;
     private final Map<String, String> environment;
     private Endpoints endpoints;
+    private long pid;
 
     public LaunchedQuayside() throws IOException {
         this("");
@@ -35,6 +36,10 @@ public final class LaunchedQuayside extends Subject {
         return endpoints;
     }
 
+    public long pid() {
+        return pid;
+    }
+
     private Endpoints serve() throws IOException {
         ProcessBuilder command = new ProcessBuilder(
                         "dist/bin/quayside",
@@ -49,6 +54,7 @@ public final class LaunchedQuayside extends Subject {
         command.environment().merge("JAVA_OPTS", javaOptions, (given, ours) -> given + " " + ours);
         Server server = Server.start(command);
         adopt(server.process());
+        pid = server.process().pid();
         return server.endpoints();
     }
 }

@@ -2,7 +2,6 @@ package io.quayside.gateway.commands;
 
 import static io.quayside.gateway.commands.ManagementClient.path;
 import static io.quayside.gateway.commands.Screen.column;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -18,6 +17,7 @@ import io.quayside.core.access.Catalog;
 import io.quayside.core.request.Refusal;
 import io.quayside.gateway.Settings;
 import io.quayside.mapping.Mapping;
+import io.quayside.mapping.json.Fields;
 import io.quayside.sqs.SqsDoor;
 import java.io.IOException;
 import java.time.InstantSource;
@@ -128,8 +128,7 @@ final class MigrationPlan {
     }
 
     private static List<String> load(JsonNode definitions, Broker into, Bridges bridges) throws IOException {
-        return new DefinitionsJson(definitions.toString().getBytes(UTF_8), null, SqsDoor::objection)
-                .loadInto(into, bridges);
+        return new DefinitionsJson(Fields.of(definitions), null, SqsDoor::objection).loadInto(into, bridges);
     }
 
     private void survey(String vhost, String account) {

@@ -73,6 +73,10 @@ public final class Fields {
         return parse(FOR_FILES, json);
     }
 
+    public static Fields parse(byte[] json, long maxTokens) {
+        return parse(mapper(maxTokens), json);
+    }
+
     private static Fields parse(JsonMapper mapper, byte[] json) {
         try {
             JsonNode root = mapper.readTree(json);
