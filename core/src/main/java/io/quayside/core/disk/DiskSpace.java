@@ -13,6 +13,11 @@ public interface DiskSpace {
         return Writes.ONCE;
     }
 
+    /** For what can be given up. They fail with {@link DiskFullException}, and never wait. */
+    default Writes optionalWrites() {
+        return Writes.ONCE;
+    }
+
     /** Whether a write has found no room, and not much has been made since. */
     default boolean hasRunOut() {
         return false;

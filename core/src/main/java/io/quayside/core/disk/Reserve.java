@@ -67,11 +67,17 @@ public final class Reserve implements DiskSpace {
 
     @Override
     public Writes writes(BooleanSupplier mayWait) {
-        return write -> insistOn(write, mayWait);
+        return write -> insistOn(write, 0, mayWait);
+    }
+
+    /** What they free may go to another program, so they leave half for consumers. */
+    @Override
+    public Writes optionalWrites() {
+        return write -> insistOn(write, wholeBytes / 2, () -> false);
     }
 
     /** Java names the cause of a failed write only in the system's language, so the disk itself is asked. */
-    private void insistOn(Job write, BooleanSupplier mayWait) throws IOException {
+    private void insistOn(Job write, long keptBytes, BooleanSupplier mayWait) throws IOException {
         boolean hadRoom = false;
         long portion = wholeBytes / PORTIONS;
         while (true) {
@@ -82,7 +88,7 @@ public final class Reserve implements DiskSpace {
                 boolean hasRoom = disk.freeBytes() >= wholeBytes;
                 if (hasRoom && hadRoom) {
                     throw failure;
-                } else if (!hasRoom && !give(portion)) {
+                } else if (!hasRoom && !give(portion, keptBytes)) {
                     awaitRoom(failure, mayWait);
                 }
                 hadRoom = hasRoom;
@@ -92,18 +98,20 @@ public final class Reserve implements DiskSpace {
         }
     }
 
-    private synchronized boolean give(long bytes) throws IOException {
+    private synchronized boolean give(long bytes, long keptBytes) throws IOException {
         if (!ranOut) {
             LOG.warn("The disk is full, so consumers are served from the space in {}", file);
             ranOut = true;
         }
         // Somebody who is short of space may well have deleted it.
-        if (heldBytes == 0 || Files.notExists(file)) {
+        if (Files.notExists(file)) {
             heldBytes = 0;
+        }
+        if (heldBytes <= keptBytes) {
             return false;
         }
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-            heldBytes = channel.truncate(Math.max(0, heldBytes - bytes)).size();
+            heldBytes = channel.truncate(Math.max(keptBytes, heldBytes - bytes)).size();
         }
         return true;
     }

@@ -13,6 +13,7 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /**
  * Reclaims a log's disk by mark and sweep. It deletes segments with nothing live, and rewrites sparse ones only while
@@ -46,7 +47,7 @@ public final class Sweeper {
         }
     }
 
-    /** @param writes must not wait for room, as a copy can be given up and the next sweep may free some */
+    /** @param writes for copies, which are given up if there is no room */
     public Sweeper(SegmentLog log, Writes writes, BooleanSupplier stopping) {
         this.writes = writes;
         this.log = log;
@@ -132,7 +133,8 @@ public final class Sweeper {
             }
             merged = new Segment(first.number(), first.file(), index.ids(), writer.offset());
         } catch (DamageException | DiskFullException e) {
-            LOG.error("Cannot reclaim space: {}", e.getMessage());
+            LOG.atLevel(e instanceof DamageException ? Level.ERROR : Level.DEBUG)
+                    .log("Cannot reclaim space: {}", e.getMessage());
             Files.deleteIfExists(draft);
             return;
         }

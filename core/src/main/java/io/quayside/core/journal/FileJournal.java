@@ -108,7 +108,7 @@ public final class FileJournal implements Journal {
         running = new Running(
                 logs,
                 new Appender(logs, sizes.reserveBytes(), space, syncs, listener::committed),
-                new Reclaimer(logs, space.writes(() -> false), () -> closing),
+                new Reclaimer(logs, space.optionalWrites(), () -> closing),
                 listener);
         running.appender().checkSpace();
     }
@@ -173,9 +173,7 @@ public final class FileJournal implements Journal {
     @Override
     public boolean wantsCheckpoint(Released sinceLast) {
         // A checkpoint lists every queue and page, so a large one comes less often to stay a small part of the work.
-        long interval = isShortOfSpace()
-                ? sizes.checkpointBytes() / 64
-                : Math.max(sizes.checkpointBytes(), 4 * lastCheckpointBytes);
+        long interval = Math.max(sizes.checkpointBytes() / (isShortOfSpace() ? 64 : 1), 4 * lastCheckpointBytes);
         return !checkpointing && Math.max(running().appender().bytesSinceCut(), sinceLast.totalBytes()) >= interval;
     }
 
@@ -213,7 +211,17 @@ public final class FileJournal implements Journal {
         byte[] content = encode(cut, checkpoint.facts());
         WholeFile.write(checkpointFile(), content, writes);
         lastCheckpointBytes = content.length;
-        running().reclaimer().reclaim(checkpoint, cut, isShortOfSpace() ? 0 : sizes.checkpointBytes());
+        running()
+                .reclaimer()
+                .reclaim(
+                        checkpoint,
+                        cut,
+                        isShortOfSpace()
+                                ? 0
+                                : sizes.checkpointBytes()); // Before another program takes what has just been freed.
+        if (space.hasRunOut()) {
+            space.replenish();
+        }
     }
 
     private static byte[] encode(Logs.Cut cut, List<Fact> facts) {

@@ -111,7 +111,7 @@ public final class Vhost implements VhostHandle {
         return isServing() && setup.clock().millis() - writer.lastHousekeeping() < STUCK_MILLIS;
     }
 
-    public boolean isServing() {
+    boolean isServing() {
         Thread writing = thread;
         return writing != null && writing.isAlive();
     }

@@ -340,6 +340,7 @@ final class Writer implements Depot.Events {
 
     /** Ends every session, stores the state, and releases the results that were waiting for the disk. */
     void stop(String reason) throws IOException {
+        timers.readClock();
 
         // What the doors have already handed over, acknowledgements above all, still counts.
         for (int waiting = inbox.size(); waiting > 0; waiting--) {

@@ -1,0 +1,59 @@
+package io.quayside.core.disk;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.function.BooleanSupplier;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ReserveTest {
+    private static final long WHOLE = 1 << 20;
+
+    @TempDir
+    Path directory;
+
+    private long free = Long.MAX_VALUE;
+    private int pauses;
+    private Reserve reserve;
+
+    @BeforeEach
+    void fill() throws IOException {
+        reserve = new Reserve(directory.resolve("reserve"), WHOLE, () -> free, () -> pauses++);
+        while (reserve.needsReplenishing()) {
+            reserve.replenish();
+        }
+    }
+
+    @Test
+    void whatIsOptionalLeavesHalfForWhatIsNot() throws IOException {
+        free = 0;
+
+        assertThatThrownBy(() -> reserve.optionalWrites().run(failingWhile(() -> true)))
+                .isInstanceOf(DiskFullException.class);
+        assertThat(reserve.freeBytes()).isEqualTo(WHOLE / 2);
+
+        reserve.writes(() -> true).run(failingWhile(() -> pauses < 3));
+        assertThat(directory.resolve("reserve")).isEmptyFile();
+        assertThat(reserve.hasRunOut()).isTrue();
+    }
+
+    @Test
+    void aWriteThatFailsOnADiskWithRoomIsAFailure() {
+        assertThatThrownBy(() -> reserve.writes(() -> true).run(failingWhile(() -> true)))
+                .hasMessage("no");
+        assertThat(directory.resolve("reserve")).hasSize(WHOLE);
+        assertThat(reserve.hasRunOut()).isFalse();
+    }
+
+    private static Job failingWhile(BooleanSupplier condition) {
+        return () -> {
+            if (condition.getAsBoolean()) {
+                throw new IOException("no");
+            }
+        };
+    }
+}

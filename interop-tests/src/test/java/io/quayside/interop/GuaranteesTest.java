@@ -1,0 +1,33 @@
+package io.quayside.interop;
+
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+import java.util.List;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.Map;
+import java.util.regex.MatchResult;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+class GuaranteesTest {
+    private static final Path PROJECT = Path.of("..");
+    private static final Pattern CITED = Pattern.compile("`(\\w+Test)(?:\\.(\\w+))?`");
+
+    @Test
+    void everyTestThatThePageCitesExists() throws IOException {
+        Map<String, Path> tests = new HashMap<>();
+        for (String module : List.of("core", "mapping", "interop-tests")) {
+            try (Stream<Path> files = Files.walk(PROJECT.resolve(module).resolve("src/test/java"))) {
+                files.forEach(file -> tests.put(file.getFileName().toString(), file));
+            }
+        }
+        List<MatchResult> cited = CITED.matcher(Files.readString(PROJECT.resolve("docs/guarantees.md"))).results().toList();
+
+        assertThat(cited).isNotEmpty().allSatisfy(test -> assertThat(tests.get(test.group(1) + ".java")).as(test.group()).content(UTF_8)
+                .contains(test.group(2) == null ? "@Test" : "void " + test.group(2) + "("));
+    }
+}
