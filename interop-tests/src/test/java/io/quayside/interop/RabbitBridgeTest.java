@@ -375,4 +375,17 @@ class RabbitBridgeTest extends BridgeCase {
 
         assertThat(bodies(take(channel, name, 2))).containsExactly("first", "second");
     }
+
+    @Test
+    void aCorrelationIdThatIsNoTextArrivesWithEveryByte() throws Exception {
+        byte[] id = {1, (byte) 0xFF, 2};
+        try (RawAmqp raw = RawAmqp.open(server.amqpPort(), 0)) {
+            short onlyCorrelationId = 1 << 10;
+            raw.announce(name, 0, RawAmqp.encode(onlyCorrelationId, (byte) id.length, id));
+
+            bridge("", "{'from': {'queue': 'NAME'}, 'to': {" + at() + ", 'queue': 'NAME'}}");
+
+            assertThat(take(there, name, 1).get(0).getProps().getHeaders()).containsEntry("x-correlation-id", id);
+        }
+    }
 }

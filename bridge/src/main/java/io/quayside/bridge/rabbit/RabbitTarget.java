@@ -196,7 +196,7 @@ public final class RabbitTarget implements Target {
         private Unconfirmed convert(Delivery delivery) throws IOException {
             int frameMax = channel.getConnection().getFrameMax();
             Mapping.Basic basic = Mapping.toAmqp091(
-                    delivery.of(Stamps.withoutUserId(delivery.message(), mayClaim)),
+                    delivery.of(Stamps.withoutBinaryProperties(Stamps.withoutUserId(delivery.message(), mayClaim))),
                     frameMax == 0 ? Integer.MAX_VALUE : frameMax - FRAME_OVERHEAD);
             AMQP.BasicProperties properties = RabbitProperties.of(basic.head());
             Address address = addressing.apply(delivery.message());
