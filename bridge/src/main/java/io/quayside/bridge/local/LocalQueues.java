@@ -1,10 +1,12 @@
 package io.quayside.bridge.local;
 
+import io.quayside.core.message.Value;
 import io.quayside.core.report.QueueReport;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.vhost.VhostHandle;
 import java.io.IOException;
 import java.util.List;
@@ -31,10 +33,11 @@ public final class LocalQueues {
         }
     }
 
-    /** Makes a bridge's own queue if it is missing. One that is made as for JMS would sort its backlog by priority. */
+    /** Makes a bridge's own queue if it is missing. A quorum queue, or one made for JMS, would sort by priority. */
     public static void provideBuffer(VhostHandle vhost, String queue) throws IOException {
         if (report(vhost, queue).isEmpty()) {
-            vhost.administer(new Request.DeclareQueue(QueueDefinition.durable(queue, Door.AMQP, Map.of())));
+            Map<String, Value> classic = Map.of(QueueSetting.QUEUE_TYPE.key(), Value.of(QueueSetting.CLASSIC));
+            vhost.administer(new Request.DeclareQueue(QueueDefinition.durable(queue, Door.AMQP, classic)));
         }
     }
 
