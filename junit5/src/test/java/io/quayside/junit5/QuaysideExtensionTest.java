@@ -1,5 +1,6 @@
 package io.quayside.junit5;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -8,12 +9,15 @@ import com.rabbitmq.client.ConnectionFactory;
 import io.quayside.gateway.Quayside;
 import io.quayside.gateway.QuaysideBuilder;
 import java.io.IOException;
+import java.io.InputStream;
+import java.net.URI;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Nested;
 import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 class QuaysideExtensionTest {
@@ -44,6 +48,20 @@ class QuaysideExtensionTest {
         GIVEN.add(server);
 
         assertThat(addMessage(server)).isOne();
+    }
+
+    @Test
+    void eachUrlLeadsToItsDoor(Quayside server) throws Exception {
+        addMessage(server);
+
+        assertThat(get(server.httpUrl().resolve("/?Action=ListQueues"))).contains("/000000000000/q</QueueUrl>");
+        assertThat(get(server.adminUrl().resolve("/health/ready"))).contains("\"ok\"");
+    }
+
+    private static String get(URI url) throws IOException {
+        try (InputStream answer = url.toURL().openStream()) {
+            return new String(answer.readAllBytes(), UTF_8);
+        }
     }
 
     @Nested
