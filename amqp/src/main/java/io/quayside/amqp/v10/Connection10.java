@@ -1,7 +1,6 @@
 package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.ChannelHandlerContext;
@@ -10,13 +9,11 @@ import io.quayside.amqp.wire.Identity;
 import io.quayside.amqp.wire.Intake;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
-import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Principal;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.Protocol;
 import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Reply;
-import io.quayside.core.request.Request;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session.AfterRefusal;
 import io.quayside.core.vhost.Vhost;
@@ -24,14 +21,11 @@ import io.quayside.net.Seat;
 import io.quayside.net.Weight;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.amqp.transport.ConnectionError;
@@ -54,16 +48,12 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     private static final int IDLE_MILLIS = 120_000;
     private static final int SHORTEST_HEARTBEAT_MILLIS = 50;
 
-    /** RabbitMQ's way to choose a vhost, in the open frame's hostname. */
-    private static final String VHOST_PREFIX = "vhost:";
-
-    private static final Symbol INSTANCE = Symbol.valueOf("quayside:instance");
-
     private final Wire wire;
     private final Broker broker;
     private final Identity identity;
     private final Transport transport = Transport.Factory.create();
     private final Connection connection = Connection.Factory.create();
+    private final OpenFrames openFrames = new OpenFrames(connection);
     private final Collector events = Collector.Factory.create();
     private final Set<Session> sessions = new HashSet<>();
     private final SaslLogin login;
@@ -212,8 +202,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     private void open() {
         writePending();
         wire.vhostNamed();
-        String host = requireNonNullElse(connection.getRemoteHostname(), "");
-        String name = host.startsWith(VHOST_PREFIX) ? host.substring(VHOST_PREFIX.length()) : Catalog.DEFAULT_VHOST;
+        String name = openFrames.vhost();
         Optional<Vhost> vhost = broker.vhost(name);
         Optional<Principal> principal =
                 login.user().map(user -> broker.gatekeeper().principal(user.name(), name));
@@ -248,15 +237,12 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     private Visitor visitor() {
-        Map<String, Value> properties = new TreeMap<>();
-        Map<Symbol, Object> stated = requireNonNullElse(connection.getRemoteProperties(), Map.of());
-        stated.forEach((name, value) -> properties.put(String.valueOf(name), Value.of(String.valueOf(value))));
-        properties.remove(INSTANCE.toString());
+
         return wire.origin()
                 .visitor(
                         Protocol.AMQP_1_0,
                         broker.clock().millis(),
-                        properties,
+                        openFrames.clientProperties(),
                         Map.of(
                                 "auth_mechanism",
                                 Value.of(login.mechanism()),
@@ -267,15 +253,11 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     private void identify(Client client) {
-        Map<Symbol, Object> stated = requireNonNullElse(connection.getRemoteProperties(), Map.of());
-        Request.Identify request = new Request.Identify(
-                requireNonNullElse(connection.getRemoteContainer(), ""),
-                Capability.SOLE_CONNECTION.isIn(connection.getRemoteDesiredCapabilities()),
-                stated.get(INSTANCE) instanceof String secret ? secret : "");
+
         opening = true;
         client.openSession(AfterRefusal.CARRY_ON, timeoutMillis -> {})
                 .ask(
-                        request,
+                        openFrames.claimToClientId(),
                         Reply.of(
                                 done -> answerOpen(),
                                 refusal -> fail(LinkFault.invalid("container-id", refusal.text())
@@ -283,15 +265,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     private void answerOpen() {
-        Map<Symbol, Object> properties = new HashMap<>();
-        identity.properties().forEach((key, value) -> properties.put(Symbol.valueOf(key), value));
-        connection.setProperties(properties);
-        connection.setOfferedCapabilities(Capability.symbols(Stream.of(
-                Capability.ANONYMOUS_RELAY,
-                Capability.DELAYED_DELIVERY,
-                Capability.SHARED_SUBSCRIPTIONS,
-                Capability.SOLE_CONNECTION)));
-        connection.open();
+        openFrames.accept(identity);
         opening = false;
         handleEvents();
         tickAfter(0);
@@ -321,11 +295,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             LOG.info("Closing {}: {}", wire, error.getDescription());
         }
         finished = true;
-        if (connection.getLocalState() == EndpointState.UNINITIALIZED) {
-            // Tells a JMS client that the open frame is only there to be followed by the reason.
-            connection.setProperties(Map.of(Symbol.valueOf("amqp:connection-establishment-failed"), true));
-            connection.open();
-        }
+        openFrames.refuseIfUnanswered();
         connection.setCondition(error);
         connection.close();
     }

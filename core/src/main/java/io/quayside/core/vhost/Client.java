@@ -35,6 +35,20 @@ public final class Client {
     private boolean closed;
 
     public interface Listener {
+        /** For a client that has no connection to look after. */
+        Listener DEAF = new Listener() {
+            @Override
+            public void afterResults() {}
+
+            @Override
+            public void stopped(String reason) {}
+
+            @Override
+            public void failed(Throwable cause) {
+                throw new IllegalStateException(cause);
+            }
+        };
+
         /** A batch of results has been handed over: time to write out, and to look at {@link #isCongested} again. */
         void afterResults();
 

@@ -1,7 +1,5 @@
 package io.quayside.core.vhost;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.quayside.core.fact.Memo;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
@@ -30,7 +28,7 @@ record Duplicates(Namespace names, Ledger ledger, MessageReader reader, Timers t
     }
 
     UUID key(Message message, String id, boolean byGroup) {
-        return Memos.key("send", byGroup ? requireNonNullElse(reader.group(message), message.impliedGroup()) : "", id);
+        return Memos.key("send", byGroup ? reader.fifoGroup(message) : "", id);
     }
 
     @Nullable

@@ -24,7 +24,7 @@ final class LocalVisit implements Visit {
 
     LocalVisit(Vhost vhost, Principal principal, Session.AfterRefusal afterRefusal) {
         this.vhost = vhost;
-        this.client = vhost.connect(principal, null, results::add, new Deaf());
+        this.client = vhost.connect(principal, null, results::add, Client.Listener.DEAF);
         this.session = client.openSession(afterRefusal, timeoutMillis -> {});
         this.closesAtRefusal = afterRefusal == Session.AfterRefusal.CLOSE;
     }
@@ -56,18 +56,5 @@ final class LocalVisit implements Visit {
     @Override
     public void close() {
         client.close();
-    }
-
-    static final class Deaf implements Client.Listener {
-        @Override
-        public void afterResults() {}
-
-        @Override
-        public void stopped(String reason) {}
-
-        @Override
-        public void failed(Throwable cause) {
-            throw new IllegalStateException(cause);
-        }
     }
 }

@@ -79,7 +79,7 @@ public final class Vhost implements VhostHandle {
 
     /** Asks as the server itself, and does not wait. */
     public void tell(Request<?> request) {
-        Client client = connect(Principal.SERVER, null, unheard -> {}, new LocalVisit.Deaf());
+        Client client = connect(Principal.SERVER, null, unheard -> {}, Client.Listener.DEAF);
         client.openSession(Session.AfterRefusal.CARRY_ON, timeoutMillis -> {}).tell(request);
         client.close();
     }

@@ -63,18 +63,7 @@ final class SimulatedServer {
     }
 
     Client connect() {
-        return vhost.connect(Principal.SERVER, null, door::add, new Client.Listener() {
-            @Override
-            public void afterResults() {}
-
-            @Override
-            public void stopped(String reason) {}
-
-            @Override
-            public void failed(Throwable cause) {
-                throw new AssertionError(cause);
-            }
-        });
+        return vhost.connect(Principal.SERVER, null, door::add, Client.Listener.DEAF);
     }
 
     /** Gives one thread a turn. */

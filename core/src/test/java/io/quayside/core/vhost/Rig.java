@@ -411,8 +411,8 @@ final class Rig implements AutoCloseable {
     }
 
     /** A connection with one session. */
-    final class Peer implements Client.Listener {
-        final Client client = vhost.connect(Principal.SERVER, null, doorWork::add, this);
+    final class Peer {
+        final Client client = vhost.connect(Principal.SERVER, null, doorWork::add, Client.Listener.DEAF);
         final List<Long> overdue = new ArrayList<>();
         final Session session = client.openSession(Session.AfterRefusal.CARRY_ON, overdue::add);
         private int consumers;
@@ -457,17 +457,6 @@ final class Rig implements AutoCloseable {
 
         void tell(Request<?> request) {
             session.tell(request);
-        }
-
-        @Override
-        public void afterResults() {}
-
-        @Override
-        public void stopped(String reason) {}
-
-        @Override
-        public void failed(Throwable cause) {
-            throw new AssertionError(cause);
         }
     }
 }
