@@ -311,8 +311,7 @@ class ClusterTest {
     void aNodeWithAnotherSecretLearnsNothingAndIsNotAdded() throws Exception {
         int port = Loopback.freePorts(1)[0];
         Path log = cluster.home.resolve("stranger.txt");
-        ProcessBuilder command = Server.command(
-                QuaysideJar.JAR,
+        ProcessBuilder command = QuaysideJar.command(
                 List.of(),
                 "--data-dir=" + cluster.home.resolve("stranger"),
                 "--node=x",

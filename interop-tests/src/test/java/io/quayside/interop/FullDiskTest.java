@@ -107,11 +107,9 @@ class FullDiskTest {
     }
 
     private void start() throws IOException {
-        server = Server.start(disk.inside(Server.command(
-                        QuaysideJar.JAR.toAbsolutePath(),
-                        List.of("-Xmx128m"),
-                        "--data-dir=" + disk.mountPoint.resolve("data")))
-                .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile())));
+        server = Server.start(
+                disk.inside(QuaysideJar.command(List.of("-Xmx128m"), "--data-dir=" + disk.mountPoint.resolve("data")))
+                        .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile())));
     }
 
     private static void publish(Channel channel, int number) throws IOException {

@@ -1,17 +1,18 @@
 package io.quayside.interop;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import org.junit.jupiter.api.Test;
-import java.util.List;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.MatchResult;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class GuaranteesTest {
     private static final Path PROJECT = Path.of("..");
@@ -25,9 +26,15 @@ class GuaranteesTest {
                 files.forEach(file -> tests.put(file.getFileName().toString(), file));
             }
         }
-        List<MatchResult> cited = CITED.matcher(Files.readString(PROJECT.resolve("docs/guarantees.md"))).results().toList();
+        List<MatchResult> cited = CITED.matcher(Files.readString(PROJECT.resolve("docs/guarantees.md")))
+                .results()
+                .toList();
 
-        assertThat(cited).isNotEmpty().allSatisfy(test -> assertThat(tests.get(test.group(1) + ".java")).as(test.group()).content(UTF_8)
-                .contains(test.group(2) == null ? "@Test" : "void " + test.group(2) + "("));
+        assertThat(cited)
+                .isNotEmpty()
+                .allSatisfy(test -> assertThat(tests.get(test.group(1) + ".java"))
+                        .as(test.group())
+                        .content(UTF_8)
+                        .contains(test.group(2) == null ? "@Test" : "void " + test.group(2) + "("));
     }
 }

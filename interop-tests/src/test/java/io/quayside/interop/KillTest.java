@@ -32,15 +32,15 @@ class KillTest {
             "--http-port=" + ports[1],
             "--admin-port=" + ports[2]
         };
-        List<String> quickToStart = List.of("-Xmx256m", "-XX:TieredStopAtLevel=1");
+
         Random random = new Random(Long.getLong("seed", 1));
-        Server server = QuaysideJar.start(quickToStart, options);
+        Server server = QuaysideJar.start(List.of("-Xmx256m"), options);
         try (MixedLoad load = new MixedLoad(List.of(server.endpoints()))) {
             for (int kills = 0; kills < KILLS; kills++) {
                 load.awaitProgress();
                 Thread.sleep(random.nextInt(300));
                 server.kill();
-                server = QuaysideJar.start(quickToStart, options);
+                server = QuaysideJar.start(List.of("-Xmx256m"), options);
             }
             load.drain();
             System.out.println(KILLS + " kills: " + load.history);
@@ -62,7 +62,7 @@ class KillTest {
                 "Watching for syncs needs strace.");
         Path home = QuaysideJar.scratchDirectory("traced");
         Path trace = home.resolve("trace");
-        ProcessBuilder command = Server.command(QuaysideJar.JAR, List.of(), "--data-dir=" + home.resolve("data"));
+        ProcessBuilder command = QuaysideJar.command(List.of(), "--data-dir=" + home.resolve("data"));
         command.command()
                 .addAll(
                         0,

@@ -103,7 +103,7 @@ class ManagementSafetyTest extends AsGuest {
         String password = "hunter2 ${HOME} $$";
         String secret = "";
         for (String offered : List.of(password, "hunter3")) {
-            ProcessBuilder command = Server.command(QuaysideJar.JAR, List.of(), "--data-dir=" + data)
+            ProcessBuilder command = QuaysideJar.command(List.of(), "--data-dir=" + data)
                     .redirectError(ProcessBuilder.Redirect.appendTo(log.toFile()));
             command.environment()
                     .putAll(Map.of(

@@ -47,7 +47,7 @@ class MigrationTest {
     @BeforeEach
     void start() throws Exception {
         old.load(SHOP.replace("VHOST", vhost));
-        server = QuaysideJar.start(List.of("-Xmx256m", "-XX:TieredStopAtLevel=1"), "--in-memory");
+        server = QuaysideJar.start(List.of("-Xmx256m"), "--in-memory");
         quayside = server.endpoints();
         management = new Management(quayside, "guest", "guest");
     }

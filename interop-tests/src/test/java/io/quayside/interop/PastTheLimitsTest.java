@@ -243,7 +243,11 @@ class PastTheLimitsTest {
     Stream<DynamicTest> overAmqp10() {
         return refusals(
                 new Case("a frame", () -> afterSasl("\u007f\0\0\0\2\0\0\0"), "AMQP", "32768"),
-                new Case("a nested frame", () -> afterSasl(frame10(0, "\0S\21" + nestedList(3000))), "AMQP", "limit: 32"),
+                new Case(
+                        "a nested frame",
+                        () -> afterSasl(frame10(0, "\0S\21" + nestedList(3000))),
+                        "AMQP",
+                        "limit: 32"),
                 new Case(
                         "a list that is not there",
                         () -> afterSasl(frame10(0, "\0S\u0010\320\0\0\0\4\u007f\377\377\377")),

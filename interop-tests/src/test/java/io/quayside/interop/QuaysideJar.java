@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 
 /** The built jar. Tests that need no server of their own share one, and keep apart by their queues' names. */
 final class QuaysideJar {
@@ -31,10 +32,11 @@ final class QuaysideJar {
     }
 
     private static Endpoints startAlone() throws IOException {
-        Server server = start(
+        Server server = start(Server.command(
+                JAR,
                 List.of("-Xmx256m"),
                 "--data-dir=" + scratchDirectory("quayside"),
-                "--allow-http-hosts=" + Endpoints.HOST);
+                "--allow-http-hosts=" + Endpoints.HOST));
         Runtime.getRuntime().addShutdownHook(new Thread(server::close));
         return server.endpoints();
     }
@@ -49,9 +51,21 @@ final class QuaysideJar {
         return cluster.others(cluster.leaderOf("/")).get(0).endpoints;
     }
 
+    /** For a server that lives for one test, and so would never repay the optimising compiler. */
+    static ProcessBuilder command(List<String> javaOptions, String... options) {
+        return Server.command(
+                JAR,
+                Stream.concat(Stream.of("-XX:TieredStopAtLevel=1"), javaOptions.stream())
+                        .toList(),
+                options);
+    }
+
     static Server start(List<String> javaOptions, String... options) throws IOException {
-        return Server.start(Server.command(JAR, javaOptions, options)
-                .redirectError(ProcessBuilder.Redirect.appendTo(LOG.toFile())));
+        return start(command(javaOptions, options));
+    }
+
+    private static Server start(ProcessBuilder command) throws IOException {
+        return Server.start(command.redirectError(ProcessBuilder.Redirect.appendTo(LOG.toFile())));
     }
 
     static Path scratchDirectory(String purpose) throws IOException {

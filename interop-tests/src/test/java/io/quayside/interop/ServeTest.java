@@ -85,7 +85,7 @@ class ServeTest {
     @Test
     void aSecondServerIsKeptOutOfTheDataDirectory() throws Exception {
         try (Server first = QuaysideJar.start(List.of(), "--data-dir=" + data)) {
-            assertThat(failure(Server.command(QuaysideJar.JAR, List.of(), "--data-dir=" + data)))
+            assertThat(failure(QuaysideJar.command(List.of(), "--data-dir=" + data)))
                     .isEqualToIgnoringNewLines(
                             "quayside: the data directory " + data + " is in use by another server" + "exit 1");
             assertThat(health(first.endpoints(), "guest")).isEqualTo(200);
@@ -96,7 +96,7 @@ class ServeTest {
     @Test
     void aPortInUseIsNamed() throws Exception {
         int taken = QuaysideJar.shared().httpPort();
-        ProcessBuilder command = Server.command(QuaysideJar.JAR, List.of(), "--in-memory", "--http-port=" + taken);
+        ProcessBuilder command = QuaysideJar.command(List.of(), "--in-memory", "--http-port=" + taken);
 
         assertThat(failure(command))
                 .startsWith("quayside: cannot listen for SQS and SNS on 127.0.0.1:" + taken)

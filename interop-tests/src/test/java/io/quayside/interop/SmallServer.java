@@ -29,10 +29,8 @@ final class SmallServer implements AutoCloseable {
     SmallServer(String... launcher) throws Exception {
         Path home = QuaysideJar.scratchDirectory("small");
         log = home.resolve("log");
-        ProcessBuilder command = Server.command(
-                QuaysideJar.JAR,
-                List.of("-Xmx128m", "-XX:+ExitOnOutOfMemoryError"),
-                "--data-dir=" + home.resolve("data"));
+        ProcessBuilder command = QuaysideJar.command(
+                List.of("-Xmx128m", "-XX:+ExitOnOutOfMemoryError"), "--data-dir=" + home.resolve("data"));
         command.command().addAll(0, List.of(launcher));
         server = Server.start(command.redirectError(log.toFile()));
         at = server.endpoints();

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.bench.subject.Loopback;
 import io.quayside.core.disk.Directories;
 import io.quayside.examples.Endpoints;
-import io.quayside.examples.Server;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -64,8 +63,8 @@ final class TestCluster implements AutoCloseable {
                     "--http-port=" + ports[1],
                     "--admin-port=" + ports[2]));
 
-            ProcessBuilder command = Server.command(
-                    QuaysideJar.JAR, List.of("-Xmx256m", "-XX:+UseSerialGC"), all.toArray(String[]::new));
+            ProcessBuilder command =
+                    QuaysideJar.command(List.of("-Xmx256m", "-XX:+UseSerialGC"), all.toArray(String[]::new));
             command.environment().putAll(environment);
             return command.redirectError(
                     ProcessBuilder.Redirect.appendTo(home.resolve(name + ".log").toFile()));

@@ -64,10 +64,8 @@ class TlsTest {
                 "--amqp-tls-port=" + ports[0],
                 "--http-tls-port=" + ports[1],
                 "--admin-tls-port=" + ports[2]);
-        return Server.command(
-                        QuaysideJar.JAR,
-                        List.of(),
-                        Stream.concat(options, Stream.of(more)).toArray(String[]::new))
+        return QuaysideJar.command(
+                        List.of(), Stream.concat(options, Stream.of(more)).toArray(String[]::new))
                 .directory(directory.toFile())
                 .redirectError(directory.resolve("log").toFile());
     }

@@ -45,7 +45,7 @@ public final class SoakClients implements AutoCloseable {
     private final Channel channel;
     private final JMSContext jms;
     private final JMSConsumer jmsConsumer;
-    private final List<AmqpWire> stalled = new ArrayList<>();
+
     private final ScheduledExecutorService threads = Executors.newScheduledThreadPool(6);
     private final List<Future<?>> rounds = new ArrayList<>();
 
@@ -53,8 +53,8 @@ public final class SoakClients implements AutoCloseable {
         void run() throws Exception;
     }
 
-    /** @param stall how long the clients that stall stay, before others take their place */
-    public SoakClients(Endpoints at, Duration stall) throws Exception {
+    /** @param wave how often clients come to stall. They stay for half of that */
+    public SoakClients(Endpoints at, Duration wave) throws Exception {
         this.at = at;
         this.sqs = at.sqs().build();
         this.rabbit = at.rabbit().newConnection();
@@ -68,7 +68,7 @@ public final class SoakClients implements AutoCloseable {
         repeat(Duration.ofMillis(20), this::visitByAmqp);
         repeat(Duration.ofMillis(100), this::visitByJms);
         repeat(Duration.ofMillis(50), this::visitByHttp);
-        repeat(stall, this::stall);
+        repeat(wave, () -> stallFor(wave.dividedBy(2)));
     }
 
     private void declare() throws IOException {
@@ -193,9 +193,21 @@ public final class SoakClients implements AutoCloseable {
         connections.incrementAndGet();
     }
 
+    private void stallFor(Duration time) throws IOException, InterruptedException {
+        long until = System.nanoTime() + time.toNanos();
+        List<AmqpWire> stalled = new ArrayList<>();
+        try {
+            stall(stalled);
+            TimeUnit.NANOSECONDS.sleep(until - System.nanoTime());
+        } finally {
+            for (AmqpWire wire : stalled) {
+                wire.close();
+            }
+        }
+    }
+
     /** Consumers that never read, and publishers that stop in mid-frame. Together they want more than the server has. */
-    private void stall() throws IOException {
-        closeStalled();
+    private void stall(List<AmqpWire> stalled) throws IOException {
         byte[] large = AmqpWire.message("", FLOOD, false, Map.of(), "x".repeat(120_000));
         for (int i = 0; i < STALLED; i++) {
             AmqpWire consumer = new AmqpWire(at, 4096);
@@ -214,13 +226,6 @@ public final class SoakClients implements AutoCloseable {
             }
             flood.sync(FLOOD);
         }
-    }
-
-    private void closeStalled() throws IOException {
-        for (AmqpWire wire : stalled) {
-            wire.close();
-        }
-        stalled.clear();
     }
 
     @Override
