@@ -118,11 +118,13 @@ public final class DataDirectory implements Closeable {
     void store(Catalog catalog) throws IOException {
         WholeFile.write(
                 root.resolve(CATALOG),
-                CatalogCodec.write(new Encoder(), catalog).toArray());
+                CatalogCodec.write(new Encoder(), catalog).toArray(),
+                reserve.writes(() -> false));
     }
 
     void storeDocument(String name, byte[] content) throws IOException {
-        WholeFile.write(Directories.create(root.resolve(DOCUMENTS)).resolve(name), content);
+        WholeFile.write(
+                Directories.create(root.resolve(DOCUMENTS)).resolve(name), content, reserve.writes(() -> false));
     }
 
     /** Those that {@link #store} wrote, in its order. */

@@ -92,9 +92,9 @@ public final class SoleCustody implements Custody {
         } finally {
             startVhostsOf(data.catalog());
             hosting.adopt(data.catalog());
-        }
-        if (directory != null) {
-            directory.emptyBin();
+            if (directory != null) {
+                directory.emptyBin();
+            }
         }
     }
 

@@ -1,7 +1,5 @@
 package io.quayside.fuzz;
 
-import io.quayside.core.disk.Writes;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +7,7 @@ import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.SegmentLog;
+import io.quayside.core.disk.Writes;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

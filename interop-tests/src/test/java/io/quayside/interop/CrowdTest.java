@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Connection;
+import io.quayside.jms.QuaysideConnectionFactory;
 import jakarta.jms.JMSContext;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -53,12 +54,15 @@ class CrowdTest {
         small.requireUnharmed();
         assertThat(firstInMidFrame.awaitConnectionClose()).startsWith("320").contains("stuck in mid-message");
 
+        // Which limit they reach first depends on how many files the server may open.
         RawSocket firstInMidRequest = stallInMidRequest();
         for (int i = 0; i < 900; i++) {
             stallInMidRequest();
         }
         small.requireUnharmed();
-        assertThat(firstInMidRequest.rest()).startsWith("HTTP/1.1 429").contains("stuck in mid-message");
+        assertThat(firstInMidRequest.rest())
+                .startsWith("HTTP/1.1 429")
+                .containsAnyOf("stuck in mid-message", "have not logged in");
         disperse();
 
         announceOnManyChannels();
@@ -98,7 +102,7 @@ class CrowdTest {
             leaking.method(1, 60, 20, (short) 0, queue, "tidy", (byte) 8, 0);
             leaking.method(1, 60, 30, "tidy", (byte) 1);
         }
-        for (int i = 0; i < 45_000; i++) {
+        for (int i = 0; i < 56_000; i++) {
             leaking.method(1, 60, 20, (short) 0, queue, "", (byte) 8, 0);
         }
         leaking.method(2, 20, 10, "");
@@ -114,8 +118,8 @@ class CrowdTest {
                 .hasMessageContaining("no room for another channel");
         assertThatThrownBy(() -> {
                     try (JMSContext next = small.at.jms().createContext()) {
-                        while (true) {
-                            next.createConsumer(next.createQueue(queue));
+                        for (int i = 0; i < 50; i++) {
+                            next.createConsumer(next.createQueue(queue), "a = 1 OR ".repeat(1000) + "a = 1");
                         }
                     }
                 })
@@ -126,6 +130,24 @@ class CrowdTest {
             leaking.method(1, 60, 20, (short) 0, queue, "", (byte) 8, 0);
         }
         assertThat(leaking.awaitConnectionClose()).startsWith("530").contains("no room for another consumer");
+    }
+
+    @Test
+    void connectionsThatLeakLeaveRoomForTheChannelsOfThoseWhoAreThere() throws Exception {
+        small = new SmallServer();
+        Connection first = keep(small.at.rabbit().newConnection());
+
+        assertThatThrownBy(() -> {
+                    while (true) {
+                        keep(new QuaysideConnectionFactory(JmsProvider.url(small.at.amqpPort())).createContext())
+                                .createTemporaryQueue();
+                    }
+                })
+                .hasMessageContaining("connection limit");
+        for (int i = 0; i < 200; i++) {
+            first.createChannel();
+        }
+        small.requireUnharmed();
     }
 
     @Test

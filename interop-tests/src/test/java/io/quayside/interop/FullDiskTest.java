@@ -65,6 +65,12 @@ class FullDiskTest {
         start();
         assertThat(takeWhileTheDiskFills(100)).isEqualTo(numbers(100, 200));
         assertThat(sendBySqs()).startsWith("503").contains("low on disk");
+        for (int i = 0; i < 200; i++) {
+            publishAndLeave();
+        }
+        Management management = new Management(server.endpoints(), "guest", "guest");
+        assertThat(management.json("queues/%2F/q").get("messages").asInt()).isEqualTo(100);
+        management.must("PUT", "users/new", "{'password': 'new', 'tags': ''}");
 
         try (Connection connection = server.endpoints().rabbit().newConnection()) {
             CompletableFuture<String> blocked = new CompletableFuture<>();
@@ -114,6 +120,13 @@ class FullDiskTest {
 
     private static void publish(Channel channel, int number) throws IOException {
         channel.basicPublish("", "q", MessageProperties.PERSISTENT_BASIC, (number + PADDING).getBytes(UTF_8));
+    }
+
+    private void publishAndLeave() throws IOException {
+        try (RawAmqp raw = RawAmqp.openWide(server.endpoints().amqpPort())) {
+            raw.announce("q", 50_000, RawAmqp.encode((short) 0x1000, (byte) 2));
+            raw.frame(RawAmqp.BODY, 1, new byte[50_000]);
+        }
     }
 
     private String sendBySqs() throws Exception {

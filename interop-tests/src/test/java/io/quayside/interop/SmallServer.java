@@ -39,6 +39,7 @@ final class SmallServer implements AutoCloseable {
         aws.createQueue(QUEUE);
         rabbit = at.rabbit().newConnection();
         jms = at.jms().createContext();
+        jms.start();
     }
 
     void requireUnharmed() throws Exception {

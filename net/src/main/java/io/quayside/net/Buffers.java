@@ -2,8 +2,8 @@ package io.quayside.net;
 
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
@@ -15,8 +15,9 @@ import java.util.concurrent.atomic.AtomicLong;
  * been stuck the longest are closed, so clients that keep moving are not held up. Thread-safe.
  */
 final class Buffers {
-    static final String REASON =
+    static final String STUCK =
             "the server is short of memory for connections, and this one was stuck in mid-message or was not reading";
+    static final String PAUSED = "the server is short of memory for connections, and has too many publishers waiting";
 
     private final long limit;
     private final AtomicLong total = new AtomicLong();
@@ -52,19 +53,22 @@ final class Buffers {
     }
 
     /** Frees more than it must, so that the seats are seldom sorted. */
-    @SuppressWarnings("FutureReturnValueIgnored") // None of these fails.
+    @SuppressWarnings("FutureReturnValueIgnored") // It only ends the clearing.
     private void clear() {
-        List<Map.Entry<Seat, Holding>> stuck = seats.stream()
-                .map(seat -> Map.entry(seat, seat.holding()))
-                .filter(each -> each.getValue().bytes() > 0)
-                .sorted(Comparator.comparingLong(each -> each.getValue().since()))
-                .toList();
+        record Candidate(Seat seat, Holding holding, boolean isPaused) {}
+        Iterator<Candidate> stuck = seats.stream()
+                .map(seat -> new Candidate(seat, seat.holding(), seat.isPaused()))
+                .filter(each -> each.holding().bytes() > 0)
+                .sorted(Comparator.comparing(Candidate::isPaused)
+                        .thenComparingLong(each -> each.holding().since()))
+                .iterator();
         List<CompletableFuture<Void>> leaving = new ArrayList<>();
-        long excess = total.get() - limit / 8 * 7;
-        for (int i = 0; i < stuck.size() && excess > 0; i++) {
-            leaving.add(stuck.get(i).getKey().dismissIfStill(stuck.get(i).getValue()));
-            excess -= stuck.get(i).getValue().bytes();
+        for (long excess = total.get() - limit / 8 * 7; excess > 0 && stuck.hasNext(); ) {
+            Candidate next = stuck.next();
+            leaving.add(next.seat().dismissIfStill(next.holding()));
+            excess -= next.holding().bytes();
         }
-        CompletableFuture.allOf(leaving.toArray(CompletableFuture<?>[]::new)).thenRun(() -> clearing.set(false));
+        CompletableFuture.allOf(leaving.toArray(CompletableFuture<?>[]::new))
+                .whenComplete((done, failure) -> clearing.set(false));
     }
 }

@@ -12,11 +12,11 @@ import java.util.Optional;
 
 /**
  * Decides how many connections a server has, by the memory and the sockets that they take. Those that have not logged in
- * have a share of their own, so they can never keep out one that does. Thread-safe.
+ * have a share of their own, so they take no room from those that have. Thread-safe.
  */
 public final class Crowd {
-    /** A connection with less than this in channels and consumers may use the last quarter, so one that leaks stops nobody. */
-    private static final long MODEST_BYTES = 64 << 10;
+    /** A leak must spare those who are there. So the last quarter is for connections whose parts take under one of these, and the last eighth is for no new one. */
+    private static final int MODEST_SHARES = 64;
 
     private final Buffers buffers;
     private final long maxStrangers;
@@ -45,7 +45,7 @@ public final class Crowd {
         this.maxStrangers = sockets / 8;
         this.maxStrangerBytes = heapBytes / 8;
         this.maxMembers = sockets - maxStrangers;
-        this.maxMemberBytes = heapBytes / 4;
+        this.maxMemberBytes = heapBytes / 10 * 3;
     }
 
     /** Gives each connection its {@link Seat}, and then hands it to {@code door}. */
@@ -55,6 +55,10 @@ public final class Crowd {
             protected void initChannel(Channel channel) {
                 Seat seat = new Seat(channel, Crowd.this, buffers);
                 arrive(seat);
+                // A client that another node forwards comes over TLS.
+                if (Origin.isForwarded(channel)) {
+                    weigh(seat, Weight.TLS);
+                }
                 channel.pipeline().addLast(seat, door);
             }
         };
@@ -76,32 +80,33 @@ public final class Crowd {
         }
     }
 
-    synchronized Optional<String> admit(Seat seat, Weight weight) {
+    synchronized Optional<String> admit(Seat seat) {
         Long own = strangers.get(seat);
         if (own == null) {
             return Optional.of("the connection is closing");
         } else if (members.size() >= maxMembers) {
             return Optional.of("connection limit (" + maxMembers + ") is reached: the server may open no more files");
-        } else if (memberBytes + own + weight.bytes > maxMemberBytes) {
+        } else if (memberBytes + own > maxMemberBytes / 8 * 7) {
             return Optional.of("connection limit (" + members.size() + ") is reached: " + lackOfMemory());
         }
         leave(seat);
-        members.put(seat, new Member(own + weight.bytes));
-        memberBytes += own + weight.bytes;
+        members.put(seat, new Member(own));
+        memberBytes += own;
         return Optional.empty();
     }
 
-    synchronized Optional<String> take(Seat seat, Weight weight) {
+    synchronized Optional<String> take(Seat seat, Weight weight, int count) {
+        long bytes = weight.bytes * count;
         Member member = members.get(seat);
         if (member == null) {
             return Optional.of("the connection is closing");
         }
-        long limit = member.partBytes < MODEST_BYTES ? maxMemberBytes : maxMemberBytes / 4 * 3;
-        if (memberBytes + weight.bytes > limit) {
+        long limit = member.partBytes < maxMemberBytes / MODEST_SHARES ? maxMemberBytes : maxMemberBytes / 4 * 3;
+        if (memberBytes + bytes > limit) {
             return Optional.of("there is no room for another " + weight.noun() + ": " + lackOfMemory());
         }
-        member.partBytes += weight.bytes;
-        memberBytes += weight.bytes;
+        member.partBytes += bytes;
+        memberBytes += bytes;
         return Optional.empty();
     }
 

@@ -26,6 +26,24 @@ public interface Forwarder {
 
     /** No client goes more than one hop. */
     default Forwarder from(Channel client) {
-        return Origin.isForwarded(client) ? NOWHERE : this;
+        return this == NOWHERE || Origin.isForwarded(client) ? NOWHERE : chargedTo(Seat.of(client));
+    }
+
+    private Forwarder chargedTo(Seat seat) {
+        return (loop, vhost, entrance, origin) -> seat.take(Weight.TUNNEL, 1)
+                .map(why -> CompletableFuture.<Channel>failedFuture(new Unavailable(why)))
+                .orElseGet(() -> giveBackAfter(open(loop, vhost, entrance, origin), seat));
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The caller hears of a failure from the future that it is given.
+    private static CompletableFuture<Channel> giveBackAfter(CompletableFuture<Channel> opened, Seat seat) {
+        opened.whenComplete((tunnel, failure) -> {
+            if (failure == null) {
+                tunnel.closeFuture().addListener(closed -> seat.giveBack(Weight.TUNNEL, 1));
+            } else {
+                seat.giveBack(Weight.TUNNEL, 1);
+            }
+        });
+        return opened;
     }
 }

@@ -36,7 +36,7 @@ public final class Seat extends ChannelDuplexHandler {
     private volatile Buffers.Holding holding = Buffers.Holding.NONE;
     private @Nullable ChannelHandlerContext context;
     private long inputBytes;
-    private long unsentBytes;
+    private volatile long unsentBytes;
     private boolean admitted;
 
     /** A door's last chance to say why. The socket closes as soon as this event has passed. */
@@ -62,16 +62,16 @@ public final class Seat extends ChannelDuplexHandler {
         crowd.weigh(this, weight);
     }
 
-    /** To be called once its client has logged in. Returns why there is no room for it and {@code more}, if there is none. */
-    public Optional<String> admit(Weight more) {
-        Optional<String> objection = admitted ? Optional.empty() : crowd.admit(this, more);
+    /** To be called once its client has logged in. Returns why there is no room for it, if there is none. */
+    public Optional<String> admit() {
+        Optional<String> objection = admitted ? Optional.empty() : crowd.admit(this);
         admitted = objection.isEmpty();
         return objection;
     }
 
-    /** Returns why there is no room for it, if there is none. */
-    public Optional<String> take(Weight part) {
-        return crowd.take(this, part);
+    /** Returns why there is no room for them, if there is none. */
+    public Optional<String> take(Weight part, int count) {
+        return crowd.take(this, part, count);
     }
 
     public void giveBack(Weight part, int count) {
@@ -81,7 +81,8 @@ public final class Seat extends ChannelDuplexHandler {
     /** Says that the door has finished with some input, and how much it still keeps. Until then, all that is read counts. */
     public void keeps(long bytes) {
         inputBytes = bytes;
-        account(true);
+        // Heartbeats do not excuse a client that never reads.
+        account(unsentBytes == 0);
     }
 
     @Override
@@ -105,7 +106,7 @@ public final class Seat extends ChannelDuplexHandler {
         ByteBuf bytes = (ByteBuf) input;
         try {
             if (holding.bytes() > 0 && buffers.isOverrun()) {
-                dismiss(Buffers.REASON);
+                dismiss(Buffers.STUCK);
                 return;
             }
             inputBytes += bytes.readableBytes();
@@ -165,6 +166,11 @@ public final class Seat extends ChannelDuplexHandler {
         buffers.add(holding.bytes() - before.bytes());
     }
 
+    /** For any thread. Whether it is the server that does not read, and the client is not to blame. */
+    boolean isPaused() {
+        return !channel.config().isAutoRead() && unsentBytes == 0;
+    }
+
     Buffers.Holding holding() {
         return holding;
     }
@@ -176,7 +182,7 @@ public final class Seat extends ChannelDuplexHandler {
                             measureOutput();
                             boolean isStuck = holding.bytes() > 0 && holding.since() == seen.since();
                             if (isStuck) {
-                                dismiss(Buffers.REASON);
+                                dismiss(isPaused() ? Buffers.PAUSED : Buffers.STUCK);
                             }
                             return isStuck ? gone : CompletableFuture.<Void>completedFuture(null);
                         },

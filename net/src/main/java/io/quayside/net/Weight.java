@@ -5,13 +5,14 @@ import java.util.Locale;
 /** The heap that each thing takes for as long as a client has it open: what was measured, rounded up. */
 public enum Weight {
     CONNECTION(4 << 10),
-    TLS(24 << 10),
+    TLS(16 << 10),
 
-    /** Proton-J's engine, and then the frame buffers that it makes after a login. */
-    ENGINE(28 << 10),
-    ENGINE_BUFFERS(68 << 10),
+    /** Proton-J's, with its frame buffers. */
+    ENGINE(96 << 10),
 
-    NOTHING(0),
+    /** The way to another node, which has TLS. */
+    TUNNEL(20 << 10),
+
     CHANNEL(1536),
     CONSUMER(512),
     SESSION(1 << 10),

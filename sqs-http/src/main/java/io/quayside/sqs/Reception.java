@@ -20,7 +20,6 @@ import io.quayside.core.vhost.Vhost;
 import io.quayside.mapping.sqs.SqsRules;
 import io.quayside.net.Origin;
 import io.quayside.net.Seat;
-import io.quayside.net.Weight;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.api.Parameters;
@@ -125,7 +124,7 @@ final class Reception {
         Asked asked = protocol instanceof JsonProtocol ? inJson(request, query, body) : inQuery(query, body);
         Consumer<Invocation> action = Actions.named(asked.service(), asked.action());
         verified.requireScope(asked.service());
-        seat.admit(Weight.NOTHING).ifPresent(why -> {
+        seat.admit().ifPresent(why -> {
             throw new AwsFault(AwsError.THROTTLED, "The " + why + ".");
         });
         Gatekeeper.Signer signer = verified.signer();

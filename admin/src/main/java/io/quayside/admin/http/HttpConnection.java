@@ -24,7 +24,6 @@ import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.util.ReferenceCountUtil;
 import io.quayside.core.access.User;
 import io.quayside.net.Seat;
-import io.quayside.net.Weight;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -130,7 +129,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
                 next.user = user.orElseThrow(() -> Fault.notAuthorised("Log in with HTTP basic authentication"));
                 match.role().require(next.user);
                 // An operator must get in when the server is full, and is then served as a stranger is.
-                seat.admit(Weight.NOTHING);
+                seat.admit();
             }
             next.match = match;
             next.fault = HttpUtil.getContentLength(request, 0L) > service.maxBodyBytes(match) ? tooLarge(match) : null;

@@ -99,7 +99,7 @@ final class Channels {
     }
 
     void take(Weight part) {
-        seat.take(part).ifPresent(why -> {
+        seat.take(part, 1).ifPresent(why -> {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, why);
         });
     }

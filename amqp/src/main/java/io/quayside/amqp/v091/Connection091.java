@@ -1,6 +1,9 @@
 package io.quayside.amqp.v091;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.timeout.IdleState;
@@ -36,8 +39,10 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
     /** Once either side has sent connection.close, only the other's answer matters. */
     private boolean closing;
 
-    /** Whether it has published during an alarm. Until that clears it is not read, as in RabbitMQ. */
+    /** Whether it has published during an alarm. Until that clears it is not read, as in RabbitMQ, and that message waits too. */
     private boolean blocked;
+
+    private @Nullable ChannelHandlerContext place;
 
     public Connection091(Wire wire, Broker broker, Identity identity) {
         this.wire = wire;
@@ -49,6 +54,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
 
     @Override
     public void handlerAdded(ChannelHandlerContext context) {
+        place = context;
         handshake.start(identity);
         out.flush();
     }
@@ -56,7 +62,10 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
     @Override
     public void channelRead(ChannelHandlerContext context, Object input) {
         try {
-            if (in.read((ByteBuf) input, (type, channel, payload) -> frame(context, type, channel, payload))) {
+            if (in.read(
+                    (ByteBuf) input,
+                    () -> blocked && !closing,
+                    (type, channel, payload) -> frame(context, type, channel, payload))) {
                 wire.seat().keeps(in.keptBytes() + (channels == null ? 0 : channels.keptBytes()));
             }
         } catch (AmqpError error) {
@@ -201,6 +210,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
             if (open.terms.clientKnows("connection.blocked")) {
                 out.method(0, Method.CONNECTION_UNBLOCKED).end();
             }
+            channelRead(requireNonNull(place), Unpooled.EMPTY_BUFFER);
         }
         out.flush();
         throttle();

@@ -3,6 +3,7 @@ package io.quayside.amqp.v091;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import java.util.function.BooleanSupplier;
 
 /** Cuts the incoming bytes into frames. */
 final class FrameReader {
@@ -21,14 +22,14 @@ final class FrameReader {
     }
 
     /** Returns whether a frame was whole. After a framing error no frame's start can be trusted, so all further input is dropped. */
-    boolean read(ByteBuf input, Frames frames) {
+    boolean read(ByteBuf input, BooleanSupplier isPaused, Frames frames) {
         if (lost) {
             input.release();
             return false;
         }
         boolean anyWhole = false;
         unread = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(input.alloc(), unread, input);
-        while (unread.readableBytes() >= FrameWriter.PREFIX_BYTES) {
+        while (unread.readableBytes() >= FrameWriter.PREFIX_BYTES && !isPaused.getAsBoolean()) {
             int start = unread.readerIndex();
             long size = unread.getUnsignedInt(start + FrameWriter.PREFIX_BYTES - Integer.BYTES);
             // As in RabbitMQ, a client may count the frame's own eight bytes or not.

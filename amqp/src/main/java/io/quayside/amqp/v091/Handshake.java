@@ -16,7 +16,6 @@ import io.quayside.core.report.Protocol;
 import io.quayside.core.report.Visitor;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.mapping.amqp091.FieldTables;
-import io.quayside.net.Weight;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -202,7 +201,7 @@ final class Handshake {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, "vhost " + vhostName + " not found");
         }
         Principal principal = broker.gatekeeper().principal(requireNonNull(user).name(), vhostName);
-        principal.objection().or(() -> wire.seat().admit(Weight.NOTHING)).ifPresent(why -> {
+        principal.objection().or(() -> wire.seat().admit()).ifPresent(why -> {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, why);
         });
         Optional<Vhost> here = broker.vhost(vhostName);

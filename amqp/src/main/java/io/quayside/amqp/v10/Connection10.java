@@ -163,17 +163,16 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                 }
             }
             case LINK_REMOTE_OPEN -> {
-                if (take(Weight.LINK) && !open.attach(event.getLink())) {
-                    fail(
-                            AmqpError.NOT_ALLOWED,
-                            "a link named '" + event.getLink().getName()
-                                    + "' is attached already: give each link its own name");
+                try {
+                    open.attach(event.getLink());
+                } catch (LinkFault fault) {
+                    fail(fault.toCondition());
                 }
             }
             case LINK_REMOTE_CLOSE -> open.detach(event.getLink(), true);
             case LINK_REMOTE_DETACH -> open.detach(event.getLink(), false);
             case SESSION_REMOTE_OPEN -> {
-                if (take(Weight.SESSION)) {
+                if (hasRoom(wire.seat().take(Weight.SESSION, 1))) {
                     sessions.add(session);
                     session.open();
                 }
@@ -188,10 +187,6 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             case CONNECTION_REMOTE_CLOSE -> open.endAll(link -> true, false, connection::close);
             default -> {}
         }
-    }
-
-    private boolean take(Weight part) {
-        return hasRoom(wire.seat().take(part));
     }
 
     private boolean hasRoom(Optional<String> objection) {
@@ -216,7 +211,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             fail(AmqpError.UNAUTHORIZED_ACCESS, objection.get());
         } else if (heartbeatMillis > 0 && heartbeatMillis < SHORTEST_HEARTBEAT_MILLIS) {
             fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
-        } else if (!hasRoom(wire.seat().admit(Weight.ENGINE_BUFFERS))) {
+        } else if (!hasRoom(wire.seat().admit())) {
             return;
         } else if (vhost.isEmpty()) {
             opening = true;

@@ -1,6 +1,7 @@
 package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.quayside.amqp.wire.Countdown;
 import io.quayside.amqp.wire.Wire;
@@ -21,6 +22,7 @@ import org.apache.qpid.proton.amqp.Binary;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.transaction.Coordinator;
 import org.apache.qpid.proton.amqp.transaction.TransactionalState;
+import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.engine.Delivery;
 import org.apache.qpid.proton.engine.EndpointState;
 import org.apache.qpid.proton.engine.Link;
@@ -33,6 +35,11 @@ final class Links {
     /** Credit that was granted before an alarm cannot be taken back, so only this much of it may be used. */
     private static final long MAX_BYTES_DURING_ALARM = 4 << 20;
 
+    /** By all connections together, or they could use up the disk that is kept for consumers. */
+    private static final long MAX_SHARED_BYTES_DURING_ALARM = 16 << 20;
+
+    private static final int CHARACTERS_A_LINK = 128;
+
     final Broker broker;
     final User user;
     final Vhost vhost;
@@ -42,6 +49,7 @@ final class Links {
     final Map<Binary, Transaction> transactions = new HashMap<>();
     private final Runnable pump;
     private final Map<Link, LinkEnd> ends = new LinkedHashMap<>();
+    private final Map<Link, Integer> weights = new HashMap<>();
     private final Set<Outbound> mayBeWaiting = new HashSet<>();
     private boolean alarmed;
     private long bytesDuringAlarm;
@@ -55,11 +63,19 @@ final class Links {
         this.wire = wire;
     }
 
-    /** Returns false if a link of that name and direction is attached already, which the engine takes for the same. */
-    boolean attach(Link link) {
+    /** @throws LinkFault if the connection cannot go on */
+    void attach(Link link) {
         if (ends.containsKey(link)) {
-            return false;
+            // The engine takes it for the same link.
+            throw new LinkFault(
+                    AmqpError.NOT_ALLOWED,
+                    "a link named '" + link.getName() + "' is attached already: give each link its own name");
         }
+        int weight = weightOf(link);
+        wire.seat().take(Weight.LINK, weight).ifPresent(why -> {
+            throw new LinkFault(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
+        });
+        weights.put(link, weight);
         LinkEnd end = endFor(link);
         ends.put(link, end);
         try {
@@ -67,7 +83,12 @@ final class Links {
         } catch (LinkFault error) {
             end.fail(error);
         }
-        return true;
+    }
+
+    /** In plain links. A selector is kept as a tree, at many times the size of its text. */
+    private static int weightOf(Link link) {
+        int selector = link.getRemoteSource() instanceof Source source ? SourceFilters.charactersIn(source) : 0;
+        return 1 + (link.getName().length() + selector) / CHARACTERS_A_LINK;
     }
 
     private LinkEnd endFor(Link link) {
@@ -123,7 +144,8 @@ final class Links {
         LinkEnd end = requireNonNull(ends.get(link));
         end.endedByClient(closed);
         end.end(() -> {
-            wire.seat().giveBack(Weight.LINK, ends.remove(link) == null ? 0 : 1);
+            ends.remove(link);
+            wire.seat().giveBack(Weight.LINK, requireNonNullElse(weights.remove(link), 0));
             then.run();
         });
     }
@@ -138,7 +160,10 @@ final class Links {
     }
 
     void published(int bytes) {
-        bytesDuringAlarm += vhost.alarm() == null ? 0 : bytes;
+        if (vhost.alarm() != null) {
+            boolean isAllUsed = vhost.addBytesDuringAlarm(bytes) >= MAX_SHARED_BYTES_DURING_ALARM;
+            bytesDuringAlarm += isAllUsed ? MAX_BYTES_DURING_ALARM : bytes;
+        }
     }
 
     /** Gives senders their credit back when an alarm has cleared. */

@@ -4,7 +4,6 @@ import io.quayside.amqp.wire.Login;
 import io.quayside.amqp.wire.Wire;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.User;
-import io.quayside.net.Weight;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -88,7 +87,7 @@ final class SaslLogin implements SaslListener {
         failed = user.isEmpty();
         if (failed) {
             LOG.info("Closing {}: its login was refused", wire);
-        } else if (wire.seat().admit(Weight.ENGINE_BUFFERS).isEmpty()) {
+        } else {
             wire.allowTimeToOpen();
         }
         sasl.done(failed ? Sasl.PN_SASL_AUTH : Sasl.PN_SASL_OK);

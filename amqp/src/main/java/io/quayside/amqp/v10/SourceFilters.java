@@ -44,6 +44,17 @@ record SourceFilters(@Nullable Selector selector, boolean noLocal) {
         return new SourceFilters(selector, noLocal);
     }
 
+    /** The length of their texts. */
+    static int charactersIn(Source source) {
+        Map<?, ?> filters = requireNonNullElse((Map<?, ?>) source.getFilter(), Map.of());
+        return filters.values().stream()
+                .mapToInt(filter ->
+                        filter instanceof DescribedType described && described.getDescribed() instanceof String text
+                                ? text.length()
+                                : 0)
+                .sum();
+    }
+
     /** A source's answer lists those in force, and a queue keeps no record of who sent a message. */
     static void removeNoLocal(Source source) {
         if (source.getFilter() != null) {

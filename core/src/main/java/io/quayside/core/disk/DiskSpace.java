@@ -23,7 +23,7 @@ public interface DiskSpace {
         return false;
     }
 
-    default boolean needsReplenishing() {
+    default boolean needsReplenishing() throws IOException {
         return false;
     }
 

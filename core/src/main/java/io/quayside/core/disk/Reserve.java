@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.SplittableRandom;
@@ -32,20 +33,18 @@ public final class Reserve implements DiskSpace {
     private final DiskSpace disk;
     private final Job pause;
 
-    private volatile long heldBytes;
     private volatile boolean ranOut;
     private volatile boolean exhausted;
 
     /** @param pause passes the time before a waiting write is tried again */
-    public Reserve(Path file, long wholeBytes, DiskSpace disk, Job pause) throws IOException {
+    public Reserve(Path file, long wholeBytes, DiskSpace disk, Job pause) {
         this.file = file;
         this.wholeBytes = wholeBytes;
         this.disk = disk;
         this.pause = pause;
-        this.heldBytes = Files.exists(file) ? Files.size(file) : 0;
     }
 
-    public static Reserve in(Path file, DiskSpace disk) throws IOException {
+    public static Reserve in(Path file, DiskSpace disk) {
         return new Reserve(file, DEFAULT_BYTES, disk, () -> LockSupport.parkNanos(PAUSE_NANOS));
     }
 
@@ -57,7 +56,16 @@ public final class Reserve implements DiskSpace {
             ranOut = false;
             exhausted = false;
         }
-        return free + heldBytes;
+        return free + heldBytes();
+    }
+
+    /** Somebody who is short of space may well have deleted it. */
+    private long heldBytes() throws IOException {
+        try {
+            return Files.size(file);
+        } catch (NoSuchFileException e) {
+            return 0;
+        }
     }
 
     @Override
@@ -103,15 +111,12 @@ public final class Reserve implements DiskSpace {
             LOG.warn("The disk is full, so consumers are served from the space in {}", file);
             ranOut = true;
         }
-        // Somebody who is short of space may well have deleted it.
-        if (Files.notExists(file)) {
-            heldBytes = 0;
-        }
+        long heldBytes = heldBytes();
         if (heldBytes <= keptBytes) {
             return false;
         }
         try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-            heldBytes = channel.truncate(Math.max(keptBytes, heldBytes - bytes)).size();
+            channel.truncate(Math.max(keptBytes, heldBytes - bytes));
         }
         return true;
     }
@@ -128,15 +133,15 @@ public final class Reserve implements DiskSpace {
     }
 
     @Override
-    public boolean needsReplenishing() {
-        return heldBytes < wholeBytes;
+    public boolean needsReplenishing() throws IOException {
+        return heldBytes() < wholeBytes;
     }
 
     /** Takes a part of what it lacks, and never the last of the disk. */
     @Override
     public synchronized void replenish() {
         try {
-            long wanted = Math.min(wholeBytes - heldBytes, wholeBytes / REPLENISHINGS);
+            long wanted = Math.min(wholeBytes - heldBytes(), wholeBytes / REPLENISHINGS);
             long bytes = Math.min(wanted, disk.freeBytes() / 2);
             if (bytes > 0) {
                 grow(bytes);
@@ -152,11 +157,9 @@ public final class Reserve implements DiskSpace {
         byte[] noise = new byte[CHUNK_BYTES];
         try (FileChannel channel =
                 Files.exists(file) ? FileChannel.open(file, StandardOpenOption.WRITE) : Directories.createFile(file)) {
-            heldBytes = channel.size();
-            for (long end = heldBytes + bytes; heldBytes < end; ) {
+            for (long at = channel.size(), end = at + bytes; at < end; ) {
                 random.nextBytes(noise);
-                heldBytes += channel.write(
-                        ByteBuffer.wrap(noise, 0, (int) Math.min(noise.length, end - heldBytes)), heldBytes);
+                at += channel.write(ByteBuffer.wrap(noise, 0, (int) Math.min(noise.length, end - at)), at);
             }
         }
     }

@@ -56,6 +56,11 @@ public final class Vhost implements VhostHandle {
         return writer.alarm();
     }
 
+    /** Counts what a door has had to take in spite of the alarm, and returns the total since it began. */
+    public long addBytesDuringAlarm(long bytes) {
+        return writer.bytesDuringAlarm.addAndGet(bytes);
+    }
+
     public Directory<QueueDefinition> queues() {
         return writer.aws().queues;
     }

@@ -16,6 +16,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,6 +54,8 @@ final class Writer implements Depot.Events {
     private final Publishing publishing;
     private final Desk desk;
     private final Agenda agenda;
+
+    final AtomicLong bytesDuringAlarm = new AtomicLong();
 
     private volatile @Nullable Alarm alarm;
     private volatile long lastHousekeeping;
@@ -277,6 +280,7 @@ final class Writer implements Depot.Events {
                 > (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
         Alarm now = journal.isShortOfSpace() ? Alarm.DISK : lowOnMemory ? Alarm.MEMORY : null;
         if (now != alarm) {
+            bytesDuringAlarm.set(0);
             alarm = now;
             if (now == null) {
                 LOG.info("Vhost '{}' takes messages again", name);

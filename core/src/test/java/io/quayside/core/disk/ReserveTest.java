@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.BeforeEach;
@@ -16,7 +17,7 @@ class ReserveTest {
     @TempDir
     Path directory;
 
-    private long free = Long.MAX_VALUE;
+    private long free = 10 * WHOLE;
     private int pauses;
     private Reserve reserve;
 
@@ -47,6 +48,14 @@ class ReserveTest {
                 .hasMessage("no");
         assertThat(directory.resolve("reserve")).hasSize(WHOLE);
         assertThat(reserve.hasRunOut()).isFalse();
+    }
+
+    @Test
+    void oneThatWasDeletedIsMadeAgain() throws IOException {
+        Files.delete(directory.resolve("reserve"));
+
+        assertThat(reserve.freeBytes()).isEqualTo(free);
+        assertThat(reserve.needsReplenishing()).isTrue();
     }
 
     private static Job failingWhile(BooleanSupplier condition) {
