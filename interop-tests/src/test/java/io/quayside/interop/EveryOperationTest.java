@@ -66,6 +66,8 @@ class EveryOperationTest {
         addUser(OWNER, VHOST, ".*");
         addUser(OUTSIDER, "other", ".*");
         addUser(POWERLESS, VHOST, "");
+        // Once the right password is known, a wrong one is refused without the slow hash.
+        new Management(server.endpoints(), OWNER, "p").json("whoami");
         try (AwsClients aws = new AwsClients(server.endpoints(), OWNER)) {
             String url = aws.createQueue("q");
             String topic = aws.createTopic("t");

@@ -13,7 +13,6 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.slf4j.event.Level;
 
 /**
  * Reclaims a log's disk by mark and sweep. It deletes segments with nothing live, and rewrites sparse ones only while
@@ -133,8 +132,9 @@ public final class Sweeper {
             }
             merged = new Segment(first.number(), first.file(), index.ids(), writer.offset());
         } catch (DamageException | DiskFullException e) {
-            LOG.atLevel(e instanceof DamageException ? Level.ERROR : Level.DEBUG)
-                    .log("Cannot reclaim space: {}", e.getMessage());
+            if (e instanceof DamageException) {
+                LOG.error("Cannot reclaim space: {}", e.getMessage());
+            }
             Files.deleteIfExists(draft);
             return;
         }
