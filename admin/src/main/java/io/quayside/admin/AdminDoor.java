@@ -32,7 +32,6 @@ public final class AdminDoor extends ChannelInitializer<Channel> {
 
     @Override
     protected void initChannel(Channel channel) {
-
         HttpFraming.addTo(channel).addLast(new HttpConnection(channel, service));
     }
 }

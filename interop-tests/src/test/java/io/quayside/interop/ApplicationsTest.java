@@ -35,7 +35,6 @@ class ApplicationsTest {
 
     @Test
     void amqplib() throws Exception {
-
         assertThat(new Apps(scratch).node("amqplib", "amqplib_app.js", url()))
                 .containsExactly("retried 2 times", "reply 42", "returned NO_ROUTE", "refused 404");
     }

@@ -21,10 +21,10 @@ final class Buffers {
 
     private final long limit;
     private final AtomicLong total = new AtomicLong();
-    private final Set<Seat> seats = ConcurrentHashMap.newKeySet();
+    private final Set<BufferMeter> meters = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean clearing = new AtomicBoolean();
 
-    /** What a seat has held without getting on, and since which {@link System#nanoTime}. */
+    /** What a connection has held without getting on, and since which {@link System#nanoTime}. */
     record Holding(long bytes, long since) {
         static final Holding NONE = new Holding(0, 0);
     }
@@ -33,12 +33,12 @@ final class Buffers {
         this.limit = limit;
     }
 
-    void watch(Seat seat) {
-        seats.add(seat);
+    void watch(BufferMeter meter) {
+        meters.add(meter);
     }
 
-    void forget(Seat seat) {
-        seats.remove(seat);
+    void forget(BufferMeter meter) {
+        meters.remove(meter);
     }
 
     void add(long bytes) {
@@ -52,12 +52,12 @@ final class Buffers {
         return total.get() > limit + limit / 2;
     }
 
-    /** Frees more than it must, so that the seats are seldom sorted. */
+    /** Frees more than it must, so that the connections are seldom sorted. */
     @SuppressWarnings("FutureReturnValueIgnored") // It only ends the clearing.
     private void clear() {
-        record Candidate(Seat seat, Holding holding, boolean isPaused) {}
-        Iterator<Candidate> stuck = seats.stream()
-                .map(seat -> new Candidate(seat, seat.holding(), seat.isPaused()))
+        record Candidate(BufferMeter meter, Holding holding, boolean isPaused) {}
+        Iterator<Candidate> stuck = meters.stream()
+                .map(meter -> new Candidate(meter, meter.holding(), meter.isPaused()))
                 .filter(each -> each.holding().bytes() > 0)
                 .sorted(Comparator.comparing(Candidate::isPaused)
                         .thenComparingLong(each -> each.holding().since()))
@@ -65,7 +65,7 @@ final class Buffers {
         List<CompletableFuture<Void>> leaving = new ArrayList<>();
         for (long excess = total.get() - limit / 8 * 7; excess > 0 && stuck.hasNext(); ) {
             Candidate next = stuck.next();
-            leaving.add(next.seat().dismissIfStill(next.holding()));
+            leaving.add(next.meter().dismissIfStill(next.holding()));
             excess -= next.holding().bytes();
         }
         CompletableFuture.allOf(leaving.toArray(CompletableFuture<?>[]::new))

@@ -15,7 +15,10 @@ import java.util.Optional;
  * have a share of their own, so they take no room from those that have. Thread-safe.
  */
 public final class Crowd {
-    /** A leak must spare those who are there. So the last quarter is for connections whose parts take under one of these, and the last eighth is for no new one. */
+    /**
+     * A leak must spare those who are there. So a connection whose parts take more than one such share is kept from the
+     * last quarter, and new connections from the last eighth.
+     */
     private static final int MODEST_SHARES = 64;
 
     private final Buffers buffers;
@@ -53,13 +56,15 @@ public final class Crowd {
         return new ChannelInitializer<Channel>() {
             @Override
             protected void initChannel(Channel channel) {
-                Seat seat = new Seat(channel, Crowd.this, buffers);
+                BufferMeter meter = new BufferMeter(channel, buffers);
+                Seat seat = new Seat(channel, Crowd.this, meter);
                 arrive(seat);
+                channel.closeFuture().addListener(closed -> leave(seat));
                 // A client that another node forwards comes over TLS.
                 if (Origin.isForwarded(channel)) {
                     weigh(seat, Weight.TLS);
                 }
-                channel.pipeline().addLast(seat, door);
+                channel.pipeline().addLast(meter, door);
             }
         };
     }
@@ -118,7 +123,7 @@ public final class Crowd {
         }
     }
 
-    synchronized void leave(Seat seat) {
+    private synchronized void leave(Seat seat) {
         strangerBytes -= requireNonNullElse(strangers.remove(seat), 0L);
         Member member = members.remove(seat);
         if (member != null) {

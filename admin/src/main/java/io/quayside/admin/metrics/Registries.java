@@ -46,7 +46,6 @@ final class Registries {
     private final @Nullable QueueBeans beans;
 
     Registries(Broker broker, Bridges bridges, boolean withJmx) {
-
         this.readings = new Readings(broker);
         if (withJmx) {
             JmxMeterRegistry jmx = QueueBeans.newRegistry();

@@ -124,8 +124,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         try {
             transport.process();
         } catch (RuntimeException e) {
-            // The engine reports frames that break the protocol with many kinds of exception, and may have noted the
-            // cause.
+            // The engine throws many kinds of exception at bad frames, and may have noted the first cause.
             ErrorCondition noted = transport.getCondition();
             fail(
                     ConnectionError.FRAMING_ERROR,
@@ -232,7 +231,6 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     private Visitor visitor() {
-
         return wire.origin()
                 .visitor(
                         Protocol.AMQP_1_0,
@@ -248,7 +246,6 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
     }
 
     private void identify(Client client) {
-
         opening = true;
         client.openSession(AfterRefusal.CARRY_ON, timeoutMillis -> {})
                 .ask(

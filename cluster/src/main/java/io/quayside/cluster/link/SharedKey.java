@@ -45,7 +45,6 @@ public final class SharedKey {
     final SslContext client;
 
     public SharedKey(String secret) throws IOException {
-
         try {
             KeyPair keys = derive(secret);
             X509Certificate certificate = certify(keys);

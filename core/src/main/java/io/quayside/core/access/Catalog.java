@@ -31,7 +31,6 @@ public record Catalog(
     public record Account(String vhost, String id) {}
 
     public static Catalog initial() {
-
         return EMPTY.with(
                 List.of(new Account(DEFAULT_VHOST, accountId(0))),
                 List.of(User.guest()),

@@ -211,15 +211,9 @@ public final class FileJournal implements Journal {
         byte[] content = encode(cut, checkpoint.facts());
         WholeFile.write(checkpointFile(), content, writes);
         lastCheckpointBytes = content.length;
-        running()
-                .reclaimer()
-                .reclaim(
-                        checkpoint,
-                        cut,
-                        isShortOfSpace()
-                                ? 0
-                                : sizes.checkpointBytes()); // Before another program takes what has just been freed.
+        running().reclaimer().reclaim(checkpoint, cut, isShortOfSpace() ? 0 : sizes.checkpointBytes());
         if (space.hasRunOut()) {
+            // Before another program takes what has just been freed.
             space.replenish();
         }
     }

@@ -366,7 +366,6 @@ final class Writer implements Depot.Events {
 
     /** Tells the clients that it is over. Whatever is not yet committed is never released. */
     void abandon(String reason) {
-
         clients.forEach(mailbox -> mailbox.client.stop(reason));
         clients.clear();
         depot.close();

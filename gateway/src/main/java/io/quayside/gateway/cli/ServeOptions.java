@@ -129,7 +129,6 @@ final class ServeOptions {
      * @throws IllegalArgumentException if the options cannot be obeyed
      */
     Settings settings(ParseResult typed, List<BridgeSpec> bridges) {
-
         boolean typedDirectory = typed.hasMatchedOption("--data-dir");
         if (inMemory && dataDirectory != null && typedDirectory == typed.hasMatchedOption("--in-memory")) {
             throw new IllegalArgumentException("--in-memory stores nothing, so it cannot go with --data-dir");
