@@ -53,7 +53,7 @@ public final class SoakClients implements AutoCloseable {
         void run() throws Exception;
     }
 
-    /** @param wave how often clients come to stall. They stay for half of that */
+    /** @param wave how often clients come to stall. They stay for the middle half of that */
     public SoakClients(Endpoints at, Duration wave) throws Exception {
         this.at = at;
         this.sqs = at.sqs().build();
@@ -68,7 +68,10 @@ public final class SoakClients implements AutoCloseable {
         repeat(Duration.ofMillis(20), this::visitByAmqp);
         repeat(Duration.ofMillis(100), this::visitByJms);
         repeat(Duration.ofMillis(50), this::visitByHttp);
-        repeat(wave, () -> stallFor(wave.dividedBy(2)));
+        repeat(wave, () -> {
+            Thread.sleep(wave.toMillis() / 4);
+            stallFor(wave.dividedBy(2));
+        });
     }
 
     private void declare() throws IOException {
