@@ -15,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -93,15 +94,19 @@ class FullDiskTest {
     @Test
     void withTheReserveGoneTheServerWaitsForRoomAndLosesNothing() throws Exception {
         await().until(() -> Files.exists(disk.file("data/reserve")));
-        disk.fill();
-        Files.move(disk.file("data/reserve"), disk.file("taken"));
-        disk.fill();
 
         try (Connection connection = server.endpoints().rabbit().newConnection()) {
             Channel channel = connection.createChannel();
             channel.confirmSelect();
+            disk.fill();
+            Files.move(disk.file("data/reserve"), disk.file("taken"));
+            disk.fill();
+            await().untilAsserted(() -> assertThat(log).content().contains("low on disk"));
+
+            // The alarm holds a message back before it needs any room, but not a queue.
+            channel.queueDeclareNoWait("wide", true, false, false, Map.of("note", PADDING));
             publish(channel, MESSAGES);
-            await().untilAsserted(() -> assertThat(log).content().contains("is used up", "low on disk"));
+            await().untilAsserted(() -> assertThat(log).content().contains("is used up"));
             assertThat(sendBySqs()).startsWith("503");
 
             disk.free();
