@@ -107,6 +107,8 @@ record QueuesApi(Reach reach) {
                 .put("waiting_receives", queue.waitingReceives())
                 .put("message_bytes_ready", queue.readyBytes());
         json.setAll(Shapes.depth(queue.ready(), queue.leased(), queue.delayed()));
+        json.put("messages", queue.ready() + queue.leased() + queue.waitingDeadLetters())
+                .put("messages_dlx", queue.waitingDeadLetters());
         json.setAll(Shapes.policies(queue.policies()));
         json.set("effective_policy_definition", Shapes.table(Policies.merged(queue.policies())));
         if (queue.rules().deliveryLimit() != QueueRules.NO_LIMIT) {

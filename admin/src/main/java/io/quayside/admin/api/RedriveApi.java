@@ -60,6 +60,7 @@ record RedriveApi(Reach reach) {
             case NO_ORIGIN -> "the next message is no dead letter, and so needs a destination";
             case RUNNING, COMPLETED, CANCELLED -> null;
         };
+        String wait = task.fullQueue().isEmpty() ? null : "waiting for room in the queue '" + task.fullQueue() + "'";
         return Answer.object()
                 .put("id", task.id().toString())
                 .put("destination", task.destination())
@@ -67,6 +68,6 @@ record RedriveApi(Reach reach) {
                 .put("to_move", task.toMove())
                 .put("moved", task.moved())
                 .put("status", failure != null ? "failed" : task.status().name().toLowerCase(Locale.ROOT))
-                .put("reason", failure);
+                .put("reason", failure != null ? failure : wait);
     }
 }

@@ -18,6 +18,10 @@ record QueueMetric(String name, boolean isCounter, String help, ToDoubleFunction
             gauge("leased", "Messages that consumers hold", QueueReport::leased),
             gauge("delayed", "Messages that are not yet due", QueueReport::delayed),
             gauge(
+                    "dead.waiting",
+                    "Dead letters that wait for a target that is full or missing",
+                    QueueReport::waitingDeadLetters),
+            gauge(
                     "consumers",
                     "AMQP and JMS consumers, and waiting SQS receives",
                     queue -> queue.consumers() + queue.waitingReceives()),

@@ -42,6 +42,7 @@ const summary = (url, queue) => [
     Ready: queue.messages_ready,
     Leased: queue.messages_unacknowledged,
     Delayed: queue.messages_delayed,
+    ...(queue.messages_dlx > 0 && { 'Dead letters waiting': queue.messages_dlx }),
     Oldest: 'oldest_message_age' in queue ? duration(queue.oldest_message_age) : '–',
     Consumers: queue.consumers + queue.waiting_receives,
   })),

@@ -83,7 +83,14 @@ final class AwsCodec {
 
     static MoveTask readMove(Decoder in) {
         return new MoveTask(
-                in.uuid(), in.text(), in.smallNumber(), in.number(), in.number(), in.number(), MOVE_STATUSES.read(in));
+                in.uuid(),
+                in.text(),
+                in.smallNumber(),
+                in.number(),
+                in.number(),
+                in.number(),
+                MOVE_STATUSES.read(in),
+                "");
     }
 
     private static void writeReceipt(Encoder out, Receipt receipt) {

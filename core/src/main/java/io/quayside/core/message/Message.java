@@ -192,7 +192,7 @@ public record Message(
         return isRenamed ? along(Route.toQueue(queue)) : this;
     }
 
-    private Message along(Route newRoute) {
+    public Message along(Route newRoute) {
         return new Message(
                 uuid,
                 arrivedAt,

@@ -145,6 +145,16 @@ public final class Entry {
                 .toList();
     }
 
+    /** For the same message, stored again under a new id. */
+    public void takeDeclinesFrom(Entry earlier) {
+        declinedBy = earlier.declinedBy;
+    }
+
+    /** Where the same message is to be stored again: in the lowest lane, and to expire when this entry would. */
+    public Fact.Target targetAtBack() {
+        return new Fact.Target(lane.queue.id(), 0, expiry, 0, group);
+    }
+
     public boolean isDeclinedBy(Object consumer) {
         return declinedBy.contains(consumer);
     }

@@ -8,10 +8,12 @@ import io.quayside.core.queue.Entry.State;
 import io.quayside.core.report.Tally;
 import io.quayside.core.time.Expiry;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.DeadLetterBacklog;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.OverflowMode;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueRules;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
@@ -39,6 +41,7 @@ public final class Queue {
     private QueueRules rules;
     private boolean retired;
     private long delayedBodyBytes;
+    private long leasedBodyBytes;
     private @Nullable Tally tally;
 
     /** The message that was last found to be the oldest ready one, and when it came. */
@@ -51,6 +54,9 @@ public final class Queue {
 
     private final Map<Long, Entry> held = new HashMap<>();
     private final Map<State, Integer> heldByState = new EnumMap<>(State.class);
+
+    /** The timers of jobs that wait for room in this queue. */
+    private final List<Timers.Timer> awaitingRoom = new ArrayList<>(0);
 
     /** Counts first deliveries, for the turns of a quorum queue's two lanes. */
     private long taken;
@@ -89,7 +95,12 @@ public final class Queue {
 
     /** Whether it holds what an exchange is delaying. Its entries "expire" when their delays end. */
     public boolean isWaitingRoom() {
-        return definition().maker() == Door.NONE;
+        return definition().maker() == Door.NONE && !DeadLetterBacklog.isDefinedBy(definition());
+    }
+
+    /** Whether what dies in this queue for this reason goes anywhere. */
+    public boolean keepsDeadLetters(Death.Reason reason) {
+        return isWaitingRoom() || rules.deadLetterExchange() != null || rules.redrives(reason);
     }
 
     public Fact.Exposed exposure() {
@@ -124,6 +135,27 @@ public final class Queue {
             bodyBytes += lane.bodyBytes;
         }
         return messages > rules.maxLength() || bodyBytes > rules.maxBodyBytes();
+    }
+
+    /** Whether one more message fits, and pushes none out even if all delayed and leased entries become ready. */
+    public boolean hasRoomFor(long bodyBytes) {
+        return rules.overflow() == OverflowMode.DROP_HEAD
+                ? !exceedsLimit(
+                        1L + count(State.DELAYED) + leasedCount(), bodyBytes + delayedBodyBytes + leasedBodyBytes)
+                : !exceedsLimit(1, bodyBytes);
+    }
+
+    /** Brings the timer forward as soon as the queue may have more room. */
+    public void whenRoomIsMade(Timers.Timer timer) {
+        awaitingRoom.removeIf(earlier -> !earlier.isWaiting());
+        awaitingRoom.add(timer);
+    }
+
+    private void roomWasMade() {
+        if (!awaitingRoom.isEmpty()) {
+            awaitingRoom.forEach(Timers.Timer::bringForward);
+            awaitingRoom.clear();
+        }
     }
 
     public int leasedCount() {
@@ -288,6 +320,7 @@ public final class Queue {
         entry.token = token;
         entry.delivered = true;
         hold(entry, State.TAKEN);
+        roomWasMade();
     }
 
     public void setAside(Entry entry) {
@@ -316,6 +349,7 @@ public final class Queue {
                     .forEach(entry -> move(entry, State.READY));
         }
         depot.events.stirred(this);
+        roomWasMade();
     }
 
     public void expose(Fact.Exposed newExposure) {
@@ -377,6 +411,7 @@ public final class Queue {
         detach(entry);
         entry.lane.review(entry);
         depot.release(entry.id, entry.size);
+        roomWasMade();
     }
 
     public void purge(List<Long> spared) {
@@ -385,6 +420,7 @@ public final class Queue {
         spared.forEach(purged::remove);
         purged.forEach(this::settle);
         lanes.values().forEach(Lane::dropPages);
+        roomWasMade();
         depot.events.stirred(this);
     }
 
@@ -498,6 +534,8 @@ public final class Queue {
     private void recount(Entry entry, int change) {
         heldByState.merge(entry.state, change, Integer::sum);
         delayedBodyBytes += entry.state == State.DELAYED ? (long) change * entry.bodyBytes : 0;
+        leasedBodyBytes +=
+                entry.state == State.TAKEN || entry.state == State.LEASED ? (long) change * entry.bodyBytes : 0;
         depot.heldEntries += change;
         depot.deliveredEntries += entry.delivered ? change : 0;
     }

@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  * A queue at one moment. The counts are exact.
  *
  * @param policies those that apply, the user's first
+ * @param waitingDeadLetters those that wait for a target that is full or missing
  * @param oldestArrival when its oldest ready message came, or 0 if there is none or that was not asked for
  * @param owner the connection that it is exclusive to
  */
@@ -21,6 +22,7 @@ public record QueueReport(
         long ready,
         int leased,
         int delayed,
+        long waitingDeadLetters,
         long readyBytes,
         long oldestArrival,
         int consumers,

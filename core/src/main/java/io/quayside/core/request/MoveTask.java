@@ -8,9 +8,17 @@ import java.util.UUID;
  * @param destination empty to send each message back to the queue that it died in
  * @param perSecond the most that it moves in a second, or 0 for no limit
  * @param toMove how many were ready at the start, which is the most that it moves
+ * @param fullQueue the queue in which it is waiting for room, or empty. That is found again after a restart, and so is not stored
  */
 public record MoveTask(
-        UUID id, String destination, int perSecond, long startedAt, long toMove, long moved, Status status) {
+        UUID id,
+        String destination,
+        int perSecond,
+        long startedAt,
+        long toMove,
+        long moved,
+        Status status,
+        String fullQueue) {
     public enum Status {
         RUNNING,
         COMPLETED,
@@ -22,6 +30,10 @@ public record MoveTask(
     }
 
     public MoveTask after(long moreMoved, Status newStatus) {
-        return new MoveTask(id, destination, perSecond, startedAt, toMove, moved + moreMoved, newStatus);
+        return new MoveTask(id, destination, perSecond, startedAt, toMove, moved + moreMoved, newStatus, "");
+    }
+
+    public MoveTask waitingFor(String queue) {
+        return new MoveTask(id, destination, perSecond, startedAt, toMove, moved, status, queue);
     }
 }

@@ -33,6 +33,18 @@ public final class Timers {
             waiting.remove(this);
         }
 
+        /** Makes it due now, unless it has run or been cancelled. */
+        public void bringForward() {
+            if (waiting.remove(this)) {
+                deadline = Math.min(deadline, now);
+                waiting.add(this);
+            }
+        }
+
+        public boolean isWaiting() {
+            return waiting.contains(this);
+        }
+
         @Override
         public int compareTo(Timer other) {
             return deadline != other.deadline

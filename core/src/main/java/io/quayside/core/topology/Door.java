@@ -6,6 +6,9 @@ public enum Door {
     SQS,
     /** An AMQP 1.0 client used its name, and stated nothing. As JMS expects, it has ten priorities. */
     JMS,
-    /** No client declared it, and none can name it: it holds what the exchange of the same name is delaying. */
+    /**
+     * No client declared it, and none can name it. It is a {@link DeadLetterBacklog}, or holds what the exchange of the
+     * same name is delaying.
+     */
     NONE
 }

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param sqsTtlMillis the same for a message that came by SQS
  * @param hasTwoPriorities whether it has a quorum queue's high and normal lanes, of which neither starves the other
  * @param deliveryLimit how many failed deliveries a message is forgiven
+ * @param hasDefaultDeliveryLimit whether it is a quorum queue for which no argument or policy states that limit
+ * @param deadLettersAtLeastOnce whether a dead letter waits for a target that is full or missing
  * @param redriveQueue where a message goes that is past that limit, or is otherwise given up with no exchange to go to
  * @param idleMillis how long the queue may go unused before it is deleted
  * @param selector what a message must pass to come in from an exchange
@@ -32,6 +34,8 @@ public record QueueRules(
         long maxBodyBytes,
         OverflowMode overflow,
         long deliveryLimit,
+        boolean hasDefaultDeliveryLimit,
+        boolean deadLettersAtLeastOnce,
         @Nullable String deadLetterExchange,
         @Nullable String deadLetterKey,
         @Nullable String redriveQueue,
@@ -42,12 +46,17 @@ public record QueueRules(
         @Nullable Selector selector,
         @Nullable String exceptFrom) {
     public static final long NO_LIMIT = Long.MAX_VALUE;
+    /** As in RabbitMQ 4. */
+    private static final int DEFAULT_DELIVERY_LIMIT = 20;
+
     private static final int NORMAL_PRIORITY = 4;
     private static final int HIGHEST_JMS_PRIORITY = 9;
 
     static QueueRules of(QueueDefinition queue) {
         String selector = queue.text(QueueSetting.SELECTOR);
-        long receives = limit(queue.stated(QueueSetting.MAX_RECEIVE_COUNT));
+        boolean hasDefaultDeliveryLimit = queue.isQuorum()
+                && queue.stated(QueueSetting.DELIVERY_LIMIT) == null
+                && queue.stated(QueueSetting.MAX_RECEIVE_COUNT) == null;
         return new QueueRules(
                 // RabbitMQ's quorum queues and its plugin for delays do, and clients that send no delivery mode rely
                 // on it. A FIFO queue must not drop a retry for the sake of a first copy that it has lost.
@@ -64,9 +73,9 @@ public record QueueRules(
                 limit(queue.stated(QueueSetting.MAX_LENGTH)),
                 limit(queue.stated(QueueSetting.MAX_LENGTH_BYTES)),
                 OverflowMode.named(queue.text(QueueSetting.OVERFLOW)),
-                Math.min(
-                        limit(queue.stated(QueueSetting.DELIVERY_LIMIT)),
-                        receives == NO_LIMIT ? NO_LIMIT : receives - 1),
+                hasDefaultDeliveryLimit ? defaultDeliveryLimit(queue) : statedDeliveryLimit(queue),
+                hasDefaultDeliveryLimit,
+                QueueSetting.AT_LEAST_ONCE.equals(queue.text(QueueSetting.DEAD_LETTER_STRATEGY)),
                 queue.text(QueueSetting.DEAD_LETTER_EXCHANGE),
                 queue.text(QueueSetting.DEAD_LETTER_ROUTING_KEY),
                 queue.text(QueueSetting.REDRIVE_QUEUE),
@@ -76,6 +85,25 @@ public record QueueRules(
                 queue.maker() == Door.JMS && queue.stated(QueueSetting.MAX_PRIORITY) == null,
                 selector == null ? null : new Selector(selector),
                 queue.text(QueueSetting.NO_LOCAL));
+    }
+
+    /** RabbitMQ also applies it where that drops the message. See {@link #movesToBackAfter}. */
+    private static long defaultDeliveryLimit(QueueDefinition queue) {
+        return queue.stated(QueueSetting.DEAD_LETTER_EXCHANGE) == null ? NO_LIMIT : DEFAULT_DELIVERY_LIMIT;
+    }
+
+    private static long statedDeliveryLimit(QueueDefinition queue) {
+        long receives = limit(queue.stated(QueueSetting.MAX_RECEIVE_COUNT));
+        return Math.min(
+                limit(queue.stated(QueueSetting.DELIVERY_LIMIT)), receives == NO_LIMIT ? NO_LIMIT : receives - 1);
+    }
+
+    /**
+     * Whether a message that fails again after so many failures goes behind the ready messages, so that it cannot block
+     * them. A FIFO queue keeps its order, and there the message blocks only its own group.
+     */
+    public boolean movesToBackAfter(int failures) {
+        return hasDefaultDeliveryLimit && deadLetterExchange == null && !fifo && failures >= DEFAULT_DELIVERY_LIMIT;
     }
 
     public long ttlMillis(Format format) {

@@ -34,9 +34,9 @@ public enum QueueSetting {
     DELIVERY_LIMIT("x-delivery-limit", new Rule("an integer", Value.Int.class::isInstance)),
     CONSUMER_TIMEOUT("x-consumer-timeout", atLeast(0)),
 
-    // These tune how RabbitMQ stores a queue. Ours all page to disk and move dead letters atomically, whatever they
-    // say.
-    DEAD_LETTER_STRATEGY("x-dead-letter-strategy", oneOf("at-most-once", "at-least-once")),
+    DEAD_LETTER_STRATEGY("x-dead-letter-strategy", oneOf("at-most-once", QueueSetting.AT_LEAST_ONCE)),
+
+    // These tune how RabbitMQ stores a queue. Ours all page to disk, whatever they say.
     QUEUE_MODE("x-queue-mode", oneOf("default", "lazy")),
     QUEUE_VERSION("x-queue-version", between(1, 2)),
     MAX_IN_MEMORY_LENGTH("x-max-in-memory-length", atLeast(0)),
@@ -66,6 +66,7 @@ public enum QueueSetting {
 
     public static final String CLASSIC = "classic";
     public static final String QUORUM = "quorum";
+    public static final String AT_LEAST_ONCE = "at-least-once";
     public static final String BY_GROUP = "messageGroup";
 
     private final String key;

@@ -2,27 +2,48 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.queue.Queue;
-import io.quayside.core.topology.OverflowMode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.function.Consumer;
 
 /**
- * Says whether a queue that refuses its overflow has room.
+ * Says whether a queue with a limit on its length or bytes has room.
  *
  * @param serveNow gives a queue's consumers what they can take, so that a burst is not refused while they stand idle
  */
-record Admission(Lines lines, Consumer<Queue> serveNow) {
+record Admission(Lines lines, DeadLetterBacklogs backlogs, Consumer<Queue> serveNow) {
     /** The queues of one message, by whether they have room for it. */
     record Verdict(List<Queue> taking, List<Queue> full) {}
 
     boolean refuses(Queue queue, long messages, long bodyBytes) {
-        if (queue.rules().overflow() == OverflowMode.DROP_HEAD || !queue.exceedsLimit(messages, bodyBytes)) {
+        if (!isFull(queue, messages, bodyBytes)) {
             return false;
         }
         serveNow.accept(queue);
-        return queue.exceedsLimit(messages, bodyBytes);
+        return isFull(queue, messages, bodyBytes);
+    }
+
+    /** As in RabbitMQ, dead letters that wait count against the queue that they died in, which slows its publishers. */
+    boolean isFull(Queue queue, long messages, long bodyBytes) {
+        return switch (queue.rules().overflow()) {
+            case DROP_HEAD -> false;
+            case REJECT_PUBLISH_DLX -> queue.exceedsLimit(messages, bodyBytes);
+            case REJECT_PUBLISH ->
+                queue.exceedsLimit(messages + backlogs.count(queue), bodyBytes + backlogs.bodyBytes(queue));
+        };
+    }
+
+    /**
+     * For a message that can wait: whether it fits, and pushes none out. The queue's own waiting dead letters do not count
+     * here, or two queues that feed each other could wait for ever.
+     */
+    boolean hasRoomFor(Queue queue, long bodyBytes) {
+        if (queue.hasRoomFor(bodyBytes)) {
+            return true;
+        }
+        serveNow.accept(queue);
+        return queue.hasRoomFor(bodyBytes);
     }
 
     Verdict judge(List<Queue> queues, Message message) {

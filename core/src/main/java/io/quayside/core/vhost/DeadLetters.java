@@ -37,7 +37,12 @@ final class DeadLetters {
             return entry.failures() + (entry.state() == Entry.State.REJECTED && entry.wasDelivered() ? 1 : 0);
         }
 
-        /** False for what a deleted exchange was delaying. */
+        /** Whether it is no dead letter, but on its way behind the queue's other messages. */
+        boolean movesToBack() {
+            return reason == Death.Reason.DELIVERY_LIMIT && queue.rules().movesToBackAfter(entry.failures());
+        }
+
+        /** False for what a deleted exchange was delaying, or a deleted queue was moving to its back. */
         boolean isStillThere() {
             return queue.held(entry.id()) != null;
         }
@@ -53,7 +58,10 @@ final class DeadLetters {
 
     /** Gives a message back after a delivery that failed, unless that was one too many. */
     void countFailure(Queue queue, Entry entry) {
-        if (entry.failures() < queue.rules().deliveryLimit()) {
+        if (queue.rules().movesToBackAfter(entry.failures()) && queue.readyCount() > 0) {
+            // The move needs the body, just as a dead letter does.
+            takeOut(queue, entry, Death.Reason.DELIVERY_LIMIT);
+        } else if (entry.failures() < queue.rules().deliveryLimit()) {
             ledger.giveBack(queue, entry, entry.failures() + 1);
         } else {
             reject(queue, entry, Death.Reason.DELIVERY_LIMIT);
@@ -62,19 +70,23 @@ final class DeadLetters {
 
     void reject(Queue queue, Entry entry, Death.Reason reason) {
         queue.tally().count(Event.DIE, 1, timers.now());
-        if (Forwarding.keepsDeadLetters(queue, reason)) {
-            ledger.record(new Fact.Rejected(queue.id(), entry.id(), reason), queue.stores(entry));
-            dying.add(new Dying(queue, entry, reason));
+        if (queue.keepsDeadLetters(reason)) {
+            takeOut(queue, entry, reason);
         } else {
             ledger.settle(queue, entry);
         }
+    }
+
+    private void takeOut(Queue queue, Entry entry, Death.Reason reason) {
+        ledger.record(new Fact.Rejected(queue.id(), entry.id(), reason), queue.stores(entry));
+        dying.add(new Dying(queue, entry, reason));
     }
 
     /** For an entry that has expired or been pushed out. That needs no fact: after a restart it is decided again. */
     void remove(Queue queue, Entry entry, Death.Reason reason) {
         queue.setAside(entry);
         queue.tally().count(Event.DIE, 1, timers.now());
-        if (Forwarding.keepsDeadLetters(queue, reason)) {
+        if (queue.keepsDeadLetters(reason)) {
             dying.add(new Dying(queue, entry, reason));
         } else {
             ledger.settle(queue, entry);
@@ -84,8 +96,11 @@ final class DeadLetters {
     /** Deletes a queue. What has died in it is still forwarded, also through a restart. */
     void discard(Queue queue) {
         boolean anyDying = queue.count(Entry.State.REJECTED) + queue.count(Entry.State.SET_ASIDE) > 0;
-        List<Dying> leaving =
-                anyDying ? dying.stream().filter(each -> each.queue() == queue).toList() : List.of();
+        List<Dying> leaving = anyDying
+                ? dying.stream()
+                        .filter(each -> each.queue() == queue && !each.movesToBack())
+                        .toList()
+                : List.of();
         if (leaving.isEmpty()) {
             ledger.delete(queue);
             return;
@@ -142,6 +157,10 @@ final class DeadLetters {
     private void forward(Dying letter, Message message) {
         Queue queue = letter.queue();
         Entry entry = letter.entry();
+        if (letter.movesToBack() && !queue.isRetired()) {
+            forwarding.enqueuing().moveToBack(queue, entry, message);
+            return;
+        }
         if (letter.reason() == Death.Reason.DELIVERY_LIMIT
                 && entry.failures() < queue.rules().deliveryLimit()
                 && !queue.isRetired()) {
@@ -149,10 +168,10 @@ final class DeadLetters {
             return;
         }
         ledger.settle(queue, entry);
-        if (Forwarding.keepsDeadLetters(queue, letter.reason())) {
+        if (queue.keepsDeadLetters(letter.reason())) {
             forwarding.forward(queue, message, letter.reason(), letter.deliveries());
         } else {
-            forwarding.park(queue, message.leaving(queue.name()), Death.Reason.UNROUTABLE);
+            forwarding.parking().park(queue, message.leaving(queue.name()), Death.Reason.UNROUTABLE);
         }
         deleteIfRetiredAndEmpty(queue);
     }

@@ -1,6 +1,7 @@
 package io.quayside.core.vhost;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Journal;
@@ -8,6 +9,7 @@ import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Notice;
 import io.quayside.core.queue.Depot;
+import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.report.Event;
 import io.quayside.core.request.Request;
@@ -96,10 +98,31 @@ record Enqueuing(
         for (Queue queue : queues) {
             targets.add(queue.isWaitingRoom() ? waiting(queue, message) : target(queue, message, delayMillis));
             queue.tally().count(Event.PUBLISH, 1, timers.now());
-            journaled |= journal.takesOverflow()
-                    && (message.persistent() || queue.rules().storesTransient() || journal.isShared())
-                    && queue.definition().survivesRestart();
+            journaled |= isJournaled(message, queue);
         }
+        return record(message, targets, journaled);
+    }
+
+    /**
+     * Counts a failed delivery, and puts the message behind all that is ready. A message's id is its place, so it is stored
+     * again.
+     */
+    void moveToBack(Queue queue, Entry entry, Message message) {
+        ledger.settle(queue, entry);
+        boolean journaled = isJournaled(message, queue);
+        record(message, List.of(entry.targetAtBack()), journaled);
+        long id = state.lastMessageId();
+        ledger.record(new Fact.Returned(queue.id(), id, entry.failures() + 1), journaled);
+        requireNonNull(queue.held(id)).takeDeclinesFrom(entry);
+    }
+
+    private boolean isJournaled(Message message, Queue queue) {
+        return journal.takesOverflow()
+                && (message.persistent() || queue.rules().storesTransient() || journal.isShared())
+                && queue.definition().survivesRestart();
+    }
+
+    private long record(Message message, List<Fact.Target> targets, boolean journaled) {
         long id = state.lastMessageId() + 1;
         ledger.record(
                 new Fact.Enqueued(
@@ -114,7 +137,7 @@ record Enqueuing(
             ledger.batch().store(id, message);
         }
         long position = journaled ? ledger.awaitAll() : ledger.topologyPosition();
-        depot.bodies().addNew(id, message, journaled, position, queues.size());
+        depot.bodies().addNew(id, message, journaled, position, targets.size());
         return position;
     }
 

@@ -9,7 +9,6 @@ import io.quayside.core.routing.Exchange;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeType;
-import io.quayside.core.topology.OverflowMode;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import java.util.ArrayDeque;
@@ -121,9 +120,7 @@ record Explaining(Namespace names, Lookup lookup, Routing routing) {
             objection = "there is no " + destination;
         } else if (selector != null && !routing.selection().selects(selector, message, 0)) {
             objection = "it does not pass the selector " + selector.text();
-        } else if (queue != null
-                && queue.rules().overflow() != OverflowMode.DROP_HEAD
-                && queue.exceedsLimit(1, message.body().length)) {
+        } else if (queue != null && routing.admission().isFull(queue, 1, message.body().length)) {
             objection = "the queue is full";
         }
         return new RouteStep(

@@ -9,7 +9,7 @@ import java.util.function.Predicate;
 /**
  * Deletes queues that go unused for longer than they may. A restart, or a new limit, gives each its whole time again.
  *
- * @param isExpiring whether a queue has expired messages still to take out, which may be bound for another
+ * @param isExpiring whether a queue has expired messages still to take out, or dead letters that wait for a target
  */
 record IdleQueues(Lines lines, Timers timers, Predicate<Queue> isExpiring, Consumer<Queue> delete) {
     private static final long PATIENCE_MILLIS = 100;

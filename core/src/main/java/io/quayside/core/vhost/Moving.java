@@ -22,7 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Runs the tasks that move messages out of dead-letter queues, a slice at a time. A message leaves one queue and enters
- * the other in the batch that counts it, so a task goes on after a crash with nothing lost or doubled.
+ * the other in the batch that counts it, so a task goes on after a crash with nothing lost or doubled. A task waits
+ * for room, whatever the destination does with its overflow.
  */
 record Moving(
         Namespace names,
@@ -57,7 +58,8 @@ record Moving(
                 timers.now(),
                 source.readyCount(),
                 0,
-                Status.RUNNING);
+                Status.RUNNING,
+                "");
         record(source, task);
         goOn(source, task.id(), 0);
         return task;
@@ -101,6 +103,7 @@ record Moving(
         long most = Math.min(left, task.perSecond() == 0 ? MESSAGES_A_SLICE : task.perSecond());
         long moved = 0;
         Status status = Status.RUNNING;
+        Queue full = null;
         for (long bytes = 0; moved < most && bytes < BYTES_A_SLICE; moved++) {
             Entry entry = next(source);
             Body body = entry == null ? null : depot.bodies().get(entry.id());
@@ -116,8 +119,9 @@ record Moving(
             }
             // Setting it aside first keeps it from the consumers that making room may serve.
             source.setAside(entry);
-            if (admission.refuses(destination, 1, message.body().length)) {
+            if (!admission.hasRoomFor(destination, message.body().length)) {
                 source.putBack(entry);
+                full = destination;
                 break;
             }
             ledger.settle(source, entry);
@@ -128,7 +132,7 @@ record Moving(
             bytes += entry.size();
         }
         boolean done = status == Status.RUNNING && (moved == left || source.readyCount() == 0);
-        MoveTask now = task.after(moved, done ? Status.COMPLETED : status);
+        MoveTask now = task.after(moved, done ? Status.COMPLETED : status).waitingFor(full == null ? "" : full.name());
         if (!now.equals(task)) {
             record(source, now);
         }
@@ -137,6 +141,8 @@ record Moving(
         }
         if (moved > 0) {
             goOn(source, task.id(), task.perSecond() == 0 ? 0 : moved * 1000 / task.perSecond());
+        } else if (full != null) {
+            full.whenRoomIsMade(timers.at(timers.now() + WAIT_MILLIS, () -> step(source, task.id())));
         } else {
             unblock(source, task.id());
         }
@@ -151,7 +157,7 @@ record Moving(
         return source.rules().fifo() ? source.nextFor(this, false) : source.front();
     }
 
-    /** Reads what the next slice needs, or waits for room at the destination, or for a group to be free. */
+    /** Reads what the next slice needs, or waits for a group to be free. */
     private void unblock(Queue source, UUID id) {
         boolean fifo = source.rules().fifo();
         Entry front = next(source);

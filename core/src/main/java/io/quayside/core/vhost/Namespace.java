@@ -12,6 +12,7 @@ import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.DeadLetterBacklog;
 import io.quayside.core.topology.Dialect;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
@@ -60,7 +61,9 @@ final class Namespace {
 
     private final Map<String, Queue> waitingRooms = new HashMap<>();
     private final Map<Resource, Set<Binding>> bindingsByDestination = new HashMap<>();
+    private final DeadLetterBacklogs backlogs = new DeadLetterBacklogs();
     private long bindingCount;
+    private long version;
     private Label label = Label.NONE;
     private String defaultQueueType = QueueSetting.CLASSIC;
 
@@ -113,7 +116,13 @@ final class Namespace {
         } else {
             throw new IllegalArgumentException("no rule for " + fact);
         }
+        version += fact instanceof Fact.MoveRecorded ? 0 : 1;
         weigh();
+    }
+
+    /** Rises with each change that could give a message another route. */
+    long version() {
+        return version;
     }
 
     /** @throws Refusal if one more queue, exchange or binding could help to exhaust the heap */
@@ -159,6 +168,8 @@ final class Namespace {
         queuesById.put(queue.id(), queue);
         if (queue.isWaitingRoom()) {
             waitingRooms.put(queue.name(), queue);
+        } else if (DeadLetterBacklog.isDefinedBy(queue.definition())) {
+            backlogs.add(queue);
         } else {
             queuesByName.put(queue.name(), queue);
             aws.list(queue.definition());
@@ -173,6 +184,8 @@ final class Namespace {
         }
         if (queue.isWaitingRoom()) {
             waitingRooms.remove(queue.name());
+        } else if (DeadLetterBacklog.isDefinedBy(queue.definition())) {
+            backlogs.remove(queue);
         } else {
             bindingsTo(queue.definition().resource()).forEach(this::unbind);
             queuesByName.remove(queue.name());
@@ -302,7 +315,11 @@ final class Namespace {
         return waitingRooms.get(exchange);
     }
 
-    /** Waiting rooms and retired queues too. */
+    DeadLetterBacklogs backlogs() {
+        return backlogs;
+    }
+
+    /** Waiting rooms, dead-letter backlogs and retired queues too. */
     Collection<Queue> queues() {
         return queuesById.values();
     }

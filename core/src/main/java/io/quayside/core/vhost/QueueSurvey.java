@@ -92,6 +92,7 @@ final class QueueSurvey {
                 queue.readyCount(),
                 queue.leasedCount(),
                 queue.count(Entry.State.DELAYED),
+                reporting.names().backlogs().count(queue),
                 queue.readyBytes(),
                 queue.oldestArrival(),
                 subscriptions.size(),

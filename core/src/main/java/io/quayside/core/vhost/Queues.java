@@ -145,8 +145,12 @@ record Queues(
                 queue.declaration().modifiedAt());
     }
 
+    /** As in RabbitMQ, the dead letters that wait for their targets go too. */
     long purge(Queue queue, boolean receivedToo) {
         long purged = queue.readyCount() + queue.count(State.DELAYED);
+        for (Queue backlog : names.backlogs().of(queue)) {
+            purged += purge(backlog, false);
+        }
         List<Long> spared = queue.heldEntries().stream()
                 .filter(entry -> entry.state() != State.READY && entry.state() != State.DELAYED)
                 .filter(entry -> !receivedToo || entry.state() != State.LEASED)
@@ -162,7 +166,8 @@ record Queues(
         }
         Queue queue = lookup.queue(request.name(), asker);
         QueueStatus status = status(queue);
-        if (request.ifEmpty() && status.ready() + status.delayed() > 0) {
+        if (request.ifEmpty()
+                && status.ready() + status.delayed() + names.backlogs().count(queue) > 0) {
             throw new Refusal(Reason.CONFLICT, lookup.describe(queue) + " not empty");
         }
         if (request.ifUnused() && status.consumers() > 0) {

@@ -22,6 +22,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -46,6 +47,12 @@ final class Reads {
         this.depot = depot;
 
         this.writer = writer;
+    }
+
+    /** Null if it has to be read. */
+    @Nullable
+    Body inMemory(Entry entry) {
+        return depot.bodies().get(entry.id());
     }
 
     void page(Page page, Runnable then) {

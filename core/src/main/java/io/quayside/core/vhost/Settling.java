@@ -55,8 +55,9 @@ record Settling(
         if (how.elsewhere() && lease.taker instanceof Subscription subscription) {
             entry.declineFor(subscription.identity);
         }
-        boolean goesByConsumer = queue.rules().deliveryLimit() == QueueRules.NO_LIMIT
-                && Forwarding.keepsDeadLetters(queue, Death.Reason.REJECTED);
+        boolean goesByConsumer = (queue.rules().deliveryLimit() == QueueRules.NO_LIMIT
+                        || queue.rules().hasDefaultDeliveryLimit())
+                && queue.keepsDeadLetters(Death.Reason.REJECTED);
         if (how.failed() && goesByConsumer && entry.failures() + 1 >= how.maxDeliveries()) {
             end(holder, List.of(receipt), Outcome.REJECTED);
         } else if (how.failed()

@@ -44,7 +44,7 @@ final class Trimming {
     /** One that keeps its dead letters must wait while there are too many of those on their way. */
     private Optional<Queue> next() {
         return overfull.stream()
-                .filter(queue -> !deadLetters.isBehind() || !Forwarding.keepsDeadLetters(queue, Death.Reason.MAXLEN))
+                .filter(queue -> !deadLetters.isBehind() || !queue.keepsDeadLetters(Death.Reason.MAXLEN))
                 .findFirst();
     }
 

@@ -46,6 +46,7 @@ final class Writer implements Depot.Events {
     private final Selection selection;
     private final Dispatcher dispatcher;
     private final DeadLetters deadLetters;
+    private final AtLeastOnceForwarding atLeastOnce;
     private final Deadlines deadlines;
     private final Trimming trimming;
     private final Consuming consuming;
@@ -90,11 +91,15 @@ final class Writer implements Depot.Events {
                 new Importing(names, ledger, lookup, setup.reader(), exchanges, queues, topics, governing);
         TopologyDesk topology = new TopologyDesk(ledger, lookup, exchanges, queues, idleQueues, governing, importing);
 
-        Admission admission = new Admission(lines, this::serveNow);
+        Admission admission = new Admission(lines, names.backlogs(), this::serveNow);
         Routing routing = new Routing(names, setup.reader(), selection, admission);
         Duplicates duplicates = new Duplicates(names, ledger, setup.reader(), timers);
         Enqueuing enqueuing = new Enqueuing(state, ledger, routing, duplicates, depot, timers, journal);
-        Forwarding forwarding = new Forwarding(routing, admission, enqueuing, queues, timers);
+        DeadLetterRouting letters = new DeadLetterRouting(routing, timers);
+        Parking parking = new Parking(queues, enqueuing, timers);
+        this.atLeastOnce =
+                new AtLeastOnceForwarding(names, ledger, letters, admission, enqueuing, parking, this::retry);
+        Forwarding forwarding = new Forwarding(letters, admission, enqueuing, parking, atLeastOnce);
         this.publishing =
                 new Publishing(state, ledger, lookup, routing, admission, duplicates, enqueuing, forwarding, monitor);
 
@@ -180,6 +185,7 @@ final class Writer implements Depot.Events {
         state.names().queues().forEach(trimming::watch);
         governing.review();
         moving.resume();
+        state.names().backlogs().all().forEach(this::retry);
         consuming.doubtExposedQueues();
         checkpoint();
         keepHouse();
@@ -242,14 +248,18 @@ final class Writer implements Depot.Events {
         publishing.sendTraces();
     }
 
-    // The parts that are made first reach those made later through these three.
+    // The parts that are made first reach those made later through these four.
 
     private void discard(Queue queue) {
         deadLetters.discard(queue);
     }
 
     private boolean isExpiring(Queue queue) {
-        return deadlines.isBehindOn(queue);
+        return deadlines.isBehindOn(queue) || state.names().backlogs().count(queue) > 0;
+    }
+
+    private void retry(Queue backlog) {
+        new DeadLetterRetryTask(backlog, atLeastOnce, reads, courier, timers).schedule();
     }
 
     private void serveNow(Queue queue) {

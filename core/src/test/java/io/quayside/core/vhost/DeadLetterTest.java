@@ -124,13 +124,14 @@ class DeadLetterTest extends RigTest {
     }
 
     @Test
-    void aCycleOfExpiryAloneEnds() {
+    void aCycleOfExpiryAloneEndsInTheParkingQueue() {
         rig.declare("q", MESSAGE_TTL, 10, DEAD_LETTER_EXCHANGE, "");
         rig.publish("q", "a");
 
         rig.pass(10);
 
         assertThat(rig.status("q").ready()).isZero();
+        assertThat(bodies(rig.drain("quayside.parked"))).containsExactly("a");
     }
 
     @Test

@@ -151,6 +151,44 @@ class RedriveTest extends RigTest {
     }
 
     @Test
+    void aTaskPushesNothingOutOfAQueueThatDropsItsOldestAndGoesOnAsRoomIsMade() {
+        rig.declare("small", QueueSetting.MAX_LENGTH, 3);
+        rig.publish("small", "a", "b", "c");
+        kill("q", numbers(0, 10));
+        rig.ask(new Request.StartMove("dead", "small", 0));
+        Stream.of(1, 1, 1000).forEach(rig::pass);
+        assertThat(latest())
+                .extracting(MoveTask::status, MoveTask::moved, MoveTask::fullQueue)
+                .containsExactly(Status.RUNNING, 0L, "small");
+
+        Rig.Inbox inbox = rig.connect().consume("small", true, 0);
+        Stream.of(1, 1, 1).forEach(rig::pass);
+
+        assertThat(inbox.bodies())
+                .startsWith("a", "b", "c")
+                .endsWith(numbers(0, 10).toArray(String[]::new))
+                .hasSize(13);
+        assertThat(latest()).extracting(MoveTask::status, MoveTask::fullQueue).containsExactly(Status.COMPLETED, "");
+    }
+
+    @Test
+    void aTaskLeavesRoomForMessagesThatAreDelayedOrMayBeGivenBack() {
+        rig.declare("small", QueueSetting.MAX_LENGTH_BYTES, 3, QueueSetting.DELAY, 100);
+        rig.publish("small", "a");
+        rig.pass(100);
+        Rig.Peer peer = rig.connect();
+        Delivery leased = peer.get("small");
+        kill("q", numbers(0, 10));
+
+        rig.ask(new Request.StartMove("dead", "small", 0));
+        Stream.of(1, 1, 1000).forEach(rig::pass);
+        peer.settle(Outcome.FAILED, leased);
+
+        assertThat(latest().moved()).isEqualTo(2);
+        assertThat(bodies(rig.drain("small"))).containsExactly("a", "0", "1");
+    }
+
+    @Test
     void aMessageStaysIfItsPolicyIsRemovedOnItsWayOut() throws Exception {
         rig.configure("q", QueueSetting.MAX_RECEIVE_COUNT, 1);
         rig.publish("q", "a");

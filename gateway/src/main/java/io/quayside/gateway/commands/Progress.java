@@ -33,6 +33,11 @@ final class Progress implements AutoCloseable {
         System.err.print(ON_TERMINAL ? "\r\033[K" + bar + text : bar + text + "\n");
     }
 
+    /** A line of its own, above the bar. */
+    void note(String text) {
+        System.err.println(ON_TERMINAL ? "\r\033[K" + text : text);
+    }
+
     @Override
     public void close() {
         if (shown && ON_TERMINAL) {

@@ -49,6 +49,7 @@ final class QueuesCommand extends Remote {
                         column("Ready", "/messages_ready"),
                         column("Leased", "/messages_unacknowledged"),
                         column("Delayed", "/messages_delayed"),
+                        column("Dead letters waiting", "/messages_dlx"),
                         column("Oldest, in ms", "/oldest_message_age"),
                         column("Consumers", "/consumers"),
                         column("Fed over", "/producer_protocols"),

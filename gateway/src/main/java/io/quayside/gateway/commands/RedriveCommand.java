@@ -2,7 +2,9 @@ package io.quayside.gateway.commands;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import java.io.IOException;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
@@ -38,7 +40,12 @@ final class RedriveCommand extends Remote {
             api().delete(tasks + "/" + id.asText());
         }
         try (Progress progress = new Progress("messages")) {
+            Set<String> told = new HashSet<>();
             while (isRunning(task)) {
+                if (task.hasNonNull("reason") && told.add(task.path("reason").asText())) {
+                    progress.note(
+                            "The move is " + Screen.line(task.path("reason").asText()));
+                }
                 progress.show(task.path("moved").asLong(), task.path("to_move").asLong());
                 Thread.sleep(PAUSE_MILLIS);
                 task = find(tasks, each -> each.path("id").equals(id));

@@ -1,0 +1,133 @@
+package io.quayside.core.vhost;
+
+import io.quayside.core.message.Death;
+import io.quayside.core.message.Message;
+import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.Queue;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.DeadLetterBacklog;
+import io.quayside.core.topology.OverflowMode;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Forwards the dead letters of queues with the at-least-once strategy. A letter whose target is full or missing waits in
+ * a {@link DeadLetterBacklog}, and each retry goes by the rules and bindings of that moment.
+ *
+ * @param onNewBacklog given each hidden queue that this makes, and must have its letters retried
+ */
+record AtLeastOnceForwarding(
+        Namespace names,
+        Ledger ledger,
+        DeadLetterRouting letters,
+        Admission admission,
+        Enqueuing enqueuing,
+        Parking parking,
+        Consumer<Queue> onNewBacklog) {
+    /** What became of a waiting letter. */
+    sealed interface Retry {
+        record Left() implements Retry {}
+
+        record NoRoute() implements Retry {}
+
+        record Full(Queue target) implements Retry {}
+    }
+
+    /** A letter on its present route, and the queues that this leads to. */
+    private record Routed(Message message, Destinations targets) {}
+
+    /** @param letter see {@link DeadLetterRouting#withDeath} */
+    void forward(Queue source, Message letter) {
+        Routed routed = route(source, letter);
+        if (routed.targets().queues().isEmpty()) {
+            hold(source, new DeadLetterBacklog(source.id(), DeadLetterBacklog.NO_TARGET, false), letter);
+        } else {
+            distribute(source, letter, routed);
+        }
+    }
+
+    /** The letter leaves its backlog in the batch that stores it elsewhere, so a crash can neither lose nor double it. */
+    Retry retry(Queue waitingIn, Entry entry, Message letter) {
+        DeadLetterBacklog backlog = DeadLetterBacklog.of(waitingIn.definition());
+        Queue source = existing(backlog.sourceId());
+        Queue target = existing(backlog.targetId());
+        if (backlog.holdsCopies() && target == null) {
+            // The copy was for a queue that has been deleted, with all its messages.
+            ledger.settle(waitingIn, entry);
+            return new Retry.Left();
+        }
+        if (source == null) {
+            ledger.settle(waitingIn, entry);
+            parking.park(waitingIn, letter, target == null ? Death.Reason.UNROUTABLE : Death.Reason.TARGET_FULL);
+            return new Retry.Left();
+        }
+        Routed routed = route(source, letter);
+        if (target != null
+                && (backlog.holdsCopies() || routed.targets().queues().contains(target))) {
+            if (!hasRoom(target, letter)) {
+                return new Retry.Full(target);
+            }
+            ledger.settle(waitingIn, entry);
+            enqueue(routed, List.of(target));
+        } else if (routed.targets().queues().isEmpty()) {
+            return new Retry.NoRoute();
+        } else {
+            ledger.settle(waitingIn, entry);
+            distribute(source, letter, routed);
+        }
+        return new Retry.Left();
+    }
+
+    /** A policy that named the dead-letter exchange may be gone for the moment. The letter then has no targets. */
+    private Routed route(Queue source, Message letter) {
+        if (!source.keepsDeadLetters(DeadLetterRouting.reasonOf(letter))) {
+            return new Routed(letter, Destinations.bare(List.of()));
+        }
+        Message addressed = DeadLetterRouting.addressed(source, letter);
+        return new Routed(addressed, letters.targets(addressed));
+    }
+
+    /** A letter does not overtake those that already wait for the same target. */
+    private void distribute(Queue source, Message letter, Routed routed) {
+        List<Queue> taking = new ArrayList<>();
+        List<Queue> awaited = new ArrayList<>();
+        for (Queue target : routed.targets().queues()) {
+            (!names.backlogs().anyAwait(source, target) && hasRoom(target, letter) ? taking : awaited).add(target);
+        }
+        enqueue(routed, taking);
+        boolean isCopy = !taking.isEmpty();
+        for (Queue target : awaited) {
+            hold(source, new DeadLetterBacklog(source.id(), target.id(), isCopy), letter);
+            isCopy = true;
+        }
+    }
+
+    /**
+     * A target that drops its oldest message has asked never to be full. An empty target takes a letter of any size, or
+     * one that is larger than its limit on bytes would block all behind it.
+     */
+    private boolean hasRoom(Queue target, Message letter) {
+        return target.rules().overflow() == OverflowMode.DROP_HEAD
+                || admission.hasRoomFor(target, target.readyCount() == 0 ? 0 : letter.body().length);
+    }
+
+    private void enqueue(Routed routed, List<Queue> taking) {
+        enqueuing.enqueue(routed.message(), routed.targets().only(taking), Request.QUEUE_DEFAULT);
+    }
+
+    private void hold(Queue source, DeadLetterBacklog backlog, Message letter) {
+        Queue queue = names.backlogs().find(backlog);
+        if (queue == null) {
+            queue = ledger.create(backlog.definition(source.definition()));
+            onNewBacklog.accept(queue);
+        }
+        enqueuing.store(letter, List.of(queue), 0);
+    }
+
+    private @Nullable Queue existing(long queueId) {
+        Queue queue = names.queue(queueId);
+        return queue == null || queue.isRetired() ? null : queue;
+    }
+}
