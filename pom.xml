@@ -44,6 +44,7 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <!-- MissingSummary is off: where a name says it all, a comment may explain just one parameter. -->
     <errorprone.flags>-Xplugin:ErrorProne -Xep:MissingSummary:OFF</errorprone.flags>
+    <skipped.tags>slow</skipped.tags>
   </properties>
 
   <dependencyManagement>
@@ -378,6 +379,13 @@
   </build>
 
   <profiles>
+    <!-- Adds the tests that take long: browsers, and faults in clusters and migrations. -->
+    <profile>
+      <id>slow</id>
+      <properties>
+        <skipped.tags>no-such-tag</skipped.tags>
+      </properties>
+    </profile>
     <!-- Spotless and Error Prone on all code, NullAway on the source. Apart, so that a user's build stays quick. -->
     <profile>
       <id>lint</id>

@@ -166,7 +166,7 @@
             <id>default-test</id>
             <configuration>
               <forkCount>2</forkCount>
-              <excludedGroups>alone</excludedGroups>
+              <excludedGroups>alone | ${skipped.tags}</excludedGroups>
             </configuration>
           </execution>
           <!-- A node that is starved of CPU loses its lead. -->
@@ -177,6 +177,7 @@
             </goals>
             <configuration>
               <groups>alone</groups>
+              <excludedGroups>${skipped.tags}</excludedGroups>
             </configuration>
           </execution>
         </executions>

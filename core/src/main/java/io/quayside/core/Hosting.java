@@ -52,7 +52,7 @@ public final class Hosting {
         return errands;
     }
 
-    /** Users who are no longer in it are disconnected. */
+    /** Users who are no longer in it are disconnected, and consumers that it no longer permits are cancelled. */
     public void adopt(Catalog next) {
         Catalog before = gatekeeper.catalog();
         gatekeeper.adopt(next);
@@ -63,6 +63,12 @@ public final class Hosting {
                                 vhost -> vhost.tell(new Request.Dismiss(true, user, "user '" + user + "' is deleted")));
             }
         }
+        before.permissions().entrySet().stream()
+                .filter(old -> !old.getValue().equals(next.permissions().get(old.getKey())))
+                .map(old -> old.getKey().vhost())
+                .distinct()
+                .flatMap(name -> vhost(name).stream())
+                .forEach(vhost -> vhost.tell(new Request.ReviewConsumers()));
     }
 
     /** Recovers the vhost, and lets clients in. */

@@ -174,6 +174,7 @@ public final class SoleCustody implements Custody {
     }
 
     private static void stopAll(Hosting hosting) throws IOException {
+        hosting.vhosts().forEach(vhost -> vhost.beginStop(Vhost.SHUTTING_DOWN));
         for (Vhost vhost : hosting.vhosts()) {
             vhost.stop();
         }

@@ -8,6 +8,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.quayside.examples.Endpoints;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -218,5 +219,39 @@ class Amqp10Test {
                         "kept while away",
                         "moved n0 at attempt 2",
                         "left n1");
+    }
+
+    @Test
+    void theAnnotationCcAddsRoutingKeysAndIsRefusedUnlessItListsStrings() throws Exception {
+        Receiver copies = receiver();
+        copies.openFuture().get();
+
+        assertThat(send(queue + "-first", Message.create("a").annotation("x-cc", List.of(queue))))
+                .isEqualTo(DeliveryState.Type.ACCEPTED);
+        assertThat(send(queue + "-first", Message.create("b").annotation("x-cc", queue)))
+                .isEqualTo(DeliveryState.Type.REJECTED);
+        assertThat(next(copies).message().body()).isEqualTo("a");
+    }
+
+    @Test
+    void aMessageThatIsGivenBackWithADeliveryTimeWaitsUntilThen() throws Exception {
+        send(queue, Message.create("a"));
+        Receiver receiver = receiver();
+        long due = System.currentTimeMillis() + 300;
+
+        next(receiver).disposition(DeliveryState.modified(false, false, Map.of("x-opt-delivery-time", due)), true);
+
+        assertThat(next(receiver).message().deliveryCount()).isZero();
+        assertThat(System.currentTimeMillis()).isGreaterThanOrEqualTo(due);
+    }
+
+    @Test
+    void aLinkMayStateItsOwnConsumerTimeout() throws Exception {
+        send(queue, Message.create("a"));
+        Receiver receiver = connection.openReceiver(
+                queue, new ReceiverOptions().autoAccept(false).properties(Map.of("rabbitmq:consumer-timeout", 100)));
+        next(receiver);
+
+        assertThatThrownBy(() -> next(receiver)).hasMessageContaining("100 ms");
     }
 }

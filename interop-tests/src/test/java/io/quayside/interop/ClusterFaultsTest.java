@@ -16,6 +16,7 @@ import org.junit.jupiter.api.Timeout;
 
 /** Three nodes under load from every door, through faults in a seeded order. {@code -Drounds=N -Dseed=N} makes a long run. */
 @Tag("alone")
+@Tag("slow")
 class ClusterFaultsTest {
     private static final long SEED = Long.getLong("seed", 1);
     private static final int ROUNDS = Integer.getInteger("rounds", 1);

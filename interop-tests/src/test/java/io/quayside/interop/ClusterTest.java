@@ -12,8 +12,11 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.MessageProperties;
 import io.quayside.bench.subject.Loopback;
+import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
+import io.quayside.jms.QuaysideConnectionFactory;
 import jakarta.jms.JMSContext;
+import jakarta.jms.Session;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.URLEncoder;
@@ -328,6 +331,45 @@ class ClusterTest {
             assertThat(cluster.home.resolve("stranger/cluster/register")).doesNotExist();
         } finally {
             stranger.destroyForcibly().waitFor();
+        }
+    }
+
+    @Test
+    void aLeaderThatIsStoppedRecordsAcknowledgementsThatWaitBehindAFlood() throws Exception {
+        cluster.awaitSettled();
+        TestCluster.Node leader = cluster.leaderOf("/");
+
+        FloodedStop.run(leader.endpoints.rabbit(), name, leader::stop);
+
+        soon(() -> assertThat(peek(cluster.others(leader).get(0), "/", name)).isEmpty());
+    }
+
+    @Test
+    void jmsSendsThatAreRepeatedAtTheNextLeaderArriveOnce() throws Exception {
+        cluster.awaitSettled();
+        TestCluster.Node leader = cluster.leaderOf("/");
+        TestCluster.Node other = cluster.others(leader).get(0);
+        try (Relay relay = new Relay(leader.endpoints.amqpPort());
+                jakarta.jms.Connection connection = new QuaysideConnectionFactory(
+                                JmsProvider.url(relay.port()) + "," + Endpoints.HOST + ":" + other.endpoints.amqpPort())
+                        .createConnection()) {
+            Session session = connection.createSession();
+            NumberedSends sends = new NumberedSends(session, session.createProducer(session.createQueue(name)));
+            sends.send(1);
+            sends.awaitAnswers();
+            relay.muteServer();
+            sends.send(50);
+            soon(() -> assertThat(other.api
+                            .json("queues/%2F/" + name)
+                            .path("messages")
+                            .asInt())
+                    .isEqualTo(51));
+
+            leader.kill();
+            sends.send(10);
+            sends.awaitAnswers();
+
+            soon(() -> assertThat(peek(other, "/", name)).isEqualTo(sends.texts()));
         }
     }
 }

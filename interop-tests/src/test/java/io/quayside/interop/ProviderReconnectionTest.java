@@ -11,10 +11,12 @@ import io.quayside.examples.Server;
 import io.quayside.jms.QuaysideConnectionFactory;
 import jakarta.jms.Connection;
 import jakarta.jms.ConnectionFactory;
+import jakarta.jms.DeliveryMode;
 import jakarta.jms.IllegalStateException;
 import jakarta.jms.JMSException;
 import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.Queue;
 import jakarta.jms.Session;
 import jakarta.jms.TemporaryQueue;
@@ -31,11 +33,15 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Our provider, through a relay that breaks. The test's own session goes straight to the server. */
 class ProviderReconnectionTest extends JmsCase {
     @AutoClose
     private final Relay relay = new Relay();
+
+    private final Management management = new Management(QuaysideJar.shared(), "guest", "guest");
 
     ProviderReconnectionTest() throws IOException {}
 
@@ -116,19 +122,52 @@ class ProviderReconnectionTest extends JmsCase {
     }
 
     @Test
-    void anUnansweredSendIsRepeatedAtTheNextHost() throws Exception {
+    void anUnansweredSendIsRepeatedAtTheNextHostAndArrivesOnce() throws Exception {
         Session own = relayed("," + Endpoints.HOST + ":" + QuaysideJar.shared().amqpPort())
                 .createSession();
         send(own, queue, "a");
         relay.muteServer();
         FutureTask<Throwable> sending = started(() -> catchThrowable(() -> send(own, queue, "b")));
         MessageConsumer consumer = session.createConsumer(queue, "text = 'b'");
-        String id = next(consumer).getJMSMessageID();
+        next(consumer);
 
         relay.close();
 
         assertThat(sending.get()).isNull();
-        assertThat(next(consumer).getJMSMessageID()).isEqualTo(id);
+        assertThat(rest(consumer)).isEmpty();
+    }
+
+    @Test
+    void aSendThatIsRepeatedAfterTheIdleTimeoutArrivesOnce() throws Exception {
+        Session own = relayed("?idleTimeout=1000").createSession();
+        send(own, queue, "a");
+        relay.muteServer();
+
+        send(own, queue, "b");
+
+        assertThat(drain(queue)).containsExactly("a", "b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {DeliveryMode.PERSISTENT, DeliveryMode.NON_PERSISTENT})
+    void sendsInFlightAtFiveCutsArriveOnceAndInOrder(int deliveryMode) throws Exception {
+        Session own = relayed("").createSession();
+        MessageProducer producer = own.createProducer(queue);
+        producer.setDeliveryMode(deliveryMode);
+        NumberedSends sends = new NumberedSends(own, producer);
+        sends.send(1);
+        for (int cut = 0; cut < 5; cut++) {
+            sends.awaitAnswers();
+            relay.muteServer();
+            sends.send(300);
+            await().until(() ->
+                    management.json("queues/%2F/" + name).path("messages").asInt()
+                            == sends.texts().size());
+            relay.cutClientsOff();
+        }
+        sends.awaitAnswers();
+
+        assertThat(drain(queue)).isEqualTo(sends.texts());
     }
 
     @Test

@@ -11,8 +11,10 @@ import jakarta.jms.DeliveryMode;
 import jakarta.jms.InvalidDestinationException;
 import jakarta.jms.InvalidSelectorException;
 import jakarta.jms.JMSException;
+import jakarta.jms.Message;
 import jakarta.jms.MessageConsumer;
 import jakarta.jms.MessageFormatException;
+import jakarta.jms.MessageProducer;
 import jakarta.jms.ObjectMessage;
 import jakarta.jms.Queue;
 import jakarta.jms.ResourceAllocationException;
@@ -149,6 +151,33 @@ class ProviderSafetyTest extends JmsCase {
         assertThat(nextText(letters)).isEqualTo("poison");
         assertThat(System.currentTimeMillis() - start).isGreaterThanOrEqualTo(200 + 400);
         assertThat(seen).containsExactly("poison", "poison#2", "good", "poison#3", "poison#4");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aMessageThatWaitsOutADelayIsOvertakenByOtherGroupsAndNotByItsOwn(boolean fifo) throws Exception {
+        new Management(QuaysideJar.shared(), "guest", "guest")
+                .must("PUT", "queues/%2F/" + name, "{'durable': true, 'arguments': {'x-fifo': " + fifo + "}}");
+        MessageProducer producer = session.createProducer(queue);
+        for (String text : List.of("a1", "a2", "a3", "a4", "a5", "a6", "a7", "a8")) {
+            Message message = session.createTextMessage(text);
+            message.setStringProperty("JMSXGroupID", "a");
+            producer.send(message);
+        }
+        Session transacted = with("redeliveryDelay=600000").createSession(Session.SESSION_TRANSACTED);
+        MessageConsumer consumer = transacted.createConsumer(queue);
+        for (String text : List.of("a1", "a2", "a3", "a4")) {
+            assertThat(nextText(consumer)).isEqualTo(text);
+        }
+        transacted.commit();
+        for (String expected : List.of("a5", "a5#2")) {
+            assertThat(counted(next(consumer))).isEqualTo(expected);
+            transacted.rollback();
+        }
+
+        send(queue, "of no group");
+
+        assertThat(rest(consumer)).containsExactly("of no group");
     }
 
     @Test

@@ -218,4 +218,18 @@ class ServeTest {
             assertThat(aws.bodies("q")).containsExactly("first", "third");
         }
     }
+
+    @Test
+    void aCleanStopRecordsAcknowledgementsThatWaitBehindAFlood() throws Exception {
+        String directory = "--data-dir=" + QuaysideJar.scratchDirectory("flood");
+        try (Server server = QuaysideJar.start(List.of("-Xmx128m"), directory)) {
+            FloodedStop.run(server.endpoints().rabbit(), "work", server::close);
+            assertThat(server.process().exitValue()).isZero();
+        }
+
+        try (Server server = QuaysideJar.start(List.of(), directory);
+                Connection connection = server.endpoints().rabbit().newConnection()) {
+            assertThat(connection.createChannel().messageCount("work")).isZero();
+        }
+    }
 }

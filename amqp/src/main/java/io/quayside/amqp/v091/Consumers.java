@@ -13,6 +13,7 @@ import io.quayside.core.topology.Resource;
 import io.quayside.mapping.Mapping;
 import io.quayside.net.Weight;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -20,6 +21,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A channel's way out: its consumers and gets. */
 final class Consumers {
+    private static final List<String> STREAM_ARGUMENTS =
+            List.of("x-stream-offset", "x-stream-filter", "x-stream-match-unfiltered");
+
     private final ChannelSession channel;
     private final Acknowledgements acknowledgements;
     private final Set<String> tags = new HashSet<>();
@@ -74,8 +78,10 @@ final class Consumers {
     }
 
     private ConsumerTerms terms(String queue, boolean noAck, boolean exclusive, Map<String, Value> arguments) {
-        if (arguments.containsKey("x-stream-offset")) {
-            throw invalid("x-stream-offset", queue, "streams are not supported");
+        for (String name : STREAM_ARGUMENTS) {
+            if (arguments.containsKey(name)) {
+                throw invalid(name, queue, "streams are not supported");
+            }
         }
         if (!(arguments.getOrDefault("x-priority", Value.of(0)) instanceof Value.Int priority)) {
             throw invalid("x-priority", queue, "expected integer");

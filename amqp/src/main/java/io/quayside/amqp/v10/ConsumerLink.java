@@ -2,9 +2,11 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.core.message.Value;
 import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
+import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Subscriber;
@@ -89,17 +91,17 @@ final class ConsumerLink extends Outbound implements Subscriber {
     }
 
     private Request.Consume consume(String queue, @Nullable Selector selector, boolean alone) {
+        long priority = numberProperty("rabbitmq:priority", 0);
+        long timeoutMillis =
+                QueueRules.limit(Value.of(numberProperty("rabbitmq:consumer-timeout", QueueRules.NO_LIMIT)));
         ConsumerTerms terms =
-                new ConsumerTerms(wantsPresettled(), alone, 0, 0, priority(), QueueRules.NO_LIMIT, selector, !alone);
+                new ConsumerTerms(wantsPresettled(), alone, 0, 0, priority, timeoutMillis, selector, true);
         return new Request.Consume(queue, tag, terms, this);
     }
 
-    /** As RabbitMQ 4 takes it. */
-    private long priority() {
+    private long numberProperty(String name, long fallback) {
         Map<Symbol, Object> properties = requireNonNullElse(sender.getRemoteProperties(), Map.of());
-        return properties.get(Symbol.valueOf("rabbitmq:priority")) instanceof Number priority
-                ? priority.longValue()
-                : 0;
+        return properties.get(Symbol.valueOf(name)) instanceof Number number ? number.longValue() : fallback;
     }
 
     private void openSubscription(Source source, QueueDefinition queue) {
@@ -164,6 +166,11 @@ final class ConsumerLink extends Outbound implements Subscriber {
     @Override
     public void cancelled() {
         fail(new LinkFault(AmqpError.RESOURCE_DELETED, "the queue was deleted"));
+    }
+
+    @Override
+    public void refused(Refusal why) {
+        fail(LinkFault.of(why));
     }
 
     @Override

@@ -9,6 +9,7 @@ import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.QueueRules;
 import io.quayside.core.vhost.Session;
+import java.util.Date;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** The deliveries of one consumer that await an outcome, and what each outcome does to its lease. */
 final class Outcomes {
     private static final Symbol DELAY = Symbol.valueOf("x-opt-delivery-delay");
+    private static final Symbol TIME = Symbol.valueOf("x-opt-delivery-time");
     private static final Symbol MAX_DELIVERIES = Symbol.valueOf("x-opt-max-deliveries");
 
     private final LinkEnd end;
@@ -131,15 +133,25 @@ final class Outcomes {
         return state instanceof Released ? Outcome.RELEASED : byDefault;
     }
 
-    private static Handback handback(Modified modified) {
+    private Handback handback(Modified modified) {
         Map<?, ?> annotations = requireNonNullElse((Map<?, ?>) modified.getMessageAnnotations(), Map.of());
         return new Handback(
                 Boolean.TRUE.equals(modified.getDeliveryFailed()),
                 Boolean.TRUE.equals(modified.getUndeliverableHere()),
-                annotations.get(DELAY) instanceof Number millis ? millis.longValue() : 0,
+                delayMillis(annotations),
                 annotations.get(MAX_DELIVERIES) instanceof Number most && most.longValue() > 0
                         ? most.longValue()
                         : QueueRules.NO_LIMIT);
+    }
+
+    private long delayMillis(Map<?, ?> annotations) {
+        long now = end.links.broker.clock().millis();
+        if (annotations.get(TIME) instanceof Date time) {
+            return Math.max(time.toInstant().toEpochMilli(), now) - now;
+        } else if (annotations.get(TIME) instanceof Number time) {
+            return Math.max(time.longValue(), now) - now;
+        }
+        return annotations.get(DELAY) instanceof Number millis ? millis.longValue() : 0;
     }
 
     private static Modified failed() {

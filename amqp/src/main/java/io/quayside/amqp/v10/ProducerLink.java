@@ -9,6 +9,7 @@ import io.quayside.core.request.Reply;
 import io.quayside.core.request.Request;
 import io.quayside.core.vhost.Directory;
 import io.quayside.mapping.amqp10.Transferred;
+import java.util.List;
 import org.apache.qpid.proton.amqp.messaging.Accepted;
 import org.apache.qpid.proton.amqp.messaging.Released;
 import org.apache.qpid.proton.amqp.messaging.Target;
@@ -21,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 /** A link that brings messages. Each is accepted once it is durable, and credit stops during an alarm. */
 final class ProducerLink extends Inbound {
 
+    private final @Nullable RepeatingProducer repeating;
+
     /** Null on the anonymous relay, where each message has its own. */
     private @Nullable Address fixed;
 
@@ -29,6 +32,7 @@ final class ProducerLink extends Inbound {
 
     ProducerLink(Receiver receiver, Links links) {
         super(receiver, links, links.broker.maxBodyBytes());
+        this.repeating = RepeatingProducer.of(receiver, links.user.name());
     }
 
     @Override
@@ -59,6 +63,14 @@ final class ProducerLink extends Inbound {
     }
 
     @Override
+    void endedByClient(boolean closed) {
+        // Only this says that no repeat will come. A client that times out also closes its connection.
+        if (repeating != null && closed) {
+            core.tell(new Request.ForgetProducer(repeating.id()));
+        }
+    }
+
+    @Override
     boolean takesMore() {
         return links.vhost.alarm() == null;
     }
@@ -69,8 +81,10 @@ final class ProducerLink extends Inbound {
         Transferred sections = new Transferred(encoded);
         sections.userId().ifPresent(this::checkClaim);
         Address address = fixed != null ? fixed : Address.of(sections.to(), sections.isForTopic());
-        Request.Publish publish =
-                new Request.Publish(sections.message(now, route(address, sections)), sections.delayMillis(now));
+        Request.Publish publish = new Request.Publish(
+                sections.message(now, route(address, sections)),
+                sections.delayMillis(now),
+                repeating == null ? null : repeating.sendId(transfer));
         links.published(encoded.length);
         provideIfMissing(address);
         if (transfer.getRemoteState() instanceof TransactionalState) {
@@ -93,10 +107,13 @@ final class ProducerLink extends Inbound {
     }
 
     private static Route route(Address address, Transferred sections) {
-        return address.isQueue()
-                ? Route.toQueue(address.name())
-                : new Route(
-                        address.name(), address.key() != null ? address.key() : Address.name(sections.routingKey()));
+        List<String> copies =
+                sections.moreRoutingKeys().stream().map(Address::name).toList();
+        if (address.isQueue()) {
+            return new Route("", address.name(), copies, List.of());
+        }
+        String key = address.key() != null ? address.key() : Address.name(sections.routingKey());
+        return new Route(address.name(), key, copies, List.of());
     }
 
     private static boolean needsTaker(Address address) {

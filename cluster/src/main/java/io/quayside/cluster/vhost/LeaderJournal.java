@@ -208,6 +208,11 @@ final class LeaderJournal implements Journal {
         notifyAll();
     }
 
+    @Override
+    public synchronized boolean isHalted() {
+        return halted;
+    }
+
     /** Waits a moment for the last parcels. The files stay open, for the node to follow with. */
     @Override
     public synchronized void close() throws IOException {

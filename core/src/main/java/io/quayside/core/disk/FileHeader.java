@@ -14,7 +14,11 @@ import java.util.zip.CRC32C;
  * @param salt mixed into the file's checksums, so that bytes inside a message can never pass for a record
  */
 record FileHeader(int salt) {
-    static final int FORMAT_VERSION = 3;
+    static final int FORMAT_VERSION = 4;
+
+    /** Each later version has only added to what a file may hold, so older files are read as they are. */
+    private static final int OLDEST_VERSION = 3;
+
     static final int BYTES = 20;
 
     private static final long MAGIC =
@@ -31,9 +35,9 @@ record FileHeader(int salt) {
             throw new DamageException(file, 0, "it does not begin as a Quayside file does");
         }
         int version = in.getInt();
-        if (version != FORMAT_VERSION) {
-            throw new IOException(
-                    file + " has format version " + version + ", and this release reads version " + FORMAT_VERSION);
+        if (version < OLDEST_VERSION || version > FORMAT_VERSION) {
+            throw new IOException(file + " has format version " + version + ", and this release reads versions "
+                    + OLDEST_VERSION + " to " + FORMAT_VERSION);
         }
         return new FileHeader(in.getInt());
     }

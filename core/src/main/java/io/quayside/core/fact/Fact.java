@@ -2,6 +2,7 @@ package io.quayside.core.fact;
 
 import io.quayside.core.message.Death;
 import io.quayside.core.request.MoveTask;
+import io.quayside.core.request.Placement;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.Label;
@@ -56,6 +57,14 @@ public sealed interface Fact {
         }
     }
 
+    /**
+     * What became of a producer's sends with these sequence numbers, in case it repeats them.
+     *
+     * @param oldestUnanswered the sends before this one can be forgotten
+     */
+    record SendsPlaced(UUID producer, long first, long last, Placement placement, long oldestUnanswered, long at)
+            implements Fact {}
+
     /** A new task, or how far the queue's latest has come. */
     record MoveRecorded(long queueId, MoveTask task) implements Fact {}
 
@@ -87,6 +96,9 @@ public sealed interface Fact {
     record Leased(long queueId, long messageId, long token, long until, long firstLeasedAt) implements OfEntry {}
 
     record Returned(long queueId, long messageId, int failures) implements OfEntry {}
+
+    /** Given back, and hidden until a time. That ends no lease, so no failure is counted then. */
+    record Postponed(long queueId, long messageId, long until) implements OfEntry {}
 
     record Settled(long queueId, long messageId) implements OfEntry {}
 

@@ -39,6 +39,7 @@ import io.quayside.core.fact.Fact.Subscribed;
 import io.quayside.core.fact.Fact.Target;
 import io.quayside.core.fact.Fact.Unbound;
 import io.quayside.core.fact.Fact.Unsubscribed;
+import io.quayside.core.request.Placement;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Label;
 import java.util.List;
@@ -46,6 +47,9 @@ import java.util.function.Consumer;
 
 /** The stored form of facts. A tag keeps its layout for good: a fact that gains a field gets a new tag. */
 public final class FactCodec {
+
+    private static final StoredEnum<Placement> PLACEMENTS =
+            new StoredEnum<>(List.of(Placement.TAKEN, Placement.UNROUTABLE, Placement.REFUSED));
 
     private static final Variants<Fact> FACTS = new Variants<Fact>()
             .add(
@@ -177,7 +181,23 @@ public final class FactCodec {
                     26,
                     Fact.Labelled.class,
                     (out, f) -> out.text(f.label().description()).list(f.label().tags(), Encoder::text),
-                    in -> new Fact.Labelled(new Label(in.text(), in.list(Decoder::text))));
+                    in -> new Fact.Labelled(new Label(in.text(), in.list(Decoder::text))))
+            .add(
+                    28,
+                    Fact.SendsPlaced.class,
+                    (out, f) -> out.uuid(f.producer())
+                            .number(f.first())
+                            .number(f.last())
+                            .number(PLACEMENTS.code(f.placement()))
+                            .number(f.oldestUnanswered())
+                            .number(f.at()),
+                    in -> new Fact.SendsPlaced(
+                            in.uuid(), in.number(), in.number(), PLACEMENTS.read(in), in.number(), in.number()))
+            .add(
+                    29,
+                    Fact.Postponed.class,
+                    (out, f) -> out.number(f.queueId()).number(f.messageId()).number(f.until()),
+                    in -> new Fact.Postponed(in.number(), in.number(), in.number()));
 
     private FactCodec() {}
 

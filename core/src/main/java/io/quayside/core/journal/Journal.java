@@ -44,6 +44,11 @@ public interface Journal extends Closeable {
         return false;
     }
 
+    /** Whether nothing will be committed again, because another node may have taken over. */
+    default boolean isHalted() {
+        return false;
+    }
+
     /** Gives {@code then} those of the messages that are still stored and sound. */
     void readMessages(NavigableSet<Long> journaled, NavigableSet<Long> spilled, Consumer<Map<Long, Message>> then);
 

@@ -69,6 +69,10 @@ public final class Depot {
         pools.vhosts.incrementAndGet();
     }
 
+    public MemoryBudget budget() {
+        return budget;
+    }
+
     public Bodies bodies() {
         return bodies;
     }

@@ -25,7 +25,7 @@ public final class Entry {
         TAKEN,
         /** Hidden until {@link #hiddenUntil}. */
         LEASED,
-        /** Not yet visible for the first time. */
+        /** Hidden until {@link #hiddenUntil}, and held by nobody. */
         DELAYED,
         /** On its way to being a dead letter. */
         REJECTED,
@@ -122,6 +122,8 @@ public final class Entry {
                             firstLeasedAt));
             if (state == State.REJECTED) {
                 checkpoint.facts().add(new Fact.Rejected(lane.queue.id(), id, cause));
+            } else if (state == State.DELAYED && delivered) {
+                checkpoint.facts().add(new Fact.Postponed(lane.queue.id(), id, hiddenUntil));
             }
         }
     }

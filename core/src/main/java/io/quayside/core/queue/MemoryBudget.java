@@ -27,6 +27,11 @@ public record MemoryBudget(
         return totalBytes * 2 / 3;
     }
 
+    /** What one vhost remembers of the sends that producers may repeat. */
+    public long producerHistoryBytes() {
+        return totalBytes / 16;
+    }
+
     /** What is left over is for connections, and for the collector to work in. */
     public static MemoryBudget ofHeap(long bytes) {
         return new MemoryBudget(

@@ -400,6 +400,14 @@ public final class Queue {
         }
     }
 
+    public void postpone(long messageId, long until) {
+        Entry entry = require(messageId);
+        detach(entry);
+        entry.delivered = true;
+        entry.hiddenUntil = until;
+        hold(entry, State.DELAYED);
+    }
+
     public void reject(long messageId, Death.Reason cause) {
         Entry entry = require(messageId);
         entry.cause = cause;

@@ -200,14 +200,29 @@ public sealed interface Request<R> {
     /** Closes the connection of this name, or those of this user, and answers how many that was. */
     record Dismiss(boolean byUser, String name, String reason) implements Request<Integer>, OfOperator {}
 
+    /** Cancels the consumers whose users may no longer read their queues. */
+    record ReviewConsumers() implements Request<Done> {}
+
     /** Turns the firehose on or off, until the server stops. */
     record Trace(boolean on) implements Request<Done>, OfOperator {}
 
     /** Makes the session known as a channel. */
     record DescribeChannel(ChannelMode mode) implements Request<Done>, OfSession {}
 
-    /** Sends a message along its route. */
-    record Publish(Message message, long delayMillis) implements Request<Placement> {}
+    /**
+     * Sends a message along its route.
+     *
+     * @param id if this is a repeat, it has no effect and gets the first answer again
+     */
+    record Publish(
+            Message message, long delayMillis, @Nullable SendId id) implements Request<Placement> {
+        public Publish(Message message, long delayMillis) {
+            this(message, delayMillis, null);
+        }
+    }
+
+    /** Says that the producer of some {@link SendId}s will repeat nothing more. */
+    record ForgetProducer(UUID producer) implements Request<Done>, OfSession {}
 
     /** Routes a message now, for the session's next {@link Commit} to publish. It is answered then, or never.
      *

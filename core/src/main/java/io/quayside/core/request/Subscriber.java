@@ -6,4 +6,9 @@ public interface Subscriber {
 
     /** The queue is gone, and so is the consumer. */
     void cancelled();
+
+    /** The consumer is gone, because its user may no longer read the queue. */
+    default void refused(Refusal why) {
+        cancelled();
+    }
 }

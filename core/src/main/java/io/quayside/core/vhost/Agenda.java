@@ -26,6 +26,8 @@ final class Agenda {
     /** Whether the calls of the first item have stored a message so far. */
     private boolean stored;
 
+    private long decided;
+
     Agenda(Desk desk, Ledger ledger, Courier courier, MemoryBudget budget) {
         this.desk = desk;
         this.ledger = ledger;
@@ -35,6 +37,15 @@ final class Agenda {
 
     void add(List<Call<?>> calls, LongConsumer then) {
         items.add(new Item(calls.iterator(), then));
+    }
+
+    boolean isEmpty() {
+        return items.isEmpty();
+    }
+
+    /** How many calls it has had decided. */
+    long decided() {
+        return decided;
     }
 
     boolean hasWork() {
@@ -48,6 +59,7 @@ final class Agenda {
             if (item.calls().hasNext()) {
                 int bodiesBefore = ledger.batch().bodyCount();
                 desk.handle(item.calls().next());
+                decided++;
                 stored |= ledger.batch().bodyCount() > bodiesBefore;
             } else {
                 items.remove().then().accept(stored ? ledger.awaitAll() : ledger.overflowPosition());

@@ -39,7 +39,9 @@ record Choosing(Selection selection, MessageReader reader) {
             return Choice.TAKE;
         }
         Affinity.Claim claim = line.affinity().claim(group, subscription);
-        if (claim.owner == subscription) {
+        if (line.affinity().isBehindADelay(claim, entry)) {
+            return Choice.PASS;
+        } else if (claim.owner == subscription) {
             return new Choice(true, claim);
         } else if (entry.isDeclinedBy(claim.owner.identity)) {
             return Choice.TAKE;

@@ -32,6 +32,7 @@ public final class Client {
     private long keptBackBytes;
     private long unwrittenBytes;
     private boolean writable = true;
+    private boolean publishedDuringStop;
     private boolean closed;
 
     public interface Listener {
@@ -89,15 +90,16 @@ public final class Client {
         }
         List<Call<?>> calls = batch;
         long bytes = batchBytes;
+        publishedDuringStop |= writer.isStopping() && bytes > (long) calls.size() * REQUEST_BYTES;
         batch = new ArrayList<>();
         batchBytes = 0;
         submitted.add(bytes);
         writer.postFrom(executor, () -> writer.serve(mailbox, calls, () -> submitted.add(-bytes)));
     }
 
-    /** Whether the door should stop reading, because the writer or the disk is behind. */
+    /** Whether the door should stop reading, because the writer or the disk is behind, or a stop must come to an end. */
     public boolean isCongested() {
-        return submitted.isFull();
+        return submitted.isFull() || publishedDuringStop;
     }
 
     /**
@@ -201,10 +203,11 @@ public final class Client {
         }
     }
 
-    /** Any thread may call it, and more than once. */
+    /** Tells the listener, and then closes. Any thread may call it, and more than once. */
     void stop(String reason) {
         if (toldOfStop.compareAndSet(false, true)) {
             receive(List.of(() -> listener.stopped(reason)), 0);
+            executor.execute(this::close);
         }
     }
 }

@@ -1,5 +1,7 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.access.Access;
+import io.quayside.core.access.Principal;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
@@ -66,6 +68,24 @@ record Consuming(
                 queues.delete(line.queue);
             } else {
                 idleQueues.used(line.queue);
+            }
+        }
+    }
+
+    /** A consumer makes no further request that could be refused, so it would otherwise outlast its permission. */
+    void cancelUnpermitted() {
+        for (Subscription subscription : lines.subscriptions()) {
+            Holder holder = subscription.holder;
+            Queue queue = subscription.line.queue;
+            Principal user = holder.mailbox.principal;
+            boolean isPermitted = user.isServer()
+                    || (queue.definition().takesReplies()
+                            ? user.objection().isEmpty()
+                            : user.may(Access.READ, queue.name()));
+            if (!isPermitted) {
+                Refusal refusal = Guard.refusal(Access.READ, lookup.describe(queue), user);
+                cancel(holder, subscription.tag);
+                holder.outbox.add(0, 0, () -> subscription.subscriber.refused(refusal));
             }
         }
     }

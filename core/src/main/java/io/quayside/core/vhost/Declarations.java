@@ -10,13 +10,11 @@ import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.UnsupportedArguments;
 import java.util.Optional;
-import java.util.Set;
 
 /** The rules for what may be declared. */
 final class Declarations {
-    private static final Set<String> STREAM_ARGUMENTS =
-            Set.of("x-max-age", "x-stream-max-segment-size-bytes", "x-stream-filter-size-bytes");
 
     private Declarations() {}
 
@@ -46,6 +44,13 @@ final class Declarations {
         refuse(policy.objection());
     }
 
+    /** For what a client states. A stored queue may have such an argument, and must still take other changes. */
+    static void refuseUnsupportedArguments(QueueDefinition queue, String described) {
+        refuse(UnsupportedArguments.in(queue).entrySet().stream()
+                .map(argument -> invalid(argument.getKey(), described, argument.getValue()))
+                .findFirst());
+    }
+
     static void check(QueueDefinition queue, String described) {
         for (QueueSetting setting : QueueSetting.values()) {
             Optional.ofNullable(queue.stated(setting))
@@ -54,10 +59,7 @@ final class Declarations {
                         throw new Refusal(Reason.INVALID, invalid(setting.key(), described, why), setting);
                     });
         }
-        refuse(queue.settings().keySet().stream()
-                .filter(STREAM_ARGUMENTS::contains)
-                .map(argument -> invalid(argument, described, "streams are not supported"))
-                .findFirst());
+
         if (queue.stated(QueueSetting.DEAD_LETTER_ROUTING_KEY) != null
                 && queue.stated(QueueSetting.DEAD_LETTER_EXCHANGE) == null) {
             throw new Refusal(

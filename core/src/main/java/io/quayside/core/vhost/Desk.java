@@ -23,7 +23,7 @@ record Desk(
         Runnable catchUp) {
     void handle(Call<?> call) {
         Holder holder = call.holder();
-        if (holder.closed && !(call.request() instanceof Request.Close)) {
+        if ((holder.closed || holder.mailbox.isReplaced) && !(call.request() instanceof Request.Close)) {
             return;
         }
         try {
@@ -118,6 +118,10 @@ record Desk(
             consuming.sharePrefetch(holder, share.prefetch());
         } else if (request instanceof Request.DescribeChannel channel) {
             holder.describe(channel.mode());
+        } else if (request instanceof Request.ForgetProducer forget) {
+            publishing.forgetProducer(forget.producer());
+        } else if (request instanceof Request.ReviewConsumers) {
+            consuming.cancelUnpermitted();
         } else if (request instanceof Request.Close) {
             close(holder, Outcome.FAILED);
         } else {
@@ -127,6 +131,7 @@ record Desk(
     }
 
     private void replace(Mailbox lost) {
+        lost.isReplaced = true;
         release(lost);
         lost.client.stop("its client has connected again");
     }
@@ -149,6 +154,7 @@ record Desk(
      * no message comes nearer its delivery limit.
      */
     void dismiss(Mailbox mailbox) {
+        mailbox.unwritten.clear();
         for (Holder holder : List.copyOf(mailbox.sessions.values())) {
             List.copyOf(holder.subscriptions.values()).forEach(consuming::withdraw);
             close(holder, Outcome.RELEASED);

@@ -41,6 +41,8 @@ final class Dispatcher {
     private final Choosing choosing;
     private final Monitor monitor;
 
+    private boolean stopped;
+
     /** The next entry, with all that is needed to deliver it. */
     private record Offer(Entry entry, Body body, History history) {
         long bytes() {
@@ -73,6 +75,11 @@ final class Dispatcher {
         this.deliveries = deliveries;
         this.attempts = attempts;
         this.choosing = choosing;
+    }
+
+    /** Nothing is delivered from now on. */
+    void stop() {
+        stopped = true;
     }
 
     void work() {
@@ -108,7 +115,7 @@ final class Dispatcher {
     /** Returns whether it is worth going on with this line. */
     private boolean serveNext(Line line) {
         Taker taker = line.next();
-        if (taker == null) {
+        if (taker == null || stopped) {
             return false;
         }
         if (line.shutsOut(taker)) {

@@ -5,6 +5,7 @@ import static io.quayside.core.access.Access.READ;
 import static io.quayside.core.access.Access.WRITE;
 
 import io.quayside.core.access.Access;
+import io.quayside.core.access.Principal;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.queue.Queue;
@@ -203,7 +204,7 @@ record Guard(Namespace names, Lookup lookup) {
         Resource resource = named.isQueue() || !named.name().isEmpty() ? named : DEFAULT_EXCHANGE;
         if (!call.principal().may(access, resource.name()) && !call.granted().contains(resource)) {
             needVhost(call);
-            throw refusal(access, lookup.describe(resource), call);
+            throw refusal(access, lookup.describe(resource), call.principal());
         }
     }
 
@@ -214,7 +215,8 @@ record Guard(Namespace names, Lookup lookup) {
 
     private void needTopic(Access access, String name, String key, Call<?> call) {
         if (!call.principal().mayUseTopic(access, name, key)) {
-            throw refusal(access, "topic '" + key + "' in " + lookup.describe(Resource.exchange(name)), call);
+            throw refusal(
+                    access, "topic '" + key + "' in " + lookup.describe(Resource.exchange(name)), call.principal());
         }
     }
 
@@ -224,10 +226,9 @@ record Guard(Namespace names, Lookup lookup) {
         });
     }
 
-    private static Refusal refusal(Access access, String what, Call<?> call) {
+    static Refusal refusal(Access access, String what, Principal user) {
         return new Refusal(
                 Refusal.Reason.FORBIDDEN,
-                access.label() + " access to " + what + " refused for user '"
-                        + call.principal().user() + "'");
+                access.label() + " access to " + what + " refused for user '" + user.user() + "'");
     }
 }

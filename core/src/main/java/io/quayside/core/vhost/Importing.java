@@ -13,6 +13,7 @@ import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
+import io.quayside.core.topology.UnsupportedArguments;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -98,7 +99,10 @@ record Importing(
             attempt(lookup.describe(exchange.resource()), leftOut, () -> exchanges.declare(exchange, asker));
         }
         for (QueueDefinition queue : topology.queues()) {
-            attempt(lookup.describe(queue.resource()), leftOut, () -> queues.declare(queue, asker));
+            String described = lookup.describe(queue.resource());
+            UnsupportedArguments.in(queue)
+                    .forEach((name, why) -> leftOut.add("the argument '" + name + "' of " + described + ": " + why));
+            attempt(described, leftOut, () -> queues.declare(UnsupportedArguments.removedFrom(queue), asker));
         }
         for (Binding binding : topology.bindings()) {
             attempt(binding.describeIn(lookup.vhost()), leftOut, () -> exchanges.bind(binding, asker));

@@ -6,8 +6,11 @@ import org.jspecify.annotations.Nullable;
 /** A message that a session holds. */
 final class Lease {
     final Taker taker;
+
+    /** Null unless the message is in a JMS group. */
+    final Affinity.@Nullable Claim claim;
+
     private final long takenAt;
-    private final Affinity.@Nullable Claim claim;
     private Timers.@Nullable Timer timer;
 
     Lease(Taker taker, long takenAt, Affinity.@Nullable Claim claim) {

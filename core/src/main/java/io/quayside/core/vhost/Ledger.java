@@ -6,6 +6,8 @@ import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.request.Placement;
+import io.quayside.core.request.SendId;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
@@ -96,6 +98,14 @@ final class Ledger {
                 state.names().stores(owner));
     }
 
+    /** @param stored whether the send has left anything in the journal, with which this must then go to disk */
+    void placed(SendId id, Placement placement, boolean stored) {
+        record(
+                new Fact.SendsPlaced(
+                        id.producer(), id.sequence(), id.sequence(), placement, id.oldestUnanswered(), timers.now()),
+                stored);
+    }
+
     void delete(Queue queue) {
         recordTopology(new Fact.QueueDeleted(queue.id()), queue.definition().survivesRestart());
     }
@@ -106,6 +116,10 @@ final class Ledger {
 
     void giveBack(Queue queue, Entry entry, int failures) {
         record(new Fact.Returned(queue.id(), entry.id(), failures), queue.stores(entry));
+    }
+
+    void postpone(Queue queue, Entry entry, long millis) {
+        record(new Fact.Postponed(queue.id(), entry.id(), timers.now() + millis), queue.stores(entry));
     }
 
     /** Gives the entry's current lease a deadline. */

@@ -133,7 +133,7 @@ final class Line {
         }
     }
 
-    private void offerAgainFrom(long messageId) {
+    void offerAgainFrom(long messageId) {
         cursors().rewindThoseApart(messageId);
         wake();
     }

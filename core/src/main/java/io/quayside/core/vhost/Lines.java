@@ -5,6 +5,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,12 @@ final class Lines {
     @Nullable
     Line find(Queue queue) {
         return byQueue.get(queue);
+    }
+
+    List<Subscription> subscriptions() {
+        return byQueue.values().stream()
+                .flatMap(line -> line.subscriptions.stream())
+                .toList();
     }
 
     void remove(Queue queue) {

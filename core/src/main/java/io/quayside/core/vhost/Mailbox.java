@@ -37,6 +37,9 @@ final class Mailbox {
 
     Request.@Nullable Identify identity;
 
+    /** Whether its client has connected again. What still comes from the old connection is stale, and is ignored. */
+    boolean isReplaced;
+
     /** What its open transactions hold. */
     long stagedBytes;
 

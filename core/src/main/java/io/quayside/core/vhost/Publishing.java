@@ -6,6 +6,7 @@ import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
+import io.quayside.core.request.SendId;
 import io.quayside.core.request.Sent;
 import io.quayside.core.topology.OverflowMode;
 import io.quayside.core.topology.QueueSetting;
@@ -26,25 +27,39 @@ record Publishing(
         Forwarding forwarding,
         Monitor monitor) {
     void publish(Call<Placement> call, Request.Publish request) {
+        SendId id = request.id();
+        Placement earlier = id == null ? null : state.producers().earlierPlacement(id);
+        if (earlier != null) {
+            call.answerAfterAll(earlier, ledger);
+            return;
+        }
+        long positionBefore = ledger.position();
+        Placement placement = placeWhereThereIsRoom(call, request);
+        if (id != null) {
+            ledger.placed(id, placement, ledger.position() > positionBefore);
+        }
+    }
+
+    private Placement placeWhereThereIsRoom(Call<Placement> call, Request.Publish request) {
         Message message = request.message();
         Destinations destinations = route(message, call.holder());
         Admission.Verdict verdict = admission.judge(destinations.queues(), message);
         if (verdict.full().isEmpty()) {
-            place(call, request, destinations);
-            return;
+            return place(call, request, destinations);
         }
         enqueuing.enqueue(message, destinations.only(verdict.taking()), request.delayMillis());
         monitor.published(call.holder(), message, destinations.queues());
         verdict.full().forEach(queue -> turnAway(queue, message));
         call.answer(Placement.REFUSED, ledger.awaitAll());
+        return Placement.REFUSED;
     }
 
     /** Whatever the queues' limits say. */
-    void place(Call<Placement> call, Request.Publish request, Destinations destinations) {
+    Placement place(Call<Placement> call, Request.Publish request, Destinations destinations) {
         monitor.published(call.holder(), request.message(), destinations.queues());
-        call.answer(
-                destinations.queues().isEmpty() ? Placement.UNROUTABLE : Placement.TAKEN,
-                enqueuing.enqueue(request.message(), destinations, request.delayMillis()));
+        Placement placement = destinations.queues().isEmpty() ? Placement.UNROUTABLE : Placement.TAKEN;
+        call.answer(placement, enqueuing.enqueue(request.message(), destinations, request.delayMillis()));
+        return placement;
     }
 
     void send(Call<Sent> call, Request.Send request) {
@@ -111,6 +126,10 @@ record Publishing(
         if (!full.isEmpty()) {
             throw full(full.get(0));
         }
+    }
+
+    void forgetProducer(UUID producer) {
+        state.producers().forget(producer);
     }
 
     void sendTraces() {

@@ -53,6 +53,7 @@ record Queues(
         if (queue == null) {
             return create(received, asker);
         }
+        Declarations.refuseUnsupportedArguments(received, lookup.describe(queue));
         if (received.exclusive() != queue.definition().exclusive()) {
             throw lookup.locked(queue.name());
         }
@@ -95,7 +96,9 @@ record Queues(
 
     /** The name must be free. */
     Queue create(QueueDefinition definition, Holder asker) {
-        Declarations.check(definition, lookup.describe(definition.resource()));
+        String described = lookup.describe(definition.resource());
+        Declarations.check(definition, described);
+        Declarations.refuseUnsupportedArguments(definition, described);
         names.requireRoom();
         Queue queue = ledger.create(typed(definition));
         if (definition.exclusive()) {

@@ -11,6 +11,7 @@ import io.quayside.core.request.Refusal.Reason;
 import io.quayside.core.request.Request;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.QueueRules;
+import io.quayside.core.topology.QueueSetting;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -58,15 +59,35 @@ record Settling(
         boolean goesByConsumer = (queue.rules().deliveryLimit() == QueueRules.NO_LIMIT
                         || queue.rules().hasDefaultDeliveryLimit())
                 && queue.keepsDeadLetters(Death.Reason.REJECTED);
+        long delayMillis = Math.min(how.delayMillis(), QueueSetting.TEN_YEARS_MILLIS);
         if (how.failed() && goesByConsumer && entry.failures() + 1 >= how.maxDeliveries()) {
             end(holder, List.of(receipt), Outcome.REJECTED);
         } else if (how.failed()
-                && how.delayMillis() > 0
+                && delayMillis > 0
                 && entry.failures() < queue.rules().deliveryLimit()) {
             letGo(holder, receipt);
-            ledger.lease(queue, entry, Math.min(how.delayMillis(), LONGEST_LEASE_SECONDS * 1000));
+            ledger.lease(queue, entry, delayMillis);
+            holdGroupBack(lease, entry);
+        } else if (!how.failed() && delayMillis > 0) {
+            letGo(holder, receipt);
+            ledger.postpone(queue, entry, delayMillis);
+            holdGroupBack(lease, entry);
         } else {
             settle(holder, List.of(receipt), how.failed() ? Outcome.FAILED : Outcome.RELEASED);
+        }
+    }
+
+    /** Keeps the rest of a JMS group from overtaking a message that has just been hidden. */
+    private void holdGroupBack(Lease lease, Entry hidden) {
+        Affinity.Claim claim = lease.claim;
+        if (claim != null) {
+            Line line = lease.taker.line;
+            line.affinity().beginDelay(claim, hidden.id());
+            timers.at(hidden.hiddenUntil(), () -> {
+                line.affinity().endDelay(claim, hidden.id());
+                line.offerAgainFrom(hidden.id());
+                lines.stir(line);
+            });
         }
     }
 

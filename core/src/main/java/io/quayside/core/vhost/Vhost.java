@@ -18,13 +18,20 @@ import org.jspecify.annotations.Nullable;
 
 /** A namespace of queues and exchanges. Any thread may use it; its state belongs to the writer. */
 public final class Vhost implements VhostHandle {
+    public static final String SHUTTING_DOWN = "the server is shutting down";
+
     private static final long STUCK_MILLIS = 60_000;
+
+    /** A clean stop that decides nothing for this long is waiting for a stalled disk or quorum, and is cut short. */
+    private static final long STOP_PATIENCE_MILLIS = 5000;
+
+    private static final long MILLIS_BETWEEN_STOP_CHECKS = 10;
 
     private final VhostSetup setup;
     private final Writer writer;
 
     private volatile @Nullable Thread thread;
-    private volatile boolean stopping;
+
     private volatile String farewell = "";
 
     private Vhost(VhostSetup setup) {
@@ -76,7 +83,7 @@ public final class Vhost implements VhostHandle {
         Client client = new Client(writer, principal, visitor, executor, listener, setup.traffic());
         writer.post(() -> writer.connect(client.mailbox()));
         // The writer may have had its last look at what is posted.
-        if (stopping) {
+        if (writer.isStopping()) {
             client.stop(farewell);
         }
         return client;
@@ -135,18 +142,29 @@ public final class Vhost implements VhostHandle {
 
     /** Stops serving, and returns when all is stored. */
     public void stop() throws IOException {
-        stop("the server is shutting down");
+        stop(SHUTTING_DOWN);
+    }
+
+    /**
+     * Starts to work off what connections have read, and does not wait. {@link #stop} must follow.
+     *
+     * @param reason what its clients are told
+     */
+    public synchronized void beginStop(String reason) {
+        if (!writer.isStopping()) {
+            farewell = reason;
+            writer.beginStop(reason);
+        }
     }
 
     /** @param reason what its clients are told */
     public void stop(String reason) throws IOException {
-        farewell = reason;
-        stopping = true;
+        beginStop(reason);
         Thread writing = thread;
         if (writing == null) {
             writer.stop(farewell);
         } else {
-            LockSupport.unpark(writing);
+
             try {
                 writing.join();
             } catch (InterruptedException e) {
@@ -162,12 +180,10 @@ public final class Vhost implements VhostHandle {
 
     private void run(Consumer<Throwable> onFailure) {
         try {
-            while (!stopping) {
-                long idleMillis = writer.turn();
-                if (idleMillis > 0) {
-                    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(idleMillis));
-                }
+            while (!writer.isStopping()) {
+                turnAndRest(Long.MAX_VALUE);
             }
+            turnUntilReadyToStop();
             writer.stop(farewell);
         } catch (IOException | RuntimeException | Error failure) {
             try {
@@ -178,6 +194,23 @@ public final class Vhost implements VhostHandle {
             } finally {
                 onFailure.accept(failure);
             }
+        }
+    }
+
+    private void turnUntilReadyToStop() {
+        long progressAt = setup.clock().millis();
+        while (!writer.isReadyToStop() && setup.clock().millis() - progressAt < STOP_PATIENCE_MILLIS) {
+            long decidedBefore = writer.requestsDecided();
+            turnAndRest(MILLIS_BETWEEN_STOP_CHECKS);
+            progressAt =
+                    writer.requestsDecided() > decidedBefore ? setup.clock().millis() : progressAt;
+        }
+    }
+
+    private void turnAndRest(long atMostMillis) {
+        long idleMillis = Math.min(writer.turn(), atMostMillis);
+        if (idleMillis > 0) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(idleMillis));
         }
     }
 }

@@ -8,16 +8,18 @@ import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Queue;
 
-/** Everything that facts build: a vhost's namespace, the entries of its queues, and the ids that it has given out. */
+/** Everything that facts build: a vhost's namespace, the entries of its queues, its producers' histories, and the ids that it has given out. */
 final class VhostState {
     private final Depot depot;
     private final Namespace names;
+    private final ProducerHistories producers;
     private long lastMessageId;
     private long lastQueueId;
 
     VhostState(Depot depot, MessageReader reader) {
         this.depot = depot;
         this.names = new Namespace(depot, reader);
+        this.producers = new ProducerHistories(depot.budget().producerHistoryBytes());
     }
 
     void apply(Fact fact) {
@@ -30,6 +32,10 @@ final class VhostState {
             names.known(leased.queueId()).lease(leased);
         } else if (fact instanceof Fact.Returned returned) {
             names.known(returned.queueId()).giveBack(returned.messageId(), returned.failures());
+        } else if (fact instanceof Fact.SendsPlaced sends) {
+            producers.apply(sends);
+        } else if (fact instanceof Fact.Postponed postponed) {
+            names.known(postponed.queueId()).postpone(postponed.messageId(), postponed.until());
         } else if (fact instanceof Fact.Rejected rejected) {
             names.known(rejected.queueId()).reject(rejected.messageId(), rejected.reason());
         } else if (fact instanceof Fact.PageKept page) {
@@ -75,12 +81,17 @@ final class VhostState {
     Checkpoint checkpoint(Batch overflow) {
         Checkpoint checkpoint = new Checkpoint(depot.takeReleased());
         names.keep(checkpoint, overflow);
+        producers.keep(checkpoint.facts());
         checkpoint.facts().add(new Fact.Counted(lastMessageId, lastQueueId, depot.lastPageId()));
         return checkpoint;
     }
 
     Namespace names() {
         return names;
+    }
+
+    ProducerHistories producers() {
+        return producers;
     }
 
     long lastMessageId() {

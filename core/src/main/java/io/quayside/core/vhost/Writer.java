@@ -55,11 +55,13 @@ final class Writer implements Depot.Events {
     private final Publishing publishing;
     private final Desk desk;
     private final Agenda agenda;
+    private final CleanStop cleanStop;
 
     final AtomicLong bytesDuringAlarm = new AtomicLong();
 
     private volatile @Nullable Alarm alarm;
     private volatile long lastHousekeeping;
+    private volatile boolean stopping;
 
     Writer(VhostSetup setup, Runnable wake) {
         this.name = setup.name();
@@ -164,6 +166,7 @@ final class Writer implements Depot.Events {
                 settling,
                 this::catchUp);
         this.agenda = new Agenda(desk, ledger, courier, setup.memory().budget());
+        this.cleanStop = new CleanStop(agenda, ledger, courier, dispatcher, clients);
     }
 
     void recover() throws IOException {
@@ -281,12 +284,14 @@ final class Writer implements Depot.Events {
         reads.forgetIdleReaders();
         selection.forget();
         aws().memos.forgetExpired(timers.now());
+        state.producers().forgetExpired(timers.now());
         lines.retryThoseWaitingForMemory();
         timers.at(timers.now() + HOUSEKEEPING_MILLIS, this::keepHouse);
     }
 
     private void watchResources() {
-        boolean lowOnMemory = depot.measureFullness(aws().memos.heapBytes())
+        boolean lowOnMemory = depot.measureFullness(
+                        aws().memos.heapBytes() + state.producers().heapBytes())
                 > (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
         Alarm now = journal.isShortOfSpace() ? Alarm.DISK : lowOnMemory ? Alarm.MEMORY : null;
         if (now != alarm) {
@@ -347,9 +352,31 @@ final class Writer implements Depot.Events {
     void disconnect(Mailbox mailbox, Runnable absorbed) {
         agenda.add(List.of(), position -> {
             clients.remove(mailbox);
-            desk.disconnect(mailbox);
+            if (cleanStop.hasToldClients()) {
+                desk.dismiss(mailbox);
+            } else {
+                desk.disconnect(mailbox);
+            }
             courier.whenCommitted(ledger.position(), absorbed);
         });
+    }
+
+    /** Any thread may call it. Turns should follow until {@link #isReadyToStop}, and then {@link #stop}. */
+    void beginStop(String reason) {
+        stopping = true;
+        post(() -> cleanStop.begin(reason));
+    }
+
+    boolean isStopping() {
+        return stopping;
+    }
+
+    boolean isReadyToStop() {
+        return cleanStop.isComplete() || journal.isHalted();
+    }
+
+    long requestsDecided() {
+        return agenda.decided();
     }
 
     /** Ends every session, stores the state, and releases the results that were waiting for the disk. */

@@ -115,12 +115,12 @@ class SegmentLogTest {
 
     @Test
     void aFileOfALaterFormatIsRefusedByItsVersion() throws IOException {
-        ByteBuffer content = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(8, 4);
+        ByteBuffer content = ByteBuffer.wrap(Files.readAllBytes(file)).putInt(8, 5);
         CRC32C crc = new CRC32C();
         crc.update(content.array(), 0, 16);
 
         assertThatThrownBy(() -> replay(content.putInt(16, (int) crc.getValue()).array()))
-                .hasMessageContaining("has format version 4, and this release reads version 3");
+                .hasMessageContaining("has format version 5, and this release reads versions 3 to 4");
     }
 
     @Test

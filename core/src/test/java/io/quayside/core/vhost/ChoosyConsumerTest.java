@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import static io.quayside.core.vhost.Rig.bodies;
 import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
@@ -18,6 +19,7 @@ import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.vhost.Rig.Inbox;
 import io.quayside.core.vhost.Rig.Peer;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -173,6 +175,44 @@ class ChoosyConsumerTest extends RigTest {
         first.disconnect();
 
         assertThat(two.bodies()).containsExactly("b1", "plain", "a1", "a2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aJmsGroupWaitsBehindItsDelayedMessageEvenIfItsConsumerLeaves(boolean failed) {
+        rig.declare("q");
+        publish("group=a", "a1", "a2");
+        publish("group=b", "b1");
+        Peer leaving = rig.connect();
+        Inbox first = consume(leaving, null, 1);
+        giveBack(leaving, last(first), new Handback(failed, false, 5000, QueueRules.NO_LIMIT));
+        assertThat(first.bodies()).containsExactly("a1", "b1");
+        leaving.disconnect();
+
+        Inbox second = consume(rig.connect(), null, 10);
+        assertThat(second.bodies()).containsExactly("b1");
+        rig.pass(5000);
+
+        assertThat(second.bodies()).containsExactly("b1", "a1", "a2");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aDelayWithoutAFailureOutlastsARestartAndCountsNothing(boolean byCrash) throws Exception {
+        rig.declare("q", QueueSetting.DELIVERY_LIMIT, 0);
+        rig.publish("q", "a");
+        Peer peer = rig.connect();
+        long twoDays = Duration.ofDays(2).toMillis();
+        giveBack(peer, peer.get("q"), new Handback(false, false, twoDays, QueueRules.NO_LIMIT));
+
+        rig.restart(byCrash);
+        rig.pass(twoDays - 1);
+        assertThat(rig.status("q").delayed()).isOne();
+        rig.pass(1);
+
+        assertThat(rig.drain("q"))
+                .extracting(Delivery::failures, Delivery::isRedelivered)
+                .containsExactly(tuple(0, true));
     }
 
     @Test

@@ -19,10 +19,12 @@ import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.message.Value.Width;
 import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Handback;
 import io.quayside.core.request.MoveTask;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Revision;
+import io.quayside.core.request.SendId;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Door;
 import io.quayside.core.topology.ExchangeDefinition;
@@ -81,11 +83,11 @@ class StoredFormatTest {
     void whatThisReleaseWritesOpens() throws Exception {
         fill(directory);
 
-        check(directory);
+        check(directory, 4);
     }
 
     @ParameterizedTest
-    @ValueSource(ints = 3)
+    @ValueSource(ints = {3, 4})
     void whatEachFormatVersionWroteOpens(int version) throws Exception {
         Path stored = Path.of("src/test/resources/format-" + version);
         try (Stream<Path> files = Files.walk(stored)) {
@@ -94,7 +96,7 @@ class StoredFormatTest {
             }
         }
 
-        check(directory);
+        check(directory, version);
     }
 
     /** Writes every kind of fact, once into a checkpoint and once into the journal after it. */
@@ -150,6 +152,29 @@ class StoredFormatTest {
                 false)));
         rig.ask(new Request.ClearPolicy(cleared.id()));
         fillForAws(rig, name + ".fifo");
+        fillForVersion4(rig, "v4-" + name);
+    }
+
+    private static void fillForVersion4(Rig rig, String name) {
+        rig.declare(name, QueueSetting.DEAD_LETTER_EXCHANGE, name, QueueSetting.DEAD_LETTER_STRATEGY, "at-least-once");
+        rig.ask(numberedSend(rig, name));
+        rig.publish(name, "waiting for a route");
+        Rig.Peer peer = rig.connect();
+        peer.ask(new Request.GiveBack(peer.get(name).receipt(), new Handback(false, false, 5000, Long.MAX_VALUE)));
+        peer.settle(Outcome.REJECTED, peer.get(name));
+    }
+
+    private static Request.Publish numberedSend(Rig rig, String queue) {
+        SendId id = new SendId(UUID.nameUUIDFromBytes(queue.getBytes(UTF_8)), 1, 1);
+        return new Request.Publish(rig.persistent(queue, "postponed"), Request.QUEUE_DEFAULT, id);
+    }
+
+    private static void checkForVersion4(Rig rig, String name) {
+        rig.ask(numberedSend(rig, name));
+        assertThat(rig.drain(name)).extracting(Delivery::failures).containsExactly(0);
+        rig.fanOut(name, name + "-dead");
+        Stream.of(1000, 1, 1).forEach(rig::pass);
+        assertThat(bodies(rig.drain(name + "-dead"))).containsExactly("waiting for a route");
     }
 
     private static void fillForAws(Rig rig, String name) {
@@ -202,7 +227,7 @@ class StoredFormatTest {
                 .deadLettered("before", Death.Reason.EXPIRED, 2, new Route(exchange, "a.b"), 6);
     }
 
-    private static void check(Path directory) throws IOException {
+    private static void check(Path directory, int version) throws IOException {
         Catalog catalog = CatalogCodec.read(new Decoder(WholeFile.read(directory.resolve("catalog"))));
         Gatekeeper gatekeeper = new Gatekeeper(catalog, false);
         assertThat(catalog.accounts()).isEqualTo(Catalog.initial().accounts());
@@ -213,7 +238,9 @@ class StoredFormatTest {
         assertThat(gatekeeper.principal("guest", "/").may(Access.READ, "q")).isTrue();
         try (Rig rig = new Rig(directory, Rig.ROOMY)) {
             List<String> queues = List.of("kept", "replayed");
-            assertThat(rig.queues()).containsExactly("kept", "kept.fifo", "replayed", "replayed.fifo");
+            assertThat(rig.queues())
+                    .filteredOn(name -> !name.startsWith("v4-"))
+                    .containsExactly("kept", "kept.fifo", "replayed", "replayed.fifo");
             queues.forEach(name -> checkForAws(rig, name + ".fifo"));
             for (String name : queues) {
                 assertThat(rig.status(name).definition())
@@ -229,6 +256,9 @@ class StoredFormatTest {
                 assertThat(bodies(rig.drain(name))).containsExactly("leased", "delayed", "routed", "held");
                 rig.publish(name, "1", "2", "3", "4", "5");
                 assertThat(rig.status(name).ready()).isEqualTo(4);
+            }
+            if (version >= 4) {
+                queues.forEach(name -> checkForVersion4(rig, "v4-" + name));
             }
         }
     }

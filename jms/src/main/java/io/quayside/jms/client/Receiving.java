@@ -150,7 +150,16 @@ final class Receiving {
 
     /** Gives back all that the application holds, as failed. What is due again at once comes ahead of any prefetch. */
     void recover() throws JMSException {
-        for (Map.Entry<Inlet, Integer> due : failHeld().entrySet()) {
+        Set<Inlet> delaying = unsettled.entrySet().stream()
+                .filter(held -> !redelivery.isImmediate(held.getValue()))
+                .map(held -> held.getKey().inlet())
+                .collect(Collectors.toSet());
+        Map<Inlet, Integer> dueAtOnce = failHeld();
+        for (Inlet inlet : delaying) {
+            // Only the server knows which of the prefetched messages must wait behind a delayed one of their group.
+            inlet.giveBackPrefetch();
+        }
+        for (Map.Entry<Inlet, Integer> due : dueAtOnce.entrySet()) {
             if (consumers.stream().anyMatch(consumer -> consumer.inlet == due.getKey())) {
                 due.getKey()
                         .fetchAgain(

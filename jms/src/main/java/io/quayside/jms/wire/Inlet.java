@@ -125,6 +125,12 @@ public final class Inlet extends Leg<Receiver> {
     /** Takes no more, and gives back its prefetch. What the application holds can still be settled. */
     public void retire() throws JMSException {
         doNotRestore();
+        giveBackPrefetch();
+    }
+
+    /** With all that is on its way. The prefetch then grows from none again. */
+    public void giveBackPrefetch() throws JMSException {
+        taken = 0;
         drain(0);
         buffer.forEach(arrival -> arrival.settle(Released.getInstance()));
         buffer.clear();

@@ -5,11 +5,15 @@ import jakarta.jms.ResourceAllocationException;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Condition;
+import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.transaction.Coordinator;
 import org.apache.qpid.proton.amqp.transaction.TransactionalState;
@@ -20,16 +24,25 @@ import org.apache.qpid.proton.engine.Delivery;
 import org.apache.qpid.proton.engine.Sender;
 import org.apache.qpid.proton.engine.Session;
 
-/** A link that sends parcels in order, as credit allows. */
+/**
+ * A link that sends parcels in order, as credit allows. After a lost socket it sends the unanswered ones again. Each has
+ * the outlet's secret and a sequence number, by which the server knows one that it has stored already.
+ */
 public final class Outlet extends Leg<Sender> {
     private static final int MAX_UNANSWERED_BYTES = 8 << 20;
     private static final int PARCEL_OVERHEAD_BYTES = 512;
 
+    private static final Symbol PRODUCER = Symbol.valueOf("quayside:producer");
+
+    /** The server remembers a send for twice as long. */
+    private static final long REPEAT_HOURS = 12;
+
     private final org.apache.qpid.proton.amqp.transport.Target target;
+    private final String secret = UUID.randomUUID().toString();
     private final Deque<Parcel> waiting = new ArrayDeque<>();
     private final Set<Parcel> unanswered = new LinkedHashSet<>();
     private long bytes;
-    private long lastTag;
+    private long lastSequence;
 
     private Outlet(Uplink uplink, Condition signal, org.apache.qpid.proton.amqp.transport.Target target)
             throws JMSException {
@@ -92,6 +105,7 @@ public final class Outlet extends Leg<Sender> {
         Sender sender = session.sender(uplink.uniqueLinkName("sender"));
         sender.setSource(new Source());
         sender.setTarget(target);
+        sender.setProperties(Collections.singletonMap(PRODUCER, secret));
         sender.setSenderSettleMode(SenderSettleMode.UNSETTLED);
         return sender;
     }
@@ -107,6 +121,11 @@ public final class Outlet extends Leg<Sender> {
             if (limit > 0 && parcel.bytes.length > limit) {
                 bytes -= weight(parcel);
                 parcel.finish(new ResourceAllocationException("the message is larger than " + limit + " bytes"));
+            } else if (parcel.sent
+                    && System.nanoTime() - parcel.firstSentNanos > TimeUnit.HOURS.toNanos(REPEAT_HOURS)) {
+                bytes -= weight(parcel);
+                parcel.finish(new JMSException("the server has not answered within " + REPEAT_HOURS
+                        + " hours; the message may have been stored"));
             } else {
                 transfer(sender, parcel);
             }
@@ -114,8 +133,16 @@ public final class Outlet extends Leg<Sender> {
     }
 
     private void transfer(Sender sender, Parcel parcel) {
-        Delivery delivery = sender.delivery(
-                ByteBuffer.allocate(Long.BYTES).putLong(++lastTag).array());
+        if (!parcel.sent) {
+            parcel.sent = true;
+            parcel.sequence = ++lastSequence;
+            parcel.firstSentNanos = System.nanoTime();
+        }
+        unanswered.add(parcel);
+        Delivery delivery = sender.delivery(ByteBuffer.allocate(2 * Long.BYTES)
+                .putLong(parcel.sequence)
+                .putLong(unanswered.iterator().next().sequence)
+                .array());
         if (parcel.transaction != null) {
             TransactionalState state = new TransactionalState();
             state.setTxnId(parcel.transaction);
@@ -124,8 +151,6 @@ public final class Outlet extends Leg<Sender> {
         delivery.setContext(parcel);
         sender.sendNoCopy(ReadableBuffer.ByteBufferReader.wrap(parcel.bytes));
         sender.advance();
-        parcel.sent = true;
-        unanswered.add(parcel);
     }
 
     @Override

@@ -20,6 +20,10 @@ public final class Parcel {
     /** Whether it goes out again if the socket is lost before its answer. */
     boolean repeatable;
 
+    /** Given at its first transfer, and kept for a repeat. */
+    long sequence;
+
+    long firstSentNanos;
     boolean sent;
     private boolean done;
     private @Nullable DeliveryState answer;

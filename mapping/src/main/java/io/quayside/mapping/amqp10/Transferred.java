@@ -162,6 +162,17 @@ public final class Transferred {
                 .orElse(requireNonNullElse(properties.getSubject(), ""));
     }
 
+    /** RabbitMQ's annotation {@code x-cc}, which stands for the header {@code CC} of AMQP 0-9-1. */
+    public List<String> moreRoutingKeys() {
+        Value keys = annotation("x-cc");
+        if (keys instanceof Value.Null) {
+            return List.of();
+        } else if (keys instanceof Value.Array list && list.values().stream().allMatch(Value.Text.class::isInstance)) {
+            return list.values().stream().map(Value::show).toList();
+        }
+        throw new MalformedException("the annotation x-cc is not a list of strings");
+    }
+
     public @Nullable String to() {
         return properties.getTo();
     }

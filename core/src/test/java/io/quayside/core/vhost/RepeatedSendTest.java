@@ -1,0 +1,131 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.request.Placement;
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.SendId;
+import io.quayside.core.topology.QueueSetting;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RepeatedSendTest extends RigTest {
+    private static final UUID PRODUCER = new UUID(1, 1);
+
+    private Request.Publish send(Route route, long sequence, long oldestUnanswered) {
+        Message message = rig.message(route, Long.toString(sequence), true, 0, Message.NO_TTL);
+        return new Request.Publish(message, Request.QUEUE_DEFAULT, new SendId(PRODUCER, sequence, oldestUnanswered));
+    }
+
+    private List<Placement> sendAll(Route route, long... sequences) {
+        return LongStream.of(sequences)
+                .mapToObj(sequence -> rig.ask(send(route, sequence, 1)))
+                .toList();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aRepeatIsConfirmedAndNotStoredEvenAfterARestart(boolean byCrash) throws Exception {
+        rig.declare("q");
+        sendAll(Route.toQueue("q"), 1, 2, 3);
+        assertThat(bodies(rig.drain("q"))).containsExactly("1", "2", "3");
+
+        rig.restart(byCrash);
+
+        assertThat(sendAll(Route.toQueue("q"), 1, 2, 3, 4)).containsOnly(Placement.TAKEN);
+        assertThat(bodies(rig.drain("q"))).containsExactly("4");
+    }
+
+    @Test
+    void aRepeatIsConfirmedOnlyOnceTheFirstIsOnDiskAndIsStoredIfACrashLostThat() {
+        rig.declare("q");
+        rig.diskStalled = true;
+        rig.connect().start(send(Route.toQueue("q"), 1, 1));
+        Rig.Answer<Placement> repeat = rig.connect().start(send(Route.toQueue("q"), 1, 1));
+        rig.run();
+        assertThat(repeat.hasCome()).isFalse();
+
+        rig.crash();
+        sendAll(Route.toQueue("q"), 1);
+
+        assertThat(bodies(rig.drain("q"))).containsExactly("1");
+    }
+
+    @Test
+    void aRepeatOfWhatAFullQueueRefusedIsRefusedAgainAndReachesNoOtherQueueTwice() {
+        rig.fanOut("x", "roomy", "small");
+        rig.ask(new Request.SetPolicy(Rig.policy("p", "small", "max-length", 1, "overflow", "reject-publish")));
+        Route route = new Route("x", "");
+        sendAll(route, 1, 2);
+        rig.drain("small");
+        sendAll(route, 3);
+
+        rig.crash();
+
+        assertThat(sendAll(route, 1, 2, 3)).containsExactly(Placement.TAKEN, Placement.REFUSED, Placement.TAKEN);
+        assertThat(bodies(rig.drain("roomy"))).containsExactly("1", "2", "3");
+    }
+
+    @Test
+    void aRepeatOfASendThatHadNoEffectIsTriedAfreshThoughLaterSendsWereTaken() {
+        rig.declare("q", QueueSetting.FIFO, true);
+        assertRefused(Refusal.Reason.NOT_FOUND, "no exchange", () -> sendAll(new Route("late", ""), 1));
+        sendAll(Route.toQueue("q"), 2);
+        rig.fanOut("late", "bound");
+
+        sendAll(new Route("late", ""), 1);
+        sendAll(Route.toQueue("q"), 2);
+
+        assertThat(bodies(rig.drain("bound"))).containsExactly("1");
+        assertThat(bodies(rig.drain("q"))).containsExactly("2");
+    }
+
+    @Test
+    void aSendThatItsProducerHasCalledAnsweredIsNeitherConfirmedNorStoredAgain() {
+        rig.declare("q");
+        rig.ask(send(Route.toQueue("q"), 2, 2));
+
+        assertRefused(Refusal.Reason.CONFLICT, "too old", () -> sendAll(Route.toQueue("q"), 1));
+    }
+
+    @Test
+    void aProducerCostsOneRunHoweverMuchItSendsAndNothingAfterADayOfSilence() {
+        ProducerHistories histories = new ProducerHistories(1 << 20);
+        for (long sequence = 1; sequence <= 100_000; sequence++) {
+            Placement placement = sequence < 90_000 && sequence % 2 == 0 ? Placement.REFUSED : Placement.TAKEN;
+            histories.apply(
+                    new Fact.SendsPlaced(PRODUCER, sequence, sequence, placement, Math.max(1, sequence - 1000), 0));
+        }
+        List<Fact> kept = new ArrayList<>();
+        histories.keep(kept);
+        assertThat(kept).containsExactly(new Fact.SendsPlaced(PRODUCER, 89_999, 100_000, Placement.TAKEN, 99_000, 0));
+
+        histories.forgetExpired(Duration.ofDays(1).toMillis() - 1);
+        assertThat(histories.heapBytes()).isPositive();
+        histories.forgetExpired(Duration.ofDays(1).toMillis());
+        assertThat(histories.heapBytes()).isZero();
+    }
+
+    @Test
+    void producersThatLeakStayWithinTheBudgetAndTheLatestAreKept() {
+        ProducerHistories histories = new ProducerHistories(10_000);
+        for (int producer = 0; producer < 1000; producer++) {
+            histories.apply(new Fact.SendsPlaced(new UUID(0, producer), 1, 1, Placement.TAKEN, 1, 0));
+        }
+
+        assertThat(histories.heapBytes()).isLessThanOrEqualTo(10_000);
+        assertThat(histories.earlierPlacement(new SendId(new UUID(0, 999), 1, 1)))
+                .isEqualTo(Placement.TAKEN);
+    }
+}

@@ -1,0 +1,58 @@
+package io.quayside.core.vhost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
+import io.quayside.core.topology.Door;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Topology;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class UnsupportedArgumentsTest extends RigTest {
+    @ParameterizedTest
+    @ValueSource(
+            strings = {
+                "x-message-deduplication",
+                "x-delayed-retry-type",
+                "x-delayed-retry-min",
+                "x-delayed-retry-max",
+                "x-consumer-disconnected-timeout",
+                "x-member-placement-tag",
+                "x-max-age"
+            })
+    void anArgumentThatOnlyRabbitMqWouldObeyIsRefusedByNameForANewQueueAndAnExistingOne(String argument) {
+        rig.declare("existing");
+
+        for (String queue : List.of("new", "existing")) {
+            assertRefused(
+                    Refusal.Reason.INVALID, "invalid arg '" + argument + "'", () -> rig.declare(queue, argument, true));
+        }
+        assertThat(rig.queues()).containsExactly("existing");
+    }
+
+    @Test
+    void anArgumentThatTurnsSuchAFeatureOffOrMeansNothingToRabbitMqIsAccepted() {
+        rig.declare("q", "x-message-deduplication", false, "x-delayed-retry-type", "disabled", "x-owner", "billing");
+
+        assertThat(rig.status("q").definition().settings()).hasSize(3);
+    }
+
+    @Test
+    void anImportMakesTheQueueWithoutItAndSaysSo() {
+        QueueDefinition queue = QueueDefinition.durable(
+                "q", Door.AMQP, Rig.settings("x-message-deduplication", true, "x-max-length", 5));
+        Topology topology =
+                new Topology(null, null, List.of(), List.of(), List.of(queue), List.of(), List.of(), Map.of(), false);
+
+        assertThat(rig.ask(new Request.CheckImport(topology))).isEmpty();
+        assertThat(rig.ask(new Request.Import(topology)))
+                .containsExactly("the argument 'x-message-deduplication' of queue 'q' in vhost '/':"
+                        + " deduplication by header is not supported");
+        assertThat(rig.status("q").definition().settings()).containsOnlyKeys("x-max-length");
+    }
+}
