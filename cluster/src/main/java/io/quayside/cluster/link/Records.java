@@ -82,7 +82,7 @@ public final class Records {
                     this::readRefusal),
             asText(BigDecimal.class, BigDecimal::toString, BigDecimal::new),
             asText(Instant.class, Instant::toString, Instant::parse),
-            asText(Selector.class, Selector::text, Selector::new),
+            asText(Selector.class, Selector::text, Selector::stored),
             asText(NamePattern.class, NamePattern::source, NamePattern::new));
 
     /** Each is named only the first time. */

@@ -22,11 +22,11 @@ final class Evaluation {
         if (value instanceof Value.Text text) {
             return text.value();
         } else if (value instanceof Value.Int number) {
-            return number.value();
+            return wholeNumber(number);
         } else if (value instanceof Value.Bool flag) {
             return flag.value();
         } else if (value instanceof Value.Float32 number) {
-            return (double) number.value();
+            return number.value();
         } else if (value instanceof Value.Float64 number) {
             return number.value();
         } else if (value instanceof Value.Decimal number) {
@@ -35,6 +35,14 @@ final class Evaluation {
             return time.epochMillis();
         }
         return value instanceof Value.Null ? null : value;
+    }
+
+    /** An unsigned long that is too large for a long is held as a negative one. */
+    private static Number wholeNumber(Value.Int number) {
+        if (number.width() == Value.Width.ULONG && number.value() < 0) {
+            return Double.valueOf(Long.toUnsignedString(number.value()));
+        }
+        return number.value();
     }
 
     boolean mayCompare(int characters) {

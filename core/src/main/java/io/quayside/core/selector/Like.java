@@ -6,16 +6,14 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** SQL's LIKE. It goes back only to the last {@code %}, so no pattern can take exponential time. */
-final class Like implements Expression {
+final class Like {
     private static final int ANY_TEXT = -1;
     private static final int ANY_CHARACTER = -2;
 
-    private final Expression operand;
     private final int[] pattern;
 
     /** @param escape one character, or empty */
-    Like(Expression operand, String written, String escape) {
-        this.operand = operand;
+    Like(String written, String escape) {
         IntStream.Builder parts = IntStream.builder();
         for (PrimitiveIterator.OfInt rest = written.codePoints().iterator(); rest.hasNext(); ) {
             int next = rest.nextInt();
@@ -30,12 +28,9 @@ final class Like implements Expression {
         this.pattern = parts.build().toArray();
     }
 
-    @Override
-    public @Nullable Object evaluate(Evaluation evaluation) {
-        Object value = operand.evaluate(evaluation);
-        if (!(value instanceof String text)) {
-            return value == null ? null : false;
-        }
+    /** Unknown, which is null, if the evaluation runs out of its allowance of characters. */
+    @Nullable
+    Boolean matches(String text, Evaluation evaluation) {
         int at = 0;
         int afterAnyText = -1;
         int anyTextEnd = 0;

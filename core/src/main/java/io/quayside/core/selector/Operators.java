@@ -1,11 +1,19 @@
 package io.quayside.core.selector;
 
 import java.util.List;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What a selector's operators mean. As JMS says, an unknown operand gives unknown, and unlike types compare false. */
 final class Operators {
+    /** The result of arithmetic on a value that is no number. Every comparison with it is false. */
+    private static final Object NOT_A_NUMBER = new Object();
+
+    interface StringTest {
+        /** Null for unknown. */
+        @Nullable
+        Boolean test(String text, Evaluation evaluation);
+    }
+
     private Operators() {}
 
     /** @param decisive the value of one operand that settles the whole: true for OR, false for AND */
@@ -27,10 +35,15 @@ final class Operators {
         return evaluation -> operand.evaluate(evaluation) instanceof Boolean truth ? !truth : null;
     }
 
-    static Expression in(Expression operand, Set<String> choices) {
+    /** IN, LIKE and their NOT forms. Like {@code =} and {@code <>}, both forms are false for a value of another type. */
+    static Expression stringTest(Expression operand, StringTest test, boolean negated) {
         return evaluation -> {
             Object value = operand.evaluate(evaluation);
-            return value == null ? null : choices.contains(value);
+            if (!(value instanceof String text)) {
+                return value == null ? null : false;
+            }
+            Boolean passes = test.test(text, evaluation);
+            return passes == null ? null : passes != negated;
         };
     }
 
@@ -54,10 +67,17 @@ final class Operators {
         if (one instanceof Long a && other instanceof Long b) {
             return holds(Long.compare(a, b), operator, 0);
         } else if (one instanceof Number a && other instanceof Number b) {
-            return holds(a.doubleValue(), operator, b.doubleValue());
+            return promotesToFloat(a, b)
+                    ? holds(a.floatValue(), operator, b.floatValue())
+                    : holds(a.doubleValue(), operator, b.doubleValue());
         }
         boolean alike = (one instanceof String || one instanceof Boolean) && one.getClass() == other.getClass();
         return alike && operator.equals(one.equals(other) ? "=" : "<>");
+    }
+
+    /** Java's numeric promotion, for two numbers that are not both whole. */
+    private static boolean promotesToFloat(Number one, Number other) {
+        return !(one instanceof Double || other instanceof Double);
     }
 
     private static boolean holds(double one, String operator, double other) {
@@ -83,7 +103,9 @@ final class Operators {
     }
 
     private static @Nullable Object calculate(@Nullable Object one, String operator, @Nullable Object other) {
-        if (one instanceof Long a && other instanceof Long b) {
+        if (one == null || other == null) {
+            return null;
+        } else if (one instanceof Long a && other instanceof Long b) {
             return switch (operator) {
                 case "+" -> a + b;
                 case "-" -> a - b;
@@ -91,13 +113,21 @@ final class Operators {
                 default -> b == 0 ? null : a / b;
             };
         } else if (one instanceof Number a && other instanceof Number b) {
-            return switch (operator) {
-                case "+" -> a.doubleValue() + b.doubleValue();
-                case "-" -> a.doubleValue() - b.doubleValue();
-                case "*" -> a.doubleValue() * b.doubleValue();
-                default -> a.doubleValue() / b.doubleValue();
-            };
+            if (promotesToFloat(a, b)) {
+                // A double has enough digits for this to round as an operation on floats does.
+                return (float) calculateApproximate(a.floatValue(), operator, b.floatValue());
+            }
+            return calculateApproximate(a.doubleValue(), operator, b.doubleValue());
         }
-        return null;
+        return NOT_A_NUMBER;
+    }
+
+    private static double calculateApproximate(double one, String operator, double other) {
+        return switch (operator) {
+            case "+" -> one + other;
+            case "-" -> one - other;
+            case "*" -> one * other;
+            default -> one / other;
+        };
     }
 }

@@ -12,6 +12,7 @@ final class Parser {
     private static final int MAX_DEPTH = 100;
 
     private final Tokens tokens;
+    private final boolean allowsUnlikeEquality;
     private int depth;
 
     /** What is known of a value without a message. */
@@ -32,8 +33,10 @@ final class Parser {
         }
     }
 
-    Parser(Tokens tokens) {
+    /** @param allowsUnlikeEquality whether a comparison such as {@code TRUE = 0} is false, instead of a mistake */
+    Parser(Tokens tokens, boolean allowsUnlikeEquality) {
         this.tokens = tokens;
+        this.allowsUnlikeEquality = allowsUnlikeEquality;
     }
 
     Expression selector() {
@@ -71,7 +74,7 @@ final class Parser {
             Term right = sum();
             return condition(
                     operator.equals("=") || operator.equals("<>")
-                            ? Operators.comparison(left.expression(), operator, right.expression())
+                            ? equality(left, operator, right)
                             : Operators.comparison(left.as(Type.NUMBER), operator, right.as(Type.NUMBER)));
         } else if (tokens.takes("IS")) {
             boolean wantsNull = !tokens.takes("NOT");
@@ -82,13 +85,19 @@ final class Parser {
         if (tokens.takes("BETWEEN")) {
             return condition(between(left.as(Type.NUMBER), negated));
         } else if (tokens.takes("IN")) {
-            return condition(in(left.as(Type.STRING)), negated);
+            return condition(Operators.stringTest(left.as(Type.STRING), in(), negated));
         } else if (tokens.takes("LIKE")) {
-            return condition(like(left.as(Type.STRING)), negated);
+            return condition(Operators.stringTest(left.as(Type.STRING), like()::matches, negated));
         } else if (negated) {
             throw tokens.expected("BETWEEN, IN or LIKE");
         }
         return left;
+    }
+
+    private Expression equality(Term left, String operator, Term right) {
+        boolean isChecked = !allowsUnlikeEquality && left.type() != Type.ANY;
+        return Operators.comparison(
+                left.expression(), operator, isChecked ? right.as(left.type()) : right.expression());
     }
 
     private Expression between(Expression operand, boolean negated) {
@@ -102,26 +111,26 @@ final class Parser {
                         Operators.comparison(operand, negated ? ">" : "<=", high)));
     }
 
-    private Expression in(Expression operand) {
+    private Operators.StringTest in() {
         Set<String> choices = new HashSet<>();
         tokens.expect("(");
         do {
             choices.add(tokens.takeString());
         } while (tokens.takes(","));
         tokens.expect(")");
-        return Operators.in(operand, choices);
+        return (text, evaluation) -> choices.contains(text);
     }
 
-    private Expression like(Expression operand) {
+    private Like like() {
         String pattern = tokens.takeString();
         if (!tokens.takes("ESCAPE")) {
-            return new Like(operand, pattern, "");
+            return new Like(pattern, "");
         }
         String escape = tokens.takeString();
         if (escape.codePoints().count() != 1) {
             throw new SelectorException("ESCAPE takes one character");
         }
-        return new Like(operand, pattern, escape);
+        return new Like(pattern, escape);
     }
 
     private Term sum() {
@@ -184,8 +193,9 @@ final class Parser {
             if (whole) {
                 return literal(Type.NUMBER, Long.decode(written.replace("L", "")));
             }
-            return literal(
-                    Type.NUMBER, written.endsWith("F") ? Float.parseFloat(written) : Double.parseDouble(written));
+            return written.endsWith("F")
+                    ? literal(Type.NUMBER, Float.valueOf(written))
+                    : literal(Type.NUMBER, Double.valueOf(written));
         } catch (NumberFormatException e) {
             throw new SelectorException(written
                     + (written.matches("[+-]?0\\d+L?")
@@ -213,9 +223,5 @@ final class Parser {
 
     private static Term condition(Expression expression) {
         return new Term(Type.CONDITION, expression);
-    }
-
-    private static Term condition(Expression expression, boolean negated) {
-        return condition(negated ? Operators.not(expression) : expression);
     }
 }

@@ -14,11 +14,25 @@ public final class Selector {
 
     /** @throws SelectorException if it is not well formed */
     public Selector(String text) {
+        this(text, false);
+    }
+
+    /**
+     * For a selector that a queue's definition holds. Earlier versions accepted an equality of unlike types, such as
+     * {@code TRUE = 0}, and their subscriptions and exported definitions must still load. Such an equality is false.
+     *
+     * @throws SelectorException if it is not well formed in any other way
+     */
+    public static Selector stored(String text) {
+        return new Selector(text, true);
+    }
+
+    private Selector(String text, boolean allowsUnlikeEquality) {
         if (text.length() > MAX_CHARACTERS) {
             throw new SelectorException("it is longer than " + MAX_CHARACTERS + " characters");
         }
         this.text = text;
-        this.condition = new Parser(new Tokens(text)).selector();
+        this.condition = new Parser(new Tokens(text), allowsUnlikeEquality).selector();
     }
 
     public String text() {

@@ -83,7 +83,7 @@ public record QueueRules(
                 limit(queue.stated(QueueSetting.CONSUMER_TIMEOUT)),
                 queue.flag(QueueSetting.SINGLE_ACTIVE_CONSUMER),
                 queue.maker() == Door.JMS && queue.stated(QueueSetting.MAX_PRIORITY) == null,
-                selector == null ? null : new Selector(selector),
+                selector == null ? null : Selector.stored(selector),
                 queue.text(QueueSetting.NO_LOCAL));
     }
 

@@ -140,7 +140,7 @@ public enum QueueSetting {
     private static boolean isSelector(Value value) {
         try {
             return value instanceof Value.Text text
-                    && !new Selector(text.value()).text().isEmpty();
+                    && !Selector.stored(text.value()).text().isEmpty();
         } catch (SelectorException e) {
             return false;
         }
