@@ -131,15 +131,18 @@ public final class Mapping {
                                     && sent.attributes().size() <= SqsRules.MAX_ATTRIBUTES)
                             || SqsRules.allows(sent)
                     ? sent
-                    : SqsWriter.write(content(message), Route.toQueue(""), wanted, SqsRules.MAX_ATTRIBUTES, Set.of());
+                    : SqsWriter.write(
+                            content(message), Format.SQS, Route.toQueue(""), wanted, SqsRules.MAX_ATTRIBUTES, Set.of());
         }
         Content content = content(message);
         content.headers().putAll(journey(message));
         return switch (dialect) {
-            case NONE -> SqsWriter.write(content, message.route(), wanted, SqsRules.MAX_ATTRIBUTES, Set.of());
+            case NONE ->
+                SqsWriter.write(content, message.format(), message.route(), wanted, SqsRules.MAX_ATTRIBUTES, Set.of());
             case MASSTRANSIT ->
                 SqsWriter.write(
                         MassTransit.toSqs(content),
+                        message.format(),
                         message.route(),
                         wanted,
                         SqsRules.MAX_ATTRIBUTES - MassTransit.ATTRIBUTES_ADDED,

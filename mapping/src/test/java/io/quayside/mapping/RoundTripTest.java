@@ -79,12 +79,7 @@ class RoundTripTest {
         assertThat(back.getApplicationProperties().getValue()).isEqualTo(properties);
         assertThat(back.getGroupId()).isEqualTo("group");
         assertThat(back.getSubject()).isEqualTo("subject");
-        // SQS has one kind of body, so bytes that happen to be text come back as text.
-        if (body instanceof Data data && back.getBody() instanceof AmqpValue text && door == Format.SQS) {
-            assertThat(new Binary(((String) text.getValue()).getBytes(UTF_8))).isEqualTo(data.getValue());
-        } else {
-            assertThat(back.getBody()).hasToString(body.toString());
-        }
+        assertThat(back.getBody()).hasToString(body.toString());
     }
 
     @Property(seed = "4")

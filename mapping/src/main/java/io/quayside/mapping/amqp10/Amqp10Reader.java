@@ -27,7 +27,8 @@ public final class Amqp10Reader {
         Transferred sections = Transferred.of(message);
         Map<Field, Value> fields = fields(message, sections);
         if (sections.body().stream().allMatch(Amqp10Reader::isBytes)) {
-            return new Content(bare(sections.body()), false, fields, sections.headers());
+            byte[] body = bare(sections.body());
+            return new Content(body, body.length == 0 && sections.isJmsText(), fields, sections.headers());
         }
         if (sections.body().size() == 1 && sections.body().get(0).value().kind() == Encoded.Kind.STRING) {
             fields.putIfAbsent(Field.CONTENT_TYPE, Value.of("text/plain"));

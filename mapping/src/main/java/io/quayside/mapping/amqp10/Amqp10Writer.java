@@ -44,7 +44,7 @@ public final class Amqp10Writer {
     private static final byte MAP_MESSAGE = 2;
     private static final byte BYTES_MESSAGE = 3;
     private static final byte STREAM_MESSAGE = 4;
-    private static final byte TEXT_MESSAGE = 5;
+    static final byte TEXT_MESSAGE = 5;
     private static final byte OBJECT_MESSAGE = 1;
 
     /** A value of x-opt-jms-reply-to. */

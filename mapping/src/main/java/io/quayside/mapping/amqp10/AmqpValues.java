@@ -6,6 +6,7 @@ import io.quayside.core.message.Value;
 import io.quayside.core.message.Value.Width;
 import io.quayside.mapping.content.Decimals;
 import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.content.ShadowedHeaders;
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
 import java.time.Instant;
@@ -57,7 +58,7 @@ final class AmqpValues {
 
     static Map<String, Value> fromMap(Map<?, ?> map, int depth) {
         Map<String, Value> fields = new LinkedHashMap<>();
-        map.forEach((name, value) -> fields.put(String.valueOf(name), from(value, depth)));
+        map.forEach((name, value) -> ShadowedHeaders.put(fields, String.valueOf(name), from(value, depth)));
         return fields;
     }
 

@@ -28,7 +28,7 @@ final class SectionCodec {
 
     private static final Set<Class<?>> BODY_TYPES = Set.of(Data.class, AmqpValue.class, AmqpSequence.class);
 
-    private final DecoderImpl decoder = new DecoderImpl();
+    private final DecoderImpl decoder = new WholeCharacterDecoder();
     private final EncoderImpl encoder = new EncoderImpl(decoder);
 
     /**

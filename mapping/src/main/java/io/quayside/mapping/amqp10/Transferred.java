@@ -11,6 +11,7 @@ import io.quayside.core.request.Request;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.content.ShadowedHeaders;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -182,26 +183,32 @@ public final class Transferred {
         return annotation(Names.JMS_DESTINATION) instanceof Value.Int type && (type.value() == 1 || type.value() == 3);
     }
 
+    /** Where names clash, an application property wins over an annotation, and that over the footer. */
     public Map<String, Value> headers() {
         Map<String, Value> headers = AmqpValues.fromMap(footer, 0);
         annotations.forEach((name, value) -> {
             if (Names.OTHER_HEADERS.equals(String.valueOf(name)) && value instanceof Map<?, ?> others) {
-                headers.putAll(AmqpValues.fromMap(others, 0));
+                ShadowedHeaders.putAll(headers, AmqpValues.fromMap(others, 0));
             } else if (!Names.OWN_ANNOTATIONS.contains(String.valueOf(name))) {
-                headers.put(String.valueOf(name), AmqpValues.from(value));
+                ShadowedHeaders.put(headers, String.valueOf(name), AmqpValues.from(value));
             }
         });
         Map<String, Value> stated = AmqpValues.fromMap(applicationProperties, 0);
         stated.remove(Names.APP_ID);
         Value deduplicationId = stated.remove(Names.DEDUPLICATION_ID);
         if (deduplicationId != null) {
-            headers.put(Content.DEDUPLICATION_ID, deduplicationId);
+            ShadowedHeaders.put(headers, Content.DEDUPLICATION_ID, deduplicationId);
         }
         if (properties.getGroupId() != null) {
-            headers.put(Content.GROUP_ID, Value.of(properties.getGroupId()));
+            ShadowedHeaders.put(headers, Content.GROUP_ID, Value.of(properties.getGroupId()));
         }
-        headers.putAll(stated);
+        ShadowedHeaders.putAll(headers, stated);
         return headers;
+    }
+
+    /** Whether a JMS producer says that it is a TextMessage, which may have no body. */
+    boolean isJmsText() {
+        return annotation(Names.JMS_TYPE) instanceof Value.Int type && type.value() == Amqp10Writer.TEXT_MESSAGE;
     }
 
     Properties properties() {

@@ -1,5 +1,7 @@
 package io.quayside.mapping.sqs;
 
+import io.quayside.core.message.Value;
+
 /** The attribute and header names that the mapping itself uses. */
 final class Reserved {
     static final String OWN_PREFIX = "quayside.";
@@ -9,6 +11,11 @@ final class Reserved {
     static final String AMQP_PREFIX = "amqp.";
     static final String EXCHANGE = "amqp.exchange";
     static final String ROUTING_KEY = "amqp.routing-key";
+
+    /** The property, shown as {@code amqp.body-type}, that marks a body which is sent as text but was produced as bytes. */
+    static final String BODY_TYPE = "body-type";
+
+    static final Value BYTES = Value.of("bytes");
 
     /** How Amazon's JMS library tells a BytesMessage from a TextMessage. */
     static final String JMS_TYPE = "JMS_SQSMessageType";

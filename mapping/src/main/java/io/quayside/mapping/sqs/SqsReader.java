@@ -8,6 +8,7 @@ import io.quayside.core.message.Value;
 import io.quayside.mapping.content.Content;
 import io.quayside.mapping.content.Field;
 import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.content.ShadowedHeaders;
 import java.util.Base64;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
@@ -34,8 +35,9 @@ public final class SqsReader {
     public static Content read(SqsMessage message) {
         Map<String, Attribute> attributes = new TreeMap<>(message.attributes());
         Attribute packed = attributes.remove(Reserved.HEADERS);
-        Content content = body(message.body(), attributes);
         TypedJson unpacked = TypedJson.read(packed == null ? "{}" : requireNonNullElse(packed.text(), ""));
+        Content sent = body(message.body(), attributes);
+        Content content = takeBytesMark(attributes, unpacked) ? content(sent.body(), false) : sent;
         content.headers().putAll(unpacked.headers());
         unpacked.properties().forEach((label, value) -> {
             if (!isRoute(Reserved.AMQP_PREFIX + label)) {
@@ -65,9 +67,16 @@ public final class SqsReader {
         return content;
     }
 
+    /** Removes {@link Reserved#BODY_TYPE}, as an attribute or packed, and returns whether it was there. */
+    private static boolean takeBytesMark(Map<String, Attribute> attributes, TypedJson unpacked) {
+        boolean isShown =
+                attributes.remove(Reserved.AMQP_PREFIX + Reserved.BODY_TYPE, new Attribute("String", Reserved.BYTES));
+        return unpacked.properties().remove(Reserved.BODY_TYPE, Reserved.BYTES) || isShown;
+    }
+
     private static void putIfGiven(Content content, String header, @Nullable String text) {
         if (text != null) {
-            content.headers().put(header, Value.of(text));
+            ShadowedHeaders.put(content.headers(), header, Value.of(text));
         }
     }
 

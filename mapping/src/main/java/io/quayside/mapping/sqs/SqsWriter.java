@@ -1,7 +1,9 @@
 package io.quayside.mapping.sqs;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.core.message.Format;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.mapping.content.Content;
@@ -29,6 +31,7 @@ public final class SqsWriter {
     private final List<Candidate> candidates = new ArrayList<>();
 
     private final TypedJson packed = new TypedJson(new TreeMap<>(), new TreeMap<>());
+    private boolean isBase64;
 
     /** An attribute, and how to pack what it shows if there is no place for it. */
     private record Candidate(String name, Attribute attribute, Runnable pack) {}
@@ -39,12 +42,13 @@ public final class SqsWriter {
     }
 
     /**
+     * @param origin the protocol that the message came by
      * @param wanted the receiver's choice of attribute names
      * @param places how many attributes it may show
      * @param first headers that come before the others
      */
     public static SqsMessage write(
-            Content content, Route route, Predicate<String> wanted, int places, Set<String> first) {
+            Content content, Format origin, Route route, Predicate<String> wanted, int places, Set<String> first) {
         SqsWriter writer = new SqsWriter(wanted, places);
         SystemAttributes system = takeSystemAttributes(content);
         String body = writer.body(content.body());
@@ -61,7 +65,17 @@ public final class SqsWriter {
         if (!route.key().isEmpty()) {
             writer.property("routing-key", Value.of(route.key()), true);
         }
+        if (!writer.isBase64 && wasProducedAsBytes(content, origin)) {
+            writer.property(Reserved.BODY_TYPE, Reserved.BYTES, true);
+        }
         return new SqsMessage(body, writer.attributes(), system);
+    }
+
+    /** AMQP 0-9-1 has one kind of body, so its producers say neither bytes nor text. */
+    private static boolean wasProducedAsBytes(Content content, Format origin) {
+        return origin != Format.AMQP_0_9_1
+                && !content.isText()
+                && !Texts.isTextType(requireNonNullElse(content.text(Field.CONTENT_TYPE), ""));
     }
 
     /** Takes their headers out of {@code content}. */
@@ -91,6 +105,7 @@ public final class SqsWriter {
         if (text.isPresent()) {
             return text.get();
         }
+        isBase64 = true;
         offer(Reserved.ENCODING, Attribute.string("base64"), () -> {});
         offer(Reserved.JMS_TYPE, Attribute.string("byte"), () -> {});
         return Base64.getEncoder().encodeToString(body);
