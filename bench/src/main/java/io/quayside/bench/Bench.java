@@ -34,8 +34,14 @@ public final class Bench implements Callable<Integer> {
             })
     private List<String> parts = new ArrayList<>();
 
-    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "Default: 30")
-    private int warmUp = 30;
+    @Option(names = "--warm-up", paramLabel = "SECONDS", description = "The shortest warm-up. Default: 40")
+    private int warmUp = 40;
+
+    @Option(
+            names = "--warm-up-cap",
+            paramLabel = "SECONDS",
+            description = "The longest warm-up, for a rate that does not become steady. Default: 240")
+    private int warmUpCap = 240;
 
     @Option(names = "--seconds", paramLabel = "SECONDS", description = "Of each repeat. Default: 5")
     private int seconds = 5;
@@ -75,7 +81,10 @@ public final class Bench implements Callable<Integer> {
             System.err.println("A part is unknown, or a number is below 1. Try --help.");
             return CommandLine.ExitCode.USAGE;
         }
-        Method method = new Method(warmUp, seconds, repeats);
+        Method method = new Method(new WarmUp(warmUp, Math.max(warmUp, warmUpCap)), seconds, repeats);
+        if (!pairs.isEmpty() || others.stream().anyMatch(part -> !part.equals("startup"))) {
+            System.out.println(method.warmUp().describe());
+        }
         if (!pairs.isEmpty()) {
             List<Chart.Bar> bars = SideBySide.report(pairs, method, alone);
             if (chart != null) {

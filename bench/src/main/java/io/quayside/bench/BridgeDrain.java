@@ -17,11 +17,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.DoubleStream;
 
 /** Empties a queue on RabbitMQ with a plain consumer that drops what it gets, and with a bridge into a durable queue, in turn. */
 final class BridgeDrain {
     private static final int MESSAGES = 150_000;
-    private static final int WARM_UP_ROUNDS = 2;
     private static final int PREFETCH = 4000;
     private static final String QUEUE = Traffic.QUEUE;
 
@@ -33,29 +33,48 @@ final class BridgeDrain {
 
     static void report(Method method) throws Exception {
         Table table = new Table(
-                "From", "Bridge, a second", "Plain consumer", "Ratio", "One that acknowledges 100 at once", "Ratio");
+                "From",
+                "Bridge, a second",
+                "Plain consumer",
+                "Ratio",
+                "One that acknowledges 100 at once",
+                "Ratio",
+                "Warm-up");
         for (String type : List.of("classic", "quorum")) {
             try (Subject rabbit = new LocalRabbitMq("");
                     LaunchedQuayside quayside = new LaunchedQuayside()) {
                 Workloads.declare(rabbit.endpoints(), type);
-                List<double[]> rounds = new ArrayList<>();
-                while (rounds.size() < WARM_UP_ROUNDS + method.repeats()) {
-                    rounds.add(new double[] {
-                        rate(rabbit, () -> bridge(rabbit.endpoints(), quayside)),
-                        rate(rabbit, () -> consumer(rabbit.endpoints(), 1)),
-                        rate(rabbit, () -> consumer(rabbit.endpoints(), 100))
-                    });
+                WarmUp.Outcome warmed = method.warmUp().run(unused -> warmUpRound(rabbit, quayside));
+                List<double[]> warm = new ArrayList<>();
+                while (warm.size() < method.repeats()) {
+                    warm.add(round(rabbit, quayside));
                 }
-                List<double[]> warm = rounds.subList(WARM_UP_ROUNDS, rounds.size());
                 table.row(
                         "A " + type + " queue",
                         Spread.of(warm, round -> round[0]),
                         Spread.of(warm, round -> round[1]),
                         Spread.of(warm, round -> round[0] / round[1]),
                         Spread.of(warm, round -> round[2]),
-                        Spread.of(warm, round -> round[0] / round[2]));
+                        Spread.of(warm, round -> round[0] / round[2]),
+                        warmed);
             }
         }
+    }
+
+    /** A whole round stands for a window, with the mean of its three rates. */
+    private static WarmUp.Reading warmUpRound(Subject rabbit, LaunchedQuayside quayside) throws Exception {
+        long began = System.nanoTime();
+        double mean = DoubleStream.of(round(rabbit, quayside)).average().orElseThrow();
+        return new WarmUp.Reading((System.nanoTime() - began) / 1e9, mean);
+    }
+
+    /** The rates of the bridge and of the two consumers. */
+    private static double[] round(Subject rabbit, LaunchedQuayside quayside) throws Exception {
+        return new double[] {
+            rate(rabbit, () -> bridge(rabbit.endpoints(), quayside)),
+            rate(rabbit, () -> consumer(rabbit.endpoints(), 1)),
+            rate(rabbit, () -> consumer(rabbit.endpoints(), 100))
+        };
     }
 
     /** As RabbitMQ's own count of ready messages falls to none. */

@@ -39,26 +39,27 @@ final class Doors {
             Workloads.declare(at, "classic");
             return new Traffic(20_000, AmqpParts.consumer(at, 0), AmqpParts.producer(at, 16, 0));
         });
-        new Table("Lean generator", "Messages a second", "CPU for each, µs")
-                .row("16 B, transient, one queue", result.rate(), result.cpuMicros());
+        new Table("Lean generator", "Messages a second", "CPU for each, µs", "Warm-up")
+                .row("16 B, transient, one queue", result.rate(), result.cpuMicros(), result.warmUp());
     }
 
     static void providers(Method method) throws Exception {
-        Table table = new Table("Provider", "Messages a second", "Broker's CPU for each, µs");
+        Table table = new Table("Provider", "Messages a second", "Broker's CPU for each, µs", "Warm-up");
         Method.Result ours = method.measure(LaunchedQuayside::new, Workloads.jms(Workloads::ourProvider));
-        table.row("quayside-jms", ours.rate(), ours.cpuMicros());
+        table.row("quayside-jms", ours.rate(), ours.cpuMicros(), ours.warmUp());
         Method.Result qpid = method.measure(LaunchedQuayside::new, Workloads.jms(Endpoints::jms));
-        table.row("Qpid JMS", qpid.rate(), qpid.cpuMicros());
+        table.row("Qpid JMS", qpid.rate(), qpid.cpuMicros(), qpid.warmUp());
     }
 
     static void crossings(Method method) throws Exception {
-        Table table = new Table("From", "To", "Messages a second", "CPU for each, µs", "Times that of the dearer door");
+        Table table = new Table(
+                "From", "To", "Messages a second", "CPU for each, µs", "Times that of the dearer door", "Warm-up");
         Map<Door, Double> alone = new HashMap<>();
         for (Door door : ALL) {
 
             Method.Result result = measure(method, door, door);
             alone.put(door, result.cpuMicros().median());
-            table.row(door.name, door.name, result.rate().shortly(), result.cpuMicros(), "");
+            table.row(door.name, door.name, result.rate().shortly(), result.cpuMicros(), "", result.warmUp());
         }
         for (Door from : ALL) {
             for (Door to : ALL.stream().filter(door -> !door.equals(from)).toList()) {
@@ -69,7 +70,8 @@ final class Doors {
                         result.rate().shortly(),
                         result.cpuMicros(),
                         result.cpuMicros().median()
-                                / Math.max(requireNonNull(alone.get(from)), requireNonNull(alone.get(to))));
+                                / Math.max(requireNonNull(alone.get(from)), requireNonNull(alone.get(to))),
+                        result.warmUp());
             }
         }
     }

@@ -25,7 +25,7 @@ final class Latency {
     private Latency() {}
 
     static void report(Method method, boolean alone) throws Exception {
-        Table table = new Table("1,000 a second, 1 KB", "p50, ms", "p99, ms");
+        Table table = new Table("1,000 a second, 1 KB", "p50, ms", "p99, ms", "Warm-up");
         row(table, "Quayside, transient", method.measure(LaunchedQuayside::new, paced(method, "classic", false)));
         row(table, "Quayside, persistent", method.measure(LaunchedQuayside::new, paced(method, "quorum", true)));
         List<Histogram> syncs = new ArrayList<>();
@@ -35,14 +35,15 @@ final class Latency {
         table.row(
                 "The disk: append and sync",
                 Spread.of(syncs, each -> each.getValueAtPercentile(50) / 1e6),
-                Spread.of(syncs, each -> each.getValueAtPercentile(99) / 1e6));
+                Spread.of(syncs, each -> each.getValueAtPercentile(99) / 1e6),
+                "");
         if (!alone) {
             row(table, "RabbitMQ quorum", method.measure(() -> new LocalRabbitMq(""), paced(method, "quorum", true)));
         }
     }
 
     private static void row(Table table, String title, Method.Result result) {
-        table.row(title, result.medianMillis(), result.p99Millis());
+        table.row(title, result.medianMillis(), result.p99Millis(), result.warmUp());
     }
 
     /** At the gentle rate alone, a JIT would be at work for minutes. */
@@ -50,7 +51,7 @@ final class Latency {
         return at -> {
             Workloads.declare(at, type);
             try (Load brisk = traffic(at, persistent, 10 * PER_SECOND)) {
-                brisk.watch(method.warmUpSeconds());
+                brisk.watch(method.warmUp().leastSeconds());
             }
             return traffic(at, persistent, PER_SECOND);
         };

@@ -7,7 +7,7 @@ import java.util.ArrayList;
 import java.util.List;
 
 /** How long a load is watched. */
-record Method(int warmUpSeconds, int seconds, int repeats) {
+record Method(WarmUp warmUp, int seconds, int repeats) {
     interface Starter {
         Subject start() throws Exception;
     }
@@ -16,20 +16,34 @@ record Method(int warmUpSeconds, int seconds, int repeats) {
         Load start(Endpoints at) throws Exception;
     }
 
-    record Result(Spread rate, Spread cpuMicros, Spread medianMillis, Spread p99Millis, Spread megabytes) {}
+    record Result(
+            Spread rate,
+            Spread cpuMicros,
+            Spread medianMillis,
+            Spread p99Millis,
+            Spread megabytes,
+            WarmUp.Outcome warmUp) {}
 
     private record Sample(Load.Window window, double cpuSeconds, double megabytes) {}
 
     Method withWarmUpTimes(int factor) {
-        return new Method(factor * warmUpSeconds, seconds, repeats);
+        return new Method(warmUp.times(factor), seconds, repeats);
+    }
+
+    WarmUp.Outcome warm(Load load) throws Exception {
+        return warmUp.run(windowSeconds -> {
+            Load.Window window = load.watch(windowSeconds);
+            return new WarmUp.Reading(window.seconds(), window.messages() / window.seconds());
+        });
     }
 
     /** On a broker that is started for it, and runs alone. */
     Result measure(Starter starter, Workload workload) throws Exception {
         List<Sample> samples = new ArrayList<>();
+        WarmUp.Outcome warmed;
         try (Subject broker = starter.start();
                 Load load = workload.start(broker.endpoints())) {
-            load.watch(warmUpSeconds);
+            warmed = warm(load);
             while (samples.size() < repeats) {
                 double before = broker.cpuSeconds();
                 Load.Window window = load.watch(seconds);
@@ -41,6 +55,7 @@ record Method(int warmUpSeconds, int seconds, int repeats) {
                 Spread.of(samples, each -> each.cpuSeconds * 1e6 / each.window.messages()),
                 Spread.of(samples, each -> each.window.medianMillis()),
                 Spread.of(samples, each -> each.window.p99Millis()),
-                Spread.of(samples, Sample::megabytes));
+                Spread.of(samples, Sample::megabytes),
+                warmed);
     }
 }

@@ -66,7 +66,14 @@ record SideBySide(
     /** Returns a bar for each that had its peer. */
     static List<Chart.Bar> report(List<SideBySide> chosen, Method usual, boolean alone) throws Exception {
         Table table = new Table(
-                "Workload", "Broker", "Messages a second", "CPU for each, µs", "p50, ms", "p99, ms", "Resident, MB");
+                "Workload",
+                "Broker",
+                "Messages a second",
+                "CPU for each, µs",
+                "p50, ms",
+                "p99, ms",
+                "Resident, MB",
+                "Warm-up");
         List<Chart.Bar> bars = new ArrayList<>();
         for (SideBySide each : chosen) {
             // Three JVMs on the same cores take that much longer to compile.
@@ -88,7 +95,8 @@ record SideBySide(
                         "**" + bar.cpu() + "**",
                         theirs.medianMillis().over(ours.medianMillis()),
                         theirs.p99Millis().over(ours.p99Millis()),
-                        theirs.megabytes().over(ours.megabytes()));
+                        theirs.megabytes().over(ours.megabytes()),
+                        "");
                 bars.add(bar);
             }
         }
@@ -103,6 +111,7 @@ record SideBySide(
                 result.cpuMicros().shortly(),
                 result.medianMillis().shortly(),
                 result.p99Millis().shortly(),
-                result.megabytes().shortly());
+                result.megabytes().shortly(),
+                result.warmUp());
     }
 }
