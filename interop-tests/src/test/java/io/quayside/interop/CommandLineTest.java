@@ -161,6 +161,24 @@ class CommandLineTest extends AsGuest {
     }
 
     @Test
+    void aTraceSaysWhenItHasDroppedCopies() throws Exception {
+        management.must("PUT", "vhosts/" + name, "");
+        management.must("PUT", "policies/" + name + "/small", "{'pattern': '', 'definition': {'max-length-bytes': 5}}");
+        Process trace = cli.command("trace", "--vhost", name, "--count", "1").start();
+        assertThat(trace.errorReader(UTF_8).readLine()).startsWith("Tracing");
+        for (String body : List.of("too long to be kept", "kept")) {
+            management.must(
+                    "POST",
+                    "exchanges/" + name + "/amq.direct/publish",
+                    "{'routing_key': '', 'properties': {}, 'payload_encoding': 'string', 'payload': '" + body + "'}");
+        }
+
+        assertThat(trace.errorReader(UTF_8).readLine()).endsWith("Copies dropped so far: 1");
+        assertThat(trace.waitFor()).isZero();
+        management.must("DELETE", "vhosts/" + name, "");
+    }
+
+    @Test
     void everyHelpNamesItsOptionsPlainly() throws Exception {
         for (String command : List.of("--help", "serve --help", "bridges set -h", "migrate --help")) {
             assertThat(new Cli(server).must(command)).contains("--help").doesNotContain("${");

@@ -33,6 +33,7 @@ final class TraceCommand extends Remote {
 
     private final String queue = "quayside.trace." + UUID.randomUUID();
     private volatile boolean ending;
+    private long droppedSoFar;
 
     @Override
     void run() throws IOException, InterruptedException {
@@ -49,6 +50,9 @@ final class TraceCommand extends Remote {
             JsonNode copies = take(api, left);
             copies.forEach(this::show);
             left -= copies.size();
+            if (!copies.isEmpty()) {
+                reportDropped(api, count - left);
+            }
             Thread.sleep(copies.isEmpty() ? PAUSE_MILLIS : 0);
         }
     }
@@ -65,6 +69,21 @@ final class TraceCommand extends Remote {
                                 Math.min(most, 1000),
                                 "truncate",
                                 screen().asJson() ? Integer.MAX_VALUE : BYTES_IN_A_LINE));
+    }
+
+    /** A copy that reached the queue, and is neither there nor among those shown, was pushed out by its bounds. */
+    private synchronized void reportDropped(ManagementClient api, long shown) {
+        if (ending) {
+            return;
+        }
+        JsonNode counts = api.get(in("queues", queue));
+        long dropped = counts.at("/message_stats/publish").asLong()
+                - counts.path("messages").asLong()
+                - shown;
+        if (dropped > droppedSoFar) {
+            System.err.println("quayside: the trace fell behind. Copies dropped so far: " + dropped);
+            droppedSoFar = dropped;
+        }
     }
 
     private void show(JsonNode copy) {
