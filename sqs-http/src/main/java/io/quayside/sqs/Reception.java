@@ -19,6 +19,7 @@ import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.mapping.sqs.SqsRules;
 import io.quayside.net.Origin;
+import io.quayside.net.RequestSource;
 import io.quayside.net.Seat;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
@@ -118,7 +119,7 @@ final class Reception {
             return;
         }
         byte[] body = ByteBufUtil.getBytes(request.content());
-        InetAddress from = origin().peer().getAddress();
+        InetAddress from = RequestSource.address(origin().peer().getAddress(), request.headers());
         SignatureCheck.Verified verified = signatures.verify(request, query, body, from);
 
         Asked asked = protocol instanceof JsonProtocol ? inJson(request, query, body) : inQuery(query, body);

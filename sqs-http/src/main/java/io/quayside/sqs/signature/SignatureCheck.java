@@ -81,9 +81,10 @@ public final class SignatureCheck {
         Signature signature = Signature.of(request.headers(), query);
         Gatekeeper.Signer signer = gatekeeper
                 .signer(signature.keyId(), from)
-                .orElseThrow(() -> new AwsFault(
-                        AwsError.UNKNOWN_KEY,
-                        "The access key is unknown, or is valid from the server's own machine only."));
+                .orElseThrow(
+                        () -> new AwsFault(
+                                AwsError.UNKNOWN_KEY,
+                                "The access key is unknown, or is valid from the server's own machine only, and not through a proxy."));
         checkTime(signature);
         String canonical = canonicalRequest(request, query, signature);
         Hmac key = derive(signer.key(), signature.scope());
