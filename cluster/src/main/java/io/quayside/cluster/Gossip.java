@@ -103,8 +103,13 @@ final class Gossip implements Closeable {
         Report report = dialer.shared(node, Dialer.Purpose.GOSSIP)
                 .call(new Report.Hello(self, own.get().version() > 0), PATIENCE);
         check(node, report);
-        heard.put(node, new Heard(report, System.nanoTime()));
-        onReport.accept(report);
+        Heard answer = new Heard(report, System.nanoTime());
+        try {
+            // First, so that this node does not count as behind while it fetches the register that the report names.
+            onReport.accept(report);
+        } finally {
+            heard.put(node, answer);
+        }
     }
 
     void check(String node, Report report) throws IOException {

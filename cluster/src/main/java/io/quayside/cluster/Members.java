@@ -32,6 +32,18 @@ record Members(String self, Registry registry, Gossip gossip, Clerk clerk, Diale
     }
 
     @Override
+    public boolean isRegisterCurrent() {
+        Placement placement = registry.get().own();
+        List<Report> reports = placement.nodes().stream()
+                .flatMap(node -> gossip.of(node).stream())
+                .filter(report -> report.version() > 0)
+                .toList();
+        long ownVersion = registry.get().version();
+        return reports.size() >= placement.quorum()
+                && reports.stream().allMatch(report -> report.version() <= ownVersion);
+    }
+
+    @Override
     public String nodeOf(String vhost) {
         return registry.get()
                 .placementOf(vhost)

@@ -40,6 +40,9 @@ public interface Membership {
 
     Status status();
 
+    /** Whether a quorum of the register's nodes answers, and none of them has a later register than this node. */
+    boolean isRegisterCurrent();
+
     /** The node that serves it, or else the one that should. */
     String nodeOf(String vhost);
 

@@ -132,6 +132,20 @@ class ConsoleTest extends AsGuest {
     }
 
     @Test
+    void loggingOutEndsTheTokenAtTheServer() throws Exception {
+        String token = "Bearer " + browser.executeScript("return sessionStorage.getItem('quayside.token')");
+        assertThat(management.anonymous("/api/whoami", "Authorization", token).statusCode())
+                .isEqualTo(200);
+
+        press("Log out");
+        find("[name=password]");
+
+        assertThat(management.anonymous("/api/whoami", "Authorization", token).statusCode())
+                .isEqualTo(401);
+        assertThat(find(".problem").getText()).isEmpty();
+    }
+
+    @Test
     void aWrongPasswordIsTold() {
         press("Log out");
         fill("user", "guest");

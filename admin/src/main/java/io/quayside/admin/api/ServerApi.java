@@ -61,7 +61,11 @@ record ServerApi(Reach reach, Host host, Logins logins) {
         routes.add(
                 "POST /api/session",
                 Role.MANAGEMENT,
-                call -> Answer.json(identity(call.user()).put("token", logins.tokenFor(call.user()))));
+                call -> Answer.json(identity(call.user()).put("token", logins.logIn(call))));
+        routes.add("DELETE /api/session", Role.AUTHENTICATED, call -> {
+            logins.logOut(call);
+            return Answer.DONE;
+        });
         for (String list : ABSENT) {
             for (String rest : List.of("", "/:a", "/:a/:b", "/:a/:b/:c")) {
                 routes.add(

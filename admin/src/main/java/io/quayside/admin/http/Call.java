@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.handler.codec.http.HttpRequest;
 import io.quayside.core.access.User;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -13,12 +14,14 @@ import org.jspecify.annotations.Nullable;
  * A request that has found its route.
  *
  * @param caller null on a route that is open to anyone
+ * @param from a loopback address only if the request is local
  * @param path the segments that the route has named
  * @param room held until the answer has been written
  */
 @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
 public record Call(
         @Nullable User caller,
+        InetAddress from,
         HttpRequest request,
         Map<String, String> path,
         Map<String, List<String>> query,

@@ -11,7 +11,6 @@ import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.HttpContent;
-import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpObject;
 import io.netty.handler.codec.http.HttpRequest;
@@ -23,6 +22,7 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.util.ReferenceCountUtil;
 import io.quayside.core.access.User;
+import io.quayside.net.RequestSource;
 import io.quayside.net.Seat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -55,6 +55,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     private static final class Arriving {
         final HttpRequest request;
+        final InetAddress from;
         final ByteArrayOutputStream body = new ByteArrayOutputStream();
         final long beganAt = System.nanoTime();
 
@@ -66,8 +67,9 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
         @Nullable
         Fault fault;
 
-        Arriving(HttpRequest request) {
+        Arriving(HttpRequest request, InetSocketAddress peer) {
             this.request = request;
+            this.from = RequestSource.address(peer.getAddress(), request.headers());
         }
     }
 
@@ -95,7 +97,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
                         Fault.badRequest("the request is not valid HTTP: "
                                 + part.decoderResult().cause().getMessage())::answer);
             } else if (part instanceof HttpRequest request) {
-                begin(new Arriving(request));
+                begin(new Arriving(request, (InetSocketAddress) channel.remoteAddress()));
             } else {
                 gather(requireNonNull(arriving), (HttpContent) part);
             }
@@ -107,25 +109,24 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
     private void begin(Arriving next) {
         arriving = next;
         waiting = true;
-        InetAddress from = ((InetSocketAddress) channel.remoteAddress()).getAddress();
         service.logins
-                .identify(next.request.headers().get(HttpHeaderNames.AUTHORIZATION, ""), from)
+                .identify(next.request, next.from)
                 .thenAcceptAsync(
                         user -> {
                             waiting = false;
-                            admit(next, user, from);
+                            admit(next, user);
                             goOn();
                         },
                         channel.eventLoop());
     }
 
-    private void admit(Arriving next, Optional<User> user, InetAddress from) {
+    private void admit(Arriving next, Optional<User> user) {
         HttpRequest request = next.request;
         try {
             refuseOtherSites(request);
             Routes.Match match =
                     service.routes.find(request.method().name(), new QueryStringDecoder(request.uri()).rawPath());
-            if (match.role() != Role.ANYONE && !(match.role() == Role.SCRAPER && from.isLoopbackAddress())) {
+            if (match.role() != Role.ANYONE && !(match.role() == Role.SCRAPER && next.from.isLoopbackAddress())) {
                 next.user = user.orElseThrow(() -> Fault.notAuthorised("Log in with HTTP basic authentication"));
                 match.role().require(next.user);
                 // An operator must get in when the server is full, and is then served as a stranger is.
@@ -145,14 +146,9 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     /** A browser sends a login that it remembers along with any page's request, and says where that page is from. */
     private static void refuseOtherSites(HttpRequest request) {
-        String site = request.headers().get("Sec-Fetch-Site");
-        String origin = request.headers().get(HttpHeaderNames.ORIGIN);
-        boolean isOwn = site != null
-                ? site.equals("same-origin") || site.equals("none")
-                : origin == null || origin.endsWith("://" + request.headers().get(HttpHeaderNames.HOST));
         boolean isLinkToConsole =
                 request.method().equals(HttpMethod.GET) && request.uri().equals("/");
-        if (!isOwn && !isLinkToConsole) {
+        if (RequestSource.isFromAnotherSite(request.headers()) && !isLinkToConsole) {
             throw new Fault(
                     HttpResponseStatus.FORBIDDEN, "forbidden", "requests from another site's pages are refused");
         }
@@ -188,18 +184,26 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
         return null;
     }
 
-    /** The user may have been deleted or demoted while the body came. */
+    /** The user may have been deleted, demoted or logged out while the body came. */
     private Answer call(Arriving whole) throws IOException {
         Routes.Match match = requireNonNull(whole.match);
         User user = whole.user == null
                 ? null
-                : service.logins.asOfNow(whole.user).orElseThrow(() -> Fault.notAuthorised("Log in again"));
+                : service.logins
+                        .asOfNow(whole.user, whole.request)
+                        .orElseThrow(() -> Fault.notAuthorised("Log in again"));
         if (user != null) {
             match.role().require(user);
         }
         return match.handler()
                 .answer(new Call(
-                        user, whole.request, match.path(), query(whole.request), whole.body.toByteArray(), room));
+                        user,
+                        whole.from,
+                        whole.request,
+                        match.path(),
+                        query(whole.request),
+                        whole.body.toByteArray(),
+                        room));
     }
 
     private static Map<String, List<String>> query(HttpRequest request) {

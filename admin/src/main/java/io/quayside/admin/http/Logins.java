@@ -2,13 +2,13 @@ package io.quayside.admin.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpRequest;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.User;
-import io.quayside.core.binary.Hmac;
+import java.io.IOException;
 import java.net.InetAddress;
-import java.security.MessageDigest;
-import java.time.Duration;
 import java.util.Base64;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -17,68 +17,75 @@ import java.util.regex.Pattern;
 
 /** Finds who a request is from: by a password, or by the token that the console keeps in place of one. */
 public final class Logins {
-    private static final Pattern AUTHORIZATION = Pattern.compile("(?i:(Basic)|Bearer) +([A-Za-z0-9+/]+={0,2})");
-    private static final Duration TOKEN_LIFE = Duration.ofHours(12);
+    private static final Pattern AUTHORIZATION = Pattern.compile("(\\w+) +([A-Za-z0-9+/]+={0,2})");
 
     private final Broker broker;
+    private final Sessions sessions;
 
     public Logins(Broker broker) {
         this.broker = broker;
+        this.sessions = new Sessions(broker);
     }
 
-    /** It ends with a change of the user's password, too. */
-    public String tokenFor(User user) {
-        long until = broker.clock().instant().plus(TOKEN_LIFE).getEpochSecond();
-        return base64((until + ":" + signature(user, Long.toString(until)) + ":" + user.name()).getBytes(UTF_8));
+    /** A caller who shows a token gets that token back. A second one would outlive the logout of the first. */
+    public String logIn(Call call) {
+        return token(call.request())
+                .orElseGet(() -> sessions.issue(call.user()))
+                .toBase64();
     }
 
-    CompletableFuture<Optional<User>> identify(String authorization, InetAddress from) {
-        Matcher header = AUTHORIZATION.matcher(authorization);
+    /** Ends the token that the call was made with. */
+    public void logOut(Call call) throws IOException {
+        if (broker.gatekeeper().unchecked().isEmpty()) {
+            sessions.revoke(token(call.request())
+                    .orElseThrow(() -> Fault.badRequest("send the token to end as 'Authorization: Bearer'")));
+        }
+    }
+
+    CompletableFuture<Optional<User>> identify(HttpRequest request, InetAddress from) {
         Gatekeeper gatekeeper = broker.gatekeeper();
-        if (gatekeeper.unchecked().isPresent() || !header.matches()) {
-            return CompletableFuture.completedFuture(gatekeeper.unchecked());
+        Optional<User> anyone = gatekeeper.unchecked();
+        if (anyone.isPresent()) {
+            return CompletableFuture.completedFuture(anyone);
         }
-        boolean isBasic = header.group(1) != null;
-        String[] parts = decoded(header.group(2)).split(":", isBasic ? 2 : 3);
-        if (isBasic && parts.length == 2) {
-            return gatekeeper.logIn(parts[0], parts[1], from);
+        String[] basic = credentials(request, "Basic").orElse("").split(":", 2);
+        if (basic.length == 2) {
+            return gatekeeper.logIn(basic[0], basic[1], from);
         }
-        return CompletableFuture.completedFuture(
-                parts.length == 3
-                        ? gatekeeper.vouchedFor(parts[2], from).filter(user -> isValid(user, parts[0], parts[1]))
-                        : Optional.empty());
+        return CompletableFuture.completedFuture(token(request)
+                .flatMap(token ->
+                        gatekeeper.vouchedFor(token.user(), from).filter(user -> sessions.isValid(token, user))));
     }
 
-    /** Nothing if the user has gone, or has another password. */
-    Optional<User> asOfNow(User user) {
+    /** Nothing if the user has gone or has another password, or if the request's token has ended. */
+    Optional<User> asOfNow(User user, HttpRequest request) {
+        Optional<SessionToken> token = token(request);
+        token.ifPresent(sessions::requireCheckable);
         return broker.gatekeeper()
                 .unchecked()
                 .or(() -> Optional.ofNullable(broker.catalog().users().get(user.name()))
                         .filter(now ->
-                                now.password().encoded().equals(user.password().encoded())));
+                                now.password().encoded().equals(user.password().encoded()))
+                        .filter(now -> token.isEmpty() || sessions.isValid(token.get(), now)));
     }
 
-    private boolean isValid(User user, String until, String signature) {
-        return MessageDigest.isEqual(
-                        signature.getBytes(UTF_8), signature(user, until).getBytes(UTF_8))
-                && Long.parseLong(until) > broker.clock().instant().getEpochSecond();
+    /** Nothing on a server that checks no credentials. */
+    private Optional<SessionToken> token(HttpRequest request) {
+        return broker.gatekeeper().unchecked().isPresent()
+                ? Optional.empty()
+                : credentials(request, "Bearer").flatMap(SessionToken::parse);
     }
 
-    private String signature(User user, String until) {
-        return base64(new Hmac(broker.secret())
-                .of(String.join("\n", "console", until, user.password().encoded(), user.name())
-                        .getBytes(UTF_8)));
-    }
-
-    private static String base64(byte[] bytes) {
-        return Base64.getEncoder().encodeToString(bytes);
-    }
-
-    private static String decoded(String base64) {
+    /** What follows the scheme in the Authorization header, decoded from base64. */
+    private static Optional<String> credentials(HttpRequest request, String scheme) {
+        Matcher header = AUTHORIZATION.matcher(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""));
+        if (!header.matches() || !header.group(1).equalsIgnoreCase(scheme)) {
+            return Optional.empty();
+        }
         try {
-            return new String(Base64.getDecoder().decode(base64), UTF_8);
+            return Optional.of(new String(Base64.getDecoder().decode(header.group(2)), UTF_8));
         } catch (IllegalArgumentException notBase64) {
-            return "";
+            return Optional.empty();
         }
     }
 }

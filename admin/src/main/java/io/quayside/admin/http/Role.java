@@ -6,8 +6,10 @@ import java.util.Locale;
 /** Who may use a route, by RabbitMQ's user tags. */
 public enum Role {
     ANYONE,
-    /** Or anyone on the server's own machine. */
+    /** A monitoring user, or any local request. */
     SCRAPER,
+    /** Any user, whatever their tags. */
+    AUTHENTICATED,
     MANAGEMENT,
     POLICYMAKER,
     MONITORING,
@@ -15,7 +17,7 @@ public enum Role {
 
     public void require(User user) {
         boolean has = switch (this) {
-            case ANYONE -> true;
+            case ANYONE, AUTHENTICATED -> true;
             case MANAGEMENT -> user.isManager();
             case POLICYMAKER -> user.isPolicymaker();
             case MONITORING, SCRAPER -> user.isMonitor();

@@ -34,4 +34,11 @@ export async function logIn(name, password) {
   sessionStorage.setItem(TOKEN, session.token);
 }
 
-export const logOut = () => sessionStorage.removeItem(TOKEN);
+/** The tab forgets the token even if the server cannot end it, in which case this throws. */
+export async function logOut() {
+  const ending = call('DELETE', 'session');
+  sessionStorage.removeItem(TOKEN);
+  await ending.catch(error => {
+    if (!error.needsLogin) throw error;
+  });
+}

@@ -58,10 +58,19 @@ async function start() {
   document.body.replaceChildren(
     button('Skip to the page', () => content.querySelector('h1').focus(), { class: 'skip' }),
     h('aside', brand(), h('label', h('span', 'Vhost'), vhostChoice), navigation,
-      h('footer', h('span', user.name), button('Theme', switchTheme), button('Log out', () => start(logOut())))),
+      h('footer', h('span', user.name), button('Theme', switchTheme), button('Log out', leave))),
     h('main', problem, content),
     notice);
   showPage();
+}
+
+async function leave() {
+  page?.close();
+  user = null;
+  document.body.replaceChildren(h('main.login', h('div.card', brand(), h('p', { role: 'status' }, 'Logging out…'))));
+  const failure = await logOut().catch(error => error);
+  showLogin();
+  if (failure) update(document.querySelector('.problem'), `This tab is logged out, but the server has not ended its token: ${failure.message}`);
 }
 
 function showLogin() {
@@ -71,7 +80,7 @@ function showLogin() {
   ];
   document.body.replaceChildren(h('main.login', h('div.card', brand(), form(fields, h('button.primary', 'Log in'), async values => {
     await logIn(values.user, values.password).catch(error => {
-      throw error.needsLogin ? new Error('Wrong user or password. The guest logs in only from the server itself.') : error;
+      throw error.needsLogin ? new Error('Wrong user or password. The guest logs in only from the server itself, at localhost and with no proxy.') : error;
     });
     await start();
   }))));

@@ -1,0 +1,51 @@
+package io.quayside.admin.http;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.Base64;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * What a bearer token says. It proves nothing until {@link Sessions} has checked the signature.
+ *
+ * @param expiresAt in milliseconds since 1970
+ * @param issuer empty, or the one process that honours the token while that process is cut off from its cluster
+ */
+record SessionToken(UUID id, long expiresAt, String issuer, String user, String signature) {
+    private static final Pattern FIELDS = Pattern.compile(
+            "([^:]*):(\\p{XDigit}{8}(?:-\\p{XDigit}{4}){3}-\\p{XDigit}{12}):(\\d{1,18}):([^:]*):(.*)", Pattern.DOTALL);
+
+    /** @param text a token, already decoded from base64 */
+    static Optional<SessionToken> parse(String text) {
+        Matcher fields = FIELDS.matcher(text);
+        return fields.matches()
+                ? Optional.of(new SessionToken(
+                        UUID.fromString(fields.group(2)),
+                        Long.parseLong(fields.group(3)),
+                        fields.group(4),
+                        fields.group(5),
+                        fields.group(1)))
+                : Optional.empty();
+    }
+
+    /** Every field but the signature. */
+    String claims() {
+        return id + ":" + expiresAt + ":" + issuer + ":" + user;
+    }
+
+    SessionToken withSignature(String made) {
+        return new SessionToken(id, expiresAt, issuer, user, made);
+    }
+
+    String toBase64() {
+        return Base64.getEncoder().encodeToString((signature + ":" + claims()).getBytes(UTF_8));
+    }
+
+    @Override
+    public String toString() {
+        return claims();
+    }
+}
