@@ -4,6 +4,7 @@ import io.quayside.cluster.link.Dialer;
 import io.quayside.cluster.plan.Register;
 import io.quayside.cluster.plan.RegisterCodec;
 import io.quayside.core.DataDirectory;
+import io.quayside.core.access.Catalog;
 import io.quayside.core.request.Unavailable;
 import java.io.IOException;
 import java.time.Duration;
@@ -25,8 +26,12 @@ record Founding(
     private static final Logger LOG = LoggerFactory.getLogger(Founding.class);
     private static final Duration PAUSE = Duration.ofMillis(50);
 
-    /** Waits for as long as it takes. */
-    void await() throws IOException {
+    /**
+     * Waits for as long as it takes.
+     *
+     * @param initial the catalog of a cluster that this node begins with an empty directory
+     */
+    void await(Catalog initial) throws IOException {
         if (registry.known().isEmpty()) {
             LOG.info(
                     "Node {} has no cluster yet. It joins one that any of its peers has, or else begins one when they all answer",
@@ -45,7 +50,7 @@ record Founding(
                     && founderAmong(reports).equals(self.node())
                     && isUnclaimed(began)) {
                 registry.adopt(RegisterCodec.write(
-                        Register.first(directory.serverData(), settings.peers(), self.node(), self.disk())));
+                        Register.first(directory.serverData(initial), settings.peers(), self.node(), self.disk())));
                 LOG.info(
                         "Began a cluster of {}",
                         String.join(", ", settings.peers().keySet()));

@@ -87,7 +87,8 @@ final class Node implements Closeable {
         try {
             switchboard.listen(network, key, settings.own());
             rounds.start();
-            new Founding(settings, self, directory, registry, gossip, dialer).await();
+            new Founding(settings, self, directory, registry, gossip, dialer)
+                    .await(hosting.options().initialCatalog());
         } catch (IOException | RuntimeException e) {
             close();
             throw e;

@@ -58,7 +58,7 @@ class FoundingTest {
         Register before;
         try (DataDirectory directory = DataDirectory.lock(root)) {
             Register first = Register.first(
-                    directory.serverData(),
+                    directory.serverData(Catalog.initial()),
                     ALONE.peers(),
                     "a",
                     Identity.of(directory, "a").disk());
@@ -92,7 +92,8 @@ class FoundingTest {
             Registry registry = new Registry(directory.register(), errands, adopted -> {});
             errands.run(new Report.Hello("b", true));
 
-            assertThatThrownBy(new Founding(ALONE, self, directory, registry, gossip, dialer)::await)
+            assertThatThrownBy(() ->
+                            new Founding(ALONE, self, directory, registry, gossip, dialer).await(Catalog.initial()))
                     .hasMessageStartingWith("node b counts this one in its cluster");
             assertThat(directory.register()).doesNotExist();
         }

@@ -2,6 +2,7 @@ package io.quayside.core;
 
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
+import io.quayside.core.access.LastAdministrator;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.message.MessageReader;
@@ -13,6 +14,7 @@ import io.quayside.core.vhost.Vhost;
 import io.quayside.core.vhost.VhostHandle;
 import java.io.Closeable;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
@@ -32,14 +34,29 @@ public final class Broker implements Closeable {
 
     private volatile boolean closed;
 
-    /** @param onFailure told when a vhost cannot go on, such as after a failed write */
+    /**
+     * @param initialCatalog what a new data directory or a new cluster begins with
+     * @param onFailure told when a vhost cannot go on, such as after a failed write
+     */
     public record Options(
+            Catalog initialCatalog,
             boolean acceptAnyCredentials,
             long heapBytes,
             InstantSource clock,
             MessageReader reader,
             Stopwatch syncs,
-            Consumer<Throwable> onFailure) {}
+            Consumer<Throwable> onFailure) {
+        /** For a server that begins with the guest. */
+        public Options(
+                boolean acceptAnyCredentials,
+                long heapBytes,
+                InstantSource clock,
+                MessageReader reader,
+                Stopwatch syncs,
+                Consumer<Throwable> onFailure) {
+            this(Catalog.initial(), acceptAnyCredentials, heapBytes, clock, reader, syncs, onFailure);
+        }
+    }
 
     private Broker(Hosting hosting, Custody custody) {
         this.hosting = hosting;
@@ -54,15 +71,16 @@ public final class Broker implements Closeable {
     /**
      * Adds all of the definitions or, if any is wrong, none. Waits until they are stored.
      *
+     * @param from the address of whoever asks, for {@link LastAdministrator}
      * @return what was left out, and why
      * @throws Refusal with every mistake, one to a line
      */
-    public synchronized List<String> load(Definitions definitions) throws IOException {
+    public synchronized List<String> load(Definitions definitions, InetAddress from) throws IOException {
         requireOpen();
         UnaryOperator<Catalog> addVhosts = old -> old.with(old.newAccounts(definitions.vhosts()), List.of(), List.of());
         UnaryOperator<Catalog> addUsers = old -> old.with(List.of(), definitions.users(), definitions.permissions());
         Catalog next = addUsers.apply(addVhosts.apply(catalog()));
-        List<String> mistakes = new ArrayList<>(next.contradictions());
+        List<String> mistakes = mistakesIn(catalog(), next, from);
         for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
             mistakes.addAll(
                     next.accounts().containsKey(each.getKey())
@@ -79,22 +97,34 @@ public final class Broker implements Closeable {
             leftOut.addAll(existing(each.getKey()).administer(new Request.Import(each.getValue())));
         }
         // Last, so that nobody is let into a vhost that is half made.
-        change(addUsers);
+        change(addUsers, from);
         return leftOut;
     }
 
     /**
      * Changes users, keys or permissions, and waits until that is stored. A user who is removed is disconnected.
      *
-     * @throws Refusal if the result would name what does not exist
+     * @param from the address of whoever asks, for {@link LastAdministrator}
+     * @throws Refusal if the result would name what does not exist, or would leave no administrator
      */
-    public synchronized void change(UnaryOperator<Catalog> change) throws IOException {
+    public synchronized void change(UnaryOperator<Catalog> change, InetAddress from) throws IOException {
         requireOpen();
         custody.change(old -> {
             Catalog next = change.apply(old);
-            refuseIfAny(next.contradictions());
+            refuseIfAny(mistakesIn(old, next, from));
             return next;
         });
+    }
+
+    /** For a change that the server itself makes, or one that touches no user's tags or password. */
+    public void change(UnaryOperator<Catalog> change) throws IOException {
+        change(change, InetAddress.getLoopbackAddress());
+    }
+
+    private static List<String> mistakesIn(Catalog before, Catalog after, InetAddress from) {
+        List<String> mistakes = new ArrayList<>(after.contradictions());
+        LastAdministrator.objection(before, after, from).ifPresent(mistakes::add);
+        return mistakes;
     }
 
     /** With all that is in it. */

@@ -86,11 +86,11 @@ public final class DataDirectory implements Closeable {
         return Files.exists(root.resolve(CATALOG)) || Files.exists(root.resolve(VHOSTS));
     }
 
-    /** What is stored, or else that of a new server. */
-    public ServerData serverData() throws IOException {
+    /** What is stored, or else that of a new server, which has the catalog {@code initial}. */
+    public ServerData serverData(Catalog initial) throws IOException {
         String place = root.toRealPath().toString();
         if (!hasServerData()) {
-            return ServerData.fresh(place);
+            return ServerData.fresh(place).with(initial);
         } else if (Files.notExists(root.resolve(CATALOG))) {
             throw new IOException(root.resolve(CATALOG) + " is missing");
         }

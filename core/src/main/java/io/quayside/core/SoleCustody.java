@@ -39,7 +39,12 @@ public final class SoleCustody implements Custody {
 
     /** @param root null to store nothing */
     public static Opener in(@Nullable Path root) {
-        return hosting -> root == null ? new SoleCustody(hosting, null, ServerData.fresh("")) : open(hosting, root);
+        return hosting -> root == null
+                ? new SoleCustody(
+                        hosting,
+                        null,
+                        ServerData.fresh("").with(hosting.options().initialCatalog()))
+                : open(hosting, root);
     }
 
     private static Custody open(Hosting hosting, Path root) throws IOException {
@@ -49,7 +54,7 @@ public final class SoleCustody implements Custody {
                 throw new IOException(
                         "the data directory " + root + " belongs to a cluster: start it with --node and --peers");
             }
-            ServerData data = directory.serverData();
+            ServerData data = directory.serverData(hosting.options().initialCatalog());
             if (!directory.hasServerData()) {
                 directory.store(data);
             }

@@ -7,6 +7,8 @@ import io.quayside.core.access.Permission;
 import io.quayside.core.access.User;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -18,28 +20,72 @@ public record FirstAdministrator(String name, String password) {
         if (name.equals(User.GUEST)) {
             throw new IllegalArgumentException(
                     "the first administrator cannot be guest, who logs in only from loopback");
+        } else if (name.isEmpty() || name.contains(":") || password.isEmpty()) {
+            throw new IllegalArgumentException(
+                    "the first administrator needs a password and a name without a colon, or could not log in");
         }
     }
 
-    /** Only once, or a restart would undo a change of password. */
-    boolean isNeededIn(Catalog catalog) {
-        boolean needed = catalog.users().values().stream()
-                .noneMatch(user -> user.isAdministrator() && !user.name().equals(User.GUEST));
+    /**
+     * A new server that is to get a first administrator never stores a guest, so a crash during its first start leaves none
+     * behind. The exception is a server that accepts any credentials, whose clients are all the guest.
+     */
+    static Catalog initialCatalog(Settings settings) {
+        return settings.administrator() == null || settings.acceptAnyCredentials()
+                ? Catalog.initial()
+                : Catalog.initial().withoutUsers(Set.of(User.GUEST));
+    }
+
+    /** Only while no administrator but the guest can log in, or a restart would undo a change of password. */
+    boolean isNeededIn(Broker broker) throws IOException {
+        if (lacksAdministrator(broker.catalog()) && broker.membership().isPresent()) {
+            // A node that was away has an old catalog. A change, even an empty one, brings it the latest.
+            broker.change(UnaryOperator.identity());
+        }
+        boolean needed = lacksAdministrator(broker.catalog());
         if (!needed) {
             LOG.info("admin-user and admin-password are not applied: the server has an administrator already");
         }
         return needed;
     }
 
+    private static boolean lacksAdministrator(Catalog catalog) {
+        return catalog.users().values().stream()
+                .noneMatch(user -> user.canAdminister() && !user.name().equals(User.GUEST));
+    }
+
     void addTo(Broker broker) throws IOException {
-        User user = new User(name, PasswordHash.of(password), List.of("administrator"), List.of());
+        List<User> user =
+                List.of(new User(name, PasswordHash.of(password), List.of(User.ADMINISTRATOR_TAG), List.of()));
         broker.change(catalog -> catalog.with(
                 List.of(),
-                List.of(user),
+                isIn(catalog) ? List.of() : user,
                 catalog.accounts().keySet().stream()
                         .map(vhost -> Permission.everything(name, vhost))
                         .toList()));
         LOG.info("Made the administrator '{}'", name);
+    }
+
+    /** Another node of a new cluster may have come first. A second hash of the password would end the logins made there. */
+    private boolean isIn(Catalog catalog) {
+        User existing = catalog.users().get(name);
+        return existing != null
+                && existing.isAdministrator()
+                && existing.password().matches(password);
+    }
+
+    /** Logs what an operator must put right about who can manage the server. */
+    static void warnAbout(Catalog catalog, Settings settings) {
+        User guest = catalog.users().get(User.GUEST);
+        if (catalog.users().values().stream().noneMatch(User::canAdminister)) {
+            LOG.warn("No administrator can log in. To make one, restart with --admin-user and --admin-password");
+        } else if (settings.administrator() != null
+                && !settings.acceptAnyCredentials()
+                && guest != null
+                && guest.password().matches(User.GUEST)) {
+            LOG.warn("The user guest has its well-known password. Unless clients on this machine need it, run "
+                    + "'quayside users delete guest'");
+        }
     }
 
     @Override

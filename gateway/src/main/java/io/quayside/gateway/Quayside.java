@@ -63,6 +63,7 @@ public final class Quayside implements Closeable {
         try {
             broker = Broker.open(
                     new Broker.Options(
+                            FirstAdministrator.initialCatalog(settings),
                             settings.acceptAnyCredentials(),
                             Runtime.getRuntime().maxMemory(),
                             InstantSource.system(),
@@ -116,9 +117,10 @@ public final class Quayside implements Closeable {
     /** A node that has anything to add waits for a quorum. */
     private void provision(@Nullable DefinitionsFile definitions, Settings settings) throws IOException {
         FirstAdministrator administrator = settings.administrator();
-        boolean isFirst = administrator != null && administrator.isNeededIn(broker.catalog());
+        boolean isFirst = false;
         while (true) {
             try {
+                isFirst = isFirst || (administrator != null && administrator.isNeededIn(broker));
                 if (definitions != null) {
                     definitions.loadInto(broker, bridges);
                 }
@@ -126,6 +128,7 @@ public final class Quayside implements Closeable {
                     requireNonNull(administrator).addTo(broker);
                 }
                 bridges.configure(settings.bridges());
+                FirstAdministrator.warnAbout(broker.catalog(), settings);
                 return;
             } catch (Unavailable e) {
                 if (failure.isDone()) {

@@ -120,6 +120,10 @@ class ManagementSafetyTest extends AsGuest {
                         .path("secret")
                         .asText();
                 assertThat(administrator.must("GET", "users", "")).doesNotContain(secret);
+                // As under 'docker exec', which gives a command the server's variables.
+                ProcessBuilder status = new Cli(own.endpoints()).command("status");
+                status.environment().putAll(Map.of("QUAYSIDE_ADMIN_USER", "ops", "QUAYSIDE_ADMIN_PASSWORD", password));
+                assertThat(status.start().waitFor()).isZero();
                 var wrong = own.endpoints().rabbit();
                 wrong.setUsername("ops");
                 wrong.setPassword("hunter3");

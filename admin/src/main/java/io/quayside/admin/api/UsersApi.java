@@ -21,6 +21,7 @@ import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** Users and their access keys. A key's secret is shown once, when it is made. */
@@ -34,7 +35,7 @@ record UsersApi(Broker broker) {
         routes.add(
                 "POST /api/users/bulk-delete",
                 Role.ADMINISTRATOR,
-                call -> delete(Fields.ofRequest(call.body()).words("users")));
+                call -> delete(call, Fields.ofRequest(call.body()).words("users")));
         routes.add(
                 "GET /api/users/:user",
                 Role.ADMINISTRATOR,
@@ -43,7 +44,7 @@ record UsersApi(Broker broker) {
         routes.add(
                 "DELETE /api/users/:user",
                 Role.ADMINISTRATOR,
-                call -> delete(List.of(existing(broker.catalog(), call).name())));
+                call -> delete(call, List.of(existing(broker.catalog(), call).name())));
         routes.add("POST /api/users/:user/keys", Role.ADMINISTRATOR, this::addKey);
         routes.add("DELETE /api/users/:user/keys/:id", Role.ADMINISTRATOR, this::deleteKey);
     }
@@ -74,20 +75,23 @@ record UsersApi(Broker broker) {
         Optional<PasswordHash> password = AccessJson.passwordOfRequest(name, body);
         Optional<List<String>> tags = body.has("tags") ? Optional.of(body.words("tags")) : Optional.empty();
         boolean isNew = !broker.catalog().users().containsKey(name);
-        broker.change(catalog -> {
-            User before = catalog.users().getOrDefault(name, new User(name, PasswordHash.NONE, List.of(), List.of()));
-            return catalog.with(
-                    List.of(),
-                    List.of(new User(name, password.orElse(before.password()), tags.orElse(before.tags()), List.of())),
-                    List.of());
-        });
+        broker.change(
+                catalog -> {
+                    User before =
+                            catalog.users().getOrDefault(name, new User(name, PasswordHash.NONE, List.of(), List.of()));
+                    return catalog.with(
+                            List.of(),
+                            List.of(new User(
+                                    name, password.orElse(before.password()), tags.orElse(before.tags()), List.of())),
+                            List.of());
+                },
+                call.from());
         return Answer.stored(isNew);
     }
 
-    private Answer delete(List<String> names) throws IOException {
-        for (String name : names) {
-            broker.change(catalog -> catalog.withoutUser(name));
-        }
+    /** In one change, so that a refusal deletes none of them. */
+    private Answer delete(Call call, List<String> names) throws IOException {
+        broker.change(catalog -> catalog.withoutUsers(Set.copyOf(names)), call.from());
         return Answer.DONE;
     }
 

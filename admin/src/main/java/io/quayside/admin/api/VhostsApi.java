@@ -67,8 +67,10 @@ record VhostsApi(Reach reach, Bridges bridges) {
         List<Permission> granted =
                 isNew ? List.of(Permission.everything(call.user().name(), name)) : List.of();
         reach.broker()
-                .load(new Definitions(
-                        List.of(name), List.of(), granted, Map.of(name, TopologyJson.ofVhostAlone(name, body))));
+                .load(
+                        new Definitions(
+                                List.of(name), List.of(), granted, Map.of(name, TopologyJson.ofVhostAlone(name, body))),
+                        call.from());
         if (body.has("tracing")) {
             reach.existing(name).administer(new Request.Trace(tracing));
         }

@@ -16,6 +16,7 @@ import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.Topology;
 import io.quayside.mapping.json.Fields;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -93,6 +94,11 @@ public final class DefinitionsJson {
      * @throws Refusal with every mistake, one to a line
      */
     public List<String> loadInto(Broker broker, Bridges running) throws IOException {
+        return loadInto(broker, running, InetAddress.getLoopbackAddress());
+    }
+
+    /** The same for a caller at {@code from}, who must be left an administrator that can log in from there. */
+    public List<String> loadInto(Broker broker, Bridges running, InetAddress from) throws IOException {
         for (BridgeSpec bridge : bridges) {
             running.objection(bridge).ifPresent(why -> {
                 throw new Refusal(Refusal.Reason.INVALID, bridge + ": " + why);
@@ -101,7 +107,8 @@ public final class DefinitionsJson {
         Map<String, Topology> byVhost = new LinkedHashMap<>();
         topologies.forEach((name, json) -> byVhost.put(name, json.topology(byRabbitmqctl)));
         List<String> leftOut = new ArrayList<>(findings.leftOut);
-        leftOut.addAll(broker.load(new Definitions(List.copyOf(vhosts), access.users, access.permissions, byVhost)));
+        leftOut.addAll(
+                broker.load(new Definitions(List.copyOf(vhosts), access.users, access.permissions, byVhost), from));
         for (BridgeSpec bridge : bridges) {
             try {
                 running.put(bridge);

@@ -85,9 +85,9 @@ public record Catalog(
         return new Catalog(accounts, Collections.unmodifiableMap(all), permissions);
     }
 
-    public Catalog withoutUser(String name) {
-        return new Catalog(accounts, without(users, name::equals), permissions)
-                .withoutPermissions(place -> place.user().equals(name));
+    public Catalog withoutUsers(Set<String> names) {
+        return new Catalog(accounts, without(users, names::contains), permissions)
+                .withoutPermissions(place -> names.contains(place.user()));
     }
 
     public Catalog withoutPermissions(Predicate<Permission.Place> which) {

@@ -38,9 +38,18 @@ public final class Gatekeeper {
         known = new Known(catalog);
     }
 
-    /** Who a client is without any credentials being checked: nobody, unless anything is accepted. */
+    /**
+     * Who a client is without any credentials being checked: nobody, unless anything is accepted. Then it is the guest or,
+     * on a server that has no guest, the earliest administrator.
+     */
     public Optional<User> unchecked() {
-        return acceptsAnything ? user(User.GUEST) : Optional.empty();
+        if (!acceptsAnything) {
+            return Optional.empty();
+        }
+        return user(User.GUEST)
+                .or(() -> catalog().users().values().stream()
+                        .filter(User::isAdministrator)
+                        .findFirst());
     }
 
     /** The same, for a client that signs. */

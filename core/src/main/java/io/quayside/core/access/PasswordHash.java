@@ -55,7 +55,7 @@ public record PasswordHash(String algorithm, String encoded) {
         return algorithm.equals(SLOW);
     }
 
-    boolean matches(String password) {
+    public boolean matches(String password) {
         byte[] stored = Base64.getDecoder().decode(encoded);
         return !password.isEmpty()
                 && MessageDigest.isEqual(

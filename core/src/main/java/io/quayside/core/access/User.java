@@ -8,6 +8,7 @@ import java.util.stream.Stream;
 /** @param tags RabbitMQ's, such as {@code administrator} */
 public record User(String name, PasswordHash password, List<String> tags, List<AccessKey> keys) {
     public static final String GUEST = "guest";
+    public static final String ADMINISTRATOR_TAG = "administrator";
     static final AccessKey GUEST_KEY = new AccessKey(GUEST, GUEST, Catalog.DEFAULT_VHOST);
 
     /**
@@ -23,11 +24,16 @@ public record User(String name, PasswordHash password, List<String> tags, List<A
     }
 
     static User guest() {
-        return new User(GUEST, PasswordHash.of(GUEST), List.of("administrator"), List.of(GUEST_KEY));
+        return new User(GUEST, PasswordHash.of(GUEST), List.of(ADMINISTRATOR_TAG), List.of(GUEST_KEY));
     }
 
     public boolean isAdministrator() {
-        return tags.contains("administrator");
+        return tags.contains(ADMINISTRATOR_TAG);
+    }
+
+    /** Whether this is an administrator who can log in to the management API. HTTP cannot send a name with a colon. */
+    public boolean canAdminister() {
+        return isAdministrator() && !password.encoded().isEmpty() && !name.contains(":");
     }
 
     public boolean isPolicymaker() {

@@ -92,7 +92,8 @@ final class ServeOptions {
     @Option(
             names = "--admin-user",
             paramLabel = "NAME",
-            description = "A first administrator, made unless there is one beside guest.")
+            description =
+                    "A first administrator, made unless there is one beside guest. A new server then has no guest.")
     private @Nullable String adminUser;
 
     @Option(

@@ -1,14 +1,23 @@
 package io.quayside.gateway.commands;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.quayside.core.access.User;
 import io.quayside.core.binary.PercentEncoding;
+import java.util.Base64;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A management port, and who to be there. */
-record Login(String url, String user, String password) {
+/**
+ * A management port, and who to be there.
+ *
+ * @param fallback who to be if the server refuses this login
+ */
+record Login(String url, String user, String password, Optional<Login> fallback) {
+    private static final Pattern LOOPBACK = Pattern.compile("https?://(localhost|127\\.0\\.0\\.1|\\[::1])(:\\d+)?");
+
     private static final Pattern URL =
             Pattern.compile("(https?://)(?:([^:/@]+):(.*)@)?([\\w.:\\[\\]-]+(?:/[\\w.~-]+)*?)(?:/api)?/?");
 
@@ -22,15 +31,33 @@ record Login(String url, String user, String password) {
         if (!parts.matches()) {
             throw new Failure(Failure.Kind.USAGE, "a server's URL must be like http://host:15672");
         }
-        String name = Optional.ofNullable(user)
-                .or(() -> decoded(parts.group(2)))
-                .or(() -> variable(prefix + "USER"))
-                .orElse(User.GUEST);
-        String secret = Optional.ofNullable(password)
-                .or(() -> decoded(parts.group(3)))
-                .or(() -> variable(prefix + "PASSWORD"))
-                .orElseGet(() -> name.equals(User.GUEST) ? User.GUEST : ask(name, prefix));
-        return new Login(parts.group(1) + parts.group(4), name, secret);
+        String server = parts.group(1) + parts.group(4);
+        Optional<String> givenName =
+                Optional.ofNullable(user).or(() -> decoded(parts.group(2))).or(() -> variable(prefix + "USER"));
+        Optional<String> givenSecret =
+                Optional.ofNullable(password).or(() -> decoded(parts.group(3))).or(() -> variable(prefix + "PASSWORD"));
+        String name = givenName.orElse(User.GUEST);
+        return new Login(
+                server,
+                name,
+                givenSecret.orElseGet(() -> name.equals(User.GUEST) ? User.GUEST : ask(name, prefix)),
+                givenName.isEmpty() && givenSecret.isEmpty() ? firstAdministrator(server, prefix) : Optional.empty());
+    }
+
+    /**
+     * A server that began with a first administrator has no guest, but a command run in its container has the server's
+     * variables. They describe the server on this machine, so the password goes to no other.
+     */
+    private static Optional<Login> firstAdministrator(String server, String prefix) {
+        return variable(prefix + "ADMIN_USER")
+                .filter(name -> LOOPBACK.matcher(server).matches())
+                .flatMap(name -> variable(prefix + "ADMIN_PASSWORD")
+                        .map(secret -> new Login(server, name, secret, Optional.empty())));
+    }
+
+    /** The value of the Authorization header. */
+    String basicAuthorization() {
+        return "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8));
     }
 
     static Optional<String> variable(String name) {

@@ -18,7 +18,6 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Base64;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,16 +29,13 @@ final class ManagementClient {
     private static final Duration TIME_TO_ANSWER = Duration.ofMinutes(10);
 
     private final String url;
-    private final String user;
-    private final String authorization;
     private final HttpClient http;
+    private volatile Login login;
 
     /** @param authorities a PEM file of whom to trust, or null for the JVM's own list */
     ManagementClient(Login login, @Nullable Path authorities) throws IOException {
         this.url = login.url();
-        this.user = login.user();
-        this.authorization =
-                "Basic " + Base64.getEncoder().encodeToString((user + ":" + login.password()).getBytes(UTF_8));
+        this.login = login;
         HttpClient.Builder builder =
                 HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIME_TO_CONNECT);
         this.http = (authorities == null
@@ -75,8 +71,9 @@ final class ManagementClient {
 
     /** Returns an answer that is no error. Its body must be closed. */
     HttpResponse<InputStream> open(String method, String path, byte[] body) {
+        Login used = login;
         HttpRequest request = HttpRequest.newBuilder(URI.create(url + "/api/" + path))
-                .header("Authorization", authorization)
+                .header("Authorization", used.basicAuthorization())
                 .header("Content-Type", "application/json")
                 .header("X-Requested-With", "quayside")
                 .timeout(TIME_TO_ANSWER)
@@ -84,7 +81,11 @@ final class ManagementClient {
                 .build();
         try {
             HttpResponse<InputStream> response = http.send(request, HttpResponse.BodyHandlers.ofInputStream());
-            if (response.statusCode() >= 300) {
+            if (response.statusCode() == 401 && used.fallback().isPresent()) {
+                response.body().close();
+                login = used.fallback().get();
+                return open(method, path, body);
+            } else if (response.statusCode() >= 300) {
                 throw refusal(response);
             }
             return response;
@@ -116,7 +117,7 @@ final class ManagementClient {
                 new Failure(
                         Failure.Kind.NOT_ALLOWED,
                         reason.matches("Log in.*|Login failed|Not_Authorized")
-                                ? "the login of user '" + user + "' was refused at " + url
+                                ? "the login of user '" + login.user() + "' was refused at " + url
                                 : reason);
             case 404 -> new Failure(Failure.Kind.NOT_FOUND, reason);
             default -> new Failure(Failure.Kind.REFUSED, reason);

@@ -26,7 +26,7 @@ abstract class Remote implements Callable<Integer> {
             paramLabel = "NAME",
             scope = ScopeType.INHERIT,
             order = 91,
-            description = "Default: QUAYSIDE_USER, or guest")
+            description = "Default: QUAYSIDE_USER, or guest, or else on this machine QUAYSIDE_ADMIN_USER")
     private @Nullable String user;
 
     @Option(
