@@ -45,13 +45,17 @@ public final class Cluster implements Custody {
         this.node = node;
     }
 
-    /** A node that has no cluster yet waits until it has. */
-    public static Cluster join(ClusterSettings settings, Path root, Network network, Hosting hosting)
+    /**
+     * A node that has no cluster yet waits until it has.
+     *
+     * @param initial the catalog of a cluster that this node begins with an empty directory
+     */
+    public static Cluster join(ClusterSettings settings, Path root, Network network, Hosting hosting, Catalog initial)
             throws IOException {
         DataDirectory directory = DataDirectory.lock(root);
         try {
             boolean isNew = Files.notExists(directory.register());
-            Cluster cluster = new Cluster(directory, hosting, new Node(settings, directory, network, hosting));
+            Cluster cluster = new Cluster(directory, hosting, new Node(settings, directory, network, hosting, initial));
             if (!cluster.register().members().containsKey(settings.node())) {
                 LOG.warn(
                         "This node is not a member, and only forwards. 'quayside cluster add {} {}' makes it one",

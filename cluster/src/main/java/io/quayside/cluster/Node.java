@@ -12,6 +12,7 @@ import io.quayside.cluster.vhost.Guests;
 import io.quayside.core.DataDirectory;
 import io.quayside.core.Errands;
 import io.quayside.core.Hosting;
+import io.quayside.core.access.Catalog;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.request.Alarm;
 import java.io.Closeable;
@@ -56,7 +57,8 @@ final class Node implements Closeable {
 
     private volatile boolean leaving;
 
-    Node(ClusterSettings settings, DataDirectory directory, Network network, Hosting hosting) throws IOException {
+    Node(ClusterSettings settings, DataDirectory directory, Network network, Hosting hosting, Catalog initial)
+            throws IOException {
         this.settings = settings;
         this.directory = directory;
         this.hosting = hosting;
@@ -87,8 +89,7 @@ final class Node implements Closeable {
         try {
             switchboard.listen(network, key, settings.own());
             rounds.start();
-            new Founding(settings, self, directory, registry, gossip, dialer)
-                    .await(hosting.options().initialCatalog());
+            new Founding(settings, self, directory, registry, gossip, dialer).await(initial);
         } catch (IOException | RuntimeException e) {
             close();
             throw e;

@@ -102,7 +102,7 @@ class FoundingTest {
     private Broker start() throws IOException {
         return Broker.open(
                 new Broker.Options(false, 64 << 20, InstantSource.system(), null, Stopwatch.NONE, failures::add),
-                hosting -> Cluster.join(ALONE, root, network, hosting));
+                hosting -> Cluster.join(ALONE, root, network, hosting, Catalog.initial()));
     }
 
     private static UUID groupOf(Register register, String vhost) {

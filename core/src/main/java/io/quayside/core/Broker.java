@@ -34,29 +34,14 @@ public final class Broker implements Closeable {
 
     private volatile boolean closed;
 
-    /**
-     * @param initialCatalog what a new data directory or a new cluster begins with
-     * @param onFailure told when a vhost cannot go on, such as after a failed write
-     */
+    /** @param onFailure told when a vhost cannot go on, such as after a failed write */
     public record Options(
-            Catalog initialCatalog,
             boolean acceptAnyCredentials,
             long heapBytes,
             InstantSource clock,
             MessageReader reader,
             Stopwatch syncs,
-            Consumer<Throwable> onFailure) {
-        /** For a server that begins with the guest. */
-        public Options(
-                boolean acceptAnyCredentials,
-                long heapBytes,
-                InstantSource clock,
-                MessageReader reader,
-                Stopwatch syncs,
-                Consumer<Throwable> onFailure) {
-            this(Catalog.initial(), acceptAnyCredentials, heapBytes, clock, reader, syncs, onFailure);
-        }
-    }
+            Consumer<Throwable> onFailure) {}
 
     private Broker(Hosting hosting, Custody custody) {
         this.hosting = hosting;

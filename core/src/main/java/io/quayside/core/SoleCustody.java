@@ -37,24 +37,29 @@ public final class SoleCustody implements Custody {
         hosting.adopt(data.catalog());
     }
 
-    /** @param root null to store nothing */
+    /** A new server begins with the guest. */
     public static Opener in(@Nullable Path root) {
-        return hosting -> root == null
-                ? new SoleCustody(
-                        hosting,
-                        null,
-                        ServerData.fresh("").with(hosting.options().initialCatalog()))
-                : open(hosting, root);
+        return in(root, Catalog.initial());
     }
 
-    private static Custody open(Hosting hosting, Path root) throws IOException {
+    /**
+     * @param root null to store nothing
+     * @param initial the catalog that a new server begins with
+     */
+    public static Opener in(@Nullable Path root, Catalog initial) {
+        return hosting -> root == null
+                ? new SoleCustody(hosting, null, ServerData.fresh("").with(initial))
+                : open(hosting, root, initial);
+    }
+
+    private static Custody open(Hosting hosting, Path root, Catalog initial) throws IOException {
         DataDirectory directory = DataDirectory.lock(root);
         try {
             if (Files.exists(directory.register())) {
                 throw new IOException(
                         "the data directory " + root + " belongs to a cluster: start it with --node and --peers");
             }
-            ServerData data = directory.serverData(hosting.options().initialCatalog());
+            ServerData data = directory.serverData(initial);
             if (!directory.hasServerData()) {
                 directory.store(data);
             }

@@ -10,6 +10,7 @@ import io.quayside.cluster.ClusterSettings;
 import io.quayside.core.Broker;
 import io.quayside.core.Custody;
 import io.quayside.core.SoleCustody;
+import io.quayside.core.access.Catalog;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Unavailable;
 import io.quayside.mapping.Mapping;
@@ -63,7 +64,6 @@ public final class Quayside implements Closeable {
         try {
             broker = Broker.open(
                     new Broker.Options(
-                            FirstAdministrator.initialCatalog(settings),
                             settings.acceptAnyCredentials(),
                             Runtime.getRuntime().maxMemory(),
                             InstantSource.system(),
@@ -108,10 +108,11 @@ public final class Quayside implements Closeable {
 
     private static Custody.Opener custody(Settings settings, Listeners listeners) {
         ClusterSettings cluster = settings.cluster();
+        Catalog initial = FirstAdministrator.initialCatalog(settings);
         return cluster == null
-                ? SoleCustody.in(settings.dataDirectory())
-                : hosting ->
-                        Cluster.join(cluster, requireNonNull(settings.dataDirectory()), listeners.network(), hosting);
+                ? SoleCustody.in(settings.dataDirectory(), initial)
+                : hosting -> Cluster.join(
+                        cluster, requireNonNull(settings.dataDirectory()), listeners.network(), hosting, initial);
     }
 
     /** A node that has anything to add waits for a quorum. */
