@@ -7,6 +7,7 @@ import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Pump;
 import io.quayside.bridge.pump.Running;
 import io.quayside.bridge.pump.Threads;
+import io.quayside.bridge.rabbit.StreamPositions;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.bridge.spec.End;
@@ -36,6 +37,7 @@ final class Runner {
     private final String region;
     private final Subscribers subscribers;
     private final BridgeStore store;
+    private final StreamPositions positions;
     private final Map<BridgeSpec.Id, Entry> entries = new ConcurrentSkipListMap<>(BridgeSpec.Id.ORDER);
     private final ExecutorService follower = Threads.pool("bridges", 1);
 
@@ -48,6 +50,7 @@ final class Runner {
     Runner(Broker broker, BridgeStore store, Subscribers subscribers, AllowedHosts allowed, String region) {
         this.broker = broker;
         this.store = store;
+        this.positions = new StreamPositions(broker.documents());
         this.subscribers = subscribers;
         this.allowed = allowed;
         this.region = region;
@@ -139,6 +142,10 @@ final class Runner {
             if (earlier.isPresent()) {
                 giveWay(earlier.get().queue(), later.map(Wiring::queue).orElse(null));
             }
+            if (before == null) {
+                // A crash may have come between deleting an earlier bridge of this name and its position.
+                positions.forget(spec.id());
+            }
             store.put(spec);
         } catch (IOException | Refusal e) {
             Optional.ofNullable(before).ifPresent(entry -> launch(entry.spec()));
@@ -180,6 +187,7 @@ final class Runner {
         }
         entries.remove(id);
         store.remove(id);
+        positions.forget(id);
     }
 
     synchronized boolean setPaused(BridgeSpec.Id id, boolean paused) throws IOException {
@@ -240,7 +248,7 @@ final class Runner {
 
     private Optional<Wiring> wiring(BridgeSpec spec) {
         return spec.job() instanceof BridgeSpec.Carry job
-                ? Optional.of(new Wiring(broker, allowed, region, spec.id(), job))
+                ? Optional.of(new Wiring(broker, allowed, positions, region, spec.id(), job))
                 : Optional.empty();
     }
 

@@ -19,6 +19,7 @@ import io.quayside.bridge.pump.Target;
 import io.quayside.bridge.rabbit.RabbitLink;
 import io.quayside.bridge.rabbit.RabbitSource;
 import io.quayside.bridge.rabbit.RabbitTarget;
+import io.quayside.bridge.rabbit.StreamPositions;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.bridge.spec.End;
@@ -46,7 +47,13 @@ import org.jspecify.annotations.Nullable;
  *
  * @param region for the ARNs of queues here
  */
-record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id id, BridgeSpec.Carry job) {
+record Wiring(
+        Broker broker,
+        AllowedHosts allowed,
+        StreamPositions positions,
+        String region,
+        BridgeSpec.Id id,
+        BridgeSpec.Carry job) {
     SourceQueue queue() {
         return new SourceQueue(broker, id, job.from());
     }
@@ -97,11 +104,13 @@ record Wiring(Broker broker, AllowedHosts allowed, String region, BridgeSpec.Id 
             return new Hook<>(
                     RabbitSource.opener(
                             link,
-                            queue().name(),
-                            queue().bindings(),
-                            node.declares() || !rabbit.isQueue(),
-                            prefetch,
-                            message -> Stamps.withoutUserId(message, anyone -> false)),
+                            new RabbitSource.Settings(
+                                    queue().name(),
+                                    queue().bindings(),
+                                    node.declares() || !rabbit.isQueue(),
+                                    prefetch,
+                                    message -> Stamps.withoutUserId(message, anyone -> false),
+                                    positions.of(id, rabbit))),
                     new LoopGuard.Place(link::identity, node.resource(), null));
         }
         End.Aws sqs = (End.Aws) job.from();

@@ -376,16 +376,13 @@ class RabbitBridgeTest extends BridgeCase {
         assertThat(bodies(take(channel, name, 2))).containsExactly("first", "second");
     }
 
-    @Test
-    void aCorrelationIdThatIsNoTextArrivesWithEveryByte() throws Exception {
-        byte[] id = {1, (byte) 0xFF, 2};
-        try (RawAmqp raw = RawAmqp.open(server.amqpPort(), 0)) {
-            short onlyCorrelationId = 1 << 10;
-            raw.announce(name, 0, RawAmqp.encode(onlyCorrelationId, (byte) id.length, id));
-
-            bridge("", "{'from': {'queue': 'NAME'}, 'to': {" + at() + ", 'queue': 'NAME'}}");
-
-            assertThat(take(there, name, 1).get(0).getProps().getHeaders()).containsEntry("x-correlation-id", id);
-        }
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aDirectSourceExchangeWithoutAKeyIsReported(boolean isRabbitMq) throws Exception {
+        (isRabbitMq ? there : channel).exchangeDeclare(name, "direct", true);
+        String source = isRabbitMq ? at() : at(server.amqpPort());
+        bridge("", "{'from': {" + source + ", 'exchange': 'NAME'}, 'to': {'queue': 'NAME'}}");
+        assertThat(awaitStatus("", "state", "retrying").path("last_error").asText())
+                .contains("is direct, so the bridge would take nothing without a 'key'");
     }
 }

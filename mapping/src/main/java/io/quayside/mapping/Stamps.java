@@ -90,23 +90,12 @@ public final class Stamps {
         if (claimed.filter(mayStay.negate()).isEmpty()) {
             return message;
         }
-        Content content = Mapping.content(message);
-        content.demote(Field.USER_ID);
-        return encoded(message, content);
-    }
-
-    /** For a client that takes every short string for UTF-8. One that is not becomes a header of its bytes. */
-    public static Message withoutBinaryProperties(Message message) {
-        if (message.format() != Format.AMQP_0_9_1) {
-            return message;
+        if (message.format() == Format.AMQP_0_9_1) {
+            return message.rewritten(
+                    Format.AMQP_0_9_1, new BasicHead(message.head()).withUserIdAsHeader(), message.body());
         }
         Content content = Mapping.content(message);
-        return content.fields().values().stream().anyMatch(Value.Binary.class::isInstance)
-                ? encoded(message, content)
-                : message;
-    }
-
-    private static Message encoded(Message message, Content content) {
+        content.demote(Field.USER_ID);
         return message.rewritten(Format.AMQP_0_9_1, BasicHead.encode(content, message.persistent()), content.body());
     }
 

@@ -20,7 +20,6 @@ import io.quayside.core.request.Request;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.mapping.Stamps;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -62,7 +61,7 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
                                 link,
                                 preparation,
                                 message -> new RabbitTarget.Address(
-                                        new Route(inlet, message.route().key()), headers -> headers),
+                                        new Route(inlet, message.route().key()), head -> head),
                                 mayClaim(there),
                                 true)),
                 false,
@@ -79,11 +78,7 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
                         there.queues().containsKey(message.route().key())
                                 ? queue
                                 : message.route().key()),
-                headers -> {
-                    Map<String, Object> blind = RabbitProperties.withoutCopies(headers);
-                    blind.put("BCC", List.of(queue));
-                    return blind;
-                });
+                head -> RabbitProperties.withOnlyBlindCopyTo(queue, head));
         return plan(
                 fromHere(standIn, Long.MAX_VALUE),
                 loop -> new RabbitTarget(
@@ -97,7 +92,8 @@ record Crossings(Broker broker, String vhost, RabbitLink link, String park) {
     }
 
     private Source.Opener fromThere(String queue, long quota) {
-        return RabbitSource.opener(link, queue, List.of(), false, prefetch(quota), message -> message);
+        return RabbitSource.opener(
+                link, new RabbitSource.Settings(queue, List.of(), false, prefetch(quota), message -> message, null));
     }
 
     private Source.Opener fromHere(String queue, long quota) {

@@ -52,6 +52,11 @@ public final class Intake {
         report(() -> pump.meter().backlog(messages));
     }
 
+    /** For what the operator must know, though the bridge goes on. */
+    public void warn(String warning) {
+        report(() -> pump.meter().warn(warning));
+    }
+
     public void ended() {
         report(pump::sourceEnded);
     }

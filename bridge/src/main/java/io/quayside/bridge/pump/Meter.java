@@ -13,6 +13,8 @@ import org.slf4j.LoggerFactory;
 
 /** What a bridge has done, and what is wrong with it. Thread-safe. Errors reach the log and the API only through here. */
 public final class Meter {
+    public static final long UNKNOWN_BACKLOG = -1;
+
     private static final Logger LOG = LoggerFactory.getLogger(Meter.class);
     private static final int MAX_ERROR_LENGTH = 500;
 
@@ -33,7 +35,7 @@ public final class Meter {
     /**
      * @param repeated those of {@code moved} that had been delivered or sent before, and which may so have arrived twice
      * @param skipped copies that nobody at the target wanted, or that had come from there
-     * @param backlog -1 if it is not known
+     * @param backlog {@link #UNKNOWN_BACKLOG} if it is not known
      */
     public record Reading(
             State state,
@@ -54,7 +56,7 @@ public final class Meter {
     private long repeated;
     private long skipped;
     private long parked;
-    private long backlog = -1;
+    private long backlog = UNKNOWN_BACKLOG;
     private String lastError = "";
     private long lastErrorAt;
 
@@ -126,6 +128,11 @@ public final class Meter {
         halted = true;
         note(error);
         LOG.error("Bridge '{}' has halted until it is resumed: {}", name, lastError);
+    }
+
+    synchronized void warn(String warning) {
+        note(warning);
+        LOG.warn("Bridge '{}': {}", name, lastError);
     }
 
     /** For an error that leaves the bridge working. */

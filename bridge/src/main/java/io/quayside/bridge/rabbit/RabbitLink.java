@@ -4,8 +4,12 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.MetricsCollector;
 import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.AMQConnection;
+import com.rabbitmq.client.impl.ConnectionParams;
 import com.rabbitmq.client.impl.ForgivingExceptionHandler;
+import com.rabbitmq.client.impl.FrameHandler;
 import io.netty.util.concurrent.ImmediateEventExecutor;
 import io.quayside.bridge.pump.Threads;
 import io.quayside.bridge.pump.Verdict;
@@ -23,6 +27,7 @@ public final class RabbitLink {
     /** What the names of a bridge's connections start with. */
     public static final String CONNECTION_NAME = "Quayside bridge ";
 
+    private static final String QUAYSIDE_ID = "quayside_id";
     private static final int CONNECT_MILLIS = 10_000;
     private static final int CLOSE_MILLIS = 2000;
     private static final int HEARTBEAT_SECONDS = 10;
@@ -50,7 +55,7 @@ public final class RabbitLink {
 
     /** Its consumers run on the thread that reads, so one that waits holds back the server. */
     public Connection connect() throws IOException {
-        ConnectionFactory factory = new ConnectionFactory();
+        ConnectionFactory factory = new RawContentConnectionFactory();
         factory.setHost(server.url().getHost());
         factory.setPort(server.port());
         factory.setVirtualHost(server.vhost());
@@ -68,7 +73,7 @@ public final class RabbitLink {
         }
         try {
             Connection connection = factory.newConnection(ImmediateEventExecutor.INSTANCE, CONNECTION_NAME + bridge);
-            Optional.ofNullable(connection.getServerProperties().get("quayside_id"))
+            Optional.ofNullable(connection.getServerProperties().get(QUAYSIDE_ID))
                     .ifPresent(id -> identity = id.toString());
             return connection;
         } catch (IOException | TimeoutException | ShutdownSignalException e) {
@@ -101,8 +106,30 @@ public final class RabbitLink {
         return channel;
     }
 
+    /** False for a queue whose node is down or whose process has stopped, though that is NOT_FOUND too. */
     public static boolean isMissing(IOException refusal) {
-        return describe(refusal).startsWith("NOT_FOUND");
+        return describe(refusal).startsWith("NOT_FOUND - no ");
+    }
+
+    static boolean isQuayside(Connection connection) {
+        return connection.getServerProperties().containsKey(QUAYSIDE_ID);
+    }
+
+    /**
+     * No binding takes all that a direct exchange gets. AMQP tells an exchange's type only in the refusal to declare
+     * it as another, and only to a user who may configure it.
+     */
+    static void requireNotDirect(Connection connection, String exchange) throws IOException {
+        Channel channel = find(connection, Resource.exchange(exchange), false);
+        try {
+            channel.exchangeDeclare(exchange, "topic", true);
+            channel.abort();
+        } catch (IOException e) {
+            if (describe(e).endsWith("but current is 'direct'")) {
+                throw new IOException(
+                        "the exchange '" + exchange + "' is direct, so the bridge would take nothing without a 'key'");
+            }
+        }
     }
 
     /** In the server's own words, if it has given any. */
@@ -119,6 +146,14 @@ public final class RabbitLink {
             }
         }
         return Verdict.describe(thrown);
+    }
+
+    private static final class RawContentConnectionFactory extends ConnectionFactory {
+        @Override
+        protected AMQConnection createConnection(
+                ConnectionParams params, FrameHandler socket, MetricsCollector metrics) {
+            return super.createConnection(params, new RawContentFrameHandler(socket), metrics);
+        }
     }
 
     /** Whatever ends a connection reaches its bridge as a shutdown signal. */

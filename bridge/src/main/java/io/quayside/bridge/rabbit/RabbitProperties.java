@@ -1,14 +1,18 @@
 package io.quayside.bridge.rabbit;
 
 import com.rabbitmq.client.AMQP;
+import io.quayside.core.message.Value;
+import io.quayside.mapping.amqp091.BasicHead;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 
 /** A message's properties in the form that RabbitMQ and its client take. */
@@ -23,22 +27,43 @@ public final class RabbitProperties {
     }
 
     /** RabbitMQ routes by the headers CC and BCC, so these go on under other names. */
-    public static Map<String, Object> withoutCopies(Map<String, Object> headers) {
-        return withCopiesRenamed(headers, value -> true);
+    public static byte[] withoutCopies(byte[] head) {
+        return withCopiesRenamed(head, value -> true);
     }
 
-    /** The same, only where they are no arrays, such as somebody's address. RabbitMQ would refuse the message. */
-    static Map<String, Object> withoutMalformedCopies(Map<String, Object> headers) {
-        return withCopiesRenamed(headers, value -> !(value instanceof List));
+    /** Addresses the message to one queue, at the default exchange, whatever its routing key. */
+    public static byte[] withOnlyBlindCopyTo(String queue, byte[] head) {
+        return new BasicHead(withoutCopies(head))
+                .withHeaders(Map.of("BCC", new Value.Array(List.of(Value.of(queue)))), Set.of());
     }
 
-    private static Map<String, Object> withCopiesRenamed(Map<String, Object> headers, Predicate<Object> which) {
-        Map<String, Object> renamed = new LinkedHashMap<>(headers);
+    /** The same bytes, but for what RabbitMQ would refuse: a CC or BCC that is no array, or a field type that it lacks. */
+    static byte[] acceptable(byte[] head) {
+        return withCopiesRenamed(withKnownFieldTypes(head), value -> !(value instanceof Value.Array));
+    }
+
+    /** RabbitMQ closes the connection over the type letter U. Its client reads only the letters that it takes. */
+    private static byte[] withKnownFieldTypes(byte[] head) {
+        try {
+            of(head);
+            return head;
+        } catch (IOException unknownType) {
+            BasicHead properties = new BasicHead(head);
+            return properties.withHeaders(properties.headers(), Set.of());
+        }
+    }
+
+    private static byte[] withCopiesRenamed(byte[] head, Predicate<Value> which) {
+        BasicHead properties = new BasicHead(head);
+        Map<String, Value> renamed = new LinkedHashMap<>();
+        Set<String> dropped = new HashSet<>();
         for (String name : List.of("CC", "BCC")) {
-            if (renamed.containsKey(name) && which.test(renamed.get(name))) {
-                renamed.put("x-" + name.toLowerCase(Locale.ROOT), renamed.remove(name));
+            Value value = properties.headers().get(name);
+            if (value != null && which.test(value)) {
+                renamed.put("x-" + name.toLowerCase(Locale.ROOT), value);
+                dropped.add(name);
             }
         }
-        return renamed;
+        return dropped.isEmpty() ? head : properties.withHeaders(renamed, dropped);
     }
 }

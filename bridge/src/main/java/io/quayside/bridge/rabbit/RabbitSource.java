@@ -1,86 +1,84 @@
 package io.quayside.bridge.rabbit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.DefaultConsumer;
 import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.ShutdownSignalException;
-import com.rabbitmq.client.impl.ContentHeaderPropertyWriter;
 import io.quayside.bridge.pump.Intake;
+import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Source;
 import io.quayside.bridge.pump.Threads;
 import io.quayside.core.message.Message;
-import io.quayside.core.message.Route;
-import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Resource;
-import io.quayside.mapping.amqp091.BasicHead;
-import io.quayside.mapping.amqp091.BasicProperties;
-import io.quayside.mapping.content.MalformedException;
-import java.io.ByteArrayOutputStream;
-import java.io.DataOutputStream;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
-/** Consumes from a queue on RabbitMQ. */
-@SuppressWarnings("FutureReturnValueIgnored") // The side thread's tasks report to the intake.
-public final class RabbitSource implements Source {
+/** Consumes from a queue or a stream on RabbitMQ. */
+public final class RabbitSource implements Source, StreamReader.Consuming {
     public static final String TAG = "quayside-bridge";
-
-    private final Intake intake;
-    private final Connection connection;
-    private final Channel channel;
-    private final NavigableSet<Long> settledOutOfTurn = new TreeSet<>();
-    private long settledUpTo;
-    private final Channel forUpkeep;
-    private final String queue;
-    private final List<Binding> bindings;
-    private final AtomicLong held = new AtomicLong();
-    private final AtomicBoolean keepingUp = new AtomicBoolean();
-
-    /** For calls that wait for an answer, which is held up behind deliveries while the pump is full. */
-    private final ExecutorService side = Executors.newSingleThreadExecutor(Threads.named("bridge-amqp"));
-
-    private RabbitSource(Connection connection, Channel channel, String queue, List<Binding> bindings, Intake intake)
-            throws IOException {
-        this.forUpkeep = connection.createChannel();
-        this.queue = queue;
-        this.bindings = bindings;
-        this.connection = connection;
-        this.channel = channel;
-        this.intake = intake;
-    }
 
     /**
      * @param declares whether the queue is made if it is missing
      * @param adjust is applied to each message as it comes
+     * @param bookmark null if the queue is known to be no stream
      */
-    public static Source.Opener opener(
-            RabbitLink link,
+    public record Settings(
             String queue,
             List<Binding> bindings,
             boolean declares,
             int prefetch,
-            UnaryOperator<Message> adjust) {
+            UnaryOperator<Message> adjust,
+            StreamPositions.@Nullable Bookmark bookmark) {}
+
+    private final Settings settings;
+    private final Intake intake;
+    private final Connection connection;
+    private final Channel forUpkeep;
+    private final NavigableSet<Long> settledOutOfTurn = new TreeSet<>();
+    private final AtomicLong held = new AtomicLong();
+    private final AtomicBoolean keepingUp = new AtomicBoolean();
+    private long settledUpTo;
+    private volatile Channel channel;
+    private volatile @Nullable StreamReader stream;
+    private volatile boolean consuming;
+    private volatile boolean stopped;
+
+    /** For calls that wait for an answer, which is held up behind deliveries while the pump is full. */
+    private final ExecutorService side = Threads.pool("bridge-amqp", 1);
+
+    private RabbitSource(Connection connection, Settings settings, Intake intake) throws IOException {
+        this.settings = settings;
+        this.connection = connection;
+        this.intake = intake;
+        this.channel = findQueue(connection, settings);
+        this.forUpkeep = connection.createChannel();
+    }
+
+    public static Source.Opener opener(RabbitLink link, Settings settings) {
         return intake -> {
             Connection connection = link.connect();
             try {
-                RabbitSource source = new RabbitSource(
-                        connection,
-                        RabbitLink.find(connection, Resource.queue(queue), declares),
-                        queue,
-                        bindings,
-                        intake);
-                source.start(prefetch, adjust);
+                for (Binding binding : settings.bindings()) {
+                    if (binding.takesAll()) {
+                        RabbitLink.requireNotDirect(connection, binding.exchange());
+                    }
+                }
+                RabbitSource source = new RabbitSource(connection, settings, intake);
+                source.start();
                 return source;
             } catch (IOException | RuntimeException e) {
                 RabbitLink.close(connection);
@@ -89,27 +87,92 @@ public final class RabbitSource implements Source {
         };
     }
 
-    private void start(int prefetch, UnaryOperator<Message> adjust) throws IOException {
+    /** A missing stream is awaited. A queue made in its place would keep its owner from declaring it again. */
+    private static Channel findQueue(Connection connection, Settings settings) throws IOException {
+        StreamPositions.Bookmark bookmark = settings.bookmark();
+        boolean hasPosition = bookmark != null && bookmark.read().isPresent();
+        boolean isStream =
+                hasPosition || (bookmark != null && bookmark.statedOffset().isPresent());
+        try {
+            return RabbitLink.find(
+                    connection,
+                    Resource.queue(settings.queue()),
+                    settings.declares() && !(isStream && settings.bindings().isEmpty()));
+        } catch (IOException e) {
+            if (bookmark != null && hasPosition && RabbitLink.isMissing(e)) {
+                bookmark.moveTo(StreamPosition.BEGINNING);
+                bookmark.saveNow();
+            }
+            throw e;
+        }
+    }
+
+    private void start() throws IOException {
         bind();
-        channel.basicQos(prefetch);
-        channel.basicConsume(queue, false, TAG, new Receiver(adjust));
+        StreamPositions.Bookmark bookmark = settings.bookmark();
+        if (bookmark == null || !startStream(bookmark)) {
+            if (bookmark != null && bookmark.statedOffset().isPresent()) {
+                throw new IOException("'offset' is for a stream, and '" + settings.queue() + "' is not one");
+            }
+            consume(Map.of());
+        }
         intake.opened();
     }
 
+    /** Returns false if the queue is no stream. */
+    private boolean startStream(StreamPositions.Bookmark bookmark) throws IOException {
+        if (RabbitLink.isQuayside(connection)) {
+            return false;
+        }
+        StreamReader reader = new StreamReader(bookmark, intake);
+        stream = reader;
+        try {
+            reader.start(connection, settings.queue(), this);
+            return true;
+        } catch (IOException e) {
+            if (!StreamReader.saysItIsNoStream(e)) {
+                throw e;
+            }
+            stream = null;
+            channel = channel.isOpen() ? channel : connection.createChannel();
+            return false;
+        }
+    }
+
+    @Override
+    public void consume(Map<String, Object> arguments) throws IOException {
+        if (!stopped) {
+            channel.basicQos(settings.prefetch());
+            channel.basicConsume(settings.queue(), false, TAG, false, false, arguments, new Receiver());
+            consuming = true;
+        }
+    }
+
+    @Override
+    public void inBackground(Step step) {
+        side.execute(() -> attempt(step));
+    }
+
     private void bind() throws IOException {
-        for (Binding binding : bindings) {
-            forUpkeep.queueBind(queue, binding.exchange(), binding.key());
+        for (Binding binding : settings.bindings()) {
+            forUpkeep.queueBind(settings.queue(), binding.exchange(), binding.key());
         }
     }
 
     @Override
     public void keepUp() {
         if (keepingUp.compareAndSet(false, true)) {
-            side.execute(() -> attempt(() -> {
+            inBackground(() -> {
+                Optional<StreamPositions.Bookmark> bookmark = Optional.ofNullable(settings.bookmark());
+                bookmark.ifPresent(StreamPositions.Bookmark::saveIfDue);
                 bind();
-                intake.backlog(forUpkeep.messageCount(queue) + held.get());
+                long count = forUpkeep.messageCount(settings.queue());
+                // A stream counts what has been read too.
+                boolean isKnown = stream == null
+                        || bookmark.flatMap(StreamPositions.Bookmark::read).isEmpty();
+                intake.backlog(isKnown ? count + (stream == null ? held.get() : 0) : Meter.UNKNOWN_BACKLOG);
                 keepingUp.set(false);
-            }));
+            });
         }
     }
 
@@ -123,6 +186,7 @@ public final class RabbitSource implements Source {
             lastOfRun = fresh.remove(++settledUpTo) ? settledUpTo : lastOfRun;
         }
         settledOutOfTurn.addAll(fresh);
+        Optional.ofNullable(stream).ifPresent(reader -> reader.settledUpTo(settledUpTo));
         long run = lastOfRun;
         attempt(() -> {
             if (run > 0) {
@@ -136,16 +200,27 @@ public final class RabbitSource implements Source {
 
     @Override
     public void stopTaking() {
-        side.execute(() -> attempt(() -> channel.basicCancel(TAG)));
+        inBackground(() -> {
+            stopped = true;
+            if (consuming) {
+                channel.basicCancel(TAG);
+            } else {
+                intake.ended();
+            }
+        });
     }
 
     @Override
     public void close() {
-        side.shutdownNow();
+        // An interrupt would break off a save. Closing the connection ends every other wait.
+        side.shutdown();
         RabbitLink.close(connection);
+        if (stream != null) {
+            requireNonNull(settings.bookmark()).saveNow();
+        }
     }
 
-    private interface Step {
+    interface Step {
         void run() throws IOException;
     }
 
@@ -158,31 +233,22 @@ public final class RabbitSource implements Source {
     }
 
     private final class Receiver extends DefaultConsumer {
-        private final UnaryOperator<Message> adjust;
-
-        Receiver(UnaryOperator<Message> adjust) {
+        Receiver() {
             super(channel);
-            this.adjust = adjust;
         }
 
         @Override
-        public void handleDelivery(String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body)
-                throws IOException {
-            ByteArrayOutputStream head = new ByteArrayOutputStream();
-            properties.writePropertiesTo(new ContentHeaderPropertyWriter(new DataOutputStream(head)));
-            Route route = new Route(envelope.getExchange(), envelope.getRoutingKey());
-            Message message;
-            String objection = null;
-            try {
-                message = adjust.apply(
-                        new BasicHead(head.toByteArray()).message(System.currentTimeMillis(), route, body));
-            } catch (MalformedException e) {
-                Value raw = new Value.Table(Map.of("x-parked-properties", new Value.Binary(head.toByteArray())));
-                message = BasicProperties.head(Map.of("headers", raw)).message(System.currentTimeMillis(), route, body);
-                objection = e.text();
-            }
+        public void handleDelivery(String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body) {
+            RabbitDeliveries.Received received = RabbitDeliveries.read(envelope, properties, body);
+            StreamReader reader = stream;
+            Message message = reader == null
+                    ? received.message()
+                    : reader.delivered(envelope.getDeliveryTag(), received.message());
             held.incrementAndGet();
-            intake.offer(envelope.getDeliveryTag(), Intake.remote(message, envelope.isRedeliver()), objection);
+            intake.offer(
+                    envelope.getDeliveryTag(),
+                    Intake.remote(settings.adjust().apply(message), envelope.isRedeliver()),
+                    received.objection());
             intake.awaitRoom();
         }
 

@@ -1,9 +1,7 @@
 package io.quayside.bridge.rabbit;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.Return;
@@ -19,7 +17,6 @@ import io.quayside.mapping.Mapping;
 import io.quayside.mapping.Stamps;
 import java.io.IOException;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -41,8 +38,12 @@ public final class RabbitTarget implements Target {
     /** What a content header has beside its properties, with room for what an address adds. */
     private static final int FRAME_OVERHEAD = 512;
 
-    /** Where a message is published. */
-    public record Address(Route route, UnaryOperator<Map<String, Object>> headers) {}
+    /**
+     * Where a message is published.
+     *
+     * @param head changes the message's encoded properties as that place needs
+     */
+    public record Address(Route route, UnaryOperator<byte[]> head) {}
 
     /** Finds or makes the destination, and returns a channel. */
     public interface Preparation {
@@ -80,7 +81,7 @@ public final class RabbitTarget implements Target {
                 connection -> RabbitLink.find(connection, node.resource(), node.declares()),
                 message -> new Address(
                         node.routeOf(message),
-                        node.resource().isQueue() ? RabbitProperties::withoutCopies : headers -> headers),
+                        node.resource().isQueue() ? RabbitProperties::withoutCopies : head -> head),
                 link.user()::equals,
                 node.resource().isQueue());
     }
@@ -171,9 +172,9 @@ public final class RabbitTarget implements Target {
             Unconfirmed message;
             try {
                 message = convert(delivery);
-            } catch (IOException | RuntimeException e) {
+            } catch (RuntimeException e) {
                 return CompletableFuture.completedFuture(
-                        Verdict.never("RabbitMQ's client cannot express it: " + Verdict.describe(e)));
+                        Verdict.never("it cannot be expressed in AMQP 0-9-1: " + Verdict.describe(e)));
             }
             String blocked = heldBackBecause;
             if (message.body.length > maxBodyBytes) {
@@ -185,7 +186,11 @@ public final class RabbitTarget implements Target {
             unconfirmed.put(channel.getNextPublishSeqNo(), message);
             try {
                 channel.basicPublish(
-                        message.route.exchange(), message.route.key(), true, message.properties, message.body);
+                        message.route.exchange(),
+                        message.route.key(),
+                        true,
+                        RawContent.outgoing(message.head),
+                        message.body);
             } catch (IOException | RuntimeException e) {
                 message.verdict.complete(Verdict.again(RabbitLink.describe(e)));
                 RabbitLink.close(channel.getConnection());
@@ -193,22 +198,14 @@ public final class RabbitTarget implements Target {
             return message.verdict;
         }
 
-        private Unconfirmed convert(Delivery delivery) throws IOException {
+        private Unconfirmed convert(Delivery delivery) {
             int frameMax = channel.getConnection().getFrameMax();
             Mapping.Basic basic = Mapping.toAmqp091(
-                    delivery.of(Stamps.withoutBinaryProperties(Stamps.withoutUserId(delivery.message(), mayClaim))),
+                    delivery.of(Stamps.withoutUserId(delivery.message(), mayClaim)),
                     frameMax == 0 ? Integer.MAX_VALUE : frameMax - FRAME_OVERHEAD);
-            AMQP.BasicProperties properties = RabbitProperties.of(basic.head());
             Address address = addressing.apply(delivery.message());
-            Map<String, Object> headers = address.headers()
-                    .apply(RabbitProperties.withoutMalformedCopies(
-                            requireNonNullElse(properties.getHeaders(), Map.of())));
             return new Unconfirmed(
-                    address.route(),
-                    headers.isEmpty()
-                            ? properties
-                            : properties.builder().headers(headers).build(),
-                    basic.body());
+                    address.route(), address.head().apply(RabbitProperties.acceptable(basic.head())), basic.body());
         }
 
         /** A return names no publish. If none is like it, all that are unconfirmed are sent again. */

@@ -9,6 +9,7 @@ import java.net.URI;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -52,7 +53,8 @@ public sealed interface End {
         }
     }
 
-    record Rabbit(Remote server, Node node) implements End {
+    /** @param streamOffset where a bridge from a stream starts, if not at the beginning */
+    record Rabbit(Remote server, Node node, OptionalLong streamOffset) implements End {
         @Override
         public boolean isQueue() {
             return node.resource().isQueue();

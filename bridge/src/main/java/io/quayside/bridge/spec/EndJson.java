@@ -9,6 +9,7 @@ import java.net.http.HttpRequest;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -35,7 +36,11 @@ final class EndJson {
         } else if (json.has("http")) {
             end = http(json);
         } else if (json.has("rabbitmq")) {
-            end = new End.Rabbit(onlyRemote(json, "rabbitmq", "amqp"), node(json, isSource));
+            End.Node node = node(json, isSource);
+            end = new End.Rabbit(
+                    onlyRemote(json, "rabbitmq", "amqp"),
+                    node,
+                    isSource && node.resource().isQueue() ? streamOffset(json) : OptionalLong.empty());
         } else {
             end = new End.Local(json.has("vhost") ? json.name("vhost") : vhost, node(json, isSource));
         }
@@ -79,6 +84,15 @@ final class EndJson {
             throw json.mistake("a target has one 'key'");
         }
         return new End.Node(Resource.exchange(json.name("exchange")), keys, false);
+    }
+
+    private static OptionalLong streamOffset(Fields json) {
+        if (!json.has("offset")) {
+            return OptionalLong.empty();
+        } else if (json.number("offset", 0) < 0) {
+            throw json.mistake("'offset' cannot be negative");
+        }
+        return OptionalLong.of(json.number("offset", 0));
     }
 
     /** The SDK would send to the region's usual host whatever the URL says, so any other is the endpoint. */

@@ -37,6 +37,8 @@ public final class Shovels {
             "dest-add-timestamp-header",
             Set.of("false"));
 
+    private static final String STREAM_OFFSET = "x-stream-offset";
+
     private static final Pattern OWN_BROKER = Pattern.compile("amqp://(?:[^@/]*@)?(?:/([^?]*))?");
 
     /** A bridge has its own. */
@@ -63,12 +65,25 @@ public final class Shovels {
             // Without a key a bridge takes everything, and a shovel only what has the empty one.
             bridge.withObjectProperty("from").put("key", "");
         }
+        consumerArguments(shovel.object("src-consumer-args"), bridge.withObjectProperty("from"));
         long prefetch = shovel.number("src-prefetch-count", shovel.number("prefetch-count", 0));
         if (prefetch > 0) {
             bridge.put("prefetch", Math.min(prefetch, 10_000));
         }
         shovel.refuseUnread();
         return BridgeJson.read(id, Fields.of(bridge));
+    }
+
+    /** A bridge starts with a stream's first message, or at a stated offset. */
+    private static void consumerArguments(Fields arguments, ObjectNode from) {
+        Value offset = arguments.asTable().get(STREAM_OFFSET);
+        arguments.ignore(STREAM_OFFSET);
+        arguments.refuseUnread();
+        if (offset instanceof Value.Int number) {
+            from.put("offset", number.value());
+        } else if (offset != null && !offset.equals(Value.of("first"))) {
+            throw arguments.mistake("a bridge has no '" + STREAM_OFFSET + "' of '" + offset.show() + "'");
+        }
     }
 
     private static void end(Fields shovel, String prefix, ObjectNode end) {

@@ -151,6 +151,25 @@ public final class BasicHead {
         return rewrite(encoded, headers, Set.of(), Map.of(), keepExpiration ? 0 : BasicProperty.EXPIRATION.flag);
     }
 
+    /** The producer's own bytes, but with some headers set and others dropped. */
+    public byte[] withHeaders(Map<String, Value> set, Set<String> dropped) {
+        return rewrite(encoded, set, dropped, Map.of(), 0);
+    }
+
+    /** The producer's own bytes, but with this expiration in place of any that it stated. */
+    public byte[] withExpiration(long millis) {
+        return rewrite(
+                encoded, Map.of(), Set.of(), Map.of(BasicProperty.EXPIRATION, Value.of(Long.toString(millis))), 0);
+    }
+
+    /** The producer's own bytes, but with the user id moved into a header. */
+    public byte[] withUserIdAsHeader() {
+        Content content = new BasicHead(encoded).content(new byte[0]);
+        content.demote(Field.USER_ID);
+        content.headers().keySet().removeAll(headers().keySet());
+        return rewrite(encoded, content.headers(), Set.of(), Map.of(), BasicProperty.USER_ID.flag);
+    }
+
     /** Copies every byte that is not to change. Only a property that is present is replaced. */
     private static byte[] rewrite(
             byte[] encoded,

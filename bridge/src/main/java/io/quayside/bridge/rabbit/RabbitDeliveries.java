@@ -1,0 +1,56 @@
+package io.quayside.bridge.rabbit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Envelope;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
+import io.quayside.mapping.amqp091.BasicHead;
+import io.quayside.mapping.amqp091.BasicProperties;
+import io.quayside.mapping.content.MalformedException;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** Turns what RabbitMQ delivers into messages, with the properties exactly as they came. */
+final class RabbitDeliveries {
+    /** RabbitMQ lets a routing key be any bytes. Here it is text, so this header keeps a key that is not UTF-8. */
+    private static final String BINARY_ROUTING_KEY = "x-routing-key-bytes";
+
+    private static final char REPLACEMENT = '\uFFFD';
+
+    /** @param objection why the message must be parked and not sent, if it must */
+    record Received(Message message, @Nullable String objection) {}
+
+    private RabbitDeliveries() {}
+
+    static Received read(Envelope envelope, AMQP.BasicProperties wrapped, byte[] body) {
+        byte[] head = RawContent.head(wrapped);
+        byte[] key = RawContent.routingKey(wrapped);
+        boolean isText = Arrays.equals(key, envelope.getRoutingKey().getBytes(UTF_8));
+        // A question mark is one byte, so the key stays within its limit of 255.
+        Route route = new Route(
+                envelope.getExchange(),
+                isText ? envelope.getRoutingKey() : envelope.getRoutingKey().replace(REPLACEMENT, '?'));
+        Map<String, Value> added = isText ? Map.of() : Map.of(BINARY_ROUTING_KEY, new Value.Binary(key));
+        long now = System.currentTimeMillis();
+        try {
+            BasicHead properties = new BasicHead(head);
+            if (!isText) {
+                properties = new BasicHead(properties.withHeaders(added, Set.of()));
+            }
+            return new Received(properties.message(now, route, body), null);
+        } catch (MalformedException e) {
+            Map<String, Value> headers = new TreeMap<>(added);
+            headers.put("x-parked-properties", new Value.Binary(head));
+            return new Received(
+                    BasicProperties.head(Map.of("headers", new Value.Table(headers)))
+                            .message(now, route, body),
+                    e.text());
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package io.quayside.bridge.rabbit;
+
+import io.netty.buffer.ByteBuf;
+import io.netty.buffer.Unpooled;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Value;
+import io.quayside.mapping.amqp091.BasicHead;
+import io.quayside.mapping.amqp091.FieldTables;
+import io.quayside.mapping.content.Content;
+import io.quayside.mapping.content.Field;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.zip.CRC32C;
+
+/**
+ * A message in a RabbitMQ stream.
+ *
+ * @param checksum tells the message from another at the same offset, in a stream that was deleted and made anew
+ */
+record StreamPosition(long offset, long checksum) {
+    /** The name of both the consumer's argument and the header that RabbitMQ adds to each message of a stream. */
+    static final String OFFSET = "x-stream-offset";
+
+    /** Before the oldest message that the stream has. */
+    static final StreamPosition BEGINNING = new StreamPosition(-1, 0);
+
+    /** The checksum leaves out what RabbitMQ's versions add differently, such as the headers that start with x-. */
+    static Optional<StreamPosition> of(Message message) {
+        Content content = new BasicHead(message.head()).content(message.body());
+        if (!(content.headers().get(OFFSET) instanceof Value.Int offset)) {
+            return Optional.empty();
+        }
+        Map<String, Value> identity = new TreeMap<>(content.headers());
+        identity.keySet().removeIf(name -> name.startsWith("x-"));
+        for (Field field : List.of(Field.MESSAGE_ID, Field.CORRELATION_ID, Field.TIMESTAMP)) {
+            identity.put("x-" + field.label(), content.fields().getOrDefault(field, new Value.Null()));
+        }
+        identity.put("x-routing-key", Value.of(message.route().key()));
+        ByteBuf encoded = Unpooled.buffer();
+        FieldTables.write(encoded, identity);
+        CRC32C checksum = new CRC32C();
+        checksum.update(encoded.nioBuffer());
+        checksum.update(message.body());
+        return Optional.of(new StreamPosition(offset.value(), checksum.getValue()));
+    }
+
+    /** The arguments of a consumer that starts with the next message. */
+    Map<String, Object> argumentsToResume() {
+        return Map.of(OFFSET, equals(BEGINNING) ? "first" : offset + 1);
+    }
+}

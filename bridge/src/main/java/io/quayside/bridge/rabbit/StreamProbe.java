@@ -1,0 +1,99 @@
+package io.quayside.bridge.rabbit;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.DefaultConsumer;
+import com.rabbitmq.client.Envelope;
+import com.rabbitmq.client.ShutdownSignalException;
+import io.quayside.bridge.pump.Intake;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Finds out whether a stream still has the message at which a bridge stopped. Asked for an offset that it lacks, RabbitMQ
+ * does not refuse: it starts at its oldest message, or silently drops new messages until they reach that offset.
+ */
+final class StreamProbe {
+    private static final String AT_POSITION = RabbitSource.TAG + "-position";
+    private static final String AT_BEGINNING = RabbitSource.TAG + "-beginning";
+
+    /** @param warning what the operator should know about it, or empty */
+    record Resumption(StreamPosition after, String warning) {}
+
+    private final Channel channel;
+    private final StreamPosition stored;
+    private final CompletableFuture<Optional<StreamPosition>> atPosition = new CompletableFuture<>();
+    private final CompletableFuture<Optional<StreamPosition>> oldest = new CompletableFuture<>();
+
+    /** Reads the stream at both places. Nothing is acknowledged, so RabbitMQ sends little more than one message of each. */
+    StreamProbe(Connection connection, String stream, StreamPosition stored, Intake intake) throws IOException {
+        this.channel = connection.createChannel();
+        this.stored = stored;
+        channel.basicQos(1);
+        consume(stream, AT_POSITION, Map.of(StreamPosition.OFFSET, stored.offset()), atPosition, intake);
+        consume(stream, AT_BEGINNING, StreamPosition.BEGINNING.argumentsToResume(), oldest, intake);
+    }
+
+    private void consume(
+            String stream,
+            String tag,
+            Map<String, Object> arguments,
+            CompletableFuture<Optional<StreamPosition>> first,
+            Intake intake)
+            throws IOException {
+        channel.basicConsume(stream, false, tag, false, false, arguments, new DefaultConsumer(channel) {
+            @Override
+            public void handleDelivery(String tag, Envelope envelope, AMQP.BasicProperties properties, byte[] body) {
+                if (!first.isDone()) {
+                    first.complete(StreamPosition.of(
+                            RabbitDeliveries.read(envelope, properties, body).message()));
+                }
+            }
+
+            @Override
+            public void handleCancel(String tag) {
+                intake.lost("the stream was deleted, or its node is down");
+            }
+
+            @Override
+            public void handleShutdownSignal(String tag, ShutdownSignalException signal) {
+                if (!signal.isInitiatedByApplication()) {
+                    intake.lost(RabbitLink.describe(signal));
+                }
+            }
+        });
+    }
+
+    /** Completes once the stream has any message. Only then can {@link #conclude} be called. */
+    CompletableFuture<?> answered() {
+        return oldest;
+    }
+
+    /** In doubt the bridge starts at the beginning, which can repeat messages but not lose any. */
+    Resumption conclude() throws IOException {
+        // A channel serves all its readers of a stream at once, so what the other was to get comes before this answer.
+        channel.basicCancel(AT_BEGINNING);
+        long oldestOffset = oldest.join().map(StreamPosition::offset).orElse(0L);
+        if (atPosition.getNow(Optional.empty()).equals(Optional.of(stored))) {
+            return new Resumption(stored, "");
+        } else if (oldestOffset <= stored.offset()) {
+            return new Resumption(
+                    StreamPosition.BEGINNING,
+                    "the stream is not the one that was read up to offset " + stored.offset()
+                            + ", so it is read from its beginning");
+        }
+        return new Resumption(
+                StreamPosition.BEGINNING,
+                oldestOffset == stored.offset() + 1
+                        ? ""
+                        : "the stream's retention removed offsets %d to %d before the bridge could take them"
+                                .formatted(stored.offset() + 1, oldestOffset - 1));
+    }
+
+    void close() throws IOException {
+        channel.abort();
+    }
+}
