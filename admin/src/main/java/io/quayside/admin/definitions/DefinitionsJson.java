@@ -5,15 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import io.quayside.bridge.Bridges;
 import io.quayside.bridge.spec.BridgeJson;
 import io.quayside.bridge.spec.BridgeSpec;
+import io.quayside.bridge.spec.End;
 import io.quayside.bridge.spec.Shovels;
 import io.quayside.core.Broker;
 import io.quayside.core.Definitions;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.request.Refusal;
+import io.quayside.core.request.Request;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.Topology;
+import io.quayside.core.vhost.VhostHandle;
 import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -30,14 +33,20 @@ import org.jspecify.annotations.Nullable;
 
 /** What RabbitMQ 3.8 to 4.x exports: a whole server or one vhost, by rabbitmqctl or by the management API. */
 public final class DefinitionsJson {
+    private static final String OMITTED_QUEUE =
+            "the export has only its bindings, as for an exclusive queue, which its client declares again";
+    private static final String OMITTED_EXCHANGE =
+            "the export has only its bindings, as for an internal exchange. Messages that it would route are LOST until you"
+                    + " add it to the file, with its type and \"internal\": true, and load that again";
+
     private final Findings findings = new Findings();
     private final AccessJson access = new AccessJson(findings);
     private final Set<String> vhosts = new LinkedHashSet<>();
     private final Map<String, TopologyJson> topologies = new LinkedHashMap<>();
     private final List<BridgeSpec> bridges = new ArrayList<>();
 
-    /** rabbitmqctl leaves out exclusive queues and internal exchanges, yet lists their bindings. */
-    private boolean byRabbitmqctl;
+    /** rabbitmqctl, and from 4.2.9 the management API, leave out exclusive queues and internal exchanges, yet list their bindings. */
+    private boolean omitsSomeEnds;
 
     /** The vhost that takes everything, whatever the file names, if there is one. */
     private final @Nullable String into;
@@ -49,6 +58,7 @@ public final class DefinitionsJson {
             Fields root, @Nullable String into, BiFunction<Resource, Profile, Optional<String>> profileCheck) {
         this.into = into;
 
+        omitsSomeEnds = isExportOfRabbitMq4OrLater(root);
         root.ignore(
                 "rabbit_version",
                 "rabbitmq_version",
@@ -105,18 +115,67 @@ public final class DefinitionsJson {
             });
         }
         Map<String, Topology> byVhost = new LinkedHashMap<>();
-        topologies.forEach((name, json) -> byVhost.put(name, json.topology(byRabbitmqctl)));
+        topologies.forEach((name, json) -> byVhost.put(name, json.topology(omitsSomeEnds)));
         List<String> leftOut = new ArrayList<>(findings.leftOut);
         leftOut.addAll(
                 broker.load(new Definitions(List.copyOf(vhosts), access.users, access.permissions, byVhost), from));
+        leftOut.addAll(omittedEnds(broker));
         for (BridgeSpec bridge : bridges) {
             try {
+                requireEndsCarriedOver(bridge);
                 running.put(bridge);
             } catch (Refusal refusal) {
                 leftOut.add(bridge + ": " + refusal.text());
             }
         }
         return leftOut;
+    }
+
+    private List<String> omittedEnds(Broker broker) throws IOException {
+        List<String> omitted = new ArrayList<>();
+        for (Map.Entry<String, TopologyJson> vhost : topologies.entrySet()) {
+            for (Resource end : vhost.getValue().undeclaredEnds()) {
+                if (!exists(broker.existing(vhost.getKey()), end)) {
+                    omitted.add(
+                            end.describeIn(vhost.getKey()) + ": " + (end.isQueue() ? OMITTED_QUEUE : OMITTED_EXCHANGE));
+                }
+            }
+        }
+        return omitted;
+    }
+
+    private static boolean exists(VhostHandle vhost, Resource resource) throws IOException {
+        if (resource.isQueue()) {
+            return !vhost.administer(new Request.ReportQueues(resource.name(), false))
+                    .isEmpty();
+        }
+        try {
+            vhost.administer(new Request.InspectExchange(resource.name()));
+            return true;
+        } catch (Refusal missing) {
+            return false;
+        }
+    }
+
+    /** A shovel from a stream would otherwise make a plain queue of that name, which nothing feeds. */
+    private void requireEndsCarriedOver(BridgeSpec bridge) {
+        if (bridge.job() instanceof BridgeSpec.Carry job) {
+            for (End end : List.of(job.from(), job.to())) {
+                if (end instanceof End.Local local
+                        && topologies.containsKey(local.vhost())
+                        && topology(local.vhost()).leavesOut(local.node().resource())) {
+                    throw new Refusal(Refusal.Reason.INVALID, "its " + local + " is left out");
+                }
+            }
+        }
+    }
+
+    private static boolean isExportOfRabbitMq4OrLater(Fields root) {
+        return !root.optionalText("product_name").equals(Optional.of("Quayside"))
+                && root.optionalText("rabbitmq_version")
+                        .or(() -> root.optionalText("rabbit_version"))
+                        .filter(version -> version.matches("([4-9]|\\d{2,})\\..*"))
+                        .isPresent();
     }
 
     private void bridge(Fields json) {
@@ -135,7 +194,7 @@ public final class DefinitionsJson {
 
     private void readServerWide(Fields root) {
         findings.readEach(root, "vhosts", vhost -> {
-            byRabbitmqctl |= vhost.has("limits") && !root.has("product_name");
+            omitsSomeEnds |= vhost.has("limits") && !root.has("product_name");
             addVhost(vhost.name("name"), vhost);
         });
         findings.readEach(root, "users", access::user);

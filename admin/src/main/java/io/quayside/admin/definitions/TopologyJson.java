@@ -19,6 +19,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads what a definitions file declares in one vhost. */
@@ -54,6 +55,23 @@ public final class TopologyJson {
     Topology topology(boolean omitsSomeEnds) {
         return new Topology(
                 defaultQueueType, label, policies, exchanges, queues, bindings, subscriptions, profiles, omitsSomeEnds);
+    }
+
+    /** The queues and exchanges that bindings name and that the file does not declare. */
+    List<Resource> undeclaredEnds() {
+        Set<Resource> declared = new HashSet<>();
+        exchanges.forEach(exchange -> declared.add(exchange.resource()));
+        queues.forEach(queue -> declared.add(queue.resource()));
+        return bindings.stream()
+                .flatMap(binding -> Stream.of(binding.source(), binding.destination()))
+                .filter(end -> !end.isReserved() && !declared.contains(end))
+                .distinct()
+                .toList();
+    }
+
+    /** Whether the file declares it with a type that is not supported. */
+    boolean leavesOut(Resource resource) {
+        return leftOut.contains(resource);
     }
 
     void settings(Fields settings) {

@@ -162,7 +162,8 @@ class DefinitionsJsonTest {
                         "queues[1].durabel: there is no such setting here",
                         "the binding '' from exchange 'dice' to queue 'q' in vhost '/': one of its ends is left out",
                         "the key 'ha-mode' of policy 'ha' in vhost '/': it is not supported",
-                        "the binding '' from exchange 'amq.topic' to queue 'exclusive' in vhost '/': no queue 'exclusive' in vhost '/'");
+                        "the binding '' from exchange 'amq.topic' to queue 'exclusive' in vhost '/': no queue 'exclusive' in vhost '/'",
+                        "queue 'exclusive' in vhost '/': the export has only its bindings, as for an exclusive queue, which its client declares again");
         assertThat(queues("/")).containsExactly("q");
     }
 
@@ -302,5 +303,39 @@ class DefinitionsJsonTest {
                         null,
                         (resource, profile) -> Optional.empty()))
                 .hasMessageEndingWith("this is not UTF-8: save it so");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"'vhosts': [{'name': '/', 'limits': []}]", "'original_vhost_name': '/'"})
+    void aCurrentExportLoadsAndNamesTheEndsThatItOmits(String scope) throws Exception {
+        String export = """
+                {'rabbit_version': '4.3.3', 'rabbitmq_version': '4.3.3', 'product_name': 'RabbitMQ', %s,
+                 'exchanges': [{'name': 'front', 'type': 'topic'}],
+                 'queues': [{'name': 'q'}],
+                 'bindings': [{'source': 'front', 'destination': 'q', 'destination_type': 'queue'},
+                              {'source': 'front', 'destination': 'mine', 'destination_type': 'queue'},
+                              {'source': 'front', 'destination': 'inner', 'destination_type': 'exchange'},
+                              {'source': 'inner', 'destination': 'q', 'destination_type': 'queue'}]}""".formatted(scope);
+
+        assertThat(load(export))
+                .hasSize(5)
+                .anyMatch(line -> line.matches("queue 'mine' in vhost '/': .*exclusive.*"))
+                .anyMatch(line -> line.matches("exchange 'inner' in vhost '/': .*internal.*LOST.*"));
+        assertThat(ask("/", new Request.Export(false)).bindings()).hasSize(1);
+
+        load("{'exchanges': [{'name': 'inner', 'type': 'fanout', 'internal': true}]}");
+        assertThat(load(export)).noneMatch(line -> line.contains("inner"));
+        assertThat(ask("/", new Request.Export(false)).bindings()).hasSize(3);
+        assertThatThrownBy(() -> load(export.replace("RabbitMQ", "Quayside")))
+                .hasMessageContaining("there is no queue 'mine'");
+    }
+
+    @Test
+    void aShovelFromAStreamThatIsLeftOutIsLeftOutToo() throws Exception {
+        assertThat(load("""
+                {'queues': [{'name': 'log', 'type': 'stream'}],
+                 'parameters': [{'component': 'shovel', 'name': 's',
+                                 'value': {'src-uri': 'amqp://', 'src-queue': 'log', 'dest-uri': 'amqp://', 'dest-queue': 'q'}}]}""")).contains("bridge 's' in vhost '/': its queue 'log' in vhost '/' is left out");
+        assertThat(queues("/")).isEmpty();
     }
 }
