@@ -2,6 +2,7 @@ package io.quayside.bridge;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.bridge.http.LambdaGateways;
 import io.quayside.bridge.migration.Migration;
 import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Pump;
@@ -43,7 +44,7 @@ final class Runner {
 
     private boolean started;
 
-    /** @param running null while it is paused, and until the server has started */
+    /** @param running null while it is paused or unsafe, and until the server has started */
     private record Entry(
             BridgeSpec spec, Meter meter, @Nullable Running running) {}
 
@@ -95,7 +96,13 @@ final class Runner {
         if (!(spec.job() instanceof BridgeSpec.Carry job)) {
             return Optional.empty();
         } else if (job.to() instanceof End.Http http) {
-            return allowed.objection(http.endpoint());
+            // One that is stored halts instead, or a configuration that names it would keep the server from starting.
+            boolean isStored = store.specs().stream()
+                    .anyMatch(stored -> stored.id().equals(spec.id())
+                            && stored.job() instanceof BridgeSpec.Carry before
+                            && before.to().equals(http));
+            Optional<String> unsafe = whyUnsafe(spec);
+            return unsafe.isPresent() ? unsafe.filter(why -> !isStored) : allowed.objection(http.endpoint());
         }
         return store.specs().stream()
                 .filter(other -> !other.id().equals(spec.id())
@@ -105,6 +112,13 @@ final class Runner {
                         && isReverse(job, back))
                 .map(other -> "with " + other.id() + ", two queues would hand their messages back and forth")
                 .findFirst();
+    }
+
+    /** Why running it would delete messages that were not handled. */
+    private static Optional<String> whyUnsafe(BridgeSpec spec) {
+        return spec.job() instanceof BridgeSpec.Carry job && job.to() instanceof End.Http http
+                ? LambdaGateways.objection(http)
+                : Optional.empty();
     }
 
     private static boolean isReverse(BridgeSpec.Carry one, BridgeSpec.Carry other) {
@@ -192,7 +206,11 @@ final class Runner {
 
     synchronized boolean setPaused(BridgeSpec.Id id, boolean paused) throws IOException {
         requireHere(id.vhost());
-        return put(existing(id).spec().paused(paused));
+        BridgeSpec spec = existing(id).spec();
+        whyUnsafe(spec).filter(why -> !paused).ifPresent(why -> {
+            throw new Refusal(Refusal.Reason.INVALID, id + ": " + why);
+        });
+        return put(spec.paused(paused));
     }
 
     List<BridgeStatus> statuses() {
@@ -255,7 +273,10 @@ final class Runner {
     private void launch(BridgeSpec spec) {
         Meter meter = new Meter(spec.id().name(), spec.job().secrets());
         Running running = null;
-        if (started && !spec.paused()) {
+        Optional<String> unsafe = whyUnsafe(spec);
+        if (started && !spec.paused() && unsafe.isPresent()) {
+            meter.halt(unsafe.get());
+        } else if (started && !spec.paused()) {
             running = spec.job() instanceof BridgeSpec.Migrate job
                     ? new Migration(broker, spec.id(), job, meter).start()
                     : Pump.start(wiring(spec).orElseThrow().plan(), meter);

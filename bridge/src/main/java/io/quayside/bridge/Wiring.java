@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.bridge.aws.AwsTarget;
 import io.quayside.bridge.aws.SqsSource;
 import io.quayside.bridge.http.FunctionTarget;
-import io.quayside.bridge.http.Poster;
 import io.quayside.bridge.local.DistantSource;
 import io.quayside.bridge.local.DistantTarget;
 import io.quayside.bridge.local.LocalQueues;
@@ -16,6 +15,7 @@ import io.quayside.bridge.pump.LoopGuard;
 import io.quayside.bridge.pump.Pump;
 import io.quayside.bridge.pump.Source;
 import io.quayside.bridge.pump.Target;
+import io.quayside.bridge.pump.TimeToLive;
 import io.quayside.bridge.rabbit.RabbitLink;
 import io.quayside.bridge.rabbit.RabbitSource;
 import io.quayside.bridge.rabbit.RabbitTarget;
@@ -132,8 +132,7 @@ record Wiring(
             return new Hook<>(loop -> new AwsTarget(aws, job.pace().concurrency()), place(aws));
         }
         return new Hook<>(
-                loop -> new FunctionTarget(new Poster((End.Http) job.to(), allowed), sourceArn(), region, sourceIsFifo),
-                null);
+                loop -> new FunctionTarget((End.Http) job.to(), allowed, sourceArn(), region, sourceIsFifo), null);
     }
 
     private Target localTarget(End.Local local, Executor loop) {
@@ -143,7 +142,9 @@ record Wiring(
                 ? new Request.InspectExchange(name)
                 : node.declares() ? new Request.Provide(node.resource()) : new Request.InspectQueue(name);
         Function<Delivery, Request<Placement>> handOver = delivery -> {
-            Message message = Stamps.arriving(delivery, broker.clock().millis(), node.routeOf(delivery.message()));
+            long now = broker.clock().millis();
+            Message message =
+                    Stamps.arriving(TimeToLive.remaining(delivery, now), now, node.routeOf(delivery.message()));
             return node.resource().isQueue() ? new Request.Put(name, message) : new Request.Relay(message);
         };
         // The bridge runs where its own vhost does. Any other may move at any time.

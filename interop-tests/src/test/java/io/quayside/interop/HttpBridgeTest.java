@@ -230,4 +230,25 @@ class HttpBridgeTest extends BridgeCase {
         assertThat(posted).containsExactly("hook", "anyone", "anyone");
         assertThat(aws.bodies(aws.urlOf(name))).containsExactly("anyone", "queue", "anyone");
     }
+
+    @Test
+    void anAnswerFromAFunctionUrlUnderAnotherNameDeletesNothingUntilTheHandlerIsVouchedFor() throws Exception {
+        endpoint.behaviour = posted -> new WebEndpoint.Response(200, "null", Map.of("x-amzn-RequestId", "1"));
+        publishAll(channel, "", name, List.of("unseen"));
+        trigger("'attempts': 1");
+
+        long firstAt =
+                awaitStatus("", "state", "retrying").path("last_error_at").asLong();
+        JsonNode status = await().until(
+                        () -> management.json("bridges/%2F/" + name),
+                        later -> later.path("last_error_at").asLong() > firstAt);
+        assertThat(status.path("last_error").asText()).contains("Lambda function URL");
+        assertThat(status.path("backlog").asInt()).isOne();
+        assertThat(endpoint.posts).hasSize(1);
+
+        bridge(
+                "",
+                "{'from': {'queue': 'NAME'}, 'to': {'http': '" + endpoint.url() + "', 'handler-finds-records': true}}");
+        awaitStatus("", "moved", 1);
+    }
 }

@@ -385,4 +385,18 @@ class RabbitBridgeTest extends BridgeCase {
         assertThat(awaitStatus("", "state", "retrying").path("last_error").asText())
                 .contains("is direct, so the bridge would take nothing without a 'key'");
     }
+
+    @Test
+    void aTimeToLiveGoesOnFromBridgeToBridge() throws Exception {
+        channel.queueDeclare(name + "-next", true, false, false, null);
+        publish("", name, headers(Map.of()).expiration("600000"), "ageing");
+        await().until(() -> channel.messageCount(name) == 1);
+        long published = System.currentTimeMillis();
+        await().until(() -> System.currentTimeMillis() - published > 500);
+        bridge("-first", "{'from': {'queue': 'NAME'}, 'to': {'queue': 'NAME-next'}}");
+        bridge("-second", "{'from': {'queue': 'NAME-next'}, 'to': {" + at() + ", 'queue': 'NAME'}}");
+
+        assertThat(Long.parseLong(take(there, name, 1).get(0).getProps().getExpiration()))
+                .isBetween(600_000 - 2 * PATIENCE.toMillis(), 599_500L);
+    }
 }

@@ -7,6 +7,7 @@ import java.net.Socket;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import javax.net.ServerSocketFactory;
 
 /** Passes bytes between a loopback port of its own and a server, until a test breaks that. */
 final class Relay implements AutoCloseable {
@@ -23,7 +24,12 @@ final class Relay implements AutoCloseable {
     }
 
     Relay(int serverPort) throws IOException {
-        listener = new ServerSocket(0, 50, InetAddress.getLoopbackAddress());
+        this(serverPort, ServerSocketFactory.getDefault());
+    }
+
+    /** @param sockets can add TLS in front of the server */
+    Relay(int serverPort, ServerSocketFactory sockets) throws IOException {
+        listener = sockets.createServerSocket(0, 50, InetAddress.getLoopbackAddress());
         Background.run(() -> {
             while (true) {
                 Socket client = listener.accept();

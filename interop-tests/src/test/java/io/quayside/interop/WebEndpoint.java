@@ -10,6 +10,7 @@ import io.quayside.examples.Endpoints;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -25,8 +26,12 @@ final class WebEndpoint implements AutoCloseable {
     }
 
     /** @param body JSON with single quotes */
-    record Response(int status, String body) {
+    record Response(int status, String body, Map<String, String> headers) {
         static final Response OK = new Response(200, "");
+
+        Response(int status, String body) {
+            this(status, body, Map.of());
+        }
     }
 
     interface Behaviour {
@@ -48,6 +53,7 @@ final class WebEndpoint implements AutoCloseable {
                 Response response = behaviour.to(posted);
                 posts.add(posted);
                 byte[] body = response.body().replace('\'', '"').getBytes(UTF_8);
+                response.headers().forEach(exchange.getResponseHeaders()::add);
                 exchange.sendResponseHeaders(response.status(), body.length == 0 ? -1 : body.length);
                 exchange.getResponseBody().write(body);
             } catch (Exception e) {

@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.bridge.pump.Target;
 import io.quayside.bridge.pump.Verdict;
+import io.quayside.bridge.spec.AllowedHosts;
+import io.quayside.bridge.spec.End;
 import io.quayside.core.message.Message;
 import io.quayside.core.request.Delivery;
 import io.quayside.mapping.Mapping;
@@ -16,6 +18,7 @@ import io.quayside.mapping.content.PlainJson;
 import io.quayside.mapping.sqs.Checksums;
 import io.quayside.mapping.sqs.SqsMessage;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -26,18 +29,35 @@ import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/**
- * POSTs batches in the shape of Lambda's SQS event, and reads the answer as Lambda does.
- *
- * @param sourceArn what the events name as their source
- */
-public record FunctionTarget(Poster poster, String sourceArn, String region, BooleanSupplier sourceIsFifo)
-        implements Target {
+/** POSTs batches in the shape of Lambda's SQS event, and reads the answer as Lambda does. */
+public final class FunctionTarget implements Target {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String FAILURES = "batchItemFailures";
 
+    private final End.Http end;
+    private final Poster poster;
+    private final String sourceArn;
+    private final String region;
+    private final BooleanSupplier sourceIsFifo;
+
+    /** Once set, nothing more is sent: each try might run the function again, and could not be settled. */
+    private volatile @Nullable String distrustedBecause;
+
+    /** @param sourceArn what the events name as their source */
+    public FunctionTarget(
+            End.Http end, AllowedHosts allowed, String sourceArn, String region, BooleanSupplier sourceIsFifo) {
+        this.end = end;
+        this.poster = new Poster(end, allowed);
+        this.sourceArn = sourceArn;
+        this.region = region;
+        this.sourceIsFifo = sourceIsFifo;
+    }
+
     @Override
     public CompletableFuture<?> connect() {
+        if (distrustedBecause != null) {
+            throw new IllegalStateException(distrustedBecause);
+        }
         return CompletableFuture.completedFuture(poster.client());
     }
 
@@ -90,6 +110,11 @@ public record FunctionTarget(Poster poster, String sourceArn, String region, Boo
 
     /** What follows a failed message in its group has failed too, or it would overtake that. */
     private List<Verdict> judge(List<Delivery> batch, Poster.Answer answer) {
+        Optional<String> distrust = LambdaGateways.objection(end, answer.headers());
+        if (answer.verdict().kind() == Verdict.Kind.TAKEN && distrust.isPresent()) {
+            distrustedBecause = distrust.get();
+            return Collections.nCopies(batch.size(), Verdict.again(distrust.get()));
+        }
         JsonNode result = parse(answer.body());
         List<String> ids = batch.stream()
                 .map(delivery -> delivery.message().uuid().toString())

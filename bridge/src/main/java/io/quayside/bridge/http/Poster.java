@@ -13,12 +13,10 @@ import java.net.http.HttpConnectTimeoutException;
 import java.net.http.HttpHeaders;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
-import java.time.Duration;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
@@ -27,16 +25,13 @@ import javax.net.ssl.SSLException;
 /** POSTs to one endpoint, if that is allowed. It follows no redirect, which could lead anywhere. */
 public final class Poster {
     private static final int MAX_ANSWER_BYTES = 1 << 20;
-    private static final Duration TIME_TO_CONNECT = Duration.ofSeconds(10);
 
     /** These say that the endpoint is away, busy or wrongly set up, whatever the message. A gateway answers 502 for a function that throws. */
     private static final Set<Integer> OUTAGES = Set.of(401, 403, 404, 405, 407, 408, 429, 503);
 
-    /** By the file of their authorities. Each has threads, and Java 17 cannot close one. */
-    private static final Map<String, HttpClient> CLIENTS = new ConcurrentHashMap<>();
-
     private final End.Http end;
     private final AllowedHosts allowed;
+    private final ReloadingHttpClient http;
 
     /** @param verdict for the request as a whole */
     record Answer(Verdict verdict, HttpHeaders headers, String body) {
@@ -48,6 +43,7 @@ public final class Poster {
     public Poster(End.Http end, AllowedHosts allowed) {
         this.end = end;
         this.allowed = allowed;
+        this.http = new ReloadingHttpClient(end.endpoint());
     }
 
     /** @throws IllegalStateException if it is not allowed, or its authorities cannot be read */
@@ -55,17 +51,11 @@ public final class Poster {
         allowed.objection(end.endpoint()).ifPresent(why -> {
             throw new IllegalStateException(why);
         });
-        return CLIENTS.computeIfAbsent(end.endpoint().authorities(), first -> {
-            try {
-                return HttpClient.newBuilder()
-                        .version(HttpClient.Version.HTTP_1_1)
-                        .connectTimeout(TIME_TO_CONNECT)
-                        .sslContext(end.endpoint().tls())
-                        .build();
-            } catch (IOException e) {
-                throw new IllegalStateException(e.getMessage());
-            }
-        });
+        try {
+            return http.current();
+        } catch (IOException e) {
+            throw new IllegalStateException(e.getMessage());
+        }
     }
 
     CompletableFuture<Answer> post(Map<String, String> headers, String body) {

@@ -34,7 +34,10 @@ public record SubscriberTarget(Poster poster, SnsSigner signer, Vhost vhost, Top
 
     public static End.Http endOf(TopicSubscription subscription) {
         return new End.Http(
-                Remote.parse(requireNonNull(subscription.endpoint()).url(), "http", ""), Map.of(), TIME_TO_ANSWER);
+                Remote.parse(requireNonNull(subscription.endpoint()).url(), "http", ""),
+                Map.of(),
+                TIME_TO_ANSWER,
+                false);
     }
 
     @Override

@@ -9,6 +9,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
+import io.quayside.bridge.http.ReloadingHttpClient;
 import io.quayside.bridge.pump.Verdict;
 import io.quayside.bridge.rabbit.RabbitLink;
 import io.quayside.bridge.rabbit.RabbitProperties;
@@ -22,7 +23,6 @@ import io.quayside.mapping.content.Field;
 import io.quayside.mapping.json.Fields;
 import java.io.IOException;
 import java.net.URI;
-import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.time.Duration;
@@ -48,7 +48,7 @@ final class OldBroker implements AutoCloseable {
 
     private final BridgeSpec.Migrate spec;
     private final RabbitLink link;
-    private @Nullable HttpClient http;
+    private final ReloadingHttpClient http;
     private volatile @Nullable Connection connection;
     private @Nullable Channel channel;
 
@@ -71,6 +71,7 @@ final class OldBroker implements AutoCloseable {
     OldBroker(BridgeSpec.Migrate spec, RabbitLink link) {
         this.spec = spec;
         this.link = link;
+        this.http = new ReloadingHttpClient(spec.management());
     }
 
     static String inletOf(String queue) {
@@ -181,19 +182,13 @@ final class OldBroker implements AutoCloseable {
 
     private JsonNode get(String path) throws IOException {
         Remote management = spec.management();
-        if (http == null) {
-            http = HttpClient.newBuilder()
-                    .version(HttpClient.Version.HTTP_1_1)
-                    .connectTimeout(PATIENCE)
-                    .sslContext(management.tls())
-                    .build();
-        }
         HttpRequest.Builder request = HttpRequest.newBuilder(
                         URI.create(management.toString().replaceFirst("/$", "") + "/api/" + path))
                 .timeout(PATIENCE);
         management.basicAuthorization().ifPresent(login -> request.header("Authorization", login));
         try {
-            HttpResponse<byte[]> response = http.send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
+            HttpResponse<byte[]> response =
+                    http.current().send(request.build(), HttpResponse.BodyHandlers.ofByteArray());
             if (response.statusCode() != 200) {
                 throw new IOException("HTTP " + response.statusCode());
             }

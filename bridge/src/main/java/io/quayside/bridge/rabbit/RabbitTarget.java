@@ -8,6 +8,7 @@ import com.rabbitmq.client.Return;
 import com.rabbitmq.client.ShutdownSignalException;
 import io.quayside.bridge.pump.Target;
 import io.quayside.bridge.pump.Threads;
+import io.quayside.bridge.pump.TimeToLive;
 import io.quayside.bridge.pump.Verdict;
 import io.quayside.bridge.spec.End;
 import io.quayside.core.message.Message;
@@ -15,6 +16,7 @@ import io.quayside.core.message.Route;
 import io.quayside.core.request.Delivery;
 import io.quayside.mapping.Mapping;
 import io.quayside.mapping.Stamps;
+import io.quayside.mapping.amqp091.BasicHead;
 import java.io.IOException;
 import java.util.List;
 import java.util.NavigableMap;
@@ -204,8 +206,13 @@ public final class RabbitTarget implements Target {
                     delivery.of(Stamps.withoutUserId(delivery.message(), mayClaim)),
                     frameMax == 0 ? Integer.MAX_VALUE : frameMax - FRAME_OVERHEAD);
             Address address = addressing.apply(delivery.message());
+            long ttlMillis = TimeToLive.remaining(delivery, System.currentTimeMillis())
+                    .message()
+                    .ttlMillis();
+            byte[] head =
+                    ttlMillis == Message.NO_TTL ? basic.head() : new BasicHead(basic.head()).withExpiration(ttlMillis);
             return new Unconfirmed(
-                    address.route(), address.head().apply(RabbitProperties.acceptable(basic.head())), basic.body());
+                    address.route(), address.head().apply(RabbitProperties.acceptable(head)), basic.body());
         }
 
         /** A return names no publish. If none is like it, all that are unconfirmed are sent again. */

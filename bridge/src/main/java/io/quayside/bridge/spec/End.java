@@ -110,7 +110,9 @@ public sealed interface End {
         }
     }
 
-    record Http(Remote endpoint, Map<String, String> headers, Duration timeout) implements End {
+    /** @param handlerFindsRecords whether the operator vouches for a handler behind one of AWS's gateways */
+    record Http(Remote endpoint, Map<String, String> headers, Duration timeout, boolean handlerFindsRecords)
+            implements End {
         @Override
         public boolean isQueue() {
             return false;

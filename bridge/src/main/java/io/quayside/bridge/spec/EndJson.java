@@ -147,6 +147,7 @@ final class EndJson {
         return new End.Http(
                 onlyRemote(json, "http", "http"),
                 headers,
-                Duration.ofMillis(json.number("timeout", 30_000, 1, 900_000)));
+                Duration.ofMillis(json.number("timeout", 30_000, 1, 900_000)),
+                json.flag("handler-finds-records", false));
     }
 }

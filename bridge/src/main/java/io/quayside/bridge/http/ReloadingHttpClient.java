@@ -1,0 +1,44 @@
+package io.quayside.bridge.http;
+
+import io.quayside.bridge.spec.PemFile;
+import io.quayside.bridge.spec.Remote;
+import java.io.IOException;
+import java.net.http.HttpClient;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** An HTTP client for one server, which trusts what the server's {@code ca-file} holds now. Thread-safe. */
+public final class ReloadingHttpClient {
+    private static final Duration TIME_TO_CONNECT = Duration.ofSeconds(10);
+
+    private final String authorities;
+    private @Nullable PemFile trusted;
+    private @Nullable HttpClient client;
+
+    /** Each client has threads, so the servers without a {@code ca-file} share one, made on first use. */
+    private static final class Shared {
+        static final HttpClient CLIENT = builder().build();
+    }
+
+    public ReloadingHttpClient(Remote server) {
+        this.authorities = server.authorities();
+    }
+
+    /** To be called for each request. Java 17 cannot close a client; one that is replaced ends when it is collected. */
+    public synchronized HttpClient current() throws IOException {
+        if (authorities.isEmpty()) {
+            return Shared.CLIENT;
+        }
+        PemFile file = PemFile.read(Path.of(authorities));
+        if (client == null || !file.equals(trusted)) {
+            client = builder().sslContext(file.trusted()).build();
+            trusted = file;
+        }
+        return client;
+    }
+
+    private static HttpClient.Builder builder() {
+        return HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(TIME_TO_CONNECT);
+    }
+}

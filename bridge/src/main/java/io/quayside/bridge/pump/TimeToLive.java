@@ -1,0 +1,33 @@
+package io.quayside.bridge.pump;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.request.Delivery;
+
+/** Keeps a message's own time to live from starting again where a pump takes it. */
+public final class TimeToLive {
+    private TimeToLive() {}
+
+    /** A message from another server is unchanged, since that server does not say how long the message has waited. */
+    public static Delivery remaining(Delivery delivery, long now) {
+        Message message = delivery.message();
+        if (message.ttlMillis() == Message.NO_TTL || delivery.expiresAt() == Long.MAX_VALUE) {
+            return delivery;
+        }
+        // An earlier expiry is the source queue's own limit, which does not follow the message. A later one is due to a
+        // delay.
+        long deadline = Math.max(delivery.expiresAt(), message.arrivedAt() + message.ttlMillis());
+        return delivery.of(new Message(
+                message.uuid(),
+                message.arrivedAt(),
+                message.format(),
+                message.persistent(),
+                message.priority(),
+                Math.max(0, Math.min(message.ttlMillis(), deadline - now)),
+                message.route(),
+                message.deaths(),
+                message.delayServed(),
+                message.notice(),
+                message.head(),
+                message.body()));
+    }
+}
