@@ -5,79 +5,20 @@ import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Connection;
-import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.GetResponse;
 import io.quayside.bench.subject.Loopback;
-import io.quayside.examples.Endpoints;
-import io.quayside.examples.Server;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Each test has a vhost of its own on the shared RabbitMQ, and a new Quayside. */
-class MigrationTest {
-    static final String SHOP = """
-            {'vhosts': [{'name': 'VHOST'}],
-             'permissions': [{'user': 'guest', 'vhost': 'VHOST', 'configure': '.*', 'write': '.*', 'read': '.*'}],
-             'exchanges': [{'vhost': 'VHOST', 'name': 'orders', 'type': 'topic', 'durable': true, 'auto_delete': false, 'arguments': {}}],
-             'queues': [{'vhost': 'VHOST', 'name': 'billing', 'durable': true, 'auto_delete': false, 'arguments': {'x-queue-type': 'quorum'}},
-                        {'vhost': 'VHOST', 'name': 'eu.shipping', 'durable': true, 'auto_delete': false, 'arguments': {}}],
-             'bindings': [{'vhost': 'VHOST', 'source': 'orders', 'destination': 'billing', 'destination_type': 'queue', 'routing_key': 'order.*', 'arguments': {}},
-                          {'vhost': 'VHOST', 'source': 'orders', 'destination': 'eu.shipping', 'destination_type': 'queue', 'routing_key': '#', 'arguments': {}}]}
-            """;
-
-    private final String vhost = QuaysideJar.uniqueName();
-    private final Endpoints rabbit = RealRabbitMq.endpoints();
-    private final Management old = new Management(rabbit, "guest", "guest");
-    private final NumberedLoad load = new NumberedLoad(vhost, "orders");
-    private final List<Connection> connections = new ArrayList<>();
-    private Server server;
-    private Endpoints quayside;
-    private Management management;
-
-    @BeforeEach
-    void start() throws Exception {
-        old.load(SHOP.replace("VHOST", vhost));
-        server = QuaysideJar.start(List.of("-Xmx256m"), "--in-memory");
-        quayside = server.endpoints();
-        management = new Management(quayside, "guest", "guest");
-    }
-
-    @AfterEach
-    void stop() throws Exception {
-        load.close();
-        connections.forEach(Connection::abort);
-        server.close();
-        old.must("DELETE", "vhosts/" + vhost, "");
-    }
-
-    private String line(String step) {
-        return "migrate " + step + " --from " + old.url() + " --to " + management.url() + " --vhost " + vhost;
-    }
-
-    private String migrate(String step) throws Exception {
-        return new Cli(quayside).must(line(step));
-    }
-
-    private Channel channel(Endpoints at) throws Exception {
-        ConnectionFactory factory = at.rabbit();
-        factory.setVirtualHost(vhost);
-        connections.add(factory.newConnection());
-        return connections.get(connections.size() - 1).createChannel();
-    }
-
-    private void assertRabbitIsAsItWas() throws Exception {
-        assertThat(old.must("GET", "definitions/" + vhost, "")).doesNotContain("quayside");
-        assertThat(management.json("bridges")).isEmpty();
+class MigrationTest extends MigrationCase {
+    MigrationTest() {
+        super(RealRabbitMq.endpoints());
     }
 
     @Test
@@ -179,6 +120,17 @@ class MigrationTest {
             assertThat(there.messageCount(queue)).isZero();
         }
         assertRabbitIsAsItWas();
+    }
+
+    @Test
+    void everyByteOfEveryPropertyCrossesBothWays() throws Exception {
+        for (int i = 0; i < 2; i++) {
+            RawProperties.send(rabbit, vhost, "", "eu.shipping", RawProperties.all(true));
+        }
+        migrate("finish --force");
+        RawProperties.assertNextHasAll(quayside, vhost, "eu.shipping", true);
+        migrate("abort --force");
+        RawProperties.assertNextHasAll(rabbit, vhost, "eu.shipping", true);
     }
 
     @Test

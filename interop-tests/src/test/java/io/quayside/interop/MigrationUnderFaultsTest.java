@@ -38,7 +38,7 @@ class MigrationUnderFaultsTest {
                 NumberedLoad load = new NumberedLoad("shop", "orders")) {
             Endpoints rabbit = node.endpoints();
             Management old = new Management(rabbit, "guest", "guest");
-            old.load(MigrationTest.SHOP.replace("VHOST", "shop"));
+            old.load(MigrationCase.SHOP.replace("VHOST", "shop"));
             server = QuaysideJar.start(List.of("-Xmx256m"), options);
             Endpoints quayside = server.endpoints();
             String servers = " --from " + old.url() + " --from-amqp amqp://127.0.0.1:" + link.port();

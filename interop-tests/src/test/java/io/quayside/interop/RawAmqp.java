@@ -46,20 +46,25 @@ final class RawAmqp implements AutoCloseable {
 
     /** Logs in, and opens channel 1. */
     static RawAmqp open(int port, int heartbeatSeconds) throws IOException {
-        return open(port, CHANNEL_MAX, 8192, heartbeatSeconds);
+        return open(port, "/", CHANNEL_MAX, 8192, heartbeatSeconds);
     }
 
     /** The same, with as many channels and as large frames as the server allows. */
     static RawAmqp openWide(int port) throws IOException {
-        return open(port, 0, 0, 0);
+        return open(port, "/", 0, 0, 0);
     }
 
-    private static RawAmqp open(int port, int channelMax, int frameMax, int heartbeatSeconds) throws IOException {
+    static RawAmqp open(int port, String vhost) throws IOException {
+        return open(port, vhost, CHANNEL_MAX, 8192, 0);
+    }
+
+    private static RawAmqp open(int port, String vhost, int channelMax, int frameMax, int heartbeatSeconds)
+            throws IOException {
         RawAmqp client = greet(port);
         client.method(0, 10, 11, 0, "PLAIN", 12, "\0guest\0guest".getBytes(US_ASCII), "en_US");
         client.await(10, 30);
         client.method(0, 10, 31, (short) channelMax, frameMax, (short) heartbeatSeconds);
-        client.method(0, 10, 40, "/", "", (byte) 0);
+        client.method(0, 10, 40, vhost, "", (byte) 0);
         client.await(10, 41);
         client.method(1, 20, 10, "");
         client.await(20, 11);

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Bridges, also as RabbitMQ's shovels. They act with every permission, so only administrators may change them. */
 record BridgesApi(Reach reach, Bridges bridges) {
@@ -96,7 +97,7 @@ record BridgesApi(Reach reach, Bridges bridges) {
                 .put("from", status.from())
                 .put("to", status.to())
                 .put("state", status.state().name().toLowerCase(Locale.ROOT))
-                .put("backlog", status.backlog() < 0 ? null : Long.valueOf(status.backlog()))
+                .put("backlog", ifKnown(status.backlog()))
                 .put("moved", reading.moved())
                 .put("repeated", reading.repeated())
                 .put("skipped", reading.skipped())
@@ -113,13 +114,18 @@ record BridgesApi(Reach reach, Bridges bridges) {
         return Answer.object()
                 .put("name", count.queue())
                 .put("found_here", count.foundHere())
-                .put("found_there", count.foundThere())
+                .put("found_there", ifKnown(count.foundThere()))
                 .put("moved_in", count.movedIn())
                 .put("moved_out", count.movedOut())
                 .put("repeated", count.repeated())
                 .put("parked", count.parked())
                 .put("ready_here", count.readyHere())
-                .put("ready_there", count.readyThere())
-                .put("moving", count.isMoving());
+                .put("ready_there", ifKnown(count.readyThere()))
+                .put("moving", count.isMoving())
+                .put("consumes_there", count.consumesThere());
+    }
+
+    private static @Nullable Long ifKnown(long count) {
+        return count < 0 ? null : count;
     }
 }

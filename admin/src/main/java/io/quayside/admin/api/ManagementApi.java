@@ -11,6 +11,7 @@ public final class ManagementApi {
     public static void addTo(Routes routes, Broker broker, Bridges bridges, Host host, Logins logins) {
         Reach reach = new Reach(broker);
         new BridgesApi(reach, bridges).addTo(routes);
+        new MigrationApi(broker).addTo(routes);
         new ServerApi(reach, host, logins).addTo(routes);
         new HealthApi(reach, host).addTo(routes);
         new VhostsApi(reach, bridges).addTo(routes);

@@ -37,15 +37,19 @@ public final class LocalRabbitMq extends Subject {
         this("peer", erlangArguments, "", null);
     }
 
-    /** Each joins the first, which is started first and has the port mapper. */
     static List<LocalRabbitMq> cluster(List<String> names) throws IOException {
-        String cookie = "-setcookie " + UUID.randomUUID();
-        LocalRabbitMq first = new LocalRabbitMq(names.get(0), cookie, "", null);
+        return cluster(names, "");
+    }
+
+    /** Each joins the first, which is started first and has the port mapper. */
+    public static List<LocalRabbitMq> cluster(List<String> names, String erlangArguments) throws IOException {
+        String arguments = erlangArguments + " -setcookie " + UUID.randomUUID();
+        LocalRabbitMq first = new LocalRabbitMq(names.get(0), arguments, "", null);
         List<LocalRabbitMq> nodes = new ArrayList<>(List.of(first));
         for (String name : names.subList(1, names.size())) {
             nodes.add(new LocalRabbitMq(
                     name,
-                    cookie,
+                    arguments,
                     "cluster_formation.peer_discovery_backend = classic_config\ncluster_formation.classic_config.nodes.1 = "
                             + names.get(0) + "@localhost\ncluster_formation.classic_config.nodes.2 = " + name
                             + "@localhost\n",

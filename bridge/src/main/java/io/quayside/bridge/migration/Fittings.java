@@ -11,6 +11,7 @@ import io.quayside.mapping.content.PlainJson;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -23,7 +24,12 @@ record Fittings(Vhost vhost, OldBroker old) {
         Set<Binding> tapped = there.bindings().stream()
                 .filter(binding -> binding.destination().name().equals(OldBroker.TAP))
                 .collect(Collectors.toSet());
-        old.changeTap(lackingIn(tapped, tapBindings), lackingIn(tapBindings, tapped));
+        // The round reports a tap that is unavailable, and goes on with the other queues.
+        if (Optional.ofNullable(there.queues().get(OldBroker.TAP))
+                .flatMap(OldBroker.OldQueue::whyUnavailable)
+                .isEmpty()) {
+            old.changeTap(lackingIn(tapped, tapBindings), lackingIn(tapBindings, tapped));
+        }
 
         Set<Binding> wanted = standIns.values().stream()
                 .flatMap(standIn -> standIn.bindings().stream())

@@ -2,6 +2,7 @@ package io.quayside.bridge.migration;
 
 import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Pump;
+import io.quayside.core.topology.Resource;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
@@ -21,10 +22,11 @@ final class Lane {
     private long startedAt;
     private long busyAt;
     private long handled;
-    private long foundHere = -1;
-    private long foundThere = -1;
+    private long foundHere = OldBroker.UNKNOWN;
+    private long foundThere = OldBroker.UNKNOWN;
     private long readyHere;
     private long readyThere;
+    private @Nullable String uncountableBecause;
 
     Lane(String queue, Meter whole) {
         this.queue = queue;
@@ -41,7 +43,7 @@ final class Lane {
         return isMoving() && move.inwards() == there ? 1 : 0;
     }
 
-    Optional<Meter.Reading> trouble() {
+    private Optional<Meter.Reading> trouble() {
         Meter.Reading reading = (move.inwards() ? inwards : outwards).read();
         return Optional.of(reading)
                 .filter(now ->
@@ -57,6 +59,21 @@ final class Lane {
         foundThere = foundThere < 0 ? there : foundThere;
         readyHere = here;
         readyThere = there;
+        uncountableBecause = null;
+    }
+
+    /** Stops its pump, since without RabbitMQ's counts nothing says which way the messages should go. */
+    void observeUnavailable(long here, String why) {
+        observe(here, OldBroker.UNKNOWN);
+        uncountableBecause = why;
+        stop();
+    }
+
+    /** Why it is not working as it should, for the migration's status. */
+    Optional<String> problem() {
+        return Optional.ofNullable(uncountableBecause)
+                .map(why -> Resource.queue(queue) + " on RabbitMQ cannot be counted: " + why)
+                .or(() -> trouble().map(reading -> reading.lastError().replaceFirst("^target: ", "")));
     }
 
     /** Stops its pump if that has become idle or goes the wrong way. Returns whether one should be started. */
@@ -108,6 +125,7 @@ final class Lane {
                 in.parked() + out.parked(),
                 readyHere,
                 readyThere,
-                isMoving());
+                isMoving(),
+                ownConsumers(true) > 0);
     }
 }

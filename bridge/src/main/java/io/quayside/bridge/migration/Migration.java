@@ -53,7 +53,12 @@ public final class Migration implements Running {
 
     private static final long TURN_MILLIS = 3000;
 
-    /** @param foundHere how many were ready when this phase first looked */
+    /**
+     * A number of messages on RabbitMQ is negative if it is not known.
+     *
+     * @param foundHere how many were ready when this phase first looked
+     * @param consumesThere whether one of the queue's consumers on RabbitMQ is the migration's own
+     */
     public record Count(
             String queue,
             long foundHere,
@@ -64,7 +69,8 @@ public final class Migration implements Running {
             long parked,
             long readyHere,
             long readyThere,
-            boolean isMoving) {}
+            boolean isMoving,
+            boolean consumesThere) {}
 
     /**
      * @param round how many looks at every queue there have been
@@ -141,6 +147,7 @@ public final class Migration implements Running {
                     meter.fine(Meter.Part.SOURCE);
                     pause = Math.max(ROUND_MILLIS, now() - began);
                 } catch (IOException | Refusal e) {
+                    meter.backlog(Meter.UNKNOWN_BACKLOG);
                     meter.trouble(Meter.Part.SOURCE, String.valueOf(e.getMessage()));
                     pause = SURVEY_MILLIS;
                 }
@@ -175,13 +182,16 @@ public final class Migration implements Running {
             }
         }
         if (there.queues().containsKey(OldBroker.TAP) || !layout.tapBindings().isEmpty()) {
-            steer(
-                    OldBroker.TAP,
-                    0,
-                    old.count(OldBroker.TAP).map(OldBroker.Count::ready).orElse(0L),
-                    Balance.Move.ALL_IN,
-                    () -> crossings.fromTap(name -> layout.onlyHere().contains(name)),
-                    wishes);
+            Optional<OldBroker.Count> tapped = countThere(OldBroker.TAP, 0, there);
+            if (tapped.isPresent()) {
+                steer(
+                        OldBroker.TAP,
+                        0,
+                        tapped.get().ready(),
+                        Balance.Move.ALL_IN,
+                        () -> crossings.fromTap(name -> layout.onlyHere().contains(name)),
+                        wishes);
+            }
         }
         lanes.entrySet()
                 .removeIf(lane -> !present.contains(lane.getKey())
@@ -219,17 +229,26 @@ public final class Migration implements Running {
         boolean isStanding = phase == BridgeSpec.Phase.START
                 && (queue.definition().autoDelete() || queue.rules().ttlMillis() < SHORT_TTL_MILLIS);
         boolean expires = queue.rules().idleMillis() != QueueRules.NO_LIMIT;
+        OldBroker.OldQueue surveyed = requireNonNull(survey.queues().get(queue.name()));
         if (phase == BridgeSpec.Phase.START
+                && surveyed.whyUnavailable().isEmpty()
                 && !isStanding
                 && !expires
                 && !takenHere
                 && queue.ready() == 0
                 && !lane.isMoving()) {
-            return; // Whatever RabbitMQ would say, nothing is to move.
+            // Whatever RabbitMQ would say now, nothing is to move.
+            lane.observe(0, surveyed.ready());
+            return;
         }
-        OldBroker.Count count = old.count(queue.name()).orElse(new OldBroker.Count(0, 0));
+        OldBroker.Count count = countThere(queue.name(), queue.ready(), survey).orElse(null);
+        if (count == null) {
+            return;
+        }
+        // Clients that poll there unseen must not starve while nobody here wants the messages.
         boolean takenThere = count.consumers() > lane.ownConsumers(true)
-                || requireNonNull(survey.queues().get(queue.name())).isPolled();
+                || surveyed.polling() == OldBroker.Polling.SEEN
+                || (surveyed.polling() == OldBroker.Polling.UNKNOWN && !takenHere);
         if (expires && takenThere) {
             vhost.administer(new Request.InspectQueue(queue.name()));
         }
@@ -244,6 +263,17 @@ public final class Migration implements Running {
                     () -> move.inwards()
                             ? crossings.inwards(queue.name(), move.quota())
                             : crossings.outwards(queue.definition(), move.quota(), survey)));
+        }
+    }
+
+    /** Nothing if RabbitMQ cannot count the queue, which its lane then reports. */
+    private Optional<OldBroker.Count> countThere(String queue, long readyHere, OldBroker.Survey survey)
+            throws IOException {
+        try {
+            return Optional.of(old.count(queue, survey));
+        } catch (OldBroker.QueueUnavailableException e) {
+            lane(queue).observeUnavailable(readyHere, String.valueOf(e.getMessage()));
+            return Optional.empty();
         }
     }
 
@@ -291,19 +321,21 @@ public final class Migration implements Running {
                                         count.parked(),
                                         count.readyHere(),
                                         count.readyThere())
-                                .anyMatch(each -> each > 0))
+                                .anyMatch(each -> each != 0))
                 .toList();
         progress = new Progress(progress.round() + 1, layout.shared(), counts);
-        meter.backlog(counts.stream()
+        long[] backlogs = counts.stream()
                 .mapToLong(phase == BridgeSpec.Phase.ABORT ? Count::readyHere : Count::readyThere)
-                .sum());
+                .toArray();
+        meter.backlog(
+                LongStream.of(backlogs).anyMatch(each -> each == OldBroker.UNKNOWN)
+                        ? Meter.UNKNOWN_BACKLOG
+                        : LongStream.of(backlogs).sum());
         lanes.values().stream()
-                .flatMap(lane -> lane.trouble().stream())
+                .flatMap(lane -> lane.problem().stream())
                 .findFirst()
                 .ifPresentOrElse(
-                        reading -> meter.trouble(
-                                Meter.Part.TARGET, reading.lastError().replaceFirst("^target: ", "")),
-                        () -> meter.fine(Meter.Part.TARGET));
+                        problem -> meter.trouble(Meter.Part.TARGET, problem), () -> meter.fine(Meter.Part.TARGET));
     }
 
     private Lane lane(String queue) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
@@ -52,10 +53,38 @@ final class OldBroker implements AutoCloseable {
     private volatile @Nullable Connection connection;
     private @Nullable Channel channel;
 
-    /** @param isTemporary whether it ends with its connection or its consumers */
-    record OldQueue(String name, boolean isTemporary, boolean isExclusive, boolean isStream, boolean isPolled) {}
+    static final long UNKNOWN = -1;
+
+    /** Whether clients have lately used {@code basic.get}, which only RabbitMQ's statistics show. */
+    enum Polling {
+        SEEN,
+        NOT_SEEN,
+        UNKNOWN
+    }
+
+    /**
+     * @param isTemporary whether it ends with its connection or its consumers
+     * @param ready some seconds old, or {@link #UNKNOWN}
+     */
+    record OldQueue(
+            String name,
+            boolean isTemporary,
+            boolean isExclusive,
+            boolean isStream,
+            Polling polling,
+            long ready,
+            Optional<String> whyUnavailable) {}
 
     record Count(long ready, int consumers) {}
+
+    /** RabbitMQ answers, but cannot count or change one of its queues now. */
+    static final class QueueUnavailableException extends IOException {
+        private static final long serialVersionUID = 1;
+
+        QueueUnavailableException(String why) {
+            super(why);
+        }
+    }
 
     /** @param exchanges their types, by name */
     record Survey(
@@ -80,21 +109,7 @@ final class OldBroker implements AutoCloseable {
 
     Survey survey() throws IOException {
         String vhost = PercentEncoding.encode(spec.amqp().vhost());
-        Map<String, OldQueue> queues = new HashMap<>();
-        for (JsonNode queue : get("queues/" + vhost + "?columns=name,exclusive,auto_delete,type,message_stats")) {
-            boolean isPolled = POLLS.stream()
-                    .anyMatch(poll ->
-                            queue.path("message_stats").path(poll).path("rate").asDouble() > 0);
-            queues.put(
-                    queue.path("name").asText(),
-                    new OldQueue(
-                            queue.path("name").asText(),
-                            queue.path("exclusive").asBoolean()
-                                    || queue.path("auto_delete").asBoolean(),
-                            queue.path("exclusive").asBoolean(),
-                            queue.path("type").asText().equals("stream"),
-                            isPolled));
-        }
+        Map<String, OldQueue> queues = queues();
         Map<String, String> exchanges = new HashMap<>();
         get("exchanges/" + vhost + "?columns=name,type&disable_stats=true")
                 .forEach(exchange -> exchanges.put(
@@ -121,12 +136,48 @@ final class OldBroker implements AutoCloseable {
         unlessMissing(Channel::isOpen);
     }
 
-    /** Nothing if the queue has gone. */
-    Optional<Count> count(String queue) throws IOException {
+    private Map<String, OldQueue> queues() throws IOException {
+        String path = "queues/" + PercentEncoding.encode(spec.amqp().vhost());
+        JsonNode overview = get("overview?columns=disable_stats,rates_mode");
+        boolean hasStatistics = !overview.path("disable_stats").asBoolean();
+        boolean hasRates =
+                hasStatistics && !overview.path("rates_mode").asText().equals("none");
+        Map<String, JsonNode> figures = new HashMap<>();
+        get(path + "?columns=name,messages_ready,message_stats" + (hasStatistics ? "" : "&enable_queue_totals=true"))
+                .forEach(queue -> figures.put(queue.path("name").asText(), queue));
+        Map<String, OldQueue> queues = new HashMap<>();
+        for (JsonNode queue : get(path + QueueAvailability.LIVE_QUERY)) {
+            String name = queue.path("name").asText();
+            JsonNode figure = figures.getOrDefault(name, MissingNode.getInstance());
+            boolean isPolled = POLLS.stream()
+                    .anyMatch(poll ->
+                            figure.path("message_stats").path(poll).path("rate").asDouble() > 0);
+            queues.put(
+                    name,
+                    new OldQueue(
+                            name,
+                            queue.path("exclusive").asBoolean()
+                                    || queue.path("auto_delete").asBoolean(),
+                            queue.path("exclusive").asBoolean(),
+                            queue.path("type").asText().equals("stream"),
+                            isPolled ? Polling.SEEN : hasRates ? Polling.NOT_SEEN : Polling.UNKNOWN,
+                            figure.path("messages_ready").asLong(UNKNOWN),
+                            QueueAvailability.whyUnavailable(queue)));
+        }
+        return queues;
+    }
+
+    /** A queue that has been deleted has no messages and no consumers. */
+    Count count(String queue, Survey survey) throws IOException {
+        Optional<String> why = Optional.ofNullable(survey.queues().get(queue)).flatMap(OldQueue::whyUnavailable);
+        if (why.isPresent()) {
+            throw new QueueUnavailableException(why.get());
+        }
         return unlessMissing(on -> {
-            AMQP.Queue.DeclareOk found = on.queueDeclarePassive(queue);
-            return new Count(found.getMessageCount(), found.getConsumerCount());
-        });
+                    AMQP.Queue.DeclareOk found = on.queueDeclarePassive(queue);
+                    return new Count(found.getMessageCount(), found.getConsumerCount());
+                })
+                .orElse(new Count(0, 0));
     }
 
     void changeTap(Collection<Binding> toAdd, Collection<Binding> toRemove) throws IOException {
@@ -176,7 +227,8 @@ final class OldBroker implements AutoCloseable {
             if (e instanceof IOException refusal && RabbitLink.isMissing(refusal)) {
                 return Optional.empty();
             }
-            throw new IOException(RabbitLink.describe(e));
+            String why = RabbitLink.describe(e);
+            throw why.startsWith("NOT_FOUND") ? new QueueUnavailableException(why) : new IOException(why);
         }
     }
 

@@ -7,12 +7,17 @@ import io.quayside.core.request.Delivery;
 public final class TimeToLive {
     private TimeToLive() {}
 
-    /** A message from another server is unchanged, since that server does not say how long the message has waited. */
+    /** False for a message from another server, which does not say how long the message has waited. */
+    public static boolean isRunning(Delivery delivery) {
+        return delivery.message().ttlMillis() != Message.NO_TTL && delivery.expiresAt() != Long.MAX_VALUE;
+    }
+
+    /** The delivery, with what is left of its message's time to live. */
     public static Delivery remaining(Delivery delivery, long now) {
-        Message message = delivery.message();
-        if (message.ttlMillis() == Message.NO_TTL || delivery.expiresAt() == Long.MAX_VALUE) {
+        if (!isRunning(delivery)) {
             return delivery;
         }
+        Message message = delivery.message();
         // An earlier expiry is the source queue's own limit, which does not follow the message. A later one is due to a
         // delay.
         long deadline = Math.max(delivery.expiresAt(), message.arrivedAt() + message.ttlMillis());

@@ -206,11 +206,12 @@ public final class RabbitTarget implements Target {
                     delivery.of(Stamps.withoutUserId(delivery.message(), mayClaim)),
                     frameMax == 0 ? Integer.MAX_VALUE : frameMax - FRAME_OVERHEAD);
             Address address = addressing.apply(delivery.message());
-            long ttlMillis = TimeToLive.remaining(delivery, System.currentTimeMillis())
-                    .message()
-                    .ttlMillis();
-            byte[] head =
-                    ttlMillis == Message.NO_TTL ? basic.head() : new BasicHead(basic.head()).withExpiration(ttlMillis);
+            byte[] head = TimeToLive.isRunning(delivery)
+                    ? new BasicHead(basic.head())
+                            .withExpiration(TimeToLive.remaining(delivery, System.currentTimeMillis())
+                                    .message()
+                                    .ttlMillis())
+                    : basic.head();
             return new Unconfirmed(
                     address.route(), address.head().apply(RabbitProperties.acceptable(head)), basic.body());
         }

@@ -50,7 +50,7 @@ public final class StreamPositions {
         }
     }
 
-    /** A save that fails loses no message: the next save repeats it, and after a restart some come again. */
+    /** A save that fails loses no message: some come again, unless a later save succeeds. */
     private synchronized void save(Duration unlessSavedWithin) {
         Map<BridgeSpec.Id, Entry> saving = Map.copyOf(unsaved);
         if (saving.isEmpty() || System.nanoTime() - savedAtNanos < unlessSavedWithin.toNanos()) {
@@ -130,8 +130,10 @@ public final class StreamPositions {
             save(SAVE_INTERVAL);
         }
 
+        /** For when the bridge stops reading. It may go on at another node, so no position is kept for a later save. */
         void saveNow() {
             save(Duration.ZERO);
+            unsaved.remove(bridge);
         }
     }
 }

@@ -33,7 +33,8 @@ public final class BridgeJson {
                 id, job, paused, json.copy().put("name", id.name()).put("vhost", id.vhost()));
     }
 
-    private static BridgeSpec.Migrate migration(Fields json) {
+    /** @throws Refusal if it is no migration */
+    public static BridgeSpec.Migrate migration(Fields json) {
         String phase = json.text("phase");
         BridgeSpec.Migrate job = new BridgeSpec.Migrate(
                 EndJson.remote(json, "management", "http"),

@@ -39,6 +39,7 @@ class BridgeJsonTest {
                 "{'sqs': 'http://h/1/q'}, 'batch': 11                   | 'batch' must be from 1 to 10",
                 "{'rabbitmq': 'amqp://h', 'queue': 'r', 'ca-file': 'c'} | 'ca-file' needs a URL that starts with amqps",
                 "{'http': 'http://h', 'ca-file': 'c'}                   | 'ca-file' needs a URL that starts with https",
+                "{'rabbitmq': 'amqp://h', 'queue': 'r', 'offset': 1}    | to.offset: there is no such setting",
                 "{'sns': 'orders'}                                      | a topic's ARN",
                 "{'http': 'http://h', 'headers': {'A': 'hunter2\\n: '}} | the header 'A' cannot be sent",
             })

@@ -3,17 +3,20 @@ package io.quayside.gateway.commands;
 import static io.quayside.gateway.commands.ManagementClient.path;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quayside.core.topology.Resource;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.bridge.migration.definitions.ExportedItem;
+import io.quayside.bridge.rabbit.RabbitSource;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.Stream;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The two sides of a migration, and the vhosts that it is about. */
@@ -22,7 +25,6 @@ final class Brokers {
     static final String BRIDGE = "migration";
 
     private static final Duration TIME_TO_JOIN = Duration.ofMinutes(2);
-    private static final int SAFE_DELIVERY_LIMIT = 3;
 
     static final long POLL_MILLIS = 250;
 
@@ -33,8 +35,10 @@ final class Brokers {
     private final Login login;
     private final @Nullable Path authorities;
     private final @Nullable String statedAmqp;
-    private final JsonNode exported;
+    private final JsonNode firstExport;
+    private final boolean isForAllVhosts;
     private final List<String> vhosts;
+    private @Nullable String foundAmqp;
 
     /** @param chosen empty for all vhosts */
     Brokers(
@@ -57,8 +61,10 @@ final class Brokers {
             throw new Failure(
                     Failure.Kind.USAGE, "--from-amqp must be like amqp://host:5672; the login is that of --from");
         }
-        this.exported = old.get("definitions");
-        List<String> all = exported.path("vhosts")
+        this.firstExport = old.get("definitions");
+        this.isForAllVhosts = chosen.isEmpty();
+        List<String> all = firstExport
+                .path("vhosts")
                 .valueStream()
                 .map(vhost -> vhost.path("name").asText())
                 .sorted()
@@ -75,71 +81,94 @@ final class Brokers {
         return vhosts;
     }
 
-    /** What Quayside lacks, as it is now. */
-    OldDefinitions definitions() {
-        return new OldDefinitions(exported, vhosts, quayside.get("definitions"));
+    boolean isForAllVhosts() {
+        return isForAllVhosts;
     }
 
-    /** Returns what could not be carried over. */
-    List<String> copy(OldDefinitions definitions) {
-        List<String> leftOut = new ArrayList<>(definitions.leftOut());
-        quayside.post("definitions", definitions.json())
-                .path("not_carried_over")
-                .forEach(what -> leftOut.add(what.asText()));
-        return leftOut;
+    boolean rabbitHasStatistics() {
+        return !oldOverview.path("disable_stats").asBoolean();
     }
 
-    List<String> objections() {
-        return Stream.concat(lackingPermissions(), vhosts.stream().flatMap(this::fragileQueues))
+    String rabbitUser() {
+        return login.user();
+    }
+
+    /** The permissions that RabbitMQ had when the command began. */
+    JsonNode rabbitPermissions() {
+        return firstExport.path("permissions");
+    }
+
+    /** With the internal exchanges, which RabbitMQ's export omits from 4.2.9 on. */
+    JsonNode exportOfRabbit() {
+        ObjectNode export = (ObjectNode) old.get("definitions");
+        Set<ExportedItem.Id> listed = ExportedItem.allOf(export).keySet();
+        for (String vhost : vhosts) {
+            for (JsonNode exchange : exchangesOnRabbit(vhost)) {
+                ExportedItem.Id id = ExportedItem.Id.of(
+                        ExportedItem.Kind.EXCHANGE, vhost, exchange.path("name").asText());
+                if (exchange.path("internal").asBoolean() && !listed.contains(id)) {
+                    export.withArrayProperty("exchanges")
+                            .add(((ObjectNode) exchange)
+                                    .retain(
+                                            "vhost",
+                                            "name",
+                                            "type",
+                                            "durable",
+                                            "auto_delete",
+                                            "internal",
+                                            "arguments"));
+                }
+            }
+        }
+        return export;
+    }
+
+    List<JsonNode> exchangesOnRabbit(String vhost) {
+        return old.get(path("exchanges", vhost) + "?disable_stats=true")
+                .valueStream()
                 .toList();
     }
 
-    /** What was crossing at a fault is delivered again, and RabbitMQ counts that against the message. */
-    private Stream<String> fragileQueues(String vhost) {
-        return old.get(path("queues", vhost))
+    Map<String, QueueSnapshot> queuesOnRabbit(String vhost) {
+        return QueueSnapshot.allOnRabbit(old, vhost, rabbitHasStatistics(), firstExport);
+    }
+
+    Map<String, QueueSnapshot> queuesOnQuayside(String vhost) {
+        return QueueSnapshot.allOnQuayside(quayside, vhost);
+    }
+
+    /** By queue, without those of bridges. It must not be asked of a RabbitMQ whose statistics are off. */
+    static Map<String, Long> listedConsumers(ManagementClient side, String vhost) {
+        return side.get(path("consumers", vhost))
                 .valueStream()
-                .filter(queue -> queue.path("type").asText().equals("quorum")
-                        && setting(queue, "dead-letter-exchange").findAny().isEmpty()
-                        && setting(queue, "delivery-limit")
-                                .anyMatch(limit -> limit.asLong() >= 0 && limit.asLong() < SAFE_DELIVERY_LIMIT))
-                .map(queue ->
-                        "%s would drop messages if the link failed, as its delivery limit is below %d; give it a dead-letter-exchange by a policy on RabbitMQ"
-                                .formatted(
-                                        Resource.queue(queue.path("name").asText())
-                                                .describeIn(vhost),
-                                        SAFE_DELIVERY_LIMIT));
+                .filter(consumer -> !consumer.path("consumer_tag").asText().startsWith(RabbitSource.TAG))
+                .collect(Collectors.groupingBy(
+                        consumer -> consumer.at("/queue/name").asText(), Collectors.counting()));
     }
 
-    /** As an argument, and from a policy. */
-    static Stream<JsonNode> setting(JsonNode queue, String name) {
-        return Stream.of(
-                        queue.path("arguments").path("x-" + name),
-                        queue.path("effective_policy_definition").path(name))
-                .filter(value -> !value.isMissingNode());
-    }
-
-    private Stream<String> lackingPermissions() {
-        return vhosts.stream()
-                .filter(vhost -> exported.path("permissions")
-                        .valueStream()
-                        .noneMatch(
-                                permission -> permission.path("user").asText().equals(login.user())
-                                        && permission.path("vhost").asText().equals(vhost)
-                                        && Stream.of("configure", "write", "read")
-                                                .allMatch(kind -> permission
-                                                        .path(kind)
-                                                        .asText()
-                                                        .matches("\\^?\\.[*+]\\$?"))))
-                .map(vhost ->
-                        "user '%s' needs the permissions '.*' '.*' '.*' in RabbitMQ's vhost '%s'; grant them, or choose others with --vhost"
-                                .formatted(login.user(), vhost));
-    }
-
-    void requireNoObjection() {
-        List<String> objections = objections();
-        if (!objections.isEmpty()) {
-            throw new Failure(Failure.Kind.REFUSED, String.join("\n", objections));
+    /** By queue, without the migration's own. With RabbitMQ's statistics off, Quayside counts them over AMQP. */
+    Map<String, Long> consumersOnRabbit(String vhost) {
+        if (rabbitHasStatistics()) {
+            return listedConsumers(old, vhost);
         }
+        Map<String, Long> consumers = new HashMap<>();
+        quayside.post("migration/consumers", settings(vhost, "finish"))
+                .properties()
+                .forEach(queue -> consumers.put(queue.getKey(), queue.getValue().asLong()));
+        migration(vhost).stream()
+                .flatMap(status -> status.path("queues").valueStream())
+                .filter(queue -> queue.path("consumes_there").asBoolean())
+                .forEach(queue -> consumers.merge(queue.path("name").asText(), -1L, Long::sum));
+        consumers.values().removeIf(count -> count <= 0);
+        return consumers;
+    }
+
+    Set<String> migratingVhosts() {
+        return quayside.get("bridges")
+                .valueStream()
+                .filter(bridge -> bridge.has("phase"))
+                .map(bridge -> bridge.path("vhost").asText())
+                .collect(Collectors.toSet());
     }
 
     private Optional<JsonNode> migration(String vhost) {
@@ -158,16 +187,8 @@ final class Brokers {
         if (migration(vhost).filter(status -> !status.has("phase")).isPresent()) {
             throw new Failure(Failure.Kind.REFUSED, "vhost '" + vhost + "' has another bridge called '" + BRIDGE + "'");
         }
-        Map<String, String> migrate = new TreeMap<>(Map.of(
-                "management",
-                login.into(login.url()),
-                "rabbitmq",
-                login.into(amqpUrl()) + "/" + path(vhost),
-                "phase",
-                phase));
-        Optional.ofNullable(authorities)
-                .ifPresent(file -> migrate.put("ca-file", file.toAbsolutePath().toString()));
-        boolean isNew = quayside.put(path("bridges", vhost, BRIDGE), Map.of("migrate", migrate, "paused", false));
+        boolean isNew = quayside.put(
+                path("bridges", vhost, BRIDGE), Map.of("migrate", settings(vhost, phase), "paused", false));
         for (long until = System.nanoTime() + TIME_TO_JOIN.toNanos(); ; Thread.sleep(POLL_MILLIS)) {
             JsonNode status = quayside.get(path("bridges", vhost, BRIDGE));
             if (status.path("round").asLong() > 0) {
@@ -187,24 +208,68 @@ final class Brokers {
         }
     }
 
+    private Map<String, String> settings(String vhost, String phase) {
+        Map<String, String> migrate = new TreeMap<>(Map.of(
+                "management",
+                login.into(login.url()),
+                "rabbitmq",
+                login.into(amqpUrl()) + "/" + path(vhost),
+                "phase",
+                phase));
+        Optional.ofNullable(authorities)
+                .ifPresent(file -> migrate.put("ca-file", file.toAbsolutePath().toString()));
+        return migrate;
+    }
+
     /** Over TLS if the management port is, so that the password stays as private as it was. */
     String amqpUrl() {
         if (statedAmqp != null) {
             return statedAmqp.replaceFirst("/$", "");
         }
-        boolean secure = login.url().startsWith("https");
+        if (foundAmqp == null) {
+            boolean secure = login.url().startsWith("https");
+            String origin =
+                    (secure ? "amqps://" : "amqp://") + URI.create(login.url()).getHost() + ":";
+            foundAmqp = reportedPort(secure)
+                    .map(port -> origin + port)
+                    .or(this::amqpUrlInUse)
+                    .or(() -> usualPortIfOpen(secure).map(port -> origin + port))
+                    .orElseThrow(() -> new Failure(
+                            Failure.Kind.REFUSED,
+                            "RabbitMQ reports no port for " + (secure ? "AMQP over TLS" : "plain AMQP")
+                                    + (rabbitHasStatistics() ? "" : ", as its statistics are off")
+                                    + "; name one with --from-amqp"));
+        }
+        return foundAmqp;
+    }
+
+    private Optional<Integer> reportedPort(boolean secure) {
         return oldOverview
                 .path("listeners")
                 .valueStream()
                 .filter(listener -> listener.path("protocol").asText().equals(secure ? "amqp/ssl" : "amqp")
                         && listener.path("node").equals(oldOverview.path("node")))
-                .map(listener -> (secure ? "amqps://" : "amqp://")
-                        + URI.create(login.url()).getHost() + ":"
-                        + listener.path("port").asInt())
-                .findFirst()
-                .orElseThrow(() -> new Failure(
-                        Failure.Kind.REFUSED,
-                        "RabbitMQ reports no port for " + (secure ? "AMQP over TLS" : "plain AMQP")
-                                + "; name one with --from-amqp"));
+                .map(listener -> listener.path("port").asInt())
+                .findFirst();
+    }
+
+    /** That of an earlier step. */
+    private Optional<String> amqpUrlInUse() {
+        return vhosts.stream()
+                .flatMap(vhost -> migration(vhost).stream())
+                .filter(status -> status.has("phase"))
+                .map(status -> URI.create(status.path("from").asText()))
+                .map(url -> url.getScheme() + "://" + url.getAuthority())
+                .findFirst();
+    }
+
+    private Optional<Integer> usualPortIfOpen(boolean secure) {
+        int port = secure ? 5671 : 5672;
+        try {
+            old.get("health/checks/port-listener/" + port);
+            return Optional.of(port);
+        } catch (Failure noSuchListener) {
+            return Optional.empty();
+        }
     }
 }

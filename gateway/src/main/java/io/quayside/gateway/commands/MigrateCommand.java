@@ -61,7 +61,9 @@ final class MigrateCommand implements Callable<Integer> {
     @Option(names = "--vhost", paramLabel = "NAME", description = "Only this one; may be repeated. Default: all")
     private List<String> vhosts = new ArrayList<>();
 
-    @Option(names = "--force", description = "Finish or abort though clients still use the side that is being left.")
+    @Option(
+            names = "--force",
+            description = "Finish or abort though clients, delayed messages or definitions are left behind.")
     private boolean force;
 
     @Option(names = "--json", description = "Answer in JSON, for scripts.")
@@ -97,12 +99,16 @@ final class MigrateCommand implements Callable<Integer> {
     }
 
     private static void start(Brokers brokers, Screen screen) throws InterruptedException {
-        brokers.requireNoObjection();
-        OldDefinitions definitions = brokers.definitions();
-        List<String> leftOut = brokers.copy(definitions);
+        new MigrationObstacles(brokers).requireNone();
+        // Before anything is copied, since RabbitMQ may not report it.
+        brokers.amqpUrl();
+        MigrationDefinitions definitions = MigrationDefinitions.atStart(brokers);
+        List<String> notes = definitions.notes();
+        List<String> leftOut = new ArrayList<>(definitions.conflicts());
+        leftOut.addAll(definitions.copy().leftOut());
         List<String> lines = new ArrayList<>(List.of("Copied " + definitions.summary()));
         leftOut.forEach(what -> lines.add("Not carried over: " + what));
-        definitions.notes().forEach(note -> lines.add("Note: " + note));
+        notes.forEach(note -> lines.add("Note: " + note));
         for (String vhost : brokers.vhosts()) {
             JsonNode joined = brokers.join(vhost, "start");
             lines.add("Joined vhost '%s': %s"
@@ -112,7 +118,7 @@ final class MigrateCommand implements Callable<Integer> {
         }
         lines.add("Move producers and consumers in any order, then run 'quayside migrate finish'.");
         screen.result(
-                Map.of("vhosts", brokers.vhosts(), "not_carried_over", leftOut, "notes", definitions.notes()),
+                Map.of("vhosts", brokers.vhosts(), "not_carried_over", leftOut, "notes", notes),
                 String.join("\n", lines));
     }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.quayside.admin.definitions.DefinitionsJson;
 import io.quayside.bridge.Bridges;
 import io.quayside.bridge.migration.Migration;
@@ -46,15 +47,21 @@ final class MigrationPlan {
     }
 
     void show(Screen screen) throws IOException {
-        OldDefinitions definitions = brokers.definitions();
-        obstacles.addAll(brokers.objections());
-        cannot.addAll(definitions.leftOut());
+        MigrationDefinitions definitions = MigrationDefinitions.atStart(brokers);
+        obstacles.addAll(new MigrationObstacles(brokers).all());
+        cannot.addAll(definitions.conflicts());
         differs.addAll(definitions.notes());
         Catalog catalog = rehearse(definitions);
         brokers.oldOverview.path("listeners").findValuesAsText("protocol").stream()
                 .distinct()
                 .filter(KNOWN_PROTOCOL.asMatchPredicate().negate())
-                .forEach(protocol -> cannot.add("clients that connect by " + protocol + ": Quayside has no such door"));
+                .forEach(protocol ->
+                        cannot.add("clients that connect by " + protocol + ": Quayside has no such protocol"));
+        if (!brokers.rabbitHasStatistics()) {
+            differs.add(
+                    "RabbitMQ's statistics are off, so its consumers, and its clients of other protocols, are unknown."
+                            + " Messages that have no consumer on Quayside will wait on RabbitMQ");
+        }
         for (String vhost : brokers.vhosts()) {
             survey(
                     vhost,
@@ -94,8 +101,8 @@ final class MigrationPlan {
                     queues,
                     column("VHOST", "/vhost"),
                     column("QUEUE, AS JMS NAMES IT", "/name"),
-                    column("MESSAGES", "/messages"),
-                    column("CONSUMERS", "/consumers"),
+                    countColumn("MESSAGES", "messages"),
+                    countColumn("CONSUMERS", "consumers"),
                     column("PATH OF ITS SQS URL", "/sqs_path"));
             screen.done(section("Proposed for SQS and SNS clients, after start", proposals)
                     + section("In the way of start", obstacles) + "\nNothing was changed.");
@@ -105,7 +112,7 @@ final class MigrationPlan {
         }
     }
 
-    private Catalog rehearse(OldDefinitions definitions) throws IOException {
+    private Catalog rehearse(MigrationDefinitions definitions) throws IOException {
         ObjectNode present = definitions.present();
         try (Broker copy = Broker.open(
                         new Broker.Options(
@@ -119,7 +126,7 @@ final class MigrationPlan {
                 Bridges idle = new Bridges(copy, new AllowedHosts(List.of()), Settings.DEFAULT_REGION)) {
             load(present.without("bridges"), copy, idle);
             try {
-                cannot.addAll(load(definitions.json(), copy, idle));
+                cannot.addAll(load(definitions.file(), copy, idle));
             } catch (Refusal mistakes) {
                 obstacles.addAll(mistakes.text().lines().toList());
             }
@@ -132,18 +139,15 @@ final class MigrationPlan {
     }
 
     private void survey(String vhost, String account) {
-        List<JsonNode> all = brokers.old
-                .get(path("queues", vhost))
-                .valueStream()
-                .filter(queue -> !Migration.isItsOwn(queue.path("name").asText()))
+        List<QueueSnapshot> all = brokers.queuesOnRabbit(vhost).values().stream()
+                .filter(queue -> !Migration.isItsOwn(queue.name()))
                 .toList();
-        List<JsonNode> exchanges =
-                brokers.old.get(path("exchanges", vhost)).valueStream().toList();
-        Predicate<JsonNode> isTemporary = queue ->
-                queue.path("exclusive").asBoolean() || queue.path("auto_delete").asBoolean();
-        List<JsonNode> lasting = all.stream()
+        List<JsonNode> exchanges = brokers.exchangesOnRabbit(vhost);
+        Predicate<QueueSnapshot> isTemporary =
+                queue -> queue.isExclusive() || queue.json().path("auto_delete").asBoolean();
+        List<QueueSnapshot> lasting = all.stream()
                 .filter(isTemporary.negate())
-                .filter(queue -> !queue.path("type").asText().equals("stream"))
+                .filter(queue -> !queue.isStream())
                 .toList();
         boolean limitsByDefault =
                 !brokers.oldOverview.path("rabbitmq_version").asText().startsWith("3.");
@@ -156,57 +160,70 @@ final class MigrationPlan {
         note(
                 vhost,
                 lasting,
-                queue -> limitsByDefault
-                        && queue.path("type").asText().equals("quorum")
-                        && !has(queue, "delivery-limit"),
+                queue -> limitsByDefault && queue.type().equals("quorum") && !queue.has("delivery-limit"),
                 "RabbitMQ gives up on a message after 20 deliveries, and Quayside never does unless a policy sets delivery-limit");
         note(
                 vhost,
                 lasting,
-                queue -> has(queue, "message-ttl"),
-                "a message's time to live starts again when it crosses between the brokers");
+                queue -> queue.has("message-ttl"),
+                "the queue's time to live starts again when a message crosses between the brokers");
         note(
                 vhost,
                 lasting,
-                queue -> has(queue, "single-active-consumer"),
+                queue -> queue.has("single-active-consumer"),
                 "each broker has its own active consumer, so move all of them at once");
-        note(
+        noteExchanges(
                 vhost,
                 exchanges,
-                exchange -> exchange.path("type").asText().equals("x-consistent-hash"),
+                "x-consistent-hash",
                 "a key may go to another queue than on RabbitMQ, so move all producers at once");
-        note(
+        noteExchanges(
                 vhost,
                 exchanges,
-                exchange -> exchange.path("type").asText().equals("x-delayed-message"),
-                "what RabbitMQ holds back cannot be seen, so finish only after the longest delay");
+                "x-delayed-message",
+                "what RabbitMQ holds back cannot be moved, so finish has to wait for its delay");
 
-        AwsNames names = new AwsNames(vhost, lasting, exchanges);
+        AwsNames names =
+                new AwsNames(vhost, lasting.stream().map(QueueSnapshot::json).toList(), exchanges);
         proposals.addAll(names.proposals());
-        for (JsonNode queue : lasting) {
-            String name = queue.path("name").asText();
+        Map<String, Long> consumers =
+                brokers.rabbitHasStatistics() ? Brokers.listedConsumers(brokers.old, vhost) : null;
+        for (QueueSnapshot queue : lasting) {
             queues.addObject()
                     .put("vhost", vhost)
-                    .put("name", name)
-                    .put("messages", queue.path("messages").asLong())
-                    .put("consumers", queue.path("consumers").asLong())
-                    .put("sqs_path", "/" + path(account, name));
+                    .put("name", queue.name())
+                    .put("messages", queue.countForJson(QueueSnapshot.MESSAGES))
+                    .put(
+                            "consumers",
+                            consumers == null || queue.whyUnavailable().isPresent()
+                                    ? null
+                                    : consumers.getOrDefault(queue.name(), 0L))
+                    .put("sqs_path", "/" + path(account, queue.name()));
         }
     }
 
-    private static boolean has(JsonNode queue, String setting) {
-        return Brokers.setting(queue, setting).findAny().isPresent();
+    /** For a count that is null where it is not known. */
+    static Screen.Column countColumn(String title, String field) {
+        return new Screen.Column(title, row -> row.path(field).isNull() ? new TextNode("unknown") : row.path(field));
     }
 
-    private void note(String vhost, List<JsonNode> items, Predicate<JsonNode> which, String difference) {
-        List<String> names = items.stream()
-                .filter(which)
-                .map(item -> item.path("name").asText())
-                .toList();
+    private void note(String vhost, List<QueueSnapshot> all, Predicate<QueueSnapshot> which, String difference) {
+        note(vhost, all.stream().filter(which).map(QueueSnapshot::name).toList(), difference);
+    }
+
+    private void noteExchanges(String vhost, List<JsonNode> all, String type, String difference) {
+        note(
+                vhost,
+                all.stream()
+                        .filter(exchange -> exchange.path("type").asText().equals(type))
+                        .map(exchange -> exchange.path("name").asText())
+                        .toList(),
+                difference);
+    }
+
+    private void note(String vhost, List<String> names, String difference) {
         if (!names.isEmpty()) {
-            differs.add(String.join(", ", names.subList(0, Math.min(5, names.size())))
-                    + (names.size() > 5 ? " and " + (names.size() - 5) + " more" : "") + " in vhost '" + vhost + "': "
-                    + difference);
+            differs.add(MigrationDefinitions.abridged(names) + " in vhost '" + vhost + "': " + difference);
         }
     }
 

@@ -1,0 +1,149 @@
+package io.quayside.bridge.migration.definitions;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.bridge.migration.definitions.ExportedItem.Id;
+import io.quayside.bridge.migration.definitions.ExportedItem.Kind;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** What has changed on each broker since a {@link Baseline}, and what a migration does about it. */
+public final class DefinitionChanges {
+    private enum Action {
+        NONE,
+        COPY,
+        /** Quayside has its own version, which stays. */
+        KEEP,
+        /** Each broker has changed it in its own way. */
+        CONFLICT
+    }
+
+    private final Map<Id, ExportedItem> onRabbit;
+    private final Map<Id, ExportedItem> onQuayside;
+    private final Baseline baseline;
+    private final Map<Id, Action> actions = new LinkedHashMap<>();
+
+    /**
+     * @param onRabbit only what a migration copies
+     * @param restored whether an item is copied even if it was deleted on Quayside, or loaded before
+     */
+    public DefinitionChanges(
+            Map<Id, ExportedItem> onRabbit,
+            Map<Id, ExportedItem> onQuayside,
+            Baseline baseline,
+            Predicate<ExportedItem> restored) {
+        this.onRabbit = onRabbit;
+        this.onQuayside = onQuayside;
+        this.baseline = baseline;
+        onRabbit.forEach((id, item) -> actions.put(id, decide(item, restored.test(item))));
+        toCopy().stream()
+                .flatMap(ExportedItem::ends)
+                .filter(end -> onRabbit.containsKey(end) && !onQuayside.containsKey(end))
+                .forEach(end -> actions.put(end, Action.COPY));
+    }
+
+    private Action decide(ExportedItem item, boolean isRestored) {
+        Id id = item.id();
+        Baseline.Entry before = baseline.of(id);
+        ExportedItem here = onQuayside.get(id);
+        boolean isNew = before.onRabbit().equals(Baseline.ABSENT);
+        boolean isUnchanged = before.onRabbit().equals(item.digest());
+        if (here == null) {
+            return isNew || isRestored || id.kind() == Kind.VHOST ? Action.COPY : Action.NONE;
+        } else if (id.kind().isDeclaration()) {
+            // Loading a queue or an exchange that exists changes nothing, and says if the two differ.
+            boolean mayDiffer = !isUnchanged
+                    && baseline.covers(id.scope())
+                    && (id.kind() == Kind.QUEUE || id.kind() == Kind.EXCHANGE);
+            return isRestored || mayDiffer ? Action.COPY : Action.NONE;
+        } else if (isUnchanged || item.digest().equals(here.digest())) {
+            return Action.NONE;
+        } else if (!isNew && before.onQuayside().equals(here.digest())) {
+            return Action.COPY;
+        }
+        // Two hashes of one password differ, so for a user a difference proves no conflict.
+        return !baseline.covers(id.scope()) || before.onQuayside().equals(Baseline.KEPT) || id.kind() == Kind.USER
+                ? Action.KEEP
+                : Action.CONFLICT;
+    }
+
+    public List<ExportedItem> toCopy() {
+        return those(Action.COPY).map(id -> requireNonNull(onRabbit.get(id))).toList();
+    }
+
+    public List<Id> kept() {
+        return those(Action.KEEP).toList();
+    }
+
+    public List<Id> conflicts() {
+        return those(Action.CONFLICT).toList();
+    }
+
+    /** Whether it was not on RabbitMQ, or was different there, at a baseline that covers it. */
+    public boolean isChangedOnRabbit(ExportedItem item) {
+        return baseline.covers(item.id().scope())
+                && !baseline.of(item.id()).onRabbit().equals(item.digest());
+    }
+
+    /** @param export all that RabbitMQ has */
+    public List<Id> removedOnRabbit(Set<Id> export, Predicate<String> scopes) {
+        return onQuayside.keySet().stream()
+                .filter(id -> scopes.test(id.scope())
+                        && id.kind() != Kind.BRIDGE
+                        && !export.contains(id)
+                        && !baseline.of(id).onRabbit().equals(Baseline.ABSENT))
+                .toList();
+    }
+
+    /** Whether an item of Quayside's was added or changed there since the baseline, and RabbitMQ does not have it so. */
+    public boolean isOnlyOnQuayside(ExportedItem item) {
+        Baseline.Entry before = baseline.of(item.id());
+        ExportedItem there = onRabbit.get(item.id());
+        Kind kind = item.id().kind();
+        if (there == null) {
+            return before.onQuayside().equals(Baseline.ABSENT);
+        }
+        return !kind.isDeclaration()
+                && kind != Kind.USER
+                && !List.of(Baseline.KEPT, item.digest()).contains(before.onQuayside())
+                && !there.digest().equals(item.digest());
+    }
+
+    /**
+     * Moves the baseline on, once {@link #toCopy} has been loaded. Changes on Quayside stay visible against it.
+     *
+     * @param afterwards what Quayside has now
+     * @param unsettled items that the next step must find changed again
+     */
+    public void advance(Map<Id, ExportedItem> afterwards, Set<String> scopes, Set<Id> unsettled) {
+        afterwards.values().stream()
+                .filter(item -> scopes.contains(item.id().scope())
+                        && !baseline.covers(item.id().scope()))
+                .toList()
+                .forEach(item -> baseline.put(item.id(), new Baseline.Entry(Baseline.ABSENT, item.digest())));
+        scopes.forEach(baseline::cover);
+        onRabbit.forEach((id, item) -> {
+            Action action = actions.get(id);
+            ExportedItem here = afterwards.get(id);
+            boolean hasMoved =
+                    action == Action.COPY || !baseline.of(id).onRabbit().equals(item.digest());
+            if (hasMoved && action != Action.CONFLICT && !unsettled.contains(id)) {
+                baseline.put(
+                        id,
+                        new Baseline.Entry(
+                                item.digest(),
+                                here == null
+                                        ? Baseline.ABSENT
+                                        : action == Action.KEEP ? Baseline.KEPT : here.digest()));
+            }
+        });
+    }
+
+    private Stream<Id> those(Action action) {
+        return actions.keySet().stream().filter(id -> actions.get(id) == action);
+    }
+}
