@@ -169,16 +169,19 @@ public final class Migration implements Running {
             Layout.StandIn standIn = layout.standIns().get(queue.name());
             if (standIn != null) {
                 present.add(queue.name());
+                OldBroker.Survey current = there;
                 steer(
                         queue.name(),
                         queue.ready(),
                         0,
                         Balance.Move.ALL_OUT,
-                        () -> crossings.fromStandIn(queue.name(), standIn.queueThere(), there),
+                        () -> crossings.fromStandIn(queue.name(), standIn.queueThere(), current),
                         wishes);
             } else if (layout.shared().contains(queue.name())) {
                 present.add(queue.name());
                 steerShared(vhost, queue, there, wishes);
+                // After a slow answer the survey is stale, and a new one spares the node's other queues the same wait.
+                there = surveyed(vhost);
             }
         }
         if (there.queues().containsKey(OldBroker.TAP) || !layout.tapBindings().isEmpty()) {
@@ -248,7 +251,7 @@ public final class Migration implements Running {
         // Clients that poll there unseen must not starve while nobody here wants the messages.
         boolean takenThere = count.consumers() > lane.ownConsumers(true)
                 || surveyed.polling() == OldBroker.Polling.SEEN
-                || (surveyed.polling() == OldBroker.Polling.UNKNOWN && !takenHere);
+                || (surveyed.polling() == OldBroker.Polling.UNKNOWN && !takenHere && queue.ready() > 0);
         if (expires && takenThere) {
             vhost.administer(new Request.InspectQueue(queue.name()));
         }

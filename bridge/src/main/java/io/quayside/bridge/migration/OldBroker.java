@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ChannelContinuationTimeoutException;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
 import io.quayside.bridge.http.ReloadingHttpClient;
@@ -45,6 +46,10 @@ final class OldBroker implements AutoCloseable {
     static final String INLET = "quayside.migration.";
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
+
+    /** RabbitMQ 4 takes a minute to refuse a call about a queue whose node has just gone down. */
+    private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(10);
+
     private static final List<String> POLLS = List.of("get_details", "get_no_ack_details", "get_empty_details");
 
     private final BridgeSpec.Migrate spec;
@@ -216,13 +221,16 @@ final class OldBroker implements AutoCloseable {
         try {
             Connection open = connection;
             if (open == null || !open.isOpen()) {
-                open = link.connect();
+                open = link.connect(TIME_TO_ANSWER);
                 connection = open;
             }
             if (channel == null || !channel.isOpen()) {
                 channel = open.createChannel();
             }
             return Optional.of(step.on(channel));
+        } catch (ChannelContinuationTimeoutException e) {
+            close();
+            throw new QueueUnavailableException("RabbitMQ gives no answer within " + TIME_TO_ANSWER.toSeconds() + " s");
         } catch (IOException | ShutdownSignalException e) {
             if (e instanceof IOException refusal && RabbitLink.isMissing(refusal)) {
                 return Optional.empty();

@@ -18,6 +18,7 @@ import io.quayside.core.access.User;
 import io.quayside.core.topology.Resource;
 import java.io.EOFException;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
@@ -55,6 +56,11 @@ public final class RabbitLink {
 
     /** Its consumers run on the thread that reads, so one that waits holds back the server. */
     public Connection connect() throws IOException {
+        return connect(Duration.ofMillis(ConnectionFactory.DEFAULT_CHANNEL_RPC_TIMEOUT));
+    }
+
+    /** @param timeToAnswer how long a call on one of its channels may take */
+    public Connection connect(Duration timeToAnswer) throws IOException {
         ConnectionFactory factory = new RawContentConnectionFactory();
         factory.setHost(server.url().getHost());
         factory.setPort(server.port());
@@ -63,6 +69,7 @@ public final class RabbitLink {
         factory.setPassword(server.password().orElse(User.GUEST));
         factory.setAutomaticRecoveryEnabled(false);
         factory.setConnectionTimeout(CONNECT_MILLIS);
+        factory.setChannelRpcTimeout(Math.toIntExact(timeToAnswer.toMillis()));
         factory.setRequestedHeartbeat(HEARTBEAT_SECONDS);
         factory.setMaxInboundMessageBodySize(maxBodyBytes);
         factory.setThreadFactory(Threads.named("bridge-amqp"));
