@@ -10,9 +10,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.GetResponse;
-import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
-import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -20,31 +18,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 
-class RabbitBridgeTest extends BridgeCase {
-    private final Endpoints rabbit = RealRabbitMq.endpoints();
-    private Connection rabbitConnection;
-    private Channel there;
-
-    @BeforeEach
-    void declareQueueThere() throws Exception {
-        rabbitConnection = rabbit.rabbit().newConnection();
-        there = rabbitConnection.createChannel();
-        there.queueDeclare(name, true, false, false, null);
-    }
-
-    @AfterEach
-    void disconnectThere() throws IOException {
-        rabbitConnection.close();
-    }
-
+class RabbitBridgeTest extends RabbitBridgeCase {
     private static String at(int port) {
         return "'rabbitmq': 'amqp://guest:guest@127.0.0.1:" + port + "'";
     }

@@ -2,36 +2,14 @@ package io.quayside.interop;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.rabbitmq.client.Channel;
-import com.rabbitmq.client.Connection;
-import io.quayside.examples.Endpoints;
-import java.io.IOException;
 import java.nio.charset.StandardCharsets;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** What a Java client could neither send nor read must cross between the brokers unchanged. */
-class RabbitBytesTest extends BridgeCase {
+class RabbitBytesTest extends RabbitBridgeCase {
     private static final short ONLY_HEADERS = 1 << 13;
-
-    private final Endpoints rabbit = RealRabbitMq.endpoints();
-    private Connection rabbitConnection;
-    private Channel there;
-
-    @BeforeEach
-    void declareQueueThere() throws Exception {
-        rabbitConnection = rabbit.rabbit().newConnection();
-        there = rabbitConnection.createChannel();
-        there.queueDeclare(name, true, false, false, null);
-    }
-
-    @AfterEach
-    void disconnectThere() throws IOException {
-        rabbitConnection.close();
-    }
 
     private void bridge(boolean inwards) throws Exception {
         String remote = "{'rabbitmq': 'amqp://127.0.0.1:" + rabbit.amqpPort() + "', 'queue': 'NAME'}";

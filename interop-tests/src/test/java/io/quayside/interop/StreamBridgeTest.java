@@ -6,7 +6,6 @@ import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
-import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -14,32 +13,17 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class StreamBridgeTest extends BridgeCase {
+class StreamBridgeTest extends RabbitBridgeCase {
     private static final Map<String, Object> STREAM = Map.of("x-queue-type", "stream");
 
-    private final Endpoints rabbit = RealRabbitMq.endpoints();
-    private Connection rabbitConnection;
-    private Channel there;
-
-    @BeforeEach
-    void declareStream() throws Exception {
-        rabbitConnection = rabbit.rabbit().newConnection();
-        there = rabbitConnection.createChannel();
-        there.queueDeclare(name, true, false, false, STREAM);
-    }
-
-    @AfterEach
-    void deleteStream() throws Exception {
-        deleteBridges();
-        there.queueDelete(name);
-        rabbitConnection.close();
+    @Override
+    Map<String, Object> argumentsThere() {
+        return STREAM;
     }
 
     private String json(int port, String moreOfSource, String target) {

@@ -63,15 +63,13 @@ record MigrationDrain(Brokers brokers, MigrationDirection direction, List<String
         if (!force) {
             return !isFlowing && hasKeptUp && isEmpty(statuses);
         }
-        // Producers that are forced out may go on publishing, so the side need never be found empty.
+        // Producers that are forced out may go on publishing, so then the counts need only be known, and not be zero.
+        Predicate<QueueSnapshot> isUnfinished = (isFlowing && hasKeptUp)
+                ? queue -> queue.count(QueueSnapshot.READY).isEmpty()
+                : queue -> queue.mayHave(QueueSnapshot.READY);
         return statuses.values().stream()
                         .allMatch(status -> status.path("round").asLong() > 1)
-                && unfinishedQueues(
-                                statuses,
-                                queue -> isFlowing && hasKeptUp
-                                        ? queue.count(QueueSnapshot.READY).isEmpty()
-                                        : queue.mayHave(QueueSnapshot.READY))
-                        .isEmpty();
+                && unfinishedQueues(statuses, isUnfinished).isEmpty();
     }
 
     boolean isEmpty(Map<String, JsonNode> statuses) {

@@ -2,7 +2,6 @@ package io.quayside.bridge.migration.definitions;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quayside.bridge.migration.definitions.ExportedItem.Id;
 import io.quayside.bridge.migration.definitions.ExportedItem.Kind;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,18 +21,18 @@ public final class DefinitionChanges {
         CONFLICT
     }
 
-    private final Map<Id, ExportedItem> onRabbit;
-    private final Map<Id, ExportedItem> onQuayside;
+    private final Map<ExportedItem.Id, ExportedItem> onRabbit;
+    private final Map<ExportedItem.Id, ExportedItem> onQuayside;
     private final Baseline baseline;
-    private final Map<Id, Action> actions = new LinkedHashMap<>();
+    private final Map<ExportedItem.Id, Action> actions = new LinkedHashMap<>();
 
     /**
      * @param onRabbit only what a migration copies
      * @param restored whether an item is copied even if it was deleted on Quayside, or loaded before
      */
     public DefinitionChanges(
-            Map<Id, ExportedItem> onRabbit,
-            Map<Id, ExportedItem> onQuayside,
+            Map<ExportedItem.Id, ExportedItem> onRabbit,
+            Map<ExportedItem.Id, ExportedItem> onQuayside,
             Baseline baseline,
             Predicate<ExportedItem> restored) {
         this.onRabbit = onRabbit;
@@ -47,7 +46,7 @@ public final class DefinitionChanges {
     }
 
     private Action decide(ExportedItem item, boolean isRestored) {
-        Id id = item.id();
+        ExportedItem.Id id = item.id();
         Baseline.Entry before = baseline.of(id);
         ExportedItem here = onQuayside.get(id);
         boolean isNew = before.onRabbit().equals(Baseline.ABSENT);
@@ -75,11 +74,11 @@ public final class DefinitionChanges {
         return those(Action.COPY).map(id -> requireNonNull(onRabbit.get(id))).toList();
     }
 
-    public List<Id> kept() {
+    public List<ExportedItem.Id> kept() {
         return those(Action.KEEP).toList();
     }
 
-    public List<Id> conflicts() {
+    public List<ExportedItem.Id> conflicts() {
         return those(Action.CONFLICT).toList();
     }
 
@@ -90,7 +89,7 @@ public final class DefinitionChanges {
     }
 
     /** @param export all that RabbitMQ has */
-    public List<Id> removedOnRabbit(Set<Id> export, Predicate<String> scopes) {
+    public List<ExportedItem.Id> removedOnRabbit(Set<ExportedItem.Id> export, Predicate<String> scopes) {
         return onQuayside.keySet().stream()
                 .filter(id -> scopes.test(id.scope())
                         && id.kind() != Kind.BRIDGE
@@ -119,7 +118,8 @@ public final class DefinitionChanges {
      * @param afterwards what Quayside has now
      * @param unsettled items that the next step must find changed again
      */
-    public void advance(Map<Id, ExportedItem> afterwards, Set<String> scopes, Set<Id> unsettled) {
+    public void advance(
+            Map<ExportedItem.Id, ExportedItem> afterwards, Set<String> scopes, Set<ExportedItem.Id> unsettled) {
         afterwards.values().stream()
                 .filter(item -> scopes.contains(item.id().scope())
                         && !baseline.covers(item.id().scope()))
@@ -143,7 +143,7 @@ public final class DefinitionChanges {
         });
     }
 
-    private Stream<Id> those(Action action) {
+    private Stream<ExportedItem.Id> those(Action action) {
         return actions.keySet().stream().filter(id -> actions.get(id) == action);
     }
 }
