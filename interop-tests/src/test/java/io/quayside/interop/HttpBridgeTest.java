@@ -27,6 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class HttpBridgeTest extends BridgeCase {
     private WebEndpoint endpoint;
@@ -250,5 +251,15 @@ class HttpBridgeTest extends BridgeCase {
                 "",
                 "{'from': {'queue': 'NAME'}, 'to': {'http': '" + endpoint.url() + "', 'handler-finds-records': true}}");
         awaitStatus("", "moved", 1);
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"Task timed out after 3.00 seconds", "{'errorMessage': 'id Task timed out after 3.00 seconds'}"})
+    void aTimeoutThatAnEmulatorOfLambdaAnswersWith200IsAFailure(String answer) throws Exception {
+        endpoint.behaviour = posted -> new WebEndpoint.Response(200, answer);
+        publishAll(channel, "", name, List.of("slow"));
+        trigger("'attempts': 1");
+        assertThat(awaitStatus("", "parked", 1).path("last_error").asText()).contains("timed out");
     }
 }

@@ -33,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class FunctionTarget implements Target {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final String FAILURES = "batchItemFailures";
+    private static final String TIMED_OUT = "Task timed out after ";
 
     private final End.Http end;
     private final Poster poster;
@@ -124,11 +125,9 @@ public final class FunctionTarget implements Target {
                 .map(item -> item.path("itemIdentifier").asText())
                 .collect(Collectors.toSet());
         Verdict ofAll = answer.verdict();
-        if (ofAll.kind() == Verdict.Kind.TAKEN
-                && (answer.headers().firstValue("X-Amz-Function-Error").isPresent()
-                        || (result.has("errorType") && result.has("errorMessage")))) {
+        if (ofAll.kind() == Verdict.Kind.TAKEN && isFunctionError(answer, result)) {
             ofAll = Verdict.failed(
-                    "the function failed: " + result.path("errorMessage").asText());
+                    "the function failed: " + result.path("errorMessage").asText(answer.body()));
         } else if (ofAll.kind() == Verdict.Kind.TAKEN
                 && answer.body().contains(FAILURES)
                 && !(isList(result.path(FAILURES)) && Set.copyOf(ids).containsAll(failed))) {
@@ -148,6 +147,14 @@ public final class FunctionTarget implements Target {
                             : ofAll);
         }
         return verdicts;
+    }
+
+    /** Lambda's emulators answer a timeout with 200 too, and with a bare message or an error that has no type. */
+    private static boolean isFunctionError(Poster.Answer answer, JsonNode result) {
+        return answer.headers().firstValue("X-Amz-Function-Error").isPresent()
+                || (result.has("errorType") && result.has("errorMessage"))
+                || answer.body().startsWith(TIMED_OUT)
+                || result.path("errorMessage").asText().contains(TIMED_OUT);
     }
 
     private static boolean isList(JsonNode failures) {
