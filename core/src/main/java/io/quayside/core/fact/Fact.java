@@ -76,8 +76,12 @@ public sealed interface Fact {
     /** Deleted as far as clients can tell. It lasts by its id until these have left it as dead letters. */
     record QueueRetired(long queueId, List<Long> dying) implements Fact {}
 
-    /** Everything leaves but {@code spared}, which are listed because replay cannot know what AMQP consumers held. */
-    record Purged(long queueId, List<Long> spared) implements Fact {}
+    /**
+     * Everything leaves but {@code spared}, which are listed because replay cannot know what AMQP consumers held.
+     *
+     * @param sparesLeased whether all that is leased until a deadline stays too
+     */
+    record Purged(long queueId, List<Long> spared, boolean sparesLeased) implements Fact {}
 
     /** @param journaled whether the message's bytes are in the journal, so that it outlives a restart */
     record Enqueued(long messageId, int fingerprint, int size, int bodyBytes, boolean journaled, List<Target> targets)
@@ -128,6 +132,27 @@ public sealed interface Fact {
             long earliestRetained,
             boolean hasGroups)
             implements Fact {}
+
+    /**
+     * In a checkpoint: a stored page of entries that had been objects.
+     *
+     * @param summary for hidden entries, its earliest expiry is when the first of them comes out of hiding
+     * @param idSteps the steps from each entry's id to the next, as varints, or empty
+     */
+    @SuppressWarnings("ArrayRecordComponent") // It is only stored.
+    record HeldPageKept(PageKept summary, Kind kind, long latestHiddenUntil, byte[] idSteps) implements Fact {
+        public enum Kind {
+            READY,
+            LEASED,
+            DELAYED
+        }
+    }
+
+    /** In a checkpoint: a stored page of deduplication ids, none of which counts after {@code until}. */
+    record DeduplicationPageKept(long pageId, long until) implements Fact {}
+
+    /** The number by which a queue's or a topic's deduplication ids are known in pages. */
+    record DeduplicationScopeSet(Resource owner, long scope) implements Fact {}
 
     /** In a checkpoint: an entry that is in no page. It is hidden until {@code hiddenUntil}, unless that is 0. */
     record EntryKept(

@@ -51,6 +51,9 @@ public final class FactCodec {
     private static final StoredEnum<Placement> PLACEMENTS =
             new StoredEnum<>(List.of(Placement.TAKEN, Placement.UNROUTABLE, Placement.REFUSED));
 
+    private static final StoredEnum<Fact.HeldPageKept.Kind> HELD_KINDS = new StoredEnum<>(
+            List.of(Fact.HeldPageKept.Kind.READY, Fact.HeldPageKept.Kind.LEASED, Fact.HeldPageKept.Kind.DELAYED));
+
     private static final Variants<Fact> FACTS = new Variants<Fact>()
             .add(
                     1,
@@ -72,7 +75,13 @@ public final class FactCodec {
                     7,
                     Purged.class,
                     (out, f) -> out.number(f.queueId()).list(f.spared(), Encoder::number),
-                    in -> new Purged(in.number(), in.list(Decoder::number)))
+                    in -> new Purged(in.number(), in.list(Decoder::number), false))
+            .addCase(
+                    30,
+                    Purged.class,
+                    Purged::sparesLeased,
+                    (out, f) -> out.number(f.queueId()).list(f.spared(), Encoder::number),
+                    in -> new Purged(in.number(), in.list(Decoder::number), true))
             .add(
                     8,
                     Enqueued.class,
@@ -197,7 +206,22 @@ public final class FactCodec {
                     29,
                     Fact.Postponed.class,
                     (out, f) -> out.number(f.queueId()).number(f.messageId()).number(f.until()),
-                    in -> new Fact.Postponed(in.number(), in.number(), in.number()));
+                    in -> new Fact.Postponed(in.number(), in.number(), in.number()))
+            .add(
+                    31,
+                    Fact.HeldPageKept.class,
+                    FactCodec::writeHeldPage,
+                    in -> new Fact.HeldPageKept(readPage(in), HELD_KINDS.read(in), in.number(), in.bytes()))
+            .add(
+                    32,
+                    Fact.DeduplicationPageKept.class,
+                    (out, f) -> out.number(f.pageId()).number(f.until()),
+                    in -> new Fact.DeduplicationPageKept(in.number(), in.number()))
+            .add(
+                    33,
+                    Fact.DeduplicationScopeSet.class,
+                    (out, f) -> TopologyCodec.writeResource(out, f.owner()).bits(f.scope()),
+                    in -> new Fact.DeduplicationScopeSet(TopologyCodec.readResource(in), in.bits()));
 
     private FactCodec() {}
 
@@ -232,6 +256,13 @@ public final class FactCodec {
                 .number(storedExpiry(page.earliestExpiry()))
                 .number(storedExpiry(page.earliestRetained()))
                 .flag(page.hasGroups());
+    }
+
+    private static void writeHeldPage(Encoder out, Fact.HeldPageKept page) {
+        writePage(out, page.summary());
+        out.number(HELD_KINDS.code(page.kind()))
+                .number(page.latestHiddenUntil())
+                .bytes(page.idSteps());
     }
 
     private static PageKept readPage(Decoder in) {

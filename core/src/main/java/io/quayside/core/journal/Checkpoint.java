@@ -13,7 +13,7 @@ import java.util.List;
  * @param held every entry that is in no page, in any order
  */
 public record Checkpoint(List<Fact> facts, List<StoredPage> pages, Slots held, Released released) {
-    public record StoredPage(long pageId, IdRange messageIds, int count) {}
+    public record StoredPage(long pageId, IdRange messageIds, int bytes) {}
 
     public Checkpoint(Released released) {
         this(new ArrayList<>(), new ArrayList<>(), new Slots(0), released);

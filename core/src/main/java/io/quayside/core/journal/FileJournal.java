@@ -92,7 +92,7 @@ public final class FileJournal implements Journal {
         // Checked before any page is discarded, so that a mislaid checkpoint can still be put back.
         SegmentLog.requireTail(journal, firstReplayed);
         overflow = Overflow.open(directory, sizes, writes, checkpoint.number());
-        FactCodec.read(checkpoint, replay);
+        FactCodec.read(checkpoint, replay::restore);
         Logs logs = new Logs(
                 SegmentLog.replayed(
                         journal,

@@ -22,6 +22,11 @@ public interface Journal extends Closeable {
 
     /** Is handed the stored facts, in order. */
     interface Recovery extends Consumer<Fact> {
+        /** For the checkpoint's facts, which come first. */
+        default void restore(Fact fact) {
+            accept(fact);
+        }
+
         void finish();
     }
 

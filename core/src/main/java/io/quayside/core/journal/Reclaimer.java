@@ -88,7 +88,7 @@ final class Reclaimer {
             LiveSet live = new LiveSet();
             for (Checkpoint.StoredPage page : checkpoint.pages()) {
                 if (ids.contains(page.pageId())) {
-                    live.add(page.pageId(), (page.count() + 1L) * Slots.SLOT_BYTES);
+                    live.add(page.pageId(), page.bytes() + (long) Slots.SLOT_BYTES);
                 }
             }
             return live;

@@ -4,7 +4,7 @@ import io.quayside.core.time.Timers;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 
-/** The fixed-size entries of one page, in the order of their message ids. */
+/** What one page holds: fixed-size entries in the order of their message ids, and then any further numbers. */
 public final class Slots {
     public static final int SLOT_BYTES = 24;
 
@@ -21,12 +21,16 @@ public final class Slots {
     /** Stands for every time after the year 6400. */
     private static final long FAR_FUTURE = Long.MAX_VALUE >> FINGERPRINT_BITS;
 
+    /** In place of a message's id: the further numbers follow. */
+    private static final long END_OF_SLOTS = 0;
+
     /** For each slot: the message's id; its expiry and fingerprint; and its size, flags and body's size. */
     private long[] words;
 
     /** Empty until a slot has a group. */
     private long[] groups = {};
 
+    private long[] numbers = {};
     private int length;
 
     public Slots(int capacity) {
@@ -37,6 +41,11 @@ public final class Slots {
         Slots slots = new Slots(bytes.length / SLOT_BYTES);
         for (ByteBuffer in = ByteBuffer.wrap(bytes); in.hasRemaining(); ) {
             long id = in.getLong();
+            if (id == END_OF_SLOTS) {
+                slots.numbers = new long[in.remaining() / Long.BYTES];
+                in.asLongBuffer().get(slots.numbers);
+                break;
+            }
             long timing = in.getLong();
             long sizes = in.getLong();
             slots.add(id, timing, sizes & ~GROUPED, (sizes & GROUPED) == 0 ? 0 : in.getLong());
@@ -46,7 +55,8 @@ public final class Slots {
 
     /** Removed slots are left out. */
     public byte[] encode() {
-        ByteBuffer out = ByteBuffer.allocate(length * (SLOT_BYTES + (hasGroups() ? Long.BYTES : 0)));
+        ByteBuffer out = ByteBuffer.allocate(length * (SLOT_BYTES + (hasGroups() ? Long.BYTES : 0))
+                + (numbers.length == 0 ? 0 : (numbers.length + 1) * Long.BYTES));
         for (int slot = 0; slot < length; slot++) {
             if (isRemoved(slot)) {
                 continue;
@@ -58,7 +68,22 @@ public final class Slots {
                 out.putLong(sizeAndFlags(slot) | GROUPED).putLong(group(slot));
             }
         }
+        if (numbers.length > 0) {
+            out.putLong(END_OF_SLOTS);
+            Arrays.stream(numbers).forEach(out::putLong);
+        }
         return out.hasRemaining() ? Arrays.copyOf(out.array(), out.position()) : out.array();
+    }
+
+    /** The array is not copied. */
+    public Slots withNumbers(long[] further) {
+        numbers = further;
+        return this;
+    }
+
+    /** What these mean is up to the kind of page. The array must not be changed. */
+    public long[] numbers() {
+        return numbers;
     }
 
     public void add(long id, long expiry, int fingerprint, int size, int bodyBytes, boolean journaled, long group) {

@@ -53,7 +53,7 @@ public final class Transcript {
                         (to, page) -> to.number(page.pageId())
                                 .number(page.messageIds().first())
                                 .number(page.messageIds().last())
-                                .number(page.count()))
+                                .number(page.bytes()))
                 .bytes(checkpoint.held().encode());
         checkpoint.released().write(out);
     }

@@ -97,7 +97,8 @@ public final class Wreck {
             });
         }
         FactCodec.read(checkpoint, fact -> {
-            if (fact instanceof Fact.PageKept page && !pages.containsKey(page.pageId())) {
+            Fact summary = fact instanceof Fact.HeldPageKept held ? held.summary() : fact;
+            if (summary instanceof Fact.PageKept page && !pages.containsKey(page.pageId())) {
                 damage.accept("page " + page.pageId() + " in " + directory + " is lost, and with it the places of "
                         + page.count() + " messages");
                 doubts.add(new IdRange(page.firstId(), page.lastId()));
@@ -115,10 +116,28 @@ public final class Wreck {
     }
 
     private static void unpage(Fact fact, Map<Long, byte[]> pages, Consumer<Fact> facts) {
-        if (!(fact instanceof Fact.PageKept page)) {
+        if (fact instanceof Fact.PageKept page) {
+            unpageReady(page, pages, facts);
+        } else if (fact instanceof Fact.HeldPageKept page) {
+            unpageHeld(page, pages, facts);
+        } else if (!(fact instanceof Fact.DeduplicationPageKept)) {
+            // Those ids count for five minutes, which a salvage outlasts.
             facts.accept(fact);
-            return;
         }
+    }
+
+    private static void unpageHeld(Fact.HeldPageKept page, Map<Long, byte[]> pages, Consumer<Fact> facts) {
+        Fact.PageKept summary = page.summary();
+        Slots slots = Slots.decode(requireNonNull(pages.get(summary.pageId())));
+        for (Fact.EntryKept entry : HeldSlots.entries(summary.queueId(), summary.lane(), slots)) {
+            facts.accept(entry);
+            if (page.kind() == Fact.HeldPageKept.Kind.DELAYED && entry.delivered()) {
+                facts.accept(new Fact.Postponed(entry.queueId(), entry.messageId(), entry.hiddenUntil()));
+            }
+        }
+    }
+
+    private static void unpageReady(Fact.PageKept page, Map<Long, byte[]> pages, Consumer<Fact> facts) {
         Slots slots = Slots.decode(requireNonNull(pages.get(page.pageId())));
         for (int slot = slots.firstFrom(page.firstId()); slot < slots.length(); slot++) {
             if (slots.isJournaled(slot)) {

@@ -130,7 +130,29 @@ public final class Cursor {
         return head;
     }
 
+    /** What has come back cannot be found by its return number once it is in a page, so all from there is offered again. */
+    void beforePagingOut(Lane lane) {
+        Place place = placeIn(lane);
+        if (place.hasToGoBack()) {
+            place.upTo = place.againAfter;
+            place.againUpTo = place.againAfter;
+        }
+    }
+
+    /** It never goes past the end of a page of returned entries that it has not had read. */
     private @Nullable Entry nextIn(Lane lane, Place place) {
+        long from = place.upTo;
+        Entry next = nextOutsideReturnedPages(lane, place);
+        HeldPage unread = lane.returnedPages.firstToEndAfter(from);
+        if (unread == null || (next != null && next.id < unread.firstId)) {
+            return next;
+        }
+        place.upTo = from;
+        wanted = unread;
+        return null;
+    }
+
+    private @Nullable Entry nextOutsideReturnedPages(Lane lane, Place place) {
         while (place.hasToGoBack()) {
             Entry again = lane.returnedAfter(place.againAfter);
             if (again != null && again.id <= place.againUpTo && again.returnNumber >= place.firstReturn) {
@@ -140,7 +162,7 @@ public final class Cursor {
         }
         Entry back = lane.returnedAfter(place.upTo);
         while (!lane.endsBefore(place.upTo + 1)) {
-            Page page = lane.pageAfter(place.upTo);
+            ReadyPage page = lane.pageAfter(place.upTo);
             if (back != null && back.id < page.firstId) {
                 break;
             } else if (page.isOnDiskOnly()) {

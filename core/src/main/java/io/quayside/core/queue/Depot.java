@@ -17,6 +17,7 @@ public final class Depot {
     final Timers timers;
     final Events events;
     final Pages pages = new Pages();
+    final HeldEntryPager pager = new HeldEntryPager();
     long heldEntries;
 
     /** What the indexes of groups take. */
@@ -31,6 +32,7 @@ public final class Depot {
     private final MemoryPools.Share cachedShare;
     private final MemoryPools.Share transientShare;
     private final MemoryPools.Share pageShare;
+    private final MemoryPools.Share heldShare;
     private final MemoryPools.Share leaseShare;
     private final MemoryPools.Share topologyShare;
     private final MemoryPools.Share totalShare;
@@ -63,6 +65,7 @@ public final class Depot {
         this.cachedShare = pools.new Share(pools.cachedBodies, budget.cachedBodyBytes());
         this.transientShare = pools.new Share(pools.transientBodies, budget.transientBodyBytes());
         this.pageShare = pools.new Share(pools.pages, budget.pageBytes());
+        this.heldShare = pools.new Share(pools.heldEntries, budget.pageBytes());
         this.leaseShare = pools.new Share(pools.leases, budget.leaseBytes());
         this.topologyShare = pools.new Share(pools.topology, budget.topologyBytes());
         this.totalShare = pools.new Share(pools.total, budget.totalBytes());
@@ -71,6 +74,10 @@ public final class Depot {
 
     public MemoryBudget budget() {
         return budget;
+    }
+
+    public long now() {
+        return timers.now();
     }
 
     public Bodies bodies() {
@@ -82,7 +89,7 @@ public final class Depot {
     }
 
     public void resumeAfterPageId(long pageId) {
-        pages.lastPageId = pageId;
+        pages.lastPageId = Math.max(pages.lastPageId, pageId);
     }
 
     public Released released() {
@@ -141,7 +148,7 @@ public final class Depot {
             return;
         }
         closed = true;
-        Stream.of(cachedShare, transientShare, pageShare, leaseShare, topologyShare, totalShare)
+        Stream.of(cachedShare, transientShare, pageShare, heldShare, leaseShare, topologyShare, totalShare)
                 .forEach(share -> share.report(0));
         pools.vhosts.decrementAndGet();
     }
@@ -164,6 +171,7 @@ public final class Depot {
         if (journal.takesOverflow()) {
             bodies.shrink(cachedShare, transientShare, overflow);
             pages.shrink(pageShare, overflow);
+            pager.shrink(heldShare, overflow);
         }
     }
 
@@ -171,7 +179,6 @@ public final class Depot {
     public void install(Page page, long storedAs, Slots slots) {
         if (page.isOnDiskOnly() && page.storedAs == storedAs) {
             page.install(slots);
-            pages.cameIn(page);
         }
     }
 
@@ -182,6 +189,35 @@ public final class Depot {
         }
     }
 
+    /** The same for a page that may only span the id. Returns whether it held the entry. */
+    boolean fetchNowIfItHolds(HeldPage page, long messageId) {
+        Slots slots = journal.readPageNow(page.storedAs);
+        boolean holds = slots.find(messageId) >= 0;
+        if (holds) {
+            page.install(slots);
+        }
+        return holds;
+    }
+
+    /** For what is kept in pages and is no entry. Returns the page's id. */
+    public long storePage(Slots slots, Batch overflow) {
+        return pages.store(slots, overflow);
+    }
+
+    /** Waits for the disk, so it is for recovery only. */
+    public Slots readPageNow(long pageId) {
+        return journal.readPageNow(pageId);
+    }
+
+    /** How many bytes this vhost may spend on objects that could be in pages, or all if nothing can leave memory. */
+    public long pageableAllowance() {
+        return journal.takesOverflow() ? heldShare.allowance() : Long.MAX_VALUE;
+    }
+
+    void releaseUnread(Page page) {
+        released.addUnread(page.ids());
+    }
+
     void release(long id, int size) {
         bodies.release(id);
         if (journal.takesOverflow()) {
@@ -190,9 +226,9 @@ public final class Depot {
     }
 
     /** Forgets a page with whatever is left in it. */
-    void drop(Page page) {
+    void drop(ReadyPage page) {
         if (page.isOnDiskOnly()) {
-            released.addUnread(page.ids());
+            releaseUnread(page);
         } else if (page.count > 0) {
             discarded.add(page.slots());
         }

@@ -78,13 +78,13 @@ public final class Entry {
         this.expiry = expiry;
     }
 
-    static Entry restored(Lane lane, Fact.EntryKept kept) {
+    static Entry restored(Lane lane, Fact.EntryKept kept, boolean journaled) {
         Entry entry = new Entry(
                 kept.messageId(),
                 lane,
                 kept.size(),
                 kept.bodyBytes(),
-                true,
+                journaled,
                 kept.fingerprint(),
                 kept.group(),
                 kept.expiry());
@@ -103,29 +103,35 @@ public final class Entry {
     void keep(Checkpoint checkpoint) {
         addTo(checkpoint.held());
         if (lane.queue.stores(this)) {
-            long until = state == State.LEASED || state == State.DELAYED ? hiddenUntil : 0;
-            checkpoint
-                    .facts()
-                    .add(new Fact.EntryKept(
-                            lane.queue.id(),
-                            id,
-                            lane.priority,
-                            size,
-                            bodyBytes,
-                            fingerprint,
-                            group,
-                            expiry,
-                            until,
-                            delivered,
-                            failures,
-                            token,
-                            firstLeasedAt));
+            checkpoint.facts().add(kept());
             if (state == State.REJECTED) {
                 checkpoint.facts().add(new Fact.Rejected(lane.queue.id(), id, cause));
             } else if (state == State.DELAYED && delivered) {
                 checkpoint.facts().add(new Fact.Postponed(lane.queue.id(), id, hiddenUntil));
             }
         }
+    }
+
+    Fact.EntryKept kept() {
+        long until = state == State.LEASED || state == State.DELAYED ? hiddenUntil : 0;
+        return new Fact.EntryKept(
+                lane.queue.id(),
+                id,
+                lane.priority,
+                size,
+                bodyBytes,
+                fingerprint,
+                group,
+                expiry,
+                until,
+                delivered,
+                failures,
+                token,
+                firstLeasedAt);
+    }
+
+    boolean isDeclined() {
+        return !declinedBy.isEmpty();
     }
 
     void addTo(Slots slots) {

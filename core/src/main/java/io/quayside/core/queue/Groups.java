@@ -48,7 +48,7 @@ final class Groups {
 
     private long lastTurn;
     private boolean hasStaleIds;
-    private @Nullable Page wanted;
+    private @Nullable ReadyPage wanted;
 
     Groups(Lane lane, boolean ordered) {
         this.lane = lane;
@@ -88,7 +88,7 @@ final class Groups {
                 if (!mayHaveEarlier) {
                     return held;
                 }
-                Page unsorted = lane.pageAfter(sortedUpTo);
+                ReadyPage unsorted = lane.pageAfter(sortedUpTo);
                 if (unsorted.isOnDiskOnly()) {
                     wanted = unsorted;
                     return null;
@@ -96,7 +96,7 @@ final class Groups {
                 sort(unsorted);
                 continue;
             }
-            Page page = lane.pageThatMayHold(group.paged.first());
+            ReadyPage page = lane.pageThatMayHold(group.paged.first());
             if (page != null && page.isOnDiskOnly()) {
                 if (byKey.size() > RUN && !group.keepsItsTurn()) {
                     group.run = RUN;
@@ -123,7 +123,7 @@ final class Groups {
     }
 
     private @Nullable Group groupAfter(long turn, long ownTurn, Object taker) {
-        Page unsorted = sortAhead();
+        ReadyPage unsorted = sortAhead();
         Group anyones = open.higher(mark(turn));
         Group own = claimedBy(taker).higher(mark(ownTurn));
         wanted = own == null && anyones == null ? unsorted : null;
@@ -142,9 +142,9 @@ final class Groups {
 
     /** Sorts the pages that are in memory, and returns the one on disk that should be next, if one should. */
     @Nullable
-    Page sortAhead() {
+    ReadyPage sortAhead() {
         while (open.size() < ENOUGH_OPEN && !isSorted()) {
-            Page page = lane.pageAfter(sortedUpTo);
+            ReadyPage page = lane.pageAfter(sortedUpTo);
             if (page.isOnDiskOnly()) {
                 return page;
             }
@@ -155,7 +155,7 @@ final class Groups {
 
     /** The page on disk that kept the last {@link #next} from finding an entry. */
     @Nullable
-    Page pageToRead() {
+    ReadyPage pageToRead() {
         return wanted;
     }
 
@@ -285,7 +285,7 @@ final class Groups {
         }
     }
 
-    private void sort(Page page) {
+    private void sort(ReadyPage page) {
         page.entries().filter(entry -> !hasPassed(entry.id)).forEach(this::sort);
         sortedUpTo = page.lastId;
     }

@@ -22,12 +22,13 @@ final class Lane {
     final int priority;
     final NavigableSet<Entry> returned = new TreeSet<>(Entry.BY_ID);
 
-    private final NavigableMap<Long, Page> pages = new TreeMap<>();
-    private @Nullable Page head;
+    final ReturnedPages returnedPages = new ReturnedPages();
+    private final NavigableMap<Long, ReadyPage> pages = new TreeMap<>();
+    private @Nullable ReadyPage head;
 
     /** The page that takes new entries. Once it is full or has left memory, another is started. */
     @Nullable
-    Page tail;
+    ReadyPage tail;
 
     private long pagedCount;
     private long returns;
@@ -47,13 +48,16 @@ final class Lane {
     }
 
     long count() {
-        return pagedCount + returned.size();
+        return pagedCount + returned.size() + returnedPages.entries();
     }
 
-    /** The head page, if the next entry is in it. */
+    /** The page that the next entry is in, if it is in one. */
     @Nullable
     Page frontPage() {
-        return head != null && (returned.isEmpty() || head.firstId < returned.first().id) ? head : null;
+        HeldPage firstReturned = returnedPages.first();
+        Page first =
+                firstReturned != null && (head == null || firstReturned.firstId < head.firstId) ? firstReturned : head;
+        return first != null && (returned.isEmpty() || first.firstId < returned.first().id) ? first : null;
     }
 
     /** The lane must not be empty. */
@@ -69,14 +73,14 @@ final class Lane {
         if (page == null) {
             return returned.first();
         }
-        return page.isOnDiskOnly() ? null : page.first();
+        return page instanceof ReadyPage ready && !ready.isOnDiskOnly() ? ready.first() : null;
     }
 
     Stream<Entry> oldest() {
         if (head == null || head.isOnDiskOnly()) {
             return returned.stream();
         }
-        return frontPage() == null
+        return frontPage() != head
                 ? Stream.concat(returned.stream(), head.entries())
                 : Stream.concat(head.entries(), returned.stream());
     }
@@ -106,9 +110,9 @@ final class Lane {
             startGrouping();
         }
         Groups caughtUp = groups != null && groups.isSorted() ? groups : null;
-        Page page = tail;
-        if (page == null || page.slots().length() == Page.CAPACITY) {
-            page = new Page(this, entry.id);
+        ReadyPage page = tail;
+        if (page == null || page.slots().length() == ReadyPage.CAPACITY) {
+            page = new ReadyPage(this, entry.id);
             page.slots = new Slots(4);
             tail = page;
             add(page);
@@ -172,7 +176,18 @@ final class Lane {
         }
     }
 
-    void add(Page page) {
+    /** @param change 1 for a page of ready entries that comes, and -1 for one that goes */
+    void count(HeldPage page, int change) {
+        bodyBytes += change * page.bodyBytes;
+        if (change > 0) {
+            returnedPages.add(page);
+            queue.cursors.forEach(cursor -> cursor.beforePagingOut(this));
+        } else {
+            returnedPages.remove(page);
+        }
+    }
+
+    void add(ReadyPage page) {
         pages.put(page.key, page);
         head = head == null ? page : head;
         pagedCount += page.count;
@@ -185,7 +200,7 @@ final class Lane {
 
     @Nullable
     Entry findInPages(long id) {
-        Page page = pageThatMayHold(id);
+        ReadyPage page = pageThatMayHold(id);
         if (page == null) {
             return null;
         }
@@ -200,17 +215,17 @@ final class Lane {
     }
 
     /** The first page that reaches past this id. There must be one. */
-    Page pageAfter(long id) {
-        Map.Entry<Long, Page> floor = pages.floorEntry(id);
+    ReadyPage pageAfter(long id) {
+        Map.Entry<Long, ReadyPage> floor = pages.floorEntry(id);
         return (floor != null && floor.getValue().lastId > id ? floor : pages.higherEntry(id)).getValue();
     }
 
-    Collection<Page> pages() {
+    Collection<ReadyPage> pages() {
         return pages.values();
     }
 
     void removeFromPage(Entry entry) {
-        Page page = requireNonNull(pageThatMayHold(entry.id));
+        ReadyPage page = requireNonNull(pageThatMayHold(entry.id));
         page.remove(entry);
         pagedCount--;
         bodyBytes -= entry.bodyBytes;
@@ -225,7 +240,7 @@ final class Lane {
     }
 
     void dropPages() {
-        for (Page page : pages.values()) {
+        for (ReadyPage page : pages.values()) {
             bodyBytes -= page.bodyBytes;
             depot.drop(page);
         }
@@ -239,18 +254,18 @@ final class Lane {
     }
 
     void keep(Checkpoint checkpoint, Batch overflow) {
-        for (Page page : pages.values()) {
+        for (ReadyPage page : pages.values()) {
             depot.pages.store(page, overflow);
             page.keep(checkpoint);
         }
     }
 
     @Nullable
-    Page pageThatMayHold(long id) {
+    ReadyPage pageThatMayHold(long id) {
         if (head != null && id <= head.lastId) {
             return id >= head.firstId ? head : null;
         }
-        Map.Entry<Long, Page> floor = pages.floorEntry(id);
+        Map.Entry<Long, ReadyPage> floor = pages.floorEntry(id);
         return floor != null && id <= floor.getValue().lastId ? floor.getValue() : null;
     }
 }

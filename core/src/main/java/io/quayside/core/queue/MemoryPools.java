@@ -10,6 +10,7 @@ public final class MemoryPools {
     final AtomicLong cachedBodies = new AtomicLong();
     final AtomicLong transientBodies = new AtomicLong();
     final AtomicLong pages = new AtomicLong();
+    final AtomicLong heldEntries = new AtomicLong();
     final AtomicLong leases = new AtomicLong();
     final AtomicLong transactions = new AtomicLong();
     final AtomicLong topology = new AtomicLong();

@@ -1,281 +1,104 @@
 package io.quayside.core.queue;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.core.disk.IdRange;
-import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.time.Expiry;
 import io.quayside.core.time.Timers;
-import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.List;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Up to {@link #CAPACITY} neighbouring entries that have never been delivered. The slots may be on disk alone. */
-public final class Page {
-    static final int CAPACITY = 1024;
+/** Entries of one lane that can be on disk alone, and the summary of them that stays in memory. */
+public abstract sealed class Page permits ReadyPage, HeldPage {
     static final int SUMMARY_BYTES = 192;
 
     final Lane lane;
-
-    /** Its key in the lane: no entry has a lower id. */
-    final long key;
 
     long firstId;
     long lastId;
     int count;
     long bodyBytes;
-    private int transientCount;
-    private long transientBodyBytes;
-
-    /** No fixed expiry is before this. It is only brought up to date when it passes. */
-    private long earliestExpiry = Timers.NEVER;
-
-    /** The same for the time from which an entry is retained. */
-    private long earliestRetained = Timers.NEVER;
-
-    boolean hasGroups;
-
-    private Timers.@Nullable Timer timer;
 
     /** The id of the stored copy, or 0 if it has to be stored again. */
     long storedAs;
 
-    @Nullable
-    Slots slots;
+    /** No fixed deadline is before this. It is only brought up to date when it passes. */
+    long earliestDeadline = Timers.NEVER;
 
-    /** The first slot that has not been removed. */
-    private int head;
+    /** The same for the time from which an entry is retained. */
+    long earliestRetained = Timers.NEVER;
 
-    boolean recentlyUsed;
+    private Timers.@Nullable Timer timer;
 
-    Page(Lane lane, long firstId) {
+    Page(Lane lane) {
         this.lane = lane;
-        this.key = firstId;
-        this.firstId = firstId;
     }
 
-    static Page restored(Lane lane, Fact.PageKept kept) {
-        Page page = new Page(lane, kept.firstId());
-        page.lastId = kept.lastId();
-        page.count = kept.count();
-        page.bodyBytes = kept.bodyBytes();
-        page.storedAs = kept.pageId();
-        page.hasGroups = kept.hasGroups();
-        page.earliestExpiry = kept.earliestExpiry();
-        page.earliestRetained = kept.earliestRetained();
-        page.watchExpiry();
-        return page;
-    }
+    public abstract boolean isOnDiskOnly();
+
+    /** The entries that have expired, earliest first, which the caller must take out. The page must have been read. */
+    public abstract List<Entry> expired();
+
+    /** The page must have been read. */
+    public abstract List<Entry> withFingerprint(int fingerprint);
+
+    /** Takes in what was read from disk. */
+    abstract void install(Slots stored);
 
     /** Adds the page, which must have been stored, to a checkpoint. */
-    void keep(Checkpoint checkpoint) {
-        checkpoint.pages().add(new Checkpoint.StoredPage(storedAs, ids(), count));
-        int lasting = count - transientCount;
-        if (lasting > 0 && queue().definition().survivesRestart()) {
-            checkpoint
-                    .facts()
-                    .add(new Fact.PageKept(
-                            queue().id(),
-                            lane.priority,
-                            storedAs,
-                            firstId,
-                            lastId,
-                            lasting,
-                            bodyBytes - transientBodyBytes,
-                            earliestExpiry,
-                            earliestRetained,
-                            hasGroups));
-        }
-    }
+    abstract void keep(Checkpoint checkpoint);
 
     public Queue queue() {
         return lane.queue;
-    }
-
-    public boolean isOnDiskOnly() {
-        return slots == null && count > 0;
     }
 
     public long storedAs() {
         return storedAs;
     }
 
-    /** The entries that have expired, earliest first, which the caller must take out. The page must be in memory. */
-    public List<Entry> expired() {
-        long now = lane.depot.timers.now();
-        List<Entry> expired = new ArrayList<>();
-        earliestExpiry = Timers.NEVER;
-        earliestRetained = Timers.NEVER;
-        for (int slot = head; count > 0 && slot < slots().length(); slot++) {
-            if (slots().isRemoved(slot)) {
-                continue;
-            }
-            long expiry = slots().expiry(slot);
-            if (queue().deadline(expiry) <= now) {
-                expired.add(entry(slot));
-            } else {
-                noteExpiry(expiry);
-            }
-        }
-        expired.sort(Comparator.comparingLong(Entry::expiresAt));
-        watchExpiry();
-        return expired;
-    }
-
-    /** The page must be in memory. */
-    public List<Entry> withFingerprint(int fingerprint) {
-        return liveSlots()
-                .filter(slot -> slots().fingerprint(slot) == fingerprint)
-                .mapToObj(this::entry)
-                .toList();
+    /** When something must next be decided about one of its entries. */
+    public long dueAt() {
+        return earliestRetained == Timers.NEVER
+                ? earliestDeadline
+                : Math.min(earliestDeadline, queue().deadline(Expiry.retainedFrom(earliestRetained)));
     }
 
     IdRange ids() {
         return new IdRange(firstId, lastId);
     }
 
-    Slots slots() {
-        recentlyUsed = true;
-        return requireNonNull(slots);
-    }
-
-    Entry first() {
-        return entry(head);
-    }
-
-    Stream<Entry> entries() {
-        return liveSlots().mapToObj(this::entry);
-    }
-
-    Stream<Entry> entriesAfter(long id) {
-        return liveSlotsFrom(slots().firstFrom(id + 1)).mapToObj(this::entry);
-    }
-
-    @Nullable
-    Entry firstAfter(long id) {
-        Slots from = slots();
-        int slot = Math.max(head, from.firstFrom(id + 1));
-        while (slot < from.length() && from.isRemoved(slot)) {
-            slot++;
-        }
-        return slot < from.length() ? entry(slot) : null;
-    }
-
-    @Nullable
-    Entry find(long id) {
-        int slot = slotOf(id);
-        return slot < 0 ? null : entry(slot);
-    }
-
-    void add(Entry entry) {
-        entry.addTo(slots());
-        lastId = entry.id;
-        count++;
-        transientCount += entry.journaled ? 0 : 1;
-        bodyBytes += entry.bodyBytes;
-        transientBodyBytes += entry.journaled ? 0 : entry.bodyBytes;
-        hasGroups |= entry.group != 0;
-        storedAs = 0;
-        if (noteExpiry(entry.expiry)) {
-            watchExpiry();
-        }
-    }
-
-    void remove(Entry entry) {
-        slots().remove(slotOf(entry.id));
-        count--;
-        transientCount -= entry.journaled ? 0 : 1;
-        bodyBytes -= entry.bodyBytes;
-        transientBodyBytes -= entry.journaled ? 0 : entry.bodyBytes;
-        // The summary alone says what has left the front, so the stored copy serves until it is half waste.
-        if (entry.id != firstId || count == slots().length() / 2) {
-            storedAs = 0;
-        }
-        skipRemoved();
-    }
-
     /** Forgets whatever is left in it. */
     void clear() {
         count = 0;
-        earliestExpiry = Timers.NEVER;
+        earliestDeadline = Timers.NEVER;
         earliestRetained = Timers.NEVER;
-        watchExpiry();
+        watchDeadline();
     }
 
-    void install(Slots stored) {
-        // The summary alone has recorded what left the front, and the transient messages that a restart forgot.
-        for (int slot = 0; slot < stored.length(); slot++) {
-            if (stored.id(slot) < firstId || (transientCount == 0 && !stored.isJournaled(slot))) {
-                stored.remove(slot);
-            }
-        }
-        slots = stored;
-        head = 0;
-        skipRemoved();
-    }
-
-    private IntStream liveSlots() {
-        return liveSlotsFrom(head);
-    }
-
-    private IntStream liveSlotsFrom(int first) {
-        return count == 0
-                ? IntStream.empty()
-                : IntStream.range(first, slots().length()).filter(slot -> !slots().isRemoved(slot));
-    }
-
-    private int slotOf(long id) {
-        return id == firstId ? head : slots().find(id);
-    }
-
-    private Entry entry(int slot) {
-        Slots from = slots();
-        return new Entry(
-                from.id(slot),
-                lane,
-                from.size(slot),
-                from.bodyBytes(slot),
-                from.isJournaled(slot),
-                from.fingerprint(slot),
-                from.group(slot),
-                from.expiry(slot));
-    }
-
-    private void skipRemoved() {
-        Slots from = slots();
-        while (count > 0 && from.isRemoved(head)) {
-            head++;
-        }
-        firstId = count > 0 ? from.id(head) : firstId;
-    }
-
-    /** Returns whether it is the earliest of its kind. */
-    private boolean noteExpiry(long expiry) {
-        boolean retained = Expiry.isRetained(expiry);
-        long time = Math.abs(expiry);
-        if (time >= (retained ? earliestRetained : earliestExpiry)) {
+    /**
+     * Returns whether it is the earliest of its kind.
+     *
+     * @param deadline see {@link Expiry}
+     */
+    boolean noteDeadline(long deadline) {
+        boolean retained = Expiry.isRetained(deadline);
+        long time = Math.abs(deadline);
+        if (time >= (retained ? earliestRetained : earliestDeadline)) {
             return false;
         }
         if (retained) {
             earliestRetained = time;
         } else {
-            earliestExpiry = time;
+            earliestDeadline = time;
         }
         return true;
     }
 
-    void watchExpiry() {
+    void watchDeadline() {
         if (timer != null) {
             timer.cancel();
         }
-        long earliest = earliestRetained == Timers.NEVER
-                ? earliestExpiry
-                : Math.min(earliestExpiry, queue().deadline(Expiry.retainedFrom(earliestRetained)));
-        timer = earliest == Timers.NEVER ? null : lane.depot.timers.at(earliest, () -> lane.depot.events.pageDue(this));
+        long due = dueAt();
+        timer = due == Timers.NEVER ? null : lane.depot.timers.at(due, () -> lane.depot.events.pageDue(this));
     }
 }

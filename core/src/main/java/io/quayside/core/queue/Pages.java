@@ -3,24 +3,38 @@ package io.quayside.core.queue;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Slots;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
 /** Which pages are in memory, across a vhost's queues. One that has not been used lately leaves first. */
 final class Pages {
-    private final Set<Page> resident = new LinkedHashSet<>();
+    private final Set<ReadyPage> resident = new LinkedHashSet<>();
     private long slotBytes;
     private long count;
+    private long extraSummaryBytes;
     long lastPageId;
 
-    void created(Page page) {
+    void created(ReadyPage page) {
         count++;
         if (page.slots != null) {
             cameIn(page);
         }
     }
 
-    void cameIn(Page page) {
+    /** @param change 1 for a new page, and -1 for one that is gone */
+    void count(HeldPage page, int change) {
+        count += change;
+        extraSummaryBytes += (long) change * page.extraSummaryBytes();
+    }
+
+    /** Returns the id that the slots are stored under. */
+    long store(Slots slots, Batch overflow) {
+        overflow.storePage(++lastPageId, slots.encode());
+        return lastPageId;
+    }
+
+    void cameIn(ReadyPage page) {
         resident.add(page);
         slotBytes += page.slots().heapBytes();
     }
@@ -29,7 +43,7 @@ final class Pages {
         slotBytes += bytes;
     }
 
-    void dropped(Page page) {
+    void dropped(ReadyPage page) {
         count--;
         if (page.slots != null) {
             release(page);
@@ -37,17 +51,16 @@ final class Pages {
     }
 
     /** Makes sure that the journal has, or is about to get, the page as it is now. */
-    void store(Page page, Batch overflow) {
+    void store(ReadyPage page, Batch overflow) {
         if (page.storedAs == 0) {
-            page.storedAs = ++lastPageId;
-            overflow.storePage(page.storedAs, requireNonNull(page.slots).encode());
+            page.storedAs = store(requireNonNull(page.slots), overflow);
         }
     }
 
     void shrink(MemoryPools.Share share, Batch overflow) {
         long limit = share.allowance();
         while (slotBytes > limit && !resident.isEmpty()) {
-            Page oldest = resident.iterator().next();
+            ReadyPage oldest = resident.iterator().next();
             if (oldest.recentlyUsed) {
                 oldest.recentlyUsed = false;
                 resident.remove(oldest);
@@ -60,7 +73,7 @@ final class Pages {
         share.report(slotBytes);
     }
 
-    private void release(Page page) {
+    private void release(ReadyPage page) {
         resident.remove(page);
         slotBytes -= requireNonNull(page.slots).heapBytes();
         page.slots = null;
@@ -70,6 +83,6 @@ final class Pages {
     }
 
     long bytes() {
-        return slotBytes + count * Page.SUMMARY_BYTES;
+        return slotBytes + count * Page.SUMMARY_BYTES + extraSummaryBytes;
     }
 }

@@ -1,5 +1,7 @@
 package io.quayside.core.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
@@ -53,6 +55,12 @@ public final class Queue {
     private final NavigableMap<Integer, Lane> lanes = new TreeMap<>(Comparator.reverseOrder());
 
     private final Map<Long, Entry> held = new HashMap<>();
+    private int pageableEntries;
+
+    /** Null until it has had one. */
+    private @Nullable HeldPages heldPages;
+
+    /** With those in {@link #heldPages}. */
     private final Map<State, Integer> heldByState = new EnumMap<>(State.class);
 
     /** The timers of jobs that wait for room in this queue. */
@@ -93,7 +101,7 @@ public final class Queue {
         return retired;
     }
 
-    /** Whether it holds what an exchange is delaying. Its entries "expire" when their delays end. */
+    /** Whether it holds what an exchange is delaying. An entry leaves it as a dead letter would, when its delay ends. */
     public boolean isWaitingRoom() {
         return definition().maker() == Door.NONE && !DeadLetterBacklog.isDefinedBy(definition());
     }
@@ -211,6 +219,24 @@ public final class Queue {
         return held.get(messageId);
     }
 
+    /** The page that must be read before {@link #held} finds an entry that a receive has leased. */
+    public @Nullable Page pageOfReceived(long messageId) {
+        return heldPages == null || held.containsKey(messageId) ? null : heldPages.holdingReceived(messageId);
+    }
+
+    /**
+     * If delays that end before this entry's are still on disk, puts it there behind them, so that delays end in order.
+     * Returns whether it did.
+     */
+    public boolean deferDelayed(Entry entry, Batch overflow) {
+        if (heldPages == null || !heldPages.anyEndsBefore(entry)) {
+            return false;
+        }
+        depot.pager.pageOutDelayedFrom(this, entry, overflow);
+        return !held.containsKey(entry.id);
+    }
+
+    /** Those that are objects. */
     public Collection<Entry> heldEntries() {
         return Collections.unmodifiableCollection(held.values());
     }
@@ -218,7 +244,8 @@ public final class Queue {
     /** Whether nothing is ready, or all that is waits for what its group has out. */
     public boolean hasNothingForNewcomers() {
         Lane lane = frontLane();
-        return lane == null || (lane.groups != null && lane.groups.hasNothingOpen());
+        return lane == null
+                || (lane.groups != null && lane.groups.hasNothingOpen() && lane.returnedPages.entries() == 0);
     }
 
     /** Sorts entries into their groups, and returns the page on disk that is to be sorted next, if there is one. */
@@ -243,13 +270,15 @@ public final class Queue {
         if (lane == null) {
             return null;
         }
-        return lane.groups == null ? lane.front() : lane.groups.next(taker, keepsToGroup);
+        return lane.groups == null || lane.frontPage() instanceof HeldPage
+                ? lane.front()
+                : lane.groups.next(taker, keepsToGroup);
     }
 
     /** A page on disk that {@link #nextFor} needs. */
     public @Nullable Page pageToRead() {
         Groups groups = frontGroups();
-        Page page = groups == null ? frontPage() : groups.pageToRead();
+        Page page = groups == null || frontPage() instanceof HeldPage ? frontPage() : groups.pageToRead();
         return page != null && page.isOnDiskOnly() ? page : null;
     }
 
@@ -268,7 +297,8 @@ public final class Queue {
     }
 
     public List<Page> pages() {
-        return lanes.values().stream().flatMap(lane -> lane.pages().stream()).toList();
+        return Stream.<Page>concat(lanes.values().stream().flatMap(lane -> lane.pages().stream()), heldPages().stream())
+                .toList();
     }
 
     public List<Entry> heldWithFingerprint(int fingerprint) {
@@ -341,7 +371,7 @@ public final class Queue {
         boolean newRetention = newRules.sqsTtlMillis() != rules.sqsTtlMillis();
         rules = newRules;
         if (newRetention) {
-            pages().forEach(Page::watchExpiry);
+            pages().forEach(Page::watchDeadline);
             held.values().stream()
                     .filter(entry -> entry.state == State.READY)
                     .sorted(Entry.BY_ID)
@@ -422,11 +452,18 @@ public final class Queue {
         roomWasMade();
     }
 
-    public void purge(List<Long> spared) {
+    public void purge(List<Long> spared, boolean sparesLeased) {
         spared.stream().map(this::find).filter(Objects::nonNull).forEach(this::pin);
         Set<Long> purged = new HashSet<>(held.keySet());
         spared.forEach(purged::remove);
+        purged.removeIf(id -> sparesLeased && require(id).state == State.LEASED);
         purged.forEach(this::settle);
+        for (HeldPage page : List.copyOf(heldPages())) {
+            if (!sparesLeased || page.state != State.LEASED) {
+                depot.releaseUnread(page);
+                remove(page);
+            }
+        }
         lanes.values().forEach(Lane::dropPages);
         roomWasMade();
         depot.events.stirred(this);
@@ -434,17 +471,53 @@ public final class Queue {
 
     public void retire(List<Long> dying) {
         retired = true;
-        purge(dying);
+        purge(dying, false);
     }
 
     public void restore(Fact.PageKept kept) {
         Lane lane = lane(kept.lane());
-        lane.add(Page.restored(lane, kept));
+        lane.add(ReadyPage.restored(lane, kept));
     }
 
     public void restore(Fact.EntryKept kept) {
-        Entry entry = Entry.restored(lane(kept.lane()), kept);
+        Entry entry = Entry.restored(lane(kept.lane()), kept, true);
         hold(entry, entry.state);
+    }
+
+    public void restore(Fact.HeldPageKept kept) {
+        add(HeldPage.restored(lane(kept.summary().lane()), kept));
+    }
+
+    // Changes of where entries are kept, which need no fact either
+
+    void pageOut(HeldPage page, List<Entry> entries) {
+        add(page);
+        for (Entry entry : entries) {
+            detach(entry);
+            entry.lane.review(entry);
+        }
+    }
+
+    void pageIn(HeldPage page, List<Entry> entries) {
+        remove(page);
+        entries.forEach(entry -> hold(entry, page.state));
+    }
+
+    private void add(HeldPage page) {
+        heldPages = heldPages == null ? new HeldPages() : heldPages;
+        heldPages.add(page);
+        recount(page, 1);
+        page.watchDeadline();
+    }
+
+    private void remove(HeldPage page) {
+        requireNonNull(heldPages).remove(page);
+        recount(page, -1);
+        page.clear();
+    }
+
+    private Collection<HeldPage> heldPages() {
+        return heldPages == null ? List.of() : heldPages.all();
     }
 
     /** Adds this queue to a checkpoint, and its changed pages to {@code overflow}. */
@@ -453,6 +526,7 @@ public final class Queue {
             checkpoint.facts().addAll(List.of(declaration, exposure));
         }
         lanes.values().forEach(lane -> lane.keep(checkpoint, overflow));
+        heldPages().forEach(page -> page.keep(checkpoint));
         // In order, so that leases which end together still do so in order after a restart.
         held.values().stream().sorted(Entry.BY_ID).forEach(entry -> entry.keep(checkpoint));
         if (retired && definition().survivesRestart()) {
@@ -505,6 +579,13 @@ public final class Queue {
         for (Iterator<Lane> rest = lanes.values().iterator(); entry == null && rest.hasNext(); ) {
             entry = rest.next().findInPages(messageId);
         }
+        if (entry == null && heldPages != null) {
+            for (HeldPage page : heldPages.thatMayHold(messageId)) {
+                if (depot.fetchNowIfItHolds(page, messageId)) {
+                    return held.get(messageId);
+                }
+            }
+        }
         return entry;
     }
 
@@ -539,11 +620,26 @@ public final class Queue {
         entry.lane.released(entry);
     }
 
+    private void recount(HeldPage page, int change) {
+        recount(page.state, change * page.count, change * page.bodyBytes);
+        depot.pages.count(page, change);
+        if (page.state == State.READY) {
+            page.lane.count(page, change);
+        }
+    }
+
+    private void recount(State state, int entries, long bodyBytes) {
+        heldByState.merge(state, entries, Integer::sum);
+        delayedBodyBytes += state == State.DELAYED ? bodyBytes : 0;
+        leasedBodyBytes += state == State.TAKEN || state == State.LEASED ? bodyBytes : 0;
+    }
+
     private void recount(Entry entry, int change) {
-        heldByState.merge(entry.state, change, Integer::sum);
-        delayedBodyBytes += entry.state == State.DELAYED ? (long) change * entry.bodyBytes : 0;
-        leasedBodyBytes +=
-                entry.state == State.TAKEN || entry.state == State.LEASED ? (long) change * entry.bodyBytes : 0;
+        recount(entry.state, change, (long) change * entry.bodyBytes);
+        if (HeldEntryPager.canPage(this, entry.state)) {
+            pageableEntries += change;
+            depot.pager.count(this, change, pageableEntries);
+        }
         depot.heldEntries += change;
         depot.deliveredEntries += entry.delivered ? change : 0;
     }

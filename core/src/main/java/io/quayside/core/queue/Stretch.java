@@ -13,22 +13,27 @@ public record Stretch(
         int lane, List<Entry> entries, long upTo, @Nullable Page pageToRead) {
     /** Null if the lane has nothing past this id. */
     static @Nullable Stretch after(long id, Lane lane) {
-        Page page = lane.endsBefore(id + 1) ? null : lane.pageAfter(id);
+        ReadyPage page = lane.endsBefore(id + 1) ? null : lane.pageAfter(id);
         if (page != null && page.isOnDiskOnly()) {
             return new Stretch(lane.priority, List.of(), id, page);
         }
-        long end = page == null ? Long.MAX_VALUE : page.lastId;
+        HeldPage returned = lane.returnedPages.firstReachingPast(id);
+        if (returned != null && returned.firstId <= id + 1) {
+            return new Stretch(lane.priority, List.of(), id, returned);
+        }
+        long end = Math.min(
+                page == null ? Long.MAX_VALUE : page.lastId, returned == null ? Long.MAX_VALUE : returned.firstId - 1);
 
         List<Entry> entries = Stream.concat(
-                        page == null ? Stream.empty() : page.entriesAfter(id),
+                        page == null ? Stream.empty() : page.entriesAfter(id).takeWhile(entry -> entry.id <= end),
                         lane.returned.tailSet(lane.mark(id), false).stream()
                                 .takeWhile(entry -> entry.id <= end)
-                                .limit(Page.CAPACITY))
+                                .limit(ReadyPage.CAPACITY))
                 .sorted(Entry.BY_ID)
-                .limit(Page.CAPACITY)
+                .limit(ReadyPage.CAPACITY)
                 .toList();
         if (entries.isEmpty()) {
-            return page == null ? null : new Stretch(lane.priority, entries, end, null);
+            return end == Long.MAX_VALUE ? null : new Stretch(lane.priority, entries, end, null);
         }
         return new Stretch(lane.priority, entries, entries.get(entries.size() - 1).id, null);
     }

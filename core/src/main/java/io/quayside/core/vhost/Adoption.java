@@ -16,6 +16,7 @@ import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -78,9 +79,11 @@ record Adoption(Namespace names, Ledger ledger, Lines lines) {
         Resource old = stray.definition().resource();
         Profile profile = names.aws().profile(old);
         List<Fact.Remembered> memos = names.aws().memos.of(old);
+        Optional<Long> scope = names.aws().memos.scopeOf(old);
         ledger.recordTopology(new Fact.ExchangeDeleted(old.name()), true);
         declareHeir.run();
         ledger.profile(heir, profile);
+        scope.ifPresent(same -> ledger.record(new Fact.DeduplicationScopeSet(heir, same), true));
         memos.forEach(memo -> ledger.record(memo.ownedBy(heir), true));
         stray.subscriptions().all().forEach(subscription -> ledger.subscribe(subscription.following(old, heir.name())));
     }

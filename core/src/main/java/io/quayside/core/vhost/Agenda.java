@@ -3,44 +3,86 @@ package io.quayside.core.vhost;
 import io.quayside.core.queue.MemoryBudget;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Iterator;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
 
 /**
- * The clients' batches that wait to be decided, in the order that they came. One publish can make a thousand entries,
- * so a batch may take several turns, and waits while too much that was decided is not yet on disk.
+ * Chooses whose request is decided next. Each client's requests keep their order, and clients take turns by the work that
+ * they cause: one publish can make a thousand entries. A client that had nothing waiting goes ahead of those that stay
+ * busy, so a flood delays it by one turn at most.
  */
 final class Agenda {
-    static final int WEIGHT_A_TURN = 16 * 1024;
+    static final int WEIGHT_A_TURN = 4096;
+    private static final int WEIGHT_A_CLIENT = 512;
 
     private final Desk desk;
     private final Ledger ledger;
     private final Courier courier;
+    private final Reads reads;
     private final long maxUncommitted;
-    private final Deque<Item> items = new ArrayDeque<>();
 
-    /** @param then given the position that must be committed before the calls stop taking up memory */
-    private record Item(Iterator<Call<?>> calls, LongConsumer then) {}
+    /** Every client with something waiting. One that waits for a read from disk is in neither line below. */
+    private final Map<Mailbox, Backlog> backlogs = new LinkedHashMap<>();
 
-    /** Whether the calls of the first item have stored a message so far. */
-    private boolean stored;
-
+    private final Deque<Backlog> newcomers = new ArrayDeque<>();
+    private final Deque<Backlog> busy = new ArrayDeque<>();
     private long decided;
 
-    Agenda(Desk desk, Ledger ledger, Courier courier, MemoryBudget budget) {
+    /** One flush of a client. */
+    private static final class Item {
+        final List<Call<?>> calls;
+        final LongConsumer then;
+        int next;
+        boolean hasStoredMessage;
+
+        Item(List<Call<?>> calls, LongConsumer then) {
+            this.calls = calls;
+            this.then = then;
+        }
+    }
+
+    private record Backlog(Mailbox client, Deque<Item> items) {}
+
+    Agenda(Desk desk, Ledger ledger, Courier courier, Reads reads, MemoryBudget budget) {
         this.desk = desk;
         this.ledger = ledger;
         this.courier = courier;
-        this.maxUncommitted = Math.max(WEIGHT_A_TURN, budget.inFlightBytes() / Ledger.BYTES_A_POSITION);
+        this.reads = reads;
+        this.maxUncommitted = Math.max(2 * WEIGHT_A_TURN, budget.inFlightBytes() / Ledger.BYTES_A_POSITION);
     }
 
-    void add(List<Call<?>> calls, LongConsumer then) {
-        items.add(new Item(calls.iterator(), then));
+    /** @param then given the position that must be committed before the calls stop taking up memory */
+    void add(Mailbox client, List<Call<?>> calls, LongConsumer then) {
+        Backlog backlog = backlogs.get(client);
+        if (backlog == null) {
+            backlog = new Backlog(client, new ArrayDeque<>(2));
+            backlogs.put(client, backlog);
+            newcomers.add(backlog);
+        }
+        backlog.items().add(new Item(calls, then));
+    }
+
+    /** Runs {@code then} once all that is waiting now has been decided. */
+    void afterAllWaiting(Runnable then) {
+        if (backlogs.isEmpty()) {
+            then.run();
+            return;
+        }
+        AtomicInteger left = new AtomicInteger(backlogs.size());
+        for (Backlog backlog : backlogs.values()) {
+            backlog.items().add(new Item(List.of(), position -> {
+                if (left.decrementAndGet() == 0) {
+                    then.run();
+                }
+            }));
+        }
     }
 
     boolean isEmpty() {
-        return items.isEmpty();
+        return backlogs.isEmpty();
     }
 
     /** How many calls it has had decided. */
@@ -49,22 +91,61 @@ final class Agenda {
     }
 
     boolean hasWork() {
-        return !items.isEmpty() && courier.isCommitted(ledger.position() - maxUncommitted);
+        return mayServeNewcomer() || mayServeBusy();
     }
 
+    private boolean mayServeNewcomer() {
+        return !newcomers.isEmpty() && courier.isCommitted(ledger.position() - maxUncommitted);
+    }
+
+    /** Busy clients may fill only half of what can wait for the disk, so that they leave room for newcomers. */
+    private boolean mayServeBusy() {
+        return !busy.isEmpty() && courier.isCommitted(ledger.position() - maxUncommitted / 2);
+    }
+
+    /** Newcomers have the first half of a turn and busy clients the second, so neither kind can starve the other. */
     void work() {
-        long until = ledger.weight() + WEIGHT_A_TURN;
-        while (ledger.weight() < until && hasWork()) {
-            Item item = items.element();
-            if (item.calls().hasNext()) {
-                int bodiesBefore = ledger.batch().bodyCount();
-                desk.handle(item.calls().next());
-                decided++;
-                stored |= ledger.batch().bodyCount() > bodiesBefore;
-            } else {
-                items.remove().then().accept(stored ? ledger.awaitAll() : ledger.overflowPosition());
-                stored = false;
+        long start = spent();
+        while (spent() - start < WEIGHT_A_TURN && hasWork()) {
+            boolean isFirstHalf = spent() - start < WEIGHT_A_TURN / 2;
+            serve((mayServeNewcomer() && (isFirstHalf || !mayServeBusy()) ? newcomers : busy).remove());
+        }
+    }
+
+    private long spent() {
+        return ledger.weight() + decided;
+    }
+
+    private void serve(Backlog backlog) {
+        long until = spent() + WEIGHT_A_CLIENT;
+        for (Item item = backlog.items().peek();
+                item != null;
+                item = backlog.items().peek()) {
+            if (item.next == item.calls.size()) {
+                backlog.items().remove();
+                item.then.accept(item.hasStoredMessage ? ledger.awaitAll() : ledger.overflowPosition());
+            } else if (spent() >= until) {
+                busy.add(backlog);
+                return;
+            } else if (!decideNext(item, backlog)) {
+                return;
             }
         }
+        backlogs.remove(backlog.client());
+    }
+
+    /** Returns false if the client has to wait for a read, after which the same call is tried again. */
+    private boolean decideNext(Item item, Backlog backlog) {
+        int bodiesBefore = ledger.batch().bodyCount();
+        try {
+            desk.handle(item.calls.get(item.next));
+        } catch (NotInMemory missing) {
+            missing.read(reads, () -> newcomers.add(backlog));
+            return false;
+        }
+        item.next++;
+        item.hasStoredMessage |= ledger.batch().bodyCount() > bodiesBefore;
+        decided++;
+        return true;
     }
 }

@@ -1,6 +1,7 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.fact.Fact;
+import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.MoveTask;
 import io.quayside.core.topology.Door;
@@ -23,7 +24,7 @@ final class AwsState {
 
     final Directory<QueueDefinition> queues = new Directory<>();
     final Directory<ExchangeDefinition> exchanges = new Directory<>();
-    final Memos memos = new Memos();
+    final Memos memos;
 
     private final Policies policies;
     private final Map<Resource, Profile> profiles = new HashMap<>();
@@ -31,7 +32,8 @@ final class AwsState {
     /** By their source's id, the latest first. */
     private final Map<Long, Deque<MoveTask>> moves = new HashMap<>();
 
-    AwsState(Policies policies) {
+    AwsState(Policies policies, Depot depot) {
+        this.memos = new Memos(depot);
         this.policies = policies;
     }
 

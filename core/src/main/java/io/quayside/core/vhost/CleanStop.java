@@ -1,7 +1,6 @@
 package io.quayside.core.vhost;
 
 import java.util.Collection;
-import java.util.List;
 
 /**
  * Ends a vhost's service without dropping a request that a connection has read. The writer goes on taking turns while:
@@ -30,7 +29,7 @@ final class CleanStop {
     }
 
     void begin(String reason) {
-        agenda.add(List.of(), position -> {
+        agenda.afterAllWaiting(() -> {
             dispatcher.stop();
             courier.whenCommitted(ledger.awaitAll(), () -> tellClients(reason));
         });

@@ -146,11 +146,22 @@ final class DeadLetters {
             if (!next.isStillThere()) {
                 dying.remove();
             } else if (body != null) {
-                forward(dying.remove(), body.message());
+                forwardOrRead(next, body.message());
             } else {
                 read();
             }
         }
+    }
+
+    private void forwardOrRead(Dying first, Message message) {
+        try {
+            forwarding.requireInMemory(first.queue(), message);
+        } catch (NotInMemory missing) {
+            reading = true;
+            missing.read(reads, () -> reading = false);
+            return;
+        }
+        forward(dying.remove(), message);
     }
 
     /** The queue's rules may have changed since the message died, and must not cost it its life. */

@@ -4,7 +4,10 @@ import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
+import java.util.PriorityQueue;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -17,12 +20,20 @@ final class Deadlines {
     private final DeadLetters deadLetters;
     private final Reads reads;
     private final Consumer<Queue> serveNow;
-    private final Set<Page> duePages = new LinkedHashSet<>();
+    private final Set<Page> duePages = new HashSet<>();
+
+    /** The same, the earliest first. It may still list one that was urgent, and is done. */
+    private final PriorityQueue<Due> byDeadline =
+            new PriorityQueue<>(Comparator.comparingLong(Due::deadline).thenComparingLong(Due::serial));
+
+    private long lastSerial;
 
     /** Those that consumers are waiting behind, which must not wait for another queue's mass expiry. */
     private final Set<Page> urgentPages = new LinkedHashSet<>();
 
     private boolean reading;
+
+    private record Due(long deadline, long serial, Page page) {}
 
     Deadlines(Ledger ledger, Lines lines, DeadLetters deadLetters, Reads reads, Consumer<Queue> serveNow) {
         this.serveNow = serveNow;
@@ -35,15 +46,27 @@ final class Deadlines {
     void entryDue(Queue queue, Entry entry) {
         switch (entry.state()) {
             case LEASED -> deadLetters.countFailure(queue, entry);
-            case DELAYED -> ledger.giveBack(queue, entry, entry.failures());
+            case DELAYED -> endDelay(queue, entry);
             case READY -> expire(queue, entry);
             case TAKEN, REJECTED, SET_ASIDE ->
                 throw new IllegalStateException("an entry that is " + entry.state() + " has no deadline");
         }
     }
 
+    private void endDelay(Queue queue, Entry entry) {
+        if (queue.deferDelayed(entry, ledger.batch())) {
+            return;
+        } else if (queue.isWaitingRoom()) {
+            expire(queue, entry);
+        } else {
+            ledger.giveBack(queue, entry, entry.failures());
+        }
+    }
+
     void pageDue(Page page) {
-        duePages.add(page);
+        if (duePages.add(page)) {
+            byDeadline.add(new Due(page.dueAt(), ++lastSerial, page));
+        }
     }
 
     void urge(Page page) {
@@ -61,8 +84,9 @@ final class Deadlines {
     /** A mass expiry goes a few pages at a time, and no faster than its dead letters leave. */
     void work() {
         for (int i = 0; i < PAGES_A_TURN && hasWork(); i++) {
-            Page page =
-                    (urgentPages.isEmpty() ? duePages : urgentPages).iterator().next();
+            Page page = urgentPages.isEmpty()
+                    ? earliestDue()
+                    : urgentPages.iterator().next();
             if (page.isOnDiskOnly()) {
                 reading = true;
                 reads.page(page, () -> reading = false);
@@ -71,8 +95,19 @@ final class Deadlines {
                 serveNow.accept(page.queue());
                 duePages.remove(page);
                 urgentPages.remove(page);
+                dropThoseDone();
                 page.expired().forEach(entry -> expire(page.queue(), entry));
             }
+        }
+    }
+
+    private Page earliestDue() {
+        return byDeadline.element().page();
+    }
+
+    private void dropThoseDone() {
+        while (!byDeadline.isEmpty() && !duePages.contains(earliestDue())) {
+            byDeadline.remove();
         }
     }
 

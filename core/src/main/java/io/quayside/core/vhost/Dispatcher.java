@@ -25,7 +25,8 @@ import org.jspecify.annotations.Nullable;
 /** Decides who gets which message, and leases it to them. */
 final class Dispatcher {
     private static final int DELIVERIES_A_TURN = 4096;
-    private static final int DELIVERIES_A_LINE = 1024;
+    private static final int MOST_DELIVERIES_A_LINE = 1024;
+    private static final int LEAST_DELIVERIES_A_LINE = 16;
     private static final long DELIVERY_OVERHEAD_BYTES = 128;
 
     private final Ledger ledger;
@@ -82,15 +83,19 @@ final class Dispatcher {
         stopped = true;
     }
 
+    /** The more queues have something to deliver, the shorter each one's turn, so that a quiet queue's comes soon. */
     void work() {
+        int share = Math.min(
+                MOST_DELIVERIES_A_LINE,
+                Math.max(LEAST_DELIVERIES_A_LINE, DELIVERIES_A_TURN / (lines.stirredCount() + 1)));
         for (int left = DELIVERIES_A_TURN; left > 0 && lines.anyStirred(); ) {
             Line line = lines.nextStirred();
             int served = 0;
-            while (served < DELIVERIES_A_LINE && serveNext(line)) {
+            while (served < share && serveNext(line)) {
                 served++;
             }
             line.stirred = false;
-            if (served == DELIVERIES_A_LINE) {
+            if (served == share) {
                 lines.stir(line);
             } else if (!line.impatient.isEmpty() && isDry(line)) {
                 List.copyOf(line.impatient).forEach(this::sendAway);

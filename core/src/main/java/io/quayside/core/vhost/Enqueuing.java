@@ -143,7 +143,8 @@ record Enqueuing(
 
     private Fact.Target waiting(Queue room, Message message) {
         long longest = Timers.NEVER - 1 - timers.now();
-        return new Fact.Target(room.id(), 0, timers.now() + Math.min(routing.delayMillis(message), longest), 0, 0);
+        return new Fact.Target(
+                room.id(), 0, Timers.NEVER, timers.now() + Math.min(routing.delayMillis(message), longest), 0);
     }
 
     private Fact.Target target(Queue queue, Message message, long requestedDelayMillis) {

@@ -10,6 +10,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Decides where a message goes that no producer is waiting on: a dead letter, or one whose delay has ended. */
@@ -54,6 +55,19 @@ record Forwarding(
         }
     }
 
+    /**
+     * To be called before the message leaves its queue. Only one whose delay has ended can be a duplicate.
+     *
+     * @throws NotInMemory if {@link #forward} needs a read first
+     */
+    void requireInMemory(Queue from, Message message) {
+        if (from.isWaitingRoom() && enqueuing.duplicates().mayNeedReads()) {
+            Message released = message.afterDelay();
+            targetsAfterDelay(from, released)
+                    .ifPresent(targets -> enqueuing.duplicates().requireInMemory(released, targets.queues()));
+        }
+    }
+
     private Attempt deadLetter(Leaving leaving) {
         Queue from = leaving.from();
         Message letter = letters.withDeath(from, leaving.message(), leaving.reason(), leaving.deliveries());
@@ -70,15 +84,20 @@ record Forwarding(
     private Attempt release(Leaving leaving) {
         Queue room = leaving.from();
         Message message = leaving.message().afterDelay();
-        Destinations targets;
+        return targetsAfterDelay(room, message)
+                .filter(targets ->
+                        !targets.queues().isEmpty() || message.deaths().isEmpty())
+                .map(targets -> deliver(message, targets))
+                .orElseGet(() -> parkUnroutable(room, message));
+    }
+
+    /** Nothing if a subscription's filter cannot be applied to the message. */
+    private Optional<Destinations> targetsAfterDelay(Queue room, Message message) {
         try {
-            targets = letters.routing().destinationsFrom(room.name(), message, "");
+            return Optional.of(letters.routing().destinationsFrom(room.name(), message, ""));
         } catch (Refusal cannotBeFiltered) {
-            return parkUnroutable(room, message);
+            return Optional.empty();
         }
-        return targets.queues().isEmpty() && !message.deaths().isEmpty()
-                ? parkUnroutable(room, message)
-                : deliver(message, targets);
     }
 
     private Attempt deliver(Message message, Destinations targets) {

@@ -78,6 +78,10 @@ final class Lines {
         }
     }
 
+    int stirredCount() {
+        return stirred.size();
+    }
+
     boolean anyStirred() {
         return !stirred.isEmpty();
     }

@@ -7,8 +7,13 @@ import io.quayside.core.binary.Digests;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.Memo;
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.queue.Depot;
+import io.quayside.core.request.Sent;
 import io.quayside.core.topology.Resource;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,12 +23,23 @@ import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** What became of the sends and receives of the last five minutes that a client may repeat. */
+/**
+ * What became of the sends and receives of the last five minutes that a client may repeat. The latest are objects, and
+ * older sends are in {@link DeduplicationPages}.
+ */
 final class Memos {
     static final long WINDOW_MILLIS = Duration.ofMinutes(5).toMillis();
 
     /** With the room that it takes while a checkpoint is written. */
     private static final int HEAP_BYTES = 400;
+
+    private static final int MOST_SENDS_AS_OBJECTS = 4096;
+
+    private final Depot depot;
+    private final DeduplicationPages pages;
+
+    /** For each owner that has remembered a send since it last forgot them all. */
+    private final Map<Resource, Long> scopes = new HashMap<>();
 
     /** The oldest first. */
     private final Map<Resource, Map<UUID, Fact.Remembered>> byOwner = new HashMap<>();
@@ -34,6 +50,11 @@ final class Memos {
     private long count;
 
     private record Held(long queueId, long messageId) {}
+
+    Memos(Depot depot) {
+        this.depot = depot;
+        this.pages = new DeduplicationPages(depot);
+    }
 
     /** A digest that nobody can find two inputs for, since a collision would drop a message. */
     static UUID key(String... parts) {
@@ -47,7 +68,70 @@ final class Memos {
         return found != null && found.until() > now ? found.memo() : null;
     }
 
+    /** @throws NotInMemory if that cannot be told without a read */
+    @Nullable
+    Sent findSend(Resource owner, UUID key, long now) {
+        if (find(owner, key, now) instanceof Memo.OfSend send) {
+            return send.sent();
+        }
+        return pages.isEmpty() ? null : pagedId(owner, key).map(pages::find).orElse(null);
+    }
+
+    boolean hasPages() {
+        return !pages.isEmpty();
+    }
+
+    /** @throws NotInMemory unless {@link #findSend} can answer for each of these keys of each owner */
+    void requireInMemory(List<Map.Entry<Resource, UUID>> keys) {
+        pages.requireInMemory(keys.stream()
+                .flatMap(each -> pagedId(each.getKey(), each.getValue()).stream())
+                .toList());
+    }
+
+    private Optional<DeduplicationPages.Id> pagedId(Resource owner, UUID key) {
+        return scopeOf(owner).map(scope -> new DeduplicationPages.Id(scope, key));
+    }
+
+    Optional<Long> scopeOf(Resource owner) {
+        return Optional.ofNullable(scopes.get(owner));
+    }
+
+    void apply(Fact.DeduplicationScopeSet fact) {
+        scopes.put(fact.owner(), fact.scope());
+    }
+
+    void restore(Fact.DeduplicationPageKept page) {
+        pages.restore(page);
+    }
+
+    /** Writes all the sends to pages, once they are too many. */
+    void shrink(Batch overflow) {
+        long sends = count - receives.size();
+        long allowance = sends == 0 ? Long.MAX_VALUE : depot.pageableAllowance();
+        if (allowance == Long.MAX_VALUE || sends <= Math.min(MOST_SENDS_AS_OBJECTS, allowance / HEAP_BYTES)) {
+            return;
+        }
+        List<DeduplicationPages.Remembered> leaving = new ArrayList<>();
+        for (Fact.Remembered fact : byOwner.values().stream()
+                .flatMap(memos -> memos.values().stream())
+                .toList()) {
+            if (fact.memo() instanceof Memo.OfSend send) {
+                leaving.add(new DeduplicationPages.Remembered(
+                        pagedId(fact.owner(), fact.key()).orElseThrow(), fact.until(), send.sent()));
+                forget(fact);
+            }
+        }
+        for (int from = 0; from < leaving.size(); from += DeduplicationPages.IDS_A_PAGE) {
+            pages.store(
+                    leaving.subList(from, Math.min(leaving.size(), from + DeduplicationPages.IDS_A_PAGE)), overflow);
+        }
+    }
+
     void apply(Fact.Remembered fact) {
+        if (fact.memo() instanceof Memo.OfSend send) {
+            // Random, and the same in a replay.
+            scopes.putIfAbsent(fact.owner(), send.sent().messageId().getLeastSignificantBits());
+        }
         Optional.ofNullable(byOwner.getOrDefault(fact.owner(), Map.of()).get(fact.key()))
                 .ifPresent(this::forget);
         firstHeld(fact).ifPresent(held -> {
@@ -66,6 +150,7 @@ final class Memos {
 
     /** That needs no fact, since {@link #find} goes by the time. */
     void forgetExpired(long now) {
+        pages.forgetExpired(now);
         byOwner.values().stream()
                 .flatMap(memos -> memos.values().stream().takeWhile(fact -> fact.until() <= now))
                 .toList()
@@ -73,24 +158,36 @@ final class Memos {
     }
 
     void forget(Resource owner) {
+        scopes.remove(owner);
         of(owner).forEach(this::forget);
     }
 
+    /** Those that are objects. The others follow the owner's scope. */
     List<Fact.Remembered> of(Resource owner) {
         return List.copyOf(byOwner.getOrDefault(owner, Map.of()).values());
     }
 
     void rename(Resource from, Resource to) {
+        scopeOf(from).ifPresent(scope -> scopes.put(to, scope));
         of(from).forEach(fact -> apply(fact.ownedBy(to)));
         forget(from);
     }
 
     void keep(List<Fact> facts, Predicate<Resource> isStored) {
+        scopes.forEach((owner, scope) -> {
+            if (isStored.test(owner)) {
+                facts.add(new Fact.DeduplicationScopeSet(owner, scope));
+            }
+        });
         byOwner.forEach((owner, memos) -> facts.addAll(isStored.test(owner) ? memos.values() : List.of()));
     }
 
+    void keepPages(Checkpoint checkpoint) {
+        pages.keep(checkpoint);
+    }
+
     long heapBytes() {
-        return count * HEAP_BYTES;
+        return count * HEAP_BYTES + pages.heapBytes();
     }
 
     private void forget(Fact.Remembered fact) {

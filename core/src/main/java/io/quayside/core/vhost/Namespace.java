@@ -54,7 +54,7 @@ final class Namespace {
     private final Depot depot;
     private final MessageReader reader;
     private final Policies policies = new Policies();
-    private final AwsState aws = new AwsState(policies);
+    private final AwsState aws;
     private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
     private final Map<Long, Queue> queuesById = new LinkedHashMap<>();
     private final Map<String, Queue> queuesByName = new HashMap<>();
@@ -70,6 +70,7 @@ final class Namespace {
     Namespace(Depot depot, MessageReader reader) {
         this.depot = depot;
         this.reader = reader;
+        this.aws = new AwsState(policies, depot);
         BUILT_IN.forEach(this::declare);
     }
 

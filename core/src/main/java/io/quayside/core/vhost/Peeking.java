@@ -5,7 +5,8 @@ import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Peeked;
-import java.util.Iterator;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
@@ -18,7 +19,7 @@ final class Peeking {
     private final Ledger ledger;
     private final Reads reads;
     private final Deliveries deliveries;
-    private final Iterator<Page> pages;
+    private final Deque<Page> pages;
 
     Peeking(Call<Optional<Peeked>> call, Queue queue, UUID wanted, Ledger ledger, Reads reads, Deliveries deliveries) {
         this.call = call;
@@ -27,7 +28,7 @@ final class Peeking {
         this.ledger = ledger;
         this.reads = reads;
         this.deliveries = deliveries;
-        this.pages = queue.pages().iterator();
+        this.pages = new ArrayDeque<>(queue.pages());
     }
 
     void start() {
@@ -39,8 +40,8 @@ final class Peeking {
     }
 
     private void searchPages() {
-        if (pages.hasNext()) {
-            search(pages.next());
+        if (!pages.isEmpty()) {
+            search(pages.remove());
         } else {
             // It may have been leased out of a page meanwhile.
             searchHeld(() -> call.answerAfterAll(Optional.empty(), ledger));

@@ -43,6 +43,7 @@ record Publishing(
     private Placement placeWhereThereIsRoom(Call<Placement> call, Request.Publish request) {
         Message message = request.message();
         Destinations destinations = route(message, call.holder());
+        duplicates.requireInMemory(message, destinations.queues());
         Admission.Verdict verdict = admission.judge(destinations.queues(), message);
         if (verdict.full().isEmpty()) {
             return place(call, request, destinations);
@@ -90,6 +91,7 @@ record Publishing(
         if (answerIfDuplicate(call, topic, key)) {
             return;
         }
+        duplicates.requireInMemory(message, destinations.queues());
         refuseIfFull(message, destinations);
         Sent sent = new Sent(message.uuid(), state.lastMessageId() + 1);
         if (key != null) {
@@ -117,6 +119,7 @@ record Publishing(
     }
 
     private void placeUnlessFull(Call<Placement> call, Message message, Destinations destinations) {
+        duplicates.requireInMemory(message, destinations.queues());
         refuseIfFull(message, destinations);
         place(call, new Request.Publish(message, Request.QUEUE_DEFAULT), destinations);
     }
@@ -136,9 +139,10 @@ record Publishing(
         for (Message copy : monitor.firehose.takeCopies()) {
             try {
                 Destinations routed = routing.destinationsOf(copy, "");
+                duplicates.requireInMemory(copy, routed.queues());
                 enqueuing.enqueue(
                         copy, routed.only(admission.judge(routed.queues(), copy).taking()), 0);
-            } catch (Refusal cannotBeFiltered) {
+            } catch (Refusal | NotInMemory cannotBePlacedNow) {
                 // Nobody was promised this copy.
             }
         }

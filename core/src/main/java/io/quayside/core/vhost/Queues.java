@@ -156,10 +156,12 @@ record Queues(
         }
         List<Long> spared = queue.heldEntries().stream()
                 .filter(entry -> entry.state() != State.READY && entry.state() != State.DELAYED)
-                .filter(entry -> !receivedToo || entry.state() != State.LEASED)
+                .filter(entry -> entry.state() != State.LEASED)
                 .map(Entry::id)
                 .toList();
-        ledger.record(new Fact.Purged(queue.id(), spared), queue.definition().survivesRestart());
+        ledger.record(
+                new Fact.Purged(queue.id(), spared, !receivedToo),
+                queue.definition().survivesRestart());
         return purged;
     }
 

@@ -1,6 +1,7 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.Slots;
 import io.quayside.core.message.Message;
 import io.quayside.core.queue.Body;
 import io.quayside.core.queue.Depot;
@@ -15,6 +16,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
@@ -73,6 +75,11 @@ final class Reads {
                         then.run();
                     }));
         });
+    }
+
+    /** For a page that is no queue's. It gives {@code then} nothing if the page is gone or damaged. */
+    void slots(long pageId, Consumer<Optional<Slots>> then) {
+        waiting.add(() -> journal.readPage(pageId, slots -> finish(() -> then.accept(slots))));
     }
 
     /**
@@ -142,11 +149,11 @@ final class Reads {
     }
 
     static void setAsideIfAmong(Queue queue, Entry pinned, Set<Long> unreadable) {
-        if (unreadable.contains(pinned.id())
-                && queue.held(pinned.id()) != null
-                && pinned.state() == Entry.State.READY) {
-            reportUnreadable(queue, pinned);
-            queue.setAside(pinned);
+        // It may have been paged out and read back since, as another object.
+        Entry entry = queue.held(pinned.id());
+        if (unreadable.contains(pinned.id()) && entry != null && entry.state() == Entry.State.READY) {
+            reportUnreadable(queue, entry);
+            queue.setAside(entry);
         }
     }
 

@@ -25,6 +25,12 @@ final class Replay implements Journal.Recovery {
         this.ledger = ledger;
     }
 
+    /** Nothing leaves memory meanwhile, since only the checkpoint's last fact says which page ids are taken. */
+    @Override
+    public void restore(Fact fact) {
+        state.apply(fact);
+    }
+
     @Override
     public void accept(Fact fact) {
         if (fact instanceof Fact.OfEntry ofEntry) {
@@ -55,7 +61,7 @@ final class Replay implements Journal.Recovery {
     private void apply(Fact fact) {
         state.apply(fact);
         depot.tidy();
-        depot.shrink(ledger.batch());
+        state.shrink(ledger.batch());
         if (ledger.batch().hasOverflow()) {
             ledger.append();
         }

@@ -2,6 +2,7 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Handback;
 import io.quayside.core.request.Outcome;
@@ -208,6 +209,10 @@ record Settling(
     private static @Nullable Entry received(Queue queue, Receipt receipt) {
         if (receipt.queueId() != queue.id()) {
             throw new Refusal(Reason.WRONG_RECEIPT, "the receipt is not for queue '" + queue.name() + "'");
+        }
+        Page page = queue.pageOfReceived(receipt.messageId());
+        if (page != null) {
+            throw new NotInMemory((reads, then) -> reads.page(page, then));
         }
         Entry entry = queue.held(receipt.messageId());
         boolean isSameMessage = entry != null

@@ -58,8 +58,9 @@ record Transactions(
 
     void commit(Holder holder, List<Request.Settle> settlements) {
         requireUnspoiled(holder);
-        List<Staged> messages =
-                takeStaged(holder).stream().map(this::stillRouted).toList();
+        List<Staged> messages = holder.staged.stream().map(this::stillRouted).toList();
+        publishing.duplicates().requireInMemory(messages);
+        takeStaged(holder);
         requireRoom(messages);
         messages.forEach(staged -> publishing.place(staged.call(), staged.publish(), staged.destinations()));
         settlements.forEach(settle -> settling.settle(holder, settle.receipts(), settle.outcome()));

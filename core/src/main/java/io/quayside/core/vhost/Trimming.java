@@ -15,7 +15,7 @@ import java.util.Set;
 /** Drops the oldest messages of queues that have grown past their limits, once consumers have had their turn. */
 final class Trimming {
     /** More than one turn's publishes can add, so that no producer outruns a limit. */
-    private static final int DROPS_A_TURN = 2 * Agenda.WEIGHT_A_TURN;
+    private static final int DROPS_A_TURN = 4 * Agenda.WEIGHT_A_TURN;
 
     private final DeadLetters deadLetters;
     private final Reads reads;

@@ -40,13 +40,19 @@ final class VhostState {
             names.known(rejected.queueId()).reject(rejected.messageId(), rejected.reason());
         } else if (fact instanceof Fact.PageKept page) {
             names.known(page.queueId()).restore(page);
+        } else if (fact instanceof Fact.HeldPageKept page) {
+            names.known(page.summary().queueId()).restore(page);
+        } else if (fact instanceof Fact.DeduplicationPageKept page) {
+            names.aws().memos.restore(page);
+        } else if (fact instanceof Fact.DeduplicationScopeSet scope) {
+            names.aws().memos.apply(scope);
         } else if (fact instanceof Fact.EntryKept entry) {
             names.known(entry.queueId()).restore(entry);
         } else if (fact instanceof Fact.Exposed exposed) {
             names.known(exposed.queueId()).expose(exposed);
         } else if (fact instanceof Fact.Purged purged) {
             Queue queue = names.known(purged.queueId());
-            queue.purge(purged.spared());
+            queue.purge(purged.spared(), purged.sparesLeased());
             names.aws().memos.forget(queue.definition().resource());
         } else if (fact instanceof Fact.Remembered remembered) {
             names.aws().memos.apply(remembered);
@@ -77,11 +83,18 @@ final class VhostState {
         }
     }
 
+    /** Moves what is over budget out of memory. */
+    void shrink(Batch overflow) {
+        depot.shrink(overflow);
+        names.aws().memos.shrink(overflow);
+    }
+
     /** The state as it is now. Changed pages go to {@code overflow}, which must reach the journal first. */
     Checkpoint checkpoint(Batch overflow) {
         Checkpoint checkpoint = new Checkpoint(depot.takeReleased());
         names.keep(checkpoint, overflow);
         producers.keep(checkpoint.facts());
+        names.aws().memos.keepPages(checkpoint);
         checkpoint.facts().add(new Fact.Counted(lastMessageId, lastQueueId, depot.lastPageId()));
         return checkpoint;
     }

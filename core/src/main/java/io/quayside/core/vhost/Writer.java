@@ -165,7 +165,7 @@ final class Writer implements Depot.Events {
                 consuming,
                 settling,
                 this::catchUp);
-        this.agenda = new Agenda(desk, ledger, courier, setup.memory().budget());
+        this.agenda = new Agenda(desk, ledger, courier, reads, setup.memory().budget());
         this.cleanStop = new CleanStop(agenda, ledger, courier, dispatcher, clients);
     }
 
@@ -219,7 +219,7 @@ final class Writer implements Depot.Events {
         deadlines.work();
         catchUp();
         boolean untidy = depot.tidy();
-        depot.shrink(ledger.batch());
+        state.shrink(ledger.batch());
         ledger.appendIfDue();
         reads.start();
         if (journal.wantsCheckpoint(depot.released())) {
@@ -336,7 +336,7 @@ final class Writer implements Depot.Events {
 
     /** Runs {@code absorbed} on the client's thread once the requests no longer take up memory on their way to disk. */
     void serve(Mailbox mailbox, List<Call<?>> calls, Runnable absorbed) {
-        agenda.add(calls, position -> mailbox.outbox.addUnfenced(position, 0, absorbed));
+        agenda.add(mailbox, calls, position -> mailbox.outbox.addUnfenced(position, 0, absorbed));
     }
 
     void written(Mailbox mailbox, long bytes) {
@@ -350,7 +350,7 @@ final class Writer implements Depot.Events {
 
     /** Runs {@code absorbed} once all that the client sent is on disk. */
     void disconnect(Mailbox mailbox, Runnable absorbed) {
-        agenda.add(List.of(), position -> {
+        agenda.add(mailbox, List.of(), position -> {
             clients.remove(mailbox);
             if (cleanStop.hasToldClients()) {
                 desk.dismiss(mailbox);
@@ -389,7 +389,7 @@ final class Writer implements Depot.Events {
         }
         while (agenda.hasWork()) {
             agenda.work();
-            depot.shrink(ledger.batch());
+            state.shrink(ledger.batch());
         }
         clients.forEach(desk::dismiss);
         checkpoint();

@@ -123,7 +123,7 @@ class BackPressureTest extends RigTest {
     }
 
     @Test
-    void aWideFanOutIsDecidedNoFasterThanItIsStored() {
+    void aWideFanOutIsDecidedNoFasterThanItIsStoredAndLeavesRoomForOtherClients() {
         rig.fanOut("x", numbers(0, 200).toArray(String[]::new));
         Rig.Peer peer = rig.connect();
         Message fleeting = rig.message(Route.toQueue("q"), "", false, 0, Message.NO_TTL);
@@ -132,9 +132,15 @@ class BackPressureTest extends RigTest {
                         new Request.Publish(rig.message(new Route("x", ""), "", true, 0, Message.NO_TTL), 0)))
                 .limit(500)
                 .toList();
-        Rig.Answer<Placement> behind = rig.connect().start(new Request.Publish(fleeting, 0));
+        Rig.Answer<Placement> behind = new Rig.Answer<>();
+        peer.client
+                .openSession(Session.AfterRefusal.CARRY_ON, overdue -> {})
+                .ask(new Request.Publish(fleeting, 0), behind);
+        rig.run();
+        Rig.Answer<Placement> another = rig.connect().start(new Request.Publish(fleeting, 0));
         rig.run();
         assertThat(behind.hasCome()).isFalse();
+        assertThat(another.hasCome()).isTrue();
 
         rig.diskStalled = false;
         rig.run();

@@ -291,7 +291,7 @@ class FifoTest extends RigTest {
 
     @Test
     void anAttemptIsForgottenWithItsMessages() {
-        Memos memos = new Memos();
+        Memos memos = new Memos(null);
         Fact.Remembered first = new Fact.Remembered(
                 Resource.queue("q"), new UUID(0, 1), 1, new Memo.OfReceive(List.of(new Receipt(1, 7, 1)), 1));
         memos.apply(first);

@@ -1,0 +1,111 @@
+package io.quayside.core.queue;
+
+import io.quayside.core.journal.Batch;
+import io.quayside.core.queue.Entry.State;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Writes leased, delayed and returned entries to {@link HeldPage}s when a vhost has too many of them as objects. Those
+ * that will be needed last go first. Entries that are read back and written again are sorted together with others, so
+ * the pages come to follow one another however the delays were mixed.
+ */
+final class HeldEntryPager {
+    /** Paging out half of this many takes the writer some 20 ms. */
+    private static final long MOST_OBJECTS = 48 * 1024;
+
+    private static final long LEAST_OBJECTS = 128;
+    private static final int MOST_A_PAGE = 512;
+
+    /** Pages that overlap are only sorted together if many can be read back between two rounds of paging out. */
+    private static final int PAGES_THAT_FIT = 32;
+
+    /** Fewer would save little, for the page's summary. */
+    private static final int LEAST_A_PAGE = 8;
+
+    private static final Comparator<Entry> NEEDED_FIRST = Comparator.<Entry>comparingLong(
+                    entry -> entry.state == State.READY ? 0 : entry.hiddenUntil)
+            .thenComparingLong(Entry::id);
+
+    private final Set<Queue> candidates = new LinkedHashSet<>();
+    private long objects;
+    private long limit = MOST_OBJECTS;
+
+    /** How many were left after the last attempt. Another is not worth it until there are a good many more. */
+    private long objectsLeft;
+
+    /** The entries that can share a page. */
+    private record Kind(Lane lane, State state, boolean journaled) {}
+
+    /** A FIFO queue needs every entry of a group at hand, to keep the group's order. */
+    static boolean canPage(Queue queue, State state) {
+        return (state == State.READY || state == State.LEASED || state == State.DELAYED)
+                && !queue.rules().fifo();
+    }
+
+    /** @param objectsInQueue how many that {@link #canPage} the queue has now */
+    void count(Queue queue, int change, int objectsInQueue) {
+        objects += change;
+        if (objectsInQueue == LEAST_A_PAGE && change > 0) {
+            candidates.add(queue);
+        } else if (objectsInQueue == 0) {
+            candidates.remove(queue);
+        }
+    }
+
+    void shrink(MemoryPools.Share share, Batch overflow) {
+        limit = Math.max(LEAST_OBJECTS, Math.min(MOST_OBJECTS, share.allowance() / Entry.HEAP_BYTES));
+        objectsLeft = Math.min(objectsLeft, objects);
+        if (objects > Math.max(limit, objectsLeft + limit / 4)) {
+            double partKept = limit / 2.0 / objects;
+            for (Queue queue : List.copyOf(candidates)) {
+                for (List<Entry> alike : pageableIn(queue)) {
+                    // A queue's next entry stays, since a consumer may be waiting for its body.
+                    int kept = Math.max(1, (int) (alike.size() * partKept));
+                    if (alike.size() - kept >= LEAST_A_PAGE) {
+                        pageOut(queue, alike.subList(kept, alike.size()), overflow);
+                    }
+                }
+            }
+            objectsLeft = objects;
+        }
+        share.report(objects * Entry.HEAP_BYTES);
+    }
+
+    /** Pages out a queue's delayed entries from this one on. */
+    void pageOutDelayedFrom(Queue queue, Entry first, Batch overflow) {
+        for (List<Entry> alike : pageableIn(queue)) {
+            List<Entry> later = alike.stream()
+                    .filter(entry -> entry.state == State.DELAYED && NEEDED_FIRST.compare(entry, first) >= 0)
+                    .toList();
+            pageOut(queue, later, overflow);
+        }
+    }
+
+    /** Which consumers have declined an entry is not stored, so such an entry stays. */
+    private static Iterable<List<Entry>> pageableIn(Queue queue) {
+        Map<Kind, List<Entry>> byKind = new LinkedHashMap<>();
+        for (Entry entry : queue.heldEntries()) {
+            if (canPage(queue, entry.state) && !entry.isDeclined()) {
+                byKind.computeIfAbsent(new Kind(entry.lane, entry.state, entry.journaled), first -> new ArrayList<>())
+                        .add(entry);
+            }
+        }
+        byKind.values().forEach(alike -> alike.sort(NEEDED_FIRST));
+        return byKind.values();
+    }
+
+    private void pageOut(Queue queue, List<Entry> entries, Batch overflow) {
+        int capacity = (int) Math.max(LEAST_A_PAGE, Math.min(MOST_A_PAGE, limit / PAGES_THAT_FIT));
+        for (int from = 0; from < entries.size(); from += capacity) {
+            List<Entry> some = new ArrayList<>(entries.subList(from, Math.min(entries.size(), from + capacity)));
+            some.sort(Entry.BY_ID);
+            queue.pageOut(HeldPage.store(some, overflow), some);
+        }
+    }
+}

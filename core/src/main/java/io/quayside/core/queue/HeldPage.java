@@ -1,0 +1,162 @@
+package io.quayside.core.queue;
+
+import io.quayside.core.binary.Decoder;
+import io.quayside.core.binary.Encoder;
+import io.quayside.core.fact.Fact;
+import io.quayside.core.fact.Fact.HeldPageKept.Kind;
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.HeldSlots;
+import io.quayside.core.journal.Slots;
+import io.quayside.core.queue.Entry.State;
+import java.util.List;
+
+/**
+ * Entries that were objects, and have been written to disk because there were too many: all leased, all delayed or all
+ * ready again. The page never changes. Reading it makes them objects again, and ends it.
+ */
+final class HeldPage extends Page {
+
+    private static final byte[] NO_IDS = {};
+
+    final State state;
+    private final boolean journaled;
+
+    /** When the last of its leases or delays ends. */
+    long latestHiddenUntil;
+
+    /**
+     * The steps from each id to the next, as varints, if a receipt could name one of its entries. That saves reading pages
+     * that only span the id.
+     */
+    private byte[] idSteps = NO_IDS;
+
+    /** What it held, once it has been read. */
+    private List<Entry> entries = List.of();
+
+    private HeldPage(Lane lane, State state, boolean journaled) {
+        super(lane);
+        this.state = state;
+        this.journaled = journaled;
+    }
+
+    /** @param entries in the order of their ids, and alike in their lane, their state and whether they are journaled */
+    static HeldPage store(List<Entry> entries, Batch overflow) {
+        Entry first = entries.get(0);
+        HeldPage page = new HeldPage(first.lane, first.state, first.journaled);
+        page.firstId = first.id;
+        page.lastId = entries.get(entries.size() - 1).id;
+        page.count = entries.size();
+        for (Entry entry : entries) {
+            page.bodyBytes += entry.bodyBytes;
+            page.noteDeadline(entry.state == State.READY ? entry.expiry : entry.hiddenUntil);
+            page.latestHiddenUntil = Math.max(page.latestHiddenUntil, entry.hiddenUntil);
+        }
+        if (entries.stream().anyMatch(entry -> entry.firstLeasedAt != 0)) {
+            page.idSteps = stepsBetween(entries);
+        }
+        Slots slots = HeldSlots.of(entries.stream().map(Entry::kept).toList(), first.journaled);
+        page.storedAs = first.lane.depot.pages.store(slots, overflow);
+        return page;
+    }
+
+    private static byte[] stepsBetween(List<Entry> entries) {
+        Encoder steps = new Encoder();
+        long previous = entries.get(0).id;
+        for (Entry entry : entries) {
+            steps.number(entry.id - previous);
+            previous = entry.id;
+        }
+        return steps.toArray();
+    }
+
+    static HeldPage restored(Lane lane, Fact.HeldPageKept kept) {
+        State state = switch (kept.kind()) {
+            case READY -> State.READY;
+            case LEASED -> State.LEASED;
+            case DELAYED -> State.DELAYED;
+        };
+        HeldPage page = new HeldPage(lane, state, true);
+        Fact.PageKept summary = kept.summary();
+        page.storedAs = summary.pageId();
+        page.firstId = summary.firstId();
+        page.lastId = summary.lastId();
+        page.count = summary.count();
+        page.bodyBytes = summary.bodyBytes();
+        page.earliestDeadline = summary.earliestExpiry();
+        page.earliestRetained = summary.earliestRetained();
+        page.latestHiddenUntil = kept.latestHiddenUntil();
+        page.idSteps = kept.idSteps();
+        return page;
+    }
+
+    @Override
+    void keep(Checkpoint checkpoint) {
+        checkpoint.pages().add(new Checkpoint.StoredPage(storedAs, ids(), count * HeldSlots.BYTES_AN_ENTRY));
+        if (journaled && queue().definition().survivesRestart()) {
+            Fact.PageKept summary = new Fact.PageKept(
+                    queue().id(),
+                    lane.priority,
+                    storedAs,
+                    firstId,
+                    lastId,
+                    count,
+                    bodyBytes,
+                    earliestDeadline,
+                    earliestRetained,
+                    false);
+            Kind kind = state == State.READY ? Kind.READY : state == State.LEASED ? Kind.LEASED : Kind.DELAYED;
+            checkpoint.facts().add(new Fact.HeldPageKept(summary, kind, latestHiddenUntil, idSteps));
+        }
+    }
+
+    /** Whether a receipt with this id would find its entry here. */
+    boolean holdsReceived(long id) {
+        long current = firstId;
+        for (Decoder steps = new Decoder(idSteps); id <= lastId && current <= id && steps.hasMore(); ) {
+            current += steps.number();
+            if (current == id) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    boolean mayHold(long id) {
+        return firstId <= id && id <= lastId && (!knowsItsIds() || holdsReceived(id));
+    }
+
+    boolean knowsItsIds() {
+        return idSteps.length > 0;
+    }
+
+    int extraSummaryBytes() {
+        return SUMMARY_BYTES / 2 + idSteps.length;
+    }
+
+    @Override
+    public boolean isOnDiskOnly() {
+        return count > 0;
+    }
+
+    @Override
+    void install(Slots stored) {
+        entries = HeldSlots.entries(queue().id(), lane.priority, stored).stream()
+                .map(kept -> Entry.restored(lane, kept, journaled))
+                .toList();
+        queue().pageIn(this, entries);
+    }
+
+    /** Each entry has its own timer again. */
+    @Override
+    public List<Entry> expired() {
+        return List.of();
+    }
+
+    @Override
+    public List<Entry> withFingerprint(int fingerprint) {
+        return entries.stream()
+                .filter(entry -> entry.fingerprint == fingerprint)
+                .toList();
+    }
+}

@@ -1,0 +1,219 @@
+package io.quayside.core.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.Slots;
+import io.quayside.core.time.Timers;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Up to {@link #CAPACITY} neighbouring entries that have never been delivered. The slots may be on disk alone. */
+final class ReadyPage extends Page {
+    static final int CAPACITY = 1024;
+
+    /** Its key in the lane: no entry has a lower id. */
+    final long key;
+
+    private int transientCount;
+    private long transientBodyBytes;
+
+    boolean hasGroups;
+
+    @Nullable
+    Slots slots;
+
+    /** The first slot that has not been removed. */
+    private int head;
+
+    boolean recentlyUsed;
+
+    ReadyPage(Lane lane, long firstId) {
+        super(lane);
+        this.key = firstId;
+        this.firstId = firstId;
+    }
+
+    static ReadyPage restored(Lane lane, Fact.PageKept kept) {
+        ReadyPage page = new ReadyPage(lane, kept.firstId());
+        page.lastId = kept.lastId();
+        page.count = kept.count();
+        page.bodyBytes = kept.bodyBytes();
+        page.storedAs = kept.pageId();
+        page.hasGroups = kept.hasGroups();
+        page.earliestDeadline = kept.earliestExpiry();
+        page.earliestRetained = kept.earliestRetained();
+        page.watchDeadline();
+        return page;
+    }
+
+    @Override
+    void keep(Checkpoint checkpoint) {
+        checkpoint.pages().add(new Checkpoint.StoredPage(storedAs, ids(), count * Slots.SLOT_BYTES));
+        int lasting = count - transientCount;
+        if (lasting > 0 && queue().definition().survivesRestart()) {
+            checkpoint
+                    .facts()
+                    .add(new Fact.PageKept(
+                            queue().id(),
+                            lane.priority,
+                            storedAs,
+                            firstId,
+                            lastId,
+                            lasting,
+                            bodyBytes - transientBodyBytes,
+                            earliestDeadline,
+                            earliestRetained,
+                            hasGroups));
+        }
+    }
+
+    @Override
+    public boolean isOnDiskOnly() {
+        return slots == null && count > 0;
+    }
+
+    @Override
+    public List<Entry> expired() {
+        long now = lane.depot.timers.now();
+        List<Entry> expired = new ArrayList<>();
+        earliestDeadline = Timers.NEVER;
+        earliestRetained = Timers.NEVER;
+        for (int slot = head; count > 0 && slot < slots().length(); slot++) {
+            if (slots().isRemoved(slot)) {
+                continue;
+            }
+            long expiry = slots().expiry(slot);
+            if (queue().deadline(expiry) <= now) {
+                expired.add(entry(slot));
+            } else {
+                noteDeadline(expiry);
+            }
+        }
+        expired.sort(Comparator.comparingLong(Entry::expiresAt));
+        watchDeadline();
+        return expired;
+    }
+
+    @Override
+    public List<Entry> withFingerprint(int fingerprint) {
+        return liveSlots()
+                .filter(slot -> slots().fingerprint(slot) == fingerprint)
+                .mapToObj(this::entry)
+                .toList();
+    }
+
+    Slots slots() {
+        recentlyUsed = true;
+        return requireNonNull(slots);
+    }
+
+    Entry first() {
+        return entry(head);
+    }
+
+    Stream<Entry> entries() {
+        return liveSlots().mapToObj(this::entry);
+    }
+
+    Stream<Entry> entriesAfter(long id) {
+        return liveSlotsFrom(slots().firstFrom(id + 1)).mapToObj(this::entry);
+    }
+
+    @Nullable
+    Entry firstAfter(long id) {
+        Slots from = slots();
+        int slot = Math.max(head, from.firstFrom(id + 1));
+        while (slot < from.length() && from.isRemoved(slot)) {
+            slot++;
+        }
+        return slot < from.length() ? entry(slot) : null;
+    }
+
+    @Nullable
+    Entry find(long id) {
+        int slot = slotOf(id);
+        return slot < 0 ? null : entry(slot);
+    }
+
+    void add(Entry entry) {
+        entry.addTo(slots());
+        lastId = entry.id;
+        count++;
+        transientCount += entry.journaled ? 0 : 1;
+        bodyBytes += entry.bodyBytes;
+        transientBodyBytes += entry.journaled ? 0 : entry.bodyBytes;
+        hasGroups |= entry.group != 0;
+        storedAs = 0;
+        if (noteDeadline(entry.expiry)) {
+            watchDeadline();
+        }
+    }
+
+    void remove(Entry entry) {
+        slots().remove(slotOf(entry.id));
+        count--;
+        transientCount -= entry.journaled ? 0 : 1;
+        bodyBytes -= entry.bodyBytes;
+        transientBodyBytes -= entry.journaled ? 0 : entry.bodyBytes;
+        // The summary alone says what has left the front, so the stored copy serves until it is half waste.
+        if (entry.id != firstId || count == slots().length() / 2) {
+            storedAs = 0;
+        }
+        skipRemoved();
+    }
+
+    @Override
+    void install(Slots stored) {
+        // The summary alone has recorded what left the front, and the transient messages that a restart forgot.
+        for (int slot = 0; slot < stored.length(); slot++) {
+            if (stored.id(slot) < firstId || (transientCount == 0 && !stored.isJournaled(slot))) {
+                stored.remove(slot);
+            }
+        }
+        slots = stored;
+        head = 0;
+        skipRemoved();
+        lane.depot.pages.cameIn(this);
+    }
+
+    private IntStream liveSlots() {
+        return liveSlotsFrom(head);
+    }
+
+    private IntStream liveSlotsFrom(int first) {
+        return count == 0
+                ? IntStream.empty()
+                : IntStream.range(first, slots().length()).filter(slot -> !slots().isRemoved(slot));
+    }
+
+    private int slotOf(long id) {
+        return id == firstId ? head : slots().find(id);
+    }
+
+    private Entry entry(int slot) {
+        Slots from = slots();
+        return new Entry(
+                from.id(slot),
+                lane,
+                from.size(slot),
+                from.bodyBytes(slot),
+                from.isJournaled(slot),
+                from.fingerprint(slot),
+                from.group(slot),
+                from.expiry(slot));
+    }
+
+    private void skipRemoved() {
+        Slots from = slots();
+        while (count > 0 && from.isRemoved(head)) {
+            head++;
+        }
+        firstId = count > 0 ? from.id(head) : firstId;
+    }
+}

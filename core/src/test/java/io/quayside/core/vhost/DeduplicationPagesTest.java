@@ -1,0 +1,120 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Format;
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Request;
+import io.quayside.core.request.Sent;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.QueueSetting;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The FIFO queue {@code q} is empty, and has had far more deduplication ids than fit in memory as objects. */
+class DeduplicationPagesTest extends RigTest {
+    private static final int IDS = 10_000;
+
+    private Sent first;
+
+    @Override
+    MemoryBudget memory() {
+        return new MemoryBudget(40 << 10, 40 << 10, 100 << 10, 512 << 10, 1 << 20, 4 << 20, 8 << 20);
+    }
+
+    private Message message(String queue, String id) {
+        return rig.withHeaders(Route.toQueue(queue), "id=" + id, id);
+    }
+
+    private Sent send(String id) {
+        return rig.ask(new Request.Send(message("q", id), Request.QUEUE_DEFAULT, 1));
+    }
+
+    @BeforeEach
+    void sendAndConsume() {
+        rig.declare("q", QueueSetting.FIFO, true);
+        first = send("0");
+        rig.publish(numbers(1, IDS).stream().map(id -> message("q", id)));
+        assertThat(rig.drain("q")).hasSize(IDS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void everyRepeatIsKnownThroughARestartWithNoAlarm(boolean byCrash) throws Exception {
+        assertThat(rig.vhost.alarm()).isNull();
+        rig.restart(byCrash);
+
+        rig.publish(numbers(0, IDS + 2).stream().map(id -> message("q", id)));
+
+        assertThat(send("0")).isEqualTo(first);
+        assertThat(bodies(rig.drain("q"))).isEqualTo(numbers(IDS, IDS + 2));
+        assertThat(rig.vhost.alarm()).isNull();
+    }
+
+    @Test
+    void anIdCountsForFiveMinutesInItsOwnQueueAndUntilAPurge() throws Exception {
+        rig.declare("other", QueueSetting.FIFO, true);
+        rig.publish(Stream.of(message("other", "1")));
+        assertThat(bodies(rig.drain("other"))).containsExactly("1");
+
+        rig.pass(Duration.ofMinutes(5).toMillis() - 1);
+        assertThat(send("0")).isEqualTo(first);
+        rig.pass(1);
+        assertThat(send("0")).isNotEqualTo(first);
+
+        rig.publish(numbers(1, 1000).stream().map(id -> message("q", id)));
+        rig.ask(new Request.PurgeQueue("q", false));
+        rig.restart();
+        send("1");
+        assertThat(bodies(rig.drain("q"))).containsExactly("1");
+    }
+
+    @Test
+    void aTransactionAndADelayingExchangeFindRepeatsOnDiskToo() {
+        Rig.Peer peer = rig.connect();
+        for (String id : List.of("1", "2000", "new", "4000", "6000", "8000", "9000")) {
+            peer.tell(new Request.Stage(new Request.Publish(message("q", id), Request.QUEUE_DEFAULT), false));
+        }
+        peer.ask(new Request.Commit(List.of()));
+        rig.declareDelaying("later");
+        rig.ask(new Request.Bind(Binding.toQueue("later", "q", "", Map.of())));
+        rig.publish(Stream.of("3000", "newer")
+                .map(id -> Message.arriving(
+                        rig.now,
+                        Format.AMQP_0_9_1,
+                        true,
+                        0,
+                        Message.NO_TTL,
+                        new Route("later", ""),
+                        ("x-delay=5,id=" + id).getBytes(UTF_8),
+                        id.getBytes(UTF_8))));
+
+        rig.pass(5);
+
+        assertThat(bodies(rig.drain("q"))).containsExactly("new", "newer");
+    }
+
+    @Test
+    void aClientThatWaitsForAReadHoldsUpNoOtherAndKeepsItsOwnOrder() {
+        rig.declare("plain");
+        rig.readsStalled = true;
+        Rig.Peer waiting = rig.connect();
+        Rig.Answer<Sent> repeat = waiting.start(new Request.Send(message("q", "0"), Request.QUEUE_DEFAULT, 1));
+        waiting.start(new Request.Publish(rig.persistent("plain", "behind the repeat"), 0));
+
+        rig.publish("plain", "from another client");
+
+        assertThat(repeat.hasCome()).isFalse();
+        assertThat(rig.status("plain").ready()).isOne();
+    }
+}

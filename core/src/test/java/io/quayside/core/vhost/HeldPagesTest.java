@@ -1,0 +1,262 @@
+package io.quayside.core.vhost;
+
+import static io.quayside.core.vhost.Rig.bodies;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.quayside.core.message.Message;
+import io.quayside.core.message.Route;
+import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.request.Bookmark;
+import io.quayside.core.request.ConsumerTerms;
+import io.quayside.core.request.Delivery;
+import io.quayside.core.request.QueueStatus;
+import io.quayside.core.request.Request;
+import io.quayside.core.selector.Selector;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.QueueRules;
+import io.quayside.core.topology.QueueSetting;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Far more delayed, leased and returned messages than may be objects. As objects, 3,000 would raise the alarm. */
+class HeldPagesTest extends RigTest {
+    private static final int MANY = 10_000;
+
+    @Override
+    MemoryBudget memory() {
+        return new MemoryBudget(40 << 10, 40 << 10, 100 << 10, 512 << 10, 1 << 20, 4 << 20, 8 << 20);
+    }
+
+    private void publishDelayed(List<Message> messages, List<Integer> delays) {
+        Rig.Peer peer = rig.connect();
+        for (int i = 0; i < messages.size(); i++) {
+            peer.tell(new Request.Publish(messages.get(i), delays.get(i)));
+        }
+        peer.disconnect();
+    }
+
+    private List<Message> numbered() {
+        return numbers(0, MANY).stream().map(body -> rig.persistent("q", body)).toList();
+    }
+
+    private List<Delivery> receiveAll(long leaseMillis) {
+        List<Delivery> all = new ArrayList<>();
+        for (List<Delivery> some = rig.receive("q", 100, leaseMillis);
+                !some.isEmpty();
+                some = rig.receive("q", 100, leaseMillis)) {
+            all.addAll(some);
+        }
+        return all;
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void mixedDelaysEachEndOnTimeThroughRestartsWithNoAlarm(boolean byCrash) throws Exception {
+        rig.declare("q");
+        List<Integer> delays = new Random(1).ints(MANY, 1, 1000).boxed().toList();
+        publishDelayed(numbered(), delays);
+
+        for (int time = 100; time <= 1000; time += 100) {
+            assertThat(rig.vhost.alarm()).isNull();
+            rig.pass(100);
+            rig.restart(byCrash);
+            rig.run();
+            int now = time;
+            long due = delays.stream().filter(delay -> delay <= now).count();
+            assertThat(rig.status("q"))
+                    .extracting(QueueStatus::ready, QueueStatus::delayed)
+                    .containsExactly(due, (int) (MANY - due));
+        }
+
+        assertThat(rig.vhost.alarm()).isNull();
+        assertThat(bodies(rig.drain("q"))).isEqualTo(numbers(0, MANY));
+    }
+
+    @Test
+    void equalDelaysThatAllEndAtOnceReachAWaitingConsumerInOrder() {
+        rig.declare("q");
+        publishDelayed(numbered(), Collections.nCopies(MANY, 1000));
+        Rig.Inbox inbox = rig.connect().consume("q", true, 0);
+
+        rig.pass(1000);
+
+        assertThat(inbox.bodies()).isEqualTo(numbers(0, MANY));
+    }
+
+    @Test
+    void whatAnExchangeHeldWhileTheServerWasDownLeavesByWhenItWasDue() {
+        rig.declareDelaying("later");
+        rig.declare("q");
+        rig.ask(new Request.Bind(Binding.toQueue("later", "q", "", Map.of())));
+        List<String> delays = new ArrayList<>(numbers(1, 200));
+        Collections.shuffle(delays, new Random(2));
+        rig.publish(delays.stream().map(delay -> rig.delayed(new Route("later", ""), delay, Long.parseLong(delay))));
+
+        rig.now += 1000;
+        rig.crash();
+        rig.run();
+
+        assertThat(bodies(rig.drain("q"))).isEqualTo(numbers(1, 200));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void receiptsWorkInAnyOrderAndTheRestComeBackInTheirPlaces(boolean byCrash) throws Exception {
+        rig.declare("q");
+        rig.publish(numbered().stream());
+        List<Delivery> leased = receiveAll(60_000);
+        assertThat(leased).hasSize(MANY);
+        assertThat(rig.vhost.alarm()).isNull();
+        rig.restart(byCrash);
+
+        List<Delivery> deleted = new ArrayList<>(
+                IntStream.range(0, MANY / 10).mapToObj(i -> leased.get(10 * i)).toList());
+        Collections.shuffle(deleted, new Random(3));
+        Rig.Peer peer = rig.connect();
+        deleted.forEach(each -> peer.tell(new Request.Delete("q", each.receipt())));
+        deleted.forEach(each -> peer.tell(new Request.Delete("q", each.receipt())));
+        peer.ask(new Request.Extend("q", leased.get(5001).receipt(), 120_000));
+        rig.restart(byCrash);
+        assertThat(rig.status("q").leased()).isEqualTo(MANY - deleted.size());
+        rig.pass(60_000);
+
+        assertThat(rig.vhost.alarm()).isNull();
+        List<Delivery> again = rig.drain("q");
+        assertThat(bodies(again))
+                .isEqualTo(numbers(0, MANY).stream()
+                        .filter(body -> !body.endsWith("0") && !body.equals("5001"))
+                        .toList());
+        assertThat(again).allMatch(each -> each.failures() == 1 && each.isRedelivered() && each.firstLeasedAt() != 0);
+    }
+
+    @Test
+    void aPurgeSparesLeasesOnDiskAndTakesDelayedMessagesThere() {
+        rig.declare("q");
+        rig.publish(numbered().stream());
+        receiveAll(60_000);
+        publishDelayed(numbered(), Collections.nCopies(MANY, 1000));
+
+        assertThat(rig.ask(new Request.PurgeQueue("q", false))).isEqualTo(MANY);
+        rig.crash();
+        assertThat(rig.status("q"))
+                .extracting(QueueStatus::leased, QueueStatus::delayed)
+                .containsExactly(MANY, 0);
+
+        rig.ask(new Request.PurgeQueue("q", true));
+        rig.crash();
+        rig.pass(60_000);
+        assertThat(rig.drain("q")).isEmpty();
+    }
+
+    @Test
+    void returnedMessagesOnDiskAreBrowsedSelectedPeekedAtAndExpired() {
+        rig.declare("q", QueueSetting.MESSAGE_TTL, 10_000);
+        List<Message> messages = IntStream.range(0, MANY)
+                .mapToObj(i -> rig.withHeaders(Route.toQueue("q"), "last=" + i % 10, Integer.toString(i)))
+                .toList();
+        publishDelayed(messages, new Random(4).ints(MANY, 1, 1000).boxed().toList());
+        assertThat(rig.ask(new Request.Peek("q", messages.get(7777).uuid()))).isPresent();
+        rig.pass(1000);
+
+        List<Delivery> shown = new ArrayList<>();
+        for (Request.Browsed slice = new Request.Browsed(List.of(), Bookmark.START, false); !slice.atEnd(); ) {
+            slice = rig.ask(new Request.Browse("q", null, slice.bookmark(), 700));
+            shown.addAll(slice.deliveries());
+        }
+        Rig.Inbox sevens = new Rig.Inbox();
+        Selector selector = new Selector("last = '7'");
+        rig.ask(new Request.Consume(
+                "q",
+                "c",
+                new ConsumerTerms(true, false, 0, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT, selector, false),
+                sevens));
+        rig.pass(11_000);
+
+        assertThat(bodies(shown)).isEqualTo(numbers(0, MANY));
+        assertThat(sevens.bodies())
+                .containsExactlyInAnyOrderElementsOf(numbers(0, MANY).stream()
+                        .filter(body -> body.endsWith("7"))
+                        .toList());
+        assertThat(rig.status("q").ready()).isZero();
+    }
+
+    /** The model is when each message that has not been deleted can next be received. */
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3, 4})
+    void randomWorkAgreesWithAModel(int seed) throws Exception {
+        Random random = new Random(seed);
+        boolean hasGroups = seed % 2 == 0;
+        rig.create("q");
+        Map<Integer, Long> visibleAt = new TreeMap<>();
+        List<Delivery> receipts = new ArrayList<>();
+        int published = 0;
+        for (int step = 0; step < 150; step++) {
+            int dice = random.nextInt(100);
+            if (dice < 25) {
+                Rig.Peer peer = rig.connect();
+                for (int left = random.nextInt(500); left > 0; left--, published++) {
+                    int delay = random.nextInt(3) == 0 ? 0 : random.nextInt(5000);
+                    String headers = hasGroups && random.nextBoolean() ? "group=" + random.nextInt(5) : "";
+                    peer.tell(new Request.Publish(
+                            rig.withHeaders(Route.toQueue("q"), headers, Integer.toString(published)), delay));
+                    visibleAt.put(published, rig.now + delay);
+                }
+                peer.disconnect();
+            } else if (dice < 55) {
+                List<Integer> ready = ready(visibleAt);
+                int lease = 1 + random.nextInt(5000);
+                List<Delivery> got = rig.receive("q", 1 + random.nextInt(400), lease);
+                List<Integer> numbers = got.stream().map(HeldPagesTest::number).toList();
+                assertThat(numbers.isEmpty()).isEqualTo(ready.isEmpty());
+                assertThat(
+                                hasGroups
+                                        ? ready.containsAll(numbers)
+                                        : ready.subList(0, got.size()).equals(numbers))
+                        .isTrue();
+                numbers.forEach(number -> visibleAt.put(number, rig.now + lease));
+                receipts.removeIf(old -> numbers.contains(number(old)));
+                receipts.addAll(got);
+            } else if (dice < 70) {
+                Collections.shuffle(receipts, random);
+                for (Delivery done : receipts.subList(0, Math.min(receipts.size(), random.nextInt(60)))) {
+                    rig.ask(new Request.Delete("q", done.receipt()));
+                    visibleAt.remove(number(done));
+                }
+            } else if (dice < 92) {
+                rig.pass(random.nextInt(1500));
+            } else {
+                rig.restart(dice < 97);
+                rig.run();
+            }
+            QueueStatus status = rig.status("q");
+            assertThat(status.ready())
+                    .as("ready at step %d", step)
+                    .isEqualTo(ready(visibleAt).size());
+            assertThat(status.ready() + status.leased() + status.delayed()).isEqualTo(visibleAt.size());
+        }
+        rig.pass(5000);
+
+        assertThat(rig.drain("q").stream().map(HeldPagesTest::number).sorted(Comparator.naturalOrder()))
+                .containsExactlyElementsOf(visibleAt.keySet());
+    }
+
+    private List<Integer> ready(Map<Integer, Long> visibleAt) {
+        return visibleAt.keySet().stream()
+                .filter(number -> visibleAt.get(number) <= rig.now)
+                .toList();
+    }
+
+    private static int number(Delivery delivery) {
+        return Integer.parseInt(new String(delivery.message().body(), UTF_8));
+    }
+}
