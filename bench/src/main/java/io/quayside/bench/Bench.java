@@ -22,14 +22,14 @@ import picocli.CommandLine.Parameters;
                 "%nRabbitMQ is the installed rabbitmq-server, or the start script in RABBITMQ_SERVER. The other peers are fetched.")
 public final class Bench implements Callable<Integer> {
     private static final List<String> OTHERS =
-            List.of("peak", "latency", "providers", "crossings", "bridge", "startup");
+            List.of("peak", "latency", "providers", "crossings", "bridge", "flood", "startup");
 
     @Parameters(
             paramLabel = "PART",
             description = {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
-                "Others: peak, latency, providers, crossings, bridge, startup",
-                "At scale: backlog, queues, bindings, delays, queue-delays, groups, connections",
+                "Others: peak, latency, providers, crossings, bridge, flood, startup",
+                "At scale: backlog, queues, bindings, delays, queue-delays, leases, deduplication, groups, connections",
                 "Default: all"
             })
     private List<String> parts = new ArrayList<>();
@@ -82,7 +82,8 @@ public final class Bench implements Callable<Integer> {
             return CommandLine.ExitCode.USAGE;
         }
         Method method = new Method(new WarmUp(warmUp, Math.max(warmUp, warmUpCap)), seconds, repeats);
-        if (!pairs.isEmpty() || others.stream().anyMatch(part -> !part.equals("startup"))) {
+        if (!pairs.isEmpty()
+                || others.stream().anyMatch(part -> !List.of("flood", "startup").contains(part))) {
             System.out.println(method.warmUp().describe());
         }
         if (!pairs.isEmpty()) {
@@ -98,6 +99,7 @@ public final class Bench implements Callable<Integer> {
                 case "providers" -> Doors.providers(method);
                 case "crossings" -> Doors.crossings(method);
                 case "bridge" -> BridgeDrain.report(method);
+                case "flood" -> Flood.report();
                 default -> Startup.report();
             }
         }

@@ -3,6 +3,7 @@ package io.quayside.bench;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.bench.load.AmqpWire;
+import io.quayside.bench.load.SqsWire;
 import io.quayside.bench.load.Traffic;
 import io.quayside.bench.subject.LaunchedQuayside;
 import java.io.IOException;
@@ -19,14 +20,20 @@ record Scale(String name, String title, int full, String heap, Job job) {
     private static final String QUEUE = Traffic.QUEUE;
     private static final String BODY = "x".repeat(16);
     private static final int MESSAGES = 1_000_000;
-    private static final int LONGEST_DELAY_MILLIS = 20_000;
+
+    /** Delays are long enough for all the messages to be waiting at once. */
+    private static final int MESSAGES_A_MILLISECOND_OF_DELAY = 150;
+
+    private static final int IDS_A_ROUND = 50_000;
 
     static final List<Scale> ALL = List.of(
             new Scale("backlog", "queued messages", 50_000_000, "256m", Scale::backlog),
             new Scale("queues", "queues", 100_000, "1g", Scale::queues),
             new Scale("bindings", "topic bindings", 100_000, "256m", Scale::bindings),
-            new Scale("delays", "delayed in an exchange", 1_000_000, "256m", Scale::delays),
-            new Scale("queue-delays", "delayed in a queue", 1_000_000, "1g", Scale::queueDelays),
+            new Scale("delays", "delayed in an exchange", 10_000_000, "256m", Scale::delays),
+            new Scale("queue-delays", "delayed in a queue", 10_000_000, "256m", Scale::queueDelays),
+            new Scale("leases", "in flight over SQS", 1_000_000, "256m", Scale::leases),
+            new Scale("deduplication", "deduplication ids", 5_000_000, "256m", Scale::deduplication),
             new Scale("groups", "FIFO groups", 1_000_000, "256m", Scale::groups),
             new Scale("connections", "connections", 10_000, "256m", Scale::connections));
 
@@ -85,6 +92,10 @@ record Scale(String name, String title, int full, String heap, Job job) {
             play(new Run(server, new HashMap<>(), true), full / 5);
             server.call("DELETE", "vhosts/%2F", "");
             server.call("PUT", "vhosts/%2F", "");
+            // The guest's access key went with the vhost.
+            server.call("POST", "definitions", """
+                    {"users": [{"name": "guest", "password": "guest", "tags": "administrator",
+                                "access_keys": [{"id": "guest", "secret": "guest"}]}]}""");
             return play(new Run(server, new LinkedHashMap<>(), false), size);
         }
     }
@@ -152,6 +163,7 @@ record Scale(String name, String title, int full, String heap, Job job) {
     /** The delays are mixed, so messages do not fall due in the order in which they came. */
     private static void delays(Run run, int size) throws Exception {
         Random random = new Random(1);
+        int shortest = size / MESSAGES_A_MILLISECOND_OF_DELAY;
         try (AmqpWire wire = run.connect()) {
             wire.declareExchange("later", "x-delayed-message", Map.of("x-delayed-type", "fanout"));
             wire.bind(QUEUE, "later", "");
@@ -161,12 +173,7 @@ record Scale(String name, String title, int full, String heap, Job job) {
                     () -> publish(
                             wire,
                             size,
-                            number -> message(
-                                    "later",
-                                    "",
-                                    Map.of(
-                                            "x-delay",
-                                            LONGEST_DELAY_MILLIS / 2 + random.nextInt(LONGEST_DELAY_MILLIS / 2)))));
+                            number -> message("later", "", Map.of("x-delay", shortest + random.nextInt(shortest)))));
             run.weigh();
             run.cost("to release and deliver one", size, () -> drain(wire, QUEUE, size));
         }
@@ -176,10 +183,59 @@ record Scale(String name, String title, int full, String heap, Job job) {
     private static void queueDelays(Run run, int size) throws Exception {
         byte[] message = message("", "later", Map.of());
         try (AmqpWire wire = run.connect()) {
-            wire.declareQueue("later", Map.of("x-delivery-delay", LONGEST_DELAY_MILLIS / 2));
+            wire.declareQueue("later", Map.of("x-delivery-delay", size / MESSAGES_A_MILLISECOND_OF_DELAY));
             run.cost("to hold one", size, () -> publish(wire, size, number -> message));
+            require(wire.sync("later"), 0);
             run.weigh();
             run.cost("to release and deliver one", size, () -> drain(wire, "later", size));
+        }
+    }
+
+    private static void leases(Run run, int size) throws Exception {
+        byte[] message = message("", QUEUE, Map.of());
+        try (AmqpWire wire = run.connect()) {
+            publish(wire, size, number -> message);
+        }
+        List<List<String>> batches = new ArrayList<>();
+        try (SqsWire sqs = new SqsWire(run.server.endpoints())) {
+            run.cost("to receive one", size, () -> {
+                for (int received = 0;
+                        received < size;
+                        received += batches.get(batches.size() - 1).size()) {
+                    batches.add(sqs.receive());
+                }
+            });
+        }
+        run.weigh();
+        run.restart();
+        try (SqsWire sqs = new SqsWire(run.server.endpoints())) {
+            run.cost("to delete one", size, () -> {
+                for (List<String> handles : batches) {
+                    sqs.delete(handles);
+                }
+            });
+        }
+    }
+
+    /** The queue is drained as it goes, so that only the ids add up. At the end the first ids must still be known. */
+    private static void deduplication(Run run, int size) throws Exception {
+        String queue = "ids.fifo";
+        IntFunction<byte[]> withId = number -> message("", queue, Map.of("x-deduplication-id", "id" + number));
+        try (AmqpWire wire = run.connect()) {
+            wire.declareQueue(queue, Map.of("x-fifo", true));
+            run.cost("to store and deliver a message", size, () -> {
+                for (int sent = 0; sent < size; sent += IDS_A_ROUND) {
+                    int first = sent;
+                    publish(wire, IDS_A_ROUND, number -> withId.apply(first + number));
+                    drain(wire, queue, IDS_A_ROUND);
+                }
+            });
+        }
+        run.weigh();
+        run.restart();
+        try (AmqpWire wire = run.connect()) {
+            run.cost("to drop a repeat", IDS_A_ROUND, () -> publish(wire, IDS_A_ROUND, withId));
+            require(wire.sync(queue), 0);
         }
     }
 

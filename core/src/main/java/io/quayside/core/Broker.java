@@ -6,6 +6,7 @@ import io.quayside.core.access.LastAdministrator;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.message.MessageReader;
+import io.quayside.core.report.Damage;
 import io.quayside.core.report.Stopwatch;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
@@ -79,7 +80,12 @@ public final class Broker implements Closeable {
         }
         List<String> leftOut = new ArrayList<>();
         for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
-            leftOut.addAll(existing(each.getKey()).administer(new Request.Import(each.getValue())));
+            Optional<Damage> damage = damageOf(each.getKey());
+            leftOut.addAll(
+                    damage.isPresent()
+                            ? List.of("the queues, exchanges and policies of one vhost: "
+                                    + damage.get().summary())
+                            : existing(each.getKey()).administer(new Request.Import(each.getValue())));
         }
         // Last, so that nobody is let into a vhost that is half made.
         change(addUsers, from);
@@ -153,11 +159,13 @@ public final class Broker implements Closeable {
 
     private List<String> mistakesIn(String name, Topology topology) throws IOException {
         Request.CheckImport check = new Request.CheckImport(topology);
-        Optional<VhostHandle> existing = reach(name);
+        Optional<VhostHandle> existing =
+                reach(name).filter(vhost -> damageOf(name).isEmpty());
         if (existing.isPresent()) {
             return existing.get().administer(check);
         }
-        Vhost standIn = hosting.startUnlisted(name, new MemoryJournal());
+        Vhost standIn = hosting.startUnlisted(
+                name, new MemoryJournal(), hosting.options().onFailure());
         try {
             return standIn.administer(check);
         } finally {
@@ -189,9 +197,21 @@ public final class Broker implements Closeable {
         return reach(name).orElseThrow(() -> new Refusal(Refusal.Reason.NOT_FOUND, "there is no vhost '" + name + "'"));
     }
 
-    /** In the order of their names. */
+    /** In the order of their names. Those that are out of service are left out. */
     public List<VhostHandle> reachAll() {
-        return names().flatMap(name -> reach(name).stream()).toList();
+        return names().filter(name -> damageOf(name).isEmpty())
+                .flatMap(name -> reach(name).stream())
+                .toList();
+    }
+
+    /** The vhosts and queues that are out of service. */
+    public List<Damage> damage() {
+        return hosting.damage();
+    }
+
+    /** Why the whole vhost is out of service, if it is. */
+    public Optional<Damage> damageOf(String vhost) {
+        return hosting.damageOf(vhost);
     }
 
     private Stream<String> names() {

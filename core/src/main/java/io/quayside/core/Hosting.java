@@ -2,9 +2,11 @@ package io.quayside.core;
 
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.report.Damage;
 import io.quayside.core.request.Request;
 import io.quayside.core.time.SteadyClock;
 import io.quayside.core.vhost.Traffic;
@@ -19,10 +21,16 @@ import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import java.util.random.RandomGenerator;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The writers that run in this process, and what they share. Thread-safe. */
 public final class Hosting {
+    private static final Logger LOG = LoggerFactory.getLogger(Hosting.class);
+
     private final Broker.Options options;
     private final InstantSource clock;
     private final Gatekeeper gatekeeper;
@@ -30,6 +38,7 @@ public final class Hosting {
     private final Traffic traffic;
     private final Errands errands = new Errands();
     private final Map<String, Vhost> vhosts = new ConcurrentHashMap<>();
+    private final Map<String, Damage> damagedVhosts = new ConcurrentHashMap<>();
     private final List<Runnable> watchers = new CopyOnWriteArrayList<>();
 
     Hosting(Broker.Options options) {
@@ -73,17 +82,65 @@ public final class Hosting {
 
     /** Recovers the vhost, and lets clients in. */
     public Vhost start(String name, Journal journal) throws IOException {
-        Vhost vhost = startUnlisted(name, journal);
-        vhosts.put(name, vhost);
-        changed();
+        return list(startUnlisted(name, journal, options.onFailure()));
+    }
+
+    /** The same for a vhost that has no other copy. Damage, now or later, takes it out of service and stops nothing else. */
+    void startUnlessDamaged(String name, Journal journal) throws IOException {
+        try {
+            list(startUnlisted(name, journal, failure -> {
+                if (!takeOutOfServiceIfDamaged(name, failure)) {
+                    options.onFailure().accept(failure);
+                }
+            }));
+        } catch (IOException | RuntimeException failure) {
+            if (!takeOutOfServiceIfDamaged(name, failure)) {
+                throw failure;
+            }
+        }
+    }
+
+    /** Its writer may have found damage already. */
+    private synchronized Vhost list(Vhost vhost) {
+        if (!damagedVhosts.containsKey(vhost.name())) {
+            vhosts.put(vhost.name(), vhost);
+            changed();
+        }
         return vhost;
     }
 
-    Vhost startUnlisted(String name, Journal journal) throws IOException {
+    private synchronized boolean takeOutOfServiceIfDamaged(String name, Throwable failure) {
+        Optional<Damage> damage = DamageException.behind(failure)
+                .map(cause -> new Damage(name, null, String.valueOf(cause.getMessage())));
+        if (damage.isPresent()) {
+            LOG.error("The {}", damage.get().text());
+            damagedVhosts.put(name, damage.get());
+            vhost(name).ifPresent(this::unlist);
+        }
+        return damage.isPresent();
+    }
+
+    /** Why the whole vhost is out of service, if it is. */
+    Optional<Damage> damageOf(String vhost) {
+        return Optional.ofNullable(damagedVhosts.get(vhost));
+    }
+
+    void forgetDamageOf(String vhost) {
+        damagedVhosts.remove(vhost);
+    }
+
+    List<Damage> damage() {
+        return Stream.concat(
+                        damagedVhosts.values().stream(),
+                        vhosts.values().stream().flatMap(vhost -> vhost.damage().stream()))
+                .toList();
+    }
+
+    Vhost startUnlisted(String name, Journal journal, Consumer<Throwable> onFailure) throws IOException {
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
 
         Vhost vhost = Vhost.open(new VhostSetup(name, journal, clock, random, options.reader(), memory, traffic));
-        vhost.start(options.onFailure());
+        vhost.start(onFailure);
         return vhost;
     }
 

@@ -109,9 +109,12 @@ public final class SoleCustody implements Custody {
     }
 
     private void discard(Catalog.Account account) throws IOException {
-        Vhost vhost = hosting.vhost(account.vhost()).orElseThrow();
-        hosting.unlist(vhost);
-        vhost.stop("vhost '" + vhost.name() + "' is deleted");
+        Optional<Vhost> running = hosting.vhost(account.vhost());
+        if (running.isPresent()) {
+            hosting.unlist(running.get());
+            running.get().stop("vhost '" + account.vhost() + "' is deleted");
+        }
+        hosting.forgetDamageOf(account.vhost());
         if (directory != null) {
             directory.moveToBin(account);
         }
@@ -119,8 +122,8 @@ public final class SoleCustody implements Custody {
 
     private void startVhostsOf(Catalog catalog) throws IOException {
         for (Catalog.Account account : catalog.accounts().values()) {
-            if (hosting.vhost(account.vhost()).isEmpty()) {
-                hosting.start(
+            if (reach(account.vhost()).isEmpty()) {
+                hosting.startUnlessDamaged(
                         account.vhost(),
                         directory == null
                                 ? new MemoryJournal()
@@ -136,7 +139,9 @@ public final class SoleCustody implements Custody {
 
     @Override
     public Optional<VhostHandle> reach(String vhost) {
-        return hosting.vhost(vhost).map(local -> local);
+        return hosting.vhost(vhost)
+                .<VhostHandle>map(local -> local)
+                .or(() -> hosting.damageOf(vhost).map(DamagedVhost::new));
     }
 
     @Override

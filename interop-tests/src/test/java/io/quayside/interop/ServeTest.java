@@ -191,7 +191,7 @@ class ServeTest {
     }
 
     @Test
-    void aDamagedDirectoryStopsTheStartAndCheckSalvagesTheRest() throws Exception {
+    void aDamagedVhostIsOutOfServiceWhileTheOthersServeAndCheckSalvagesIt() throws Exception {
         Path data = QuaysideJar.scratchDirectory("damaged");
         Path salvaged = data.resolveSibling(data.getFileName() + "-salvaged");
         Server first = QuaysideJar.start(List.of(), "--data-dir=" + data);
@@ -206,9 +206,25 @@ class ServeTest {
             Files.writeString(file, Files.readString(file, ISO_8859_1).replace("second", "SECOND"), ISO_8859_1);
         }
 
-        assertThat(cli.run("", "serve --amqp-port=0 --http-port=0 --admin-port=0 --data-dir=" + data)
-                        .errors())
-                .contains("is damaged at offset", "quayside check");
+        try (Server damaged = QuaysideJar.start(List.of(), "--data-dir=" + data);
+                AwsClients aws = new AwsClients(damaged.endpoints(), "guest")) {
+            Management api = new Management(damaged.endpoints(), "guest", "guest");
+            api.load(
+                    "{'vhosts': [{'name': 'other'}], 'queues': [{'vhost': 'other', 'name': 'q'}, {'vhost': '/', 'name': 'r'}]}");
+            assertThat(api.json("queues").findValuesAsText("vhost")).containsExactly("other");
+            assertThat(api.json("vhosts").findValuesAsText("name")).containsExactlyInAnyOrder("/", "other");
+            assertThat(api.anonymous("/health/ready").statusCode()).isEqualTo(200);
+            assertThat(api.anonymous("/health/undamaged").statusCode()).isEqualTo(503);
+            assertThat(api.anonymous("/metrics").body()).contains("quayside_damaged 1");
+            assertThat(api.call("GET", "health/checks/virtual-hosts", "").body())
+                    .contains("is damaged at offset", "quayside check");
+            assertThat(new Cli(damaged.endpoints()).run("", "status").errors())
+                    .contains("is damaged at offset", "quayside check");
+            assertThatThrownBy(() -> damaged.endpoints().rabbit().newConnection())
+                    .rootCause()
+                    .hasMessageContaining("vhost '/' is out of service");
+            assertThatThrownBy(() -> aws.createQueue("q")).hasMessageContaining("vhost '/' is out of service");
+        }
         Cli.Result checked = cli.run("", "check " + data + " --salvage " + salvaged);
 
         assertThat(checked.code()).isEqualTo(1);

@@ -10,6 +10,7 @@ import io.quayside.core.Membership;
 import io.quayside.core.access.Principal;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
+import io.quayside.core.report.Damage;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Resource;
@@ -41,7 +42,7 @@ record HealthApi(Reach reach, Host host) {
                 call -> verdict(stuck().map(vhost -> "a vhost has stopped answering")));
         routes.add(
                 "GET /health/ready", Role.ANYONE, call -> verdict(notReady().map(why -> "the server is not serving")));
-        for (String name : List.of("ready-to-serve-clients", "is-in-service", "virtual-hosts")) {
+        for (String name : List.of("ready-to-serve-clients", "is-in-service")) {
             routes.add(CHECKS + name, Role.MANAGEMENT, call -> verdict(notReady()));
         }
         routes.add(
@@ -53,6 +54,14 @@ record HealthApi(Reach reach, Host host) {
                 Role.ANYONE,
                 call -> verdict(
                         notReady().or(this::behind).map(why -> "the server is not serving, or not up to date")));
+        routes.add(
+                "GET /health/undamaged",
+                Role.ANYONE,
+                call -> verdict(reach.broker().damage().stream().findFirst().map(damage -> "stored data is damaged")));
+        routes.add(
+                CHECKS + "virtual-hosts",
+                Role.MANAGEMENT,
+                call -> verdict(notReady().or(() -> damage(call))));
         routes.add("GET /api/healthchecks/node", Role.MANAGEMENT, call -> verdict(notReady()));
         routes.add(CHECKS + "alarms", Role.MANAGEMENT, call -> verdict(alarm()));
         routes.add(CHECKS + "local-alarms", Role.MANAGEMENT, call -> verdict(alarm()));
@@ -108,6 +117,10 @@ record HealthApi(Reach reach, Host host) {
                         .anyMatch(group -> group.planned().contains(status.self())
                                 && !group.current().contains(status.self())))
                 .map(status -> "the node is catching up");
+    }
+
+    private Optional<String> damage(Call call) {
+        return reach.damage(call.user()).stream().map(Damage::text).reduce((one, other) -> one + "; " + other);
     }
 
     private Optional<String> alarm() {

@@ -102,7 +102,7 @@ record QueuesApi(Reach reach) {
                 .put("exclusive", definition.exclusive())
                 .put("type", definition.text(QueueSetting.QUEUE_TYPE))
                 .put("node", reach.nodeOf(queue.vhost()))
-                .put("state", "running")
+                .put("state", queue.damaged() ? "damaged" : "running")
                 .put("consumers", queue.consumers())
                 .put("waiting_receives", queue.waitingReceives())
                 .put("message_bytes_ready", queue.readyBytes());

@@ -6,6 +6,7 @@ import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
 import io.quayside.core.Broker;
 import io.quayside.core.access.User;
+import io.quayside.core.report.Damage;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.vhost.VhostHandle;
@@ -42,6 +43,13 @@ record Reach(Broker broker) {
     List<VhostHandle> watched(User user) {
         return broker.reachAll().stream()
                 .filter(vhost -> user.isMonitor() || mayLogIn(user, vhost))
+                .toList();
+    }
+
+    /** What is out of service, in the vhosts whose totals the user may see. */
+    List<Damage> damage(User user) {
+        return broker.damage().stream()
+                .filter(damage -> user.isMonitor() || mayLogIn(user, existing(damage.vhost())))
                 .toList();
     }
 

@@ -10,6 +10,7 @@ import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
 import io.quayside.core.Membership;
 import io.quayside.core.access.User;
+import io.quayside.core.report.Damage;
 import io.quayside.core.report.Flows;
 import io.quayside.core.report.Protocol;
 import io.quayside.core.report.VhostReport;
@@ -132,6 +133,7 @@ record ServerApi(Reach reach, Host host, Logins logins) {
         ArrayNode protocols = overview.putArray("protocols");
         Stream.of(Protocol.values()).forEach(protocol -> protocols.add(protocol(protocol, vhosts)));
         overview.set("alarms", Shapes.texts(alarms().map(Alarm::text)));
+        overview.set("damage", Shapes.texts(reach.damage(call.user()).stream().map(Damage::text)));
         overview.putArray("contexts");
         ArrayNode listeners = overview.putArray("listeners");
         if (call.user().isMonitor()) {

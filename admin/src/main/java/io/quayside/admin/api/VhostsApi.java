@@ -48,14 +48,18 @@ record VhostsApi(Reach reach, Bridges bridges) {
                 .map(Membership.Group::name)
                 .collect(Collectors.toSet());
         for (VhostHandle vhost : reach.watched(call.user())) {
-            vhosts.add(
-                    unserved.contains(vhost.name())
-                            ? Answer.object()
-                                    .put("name", vhost.name())
-                                    .set("cluster_state", Answer.object().put(reach.nodeOf(vhost.name()), "stopped"))
-                            : json(vhost));
+            vhosts.add(unserved.contains(vhost.name()) ? stopped(vhost.name()) : json(vhost));
         }
+        reach.damage(call.user()).stream()
+                .filter(damage -> damage.queue() == null)
+                .forEach(damage -> vhosts.add(stopped(damage.vhost())));
         return Lists.of(call, vhosts.stream());
+    }
+
+    private ObjectNode stopped(String vhost) {
+        return Answer.object()
+                .put("name", vhost)
+                .set("cluster_state", Answer.object().put(reach.nodeOf(vhost), "stopped"));
     }
 
     /** As in RabbitMQ, whoever makes a vhost gets every permission in it. */

@@ -32,7 +32,7 @@ public final class Fault extends RuntimeException {
         return switch (refusal.reason()) {
             case NOT_FOUND -> notFound(refusal.text());
             case FORBIDDEN -> notAuthorised(refusal.text());
-            case EXHAUSTED -> unavailable(refusal.text());
+            case EXHAUSTED, DAMAGED -> unavailable(refusal.text());
             default -> badRequest(refusal.text());
         };
     }

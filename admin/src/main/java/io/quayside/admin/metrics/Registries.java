@@ -68,6 +68,9 @@ final class Registries {
                     .tag("resource", alarm.name().toLowerCase(Locale.ROOT))
                     .register(both);
         }
+        Gauge.builder("quayside.damaged", () -> broker.damage().size())
+                .description("Queues and vhosts that are out of service, because their stored data is damaged")
+                .register(both);
         // JMX has the JVM's own already.
         Stream.of(
                         new JvmMemoryMetrics(),

@@ -11,6 +11,7 @@ export const overview = page => [
     const { object_totals: objects, queue_totals: depth } = server;
     return [
       h('p.problem', { role: 'alert' }, server.alarms.map(alarm => `Publishers must wait: the server is ${alarm}. `)),
+      server.damage.map(damage => h('p.problem', { role: 'alert' }, `The ${damage}.`)),
       h('dl.tiles', tiles({
         Ready: depth.messages_ready,
         Leased: depth.messages_unacknowledged,

@@ -38,6 +38,7 @@ export function queue(page) {
 }
 
 const summary = (url, queue) => [
+  queue.state === 'damaged' && h('p.problem', { role: 'alert' }, 'This queue is out of service, because its stored data is damaged. The overview says how to salvage it.'),
   h('dl.tiles', tiles({
     Ready: queue.messages_ready,
     Leased: queue.messages_unacknowledged,

@@ -204,6 +204,9 @@ final class Handshake {
         principal.objection().or(() -> wire.seat().admit()).ifPresent(why -> {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, why);
         });
+        broker.damageOf(vhostName).ifPresent(damage -> {
+            throw new AmqpError(ReplyCode.NOT_ALLOWED, damage.summary());
+        });
         Optional<Vhost> here = broker.vhost(vhostName);
         if (here.isEmpty()) {
             wire.forward(

@@ -34,6 +34,8 @@ enum ReplyCode {
             case LOCKED -> RESOURCE_LOCKED;
             case FORBIDDEN, IN_USE -> ACCESS_REFUSED;
             case CONFLICT, INVALID, TOO_LARGE, WRONG_RECEIPT, NOT_LEASED -> PRECONDITION_FAILED;
+            // It closes only the channel, so the connection's other consumers go on.
+            case DAMAGED -> PRECONDITION_FAILED;
             case EXHAUSTED -> RESOURCE_ERROR;
         };
     }

@@ -11,6 +11,7 @@ import io.quayside.amqp.wire.Wire;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Principal;
 import io.quayside.core.message.Value;
+import io.quayside.core.report.Damage;
 import io.quayside.core.report.Protocol;
 import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Reply;
@@ -208,6 +209,10 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             fail(AmqpError.NOT_FOUND, "vhost " + name + " not found");
         } else if (objection.isPresent()) {
             fail(AmqpError.UNAUTHORIZED_ACCESS, objection.get());
+        } else if (broker.damageOf(name).isPresent()) {
+            fail(
+                    AmqpError.INTERNAL_ERROR,
+                    broker.damageOf(name).map(Damage::summary).orElse(""));
         } else if (heartbeatMillis > 0 && heartbeatMillis < SHORTEST_HEARTBEAT_MILLIS) {
             fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
         } else if (!hasRoom(wire.seat().admit())) {

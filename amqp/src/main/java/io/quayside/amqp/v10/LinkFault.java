@@ -44,6 +44,7 @@ final class LinkFault extends RuntimeException {
             case CONFLICT, WRONG_RECEIPT, NOT_LEASED -> AmqpError.PRECONDITION_FAILED;
             case INVALID -> AmqpError.INVALID_FIELD;
             case TOO_LARGE, EXHAUSTED -> AmqpError.RESOURCE_LIMIT_EXCEEDED;
+            case DAMAGED -> AmqpError.INTERNAL_ERROR;
         };
         return new LinkFault(condition, refusal.text());
     }

@@ -77,6 +77,11 @@ public final class AmqpWire implements AutoCloseable {
         return call(0x32_000A, (short) 0, queue, (byte) 1, Map.of()).getInt(Integer.BYTES + 1 + queue.length());
     }
 
+    /** Takes one message with no acknowledgement. The queue must have one. */
+    public void get(String queue) throws IOException {
+        call(0x3C_0046, (short) 0, queue, (byte) 1);
+    }
+
     /** @param prefetch 0 to acknowledge nothing */
     public void consume(String queue, int prefetch) throws IOException {
         call(0x3C_000A, 0, (short) prefetch, (byte) 0);

@@ -17,12 +17,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Many SQS connections on one thread, each of which makes one call at a time. */
 public record SqsCallers(Endpoints at, Job job, int connections, int batch, int bytes) implements Traffic.Part {
-    private static final Pattern LENGTH = Pattern.compile("(?i)\r\ncontent-length: (\\d+)");
 
     public enum Job {
         SEND,
@@ -105,9 +102,7 @@ public record SqsCallers(Endpoints at, Job job, int connections, int batch, int 
                 throw new EOFException();
             }
             String answer = new String(in.array(), 0, in.position(), ISO_8859_1);
-            int headEnd = answer.indexOf("\r\n\r\n");
-            Matcher length = LENGTH.matcher(answer);
-            if (headEnd < 0 || (length.find() && answer.length() < headEnd + 4 + Integer.parseInt(length.group(1)))) {
+            if (!SqsWire.isWhole(answer)) {
                 return;
             } else if (!answer.startsWith("HTTP/1.1 200") || (step != Step.RECEIVE && answer.contains("SenderFault"))) {
                 throw new IOException(answer);
@@ -142,14 +137,14 @@ public record SqsCallers(Endpoints at, Job job, int connections, int batch, int 
                 socket.write(request);
             }
         }
+    }
 
-        private static List<String> values(String json, String field) {
-            String label = "\"" + field + "\":\"";
-            List<String> values = new ArrayList<>();
-            for (int at = json.indexOf(label); at >= 0; at = json.indexOf(label, at + 1)) {
-                values.add(json.substring(at + label.length(), json.indexOf('"', at + label.length())));
-            }
-            return values;
+    static List<String> values(String json, String field) {
+        String label = "\"" + field + "\":\"";
+        List<String> values = new ArrayList<>();
+        for (int at = json.indexOf(label); at >= 0; at = json.indexOf(label, at + 1)) {
+            values.add(json.substring(at + label.length(), json.indexOf('"', at + label.length())));
         }
+        return values;
     }
 }

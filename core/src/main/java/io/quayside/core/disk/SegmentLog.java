@@ -101,7 +101,7 @@ public final class SegmentLog implements Closeable {
         }
         for (long number = first; number <= Math.max(last(numbers), first); number++) {
             if (Collections.binarySearch(numbers, number) < 0) {
-                throw new IOException(
+                throw new DamageException(
                         Segment.file(directory, number) + " is missing, or the checkpoint that replaced it is");
             }
         }

@@ -84,10 +84,20 @@ public final class Sweeper {
                 ? null
                 : new Usage(before.markedBytes(), before.releasedBytes() + references.releasedBytes(segment.ids()));
         if (now == null || now.isStale()) {
-            now = new Usage(references.mark(segment.ids()).bytes(), 0);
+            now = new Usage(markedBytes(segment, references), 0);
         }
         usage.put(segment, now);
         return now.liveBytesAtLeast();
+    }
+
+    /** If damage hides what refers to a segment, all of it counts as live. */
+    private static long markedBytes(Segment segment, References references) throws IOException {
+        try {
+            return references.mark(segment.ids()).bytes();
+        } catch (DamageException e) {
+            LOG.error("Cannot reclaim space from {}: {}", segment.file(), e.getMessage());
+            return segment.bytes();
+        }
     }
 
     /** Groups neighbours that are sparse, or so small that their number would otherwise grow without end. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.DiskSpace;
 import io.quayside.core.disk.Job;
@@ -108,7 +109,7 @@ public final class FileJournal implements Journal {
         running = new Running(
                 logs,
                 new Appender(logs, sizes.reserveBytes(), space, syncs, listener::committed),
-                new Reclaimer(logs, space.optionalWrites(), () -> closing),
+                new Reclaimer(logs, space.optionalWrites(), () -> closing, listener::pageDamaged),
                 listener);
         running.appender().checkSpace();
     }
@@ -163,8 +164,8 @@ public final class FileJournal implements Journal {
         try {
             return overflow()
                     .page(pageId)
-                    .orElseThrow(
-                            () -> new IOException("page " + pageId + " in " + directory + " is missing or damaged"));
+                    .orElseThrow(() ->
+                            new DamageException("page " + pageId + " in " + directory + " is missing or damaged"));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

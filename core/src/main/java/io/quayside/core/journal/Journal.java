@@ -1,5 +1,6 @@
 package io.quayside.core.journal;
 
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.message.Message;
 import java.io.Closeable;
@@ -18,6 +19,11 @@ public interface Journal extends Closeable {
 
         /** Nothing will be committed again. */
         void failed(Throwable cause);
+
+        /** A page that the last checkpoint lists cannot be read. The journal goes on, and keeps all that it may name. */
+        default void pageDamaged(long pageId) {
+            failed(new DamageException("page " + pageId + " is missing or damaged"));
+        }
     }
 
     /** Is handed the stored facts, in order. */

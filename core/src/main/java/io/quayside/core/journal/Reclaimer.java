@@ -2,6 +2,7 @@ package io.quayside.core.journal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.IdRange;
 import io.quayside.core.disk.LiveSet;
 import io.quayside.core.disk.SegmentLog;
@@ -12,15 +13,18 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongConsumer;
 
 /** Works out from a checkpoint what is still live, and sweeps the rest from a vhost's three logs. */
 final class Reclaimer {
     private final SegmentLog pages;
+    private final LongConsumer onDamagedPage;
     private final Sweeper journalSweeper;
     private final Sweeper pageSweeper;
     private final Sweeper spillSweeper;
 
-    Reclaimer(Logs logs, Writes writes, BooleanSupplier stopping) {
+    Reclaimer(Logs logs, Writes writes, BooleanSupplier stopping, LongConsumer onDamagedPage) {
+        this.onDamagedPage = onDamagedPage;
         this.pages = logs.overflow().pages();
         this.journalSweeper = new Sweeper(logs.journal(), writes, stopping);
         this.pageSweeper = new Sweeper(pages, writes, stopping);
@@ -62,7 +66,8 @@ final class Reclaimer {
                     new TreeSet<>(unread.keySet()),
                     (pageId, slots) -> mark(Slots.decode(slots), requireNonNull(unread.remove(pageId)), live));
             if (!unread.isEmpty()) {
-                throw new IOException("pages " + unread.keySet() + " are missing or damaged");
+                unread.keySet().forEach(onDamagedPage::accept);
+                throw new DamageException("pages " + unread.keySet() + " are missing or damaged");
             }
             return live;
         }

@@ -1,12 +1,15 @@
 package io.quayside.core.queue;
 
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.Released;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.time.Timers;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /** What the queues of one vhost share: memory, timers, and the way to the journal's pages. */
@@ -54,6 +57,9 @@ public final class Depot {
 
         /** An entry in the page may have expired. */
         void pageDue(Page page);
+
+        /** One of the queue's pages has been set aside, since it cannot be read. */
+        void damaged(Queue queue, String what);
     }
 
     public Depot(Timers timers, Journal journal, MemoryPools pools, Events events) {
@@ -185,16 +191,19 @@ public final class Depot {
     /** Live facts name only entries that are in memory, so this waits for the disk in replay alone. */
     void fetchNow(Page page) {
         if (page.isOnDiskOnly()) {
-            install(page, page.storedAs, journal.readPageNow(page.storedAs));
+            readPageNow(page.storedAs)
+                    .ifPresentOrElse(slots -> install(page, page.storedAs, slots), () -> unreadable(page));
         }
     }
 
     /** The same for a page that may only span the id. Returns whether it held the entry. */
     boolean fetchNowIfItHolds(HeldPage page, long messageId) {
-        Slots slots = journal.readPageNow(page.storedAs);
-        boolean holds = slots.find(messageId) >= 0;
+        Optional<Slots> slots = readPageNow(page.storedAs);
+        boolean holds = slots.isPresent() && slots.get().find(messageId) >= 0;
         if (holds) {
-            page.install(slots);
+            page.install(slots.get());
+        } else if (slots.isEmpty()) {
+            unreadable(page);
         }
         return holds;
     }
@@ -204,9 +213,33 @@ public final class Depot {
         return pages.store(slots, overflow);
     }
 
-    /** Waits for the disk, so it is for recovery only. */
-    public Slots readPageNow(long pageId) {
-        return journal.readPageNow(pageId);
+    /** Nothing if it is damaged. It waits for the disk, so it is for recovery only. */
+    public Optional<Slots> readPageNow(long pageId) {
+        try {
+            return Optional.of(journal.readPageNow(pageId));
+        } catch (UncheckedIOException e) {
+            if (e.getCause() instanceof DamageException && !journal.isShared()) {
+                return Optional.empty();
+            }
+            throw e;
+        }
+    }
+
+    /**
+     * The page's stored copy is damaged. If its slots are in memory, they are simply stored again.
+     *
+     * @throws IllegalStateException on a node of a cluster, where the other nodes have sound copies and should take over
+     */
+    public void unreadable(Page page) {
+        String what = "page " + page.storedAs + ", with the places of " + page.count + " messages, cannot be read";
+        if (!page.isOnDiskOnly()) {
+            page.storedAs = 0;
+        } else if (journal.isShared()) {
+            throw new IllegalStateException("in queue '" + page.queue().name() + "', " + what);
+        } else {
+            page.queue().setAside(page);
+            events.damaged(page.queue(), what);
+        }
     }
 
     /** How many bytes this vhost may spend on objects that could be in pages, or all if nothing can leave memory. */

@@ -96,7 +96,9 @@ final class Lane {
     }
 
     boolean mayAppend(long id) {
-        return endsBefore(id)
+        // A damaged page may span the id, and pages must not overlap.
+        return !queue.isDamaged()
+                && endsBefore(id)
                 && (groups == null || !groups.hasPassed(id))
                 && queue.cursors.stream().noneMatch(cursor -> cursor.hasPassed(this, id));
     }
@@ -189,7 +191,7 @@ final class Lane {
 
     void add(ReadyPage page) {
         pages.put(page.key, page);
-        head = head == null ? page : head;
+        head = head == null || page.key < head.key ? page : head;
         pagedCount += page.count;
         bodyBytes += page.bodyBytes;
         depot.pages.created(page);
@@ -205,7 +207,7 @@ final class Lane {
             return null;
         }
         depot.fetchNow(page);
-        return page.find(id);
+        return page.count == 0 ? null : page.find(id);
     }
 
     Optional<Entry> findInMemory(long id) {
@@ -237,6 +239,16 @@ final class Lane {
         if (groups != null) {
             groups.removedFromPage(entry, pages.isEmpty());
         }
+    }
+
+    /** Forgets a page that is on disk alone, and leaves its messages there. */
+    void remove(ReadyPage page) {
+        pages.remove(page.key);
+        head = pages.isEmpty() ? null : pages.firstEntry().getValue();
+        pagedCount -= page.count;
+        bodyBytes -= page.bodyBytes;
+        page.clear();
+        depot.pages.dropped(page);
     }
 
     void dropPages() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.Released;
 import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.report.Tally;
@@ -66,6 +67,9 @@ public final class Queue {
     /** The timers of jobs that wait for room in this queue. */
     private final List<Timers.Timer> awaitingRoom = new ArrayList<>(0);
 
+    /** What each page that cannot be read added to a checkpoint. It goes into every later one too, for a salvage. */
+    private List<Checkpoint> damagedPages = List.of();
+
     /** Counts first deliveries, for the turns of a quorum queue's two lanes. */
     private long taken;
 
@@ -109,6 +113,10 @@ public final class Queue {
     /** Whether what dies in this queue for this reason goes anywhere. */
     public boolean keepsDeadLetters(Death.Reason reason) {
         return isWaitingRoom() || rules.deadLetterExchange() != null || rules.redrives(reason);
+    }
+
+    public boolean isDamaged() {
+        return !damagedPages.isEmpty();
     }
 
     public Fact.Exposed exposure() {
@@ -464,6 +472,9 @@ public final class Queue {
                 remove(page);
             }
         }
+        damagedPages.forEach(
+                kept -> kept.pages().forEach(page -> depot.released().addUnread(page.messageIds())));
+        damagedPages = List.of();
         lanes.values().forEach(Lane::dropPages);
         roomWasMade();
         depot.events.stirred(this);
@@ -489,6 +500,18 @@ public final class Queue {
     }
 
     // Changes of where entries are kept, which need no fact either
+
+    /** The queue goes on as if the page were not there, and checkpoints as if it were. */
+    void setAside(Page damaged) {
+        Checkpoint kept = new Checkpoint(new Released());
+        damaged.keep(kept);
+        damagedPages = Stream.concat(damagedPages.stream(), Stream.of(kept)).toList();
+        if (damaged instanceof ReadyPage page) {
+            page.lane.remove(page);
+        } else {
+            remove((HeldPage) damaged);
+        }
+    }
 
     void pageOut(HeldPage page, List<Entry> entries) {
         add(page);
@@ -527,6 +550,10 @@ public final class Queue {
         }
         lanes.values().forEach(lane -> lane.keep(checkpoint, overflow));
         heldPages().forEach(page -> page.keep(checkpoint));
+        for (Checkpoint kept : damagedPages) {
+            checkpoint.pages().addAll(kept.pages());
+            checkpoint.facts().addAll(kept.facts());
+        }
         // In order, so that leases which end together still do so in order after a restart.
         held.values().stream().sorted(Entry.BY_ID).forEach(entry -> entry.keep(checkpoint));
         if (retired && definition().survivesRestart()) {
@@ -569,7 +596,8 @@ public final class Queue {
     private Entry require(long messageId) {
         Entry entry = find(messageId);
         if (entry == null) {
-            throw new IllegalStateException("queue '" + name() + "' has no message " + messageId);
+            String what = "queue '" + name() + "' has no message " + messageId;
+            throw isDamaged() ? new EntryInDamagedPageException(what) : new IllegalStateException(what);
         }
         return entry;
     }

@@ -23,6 +23,7 @@ public record QueueReport(
         int leased,
         int delayed,
         long waitingDeadLetters,
+        boolean damaged,
         long readyBytes,
         long oldestArrival,
         int consumers,

@@ -25,6 +25,8 @@ public final class Refusal extends RuntimeException {
         WRONG_RECEIPT,
         /** The receipt's lease has ended. */
         NOT_LEASED,
+        /** The queue is out of service, because its stored data is damaged. */
+        DAMAGED,
         /** Memory or disk is short, or a queue is full. The same request may succeed later. */
         EXHAUSTED
     }

@@ -7,7 +7,7 @@ public interface Subscriber {
     /** The queue is gone, and so is the consumer. */
     void cancelled();
 
-    /** The consumer is gone, because its user may no longer read the queue. */
+    /** The consumer is gone, because its user may no longer read the queue, or the queue is out of service. */
     default void refused(Refusal why) {
         cancelled();
     }

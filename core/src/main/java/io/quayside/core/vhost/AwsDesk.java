@@ -30,7 +30,13 @@ record AwsDesk(
         } else if (request instanceof Request.Look look) {
             call.as(look).answerAfterAll(Request.Done.DONE, ledger);
         } else if (request instanceof Request.Peek peek) {
-            new Peeking(call.as(peek), lookup.queue(peek.queue(), holder), peek.messageId(), ledger, reads, deliveries)
+            new Peeking(
+                            call.as(peek),
+                            lookup.readableQueue(peek.queue(), holder),
+                            peek.messageId(),
+                            ledger,
+                            reads,
+                            deliveries)
                     .start();
         } else if (request instanceof Request.ListDeadLetterSources list) {
             call.as(list)

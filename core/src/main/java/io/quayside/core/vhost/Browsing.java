@@ -25,7 +25,7 @@ record Browsing(
     private static final int BYTES_A_SLICE = 256 * 1024;
 
     void browse(Call<Browsed> call, Request.Browse request) {
-        slice(call, request, lookup.queue(request.queue(), call.holder()));
+        slice(call, request, lookup.readableQueue(request.queue(), call.holder()));
     }
 
     private void slice(Call<Browsed> call, Request.Browse request, Queue queue) {

@@ -16,6 +16,7 @@ import io.quayside.core.topology.Door;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.vhost.Taker.Terms;
+import java.util.List;
 import java.util.Map;
 
 /** Decides on requests to join or leave a queue's line. */
@@ -30,7 +31,7 @@ record Consuming(
         Timers timers) {
     void consume(Call<QueueDefinition> call, Request.Consume request) {
         Holder holder = call.holder();
-        Line line = lines.of(lookup.queue(request.queue(), holder));
+        Line line = lines.of(lookup.readableQueue(request.queue(), holder));
         Subscription subscription = new Subscription(holder, line, request);
         boolean shared = !line.subscriptions.isEmpty() || line.queue.rules().singleActiveConsumer();
         if (line.isInExclusiveUse() || (subscription.exclusive && shared)) {
@@ -90,6 +91,19 @@ record Consuming(
         }
     }
 
+    /** An auto-delete queue stays, since its consumers have not chosen to leave. */
+    void turnAwayAll(Queue queue, Refusal why) {
+        Line line = lines.of(queue);
+        for (Subscription subscription : List.copyOf(line.subscriptions)) {
+            withdraw(subscription);
+            subscription.holder.outbox.add(0, 0, () -> subscription.subscriber.refused(why));
+        }
+        for (Pull pull : List.copyOf(line.pulls)) {
+            pull.withdraw();
+            pull.call.refuse(why, 0);
+        }
+    }
+
     void withdraw(Subscription subscription) {
         subscription.finishDrain();
         subscription.holder.subscriptions.remove(subscription.tag);
@@ -122,13 +136,13 @@ record Consuming(
     }
 
     void get(Call<Fetched> call, Request.Get request) {
-        Line line = lines.of(lookup.queue(request.queue(), call.holder()));
+        Line line = lines.of(lookup.readableQueue(request.queue(), call.holder()));
         expose(line);
         start(new Pull(call, line, request.autoSettle() ? Terms.SETTLED : Terms.UNTIL_SESSION_ENDS, 1, 0, 0, ""), 0);
     }
 
     void receive(Call<Fetched> call, Request.Receive request) {
-        Queue queue = lookup.queue(request.queue(), call.holder());
+        Queue queue = lookup.readableQueue(request.queue(), call.holder());
         long leaseMillis = orSetting(request.leaseMillis(), queue, QueueSetting.VISIBILITY_TIMEOUT);
         String attemptId = queue.rules().fifo() ? request.attemptId() : "";
         if (!attemptId.isEmpty() && attempts.repeat(call, queue, attemptId, leaseMillis)) {

@@ -78,7 +78,7 @@ final class DeadLetterRetryTask {
         Page page = cursor.pageToRead();
         if (page != null) {
             reads.page(page, this::slice);
-        } else if (backlog.readyCount() == 0 && backlog.heldEntries().isEmpty()) {
+        } else if (backlog.readyCount() == 0 && backlog.heldEntries().isEmpty() && !backlog.isDamaged()) {
             forwarding.ledger().delete(backlog);
         } else {
             timers.at(timers.now() + POLL_MILLIS, this::resume);

@@ -98,7 +98,7 @@ final class DeduplicationPages {
 
     void restore(Fact.DeduplicationPageKept page) {
         if (page.until() > depot.now()) {
-            addToIndex(page.pageId(), decode(depot.readPageNow(page.pageId()).numbers()));
+            depot.readPageNow(page.pageId()).ifPresent(slots -> addToIndex(page.pageId(), decode(slots.numbers())));
         }
     }
 

@@ -9,9 +9,10 @@ import java.util.function.Predicate;
 /**
  * Deletes queues that go unused for longer than they may. A restart, or a new limit, gives each its whole time again.
  *
- * @param isExpiring whether a queue has expired messages still to take out, or dead letters that wait for a target
+ * @param mustStay whether a queue must stay for now: it has expired messages still to take out, dead letters that wait
+ *     for a target, or damage
  */
-record IdleQueues(Lines lines, Timers timers, Predicate<Queue> isExpiring, Consumer<Queue> delete) {
+record IdleQueues(Lines lines, Timers timers, Predicate<Queue> mustStay, Consumer<Queue> delete) {
     private static final long PATIENCE_MILLIS = 100;
 
     void used(Queue queue) {
@@ -50,7 +51,7 @@ record IdleQueues(Lines lines, Timers timers, Predicate<Queue> isExpiring, Consu
         }
         if (deadline > timers.now()) {
             line.idleTimer = timers.at(deadline, () -> check(line));
-        } else if (isExpiring.test(line.queue)) {
+        } else if (mustStay.test(line.queue)) {
             line.idleTimer = timers.at(timers.now() + PATIENCE_MILLIS, () -> check(line));
         } else {
             delete.accept(line.queue);

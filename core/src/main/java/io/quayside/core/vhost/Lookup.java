@@ -35,6 +35,15 @@ record Lookup(String vhost, Namespace names, Lines lines) {
         return queue;
     }
 
+    /** The same, for a request that reads its messages. */
+    Queue readableQueue(String name, Holder asker) {
+        Queue queue = queue(name, asker);
+        if (queue.isDamaged()) {
+            throw DamagedQueues.refusal(vhost, queue);
+        }
+        return queue;
+    }
+
     /** The same, but whoever knows the name of a queue for direct replies may look at it and send to it. */
     Queue queueOrReplies(String name, Holder asker) {
         Queue queue = names.queue(name);

@@ -42,7 +42,7 @@ record Moving(
     private static final long WAIT_MILLIS = 1000;
 
     MoveTask start(Request.StartMove request, Holder asker) {
-        Queue source = lookup.queue(request.queue(), asker);
+        Queue source = lookup.readableQueue(request.queue(), asker);
         if (!request.destination().isEmpty()) {
             lookup.queue(request.destination(), asker);
         }

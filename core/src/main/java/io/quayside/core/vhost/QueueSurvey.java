@@ -93,6 +93,7 @@ final class QueueSurvey {
                 queue.leasedCount(),
                 queue.count(Entry.State.DELAYED),
                 reporting.names().backlogs().count(queue),
+                queue.isDamaged(),
                 queue.readyBytes(),
                 queue.oldestArrival(),
                 subscriptions.size(),

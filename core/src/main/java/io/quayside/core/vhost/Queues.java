@@ -171,8 +171,8 @@ record Queues(
         }
         Queue queue = lookup.queue(request.name(), asker);
         QueueStatus status = status(queue);
-        if (request.ifEmpty()
-                && status.ready() + status.delayed() + names.backlogs().count(queue) > 0) {
+        boolean isEmpty = status.ready() + status.delayed() + names.backlogs().count(queue) == 0 && !queue.isDamaged();
+        if (request.ifEmpty() && !isEmpty) {
             throw new Refusal(Reason.CONFLICT, lookup.describe(queue) + " not empty");
         }
         if (request.ifUnused() && status.consumers() > 0) {

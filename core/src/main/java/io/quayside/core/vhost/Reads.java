@@ -69,8 +69,7 @@ final class Reads {
                     slots -> finish(() -> {
                         slots.ifPresent(found -> depot.install(page, storedAs, found));
                         if (page.isOnDiskOnly() && page.storedAs() == storedAs) {
-                            throw new IllegalStateException("page " + storedAs + " of queue '"
-                                    + page.queue().name() + "' is missing or damaged");
+                            depot.unreadable(page);
                         }
                         then.run();
                     }));

@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.queue.Depot;
+import io.quayside.core.queue.EntryInDamagedPageException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -59,7 +60,11 @@ final class Replay implements Journal.Recovery {
     }
 
     private void apply(Fact fact) {
-        state.apply(fact);
+        try {
+            state.apply(fact);
+        } catch (EntryInDamagedPageException e) {
+            // A salvage recovers every message that the page may have held, whatever has become of it since.
+        }
         depot.tidy();
         state.shrink(ledger.batch());
         if (ledger.batch().hasOverflow()) {

@@ -187,5 +187,8 @@ public final class Salvage {
 
         @Override
         public void pageDue(Page page) {}
+
+        @Override
+        public void damaged(Queue queue, String what) {}
     }
 }

@@ -2,12 +2,14 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.access.Principal;
 import io.quayside.core.journal.Snapshot;
+import io.quayside.core.report.Damage;
 import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.QueueDefinition;
 import java.io.IOException;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -61,6 +63,11 @@ public final class Vhost implements VhostHandle {
     @Override
     public @Nullable Alarm alarm() {
         return writer.alarm();
+    }
+
+    /** Its queues that are out of service. */
+    public List<Damage> damage() {
+        return writer.damage();
     }
 
     /** Counts what a door has had to take in spite of the alarm, and returns the total since it began. */

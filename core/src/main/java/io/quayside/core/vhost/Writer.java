@@ -7,6 +7,7 @@ import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.report.Damage;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.time.Timers;
 import java.io.IOException;
@@ -43,6 +44,7 @@ final class Writer implements Depot.Events {
     private final VhostState state;
     private final Ledger ledger;
     private final Reads reads;
+    private final DamagedQueues damagedQueues;
     private final Selection selection;
     private final Dispatcher dispatcher;
     private final DeadLetters deadLetters;
@@ -79,13 +81,14 @@ final class Writer implements Depot.Events {
         this.courier = new Courier(ledger::fence);
         this.reads = new Reads(journal, depot, this::post);
 
+        this.damagedQueues = new DamagedQueues(name, state.names(), depot);
         this.selection = new Selection(setup.reader());
         Namespace names = state.names();
         Lookup lookup = new Lookup(name, names, lines);
         Adoption adoption = new Adoption(names, ledger, lines);
         Exchanges exchanges = new Exchanges(names, ledger, lookup, adoption);
         Queues queues = new Queues(names, ledger, lookup, lines, exchanges, adoption, this::discard);
-        IdleQueues idleQueues = new IdleQueues(lines, timers, this::isExpiring, queues::delete);
+        IdleQueues idleQueues = new IdleQueues(lines, timers, this::mustStay, queues::delete);
         this.governing = new Governing(names, ledger, idleQueues, clients, timers);
         Topics topics = new Topics(names, ledger, lookup, exchanges);
         Monitor monitor = new Monitor(names, new Firehose(names, name, setup.reader()), timers);
@@ -177,6 +180,11 @@ final class Writer implements Depot.Events {
             }
 
             @Override
+            public void pageDamaged(long pageId) {
+                post(() -> damagedQueues.pageIsDamaged(pageId));
+            }
+
+            @Override
             public void failed(Throwable cause) {
                 post(() -> {
                     throw new IllegalStateException("the journal failed: " + cause, cause);
@@ -226,6 +234,7 @@ final class Writer implements Depot.Events {
             checkpoint();
         }
         watchResources();
+        damagedQueues.forgetThosePurged();
         courier.handOver();
         boolean busy = untidy
                 || !inbox.isEmpty()
@@ -257,8 +266,10 @@ final class Writer implements Depot.Events {
         deadLetters.discard(queue);
     }
 
-    private boolean isExpiring(Queue queue) {
-        return deadlines.isBehindOn(queue) || state.names().backlogs().count(queue) > 0;
+    private boolean mustStay(Queue queue) {
+        return queue.isDamaged()
+                || deadlines.isBehindOn(queue)
+                || state.names().backlogs().count(queue) > 0;
     }
 
     private void retry(Queue backlog) {
@@ -310,6 +321,10 @@ final class Writer implements Depot.Events {
     @Nullable
     Alarm alarm() {
         return alarm;
+    }
+
+    List<Damage> damage() {
+        return damagedQueues.all();
     }
 
     long lastHousekeeping() {
@@ -422,5 +437,11 @@ final class Writer implements Depot.Events {
     @Override
     public void pageDue(Page page) {
         deadlines.pageDue(page);
+    }
+
+    @Override
+    public void damaged(Queue queue, String what) {
+        damagedQueues.add(queue, what);
+        consuming.turnAwayAll(queue, DamagedQueues.refusal(name, queue));
     }
 }

@@ -35,6 +35,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What the doors ask of the core, at random, with all that they are told going into the model. */
@@ -114,7 +115,9 @@ final class Clients {
         String queue = pick(QUEUES);
         int dice = random.nextInt(100);
         if (dice < 36 && server.vhost.alarm() == null) {
+            int first = lastNumber.get() + 1;
             produce(peer, dice);
+            IntStream.rangeClosed(first, lastNumber.get()).forEach(number -> model.senders.put(number, peer));
         } else if (dice < 44) {
             peer.ask(
                     new Request.Get(queue, false),

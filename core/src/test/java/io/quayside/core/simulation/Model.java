@@ -66,6 +66,9 @@ final class Model {
         }
     }
 
+    /** Which client sent each message. Only one client's messages have an order among themselves. */
+    final Map<Integer, Object> senders = new HashMap<>();
+
     Model(List<String> names) {
         names.forEach(name -> queues.put(name, new TreeMap<>()));
     }

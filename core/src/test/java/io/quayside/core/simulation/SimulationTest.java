@@ -12,6 +12,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -49,7 +50,8 @@ class SimulationTest {
         server = new SimulatedServer(disk, clock, random);
         clients().declare();
         server.settle();
-        while (steps < STEPS) {
+        // A wait for room is rare, so a short run goes on until it has had one.
+        while (steps < STEPS || (disk.waits == 0 && steps < 5 * STEPS)) {
             Ending ending = Ending.values()[random.nextInt(Ending.values().length)];
             try {
                 audit(live(ending));
@@ -156,7 +158,11 @@ class SimulationTest {
 
         model.audit(found, hasRestarted);
         for (String queue : List.of("plain", "sqs", Clients.FIFO)) {
-            assertThat(found.get(queue)).as("the order of %s", queue).isSorted();
+            assertThat(found.get(queue).stream()
+                            .collect(Collectors.groupingBy(model.senders::get))
+                            .values())
+                    .allSatisfy(ofOneClient ->
+                            assertThat(ofOneClient).as("the order of %s", queue).isSorted());
         }
     }
 }

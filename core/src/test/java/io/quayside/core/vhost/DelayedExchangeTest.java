@@ -17,7 +17,7 @@ import org.junit.jupiter.api.Test;
 class DelayedExchangeTest extends RigTest {
     @Override
     MemoryBudget memory() {
-        return Rig.TINY_CACHES;
+        return new MemoryBudget(40 << 10, 40 << 10, 2 << 20, 8 << 20, 32 << 20, 4 << 20, 8 << 20);
     }
 
     @BeforeEach

@@ -43,6 +43,7 @@ final class QueuesCommand extends Remote {
                         api().get(in("queues", name)),
                         column("Name", "/name"),
                         column("Type", "/type"),
+                        column("State", "/state"),
                         column("Durable", "/durable"),
                         column("Arguments", "/arguments"),
                         column("Policy", "/effective_policy_definition"),

@@ -9,7 +9,8 @@ import picocli.CommandLine.Command;
 
 @Command(
         name = "status",
-        description = "Show the server's totals and traffic. Exits with 1 while publishers must wait.")
+        description =
+                "Show the server's totals and traffic. Exits with 1 while publishers must wait, or data is damaged.")
 final class StatusCommand extends Remote {
     @Override
     void run() throws IOException {
@@ -39,7 +40,9 @@ final class StatusCommand extends Remote {
                             column("OUT", "/message_stats/deliver_get"),
                             column("OUT/S", "/message_stats/deliver_get_details/rate"));
         }
-        if (!overview.path("alarms").isEmpty()) {
+        if (!overview.path("damage").isEmpty()) {
+            throw new Failure(Failure.Kind.REFUSED, Screen.plain(overview.path("damage")));
+        } else if (!overview.path("alarms").isEmpty()) {
             throw new Failure(
                     Failure.Kind.REFUSED,
                     "publishers must wait: the server is " + Screen.plain(overview.path("alarms")));

@@ -75,7 +75,7 @@ public final class AwsFault extends RuntimeException {
         return switch (refusal.reason()) {
             case NOT_FOUND, LOCKED -> notFound(service);
             case FORBIDDEN, IN_USE -> denied(service, text);
-            case EXHAUSTED -> new AwsFault(AwsError.UNAVAILABLE, text);
+            case EXHAUSTED, DAMAGED -> new AwsFault(AwsError.UNAVAILABLE, text);
             case WRONG_RECEIPT ->
                 new AwsFault(AwsError.INVALID_RECEIPT, "The receipt handle is not valid for this queue.");
             case CONFLICT, INVALID, TOO_LARGE, NOT_LEASED ->

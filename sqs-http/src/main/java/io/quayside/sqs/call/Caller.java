@@ -59,7 +59,12 @@ public record Caller(
     private Account served(Catalog.Account known) {
         return new Account(
                 known.id(),
-                site.broker.vhost(known.vhost()).orElseThrow(() -> AwsFault.servedElsewhere(known.vhost())));
+                site.broker
+                        .vhost(known.vhost())
+                        .orElseThrow(() -> site.broker
+                                .damageOf(known.vhost())
+                                .map(damage -> new AwsFault(AwsError.UNAVAILABLE, damage.summary()))
+                                .orElseGet(() -> AwsFault.servedElsewhere(known.vhost()))));
     }
 
     public Identity identity() {
