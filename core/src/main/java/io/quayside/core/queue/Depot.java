@@ -16,6 +16,8 @@ import java.util.stream.Stream;
 public final class Depot {
     private static final int DISCARDED_PAGES_A_TURN = 16;
     private static final int LEASES_WHEN_CROWDED = 2048;
+    private static final int PARTS_OF_WHICH_ONE_IS_LITTLE = 16;
+    private static final double BUDGET_FOR_THOSE_WITH_LITTLE = 1.25;
 
     final Timers timers;
     final Events events;
@@ -119,14 +121,21 @@ public final class Depot {
     }
 
     /**
-     * Tells the other vhosts what this one holds. Returns how much of their common budget is in use, where 1 is all.
+     * Tells the other vhosts what this one holds. Returns how much of their common budget is in use, where 1 is all. For a
+     * vhost that holds little the budget counts as larger, so that those which fill it are slowed first and it is not.
      *
      * @param otherBytes what it holds outside its queues
      */
     public double measureFullness(long otherBytes) {
         leaseShare.report(deliveredEntries * Entry.HEAP_BYTES);
-        totalShare.report(bodies.bytes() + pages.bytes() + heldEntries * Entry.HEAP_BYTES + indexBytes + otherBytes);
-        return (double) pools.total.get() / budget.totalBytes();
+        long caches = bodies.bytes() + pages.slotBytes();
+        long rest = pages.summaryBytes() + heldEntries * Entry.HEAP_BYTES + indexBytes + otherBytes;
+        totalShare.report(caches + rest);
+        long cannotLeaveMemory = journal.takesOverflow() ? rest : caches + rest;
+        double fullness = (double) pools.total.get() / budget.totalBytes();
+        return cannotLeaveMemory < budget.totalBytes() / PARTS_OF_WHICH_ONE_IS_LITTLE
+                ? fullness / BUDGET_FOR_THOSE_WITH_LITTLE
+                : fullness;
     }
 
     /** Tells the other vhosts what its queues, exchanges and bindings take. Returns whether more may be made. */

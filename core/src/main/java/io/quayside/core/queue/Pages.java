@@ -82,7 +82,11 @@ final class Pages {
         }
     }
 
-    long bytes() {
-        return slotBytes + count * Page.SUMMARY_BYTES + extraSummaryBytes;
+    long slotBytes() {
+        return slotBytes;
+    }
+
+    long summaryBytes() {
+        return count * Page.SUMMARY_BYTES + extraSummaryBytes;
     }
 }

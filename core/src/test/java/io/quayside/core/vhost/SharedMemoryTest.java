@@ -14,7 +14,7 @@ class SharedMemoryTest {
     private final MemoryPools pools = new MemoryPools(MemoryBudget.ofHeap(16 << 20));
 
     @Test
-    void oneVhostMayUseWhatTheOthersLeaveAndTheAlarmIsForAll() {
+    void oneVhostMayUseWhatTheOthersLeaveAndTheAlarmIsForAllThatHoldMuch() {
         try (Rig busy = new Rig(null, pools);
                 Rig idle = new Rig(null, pools)) {
             busy.declare("q");
@@ -30,6 +30,21 @@ class SharedMemoryTest {
             busy.drain("q");
             idle.run();
             assertThat(idle.vhost.alarm()).isNull();
+        }
+    }
+
+    @Test
+    void aVhostThatHoldsLittleGoesOnWhileTheOneThatFillsTheMemoryWaits() {
+        try (Rig full = new Rig(null, pools);
+                Rig modest = new Rig(null, pools)) {
+            full.declare("q");
+            modest.declare("q");
+            IntStream.range(0, 8).forEach(i -> full.publish("q", "x".repeat(1 << 20)));
+
+            modest.publish("q", "a");
+
+            assertThat(full.vhost.alarm()).isEqualTo(Alarm.MEMORY);
+            assertThat(modest.vhost.alarm()).isNull();
         }
     }
 
