@@ -46,6 +46,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -99,8 +100,14 @@ class StoredFormatTest {
         check(directory, version);
     }
 
+    @Test
+    @EnabledIfSystemProperty(named = "newFormat", matches = "\\d+", disabledReason = "it only writes a fixture")
+    void write() throws Exception {
+        fill(Files.createDirectory(Path.of("src/test/resources/format-" + System.getProperty("newFormat"))));
+    }
+
     /** Writes every kind of fact, once into a checkpoint and once into the journal after it. */
-    static void fill(Path directory) throws Exception {
+    private static void fill(Path directory) throws Exception {
         try (Rig rig = new Rig(directory, Rig.ROOMY)) {
             fill(rig, "kept");
             rig.restart();
