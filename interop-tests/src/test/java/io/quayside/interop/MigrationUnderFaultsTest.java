@@ -11,10 +11,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
+@Tag("slow")
 class MigrationUnderFaultsTest {
     /** At each fault, each of two queues may repeat a pump's prefetch and its consumer's. */
     private static final int MOST_FOR_A_FAULT = 2 * (1000 + 100);
