@@ -102,6 +102,16 @@ class HttpBridgeTest extends BridgeCase {
     }
 
     @Test
+    void anAnswerTooLongToReadIsAFailure() throws Exception {
+        endpoint.behaviour = posted -> new WebEndpoint.Response(200, "{'log': '" + "x".repeat(2 << 20) + "'}");
+        publishAll(channel, "", name, numbers(1));
+        trigger("'attempts': 1");
+
+        assertThat(awaitStatus("", "parked", 1).path("moved").asInt()).isZero();
+        assertThat(bodies(take(channel, name + ".parked", 1))).containsExactly("0");
+    }
+
+    @Test
     void asManyBatchesRunAtOnceAsTheConcurrencySays() throws Exception {
         CyclicBarrier three = new CyclicBarrier(3);
         AtomicInteger running = new AtomicInteger();

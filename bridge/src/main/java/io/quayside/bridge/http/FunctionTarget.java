@@ -128,6 +128,9 @@ public final class FunctionTarget implements Target {
         if (ofAll.kind() == Verdict.Kind.TAKEN && isFunctionError(answer, result)) {
             ofAll = Verdict.failed(
                     "the function failed: " + result.path("errorMessage").asText(answer.body()));
+        } else if (ofAll.kind() == Verdict.Kind.TAKEN && answer.isTruncated()) {
+            ofAll = Verdict.failed("the answer is longer than " + Poster.MAX_ANSWER_BYTES + " bytes, so its " + FAILURES
+                    + " cannot be read");
         } else if (ofAll.kind() == Verdict.Kind.TAKEN
                 && answer.body().contains(FAILURES)
                 && !(isList(result.path(FAILURES)) && Set.copyOf(ids).containsAll(failed))) {

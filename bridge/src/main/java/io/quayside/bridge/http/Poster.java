@@ -24,7 +24,7 @@ import javax.net.ssl.SSLException;
 
 /** POSTs to one endpoint, if that is allowed. It follows no redirect, which could lead anywhere. */
 public final class Poster {
-    private static final int MAX_ANSWER_BYTES = 1 << 20;
+    static final int MAX_ANSWER_BYTES = 1 << 20;
 
     /** These say that the endpoint is away, busy or wrongly set up, whatever the message. A gateway answers 502 for a function that throws. */
     private static final Set<Integer> OUTAGES = Set.of(401, 403, 404, 405, 407, 408, 429, 503);
@@ -34,9 +34,9 @@ public final class Poster {
     private final ReloadingHttpClient http;
 
     /** @param verdict for the request as a whole */
-    record Answer(Verdict verdict, HttpHeaders headers, String body) {
+    record Answer(Verdict verdict, HttpHeaders headers, String body, boolean isTruncated) {
         Answer(Verdict verdict) {
-            this(verdict, HttpHeaders.of(Map.of(), (name, value) -> true), "");
+            this(verdict, HttpHeaders.of(Map.of(), (name, value) -> true), "", false);
         }
     }
 
@@ -68,13 +68,17 @@ public final class Poster {
         CompletableFuture<HttpResponse<Void>> exchange = client().sendAsync(
                         request.build(),
                         HttpResponse.BodyHandlers.ofByteArrayConsumer(
-                                part -> part.filter(bytes -> answer.size() < MAX_ANSWER_BYTES)
+                                part -> part.filter(bytes -> answer.size() <= MAX_ANSWER_BYTES)
                                         .ifPresent(answer::writeBytes)));
         return exchange.copy()
                 .orTimeout(end.timeout().toMillis(), TimeUnit.MILLISECONDS)
                 .handle((response, thrown) -> {
                     if (thrown == null) {
-                        return new Answer(judge(response.statusCode()), response.headers(), answer.toString(UTF_8));
+                        return new Answer(
+                                judge(response.statusCode()),
+                                response.headers(),
+                                answer.toString(UTF_8),
+                                answer.size() > MAX_ANSWER_BYTES);
                     }
                     exchange.cancel(true);
                     return new Answer(judge(thrown));
