@@ -1,6 +1,7 @@
 package io.quayside.core;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.function.Predicate.not;
 
 import io.quayside.core.journal.StoredFile;
 import java.io.Closeable;
@@ -9,12 +10,18 @@ import java.io.OutputStream;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The files of a data directory in which each vhost is as it was at one moment. The catalog comes last. */
 public final class Backup implements Closeable {
     private final Map<String, StoredFile> files = new LinkedHashMap<>();
 
-    Backup() {}
+    private final List<String> serverFileNames;
+
+    Backup(List<StoredFile> serverFiles) {
+        serverFileNames = serverFiles.stream().map(StoredFile::name).toList();
+        serverFiles.forEach(file -> files.put(file.name(), file));
+    }
 
     void add(StoredFile file) {
         files.put(file.name(), file);
@@ -22,7 +29,8 @@ public final class Backup implements Closeable {
 
     /** Relative to the directory, with slashes. */
     public List<String> names() {
-        return List.copyOf(files.keySet());
+        return Stream.concat(files.keySet().stream().filter(not(serverFileNames::contains)), serverFileNames.stream())
+                .toList();
     }
 
     public long bytes() {

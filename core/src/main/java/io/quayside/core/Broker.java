@@ -129,7 +129,8 @@ public final class Broker implements Closeable {
         if (freeBytes().isEmpty()) {
             throw new Refusal(Refusal.Reason.INVALID, "the server runs in memory, and has nothing to back up");
         }
-        Backup whole = new Backup();
+        // Before the vhosts, so that a bridge's stored offset is never ahead of the messages that it has moved.
+        Backup whole = new Backup(custody.serverFiles());
         try {
             for (Catalog.Account account : catalog().accounts().values()) {
                 existing(account.vhost())
@@ -137,7 +138,6 @@ public final class Broker implements Closeable {
                         .files()
                         .forEach(file -> whole.add(file.under("vhosts/" + account.id())));
             }
-            custody.serverFiles().forEach(whole::add);
             return whole;
         } catch (IOException | Refusal e) {
             whole.close();
