@@ -160,8 +160,11 @@ final class MigrationPlan {
         note(
                 vhost,
                 lasting,
-                queue -> limitsByDefault && queue.type().equals("quorum") && !queue.has("delivery-limit"),
-                "RabbitMQ gives up on a message after 20 deliveries, and Quayside never does unless a policy sets delivery-limit");
+                queue -> limitsByDefault
+                        && queue.type().equals("quorum")
+                        && !queue.has("delivery-limit")
+                        && !queue.has("dead-letter-exchange"),
+                "RabbitMQ drops a message after 20 deliveries, and Quayside keeps it, behind the others");
         note(
                 vhost,
                 lasting,
