@@ -58,6 +58,8 @@ record RedriveApi(Reach reach) {
         String failure = switch (task.status()) {
             case NO_DESTINATION -> "the queue that the next message is bound for does not exist";
             case NO_ORIGIN -> "the next message is no dead letter, and so needs a destination";
+            case TOO_LARGE -> "the next message is larger than its destination's max-length-bytes";
+            case DAMAGED -> "the queue is damaged";
             case RUNNING, COMPLETED, CANCELLED -> null;
         };
         String wait = task.fullQueue().isEmpty() ? null : "waiting for room in the queue '" + task.fullQueue() + "'";

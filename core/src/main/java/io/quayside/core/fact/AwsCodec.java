@@ -20,7 +20,9 @@ final class AwsCodec {
             MoveTask.Status.COMPLETED,
             MoveTask.Status.CANCELLED,
             MoveTask.Status.NO_DESTINATION,
-            MoveTask.Status.NO_ORIGIN));
+            MoveTask.Status.NO_ORIGIN,
+            MoveTask.Status.TOO_LARGE,
+            MoveTask.Status.DAMAGED));
 
     static final Variants<Memo> MEMOS = new Variants<Memo>()
             .add(

@@ -139,12 +139,14 @@ public final class Cursor {
         }
     }
 
-    /** It never goes past the end of a page of returned entries that it has not had read. */
+    /** Stops at a page of returned entries that is on disk, and asks for it unless an earlier page is wanted already. */
     private @Nullable Entry nextIn(Lane lane, Place place) {
         long from = place.upTo;
         Entry next = nextOutsideReturnedPages(lane, place);
         HeldPage unread = lane.returnedPages.firstToEndAfter(from);
-        if (unread == null || (next != null && next.id < unread.firstId)) {
+        if (unread == null
+                || (next != null && next.id < unread.firstId)
+                || (wanted != null && wanted.firstId < unread.firstId)) {
             return next;
         }
         place.upTo = from;

@@ -39,6 +39,7 @@ public final class Depot {
     private final MemoryPools.Share pageShare;
     private final MemoryPools.Share heldShare;
     private final MemoryPools.Share leaseShare;
+    private final MemoryPools.Share producerShare;
     private final MemoryPools.Share topologyShare;
     private final MemoryPools.Share totalShare;
 
@@ -75,6 +76,7 @@ public final class Depot {
         this.pageShare = pools.new Share(pools.pages, budget.pageBytes());
         this.heldShare = pools.new Share(pools.heldEntries, budget.pageBytes());
         this.leaseShare = pools.new Share(pools.leases, budget.leaseBytes());
+        this.producerShare = pools.new Share(pools.producerHistories, budget.producerHistoryBytes());
         this.topologyShare = pools.new Share(pools.topology, budget.topologyBytes());
         this.totalShare = pools.new Share(pools.total, budget.totalBytes());
         pools.vhosts.incrementAndGet();
@@ -157,13 +159,27 @@ public final class Depot {
         return (double) pools.transactions.addAndGet(bytes) / budget.largeMessageBytes();
     }
 
+    /** Tells the other vhosts what this one remembers of its producers, and returns how much it may. */
+    public long producerHistoryAllowance(long bytes) {
+        producerShare.report(bytes);
+        return producerShare.allowance();
+    }
+
     /** Gives the vhost's memory back to the others. */
     public void close() {
         if (closed) {
             return;
         }
         closed = true;
-        Stream.of(cachedShare, transientShare, pageShare, heldShare, leaseShare, topologyShare, totalShare)
+        Stream.of(
+                        cachedShare,
+                        transientShare,
+                        pageShare,
+                        heldShare,
+                        leaseShare,
+                        producerShare,
+                        topologyShare,
+                        totalShare)
                 .forEach(share -> share.report(0));
         pools.vhosts.decrementAndGet();
     }
@@ -246,7 +262,7 @@ public final class Depot {
         } else if (journal.isShared()) {
             throw new IllegalStateException("in queue '" + page.queue().name() + "', " + what);
         } else {
-            page.queue().setAside(page);
+            page.queue().isolateDamaged(page);
             events.damaged(page.queue(), what);
         }
     }

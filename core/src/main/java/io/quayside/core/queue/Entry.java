@@ -67,6 +67,8 @@ public final class Entry {
     /** The consumers that are not to get it again. That ends with them, and so is not stored. */
     private List<Object> declinedBy = List.of();
 
+    private boolean holdsGroupBack;
+
     Entry(long id, Lane lane, int size, int bodyBytes, boolean journaled, int fingerprint, long group, long expiry) {
         this.id = id;
         this.lane = lane;
@@ -130,8 +132,13 @@ public final class Entry {
                 firstLeasedAt);
     }
 
-    boolean isDeclined() {
-        return !declinedBy.isEmpty();
+    /** Pages store neither who has declined an entry, nor that its group waits for it. */
+    boolean mustStayInMemory() {
+        return holdsGroupBack || !declinedBy.isEmpty();
+    }
+
+    public void markAsHoldingGroupBack() {
+        holdsGroupBack = true;
     }
 
     void addTo(Slots slots) {

@@ -87,11 +87,10 @@ final class HeldEntryPager {
         }
     }
 
-    /** Which consumers have declined an entry is not stored, so such an entry stays. */
     private static Iterable<List<Entry>> pageableIn(Queue queue) {
         Map<Kind, List<Entry>> byKind = new LinkedHashMap<>();
         for (Entry entry : queue.heldEntries()) {
-            if (canPage(queue, entry.state) && !entry.isDeclined()) {
+            if (canPage(queue, entry.state) && !entry.mustStayInMemory()) {
                 byKind.computeIfAbsent(new Kind(entry.lane, entry.state, entry.journaled), first -> new ArrayList<>())
                         .add(entry);
             }

@@ -27,7 +27,7 @@ public record MemoryBudget(
         return totalBytes * 2 / 3;
     }
 
-    /** What one vhost remembers of the sends that producers may repeat. */
+    /** What vhosts remember of the sends that producers may repeat. */
     public long producerHistoryBytes() {
         return totalBytes / 16;
     }

@@ -13,6 +13,7 @@ public final class MemoryPools {
     final AtomicLong heldEntries = new AtomicLong();
     final AtomicLong leases = new AtomicLong();
     final AtomicLong transactions = new AtomicLong();
+    final AtomicLong producerHistories = new AtomicLong();
     final AtomicLong topology = new AtomicLong();
     final AtomicLong total = new AtomicLong();
 

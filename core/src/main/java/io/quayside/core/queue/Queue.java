@@ -58,10 +58,10 @@ public final class Queue {
     private final Map<Long, Entry> held = new HashMap<>();
     private int pageableEntries;
 
-    /** Null until it has had one. */
+    /** Null until the queue first pages out an entry, which most never do. */
     private @Nullable HeldPages heldPages;
 
-    /** With those in {@link #heldPages}. */
+    /** Counts the entries in {@link #heldPages} too. */
     private final Map<State, Integer> heldByState = new EnumMap<>(State.class);
 
     /** The timers of jobs that wait for room in this queue. */
@@ -244,7 +244,7 @@ public final class Queue {
         return !held.containsKey(entry.id);
     }
 
-    /** Those that are objects. */
+    /** Without the entries that have been paged out. */
     public Collection<Entry> heldEntries() {
         return Collections.unmodifiableCollection(held.values());
     }
@@ -502,7 +502,7 @@ public final class Queue {
     // Changes of where entries are kept, which need no fact either
 
     /** The queue goes on as if the page were not there, and checkpoints as if it were. */
-    void setAside(Page damaged) {
+    void isolateDamaged(Page damaged) {
         Checkpoint kept = new Checkpoint(new Released());
         damaged.keep(kept);
         damagedPages = Stream.concat(damagedPages.stream(), Stream.of(kept)).toList();

@@ -26,7 +26,11 @@ public record MoveTask(
         /** It stopped at a message whose destination does not exist. */
         NO_DESTINATION,
         /** It stopped at a message that is no dead letter, and so has no queue to go back to. */
-        NO_ORIGIN
+        NO_ORIGIN,
+        /** It stopped at a message that is larger than its destination may hold. */
+        TOO_LARGE,
+        /** It stopped because its queue is out of service. */
+        DAMAGED
     }
 
     public MoveTask after(long moreMoved, Status newStatus) {

@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.Queue;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -65,9 +66,10 @@ final class Affinity {
     }
 
     /** Whether delivering the entry would overtake an earlier message of its group. */
-    boolean isBehindADelay(Claim claim, Entry entry) {
+    boolean isBehindADelay(Claim claim, Queue queue, Entry entry) {
         NavigableSet<Long> ids = delayed.get(claim.group);
-        return ids != null && ids.first() < entry.id();
+        // A purge may have taken the earlier message.
+        return ids != null && ids.headSet(entry.id()).stream().anyMatch(id -> queue.held(id) != null);
     }
 
     /** Returns the first message that others may now want after all. */

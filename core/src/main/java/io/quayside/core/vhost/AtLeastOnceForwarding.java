@@ -9,6 +9,7 @@ import io.quayside.core.topology.DeadLetterBacklog;
 import io.quayside.core.topology.OverflowMode;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -42,9 +43,27 @@ record AtLeastOnceForwarding(
     void forward(Queue source, Message letter) {
         Routed routed = route(source, letter);
         if (routed.targets().queues().isEmpty()) {
-            hold(source, new DeadLetterBacklog(source.id(), DeadLetterBacklog.NO_TARGET, false), letter);
+            holdWithoutRoute(source, letter);
         } else {
-            distribute(source, letter, routed);
+            distribute(source, letter, routed, false);
+        }
+    }
+
+    /** The queue that the letter last died in, if that still forwards it at least once. */
+    Optional<Queue> sourceOf(Message letter) {
+        return letter.deaths().stream()
+                .findFirst()
+                .map(death -> names.queue(death.queue()))
+                .filter(source -> source.rules().deadLettersAtLeastOnce()
+                        && source.keepsDeadLetters(DeadLetterRouting.reasonOf(letter)));
+    }
+
+    /** For a letter that a delaying exchange has held. It keeps these targets, since routing it afresh might find a cycle. */
+    void forwardAfterDelay(Queue source, Message letter, Destinations targets) {
+        if (targets.queues().isEmpty()) {
+            holdWithoutRoute(source, letter);
+        } else {
+            distribute(source, letter, new Routed(letter, targets), true);
         }
     }
 
@@ -75,7 +94,7 @@ record AtLeastOnceForwarding(
             return new Retry.NoRoute();
         } else {
             ledger.settle(waitingIn, entry);
-            distribute(source, letter, routed);
+            distribute(source, letter, routed, false);
         }
         return new Retry.Left();
     }
@@ -90,14 +109,14 @@ record AtLeastOnceForwarding(
     }
 
     /** A letter does not overtake those that already wait for the same target. */
-    private void distribute(Queue source, Message letter, Routed routed) {
+    private void distribute(Queue source, Message letter, Routed routed, boolean keepsTargets) {
         List<Queue> taking = new ArrayList<>();
         List<Queue> awaited = new ArrayList<>();
         for (Queue target : routed.targets().queues()) {
             (!names.backlogs().anyAwait(source, target) && hasRoom(target, letter) ? taking : awaited).add(target);
         }
         enqueue(routed, taking);
-        boolean isCopy = !taking.isEmpty();
+        boolean isCopy = keepsTargets || !taking.isEmpty();
         for (Queue target : awaited) {
             hold(source, new DeadLetterBacklog(source.id(), target.id(), isCopy), letter);
             isCopy = true;
@@ -115,6 +134,10 @@ record AtLeastOnceForwarding(
 
     private void enqueue(Routed routed, List<Queue> taking) {
         enqueuing.enqueue(routed.message(), routed.targets().only(taking), Request.QUEUE_DEFAULT);
+    }
+
+    private void holdWithoutRoute(Queue source, Message letter) {
+        hold(source, new DeadLetterBacklog(source.id(), DeadLetterBacklog.NO_TARGET, false), letter);
     }
 
     private void hold(Queue source, DeadLetterBacklog backlog, Message letter) {

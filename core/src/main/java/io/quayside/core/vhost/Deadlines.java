@@ -22,7 +22,7 @@ final class Deadlines {
     private final Consumer<Queue> serveNow;
     private final Set<Page> duePages = new HashSet<>();
 
-    /** The same, the earliest first. It may still list one that was urgent, and is done. */
+    /** The due pages, the earliest first. It may still list a page that was handled out of turn. */
     private final PriorityQueue<Due> byDeadline =
             new PriorityQueue<>(Comparator.comparingLong(Due::deadline).thenComparingLong(Due::serial));
 

@@ -84,8 +84,13 @@ record Forwarding(
     private Attempt release(Leaving leaving) {
         Queue room = leaving.from();
         Message message = leaving.message().afterDelay();
-        return targetsAfterDelay(room, message)
-                .filter(targets ->
+        Optional<Destinations> reached = targetsAfterDelay(room, message);
+        Optional<Queue> source = atLeastOnce.sourceOf(message);
+        if (source.isPresent()) {
+            atLeastOnce.forwardAfterDelay(source.get(), message, reached.orElse(Destinations.bare(List.of())));
+            return new Attempt(message, List.of());
+        }
+        return reached.filter(targets ->
                         !targets.queues().isEmpty() || message.deaths().isEmpty())
                 .map(targets -> deliver(message, targets))
                 .orElseGet(() -> parkUnroutable(room, message));

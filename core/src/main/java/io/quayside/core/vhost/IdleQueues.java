@@ -9,10 +9,10 @@ import java.util.function.Predicate;
 /**
  * Deletes queues that go unused for longer than they may. A restart, or a new limit, gives each its whole time again.
  *
- * @param mustStay whether a queue must stay for now: it has expired messages still to take out, dead letters that wait
+ * @param mustNotExpire whether a queue must stay for now: it has expired messages still to take out, dead letters that wait
  *     for a target, or damage
  */
-record IdleQueues(Lines lines, Timers timers, Predicate<Queue> mustStay, Consumer<Queue> delete) {
+record IdleQueues(Lines lines, Timers timers, Predicate<Queue> mustNotExpire, Consumer<Queue> delete) {
     private static final long PATIENCE_MILLIS = 100;
 
     void used(Queue queue) {
@@ -51,7 +51,7 @@ record IdleQueues(Lines lines, Timers timers, Predicate<Queue> mustStay, Consume
         }
         if (deadline > timers.now()) {
             line.idleTimer = timers.at(deadline, () -> check(line));
-        } else if (mustStay.test(line.queue)) {
+        } else if (mustNotExpire.test(line.queue)) {
             line.idleTimer = timers.at(timers.now() + PATIENCE_MILLIS, () -> check(line));
         } else {
             delete.accept(line.queue);

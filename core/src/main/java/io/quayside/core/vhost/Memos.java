@@ -15,10 +15,12 @@ import io.quayside.core.topology.Resource;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -38,8 +40,14 @@ final class Memos {
     private final Depot depot;
     private final DeduplicationPages pages;
 
-    /** For each owner that has remembered a send since it last forgot them all. */
+    /** What stands for an owner in pages. It gets a new one when it forgets its sends, since pages are never changed. */
     private final Map<Resource, Long> scopes = new HashMap<>();
+
+    /**
+     * The owners whose scope is newer than every page. They need no read, so a transaction that gives an owner its scope
+     * cannot be held up halfway.
+     */
+    private final Set<Resource> ownersWithoutPages = new HashSet<>();
 
     /** The oldest first. */
     private final Map<Resource, Map<UUID, Fact.Remembered>> byOwner = new HashMap<>();
@@ -89,7 +97,9 @@ final class Memos {
     }
 
     private Optional<DeduplicationPages.Id> pagedId(Resource owner, UUID key) {
-        return scopeOf(owner).map(scope -> new DeduplicationPages.Id(scope, key));
+        return ownersWithoutPages.contains(owner)
+                ? Optional.empty()
+                : scopeOf(owner).map(scope -> new DeduplicationPages.Id(scope, key));
     }
 
     Optional<Long> scopeOf(Resource owner) {
@@ -98,6 +108,7 @@ final class Memos {
 
     void apply(Fact.DeduplicationScopeSet fact) {
         scopes.put(fact.owner(), fact.scope());
+        ownersWithoutPages.remove(fact.owner());
     }
 
     void restore(Fact.DeduplicationPageKept page) {
@@ -111,6 +122,7 @@ final class Memos {
         if (allowance == Long.MAX_VALUE || sends <= Math.min(MOST_SENDS_AS_OBJECTS, allowance / HEAP_BYTES)) {
             return;
         }
+        ownersWithoutPages.clear();
         List<DeduplicationPages.Remembered> leaving = new ArrayList<>();
         for (Fact.Remembered fact : byOwner.values().stream()
                 .flatMap(memos -> memos.values().stream())
@@ -128,9 +140,9 @@ final class Memos {
     }
 
     void apply(Fact.Remembered fact) {
-        if (fact.memo() instanceof Memo.OfSend send) {
-            // Random, and the same in a replay.
-            scopes.putIfAbsent(fact.owner(), send.sent().messageId().getLeastSignificantBits());
+        if (fact.memo() instanceof Memo.OfSend send && !scopes.containsKey(fact.owner())) {
+            scopes.put(fact.owner(), newScope(fact.owner(), send.sent()));
+            ownersWithoutPages.add(fact.owner());
         }
         Optional.ofNullable(byOwner.getOrDefault(fact.owner(), Map.of()).get(fact.key()))
                 .ifPresent(this::forget);
@@ -140,6 +152,15 @@ final class Memos {
         });
         byOwner.computeIfAbsent(fact.owner(), first -> new LinkedHashMap<>()).put(fact.key(), fact);
         count++;
+    }
+
+    /** Unique to the owner, although one message may be the first of many owners, and the same in a replay. */
+    private static long newScope(Resource owner, Sent first) {
+        return key(
+                        owner.isQueue() ? "queue" : "exchange",
+                        owner.name(),
+                        first.messageId().toString())
+                .getMostSignificantBits();
     }
 
     void forgetReceiveOf(long queueId, long messageId) {
@@ -159,16 +180,17 @@ final class Memos {
 
     void forget(Resource owner) {
         scopes.remove(owner);
+        ownersWithoutPages.remove(owner);
         of(owner).forEach(this::forget);
     }
 
-    /** Those that are objects. The others follow the owner's scope. */
+    /** The owner's memos that are not in pages. Those in pages belong to whoever has the owner's scope. */
     List<Fact.Remembered> of(Resource owner) {
         return List.copyOf(byOwner.getOrDefault(owner, Map.of()).values());
     }
 
     void rename(Resource from, Resource to) {
-        scopeOf(from).ifPresent(scope -> scopes.put(to, scope));
+        scopeOf(from).ifPresent(scope -> apply(new Fact.DeduplicationScopeSet(to, scope)));
         of(from).forEach(fact -> apply(fact.ownedBy(to)));
         forget(from);
     }

@@ -95,6 +95,10 @@ record Moving(
     }
 
     private void slice(Queue source, MoveTask task) {
+        if (source.isDamaged()) {
+            record(source, task.after(0, Status.DAMAGED));
+            return;
+        }
         if (isAlarmed.getAsBoolean()) {
             goOn(source, task.id(), WAIT_MILLIS);
             return;
@@ -115,6 +119,10 @@ record Moving(
             Queue destination = name == null ? null : names.queueKnownAs(name);
             if (destination == null) {
                 status = name == null ? Status.NO_ORIGIN : Status.NO_DESTINATION;
+                break;
+            }
+            if (message.body().length > destination.rules().maxBodyBytes()) {
+                status = Status.TOO_LARGE;
                 break;
             }
             // Setting it aside first keeps it from the consumers that making room may serve.

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +31,7 @@ final class ProducerHistories {
     private static final int PRODUCER_BYTES = 192;
     private static final int RUN_BYTES = 96;
 
-    private final long maxHeapBytes;
+    private final LongUnaryOperator allowance;
 
     /** The one that has been silent longest first. */
     private final Map<UUID, History> byProducer = new LinkedHashMap<>(16, 0.75f, true);
@@ -67,9 +68,9 @@ final class ProducerHistories {
         }
     }
 
-    /** @param maxHeapBytes past this, the producers that have been silent longest are forgotten early */
-    ProducerHistories(long maxHeapBytes) {
-        this.maxHeapBytes = maxHeapBytes;
+    /** @param allowance given the bytes in use, says how many may be. Past that, the producers that have been silent longest are forgotten early */
+    ProducerHistories(LongUnaryOperator allowance) {
+        this.allowance = allowance;
     }
 
     /**
@@ -98,7 +99,11 @@ final class ProducerHistories {
         heapBytes -= history.heapBytes();
         history.add(sends);
         heapBytes += history.heapBytes();
-        while (heapBytes > maxHeapBytes) {
+        shrink();
+    }
+
+    private void shrink() {
+        while (heapBytes > allowance.applyAsLong(heapBytes)) {
             forget(byProducer.keySet().iterator().next());
         }
     }
@@ -115,6 +120,7 @@ final class ProducerHistories {
                 .map(Map.Entry::getKey)
                 .toList()
                 .forEach(this::forget);
+        shrink();
     }
 
     void keep(List<Fact> facts) {

@@ -83,6 +83,7 @@ record Settling(
         Affinity.Claim claim = lease.claim;
         if (claim != null) {
             Line line = lease.taker.line;
+            hidden.markAsHoldingGroupBack();
             line.affinity().beginDelay(claim, hidden.id());
             timers.at(hidden.hiddenUntil(), () -> {
                 line.affinity().endDelay(claim, hidden.id());

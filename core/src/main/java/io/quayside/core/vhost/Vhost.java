@@ -48,6 +48,7 @@ public final class Vhost implements VhostHandle {
         try {
             vhost.writer.recover();
         } catch (IOException | RuntimeException e) {
+            vhost.writer.abandon("the vhost cannot be opened");
             setup.journal().close();
             throw e;
         }

@@ -88,7 +88,7 @@ final class Writer implements Depot.Events {
         Adoption adoption = new Adoption(names, ledger, lines);
         Exchanges exchanges = new Exchanges(names, ledger, lookup, adoption);
         Queues queues = new Queues(names, ledger, lookup, lines, exchanges, adoption, this::discard);
-        IdleQueues idleQueues = new IdleQueues(lines, timers, this::mustStay, queues::delete);
+        IdleQueues idleQueues = new IdleQueues(lines, timers, this::mustNotExpire, queues::delete);
         this.governing = new Governing(names, ledger, idleQueues, clients, timers);
         Topics topics = new Topics(names, ledger, lookup, exchanges);
         Monitor monitor = new Monitor(names, new Firehose(names, name, setup.reader()), timers);
@@ -260,13 +260,13 @@ final class Writer implements Depot.Events {
         publishing.sendTraces();
     }
 
-    // The parts that are made first reach those made later through these four.
+    // Through these four methods, the parts that are made first reach those that are made later.
 
     private void discard(Queue queue) {
         deadLetters.discard(queue);
     }
 
-    private boolean mustStay(Queue queue) {
+    private boolean mustNotExpire(Queue queue) {
         return queue.isDamaged()
                 || deadlines.isBehindOn(queue)
                 || state.names().backlogs().count(queue) > 0;

@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import static io.quayside.core.topology.QueueSetting.DEAD_LETTER_EXCHANGE;
 import static io.quayside.core.topology.QueueSetting.DEAD_LETTER_STRATEGY;
 import static io.quayside.core.topology.QueueSetting.MAX_LENGTH;
 import static io.quayside.core.topology.QueueSetting.MESSAGE_TTL;
@@ -226,5 +227,29 @@ class AtLeastOnceDeadLetterTest extends RigTest {
         passAPoll();
 
         assertThat(bodies(rig.drain("quayside.parked"))).isEqualTo(numbers(0, 4));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLetterThatItsExchangeDelaysStillWaitsForItsTarget(boolean targetExists) {
+        rig.declareDelaying("later");
+        declareSource(DEAD_LETTER_EXCHANGE, "later");
+        rig.declare("t", MAX_LENGTH, 1, OVERFLOW, "reject-publish");
+        rig.publish("t", "filler");
+        Request.Bind bind = new Request.Bind(Binding.toQueue("later", "t", "q", Map.of()));
+        if (targetExists) {
+            rig.ask(bind);
+        }
+        rig.publish(Stream.of(rig.delayed(Route.toQueue("q"), "letter", 500)));
+        passSlices();
+        passAPoll();
+        assertThat(waiting()).isEqualTo(1);
+
+        rig.ask(bind);
+        Rig.Inbox inbox = rig.connect().consume("t", true, 0);
+        passAPoll();
+
+        assertThat(inbox.bodies()).containsExactly("filler", "letter");
+        assertThat(waiting()).isZero();
     }
 }

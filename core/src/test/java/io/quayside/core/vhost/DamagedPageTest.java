@@ -10,6 +10,7 @@ import io.quayside.core.message.PlainHeaders;
 import io.quayside.core.message.Route;
 import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.report.Damage;
+import io.quayside.core.request.MoveTask;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.QueueSetting;
@@ -79,6 +80,19 @@ class DamagedPageTest extends RigTest {
                     .startsWith(numbers(0, MESSAGES).toArray(String[]::new))
                     .endsWith("b", "b", "b");
         }
+    }
+
+    @Test
+    void aRedriveThatComesUponItStops() throws Exception {
+        rig.ask(new Request.StartMove("hurt", "sound", 1));
+        rig.restart();
+        damageFirstPage();
+        rig.restart();
+        for (int second = 0; second < 3; second++) {
+            rig.pass(1000);
+        }
+
+        assertThat(rig.ask(new Request.ListMoves("hurt")).get(0).status()).isEqualTo(MoveTask.Status.DAMAGED);
     }
 
     @Test

@@ -11,6 +11,8 @@ import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Sent;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.QueueSetting;
 import java.time.Duration;
 import java.util.List;
@@ -116,5 +118,37 @@ class DeduplicationPagesTest extends RigTest {
 
         assertThat(repeat.hasCome()).isFalse();
         assertThat(rig.status("plain").ready()).isOne();
+    }
+
+    @Test
+    void queuesThatBeginWithTheSameMessageKeepTheirOwnIds() {
+        rig.ask(new Request.DeclareExchange(ExchangeDefinition.durable("both", ExchangeType.FANOUT)));
+        for (String queue : List.of("a", "b")) {
+            rig.declare(queue, QueueSetting.FIFO, true);
+            rig.ask(new Request.Bind(Binding.toQueue("both", queue, "", Map.of())));
+        }
+        rig.publish(Stream.of(rig.withHeaders(new Route("both", ""), "id=first", "first")));
+
+        for (String queue : List.of("a", "b")) {
+            rig.publish(numbers(0, 1000).stream().map(id -> message(queue, id)));
+            assertThat(rig.status(queue).ready()).isEqualTo(1001);
+        }
+    }
+
+    @Test
+    void aQueuesFirstTransactionIsNeverHeldUpHalfway() {
+        rig.declare("a", QueueSetting.FIFO, true);
+        Message opening = message("a", "opening");
+        rig.publish(Stream.concat(Stream.of(opening), numbers(0, 1000).stream().map(id -> message("a", id))));
+        rig.ask(new Request.PurgeQueue("a", true));
+
+        // The same message gives the same scope again, and so a hit in the index, as a false positive would.
+        Rig.Peer peer = rig.connect();
+        for (Message staged : List.of(opening, message("a", "5"), message("a", "last"))) {
+            peer.tell(new Request.Stage(new Request.Publish(staged, Request.QUEUE_DEFAULT), false));
+        }
+        peer.ask(new Request.Commit(List.of()));
+
+        assertThat(bodies(rig.drain("a"))).containsExactly("opening", "5", "last");
     }
 }

@@ -10,6 +10,8 @@ import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Bookmark;
 import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
+import io.quayside.core.request.Handback;
+import io.quayside.core.request.Outcome;
 import io.quayside.core.request.QueueStatus;
 import io.quayside.core.request.Request;
 import io.quayside.core.selector.Selector;
@@ -23,7 +25,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -258,5 +262,71 @@ class HeldPagesTest extends RigTest {
 
     private static int number(Delivery delivery) {
         return Integer.parseInt(new String(delivery.message().body(), UTF_8));
+    }
+
+    @Test
+    void aSelectorReadsAnEarlierReadyPageBeforeManyReturnedOnes() throws Exception {
+        rig.declare("q");
+        rig.publish(numbers(0, 10).stream().map(body -> rig.withHeaders(Route.toQueue("q"), "k=yes", body)));
+        publishDelayed(
+                numbers(0, 2000).stream()
+                        .map(body -> rig.withHeaders(Route.toQueue("q"), "k=no", body))
+                        .toList(),
+                new Random(1).ints(2000, 1, 1000).boxed().toList());
+        rig.pass(1000);
+        rig.restart();
+
+        Rig.Inbox inbox = new Rig.Inbox();
+        ConsumerTerms terms = new ConsumerTerms(
+                true, false, 0, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT, new Selector("k = 'yes'"), false);
+        rig.connect().start(new Request.Consume("q", "c", terms, inbox));
+        AtomicInteger turns = new AtomicInteger();
+        rig.runUntil(() -> inbox.deliveries.size() == 10 || turns.incrementAndGet() > 1000);
+
+        assertThat(inbox.bodies()).isEqualTo(numbers(0, 10));
+    }
+
+    /** Consumes the first message of group g, and gives it back for five seconds. */
+    private Rig.Inbox holdGroupBack(Rig.Peer peer) {
+        rig.declare("q");
+        rig.publish(Stream.of("1", "2").map(body -> rig.withHeaders(Route.toQueue("q"), "group=g", body)));
+        Rig.Inbox inbox = new Rig.Inbox();
+        ConsumerTerms terms = new ConsumerTerms(false, false, 1, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, true);
+        peer.ask(new Request.Consume("q", "c", terms, inbox));
+        giveBackLast(peer, inbox, 5000);
+        return inbox;
+    }
+
+    private static void giveBackLast(Rig.Peer peer, Rig.Inbox inbox, long delayMillis) {
+        Delivery last = inbox.deliveries.get(inbox.deliveries.size() - 1);
+        peer.ask(new Request.GiveBack(last.receipt(), new Handback(true, false, delayMillis, QueueRules.NO_LIMIT)));
+    }
+
+    @Test
+    void aGroupWaitsForItsDelayedMessageWhileOthersArePagedOut() {
+        Rig.Peer peer = rig.connect();
+        Rig.Inbox inbox = holdGroupBack(peer);
+        for (String body : numbers(100, 800)) {
+            rig.publish("q", body);
+            giveBackLast(peer, inbox, 4000);
+        }
+        int before = inbox.deliveries.size();
+
+        rig.pass(5000);
+        for (int i = before; i < inbox.deliveries.size(); i++) {
+            peer.settle(Outcome.ACCEPTED, inbox.deliveries.get(i));
+        }
+
+        assertThat(inbox.bodies()).filteredOn(body -> body.length() == 1).containsExactly("1", "1", "2");
+    }
+
+    @Test
+    void aGroupDoesNotWaitForAMessageThatWasPurged() {
+        Rig.Inbox inbox = holdGroupBack(rig.connect());
+        rig.ask(new Request.PurgeQueue("q", true));
+
+        rig.publish(Stream.of(rig.withHeaders(Route.toQueue("q"), "group=g", "3")));
+
+        assertThat(inbox.bodies()).containsExactly("1", "3");
     }
 }

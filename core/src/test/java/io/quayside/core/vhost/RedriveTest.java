@@ -224,4 +224,16 @@ class RedriveTest extends RigTest {
         Stream.of(1000, 1000, 1000).forEach(rig::pass);
         assertThat(latest().moved()).isOne();
     }
+
+    @Test
+    void aMessageThatCanNeverFitEndsTheTaskAndStays() {
+        rig.declare("small", QueueSetting.MAX_LENGTH_BYTES, 5);
+        rig.publish("dead", "a", "too large", "b");
+
+        rig.ask(new Request.StartMove("dead", "small", 0));
+        passUntilDone();
+
+        assertThat(latest().status()).isEqualTo(Status.TOO_LARGE);
+        assertThat(Rig.bodies(rig.drain("dead"))).containsExactly("too large", "b");
+    }
 }

@@ -101,7 +101,7 @@ class RepeatedSendTest extends RigTest {
 
     @Test
     void aProducerCostsOneRunHoweverMuchItSendsAndNothingAfterADayOfSilence() {
-        ProducerHistories histories = new ProducerHistories(1 << 20);
+        ProducerHistories histories = new ProducerHistories(used -> 1 << 20);
         for (long sequence = 1; sequence <= 100_000; sequence++) {
             Placement placement = sequence < 90_000 && sequence % 2 == 0 ? Placement.REFUSED : Placement.TAKEN;
             histories.apply(
@@ -119,7 +119,7 @@ class RepeatedSendTest extends RigTest {
 
     @Test
     void producersThatLeakStayWithinTheBudgetAndTheLatestAreKept() {
-        ProducerHistories histories = new ProducerHistories(10_000);
+        ProducerHistories histories = new ProducerHistories(used -> 10_000);
         for (int producer = 0; producer < 1000; producer++) {
             histories.apply(new Fact.SendsPlaced(new UUID(0, producer), 1, 1, Placement.TAKEN, 1, 0));
         }

@@ -143,6 +143,8 @@ public final class ProviderSession extends SessionFactories {
                 sending.closeLinks();
                 receiving.closeLinks();
                 new ArrayList<>(browsers).forEach(ProviderBrowser::close);
+            } else {
+                sending.closeRelayWithoutWaiting();
             }
             connection.sessions.remove(this);
         }

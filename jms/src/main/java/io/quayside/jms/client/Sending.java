@@ -131,6 +131,13 @@ final class Sending {
         return coordinator;
     }
 
+    /** Only a closed link tells the server that it may forget these sends, so that comes before the connection's end. */
+    void closeRelayWithoutWaiting() {
+        if (relay != null) {
+            relay.closeWithoutWaiting();
+        }
+    }
+
     void closeLinks() {
         Stream.of(relay, coordinator).filter(Objects::nonNull).forEach(Outlet::close);
     }

@@ -62,6 +62,11 @@ public abstract class Leg<L extends Link> {
         uplink.awaitAnswer(signal, () -> ended);
     }
 
+    /** For when the connection is about to close, whose answer says that this has been seen too. */
+    public final void closeWithoutWaiting() {
+        startClosing(isDurable());
+    }
+
     /** Closes it together with what the server keeps for it. */
     public final void delete() throws JMSException {
         int losses = uplink.losses();

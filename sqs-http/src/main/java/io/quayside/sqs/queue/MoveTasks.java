@@ -126,6 +126,8 @@ public final class MoveTasks {
             case NO_DESTINATION ->
                 result.put("Status", "FAILED").put("FailureReason", AwsError.NO_SUCH_QUEUE.code(Service.SQS));
             case NO_ORIGIN -> result.put("Status", "FAILED").put("FailureReason", "CouldNotDetermineMessageSource");
+            case TOO_LARGE -> result.put("Status", "FAILED").put("FailureReason", "MessageTooLargeForDestination");
+            case DAMAGED -> result.put("Status", "FAILED").put("FailureReason", "SourceQueueDamaged");
         };
     }
 
