@@ -2,6 +2,7 @@ package io.quayside.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quayside.bridge.pump.PumpMemory;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.BridgeJson;
 import io.quayside.bridge.spec.BridgeSpec;
@@ -35,8 +36,9 @@ public final class Bridges implements Closeable {
     public Bridges(Broker broker, AllowedHosts allowed, String region) {
         this.broker = broker;
         this.store = new BridgeStore(broker);
-        this.subscribers = new Subscribers(broker, allowed);
-        this.runner = new Runner(broker, store, subscribers, allowed, region);
+        PumpMemory memory = new PumpMemory(Runtime.getRuntime().maxMemory());
+        this.subscribers = new Subscribers(broker, allowed, memory);
+        this.runner = new Runner(broker, store, subscribers, allowed, region, memory);
         Errands errands = broker.errands();
         errands.serve(
                 Put.class,

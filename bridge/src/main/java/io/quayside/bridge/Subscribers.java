@@ -11,6 +11,7 @@ import io.quayside.bridge.local.LocalTarget;
 import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Pace;
 import io.quayside.bridge.pump.Pump;
+import io.quayside.bridge.pump.PumpMemory;
 import io.quayside.bridge.pump.Source;
 import io.quayside.bridge.pump.Threads;
 import io.quayside.bridge.pump.Verdict;
@@ -60,6 +61,7 @@ public final class Subscribers {
 
     private final Broker broker;
     private final AllowedHosts allowed;
+    private final PumpMemory memory;
     private final SnsSigner signer;
     private final Map<BridgeSpec.Id, Served> served = new ConcurrentHashMap<>();
     private final ScheduledExecutorService thread =
@@ -68,7 +70,8 @@ public final class Subscribers {
 
     private record Served(Vhost vhost, TopicSubscription subscription, Pump pump) {}
 
-    Subscribers(Broker broker, AllowedHosts allowed) {
+    Subscribers(Broker broker, AllowedHosts allowed, PumpMemory memory) {
+        this.memory = memory;
         this.broker = broker;
         this.allowed = allowed;
         this.signer = new SnsSigner(broker);
@@ -241,7 +244,8 @@ public final class Subscribers {
                         plan,
                         new Meter(
                                 subscription.queue(),
-                                SubscriberTarget.endOf(subscription).secrets())));
+                                SubscriberTarget.endOf(subscription).secrets()),
+                        memory));
     }
 
     private static String parkOf(TopicSubscription subscription) {

@@ -23,7 +23,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Consumes from a queue here. */
-public final class LocalSource implements Source, Subscriber, Client.Listener {
+public final class LocalSource implements Source.Reclaiming, Subscriber, Client.Listener {
     private static final String TAG = "bridge";
 
     private final Intake intake;
@@ -71,8 +71,26 @@ public final class LocalSource implements Source, Subscriber, Client.Listener {
         afterResults();
     }
 
+    /** The consumer stays, since its queue might be deleted without one. */
+    @Override
+    public void takeBack() {
+        session.tell(new Request.Credit(TAG, 0, false), () -> {
+            session.tell(new Request.Settle(List.copyOf(receipts.values()), Outcome.RELEASED));
+            receipts.clear();
+            intake.gaveBack();
+        });
+        client.flush();
+    }
+
+    @Override
+    public void deliverAgain() {
+        session.tell(new Request.Credit(TAG, Long.MAX_VALUE, false));
+        client.flush();
+    }
+
     @Override
     public void keepUp() throws IOException {
+        afterResults();
         LocalQueues.bind(vhost, bindings);
     }
 
@@ -90,6 +108,8 @@ public final class LocalSource implements Source, Subscriber, Client.Listener {
     @Override
     public void afterResults() {
         client.setWritable(!intake.isFull());
+        // What is still unwritten is counted as such.
+        client.setKeptBack(Math.max(0, intake.heldBytes() - client.unwrittenBytes()));
     }
 
     @Override

@@ -2,6 +2,7 @@ package io.quayside.bridge.migration;
 
 import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Pump;
+import io.quayside.bridge.pump.PumpMemory;
 import io.quayside.core.topology.Resource;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -17,6 +18,7 @@ final class Lane {
     private final String queue;
     private final Meter inwards;
     private final Meter outwards;
+    private final PumpMemory memory;
     private @Nullable Pump pump;
     private Balance.Move move = Balance.Move.ALL_IN;
     private long startedAt;
@@ -28,7 +30,8 @@ final class Lane {
     private long readyThere;
     private @Nullable String uncountableBecause;
 
-    Lane(String queue, Meter whole) {
+    Lane(String queue, Meter whole, PumpMemory memory) {
+        this.memory = memory;
         this.queue = queue;
         this.inwards = whole.share();
         this.outwards = whole.share();
@@ -105,7 +108,7 @@ final class Lane {
         move = next;
         startedAt = now;
         busyAt = now;
-        pump = Pump.start(plan, next.inwards() ? inwards : outwards);
+        pump = Pump.start(plan, next.inwards() ? inwards : outwards, memory);
     }
 
     CompletableFuture<?> stop() {

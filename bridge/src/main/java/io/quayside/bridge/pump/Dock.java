@@ -31,6 +31,12 @@ final class Dock {
         return waiting.isEmpty();
     }
 
+    List<Parcel> removeAll() {
+        List<Parcel> all = List.copyOf(waiting.values());
+        waiting.clear();
+        return all;
+    }
+
     void keepOnlyFirst(int count) {
         while (waiting.size() > count) {
             waiting.pollLastEntry();

@@ -9,15 +9,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Where one source reports, from any thread. It also bounds the bytes that the pump holds. */
 public final class Intake {
-    private static final long MAX_BYTES =
-            Math.min(16 << 20, Runtime.getRuntime().maxMemory() / 64);
 
     private final Pump pump;
+    private final PumpMemory memory;
     private long heldBytes;
     private boolean closed;
 
-    Intake(Pump pump) {
+    Intake(Pump pump, PumpMemory memory) {
         this.pump = pump;
+        this.memory = memory;
     }
 
     /** A remote message, in the shape that a queue here would deliver it. */
@@ -42,9 +42,7 @@ public final class Intake {
 
     /** @param objection why it must be parked and not sent, if it must */
     public void offer(long ticket, Delivery delivery, @Nullable String objection) {
-        synchronized (this) {
-            heldBytes += delivery.message().size();
-        }
+        count(delivery.message().size());
         report(() -> pump.take(ticket, delivery, objection));
     }
 
@@ -55,6 +53,12 @@ public final class Intake {
     /** For what the operator must know, though the bridge goes on. */
     public void warn(String warning) {
         report(() -> pump.meter().warn(warning));
+    }
+
+    /** Every message that was offered and not settled has gone back to the source. */
+    public void gaveBack() {
+        count(-heldBytes());
+        report(pump::sourceGaveBack);
     }
 
     public void ended() {
@@ -71,7 +75,11 @@ public final class Intake {
     }
 
     public synchronized boolean isFull() {
-        return heldBytes > MAX_BYTES && !closed;
+        return memory.isFull(heldBytes);
+    }
+
+    public synchronized long heldBytes() {
+        return heldBytes;
     }
 
     public synchronized void awaitRoom() {
@@ -84,14 +92,25 @@ public final class Intake {
         }
     }
 
-    synchronized void release(long bytes) {
-        heldBytes -= bytes;
-        notifyAll();
+    synchronized boolean isOverShare() {
+        return memory.isOverShare(heldBytes);
+    }
+
+    void release(long bytes) {
+        count(-bytes);
     }
 
     synchronized void close() {
+        count(-heldBytes);
         closed = true;
-        notifyAll();
+    }
+
+    private synchronized void count(long bytes) {
+        if (!closed) {
+            heldBytes += bytes;
+            memory.add(bytes);
+            notifyAll();
+        }
     }
 
     synchronized boolean isClosed() {

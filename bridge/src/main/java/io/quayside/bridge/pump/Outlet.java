@@ -14,16 +14,24 @@ final class Outlet {
     private static final long FIRST_RETRY_MILLIS = 1000;
     private static final long LONGEST_RETRY_MILLIS = 300_000;
 
+    /** A message that waits longer for its retry must not keep back those behind it for as long. */
+    private static final long LONGEST_REST_MILLIS = 15_000;
+
     private final Target target;
     private final Pace pace;
     private final Pump pump;
     private final Meter.Part part;
     private final BiConsumer<Parcel, Verdict> onFinal;
     private final Dock dock;
+    private final EarlierAttempts earlierAttempts;
     private final Backoff backoff = new Backoff();
     private boolean connected;
     private boolean failing;
     private long nextConnectAt;
+
+    /** Until then an empty dock says nothing about the target, since its parcels have only been given back. */
+    private long expectsParcelsUntil;
+
     private int batchesInFlight;
     private int parcelsInFlight;
 
@@ -37,10 +45,12 @@ final class Outlet {
         this.part = part;
         this.onFinal = onFinal;
         this.dock = new Dock(pace);
+        this.earlierAttempts = new EarlierAttempts(pace.prefetch());
         this.allowance = pace.prefetch();
     }
 
     void add(Parcel parcel) {
+        earlierAttempts.restore(parcel);
         parcel.group = target.groupOf(parcel.delivery.message());
         dock.add(parcel);
     }
@@ -58,8 +68,26 @@ final class Outlet {
         dock.keepOnlyFirst(failing ? 1 : 0);
     }
 
+    /** For when the source has taken them back. Returns when it is worth taking them again. */
+    long dropWaiting(long now) {
+        List<Parcel> dropped = dock.removeAll();
+        dropped.forEach(earlierAttempts::remember);
+        long nextTry = connected
+                ? dropped.stream()
+                        .filter(parcel -> parcel.failures > 0)
+                        .mapToLong(parcel -> parcel.dueAt)
+                        .min()
+                        .orElse(now)
+                : nextConnectAt;
+        long retakeAt = Math.min(nextTry, now + LONGEST_REST_MILLIS);
+        expectsParcelsUntil = retakeAt + IDLE_CHECK_MILLIS;
+        return retakeAt;
+    }
+
     void dispatch(long now, boolean hurry) {
-        if (batchesInFlight == 0 && now >= nextConnectAt && (!connected || dock.isEmpty())) {
+        if (batchesInFlight == 0
+                && now >= nextConnectAt
+                && (dock.isEmpty() ? now >= expectsParcelsUntil : !connected)) {
             connect();
         }
         while (connected && batchesInFlight < pace.concurrency() && parcelsInFlight < allowance) {

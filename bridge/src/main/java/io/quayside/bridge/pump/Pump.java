@@ -34,6 +34,7 @@ public final class Pump implements Running {
     private static final long GATHERING_NANOS = 2_000_000;
 
     private static final long STEADY_MILLIS = 10_000;
+    private static final long NOT_YET_KNOWN = Long.MAX_VALUE;
 
     /** A stop sends what is at hand for this long, and waits as long again for the answers. */
     private static final long GRACE_MILLIS = 4000;
@@ -52,21 +53,28 @@ public final class Pump implements Running {
 
     private final Plan plan;
     private final Meter meter;
+    private final PumpMemory memory;
     private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private final Backoff backoff = new Backoff();
     private final List<Parcel> done = new ArrayList<>();
     private final Outlet outlet;
     private final Outlet parking;
-    private Intake intake = new Intake(this);
+    private Intake intake;
     private @Nullable Source source;
     private boolean sourceHasMore;
     private long openAt;
+
+    /** When to take again what it has given back to its source. Null unless it has; {@link #NOT_YET_KNOWN} while it does. */
+    private @Nullable Long retakeAt;
+
     private long upkeepAt;
     private long taken;
     private long stoppingSince = -1;
 
-    private Pump(Plan plan, Meter meter) {
+    private Pump(Plan plan, Meter meter, PumpMemory memory) {
+        this.memory = memory;
+        this.intake = new Intake(this, memory);
         this.plan = plan;
         this.meter = meter;
         this.outlet = new Outlet(plan.target().open(this::post), plan.pace(), this, Meter.Part.TARGET, this::judge);
@@ -78,8 +86,9 @@ public final class Pump implements Running {
                 this::parked);
     }
 
-    public static Pump start(Plan plan, Meter meter) {
-        Pump pump = new Pump(plan, meter);
+    public static Pump start(Plan plan, Meter meter, PumpMemory memory) {
+        Pump pump = new Pump(plan, meter, memory);
+        memory.addPump();
         Threads.named("bridge").newThread(pump::run).start();
         return pump;
     }
@@ -128,6 +137,7 @@ public final class Pump implements Running {
                 outlet.close();
                 parking.close();
             } finally {
+                memory.removePump();
                 ended.complete(true);
             }
         }
@@ -144,9 +154,17 @@ public final class Pump implements Running {
         if (source != null && !stopping && now() >= upkeepAt) {
             keepUp(source);
         }
+        if (retakeAt != null && now() >= retakeAt && !stopping && source instanceof Source.Reclaiming resting) {
+            retakeAt = null;
+            resting.deliverAgain();
+        }
         long stoppingFor = stopping ? now() - stoppingSince : 0;
-        if (stoppingFor < GRACE_MILLIS && !(stopping && !sourceHasMore && isEmpty())) {
-            outlet.dispatch(now(), stopping);
+        if (retakeAt == null && stoppingFor < GRACE_MILLIS && !(stopping && !sourceHasMore && isEmpty())) {
+            boolean isOverShare = intake.isOverShare();
+            outlet.dispatch(now(), stopping || isOverShare);
+            if (isOverShare && !stopping) {
+                giveBackIfWaiting();
+            }
             if (!parking.isEmpty()) {
                 parking.dispatch(now(), true);
             }
@@ -155,12 +173,27 @@ public final class Pump implements Running {
         return !stopping || (stoppingFor < 2 * GRACE_MILLIS && (sourceHasMore || (awaitsAnswer && !isEmpty())));
     }
 
+    /** Messages that only wait for a retry make way for those of pumps whose targets work. */
+    private void giveBackIfWaiting() {
+        if (source instanceof Source.Reclaiming reclaiming
+                && !outlet.isEmpty()
+                && !outlet.isAwaitingTarget()
+                && parking.isEmpty()) {
+            retakeAt = NOT_YET_KNOWN;
+            reclaiming.takeBack();
+        }
+    }
+
+    void sourceGaveBack() {
+        retakeAt = outlet.dropWaiting(now());
+    }
+
     private boolean isEmpty() {
         return outlet.isEmpty() && parking.isEmpty();
     }
 
     private void openSource() {
-        intake = new Intake(this);
+        intake = new Intake(this, memory);
         openAt = now();
         try {
             source = plan.source().open(intake);
@@ -209,6 +242,7 @@ public final class Pump implements Running {
         intake.close();
         Optional.ofNullable(source).ifPresent(Source::close);
         source = null;
+        retakeAt = null;
         sourceHasMore = false;
     }
 

@@ -9,6 +9,14 @@ public interface Source {
         Source open(Intake intake) throws IOException;
     }
 
+    /** A source that can take its messages back at no cost to them, while they would only wait in memory. */
+    interface Reclaiming extends Source {
+        /** Stops delivering, takes back all that is not settled, and then says {@link Intake#gaveBack}. */
+        void takeBack();
+
+        void deliverAgain();
+    }
+
     /** They have arrived elsewhere, and can go. */
     void settle(List<Long> tickets);
 

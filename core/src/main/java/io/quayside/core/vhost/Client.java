@@ -71,9 +71,9 @@ public final class Client {
         this.executor = executor;
         this.listener = listener;
         this.traffic = traffic;
-        this.submitted = new Window(traffic.submitted(), traffic.budget());
-        this.mailbox = new Mailbox(
-                this, principal, visitor, writer.courier(), new Window(traffic.unwritten(), traffic.budget()));
+        this.submitted = new Window(traffic.submitted());
+        this.mailbox =
+                new Mailbox(this, principal, visitor, writer.courier(), new Window(traffic.deliveriesTo(principal)));
     }
 
     /**
@@ -109,7 +109,7 @@ public final class Client {
     public boolean reserve(long bytes) {
         if (bytes != reservedBytes && !closed) {
             long granted = bytes < reservedBytes || traffic.tryReserve(bytes - reservedBytes) ? bytes : 0;
-            traffic.arriving().addAndGet(Math.min(0, granted - reservedBytes));
+            traffic.release(Math.max(0, reservedBytes - granted));
             reservedBytes = granted;
         }
         return bytes == reservedBytes || closed;
@@ -121,13 +121,13 @@ public final class Client {
      */
     public void setKeptBack(long bytes) {
         if (!closed) {
-            traffic.unwritten().addAndGet(bytes - keptBackBytes);
+            traffic.deliveriesTo(mailbox.principal).bytes().addAndGet(bytes - keptBackBytes);
             keptBackBytes = bytes;
         }
     }
 
     public long maxReservation() {
-        return traffic.budget().largeMessageBytes();
+        return traffic.submitted().limit();
     }
 
     /** The bytes of deliveries that have been handed over since the connection stopped being writable. */

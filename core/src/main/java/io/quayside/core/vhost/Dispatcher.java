@@ -36,7 +36,7 @@ final class Dispatcher {
     private final Timers timers;
     private final RandomGenerator random;
     private final Deadlines deadlines;
-    private final Traffic traffic;
+
     private final Deliveries deliveries;
     private final Attempts attempts;
     private final Choosing choosing;
@@ -59,7 +59,6 @@ final class Dispatcher {
             Timers timers,
             RandomGenerator random,
             Deadlines deadlines,
-            Traffic traffic,
             Deliveries deliveries,
             Attempts attempts,
             Choosing choosing,
@@ -72,7 +71,7 @@ final class Dispatcher {
         this.timers = timers;
         this.random = random;
         this.deadlines = deadlines;
-        this.traffic = traffic;
+
         this.deliveries = deliveries;
         this.attempts = attempts;
         this.choosing = choosing;
@@ -143,7 +142,7 @@ final class Dispatcher {
             subscription.finishDrain();
             return true;
         }
-        if (traffic.isBackedUp() && isLarge(taker.next())) {
+        if (taker.holder.mailbox.unwritten.isPoolFull() && isLarge(taker.next())) {
             lines.waitForMemory(taker);
             sendAwayIfImpatient(taker);
             return true;

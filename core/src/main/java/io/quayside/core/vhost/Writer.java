@@ -120,7 +120,6 @@ final class Writer implements Depot.Events {
                 timers,
                 setup.random(),
                 deadlines,
-                setup.traffic(),
                 deliveries,
                 attempts,
                 new Choosing(selection, setup.reader()),
