@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.services.sts.StsClient;
 
 /** More connections than a small server can hold, and more in them. */
 class CrowdTest {
@@ -168,6 +169,10 @@ class CrowdTest {
             keep(new RawSocket(small.at.httpPort()));
         }
         assertThat(firstSilent.rest()).startsWith("HTTP/1.1 429").contains("too many connections have not logged in");
+        // Once a later connection is served, none of those is still to be accepted and to push out a login below.
+        try (StsClient later = small.aws.sts()) {
+            later.getCallerIdentity();
+        }
         assertThatThrownBy(() -> {
                     while (true) {
                         keep(RawAmqp.openWide(small.at.amqpPort()));

@@ -30,7 +30,9 @@ final class SmallServer implements AutoCloseable {
         Path home = QuaysideJar.scratchDirectory("small");
         log = home.resolve("log");
         ProcessBuilder command = QuaysideJar.command(
-                List.of("-Xmx128m", "-XX:+ExitOnOutOfMemoryError"), "--data-dir=" + home.resolve("data"), "--allow-http-hosts=" + Endpoints.HOST);
+                List.of("-Xmx128m", "-XX:+ExitOnOutOfMemoryError"),
+                "--data-dir=" + home.resolve("data"),
+                "--allow-http-hosts=" + Endpoints.HOST);
         command.command().addAll(0, List.of(launcher));
         server = Server.start(command.redirectError(log.toFile()));
         at = server.endpoints();
