@@ -49,6 +49,7 @@ public abstract class Subject implements AutoCloseable {
                 .send(
                         HttpRequest.newBuilder(URI.create("http://" + Endpoints.HOST + ":"
                                         + endpoints().adminPort() + "/api/" + path))
+                                .header("Content-Type", "application/json")
                                 .header(
                                         "Authorization",
                                         "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8)))
