@@ -36,6 +36,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledExecutorService;
@@ -67,6 +68,9 @@ public final class Subscribers {
     private final ScheduledExecutorService thread =
             new ScheduledThreadPoolExecutor(1, Threads.named("subscribers"), new ThreadPoolExecutor.DiscardPolicy());
     private final Semaphore handshakes = new Semaphore(MAX_HANDSHAKES);
+
+    /** Asking a vhost wakes its writer, and in a cluster adds to its log, so an unchanged vhost is not asked again. */
+    private final Map<Vhost, Long> followedVersions = new WeakHashMap<>();
 
     private record Served(Vhost vhost, TopicSubscription subscription, Pump pump) {}
 
@@ -199,7 +203,11 @@ public final class Subscribers {
         }
         for (Vhost vhost : broker.vhosts()) {
             try {
-                follow(vhost);
+                long version = vhost.topologyVersion();
+                if (followedVersions.getOrDefault(vhost, -1L) != version) {
+                    follow(vhost);
+                    followedVersions.put(vhost, version);
+                }
             } catch (IOException | Refusal deletedMeanwhile) {
                 LOG.debug("The subscriptions of vhost '{}' cannot be followed now", vhost.name(), deletedMeanwhile);
             }

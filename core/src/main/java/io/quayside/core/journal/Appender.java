@@ -27,6 +27,7 @@ final class Appender {
 
     private final AtomicLong bytesSinceCut = new AtomicLong();
     private volatile boolean shortOfSpace;
+    private volatile boolean tidy;
     private long bytesSinceSpaceCheck;
 
     private long bytesSinceHousekeeping;
@@ -53,15 +54,30 @@ final class Appender {
             syncOwed = true;
         }
         writtenPosition = position;
+        if (bytes > 0) {
+            markUntidy();
+        }
         bytesSinceCut.addAndGet(bytes);
         bytesSinceSpaceCheck += bytes;
         bytesSinceHousekeeping += bytes;
         if (bytesSinceSpaceCheck >= BYTES_BETWEEN_SPACE_CHECKS) {
+            bytesSinceSpaceCheck = 0;
             checkSpace();
         }
     }
 
+    /** True if {@link #keepHouse} has nothing to do but check the space. Any thread may call it. */
+    boolean isTidy() {
+        return tidy;
+    }
+
+    /** Any thread may call it, as after a checkpoint that may have left spare files. */
+    void markUntidy() {
+        tidy = false;
+    }
+
     void keepHouse() throws IOException {
+        tidy = bytesSinceHousekeeping == 0;
         if (bytesSinceHousekeeping < BUSY_BYTES || shortOfSpace) {
             logs.journal().dropSpares();
         }
@@ -108,7 +124,6 @@ final class Appender {
 
     void checkSpace() throws IOException {
         shortOfSpace = space.freeBytes() < reserveBytes;
-        bytesSinceSpaceCheck = 0;
     }
 
     long bytesSinceCut() {

@@ -47,6 +47,7 @@ public final class FileJournal implements Journal {
     private final ConcurrentLinkedQueue<Job> jobs = new ConcurrentLinkedQueue<>();
 
     private final AtomicBoolean draining = new AtomicBoolean();
+    private final AtomicBoolean watchingSpace = new AtomicBoolean();
     private volatile long lastCheckpointBytes;
     private volatile boolean checkpointing;
     private volatile boolean closing;
@@ -129,12 +130,30 @@ public final class FileJournal implements Journal {
 
     @Override
     public void keepHouse() {
+        if (running().appender().isTidy()) {
+            watchSpace();
+            return;
+        }
         submit(() -> {
             running().appender().keepHouse();
             if (space.needsReplenishing()) {
                 threads.keeper().execute(space::replenish);
             }
         });
+    }
+
+    /** Housekeeping for an idle journal, which needs none of the journal's own threads. */
+    private void watchSpace() {
+        if (watchingSpace.compareAndSet(false, true)) {
+            threads.spaceWatcher()
+                    .execute(() -> guarded(() -> {
+                        watchingSpace.set(false);
+                        running().appender().checkSpace();
+                        if (space.needsReplenishing()) {
+                            space.replenish();
+                        }
+                    }));
+        }
     }
 
     @Override
@@ -202,6 +221,7 @@ public final class FileJournal implements Journal {
             threads.keeper()
                     .execute(() -> guarded(() -> {
                         keep(checkpoint, cut);
+                        running().appender().markUntidy();
                         then.run(cut);
                         checkpointing = false;
                     }));

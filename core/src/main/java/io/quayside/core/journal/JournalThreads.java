@@ -4,25 +4,61 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
 
-/** Who does a file journal's work. Each executor must run its tasks one at a time, in order. */
-public record JournalThreads(Executor appender, Executor reader, Executor keeper) {
-    public static JournalThreads start(String name) {
-        return new JournalThreads(thread(name + "-append"), thread(name + "-read"), thread(name + "-checkpoint"));
+/**
+ * Who does a file journal's work. Each executor must run its tasks one at a time, in order.
+ *
+ * @param spaceWatcher looks at the free space while the journal is idle. Journals may share it
+ */
+public record JournalThreads(Executor appender, Executor reader, Executor keeper, Executor spaceWatcher) {
+    private static final long LINGER_SECONDS = 2;
+    private static final Executor SHARED_SPACE_WATCHER = onDemand("disk-space", true);
+
+    public JournalThreads(Executor appender, Executor reader, Executor keeper) {
+        this(appender, reader, keeper, appender);
     }
 
-    /** Lets each finish its tasks. The appender goes first, as it gives work to the others. */
+    public static JournalThreads start(String name) {
+        return new JournalThreads(
+                onDemand(name + "-append"),
+                onDemand(name + "-read"),
+                onDemand(name + "-checkpoint"),
+                SHARED_SPACE_WATCHER);
+    }
+
+    /** Runs tasks in order on one thread, which ends when it has had none for a moment. */
+    public static ExecutorService onDemand(String name) {
+        return onDemand(name, false);
+    }
+
+    private static ExecutorService onDemand(String name, boolean isDaemon) {
+        ThreadPoolExecutor executor =
+                new ThreadPoolExecutor(1, 1, LINGER_SECONDS, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), task -> {
+                    Thread thread = new Thread(task, name);
+                    thread.setDaemon(isDaemon);
+                    return thread;
+                });
+        executor.allowCoreThreadTimeOut(true);
+        return executor;
+    }
+
+    /** Lets each finish its tasks. The appender goes before those that it gives work to. */
     void stop() {
+        awaitTasks(spaceWatcher);
         for (Executor executor : List.of(appender, reader, keeper)) {
+            awaitTasks(executor);
             if (executor instanceof ExecutorService service) {
-                CompletableFuture.runAsync(() -> {}, service).join();
                 service.shutdown();
             }
         }
     }
 
-    private static Executor thread(String name) {
-        return Executors.newSingleThreadExecutor(task -> new Thread(task, name));
+    private static void awaitTasks(Executor executor) {
+        if (executor instanceof ExecutorService) {
+            CompletableFuture.runAsync(() -> {}, executor).join();
+        }
     }
 }

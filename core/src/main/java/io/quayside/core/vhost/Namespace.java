@@ -63,7 +63,7 @@ final class Namespace {
     private final Map<Resource, Set<Binding>> bindingsByDestination = new HashMap<>();
     private final DeadLetterBacklogs backlogs = new DeadLetterBacklogs();
     private long bindingCount;
-    private long version;
+    private volatile long version;
     private Label label = Label.NONE;
     private String defaultQueueType = QueueSetting.CLASSIC;
 
@@ -117,11 +117,12 @@ final class Namespace {
         } else {
             throw new IllegalArgumentException("no rule for " + fact);
         }
-        version += fact instanceof Fact.MoveRecorded ? 0 : 1;
+        long next = version + (fact instanceof Fact.MoveRecorded ? 0 : 1);
+        version = next;
         weigh();
     }
 
-    /** Rises with each change that could give a message another route. */
+    /** Rises with each change that could give a message another route. Any thread may call it. */
     long version() {
         return version;
     }

@@ -32,14 +32,21 @@ public final class Vhost implements VhostHandle {
     private final VhostSetup setup;
     private final Writer writer;
 
-    private volatile @Nullable Thread thread;
+    private volatile @Nullable WriterThread thread;
 
     private volatile String farewell = "";
 
     private Vhost(VhostSetup setup) {
         this.setup = setup;
 
-        this.writer = new Writer(setup, () -> LockSupport.unpark(thread));
+        this.writer = new Writer(setup, this::wake);
+    }
+
+    private void wake() {
+        WriterThread writing = thread;
+        if (writing != null) {
+            writing.wake();
+        }
     }
 
     /** Recovers what the journal holds. Nothing is served until {@link #start} or {@link #turn}. */
@@ -78,6 +85,11 @@ public final class Vhost implements VhostHandle {
 
     public Directory<QueueDefinition> queues() {
         return writer.aws().queues;
+    }
+
+    /** Rises with each change of a queue, exchange, binding, subscription or policy. Reading it does not wake the writer. */
+    public long topologyVersion() {
+        return writer.topologyVersion();
     }
 
     public Directory<ExchangeDefinition> exchanges() {
@@ -132,13 +144,13 @@ public final class Vhost implements VhostHandle {
     }
 
     boolean isServing() {
-        Thread writing = thread;
-        return writing != null && writing.isAlive();
+        WriterThread writing = thread;
+        return writing != null && !writing.isFinished();
     }
 
-    /** Gives the writer a thread of its own. If it cannot go on, its clients are told, and then {@code onFailure}. */
+    /** Has the writer take its turns in the background. If it cannot go on, its clients are told, and then {@code onFailure}. */
     public void start(Consumer<Throwable> onFailure) {
-        Thread writing = new Thread(() -> run(onFailure), "writer-" + name());
+        WriterThread writing = new WriterThread("writer-" + name(), new BackgroundTurns(onFailure));
         thread = writing;
         writing.start();
     }
@@ -168,16 +180,11 @@ public final class Vhost implements VhostHandle {
     /** @param reason what its clients are told */
     public void stop(String reason) throws IOException {
         beginStop(reason);
-        Thread writing = thread;
+        WriterThread writing = thread;
         if (writing == null) {
             writer.stop(farewell);
         } else {
-
-            try {
-                writing.join();
-            } catch (InterruptedException e) {
-                throw interrupted(e);
-            }
+            writing.awaitFinished();
         }
     }
 
@@ -186,21 +193,45 @@ public final class Vhost implements VhostHandle {
         return new IOException("interrupted while waiting for vhost '" + name() + "'", cause);
     }
 
-    private void run(Consumer<Throwable> onFailure) {
-        try {
-            while (!writer.isStopping()) {
-                turnAndRest(Long.MAX_VALUE);
+    /** Ordinary turns, and then a last turn that stops the writer or abandons it. That turn waits for the disk, so it follows a rest of 0. */
+    private final class BackgroundTurns implements WriterThread.Turns {
+        private final Consumer<Throwable> onFailure;
+        private @Nullable Throwable failure;
+        private boolean ending;
+
+        BackgroundTurns(Consumer<Throwable> onFailure) {
+            this.onFailure = onFailure;
+        }
+
+        @Override
+        public long take() {
+            try {
+                if (!ending) {
+                    long restMillis = writer.turn();
+                    ending = writer.isStopping();
+                    return ending ? 0 : restMillis;
+                } else if (failure == null) {
+                    turnUntilReadyToStop();
+                    writer.stop(farewell);
+                    return WriterThread.FINISHED;
+                }
+            } catch (IOException | RuntimeException | Error e) {
+                failure = e;
+                ending = true;
+                return 0;
             }
-            turnUntilReadyToStop();
-            writer.stop(farewell);
-        } catch (IOException | RuntimeException | Error failure) {
+            abandon(failure);
+            return WriterThread.FINISHED;
+        }
+
+        private void abandon(Throwable cause) {
             try {
                 writer.abandon("the server has failed; its log says why");
                 setup.journal().close();
             } catch (IOException | RuntimeException alsoFailed) {
-                failure.addSuppressed(alsoFailed);
+                cause.addSuppressed(alsoFailed);
             } finally {
-                onFailure.accept(failure);
+                onFailure.accept(cause);
             }
         }
     }

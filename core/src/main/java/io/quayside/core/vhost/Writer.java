@@ -336,6 +336,10 @@ final class Writer implements Depot.Events {
         journal.snapshot(result);
     }
 
+    long topologyVersion() {
+        return state.names().version();
+    }
+
     AwsState aws() {
         return state.names().aws();
     }
