@@ -188,11 +188,6 @@
         <version>3.3.0</version>
       </dependency>
       <dependency>
-        <groupId>org.apache.ratis</groupId>
-        <artifactId>ratis-metrics-default</artifactId>
-        <version>3.3.0</version>
-      </dependency>
-      <dependency>
         <groupId>org.yaml</groupId>
         <artifactId>snakeyaml</artifactId>
         <version>2.4</version>

@@ -10,6 +10,7 @@ import io.quayside.core.DataDirectory;
 import io.quayside.core.Errands;
 import io.quayside.core.Hosting;
 import io.quayside.core.Membership;
+import io.quayside.core.VhostLimit;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.journal.StoredFile;
@@ -19,7 +20,9 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -71,11 +74,20 @@ public final class Cluster implements Custody {
         }
     }
 
-    /** For a while, so that the first clients find every vhost served. */
+    /** For as long as groups keep being founded, so that the first clients find every vhost served. */
     private void awaitFounded() {
-        long deadline = System.nanoTime() + TIME_TO_SETTLE.toNanos();
-        while (deadline - System.nanoTime() > 0
-                && !register().placements().values().stream().allMatch(this::isFounded)) {
+        long fewestLeft = Long.MAX_VALUE;
+        long progressAt = System.nanoTime();
+        while (System.nanoTime() - progressAt < TIME_TO_SETTLE.toNanos()) {
+            long left = register().placements().values().stream()
+                    .filter(placement -> !isFounded(placement))
+                    .count();
+            if (left == 0) {
+                return;
+            } else if (left < fewestLeft) {
+                fewestLeft = left;
+                progressAt = System.nanoTime();
+            }
             LockSupport.parkNanos(PAUSE.toNanos());
         }
     }
@@ -111,15 +123,30 @@ public final class Cluster implements Custody {
     @Override
     public void change(UnaryOperator<Catalog> change) throws IOException {
         Set<String> before = register().vhosts().keySet();
-        node.clerk.change(register -> register.with(change.apply(register.data().catalog()), this::founderAmong));
+        node.clerk.change(register -> {
+            Register next = register.with(change.apply(register.data().catalog()), this::founderAmong);
+            VhostLimit limit = VhostLimit.ofNode(hosting.options().heapBytes());
+            for (String member : next.members().keySet()) {
+                limit.check("node " + member, register.vhosts().keySet(), vhostsOn(member, next));
+            }
+            return next;
+        });
         if (!before.containsAll(register().vhosts().keySet())) {
             awaitFounded();
         }
     }
 
+    private static List<String> vhostsOn(String member, Register register) {
+        return register.vhosts().entrySet().stream()
+                .filter(vhost -> vhost.getValue().nodes().contains(member))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
     private String founderAmong(List<String> nodes) {
         return nodes.stream()
                 .flatMap(each -> node.gossip.of(each).stream())
+                .sorted(Comparator.comparing(Report::isShortOfSpace))
                 .map(Report::identity)
                 .findFirst()
                 .orElse(node.self)
@@ -164,7 +191,7 @@ public final class Cluster implements Custody {
 
     @Override
     public OptionalLong freeBytes() throws IOException {
-        return OptionalLong.of(directory.freeBytes());
+        return OptionalLong.of(directory.reserve().freeBytes());
     }
 
     @Override

@@ -13,6 +13,8 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
@@ -39,12 +41,14 @@ final class Gossip implements Closeable {
 
     private volatile @Nullable String claimant;
     private volatile boolean closed;
+    private final AtomicLong changes = new AtomicLong();
+    private Report.@Nullable Revision published;
 
     interface Hearer {
         void accept(Report report) throws IOException;
     }
 
-    private record Heard(Report report, long at) {}
+    private record Heard(Report report, long revision, long at) {}
 
     /** What the leader of a group says of it. */
     record Claim(String node, Replica.Standing standing) {}
@@ -55,12 +59,48 @@ final class Gossip implements Closeable {
         this.own = own;
         this.onReport = onReport;
         errands.serve(Report.Hello.class, hello -> {
-            askedAt.put(hello.from(), System.nanoTime());
-            if (hello.hasCluster()) {
-                claimant = hello.from();
-            }
+            note(hello);
             return own.get();
         });
+        errands.serve(Report.Poll.class, poll -> {
+            note(poll.hello());
+            return Optional.of(revision()).filter(latest -> latest.number() != poll.knownRevision());
+        });
+    }
+
+    private void note(Report.Hello hello) {
+        askedAt.put(hello.from(), System.nanoTime());
+        if (hello.hasCluster()) {
+            claimant = hello.from();
+        }
+    }
+
+    /** Numbered at random, so that a number from before a restart matches none. */
+    private synchronized Report.Revision revision() {
+        Report report = own.get();
+        if (published == null || !published.report().equals(report)) {
+            published = new Report.Revision(ThreadLocalRandom.current().nextLong(1, Long.MAX_VALUE), report);
+        }
+        return published;
+    }
+
+    /** Grows whenever another node's report changes. */
+    long changes() {
+        return changes.get();
+    }
+
+    /** Of the nodes that answer, and this one. */
+    Set<String> shortOfSpace() {
+        Set<String> nodes = new HashSet<>();
+        heard.forEach((node, last) -> {
+            if (last.report().isShortOfSpace() && isRecent(last.at())) {
+                nodes.add(node);
+            }
+        });
+        if (own.get().isShortOfSpace()) {
+            nodes.add(self);
+        }
+        return nodes;
     }
 
     /** Asks these, and those that ask this one: a node that has been removed still leads until it has handed over. */
@@ -100,15 +140,26 @@ final class Gossip implements Closeable {
     }
 
     private void ask(String node) throws IOException {
-        Report report = dialer.shared(node, Dialer.Purpose.GOSSIP)
-                .call(new Report.Hello(self, own.get().version() > 0), PATIENCE);
+        Optional<Report.Revision> known =
+                Optional.ofNullable(heard.get(node)).map(last -> new Report.Revision(last.revision(), last.report()));
+        Optional<Report.Revision> changed = dialer.shared(node, Dialer.Purpose.GOSSIP)
+                .call(
+                        new Report.Poll(
+                                new Report.Hello(self, own.get().version() > 0),
+                                known.map(Report.Revision::number).orElse(0L)),
+                        PATIENCE);
+        Report.Revision latest = changed.or(() -> known).orElseThrow();
+        Report report = latest.report();
         check(node, report);
-        Heard answer = new Heard(report, System.nanoTime());
+        Heard answer = new Heard(report, latest.number(), System.nanoTime());
         try {
             // First, so that this node does not count as behind while it fetches the register that the report names.
             onReport.accept(report);
         } finally {
             heard.put(node, answer);
+            if (changed.isPresent()) {
+                changes.incrementAndGet();
+            }
         }
     }
 

@@ -1,10 +1,10 @@
 package io.quayside.cluster;
 
-import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quayside.cluster.link.Dialer;
 import io.quayside.cluster.link.Network;
 import io.quayside.cluster.link.SharedKey;
 import io.quayside.cluster.link.Switchboard;
+import io.quayside.cluster.link.WorkerPool;
 import io.quayside.cluster.plan.Register;
 import io.quayside.cluster.raft.Raft;
 import io.quayside.cluster.raft.Replica;
@@ -13,7 +13,6 @@ import io.quayside.core.DataDirectory;
 import io.quayside.core.Errands;
 import io.quayside.core.Hosting;
 import io.quayside.core.access.Catalog;
-import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.request.Alarm;
 import java.io.Closeable;
 import java.io.IOException;
@@ -22,13 +21,22 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
+import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One node's parts, and the thread that keeps them going. */
 final class Node implements Closeable {
+    private static final Logger LOG = LoggerFactory.getLogger(Node.class);
     private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(100);
+
+    /** A round looks at every group, so rounds come less often while nothing changes. */
+    private static final Duration BETWEEN_IDLE_ROUNDS = Duration.ofMillis(500);
+
+    /** The share of the heap for the groups' cached log entries. */
+    private static final int HEAP_PER_LOG_CACHE = 8;
 
     /** A node that keeps crashing must not be handed the lead each time that it is back. */
     private static final Duration TIME_TO_STEADY = Duration.ofSeconds(3);
@@ -44,11 +52,12 @@ final class Node implements Closeable {
     private final ClusterSettings settings;
     private final DataDirectory directory;
     private final Hosting hosting;
+    private final NodeDisk disk;
     private final Dialer dialer;
     private final Raft raft;
     private final Steward steward;
     private final Switchboard switchboard;
-    private final ExecutorService workers = Executors.newCachedThreadPool(new DefaultThreadFactory("cluster", true));
+    private final Executor workers = new WorkerPool("cluster");
     private final Thread rounds = new Thread(this::keepGoing, "steward");
     private final long startedAt = System.nanoTime();
 
@@ -56,12 +65,14 @@ final class Node implements Closeable {
     private volatile Report report;
 
     private volatile boolean leaving;
+    private final AtomicBoolean roundDue = new AtomicBoolean(true);
 
     Node(ClusterSettings settings, DataDirectory directory, Network network, Hosting hosting, Catalog initial)
             throws IOException {
         this.settings = settings;
         this.directory = directory;
         this.hosting = hosting;
+        this.disk = new NodeDisk(directory.reserve());
         this.self = Identity.of(directory, settings.node());
         SharedKey key = new SharedKey(settings.secret());
         Errands errands = hosting.errands();
@@ -72,15 +83,17 @@ final class Node implements Closeable {
         this.raft = new Raft(
                 self.node(),
                 directory.cluster().resolve("groups"),
+                hosting.options().heapBytes() / HEAP_PER_LOG_CACHE,
+                () -> registry.known().map(Register::vhostsPerNode).orElse(0),
                 dialer,
                 errands,
-                new Tenants(registry, gossip, hosting, self.node()));
+                new Tenants(registry, gossip, hosting, disk, self.node(), () -> roundDue.set(true)));
         this.report = report(Map.of());
         this.router = new Router(self.node(), registry, gossip, dialer, errands);
         this.tunnels = new Tunnels(self.node(), hosting, router, gossip);
         this.clerk = new Clerk(registry, raft, router, gossip, dialer, errands, workers);
         this.members = new Members(self.node(), registry, gossip, clerk, dialer);
-        this.steward = new Steward(self, registry, raft, gossip, clerk, new Seeds(directory, registry), workers);
+        this.steward = new Steward(self, registry, raft, gossip, clerk, new Seeds(directory, registry), disk, workers);
         Guests guests = new Guests(hosting);
         this.switchboard = new Switchboard(network, errands, workers, (caller, own) -> {
             guests.welcome(caller, own);
@@ -100,6 +113,7 @@ final class Node implements Closeable {
         register.members().forEach(dialer::learn);
         hosting.adopt(register.data().catalog());
         hosting.changed();
+        roundDue.set(true);
         LockSupport.unpark(rounds);
     }
 
@@ -111,11 +125,23 @@ final class Node implements Closeable {
 
     private void keepGoing() {
         try {
+            long roundAt = System.nanoTime();
+            long changesSeen = 0;
             while (!leaving) {
                 Optional<Register> known = registry.known();
+                if (known.isPresent()) {
+                    disk.reserve().keepHeadroom();
+                }
                 gossip.follow(
                         known.map(Register::members).orElse(settings.peers()).keySet());
-                report = report(known.isPresent() ? steward.makeRound() : Map.of());
+                if (roundDue.getAndSet(false)
+                        || gossip.changes() != changesSeen
+                        || steward.hasStepsUnderWay()
+                        || System.nanoTime() - roundAt >= BETWEEN_IDLE_ROUNDS.toNanos()) {
+                    changesSeen = gossip.changes();
+                    publish(report(known.isPresent() ? steward.makeRound() : Map.of()));
+                    roundAt = System.nanoTime();
+                }
                 router.closeStaleLinks();
                 tunnels.closeThoseOfLostNodes();
                 LockSupport.parkNanos(BETWEEN_ROUNDS.toNanos());
@@ -123,6 +149,20 @@ final class Node implements Closeable {
         } catch (IOException | RuntimeException | Error e) {
             hosting.options().onFailure().accept(e);
         }
+    }
+
+    private void publish(Report fresh) {
+        if (fresh.equals(report)) {
+            return;
+        }
+        if (fresh.isShortOfSpace() && !report.isShortOfSpace()) {
+            LOG.warn("This node is short of disk space. It hands over its vhosts, and is sent no messages while a "
+                    + "majority of the other nodes has room");
+        } else if (!fresh.isShortOfSpace() && report.isShortOfSpace()) {
+            LOG.info("This node has disk space again, and catches up");
+        }
+        report = fresh;
+        roundDue.set(true);
     }
 
     /** @param justSeen standings that need not be worked out again */
@@ -142,7 +182,7 @@ final class Node implements Closeable {
                 register.isEmpty() && directory.hasServerData(),
                 gossip.answering(),
                 !leaving && System.nanoTime() - startedAt > TIME_TO_STEADY.toNanos(),
-                directory.freeBytes() < JournalSizes.DEFAULT.reserveBytes(),
+                disk.isShortOfSpace(),
                 groups,
                 alarms);
     }

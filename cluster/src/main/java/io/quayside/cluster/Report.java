@@ -1,5 +1,6 @@
 package io.quayside.cluster;
 
+import io.quayside.cluster.link.Switchboard;
 import io.quayside.cluster.raft.Replica;
 import io.quayside.core.Errands;
 import io.quayside.core.request.Alarm;
@@ -9,7 +10,7 @@ import java.util.Set;
 import java.util.UUID;
 
 /**
- * What a node says of itself, several times a second. It only guides: what is safe is decided by Ratis.
+ * What a node says of itself. It only guides: what is safe is decided by Ratis.
  *
  * @param cluster empty until it has joined one
  * @param version of its register
@@ -30,6 +31,16 @@ record Report(
         Map<String, Alarm> alarms) {
     /** Asks for one. */
     record Hello(String from, boolean hasCluster) implements Errands.Errand<Report> {}
+
+    /**
+     * Asks for one, unless it is the same as the last.
+     *
+     * @param knownRevision that of the report which the asker has, or 0
+     */
+    record Poll(Hello hello, long knownRevision)
+            implements Errands.Errand<Optional<Revision>>, Switchboard.NonBlocking {}
+
+    record Revision(long number, Report report) {}
 
     String node() {
         return identity.node();

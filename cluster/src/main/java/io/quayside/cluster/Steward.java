@@ -32,6 +32,9 @@ final class Steward {
     /** Handing over closes the vhost's clients, so one that has come to nothing is not soon repeated. */
     private static final Duration BETWEEN_HAND_OVERS = Duration.ofSeconds(15);
 
+    /** Each step syncs and may hold an election. Hundreds at once would make each other time out. */
+    private static final int MAX_STEPS_UNDER_WAY = 16;
+
     private static final int MAX_REOPENINGS_A_MINUTE = 20;
 
     private final Identity self;
@@ -40,6 +43,7 @@ final class Steward {
     private final Gossip gossip;
     private final Clerk clerk;
     private final Seeds seeds;
+    private final NodeDisk disk;
     private final Executor workers;
     private final Map<UUID, CompletableFuture<?>> underWay = new HashMap<>();
     private final Map<Placement, Long> handedOverAt = new HashMap<>();
@@ -47,7 +51,16 @@ final class Steward {
     private final Set<UUID> foundedNow = new HashSet<>();
     private final Set<UUID> seedless = new HashSet<>();
 
-    Steward(Identity self, Registry registry, Raft raft, Gossip gossip, Clerk clerk, Seeds seeds, Executor workers) {
+    Steward(
+            Identity self,
+            Registry registry,
+            Raft raft,
+            Gossip gossip,
+            Clerk clerk,
+            Seeds seeds,
+            NodeDisk disk,
+            Executor workers) {
+        this.disk = disk;
         this.self = self;
         this.registry = registry;
         this.raft = raft;
@@ -75,6 +88,10 @@ final class Steward {
         return seen;
     }
 
+    boolean hasStepsUnderWay() {
+        return !underWay.isEmpty();
+    }
+
     private void tend(Placement placement, Map<UUID, Replica.Standing> seen) throws IOException {
         UUID group = placement.group();
         if (placement.leader().equals(self.node()) && !underWay.containsKey(group) && hasLostItsFounder(placement)) {
@@ -88,10 +105,12 @@ final class Steward {
                 && replica.filter(found ->
                                 foundedNow.contains(group) || found.standing().votersSince() >= 0)
                         .isEmpty()) {
-            foundedNow.add(group);
-            raft.found(group, seeds.of(group));
+            if (!disk.isFull()) {
+                foundedNow.add(group);
+                raft.found(group, seeds.of(group));
+            }
         } else if (replica.isEmpty()) {
-            if (isWanted && isLeftOut(group, -1)) {
+            if (isWanted && isLeftOut(group, -1) && !disk.isFull()) {
                 raft.join(group);
             }
         } else if (!isFounder
@@ -99,13 +118,16 @@ final class Steward {
                 && isLeftOut(group, replica.get().standing().votersSince())) {
             raft.leave(group, "the vhost has moved");
         } else if (!replica.get().isAlive()) {
-            reopen(group);
+            if (!disk.isFull()) {
+                reopen(group);
+            }
         } else {
             if (placement.founder().isEmpty() && seedless.add(group)) {
                 seeds.discard(group);
             }
             replica.get().review();
-            if (!underWay.containsKey(group)) {
+            replica.get().reviewReplication();
+            if (!underWay.containsKey(group) && underWay.size() < MAX_STEPS_UNDER_WAY) {
                 Replica.Standing standing = replica.get().standing();
                 seen.put(group, standing);
                 nextStep(placement, replica.get(), standing).ifPresent(step -> underWay.put(group, step));
@@ -180,9 +202,11 @@ final class Steward {
                     : Optional.of(amend(group, Placement::founded));
         }
         boolean isComplete = voters.containsAll(placement.nodes());
+        boolean mustGiveUpLead = (isComplete && !placement.nodes().contains(self.node()))
+                || gossip.shortOfSpace().contains(self.node());
         Optional<String> heir = placement.nodes().stream()
-                .limit(isComplete && !placement.nodes().contains(self.node()) ? Long.MAX_VALUE : 1)
-                .filter(node -> isFitToLead(node, standing))
+                .limit(mustGiveUpLead ? Long.MAX_VALUE : 1)
+                .filter(node -> isFitToLead(node, group, standing))
                 .findFirst();
         if (heir.isPresent() && handedOverAt.putIfAbsent(placement, System.nanoTime()) == null) {
             return Optional.of(replica.handOver(heir.get()));
@@ -194,11 +218,15 @@ final class Steward {
         return Optional.empty();
     }
 
-    private boolean isFitToLead(String node, Replica.Standing standing) {
+    private boolean isFitToLead(String node, UUID group, Replica.Standing standing) {
         return !node.equals(self.node())
                 && standing.current().contains(node)
                 && gossip.of(node)
                         .filter(report -> report.isSteady()
+                                && !report.isShortOfSpace()
+                                && report.in(group)
+                                        .filter(Replica.Standing::replays)
+                                        .isEmpty()
                                 && standing.current().stream()
                                         .allMatch(voter -> voter.equals(node)
                                                 || report.hears().contains(voter)))
@@ -234,13 +262,13 @@ final class Steward {
     /** Before this node stops: gives each lead that it has to a node that is up to date. Any thread may call it. */
     void handOverAll() {
         List<CompletableFuture<?>> handOvers = new ArrayList<>();
-        for (Replica replica : raft.replicas().values()) {
+        raft.replicas().forEach((group, replica) -> {
             Replica.Standing standing = replica.standing();
             standing.current().stream()
-                    .filter(node -> standing.voters().contains(node) && isFitToLead(node, standing))
+                    .filter(node -> standing.voters().contains(node) && isFitToLead(node, group, standing))
                     .findFirst()
                     .ifPresent(heir -> handOvers.add(replica.handOver(heir)));
-        }
+        });
         handOvers.forEach(CompletableFuture::join);
     }
 }

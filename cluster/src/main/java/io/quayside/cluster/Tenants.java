@@ -7,13 +7,14 @@ import io.quayside.cluster.raft.Snapshots;
 import io.quayside.cluster.vhost.VhostContent;
 import io.quayside.core.Hosting;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** Tells each of this node's groups what it holds: the register, or a vhost. */
-record Tenants(Registry registry, Gossip gossip, Hosting hosting, String self)
+record Tenants(Registry registry, Gossip gossip, Hosting hosting, NodeDisk disk, String self, Runnable onServingChanged)
         implements Function<UUID, Replica.Tenant> {
     @Override
     public Replica.Tenant apply(UUID group) {
@@ -27,10 +28,10 @@ record Tenants(Registry registry, Gossip gossip, Hosting hosting, String self)
             }
 
             @Override
-            public Content content(Snapshots snapshots, Path workplace) {
+            public Content content(Snapshots snapshots, Path workplace, Consumer<Throwable> onFailure) {
                 return isRegister
                         ? new RegisterContent(registry, snapshots)
-                        : new VhostContent(vhost, workplace, snapshots, hosting, () -> anyOtherIsShortOfSpace(vhost));
+                        : new VhostContent(vhost, workplace, snapshots, hosting, onFailure);
             }
 
             @Override
@@ -41,8 +42,25 @@ record Tenants(Registry registry, Gossip gossip, Hosting hosting, String self)
             }
 
             @Override
-            public boolean hasSpace() {
-                return gossip.of(self).filter(Report::isShortOfSpace).isEmpty();
+            public boolean isPlannedLeader() {
+                return Optional.ofNullable(registry.get().placements().get(group))
+                        .filter(placement -> placement.leader().equals(self))
+                        .isPresent();
+            }
+
+            @Override
+            public Set<String> nodesShortOfSpace() {
+                return gossip.shortOfSpace();
+            }
+
+            @Override
+            public boolean isDiskFull() {
+                return disk.isFull();
+            }
+
+            @Override
+            public void servingChanged() {
+                onServingChanged.run();
             }
 
             @Override
@@ -50,16 +68,5 @@ record Tenants(Registry registry, Gossip gossip, Hosting hosting, String self)
                 hosting.options().onFailure().accept(cause);
             }
         };
-    }
-
-    private boolean anyOtherIsShortOfSpace(String vhost) {
-        for (String node :
-                registry.get().placementOf(vhost).map(Placement::nodes).orElse(List.of())) {
-            if (!node.equals(self)
-                    && gossip.of(node).filter(Report::isShortOfSpace).isPresent()) {
-                return true;
-            }
-        }
-        return false;
     }
 }

@@ -15,6 +15,7 @@ import io.quayside.core.vhost.Vhost;
 import io.quayside.core.vhost.VhostHandle;
 import java.io.Closeable;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -103,6 +104,13 @@ public final class Broker implements Closeable {
         custody.change(old -> {
             Catalog next = change.apply(old);
             refuseIfAny(mistakesIn(old, next, from));
+            if (membership().isEmpty()) {
+                VhostLimit.ofServer(hosting.options().heapBytes())
+                        .check(
+                                "this server",
+                                old.accounts().keySet(),
+                                next.accounts().keySet());
+            }
             return next;
         });
     }
@@ -249,6 +257,15 @@ public final class Broker implements Closeable {
     /** Below this much free space, publishers wait. */
     public long reservedDiskBytes() {
         return JournalSizes.DEFAULT.reserveBytes();
+    }
+
+    /** About this process's own disk, whichever vhosts it leads. */
+    public boolean isShortOfSpace() {
+        try {
+            return freeBytes().orElse(Long.MAX_VALUE) < reservedDiskBytes();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     public Catalog catalog() {

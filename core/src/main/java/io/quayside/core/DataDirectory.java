@@ -171,7 +171,7 @@ public final class DataDirectory implements Closeable {
     }
 
     /** For a server on its own. */
-    Reserve reserve() {
+    public Reserve reserve() {
         return reserve;
     }
 

@@ -118,7 +118,10 @@ class ArchitectureTest {
                 .that()
                 .resideInAPackage("io.quayside.core..")
                 .and()
+                // These two pace threads, and decide nothing.
                 .doNotHaveSimpleName("Gathering")
+                .and()
+                .doNotHaveSimpleName("WriterThread")
                 .should()
                 .callMethod(System.class, "currentTimeMillis")
                 .orShould()

@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 
 /** Nodes of the built jar on loopback, with a cable of its own from each to each. Their logs are beside their directories. */
@@ -36,6 +37,9 @@ final class TestCluster implements AutoCloseable {
         final Endpoints endpoints = new Endpoints(ports[0], ports[1], ports[2]);
         final Management api = new Management(endpoints, "guest", "guest");
         final Map<String, String> environment = new HashMap<>(Map.of("QUAYSIDE_CLUSTER_SECRET", SECRET));
+
+        /** Changes how the node is launched, such as onto a small disk. */
+        UnaryOperator<ProcessBuilder> launcher = UnaryOperator.identity();
 
         private volatile Process process;
 
@@ -77,7 +81,8 @@ final class TestCluster implements AutoCloseable {
                                     ? address()
                                     : Endpoints.HOST + ":" + cable(this, other).port()))
                     .collect(Collectors.joining(","));
-            process = command("--node=" + name, "--peers=" + peers).start();
+            process = launcher.apply(command("--node=" + name, "--peers=" + peers))
+                    .start();
             return process;
         }
 
@@ -88,6 +93,10 @@ final class TestCluster implements AutoCloseable {
         void start() throws IOException {
             launch();
             awaitReady();
+        }
+
+        Process process() {
+            return process;
         }
 
         boolean isRunning() {

@@ -127,6 +127,7 @@ record HealthApi(Reach reach, Host host) {
         return reach.broker().reachAll().stream()
                 .flatMap(vhost -> Stream.ofNullable(vhost.alarm()))
                 .findFirst()
+                .or(() -> Optional.of(Alarm.DISK).filter(disk -> reach.broker().isShortOfSpace()))
                 .map(Alarm::text);
     }
 

@@ -208,7 +208,7 @@ record ServerApi(Reach reach, Host host, Logins logins) {
                 .put("mem_limit", jvm.maxMemory())
                 .put("mem_alarm", alarms().anyMatch(Alarm.MEMORY::equals))
                 .put("disk_free_limit", reach.broker().reservedDiskBytes())
-                .put("disk_free_alarm", alarms().anyMatch(Alarm.DISK::equals));
+                .put("disk_free_alarm", reach.broker().isShortOfSpace() || alarms().anyMatch(Alarm.DISK::equals));
         reach.broker().freeBytes().ifPresent(bytes -> node.put("disk_free", bytes));
         node.putArray("partitions");
         return node;

@@ -19,13 +19,19 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Opens links to other nodes by their names. Thread-safe, and its calls wait. */
 public final class Dialer {
     private static final int CONNECT_MILLIS = 1000;
-    private static final int HANDSHAKE_MILLIS = 3000;
+
+    /** A JVM that has just started on a busy machine takes seconds over its first handshake. */
+    private static final int HANDSHAKE_MILLIS = 5000;
+
+    /** For this long a failure to connect answers every caller, so that hundreds of groups do not each try. */
+    private static final long RETRY_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Network network;
     private final SharedKey key;
@@ -42,16 +48,53 @@ public final class Dialer {
 
     private record Route(String node, Purpose purpose) {}
 
+    /** All callers wait for one attempt to connect, which goes on even if the caller that began it is interrupted. */
     private final class Kept {
-        volatile @Nullable Link link;
+        private @Nullable CompletableFuture<Link> attempt;
+        private volatile long failedAt;
 
-        synchronized Link get(String node) throws IOException {
-            Link open = link;
-            if (open == null || !open.isOpen()) {
-                open = open(node);
-                link = open;
+        Link get(String node) throws IOException {
+            CompletableFuture<Link> own = new CompletableFuture<>();
+            CompletableFuture<Link> current = currentOr(own);
+            if (current.equals(own)) {
+                // Outside the lock, since looking up a name may take long.
+                connect(node, own);
             }
-            return open;
+            return await(node, current);
+        }
+
+        private synchronized CompletableFuture<Link> currentOr(CompletableFuture<Link> fresh) {
+            if (attempt == null || isSpent(attempt)) {
+                attempt = fresh;
+            }
+            return attempt;
+        }
+
+        private boolean isSpent(CompletableFuture<Link> last) {
+            return last.isDone()
+                    && (last.isCompletedExceptionally()
+                            ? System.nanoTime() - failedAt > RETRY_NANOS
+                            : !last.join().isOpen());
+        }
+
+        @SuppressWarnings("FutureReturnValueIgnored") // The outcome goes to the result.
+        private void connect(String node, CompletableFuture<Link> result) {
+            CompletableFuture.completedFuture(node)
+                    .thenCompose(name -> Dialer.this.connect(name, anyLoop()))
+                    .whenComplete((link, failure) -> {
+                        if (failure == null) {
+                            result.complete(link);
+                        } else {
+                            failedAt = System.nanoTime();
+                            result.completeExceptionally(failure);
+                        }
+                    });
+        }
+
+        synchronized Optional<Link> link() {
+            return Optional.ofNullable(attempt)
+                    .filter(last -> last.isDone() && !last.isCompletedExceptionally())
+                    .map(CompletableFuture::join);
         }
     }
 
@@ -80,7 +123,7 @@ public final class Dialer {
     public void closeSharedExcept(Purpose purpose, Predicate<String> spared) {
         kept.forEach((route, each) -> {
             if (route.purpose() == purpose && !spared.test(route.node())) {
-                Optional.ofNullable(each.link).ifPresent(Link::close);
+                each.link().ifPresent(Link::close);
             }
         });
     }
@@ -95,20 +138,24 @@ public final class Dialer {
     }
 
     public Link open(String node, EventLoop loop) throws IOException {
-        return open(
-                node,
-                address(node).orElseThrow(() -> new Unavailable("the address of node " + node + " is unknown")),
-                loop);
+        return awaitOrClose(node, connect(node, loop));
     }
 
     public Link open(String node, Address address) throws IOException {
-        return open(node, address, anyLoop());
+        return awaitOrClose(node, connect(node, address, anyLoop()));
     }
 
-    private Link open(String node, Address address, EventLoop loop) throws IOException {
+    private CompletableFuture<Link> connect(String node, EventLoop loop) {
+        return address(node)
+                .map(address -> connect(node, address, loop))
+                .orElseGet(() ->
+                        CompletableFuture.failedFuture(new Unavailable("the address of node " + node + " is unknown")));
+    }
+
+    private CompletableFuture<Link> connect(String node, Address address, EventLoop loop) {
         CompletableFuture<Link> secured = new CompletableFuture<>();
         try {
-            ChannelFuture connected = new Bootstrap()
+            ChannelFuture connecting = new Bootstrap()
                     .group(loop)
                     .channel(network.sockets())
                     .option(ChannelOption.CONNECT_TIMEOUT_MILLIS, CONNECT_MILLIS)
@@ -118,16 +165,39 @@ public final class Dialer {
                             secure(channel, new Link(node, channel), address, secured);
                         }
                     })
-                    .connect(address.resolve())
-                    .await();
-            if (!connected.isSuccess()) {
-                throw new ExecutionException(connected.cause());
+                    .connect(address.resolve());
+            connecting.addListener(connected -> {
+                if (!connected.isSuccess()) {
+                    secured.completeExceptionally(connected.cause());
+                }
+            });
+            // A loop that has shut down calls no listener.
+            if (connecting.isDone() && !connecting.isSuccess()) {
+                secured.completeExceptionally(connecting.cause());
             }
-            return secured.get();
-        } catch (ExecutionException | UnknownHostException e) {
-            throw new Unavailable("node " + node + " at " + address + " cannot be reached: " + describe(e));
+        } catch (UnknownHostException e) {
+            secured.completeExceptionally(e);
+        }
+        return secured.exceptionallyCompose(failure -> CompletableFuture.failedFuture(
+                new Unavailable("node " + node + " at " + address + " cannot be reached: " + describe(failure))));
+    }
+
+    private static Link awaitOrClose(String node, CompletableFuture<Link> attempt) throws IOException {
+        try {
+            return await(node, attempt);
+        } catch (InterruptedIOException e) {
+            attempt.thenAccept(Link::close).exceptionally(failed -> null);
+            throw e;
+        }
+    }
+
+    private static Link await(String node, CompletableFuture<Link> attempt) throws IOException {
+        try {
+            return attempt.get();
+        } catch (ExecutionException e) {
+            throw new Unavailable(
+                    String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
         } catch (InterruptedException e) {
-            secured.thenAccept(Link::close).exceptionally(failed -> null);
             Thread.currentThread().interrupt();
             throw new InterruptedIOException("interrupted while connecting to node " + node);
         }

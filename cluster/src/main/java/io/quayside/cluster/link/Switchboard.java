@@ -29,10 +29,16 @@ import org.slf4j.LoggerFactory;
 public final class Switchboard implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(Switchboard.class);
 
+    /** A larger errand is never decoded on the event loop. */
+    private static final int NON_BLOCKING_BYTES = 512;
+
     private final Errands errands;
     private final Executor workers;
     private final BiConsumer<Caller, Errands> forEachLink;
     private final ChannelGroup channels;
+
+    /** A kind of errand that never waits. A link that has carried only these is answered on its event loop. */
+    public interface NonBlocking {}
 
     /** One link, as the errands that last as long as it does see it. */
     public interface Caller {
@@ -91,6 +97,7 @@ public final class Switchboard implements Closeable {
         private final Errands own = new Errands();
 
         private volatile @Nullable Consumer<Channel> heir;
+        private boolean onlyNonBlocking = true;
 
         Line(Channel channel) {
             this.channel = channel;
@@ -114,6 +121,13 @@ public final class Switchboard implements Closeable {
         @Override
         public void channelRead(ChannelHandlerContext context, Object input) {
             Frames.Frame asked = (Frames.Frame) input;
+            onlyNonBlocking = onlyNonBlocking
+                    && asked.value().length <= NON_BLOCKING_BYTES
+                    && Records.decode(asked.value()) instanceof NonBlocking;
+            if (onlyNonBlocking) {
+                send(new Frames.Frame(asked.call(), answer(asked.value())));
+                return;
+            }
             workers.execute(() -> {
                 Frames.Frame answer = new Frames.Frame(asked.call(), answer(asked.value()));
                 channel.eventLoop().execute(() -> send(answer));

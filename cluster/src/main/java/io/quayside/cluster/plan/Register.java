@@ -118,6 +118,11 @@ public record Register(
         return all;
     }
 
+    /** How many vhosts a member holds, on average. */
+    public int vhostsPerNode() {
+        return vhosts.size() * own.nodes().size() / members.size();
+    }
+
     public Optional<String> vhostOf(UUID group) {
         return vhosts.entrySet().stream()
                 .filter(vhost -> vhost.getValue().group().equals(group))

@@ -1,13 +1,17 @@
 package io.quayside.cluster.raft;
 
 import java.io.IOException;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.ratis.proto.RaftProtos.ServerRpcProto;
 import org.apache.ratis.protocol.ClientId;
 import org.apache.ratis.protocol.GroupManagementRequest;
@@ -22,20 +26,34 @@ import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.rpc.CallId;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.raftlog.RaftLog;
+import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLog;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.jspecify.annotations.Nullable;
 
 /** The requests that this node makes of Ratis about one group. */
-final class Group {
+final class Group implements ReplayLimiter.Replay {
+    /** A shorter log is replayed at once. */
+    private static final long LONG_REPLAY_BYTES = 128 << 10;
+
     private final Supplier<RaftServer> server;
     private final RaftGroupId id;
+    private final Consumer<RaftServer.Division> beforeOpening;
     private final ClientId client = ClientId.randomId();
 
+    private volatile RaftServer.@Nullable Division opening;
     private volatile RaftServer.@Nullable Division division;
+
+    /** The last index of the log as it was found at the start, if that log is long and has not been applied yet. */
+    private volatile long replayEnd = RaftLog.INVALID_LOG_INDEX;
+
+    private volatile Set<String> spared = Set.of();
 
     record Follower(String node, long silentMillis, long matchIndex) {}
 
-    Group(Supplier<RaftServer> server, RaftGroupId id) {
+    /** @param beforeOpening runs before Ratis opens the log, which caches its last segment */
+    Group(Supplier<RaftServer> server, RaftGroupId id, Consumer<RaftServer.Division> beforeOpening) {
+        this.beforeOpening = beforeOpening;
         this.server = server;
         this.id = id;
     }
@@ -44,13 +62,111 @@ final class Group {
         return server.get().getId().toString();
     }
 
+    void aboutToOpenLog() throws IOException {
+        RaftServer.Division found = server.get().getDivision(id);
+        beforeOpening.accept(found);
+        opening = found;
+    }
+
+    /** Unlike {@link #division}, it also finds a group that has started while others are still being opened. */
+    Optional<RaftServer.Division> ifLogIsOpen() {
+        try {
+            // Ratis throws at each of these calls until it has got that far.
+            return Optional.ofNullable(opening)
+                    .filter(found -> found.getInfo().getLastAppliedIndex() >= RaftLog.INVALID_LOG_INDEX
+                            && found.getRaftLog().isOpened());
+        } catch (IllegalStateException notYetOpened) {
+            return Optional.empty();
+        }
+    }
+
     /** Ratis has started it. */
     void started() throws IOException {
-        division = server.get().getDivision(id);
+        RaftServer.Division started = server.get().getDivision(id);
+        RatisInternals.setCommitSignal(started, new CommitSignal());
+        division = started;
+    }
+
+    /** Ratis has opened its log, and has had no call for it yet. */
+    void measureReplay(RaftServer.Division opened) {
+        long applied = opened.getInfo().getLastAppliedIndex();
+        long bytes = RatisInternals.segments((SegmentedRaftLog) opened.getRaftLog()).stream()
+                .filter(segment -> segment.endIndex() > applied)
+                .mapToLong(RatisInternals.Segment::fileBytes)
+                .sum();
+        if (bytes >= LONG_REPLAY_BYTES) {
+            replayEnd = opened.getRaftLog().getNextIndex() - 1;
+        }
+    }
+
+    @Override
+    public boolean hasLongReplay() {
+        RaftServer.Division present = division;
+        if (replayEnd >= 0 && present != null) {
+            // The end of the log may have been uncommitted, and replaced since.
+            if (!present.getInfo().isAlive()
+                    || appliedIndex()
+                            >= Math.min(replayEnd, present.getRaftLog().getFlushIndex())) {
+                replayEnd = RaftLog.INVALID_LOG_INDEX;
+            }
+        }
+        return replayEnd >= 0;
+    }
+
+    @Override
+    public long appliedIndex() {
+        RaftServer.Division present = division;
+        return present == null ? RaftLog.INVALID_LOG_INDEX : present.getInfo().getLastAppliedIndex();
+    }
+
+    /** Names the followers that are sent no entries for now. */
+    void spare(Set<String> followers) {
+        spared = followers;
+    }
+
+    boolean spares(String follower) {
+        return spared.contains(follower);
+    }
+
+    /** Whether those nodes could commit an entry by themselves. */
+    boolean isQuorum(Set<String> nodes) {
+        RaftServer.Division present = division;
+        return present != null
+                && Stream.of(
+                                present.getRaftConf().getCurrentPeers(),
+                                present.getRaftConf().getPreviousPeers())
+                        .allMatch(voters -> voters.isEmpty()
+                                || 2
+                                                * voters.stream()
+                                                        .filter(voter -> nodes.contains(
+                                                                voter.getId().toString()))
+                                                        .count()
+                                        > voters.size());
+    }
+
+    /** Whether no follower lacks that entry, as far as this node knows. Only a leader knows anything. */
+    boolean followersHave(long index) {
+        long[] matches = division()
+                .map(present -> present.getInfo().getFollowerMatchIndices())
+                .orElse(null);
+        return matches == null || Arrays.stream(matches).allMatch(match -> match >= index);
+    }
+
+    /** Deletes the closed segments that end at or before {@code index}, which a snapshot must cover. */
+    @SuppressWarnings("FutureReturnValueIgnored") // Ratis logs a failure, and the segments go with the next purge.
+    void purge(long index) {
+        division().ifPresent(present -> present.getRaftLog().purge(index));
     }
 
     Optional<RaftServer.Division> division() {
         return Optional.ofNullable(division);
+    }
+
+    /** The shortest election timeout. */
+    long electionMillis() {
+        return division()
+                .map(present -> (long) present.properties().minRpcTimeoutMs())
+                .orElse(ElectionTimeouts.LEAST_MILLIS);
     }
 
     /** None unless this node leads. */

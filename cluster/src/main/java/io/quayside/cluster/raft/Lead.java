@@ -21,6 +21,8 @@ public final class Lead {
 
     private long lastSubmitted;
     private volatile boolean over;
+    private volatile boolean quorumShortOfSpace;
+    private volatile boolean fullyReplicated;
 
     /** Stands in for {@link Content#apply} on the leader, which has the parcel in a better form. */
     public interface OnCommit {
@@ -40,6 +42,21 @@ public final class Lead {
 
     public boolean isOver() {
         return over;
+    }
+
+    /** True if entries can be committed only with the help of a follower that is short of disk space. */
+    public boolean isQuorumShortOfSpace() {
+        return quorumShortOfSpace;
+    }
+
+    /** True if, a moment ago, every follower had all that was committed. */
+    public boolean isFullyReplicated() {
+        return fullyReplicated;
+    }
+
+    void observeFollowers(boolean isQuorumShortOfSpace, boolean isFullyReplicated) {
+        quorumShortOfSpace = isQuorumShortOfSpace;
+        fullyReplicated = isFullyReplicated;
     }
 
     /** Parcels are committed in this order, with none missing. If the lead ends first, {@code onCommit} is never called. */

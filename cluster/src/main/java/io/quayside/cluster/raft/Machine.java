@@ -32,6 +32,7 @@ final class Machine extends BaseStateMachine {
     private static final Mark SEED = new Mark(0, 1);
 
     private final Replica replica;
+    private final Group group;
     private final Content content;
     private final Snapshots snapshots;
     private final Path home;
@@ -43,8 +44,9 @@ final class Machine extends BaseStateMachine {
     private boolean paused;
     private final AtomicLong purgeable = new AtomicLong(RaftLog.INVALID_LOG_INDEX);
 
-    Machine(Replica replica, Content content, Snapshots snapshots, Path home, Optional<Path> seed) {
+    Machine(Replica replica, Group group, Content content, Snapshots snapshots, Path home, Optional<Path> seed) {
         this.replica = replica;
+        this.group = group;
         this.content = content;
         this.snapshots = snapshots;
         this.home = home;
@@ -53,9 +55,10 @@ final class Machine extends BaseStateMachine {
     }
 
     @Override
-    public void initialize(RaftServer server, RaftGroupId group, RaftStorage storage) throws IOException {
-        super.initialize(server, group, storage);
+    public void initialize(RaftServer server, RaftGroupId id, RaftStorage storage) throws IOException {
+        super.initialize(server, id, storage);
         Directories.sync(requireNonNull(home.getParent()));
+        group.aboutToOpenLog();
         Leftovers.clear(home);
         snapshots.load();
         if (seed.isPresent() && snapshots.latest().isEmpty()) {

@@ -2,6 +2,7 @@ package io.quayside.cluster.raft;
 
 import static java.util.Objects.requireNonNull;
 
+import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quayside.cluster.link.Dialer;
 import io.quayside.core.Errands;
 import io.quayside.core.disk.Directories;
@@ -11,6 +12,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,8 +20,11 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.IntSupplier;
 import java.util.stream.Collectors;
 import org.apache.ratis.RaftConfigKeys;
 import org.apache.ratis.conf.Parameters;
@@ -31,44 +36,84 @@ import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.util.SizeInBytes;
 import org.apache.ratis.util.TimeDuration;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** This node's Ratis server, and the groups that it has a part in. Thread-safe. */
 public final class Raft implements Closeable {
-    /** A follower that hears nothing stands for election after this, and up to 60% more. */
-    static final long ELECTION_MILLIS = 1000;
+    private static final Logger LOG = LoggerFactory.getLogger(Raft.class);
 
-    /** The most that one call carries. */
-    static final SizeInBytes BUFFER = SizeInBytes.valueOf(2L * Piece.MAX_BYTES + 4096);
+    /** The most that one call carries. Each group holds a buffer of this size outside the heap, so it fits just one piece. */
+    static final SizeInBytes BUFFER = SizeInBytes.valueOf(Piece.MAX_BYTES + 4096L);
+
+    /** So few groups can all hold their first elections at once. */
+    private static final int FEW_GROUPS = 10;
+
+    private static final long UPKEEP_MILLIS = 150;
 
     private final Path root;
     private final Function<UUID, Replica.Tenant> tenants;
     private final Map<UUID, Part> parts = new ConcurrentHashMap<>();
     private final RaftServer server;
 
+    private final LogCacheLimiter logCache;
+    private final ScheduledExecutorService upkeep =
+            Executors.newScheduledThreadPool(2, new DefaultThreadFactory("raft-upkeep", true));
+    private final ElectionTimeouts timeouts;
     private volatile boolean closing;
 
     private record Part(Group group, Replica replica) {}
 
-    /** Starts the groups that {@code root} holds. */
-    public Raft(String node, Path root, Dialer dialer, Errands errands, Function<UUID, Replica.Tenant> tenants)
+    /**
+     * Starts the groups that {@code root} holds.
+     *
+     * @param logCacheBytes how much of their logs all groups together may keep in memory
+     * @param groupsPerNode the cluster's average
+     */
+    public Raft(
+            String node,
+            Path root,
+            long logCacheBytes,
+            IntSupplier groupsPerNode,
+            Dialer dialer,
+            Errands errands,
+            Function<UUID, Replica.Tenant> tenants)
             throws IOException {
         this.root = Directories.create(root.toAbsolutePath());
         this.tenants = tenants;
         deleteUnfinished();
+        this.timeouts = new ElectionTimeouts(groupsPerNode);
+        this.logCache = new LogCacheLimiter(logCacheBytes);
+        HeartbeatBatcher heartbeats = new HeartbeatBatcher(
+                dialer, timeouts, Executors.newCachedThreadPool(new DefaultThreadFactory("heartbeats", true)));
+        Transport.Context context = new Transport.Context(
+                dialer,
+                this.root,
+                timeouts,
+                heartbeats,
+                new ReplayLimiter(),
+                id -> Optional.ofNullable(parts.get(id)).map(Part::group));
         Parameters parameters = new Parameters();
-        parameters.put(Transport.DIALER, dialer, Dialer.class);
-        parameters.put(Transport.ROOT, this.root, Path.class);
+        parameters.put(Transport.CONTEXT, context, Transport.Context.class);
+        RaftProperties properties = properties(this.root);
         this.server = RaftServer.newBuilder()
                 .setServerId(RaftPeerId.valueOf(node))
-                .setProperties(properties(this.root))
+                .setProperties(properties)
                 .setParameters(parameters)
-                .setStateMachineRegistry(id -> parts.computeIfAbsent(
-                                id.getUuid(), found -> part(found, Optional.empty()))
-                        .replica()
-                        .machine())
+                .setStateMachineRegistry(id -> {
+                    setPauseAfterSteppingDown(properties);
+                    return parts.computeIfAbsent(id.getUuid(), found -> part(found, Optional.empty()))
+                            .replica()
+                            .machine();
+                })
                 .setOption(RaftStorage.StartupOption.RECOVER)
                 .build();
         try {
+            // Waits until Ratis has found every group.
+            server.getGroups();
+            if (parts.size() > FEW_GROUPS) {
+                timeouts.leaderless.addAll(parts.keySet());
+            }
             server.start();
         } catch (IOException | CompletionException e) {
             server.close();
@@ -76,26 +121,89 @@ public final class Raft implements Closeable {
         }
         for (Part part : parts.values()) {
             part.group().started();
+            part.group().division().ifPresent(part.group()::measureReplay);
         }
         errands.serve(Transport.Call.class, call -> {
-            if (closing) {
-                throw new Unavailable("it is shutting down");
-            }
-            return call.runOn(server, this.root);
+            requireRunning();
+            return call.runOn(server, context);
         });
+        errands.serve(HeartbeatBatcher.Heartbeats.class, batch -> {
+            requireRunning();
+            return Transport.answer(batch, server, context);
+        });
+        repeat(heartbeats::triggerIdleIfDue, HeartbeatBatcher.TICK_MILLIS);
+        repeat(this::refreshTimeouts, UPKEEP_MILLIS);
+        repeat(this::trimLogCache, UPKEEP_MILLIS);
+    }
+
+    private void requireRunning() throws Unavailable {
+        if (closing) {
+            throw new Unavailable("it is shutting down");
+        }
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored") // The task logs its own failures.
+    private void repeat(Runnable task, long millis) {
+        upkeep.scheduleWithFixedDelay(
+                () -> {
+                    try {
+                        task.run();
+                    } catch (RuntimeException e) {
+                        LOG.warn("The upkeep of this node's groups failed, and will be tried again", e);
+                    }
+                },
+                millis,
+                millis,
+                TimeUnit.MILLISECONDS);
+    }
+
+    private void trimLogCache() {
+        List<RaftServer.Division> opened = new ArrayList<>();
+        parts.forEach((id, part) -> part.group().ifLogIsOpen().ifPresent(opened::add));
+        logCache.trim(opened);
+    }
+
+    /** About how much of their logs the groups keep in memory. */
+    long cachedLogBytes() {
+        return logCache.cachedBytes();
+    }
+
+    private void refreshTimeouts() {
+        timeouts.refresh();
+        timeouts.leaderless.removeIf(id -> Optional.ofNullable(parts.get(id))
+                .flatMap(part -> part.group().division())
+                .filter(division -> division.getInfo().getLeaderId() == null)
+                .isEmpty());
+    }
+
+    private void beforeOpening(RaftServer.Division division, Replica.Tenant tenant) {
+        trimLogCache();
+        RatisInternals.setTimeouts(division, timeouts.of(division, tenant.isPlannedLeader()));
+        if (timeouts.leaderless.contains(division.getMemberId().getGroupId().getUuid())) {
+            RatisInternals.skipFirstElectionTimeouts(division);
+        }
+    }
+
+    /**
+     * One setting has two meanings. Each group reads it as how long a leader that lost its majority waits to stand again. Before
+     * that, the server reads it as the pause of the JVM after which every leader steps down, which on a busy node would begin
+     * hundreds of elections. So it is set only once the server has been made.
+     */
+    private static void setPauseAfterSteppingDown(RaftProperties all) {
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(all, millis(2 * ElectionTimeouts.LEAST_MILLIS));
     }
 
     private static RaftProperties properties(Path root) {
         RaftProperties all = new RaftProperties();
         RaftConfigKeys.Rpc.setType(all, new Transport());
         RaftServerConfigKeys.setStorageDir(all, List.of(root.toFile()));
-        RaftServerConfigKeys.Rpc.setTimeoutMin(all, millis(ELECTION_MILLIS));
-        RaftServerConfigKeys.Rpc.setTimeoutMax(all, millis(ELECTION_MILLIS * 8 / 5));
-        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(all, millis(ELECTION_MILLIS / 5));
-        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(all, millis(ELECTION_MILLIS / 2));
-        // By default a leader that lost its majority waits 10 s to stand again, and a node that was paused for 60 s
-        // closes.
-        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(all, millis(2 * ELECTION_MILLIS));
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(all, millis(ElectionTimeouts.LEAST_MILLIS / 5));
+        RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(all, millis(ElectionTimeouts.LEAST_MILLIS / 2));
+        // These threads open the groups. By default each group has one, and all read their logs at once.
+        RaftServerConfigKeys.ThreadPool.setProxyCached(all, false);
+        RaftServerConfigKeys.ThreadPool.setProxySize(all, 2);
+        // A pause of the JVM must neither depose the leaders nor close the server.
+        RaftServerConfigKeys.LeaderElection.setLeaderStepDownWaitTime(all, millis(Integer.MAX_VALUE));
         RaftServerConfigKeys.setCloseThreshold(all, Integer.MAX_VALUE);
         RaftServerConfigKeys.LeaderElection.setMemberMajorityAdd(all, true);
         // No request is ever sent twice, and the writer bounds what is in flight.
@@ -105,7 +213,7 @@ public final class Raft implements Closeable {
         // Each group holds a buffer, and its latest segments, in memory.
         RaftServerConfigKeys.Log.Appender.setBufferByteLimit(all, BUFFER);
         RaftServerConfigKeys.Log.Appender.setSnapshotChunkSizeMax(all, BUFFER);
-        RaftServerConfigKeys.Log.setWriteBufferSize(all, SizeInBytes.valueOf(BUFFER.getSize() + 4096));
+        RaftServerConfigKeys.Log.setWriteBufferSize(all, SizeInBytes.valueOf(BUFFER.getSize() + 8));
         RaftServerConfigKeys.Log.setSegmentSizeMax(all, SizeInBytes.valueOf("4MB"));
         RaftServerConfigKeys.Log.setPreallocatedSize(all, SizeInBytes.valueOf("1MB"));
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(all, 1);
@@ -126,8 +234,9 @@ public final class Raft implements Closeable {
     }
 
     private Part part(UUID id, Optional<Path> seed) {
-        Group group = new Group(() -> server, RaftGroupId.valueOf(id));
-        return new Part(group, new Replica(group, tenants.apply(id), home(id), seed));
+        Replica.Tenant tenant = tenants.apply(id);
+        Group group = new Group(() -> server, RaftGroupId.valueOf(id), division -> beforeOpening(division, tenant));
+        return new Part(group, new Replica(group, tenant, home(id), seed));
     }
 
     private Path home(UUID id) {
@@ -211,6 +320,7 @@ public final class Raft implements Closeable {
     public void close() throws IOException {
         parts.values().forEach(part -> part.replica().retire("the server is shutting down"));
         closing = true;
+        upkeep.shutdown();
         server.close();
     }
 }

@@ -6,11 +6,15 @@ import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.ratis.server.DivisionInfo;
 import org.apache.ratis.server.RaftConfiguration;
@@ -25,7 +29,7 @@ import org.slf4j.LoggerFactory;
 public final class Replica {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
     private static final long ANSWERING_MILLIS = 10_000;
-    private static final long HAND_OVER_MILLIS = 3000;
+    private static final long HAND_OVER_ELECTIONS = 3;
 
     /** A follower this many entries behind catches up in a moment. */
     private static final long NEARLY = 200;
@@ -34,25 +38,39 @@ public final class Replica {
     private final Tenant tenant;
     private final Content content;
     private final Machine machine;
+    private final Snapshots snapshots;
 
     /** Takes up and lays down the lead, in turn. */
     private final ExecutorService office;
 
     private volatile @Nullable Lead lead;
     private volatile boolean serving;
+    private final AtomicBoolean closedForSpace = new AtomicBoolean();
     private long lastTermLed;
+
+    // For the thread that calls reviewReplication.
+    private long appliedAtLastReview;
+    private long purgedAtSnapshot = -1;
 
     /** What the rest of the node knows of a group. */
     public interface Tenant {
         String name();
 
-        Content content(Snapshots snapshots, Path workplace);
+        Content content(Snapshots snapshots, Path workplace, Consumer<Throwable> onFailure);
 
         /** With fewer voters than this, as while it is being founded, what is committed would not be on a quorum. */
         int leastVoters();
 
-        /** Whether the log may grow for the sake of a follower that is catching up. */
-        boolean hasSpace();
+        boolean isPlannedLeader();
+
+        /** The nodes that are known to be short of disk space, which may include this one. */
+        Set<String> nodesShortOfSpace();
+
+        /** Whether a write that has just failed may have found no room. */
+        boolean isDiskFull();
+
+        /** This node has begun or ceased to serve the group. It must not wait. */
+        void servingChanged();
 
         void failed(Throwable cause);
     }
@@ -61,20 +79,27 @@ public final class Replica {
      * @param voters empty while they are being changed
      * @param votersSince the index at which they were chosen
      * @param current the voters that answer and are up to date, if this node leads
+     * @param replays whether this node still has a long log to apply since its start
      */
     public record Standing(
-            long term, boolean leads, boolean serves, List<String> voters, long votersSince, List<String> current) {}
+            long term,
+            boolean leads,
+            boolean serves,
+            List<String> voters,
+            long votersSince,
+            List<String> current,
+            boolean replays) {}
 
     Replica(Group group, Tenant tenant, Path home, Optional<Path> seed) {
         this.group = group;
         this.tenant = tenant;
-        Snapshots snapshots = new Snapshots(home.resolve(RaftStorageDirectory.STATE_MACHINE_DIR_NAME));
-        this.content = tenant.content(snapshots, home.resolve("work"));
-        this.machine = new Machine(this, content, snapshots, home, seed);
+        this.snapshots = new Snapshots(home.resolve(RaftStorageDirectory.STATE_MACHINE_DIR_NAME));
+        this.content = tenant.content(snapshots, home.resolve("work"), this::fail);
+        this.machine = new Machine(this, group, content, snapshots, home, seed);
         this.office = new ThreadPoolExecutor(
                 0,
                 1,
-                10,
+                2,
                 TimeUnit.SECONDS,
                 new LinkedBlockingQueue<>(),
                 new DefaultThreadFactory("lead", true),
@@ -96,7 +121,7 @@ public final class Replica {
     public Standing standing() {
         Optional<RaftServer.Division> division = group.division();
         if (division.isEmpty()) {
-            return new Standing(0, false, false, List.of(), 0, List.of());
+            return new Standing(0, false, false, List.of(), 0, List.of(), false);
         }
         DivisionInfo info = division.get().getInfo();
         RaftConfiguration voters = division.get().getRaftConf();
@@ -113,7 +138,8 @@ public final class Replica {
                                 .toList()
                         : List.of(),
                 voters.getLogEntryIndex(),
-                info.isLeader() ? current(info) : List.of());
+                info.isLeader() ? current(info) : List.of(),
+                group.hasLongReplay());
     }
 
     private List<String> current(DivisionInfo info) {
@@ -121,7 +147,7 @@ public final class Replica {
         return Stream.concat(
                         Stream.of(group.self()),
                         group.followers().stream()
-                                .filter(follower -> follower.silentMillis() < Raft.ELECTION_MILLIS
+                                .filter(follower -> follower.silentMillis() < group.electionMillis()
                                         && follower.matchIndex() >= Math.max(0, nearly))
                                 .map(Group.Follower::node))
                 .sorted()
@@ -131,9 +157,10 @@ public final class Replica {
     /** Whether a follower is catching up, and still needs the log from there, or the snapshot that it is being sent. */
     boolean isAwaitedAt(long index) {
         return group.followers().stream()
-                        .anyMatch(
-                                follower -> follower.silentMillis() < ANSWERING_MILLIS && follower.matchIndex() < index)
-                && tenant.hasSpace();
+                        .anyMatch(follower -> !group.spares(follower.node())
+                                && follower.silentMillis() < ANSWERING_MILLIS
+                                && follower.matchIndex() < index)
+                && !tenant.nodesShortOfSpace().contains(group.self());
     }
 
     /** Has the content serve if it is time, and lets old snapshots go. */
@@ -147,6 +174,42 @@ public final class Replica {
         if (machine.hasOldSnapshots()) {
             office.execute(() -> guarded(machine::dropOldSnapshots));
         }
+    }
+
+    /** Decides which followers are sent entries, and lets go of the log of an idle group. One thread calls it, often. */
+    public void reviewReplication() {
+        long applied = group.appliedIndex();
+        Set<String> shortOfSpace = tenant.nodesShortOfSpace();
+        List<Group.Follower> followers = shortOfSpace.isEmpty() ? List.of() : group.followers();
+        Set<String> spareable = followers.stream()
+                .map(Group.Follower::node)
+                .filter(shortOfSpace::contains)
+                .collect(Collectors.toSet());
+        boolean areNeeded = !spareable.isEmpty() && !group.isQuorum(answeringWithSpace(followers, shortOfSpace));
+        group.spare(areNeeded ? Set.of() : spareable);
+        boolean isFullyReplicated = group.followersHave(applied);
+        lead().ifPresent(present -> present.observeFollowers(areNeeded, isFullyReplicated));
+
+        // Ratis keeps an object in memory for each entry of the log.
+        long snapshot = snapshots.latestIndex();
+        if (snapshot > purgedAtSnapshot
+                && applied == appliedAtLastReview
+                && applied - snapshot < NEARLY
+                && isFullyReplicated) {
+            purgedAtSnapshot = snapshot;
+            group.purge(snapshot - 1);
+        }
+        appliedAtLastReview = applied;
+    }
+
+    private Set<String> answeringWithSpace(List<Group.Follower> followers, Set<String> shortOfSpace) {
+        return Stream.concat(
+                        Stream.of(group.self()),
+                        followers.stream()
+                                .filter(follower -> follower.silentMillis() < group.electionMillis())
+                                .map(Group.Follower::node))
+                .filter(node -> !shortOfSpace.contains(node))
+                .collect(Collectors.toSet());
     }
 
     private void takeUp() throws IOException {
@@ -167,6 +230,7 @@ public final class Replica {
             content.lead(fresh);
         }
         serving = true;
+        tenant.servingChanged();
         LOG.info("This node leads {}", tenant.name());
     }
 
@@ -185,7 +249,7 @@ public final class Replica {
         office.execute(() -> {
             if (lead().filter(present -> present.term() == term).isPresent()) {
                 endLead("this node could not add to the log");
-                group.transfer(null, HAND_OVER_MILLIS);
+                group.transfer(null, HAND_OVER_ELECTIONS * group.electionMillis());
             }
         });
     }
@@ -197,6 +261,7 @@ public final class Replica {
             lead = null;
             ending.end();
             content.halt();
+            tenant.servingChanged();
             office.execute(() -> guarded(() -> layDown(reason)));
         }
     }
@@ -219,9 +284,11 @@ public final class Replica {
                             endLead(reason);
                         }),
                         office)
-                .thenCompose(stopped -> group.transfer(heir, HAND_OVER_MILLIS))
+                .thenCompose(stopped -> group.transfer(heir, HAND_OVER_ELECTIONS * group.electionMillis()))
                 .exceptionallyComposeAsync(
-                        failure -> group.transfer(null, HAND_OVER_MILLIS).exceptionally(notLeader -> null), office);
+                        failure -> group.transfer(null, HAND_OVER_ELECTIONS * group.electionMillis())
+                                .exceptionally(notLeader -> null),
+                        office);
     }
 
     public CompletableFuture<?> setVoters(Collection<String> voters) {
@@ -240,8 +307,22 @@ public final class Replica {
                 .join();
     }
 
+    /** A full disk closes only this group. It is opened again later, from its snapshot and log, as after a crash. */
     void fail(Throwable cause) {
-        tenant.failed(cause);
+        if (!closedForSpace.get() && !tenant.isDiskFull()) {
+            tenant.failed(cause);
+        } else if (closedForSpace.compareAndSet(false, true)) {
+            LOG.error(
+                    "The disk is full, so this node holds {} again only when space is freed: {}",
+                    tenant.name(),
+                    cause.toString());
+            // Not on the caller's thread, which may hold locks that closing needs.
+            office.execute(() -> {
+                lastTermLed = Long.MAX_VALUE;
+                endLead("this node's disk is full");
+                office.execute(() -> group.division().ifPresent(RaftServer.Division::close));
+            });
+        }
     }
 
     private interface Step {

@@ -72,6 +72,18 @@ public final class Snapshots implements StateMachineStorage {
         return Optional.ofNullable(getLatestSnapshot()).map(this::place);
     }
 
+    /** The index of the latest, or -1. */
+    long latestIndex() {
+        SnapshotInfo latest = getLatestSnapshot();
+        return latest == null ? -1 : latest.getIndex();
+    }
+
+    /** How many files the latest has. */
+    public int fileCount() {
+        SnapshotInfo latest = getLatestSnapshot();
+        return latest == null ? 0 : latest.getFiles().size();
+    }
+
     /** The index of the one before the latest, or -1. */
     long previousIndex() {
         SnapshotInfo latest = getLatestSnapshot();

@@ -8,9 +8,14 @@ import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.apache.ratis.conf.Parameters;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
@@ -30,24 +35,45 @@ import org.apache.ratis.rpc.RpcType;
 import org.apache.ratis.server.RaftServer;
 import org.apache.ratis.server.RaftServerRpc;
 import org.apache.ratis.server.ServerFactory;
+import org.apache.ratis.server.leader.FollowerInfo;
+import org.apache.ratis.server.leader.LeaderState;
+import org.apache.ratis.server.leader.LogAppender;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
 import org.apache.ratis.util.ProtoUtils;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Carries Ratis's four calls over our links, so that a node has one port and one way to prove who it is. Ratis makes it by
  * its class name.
  */
 public final class Transport implements RpcType {
-    static final String DIALER = "quayside.dialer";
-    static final String ROOT = "quayside.root";
+    private static final Logger LOG = LoggerFactory.getLogger(Transport.class);
 
-    /** Long enough for a sync on a busy disk. A dead link that is not noticed sooner stops nothing but its own follower. */
-    private static final Duration PATIENCE = Duration.ofSeconds(4);
+    static final String CONTEXT = "quayside.context";
 
     /** The last part of a snapshot is answered once all of it is synced. */
     private static final Duration SNAPSHOT_PATIENCE = Duration.ofSeconds(60);
 
     private static final long MILLIS_BETWEEN_TRIES = 200;
+
+    /**
+     * What both ends need of their node.
+     *
+     * @param root holds the directory of each group
+     */
+    record Context(
+            Dialer dialer,
+            Path root,
+            ElectionTimeouts timeouts,
+            HeartbeatBatcher heartbeats,
+            ReplayLimiter replays,
+            Function<UUID, Optional<Group>> groups) {
+        /** The group, if it must wait for its turn to replay. */
+        Optional<Group> waitingToReplay(RaftRpcRequestProto header) {
+            return groups.apply(groupOf(header).getUuid()).filter(group -> !replays.admits(group));
+        }
+    }
 
     enum Operation {
         VOTE,
@@ -58,15 +84,25 @@ public final class Transport implements RpcType {
 
     @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
     record Call(Operation operation, byte[] request) implements Errands.Errand<byte[]> {
-        /** @param root holds the directory of each group */
-        byte[] runOn(RaftServer server, Path root) throws IOException {
+        byte[] runOn(RaftServer server, Context context) throws IOException {
+            Path root = context.root();
             MessageLite reply = switch (operation) {
                 case VOTE -> vote(server, RequestVoteRequestProto.parseFrom(request), root);
-                case APPEND -> server.appendEntries(AppendEntriesRequestProto.parseFrom(request));
+                case APPEND -> append(server, AppendEntriesRequestProto.parseFrom(request), context);
                 case SNAPSHOT -> install(server, InstallSnapshotRequestProto.parseFrom(request), root);
                 case ELECT -> server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request));
             };
             return reply.toByteArray();
+        }
+
+        private static MessageLite append(RaftServer server, AppendEntriesRequestProto request, Context context)
+                throws IOException {
+            // Learning late of a commit is always safe.
+            return server.appendEntries(context.waitingToReplay(request.getServerRequest())
+                    .map(group -> request.toBuilder()
+                            .setLeaderCommit(Math.min(request.getLeaderCommit(), group.appliedIndex()))
+                            .build())
+                    .orElse(request));
         }
 
         private static MessageLite vote(RaftServer server, RequestVoteRequestProto request, Path root)
@@ -102,6 +138,19 @@ public final class Transport implements RpcType {
         }
     }
 
+    static List<Optional<byte[]>> answer(HeartbeatBatcher.Heartbeats batch, RaftServer server, Context context) {
+        List<Optional<byte[]>> replies = new ArrayList<>();
+        for (byte[] request : batch.requests()) {
+            try {
+                replies.add(Optional.of(new Call(Operation.APPEND, request).runOn(server, context)));
+            } catch (IOException | RuntimeException e) {
+                LOG.debug("A heartbeat failed: {}", e.toString());
+                replies.add(Optional.empty());
+            }
+        }
+        return replies;
+    }
+
     private static RaftGroupId groupOf(RaftRpcRequestProto header) {
         return ProtoUtils.toRaftGroupId(header.getRaftGroupId());
     }
@@ -121,23 +170,40 @@ public final class Transport implements RpcType {
 
     @Override
     public RpcFactory newFactory(Parameters parameters) {
-        return new Sender(this, parameters.getNonNull(DIALER, Dialer.class), parameters.getNonNull(ROOT, Path.class));
+        return new Sender(this, parameters.getNonNull(CONTEXT, Context.class));
     }
 
-    private record Sender(RpcType type, Dialer dialer, Path root) implements ServerFactory, RaftServerRpc {
+    private record Sender(RpcType type, Context context) implements ServerFactory, RaftServerRpc {
         @Override
         public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
-            syncVote(request, root);
+            if (request.getPreVote()
+                    && context.waitingToReplay(request.getServerRequest()).isPresent()) {
+                throw new Unavailable("other groups are replaying their logs");
+            }
+            syncVote(request, context.root());
             return RequestVoteReplyProto.parseFrom(call(request.getServerRequest(), Operation.VOTE, request));
         }
 
         @Override
         public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request) throws IOException {
-            return AppendEntriesReplyProto.parseFrom(call(request.getServerRequest(), Operation.APPEND, request));
+            RaftRpcRequestProto header = request.getServerRequest();
+            if (request.getEntriesCount() > 0 && isSpared(header)) {
+                // A heartbeat keeps the follower from standing for election. Ratis must not take its reply for the
+                // entries'.
+                call(
+                        header,
+                        Operation.APPEND,
+                        request.toBuilder().clearEntries().build());
+                throw shortOfSpace(header);
+            }
+            return AppendEntriesReplyProto.parseFrom(call(header, Operation.APPEND, request));
         }
 
         @Override
         public InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request) throws IOException {
+            if (isSpared(request.getServerRequest())) {
+                throw shortOfSpace(request.getServerRequest());
+            }
             return InstallSnapshotReplyProto.parseFrom(call(request.getServerRequest(), Operation.SNAPSHOT, request));
         }
 
@@ -147,12 +213,40 @@ public final class Transport implements RpcType {
             return StartLeaderElectionReplyProto.parseFrom(call(request.getServerRequest(), Operation.ELECT, request));
         }
 
+        private boolean isSpared(RaftRpcRequestProto header) {
+            return context.groups()
+                    .apply(groupOf(header).getUuid())
+                    .filter(group -> group.spares(header.getReplyId().toStringUtf8()))
+                    .isPresent();
+        }
+
+        private static Unavailable shortOfSpace(RaftRpcRequestProto header) {
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(MILLIS_BETWEEN_TRIES));
+            return new Unavailable("node " + header.getReplyId().toStringUtf8() + " is short of disk space");
+        }
+
+        @Override
+        public LogAppender newLogAppender(RaftServer.Division group, LeaderState leader, FollowerInfo follower) {
+            LogAppender appender = ServerFactory.super.newLogAppender(group, leader, follower);
+            context.heartbeats().register(group.getMemberId().getGroupId().getUuid(), appender);
+            return appender;
+        }
+
         private byte[] call(RaftRpcRequestProto header, Operation operation, MessageLite request) throws IOException {
+            String node = header.getReplyId().toStringUtf8();
             try {
-                return dialer.shared(header.getReplyId().toStringUtf8(), Dialer.Purpose.RAFT)
+                if (request instanceof AppendEntriesRequestProto append
+                        && append.getEntriesCount() == 0
+                        && context.heartbeats().isIdle(groupOf(header).getUuid(), node)) {
+                    return context.heartbeats().send(node, request.toByteArray());
+                }
+                return context.dialer()
+                        .shared(node, Dialer.Purpose.RAFT)
                         .call(
                                 new Call(operation, request.toByteArray()),
-                                operation == Operation.SNAPSHOT ? SNAPSHOT_PATIENCE : PATIENCE);
+                                operation == Operation.SNAPSHOT
+                                        ? SNAPSHOT_PATIENCE
+                                        : context.timeouts().callPatience());
             } catch (Unavailable e) {
                 if (operation == Operation.APPEND || operation == Operation.SNAPSHOT) {
                     // Ratis tries these again at once, for as long as a node is down.

@@ -7,6 +7,7 @@ import io.quayside.cluster.raft.Mark;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Journal;
+import io.quayside.core.journal.JournalThreads;
 import io.quayside.core.journal.Released;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.journal.Snapshot;
@@ -22,9 +23,10 @@ import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -40,11 +42,21 @@ final class LeaderJournal implements Journal {
     /** Polling an empty queue stores nothing, but each entry takes up Ratis's memory until a checkpoint lets it go. */
     private static final int MAX_PARCELS_BETWEEN_CHECKPOINTS = 10_000;
 
+    /** A vhost that has gone quiet takes a checkpoint after this many parcels or bytes, so that its log can go. */
+    private static final int PARCELS_WORTH_A_CHECKPOINT = 300;
+
+    private static final long BYTES_WORTH_A_CHECKPOINT = 2 << 20;
+
+    /** Quiet means fewer bytes than this between two calls of {@link #keepHouse}, several times in a row. */
+    private static final long QUIET_BYTES = 2 << 10;
+
+    private static final int HOUSEKEEPINGS_UNTIL_QUIET = 3;
+
     private final Lead lead;
     private final LocalCopy copy;
     private final Stopwatch syncs;
-    private final BooleanSupplier othersAreShortOfSpace;
-    private final Thread sender;
+    private final Executor sender;
+    private final AtomicLong bytesSinceCheckpoint = new AtomicLong();
     private final AtomicInteger parcelsSinceCheckpoint = new AtomicInteger();
     private final Deque<Step> waiting = new ArrayDeque<>();
 
@@ -52,6 +64,9 @@ final class LeaderJournal implements Journal {
     private boolean recovering = true;
     private boolean inFlight;
     private boolean halted;
+    private boolean failed;
+    private long bytesAtHousekeeping;
+    private int quietHousekeepings;
     private volatile boolean checkpointing;
 
     /**
@@ -66,20 +81,21 @@ final class LeaderJournal implements Journal {
         void take(Mark mark, int bytes);
     }
 
-    LeaderJournal(String vhost, Lead lead, LocalCopy copy, Stopwatch syncs, BooleanSupplier othersAreShortOfSpace) {
+    LeaderJournal(String vhost, Lead lead, LocalCopy copy, Stopwatch syncs) {
         this.lead = lead;
         this.copy = copy;
         this.syncs = syncs;
-        this.othersAreShortOfSpace = othersAreShortOfSpace;
-        this.sender = new Thread(this::send, "journal-" + vhost + "-send");
+        this.sender = JournalThreads.onDemand("journal-" + vhost + "-send");
     }
 
     @Override
     public void recover(Recovery replay, Listener writer) throws IOException {
         listener = writer;
         copy.recover(replay);
-        recovering = false;
-        sender.start();
+        synchronized (this) {
+            recovering = false;
+            sendIfDue();
+        }
     }
 
     @Override
@@ -96,6 +112,7 @@ final class LeaderJournal implements Journal {
         add(new Step(
                 parcel -> parcel.add(batch),
                 (mark, bytes) -> {
+                    bytesSinceCheckpoint.addAndGet(bytes);
                     copy.append(batch, bytes + batch.spilledBytes());
                     requireNonNull(listener).committed(position);
                 },
@@ -107,6 +124,7 @@ final class LeaderJournal implements Journal {
     public void checkpoint(Checkpoint checkpoint) {
         checkpointing = true;
         parcelsSinceCheckpoint.set(0);
+        bytesSinceCheckpoint.set(0);
         add(new Step(
                 parcel -> parcel.add(checkpoint),
                 (mark, bytes) -> {
@@ -144,31 +162,42 @@ final class LeaderJournal implements Journal {
     private synchronized void add(Step step) {
         if (!halted) {
             waiting.add(step);
-            if (!inFlight) {
-                notifyAll();
-            }
+            sendIfDue();
         }
     }
 
-    private void send() {
+    private synchronized void sendIfDue() {
+        if (!halted && !recovering && !inFlight && !waiting.isEmpty()) {
+            inFlight = true;
+            sender.execute(this::sendParcel);
+        }
+    }
+
+    private void sendParcel() {
         try {
-            while (awaitTurn()) {
-                Transcript parcel = new Transcript();
-                List<Consumer<Mark>> effects = new ArrayList<>();
-                for (Step step = next();
-                        step != null;
-                        step = step.isLast() || parcel.length() >= AMPLE_PARCEL_BYTES ? null : next()) {
-                    effects.add(transcribe(step, parcel));
-                }
-                parcelsSinceCheckpoint.incrementAndGet();
-                Runnable synced = syncs.start();
-                lead.submit(parcel.bytes(), mark -> {
-                    synced.run();
-                    copy.awaitRoom();
-                    committed(effects, mark);
-                });
+            Transcript parcel = new Transcript();
+            List<Consumer<Mark>> effects = new ArrayList<>();
+            for (Step step = next();
+                    step != null;
+                    step = step.isLast() || parcel.length() >= AMPLE_PARCEL_BYTES ? null : next()) {
+                effects.add(transcribe(step, parcel));
             }
-        } catch (InterruptedException | RuntimeException | Error e) {
+            if (effects.isEmpty()) {
+                // It was halted before this task ran.
+                return;
+            }
+            parcelsSinceCheckpoint.incrementAndGet();
+            Runnable synced = syncs.start();
+            lead.submit(parcel.bytes(), mark -> {
+                synced.run();
+                copy.awaitRoom();
+                committed(effects, mark);
+            });
+        } catch (RuntimeException | Error e) {
+            synchronized (this) {
+                failed = true;
+                notifyAll();
+            }
             if (!lead.isOver()) {
                 requireNonNull(listener).failed(e);
             }
@@ -182,14 +211,6 @@ final class LeaderJournal implements Journal {
         return mark -> step.effect().take(mark, bytes);
     }
 
-    private synchronized boolean awaitTurn() throws InterruptedException {
-        while (!halted && (waiting.isEmpty() || inFlight)) {
-            wait();
-        }
-        inFlight = true;
-        return !halted;
-    }
-
     private synchronized @Nullable Step next() {
         return waiting.poll();
     }
@@ -198,6 +219,7 @@ final class LeaderJournal implements Journal {
     private synchronized void committed(List<Consumer<Mark>> effects, Mark mark) {
         effects.forEach(effect -> effect.accept(mark));
         inFlight = false;
+        sendIfDue();
         notifyAll();
     }
 
@@ -219,7 +241,8 @@ final class LeaderJournal implements Journal {
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(MILLIS_TO_FINISH);
         try {
             while (!halted
-                    && sender.isAlive()
+                    && !recovering
+                    && !failed
                     && (inFlight || !waiting.isEmpty())
                     && deadline - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
@@ -234,6 +257,11 @@ final class LeaderJournal implements Journal {
     public synchronized void keepHouse() {
         if (!halted) {
             copy.journal().keepHouse();
+            long bytes = bytesSinceCheckpoint.get();
+            quietHousekeepings = Math.abs(bytes - bytesAtHousekeeping) < QUIET_BYTES
+                    ? Math.min(quietHousekeepings + 1, HOUSEKEEPINGS_UNTIL_QUIET)
+                    : 0;
+            bytesAtHousekeeping = bytes;
         }
     }
 
@@ -246,12 +274,23 @@ final class LeaderJournal implements Journal {
     public boolean wantsCheckpoint(Released sinceLast) {
         return !checkpointing
                 && (parcelsSinceCheckpoint.get() >= MAX_PARCELS_BETWEEN_CHECKPOINTS
-                        || copy.journal().wantsCheckpoint(sinceLast));
+                        || copy.journal().wantsCheckpoint(sinceLast)
+                        || isQuietWithLongLog());
+    }
+
+    /** Not while a follower is behind, which would then have to be sent the whole vhost. */
+    private boolean isQuietWithLongLog() {
+        return quietHousekeepings == HOUSEKEEPINGS_UNTIL_QUIET
+                && (parcelsSinceCheckpoint.get() >= PARCELS_WORTH_A_CHECKPOINT
+                        || bytesSinceCheckpoint.get() >= BYTES_WORTH_A_CHECKPOINT)
+                && bytesSinceCheckpoint.get() - bytesAtHousekeeping < QUIET_BYTES
+                && lead.isFullyReplicated()
+                && copy.hasFewFiles();
     }
 
     @Override
     public boolean isShortOfSpace() {
-        return copy.journal().isShortOfSpace() || othersAreShortOfSpace.getAsBoolean();
+        return copy.journal().isShortOfSpace() || lead.isQuorumShortOfSpace();
     }
 
     @Override

@@ -18,6 +18,7 @@ import java.util.function.Consumer;
  */
 final class LocalCopy implements Journal.Listener, Closeable {
     private static final long MAX_UNWRITTEN_BYTES = 8 << 20;
+    private static final int FEW_FILES = 100;
 
     private final FileJournal journal;
     private final Snapshots snapshots;
@@ -51,6 +52,11 @@ final class LocalCopy implements Journal.Listener, Closeable {
 
     void checkpoint(Checkpoint checkpoint, Mark mark) {
         journal.checkpoint(checkpoint, snapshots.draft(mark), () -> snapshots.publish(mark));
+    }
+
+    /** Each checkpoint begins new files and links all the others, so a vhost with many can afford no extra checkpoints. */
+    boolean hasFewFiles() {
+        return snapshots.fileCount() < FEW_FILES;
     }
 
     /** Or a node that is catching up would hold the whole log in memory. */

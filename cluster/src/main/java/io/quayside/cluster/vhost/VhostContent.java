@@ -19,7 +19,7 @@ import io.quayside.core.vhost.Vhost;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,7 +33,7 @@ public final class VhostContent implements Content {
     private final Path directory;
     private final Snapshots snapshots;
     private final Hosting hosting;
-    private final BooleanSupplier othersAreShortOfSpace;
+    private final Consumer<Throwable> onFailure;
 
     private @Nullable LocalCopy copy;
 
@@ -45,12 +45,12 @@ public final class VhostContent implements Content {
     private volatile @Nullable Vhost writer;
 
     public VhostContent(
-            String vhost, Path directory, Snapshots snapshots, Hosting hosting, BooleanSupplier othersAreShortOfSpace) {
+            String vhost, Path directory, Snapshots snapshots, Hosting hosting, Consumer<Throwable> onFailure) {
+        this.onFailure = onFailure;
         this.vhost = vhost;
         this.directory = directory;
         this.snapshots = snapshots;
         this.hosting = hosting;
-        this.othersAreShortOfSpace = othersAreShortOfSpace;
     }
 
     /** Makes a stopped server's vhost fit to be linked: afterwards none of its files changes, but for empty ones. */
@@ -103,7 +103,7 @@ public final class VhostContent implements Content {
     public void lead(Lead lead) throws IOException {
         termLed = lead.term();
         LeaderJournal fresh = new LeaderJournal(
-                vhost, lead, reopen(lead.term()), hosting.options().syncs(), othersAreShortOfSpace);
+                vhost, lead, reopen(lead.term()), hosting.options().syncs());
         journal = fresh;
         if (lead.isOver()) {
             fresh.halt();
@@ -114,7 +114,7 @@ public final class VhostContent implements Content {
     private LocalCopy reopen(long nextTerm) throws IOException {
         close();
         term = nextTerm;
-        copy = new LocalCopy(directory, vhost, snapshots, hosting.options().onFailure());
+        copy = new LocalCopy(directory, vhost, snapshots, onFailure);
         return copy;
     }
 

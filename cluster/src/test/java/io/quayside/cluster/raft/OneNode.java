@@ -15,10 +15,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
 
 /** Real Ratis on real files, with no network. Its one group replicates a list of words, and takes a snapshot at {@link #SAVE}. */
 final class OneNode implements Replica.Tenant, AutoCloseable {
@@ -37,7 +39,7 @@ final class OneNode implements Replica.Tenant, AutoCloseable {
 
     OneNode(Path root) throws IOException {
         group = groupIn(root);
-        raft = new Raft(NAME, root, new Dialer(null, null, Map.of()), errands, any -> this);
+        raft = new Raft(NAME, root, 32 << 20, () -> 1, new Dialer(null, null, Map.of()), errands, any -> this);
     }
 
     /** Ratis keeps its metrics by group for the whole JVM, so tests that run at once need one each. */
@@ -76,7 +78,7 @@ final class OneNode implements Replica.Tenant, AutoCloseable {
     }
 
     @Override
-    public Content content(Snapshots own, Path workplace) {
+    public Content content(Snapshots own, Path workplace, Consumer<Throwable> onFailure) {
         snapshots = own;
         return new Words();
     }
@@ -87,9 +89,22 @@ final class OneNode implements Replica.Tenant, AutoCloseable {
     }
 
     @Override
-    public boolean hasSpace() {
+    public Set<String> nodesShortOfSpace() {
+        return Set.of();
+    }
+
+    @Override
+    public boolean isPlannedLeader() {
         return true;
     }
+
+    @Override
+    public boolean isDiskFull() {
+        return false;
+    }
+
+    @Override
+    public void servingChanged() {}
 
     @Override
     public void failed(Throwable cause) {

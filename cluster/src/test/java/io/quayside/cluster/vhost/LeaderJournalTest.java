@@ -29,7 +29,7 @@ class LeaderJournalTest {
     void emptyPollsAloneBringACheckpointWhichLetsTheLogGo(@TempDir Path directory) throws Exception {
         InstantLog log = new InstantLog(directory.resolve("sm"));
         try (LocalCopy copy = new LocalCopy(directory.resolve("work"), "/", log.snapshots, writer::failed);
-                Journal journal = new LeaderJournal("/", log.lead, copy, Stopwatch.NONE, () -> false)) {
+                Journal journal = new LeaderJournal("/", log.lead, copy, Stopwatch.NONE)) {
             journal.recover(writer, writer);
             long polls = 0;
             while (polls < 20_000 && !journal.wantsCheckpoint(new Released())) {

@@ -137,6 +137,17 @@ public final class Reserve implements DiskSpace {
         return heldBytes() < wholeBytes;
     }
 
+    /** For writes that cannot be tried again, such as a library's: gives up a part when the disk is nearly full. Call it often. */
+    public void keepHeadroom() throws IOException {
+        long free = disk.freeBytes();
+        long part = wholeBytes / REPLENISHINGS;
+        if (free < part) {
+            give(part, 0);
+        } else if (free >= 2 * wholeBytes && needsReplenishing()) {
+            replenish();
+        }
+    }
+
     /** Takes a part of what it lacks, and never the last of the disk. */
     @Override
     public synchronized void replenish() {

@@ -1,0 +1,37 @@
+package io.quayside.cluster.raft;
+
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import org.apache.ratis.util.AwaitForSignal;
+
+/**
+ * Wakes the thread that applies a group's entries. Ratis's own signal is lost if it comes just before the wait, so Ratis polls
+ * ten times a second in every group. This signal is kept until it is seen, and needs no such polling.
+ */
+final class CommitSignal extends AwaitForSignal {
+    private static final long LONGEST_WAIT_SECONDS = 5;
+
+    private final Semaphore signals = new Semaphore(0);
+
+    CommitSignal() {
+        super("commit");
+    }
+
+    @Override
+    public void await() throws InterruptedException {
+        signals.acquire();
+        signals.drainPermits();
+    }
+
+    @Override
+    public boolean await(long pollInterval, TimeUnit unit) throws InterruptedException {
+        boolean signalled = signals.tryAcquire(LONGEST_WAIT_SECONDS, TimeUnit.SECONDS);
+        signals.drainPermits();
+        return signalled;
+    }
+
+    @Override
+    public void signal() {
+        signals.release();
+    }
+}

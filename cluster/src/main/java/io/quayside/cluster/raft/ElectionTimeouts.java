@@ -1,0 +1,92 @@
+package io.quayside.cluster.raft;
+
+import java.time.Duration;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+import org.apache.ratis.server.DivisionProperties;
+import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.util.TimeDuration;
+
+/**
+ * The timeouts of this node's groups, which grow with their number. Otherwise heartbeats and elections would take the processor
+ * from each other, time out, and cause more elections. No timeout bears on safety. Thread-safe.
+ */
+final class ElectionTimeouts {
+    /** A follower that hears nothing stands for election after this, and up to 60% more, unless there are many groups. */
+    static final long LEAST_MILLIS = 1000;
+
+    /** This caps the heartbeats that a node handles each second, however many groups it has. */
+    private static final long MILLIS_PER_GROUP = 20;
+
+    /** After a start, this caps the elections that a node begins each second. */
+    private static final long MILLIS_PER_LEADERLESS_GROUP = 50;
+
+    /** Nodes other than the planned leader wait longer, so that most leads need not be handed over afterwards. */
+    private static final int UNPLANNED_FACTOR = 3;
+
+    private static final long DECAY_MILLIS = 10;
+
+    /** The groups that this node started with and that have had no leader since, if there were many. */
+    final Set<UUID> leaderless = ConcurrentHashMap.newKeySet();
+
+    private final IntSupplier groupsPerNode;
+    private volatile long shortestMillis = LEAST_MILLIS;
+    private volatile long longestMillis = longestFor(LEAST_MILLIS);
+
+    /** @param groupsPerNode must be the same on all nodes, since a leader's heartbeats must suit its followers' timeouts */
+    ElectionTimeouts(IntSupplier groupsPerNode) {
+        this.groupsPerNode = groupsPerNode;
+        refresh();
+    }
+
+    static long longestFor(long shortestMillis) {
+        return shortestMillis * 8 / 5;
+    }
+
+    /** Ratis reads the two bounds one after the other, and fails if they cross. So the upper rises first, and falls slowly. */
+    synchronized void refresh() {
+        long shortest = Math.max(LEAST_MILLIS, groupsPerNode.getAsInt() * MILLIS_PER_GROUP);
+        longestMillis = Math.max(longestFor(shortest), longestMillis - DECAY_MILLIS);
+        shortestMillis = shortest;
+    }
+
+    long shortestMillis() {
+        return shortestMillis;
+    }
+
+    /** Long enough for a sync on a busy disk. A dead link that is not noticed sooner stops nothing but its own followers. */
+    Duration callPatience() {
+        return Duration.ofMillis(3 * LEAST_MILLIS + shortestMillis);
+    }
+
+    DivisionProperties of(RaftServer.Division group, boolean isPlannedLeader) {
+        DivisionProperties configured = group.properties();
+        return new DivisionProperties() {
+            @Override
+            public TimeDuration minRpcTimeout() {
+                return TimeDuration.valueOf(shortestMillis, TimeUnit.MILLISECONDS);
+            }
+
+            @Override
+            public TimeDuration maxRpcTimeout() {
+                int factor = isPlannedLeader || group.getInfo().getLeaderId() != null ? 1 : UNPLANNED_FACTOR;
+                return TimeDuration.valueOf(
+                        longestMillis + leaderless.size() * MILLIS_PER_LEADERLESS_GROUP * factor,
+                        TimeUnit.MILLISECONDS);
+            }
+
+            @Override
+            public TimeDuration rpcSleepTime() {
+                return configured.rpcSleepTime();
+            }
+
+            @Override
+            public TimeDuration rpcSlownessTimeout() {
+                return configured.rpcSlownessTimeout();
+            }
+        };
+    }
+}
