@@ -56,7 +56,7 @@ public final class Dialer {
         Link get(String node) throws IOException {
             CompletableFuture<Link> own = new CompletableFuture<>();
             CompletableFuture<Link> current = currentOr(own);
-            if (current.equals(own)) {
+            if (current == own) {
                 // Outside the lock, since looking up a name may take long.
                 connect(node, own);
             }

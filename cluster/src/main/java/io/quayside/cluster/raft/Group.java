@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -35,6 +36,9 @@ import org.jspecify.annotations.Nullable;
 final class Group implements ReplayLimiter.Replay {
     /** A shorter log is replayed at once. */
     private static final long LONG_REPLAY_BYTES = 128 << 10;
+
+    /** The id of the snapshot transfer that this node is receiving. Also the lock that its parts are installed under. */
+    final AtomicReference<String> snapshotTransfer = new AtomicReference<>("");
 
     private final Supplier<RaftServer> server;
     private final RaftGroupId id;

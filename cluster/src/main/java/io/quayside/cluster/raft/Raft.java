@@ -197,6 +197,8 @@ public final class Raft implements Closeable {
         RaftProperties all = new RaftProperties();
         RaftConfigKeys.Rpc.setType(all, new Transport());
         RaftServerConfigKeys.setStorageDir(all, List.of(root.toFile()));
+        RaftServerConfigKeys.Rpc.setTimeoutMin(all, millis(ElectionTimeouts.LEAST_MILLIS));
+        RaftServerConfigKeys.Rpc.setTimeoutMax(all, millis(ElectionTimeouts.longestFor(ElectionTimeouts.LEAST_MILLIS)));
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMin(all, millis(ElectionTimeouts.LEAST_MILLIS / 5));
         RaftServerConfigKeys.Rpc.setFirstElectionTimeoutMax(all, millis(ElectionTimeouts.LEAST_MILLIS / 2));
         // These threads open the groups. By default each group has one, and all read their logs at once.

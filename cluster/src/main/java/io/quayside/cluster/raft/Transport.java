@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.apache.ratis.conf.Parameters;
@@ -89,7 +90,7 @@ public final class Transport implements RpcType {
             MessageLite reply = switch (operation) {
                 case VOTE -> vote(server, RequestVoteRequestProto.parseFrom(request), root);
                 case APPEND -> append(server, AppendEntriesRequestProto.parseFrom(request), context);
-                case SNAPSHOT -> install(server, InstallSnapshotRequestProto.parseFrom(request), root);
+                case SNAPSHOT -> installInTurn(server, InstallSnapshotRequestProto.parseFrom(request), context);
                 case ELECT -> server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request));
             };
             return reply.toByteArray();
@@ -112,7 +113,34 @@ public final class Transport implements RpcType {
             return reply;
         }
 
-        private static MessageLite install(RaftServer server, InstallSnapshotRequestProto part, Path root)
+        /**
+         * A leader that gives up on a transfer begins another, while a part of the first may still be on its way. Each first part
+         * deletes the files of every other transfer, which must therefore not go on and be installed without them.
+         */
+        private static MessageLite installInTurn(RaftServer server, InstallSnapshotRequestProto part, Context context)
+                throws IOException {
+            AtomicReference<String> transfer = context.groups()
+                    .apply(groupOf(part.getServerRequest()).getUuid())
+                    .filter(group -> group.division().isPresent())
+                    .orElseThrow(() -> new Unavailable("it has not started that group"))
+                    .snapshotTransfer;
+            String id = part.getSnapshotChunk().getRequestId();
+            boolean isFirst = part.getSnapshotChunk().getRequestIndex() == 0;
+            synchronized (transfer) {
+                if (!isFirst && !id.equals(transfer.get())) {
+                    throw new Unavailable("another transfer of a snapshot has begun since");
+                }
+                String earlier = transfer.getAndSet(id);
+                InstallSnapshotReplyProto reply = install(server, part, context.root());
+                if (isFirst && !reply.getServerReply().getSuccess()) {
+                    // Ratis has refused it, so no files were deleted.
+                    transfer.set(earlier);
+                }
+                return reply;
+            }
+        }
+
+        private static InstallSnapshotReplyProto install(RaftServer server, InstallSnapshotRequestProto part, Path root)
                 throws IOException {
             RaftGroupId group = groupOf(part.getServerRequest());
             // Ratis refuses the snapshot of a leader that has been deposed, and yet would go back to that one's voters.

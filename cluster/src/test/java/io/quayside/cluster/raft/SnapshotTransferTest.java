@@ -1,6 +1,7 @@
 package io.quayside.cluster.raft;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.quayside.core.disk.Directories;
@@ -49,6 +50,11 @@ class SnapshotTransferTest {
 
     /** The leader has been the only voter since the index that equals its term. */
     private InstallSnapshotResult send(String leader, long term, String word, boolean isWhole) throws IOException {
+        return send(leader, term, word, isWhole, 0);
+    }
+
+    private InstallSnapshotResult send(String leader, long term, String word, boolean isWhole, int partIndex)
+            throws IOException {
         ByteString content = ByteString.copyFromUtf8(word);
         InstallSnapshotRequestProto part = InstallSnapshotRequestProto.newBuilder()
                 .setServerRequest(RaftRpcRequestProto.newBuilder()
@@ -63,6 +69,7 @@ class SnapshotTransferTest {
                                 .addPeers(RaftPeerProto.newBuilder().setId(ByteString.copyFromUtf8(leader)))))
                 .setSnapshotChunk(InstallSnapshotRequestProto.SnapshotChunkProto.newBuilder()
                         .setRequestId(word)
+                        .setRequestIndex(partIndex)
                         .setTermIndex(TermIndexProto.newBuilder().setTerm(term).setIndex(100))
                         .setDone(isWhole)
                         .addFileChunks(FileChunkProto.newBuilder()
@@ -97,6 +104,17 @@ class SnapshotTransferTest {
 
         awaitWords("third");
         assertThat(arriving()).isEmpty();
+    }
+
+    @Test
+    void aTransferWhoseFilesALateFirstPartHasDeletedIsNeverInstalled() throws IOException {
+        send("b", 1, "current", false);
+        send("b", 1, "late", false);
+
+        assertThatThrownBy(() -> send("b", 1, "current", true, 1)).hasMessageContaining("another transfer");
+
+        assertThat(send("b", 1, "again", true)).isEqualTo(InstallSnapshotResult.SUCCESS);
+        awaitWords("again");
     }
 
     @Test
