@@ -7,6 +7,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import org.apache.ratis.protocol.exceptions.ChecksumException;
 import org.apache.ratis.server.RaftServerConfigKeys;
@@ -14,6 +15,8 @@ import org.apache.ratis.server.raftlog.segmented.LogSegment;
 import org.apache.ratis.server.raftlog.segmented.LogSegmentPath;
 import org.apache.ratis.server.storage.RaftStorage;
 import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
+import org.apache.ratis.thirdparty.com.google.protobuf.CodedOutputStream;
+import org.apache.ratis.util.SizeInBytes;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -21,6 +24,10 @@ import org.slf4j.LoggerFactory;
 final class LogRepair {
     private static final Logger LOG = LoggerFactory.getLogger(LogRepair.class);
     private static final int SECTOR_BYTES = 512;
+    private static final int SEGMENT_HEADER_BYTES = 8;
+
+    /** Ratis fails on a run of zeros as long as its limit for an entry, unless that limit is over twice the largest piece. */
+    private static final SizeInBytes READ_LIMIT = SizeInBytes.valueOf(2 * Raft.BUFFER.getSize());
 
     private LogRepair() {}
 
@@ -39,14 +46,22 @@ final class LogRepair {
     private static long lastSoundIndex(LogSegmentPath segment) throws IOException {
         Path file = segment.getPath();
         AtomicInteger entries = new AtomicInteger();
+        AtomicLong end = new AtomicLong(SEGMENT_HEADER_BYTES);
         try {
             LogSegment.readSegmentFile(
                     file.toFile(),
                     segment.getStartEnd(),
-                    Raft.BUFFER,
+                    READ_LIMIT,
                     RaftServerConfigKeys.Log.CorruptionPolicy.EXCEPTION,
                     null,
-                    entry -> entries.incrementAndGet());
+                    entry -> {
+                        entries.incrementAndGet();
+                        int size = entry.getSerializedSize();
+                        end.addAndGet(CodedOutputStream.computeUInt32SizeNoTag(size) + size + Integer.BYTES);
+                    });
+            if (LogNames.isOpenSegment(file)) {
+                cutPadding(file, end.get());
+            }
         } catch (ChecksumException unsound) {
             if (!LogNames.isOpenSegment(file) || !wasNeverFinished(file, Math.toIntExact(unsound.getPos()))) {
                 throw new IOException(file + " is damaged at offset " + unsound.getPos(), unsound);
@@ -57,6 +72,13 @@ final class LogRepair {
             }
         }
         return Long.parseLong(file.toFile().getName().replaceAll("^\\D+(\\d+).*", "$1")) + entries.get() - 1;
+    }
+
+    /** Ratis itself reads with a lower limit than {@link #READ_LIMIT}. */
+    private static void cutPadding(Path file, long endOfEntries) throws IOException {
+        try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+            channel.truncate(endOfEntries);
+        }
     }
 
     /**

@@ -9,6 +9,7 @@ import io.quayside.core.disk.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -52,6 +53,19 @@ class RestartTest {
                 .filter(LogNames::isOpenSegment)
                 .findFirst()
                 .orElseThrow();
+    }
+
+    @Test
+    void aLongRunOfZerosAfterTheLargestEntryIsNoDamage() throws Exception {
+        String largest = "x".repeat(Piece.MAX_BYTES);
+        store(largest, "two");
+        for (Path file : Directories.filesUnder(root)) {
+            if (LogNames.isOpenSegment(file)) {
+                Files.write(file, new byte[1 << 20], StandardOpenOption.APPEND);
+            }
+        }
+
+        assertThat(restartAndAdd("three")).containsExactly(largest, "two", "three");
     }
 
     @Test
