@@ -22,13 +22,13 @@ import picocli.CommandLine.Parameters;
                 "%nRabbitMQ is the installed rabbitmq-server, or the start script in RABBITMQ_SERVER. The other peers are fetched.")
 public final class Bench implements Callable<Integer> {
     private static final List<String> OTHERS =
-            List.of("peak", "latency", "providers", "crossings", "bridge", "flood", "startup");
+            List.of("peak", "latency", "providers", "crossings", "bridge", "flood", "startup", "vhosts");
 
     @Parameters(
             paramLabel = "PART",
             description = {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
-                "Others: peak, latency, providers, crossings, bridge, flood, startup",
+                "Others: peak, latency, providers, crossings, bridge, flood, startup, vhosts",
                 "At scale: backlog, queues, bindings, delays, queue-delays, leases, deduplication, groups, connections",
                 "Default: all"
             })
@@ -83,7 +83,8 @@ public final class Bench implements Callable<Integer> {
         }
         Method method = new Method(new WarmUp(warmUp, Math.max(warmUp, warmUpCap)), seconds, repeats);
         if (!pairs.isEmpty()
-                || others.stream().anyMatch(part -> !List.of("flood", "startup").contains(part))) {
+                || others.stream()
+                        .anyMatch(part -> !List.of("flood", "startup", "vhosts").contains(part))) {
             System.out.println(method.warmUp().describe());
         }
         if (!pairs.isEmpty()) {
@@ -100,6 +101,7 @@ public final class Bench implements Callable<Integer> {
                 case "crossings" -> Doors.crossings(method);
                 case "bridge" -> BridgeDrain.report(method);
                 case "flood" -> Flood.report();
+                case "vhosts" -> ManyVhosts.report();
                 default -> Startup.report();
             }
         }

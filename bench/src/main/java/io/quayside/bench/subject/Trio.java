@@ -23,34 +23,41 @@ public final class Trio extends Subject {
 
     /** @param clientsNode 0 for the leader, or 1 for a node that has to forward */
     public static Trio ofQuayside(int clientsNode) throws IOException {
+        Trio trio = new Trio();
+        trio.clientsNode = clientsNode;
+        launchQuaysideNodes("").forEach(trio::add);
+        return trio;
+    }
+
+    /** The nodes of one new cluster, each of which the caller must close. */
+    public static List<LaunchedQuayside> launchQuaysideNodes(String javaOptions) throws IOException {
         int[] ports = Loopback.freePorts(NAMES.size());
         String peers = IntStream.range(0, ports.length)
                 .mapToObj(i -> NAMES.get(i) + "=" + Endpoints.HOST + ":" + ports[i])
                 .collect(Collectors.joining(","));
         String secret = UUID.randomUUID().toString();
-        Trio trio = new Trio();
-        trio.clientsNode = clientsNode;
         // Each waits for the others.
-        List<CompletableFuture<Subject>> starting = NAMES.stream()
+        List<CompletableFuture<LaunchedQuayside>> starting = NAMES.stream()
                 .map(name -> CompletableFuture.supplyAsync(
-                        () -> launch(Map.of(
-                                "QUAYSIDE_LOG_LEVEL",
-                                "error",
-                                "QUAYSIDE_NODE",
-                                name,
-                                "QUAYSIDE_PEERS",
-                                peers,
-                                "QUAYSIDE_CLUSTER_SECRET",
-                                secret)),
+                        () -> launch(
+                                javaOptions,
+                                Map.of(
+                                        "QUAYSIDE_LOG_LEVEL",
+                                        "error",
+                                        "QUAYSIDE_NODE",
+                                        name,
+                                        "QUAYSIDE_PEERS",
+                                        peers,
+                                        "QUAYSIDE_CLUSTER_SECRET",
+                                        secret)),
                         task -> new Thread(task).start()))
                 .toList();
-        starting.forEach(node -> trio.add(node.join()));
-        return trio;
+        return starting.stream().map(CompletableFuture::join).toList();
     }
 
-    private static Subject launch(Map<String, String> environment) {
+    private static LaunchedQuayside launch(String javaOptions, Map<String, String> environment) {
         try {
-            return new LaunchedQuayside("", environment);
+            return new LaunchedQuayside(javaOptions, environment);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
