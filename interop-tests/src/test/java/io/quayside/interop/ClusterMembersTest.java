@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("alone")
+@Tag("slow")
 class ClusterMembersTest {
     /** Enough for a checkpoint, and so a snapshot, in messages of many entries each. */
     private static final int MESSAGES = 14;
