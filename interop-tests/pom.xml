@@ -158,6 +158,8 @@
             <quayside.jar>${project.basedir}/../gateway/target/quayside.jar</quayside.jar>
             <quayside.tarball>${project.basedir}/../dist/target/quayside-${project.version}.tar.gz</quayside.tarball>
             <legacy.target>${project.basedir}/../examples/legacy/target</legacy.target>
+            <!-- RabbitMQ closes an idle HTTP connection after 5 s, which would race with a request on it. -->
+            <jdk.httpclient.keepalive.timeout>2</jdk.httpclient.keepalive.timeout>
           </systemPropertyVariables>
         </configuration>
         <executions>
