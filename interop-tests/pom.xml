@@ -160,6 +160,7 @@
             <legacy.target>${project.basedir}/../examples/legacy/target</legacy.target>
             <!-- RabbitMQ closes an idle HTTP connection after 5 s, which would race with a request on it. -->
             <jdk.httpclient.keepalive.timeout>2</jdk.httpclient.keepalive.timeout>
+            <jdk.httpclient.allowRestrictedHeaders>connection</jdk.httpclient.allowRestrictedHeaders>
           </systemPropertyVariables>
         </configuration>
         <executions>

@@ -30,6 +30,8 @@ record Management(Endpoints at, String user, String password) {
                                 "Authorization",
                                 "Basic " + Base64.getEncoder().encodeToString((user + ":" + password).getBytes(UTF_8)))
                         .header("Content-Type", "application/json")
+                        // RabbitMQ may close the connection without notice after it has refused a request with a body.
+                        .header("Connection", "close")
                         .method(method, HttpRequest.BodyPublishers.ofString(json.replace('\'', '"'))),
                 headers);
     }
