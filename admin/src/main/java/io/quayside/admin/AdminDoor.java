@@ -12,6 +12,7 @@ import io.quayside.admin.http.Service;
 import io.quayside.admin.metrics.Metrics;
 import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
+import io.quayside.core.memory.Budget;
 import io.quayside.net.HttpFraming;
 import java.util.concurrent.Executor;
 
@@ -27,7 +28,7 @@ public final class AdminDoor extends ChannelInitializer<Channel> {
         ManagementApi.addTo(routes, broker, bridges, host, logins);
         ConsoleFiles.addTo(routes);
         routes.add("GET /metrics", Role.SCRAPER, call -> metrics.scrape(broker, bridges));
-        service = new Service(routes, logins, threads, broker.maxBodyBytes());
+        service = new Service(routes, logins, threads, broker.memory().open(Budget.MANAGEMENT), broker.maxBodyBytes());
     }
 
     @Override

@@ -30,6 +30,7 @@ public final class Bench implements Callable<Integer> {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
                 "Others: peak, latency, providers, crossings, bridge, flood, startup, vhosts",
                 "At scale: backlog, queues, bindings, delays, queue-delays, leases, deduplication, groups, connections",
+                "Under strain: endpoints, damage, stress, cluster-stress",
                 "Default: all"
             })
     private List<String> parts = new ArrayList<>();
@@ -76,7 +77,9 @@ public final class Bench implements Callable<Integer> {
         List<Scale> scales =
                 Scale.ALL.stream().filter(each -> wants(each.name())).toList();
         List<String> others = OTHERS.stream().filter(this::wants).toList();
-        if (pairs.size() + scales.size() + others.size() < Set.copyOf(parts).size()
+        List<String> strains = Stress.PARTS.stream().filter(this::wants).toList();
+        if (pairs.size() + scales.size() + others.size() + strains.size()
+                        < Set.copyOf(parts).size()
                 || Math.min(warmUp, Math.min(seconds, repeats)) < 1) {
             System.err.println("A part is unknown, or a number is below 1. Try --help.");
             return CommandLine.ExitCode.USAGE;
@@ -107,6 +110,9 @@ public final class Bench implements Callable<Integer> {
         }
         if (!scales.isEmpty()) {
             Scale.report(scales);
+        }
+        if (!strains.isEmpty()) {
+            Stress.report(strains);
         }
         return CommandLine.ExitCode.OK;
     }

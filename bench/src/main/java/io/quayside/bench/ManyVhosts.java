@@ -16,8 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What many vhosts cost while they are idle, and how long a cluster takes to serve them after every node was killed. */
@@ -35,13 +33,13 @@ final class ManyVhosts {
     static void report() throws Exception {
         Table idle = new Table("Idle, " + HEAP, "Threads of a process", "Its CPU, % of a core", "Its resident MB");
         try (LaunchedQuayside server = new LaunchedQuayside(HEAP)) {
-            server.call("POST", "definitions", definitions(ON_A_SERVER));
+            server.call("POST", "definitions", VhostDefinitions.numbered(ON_A_SERVER));
             measureIdle(idle, ON_A_SERVER + " vhosts on one server", server);
         }
         List<LaunchedQuayside> nodes = Trio.launchQuaysideNodes(HEAP);
         try {
             LaunchedQuayside node = nodes.get(0);
-            node.call("POST", "definitions", definitions(ON_A_CLUSTER));
+            node.call("POST", "definitions", VhostDefinitions.numbered(ON_A_CLUSTER));
             awaitSettled(node);
             measureIdle(idle, ON_A_CLUSTER + " empty vhosts on three nodes", node);
             for (int vhost = 0; vhost < ON_A_CLUSTER; vhost++) {
@@ -71,17 +69,7 @@ final class ManyVhosts {
         }
     }
 
-    private static String definitions(int vhosts) {
-        String permission = "{'user':'guest','vhost':'v%d','configure':'.*','write':'.*','read':'.*'}";
-        return ("{'vhosts':[" + each(vhosts, "{'name':'v%d'}") + "],'permissions':[" + each(vhosts, permission) + "]}")
-                .replace('\'', '"');
-    }
-
-    private static String each(int vhosts, String format) {
-        return IntStream.range(0, vhosts).mapToObj(format::formatted).collect(Collectors.joining(","));
-    }
-
-    private static void awaitSettled(LaunchedQuayside node) {
+    static void awaitSettled(LaunchedQuayside node) {
         await().atMost(Duration.ofMinutes(5))
                 .pollInterval(Duration.ofMillis(500))
                 .ignoreExceptions()

@@ -2,7 +2,6 @@ package io.quayside.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quayside.bridge.pump.PumpMemory;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.BridgeJson;
 import io.quayside.bridge.spec.BridgeSpec;
@@ -36,9 +35,9 @@ public final class Bridges implements Closeable {
     public Bridges(Broker broker, AllowedHosts allowed, String region) {
         this.broker = broker;
         this.store = new BridgeStore(broker);
-        PumpMemory memory = new PumpMemory(Runtime.getRuntime().maxMemory());
-        this.subscribers = new Subscribers(broker, allowed, memory);
-        this.runner = new Runner(broker, store, subscribers, allowed, region, memory);
+
+        this.subscribers = new Subscribers(broker, allowed);
+        this.runner = new Runner(broker, store, subscribers, allowed, region);
         Errands errands = broker.errands();
         errands.serve(
                 Put.class,

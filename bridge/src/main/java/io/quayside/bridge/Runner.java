@@ -6,7 +6,6 @@ import io.quayside.bridge.http.LambdaGateways;
 import io.quayside.bridge.migration.Migration;
 import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Pump;
-import io.quayside.bridge.pump.PumpMemory;
 import io.quayside.bridge.pump.Running;
 import io.quayside.bridge.pump.Threads;
 import io.quayside.bridge.rabbit.StreamPositions;
@@ -38,7 +37,7 @@ final class Runner {
     private final AllowedHosts allowed;
     private final String region;
     private final Subscribers subscribers;
-    private final PumpMemory memory;
+
     private final BridgeStore store;
     private final StreamPositions positions;
     private final Map<BridgeSpec.Id, Entry> entries = new ConcurrentSkipListMap<>(BridgeSpec.Id.ORDER);
@@ -50,14 +49,8 @@ final class Runner {
     private record Entry(
             BridgeSpec spec, Meter meter, @Nullable Running running) {}
 
-    Runner(
-            Broker broker,
-            BridgeStore store,
-            Subscribers subscribers,
-            AllowedHosts allowed,
-            String region,
-            PumpMemory memory) {
-        this.memory = memory;
+    Runner(Broker broker, BridgeStore store, Subscribers subscribers, AllowedHosts allowed, String region) {
+
         this.broker = broker;
         this.store = store;
         this.positions = new StreamPositions(broker.documents());
@@ -195,7 +188,7 @@ final class Runner {
         stop(List.of(entry));
         try {
             if (entry.spec().job() instanceof BridgeSpec.Migrate job) {
-                new Migration(broker, id, job, entry.meter(), memory).dismantle();
+                new Migration(broker, id, job, entry.meter()).dismantle();
             } else {
                 wiring(entry.spec()).orElseThrow().queue().remove(anyway);
             }
@@ -287,8 +280,8 @@ final class Runner {
             meter.halt(unsafe.get());
         } else if (started && !spec.paused()) {
             running = spec.job() instanceof BridgeSpec.Migrate job
-                    ? new Migration(broker, spec.id(), job, meter, memory).start()
-                    : Pump.start(wiring(spec).orElseThrow().plan(), meter, memory);
+                    ? new Migration(broker, spec.id(), job, meter).start()
+                    : Pump.start(wiring(spec).orElseThrow().plan(), meter, broker.memory());
         }
         entries.put(spec.id(), new Entry(spec, meter, running));
     }

@@ -11,7 +11,6 @@ import io.quayside.bridge.local.LocalTarget;
 import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Pace;
 import io.quayside.bridge.pump.Pump;
-import io.quayside.bridge.pump.PumpMemory;
 import io.quayside.bridge.pump.Source;
 import io.quayside.bridge.pump.Threads;
 import io.quayside.bridge.pump.Verdict;
@@ -62,7 +61,7 @@ public final class Subscribers {
 
     private final Broker broker;
     private final AllowedHosts allowed;
-    private final PumpMemory memory;
+
     private final SnsSigner signer;
     private final Map<BridgeSpec.Id, Served> served = new ConcurrentHashMap<>();
     private final ScheduledExecutorService thread =
@@ -74,8 +73,8 @@ public final class Subscribers {
 
     private record Served(Vhost vhost, TopicSubscription subscription, Pump pump) {}
 
-    Subscribers(Broker broker, AllowedHosts allowed, PumpMemory memory) {
-        this.memory = memory;
+    Subscribers(Broker broker, AllowedHosts allowed) {
+
         this.broker = broker;
         this.allowed = allowed;
         this.signer = new SnsSigner(broker);
@@ -253,7 +252,7 @@ public final class Subscribers {
                         new Meter(
                                 subscription.queue(),
                                 SubscriberTarget.endOf(subscription).secrets()),
-                        memory));
+                        broker.memory()));
     }
 
     private static String parkOf(TopicSubscription subscription) {

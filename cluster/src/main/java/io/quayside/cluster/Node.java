@@ -35,9 +35,6 @@ final class Node implements Closeable {
     /** A round looks at every group, so rounds come less often while nothing changes. */
     private static final Duration BETWEEN_IDLE_ROUNDS = Duration.ofMillis(500);
 
-    /** The share of the heap for the groups' cached log entries. */
-    private static final int HEAP_PER_LOG_CACHE = 8;
-
     /** A node that keeps crashing must not be handed the lead each time that it is back. */
     private static final Duration TIME_TO_STEADY = Duration.ofSeconds(3);
 
@@ -83,7 +80,7 @@ final class Node implements Closeable {
         this.raft = new Raft(
                 self.node(),
                 directory.cluster().resolve("groups"),
-                hosting.options().heapBytes() / HEAP_PER_LOG_CACHE,
+                hosting.memory(),
                 () -> registry.known().map(Register::vhostsPerNode).orElse(0),
                 dialer,
                 errands,

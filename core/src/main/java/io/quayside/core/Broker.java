@@ -5,6 +5,7 @@ import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.access.LastAdministrator;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.report.Damage;
 import io.quayside.core.report.Stopwatch;
@@ -293,6 +294,10 @@ public final class Broker implements Closeable {
 
     public Documents documents() {
         return custody;
+    }
+
+    public MemoryTree memory() {
+        return hosting.memory();
     }
 
     public InstantSource clock() {

@@ -4,12 +4,11 @@ import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Gatekeeper;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.journal.Journal;
-import io.quayside.core.queue.MemoryBudget;
-import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.memory.MemoryPlan;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.report.Damage;
 import io.quayside.core.request.Request;
 import io.quayside.core.time.SteadyClock;
-import io.quayside.core.vhost.Traffic;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.core.vhost.VhostSetup;
 import java.io.IOException;
@@ -34,8 +33,7 @@ public final class Hosting {
     private final Broker.Options options;
     private final InstantSource clock;
     private final Gatekeeper gatekeeper;
-    private final MemoryPools memory;
-    private final Traffic traffic;
+    private final MemoryTree memory;
     private final Errands errands = new Errands();
     private final Map<String, Vhost> vhosts = new ConcurrentHashMap<>();
     private final Map<String, Damage> damagedVhosts = new ConcurrentHashMap<>();
@@ -45,12 +43,15 @@ public final class Hosting {
         this.options = options;
         this.clock = new SteadyClock(options.clock(), System::nanoTime);
         this.gatekeeper = new Gatekeeper(Catalog.EMPTY, options.acceptAnyCredentials());
-        this.memory = new MemoryPools(MemoryBudget.ofHeap(options.heapBytes()));
-        this.traffic = new Traffic(memory.budget());
+        this.memory = new MemoryTree(MemoryPlan.ofHeap(options.heapBytes()));
     }
 
     public Broker.Options options() {
         return options;
+    }
+
+    public MemoryTree memory() {
+        return memory;
     }
 
     public Gatekeeper gatekeeper() {
@@ -139,7 +140,7 @@ public final class Hosting {
     Vhost startUnlisted(String name, Journal journal, Consumer<Throwable> onFailure) throws IOException {
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
 
-        Vhost vhost = Vhost.open(new VhostSetup(name, journal, clock, random, options.reader(), memory, traffic));
+        Vhost vhost = Vhost.open(new VhostSetup(name, journal, clock, random, options.reader(), memory));
         vhost.start(onFailure);
         return vhost;
     }

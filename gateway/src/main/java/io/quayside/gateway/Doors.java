@@ -11,7 +11,7 @@ import io.quayside.amqp.AmqpDoor;
 import io.quayside.bridge.Bridges;
 import io.quayside.cluster.Cluster;
 import io.quayside.core.Broker;
-import io.quayside.net.Crowd;
+import io.quayside.net.ConnectionLimiter;
 import io.quayside.net.Forwarder;
 import io.quayside.sqs.SqsDoor;
 import io.quayside.sqs.call.Site;
@@ -32,7 +32,7 @@ final class Doors {
     private final Settings settings;
     private final @Nullable Certificates certificates;
     private final Listeners listeners;
-    private final Crowd crowd;
+    private final ConnectionLimiter limiter;
     private final Optional<Cluster> cluster;
     private final List<Host.Port> ports = new CopyOnWriteArrayList<>();
     private final ChannelHandler amqp;
@@ -55,8 +55,7 @@ final class Doors {
         Forwarder forwarder = cluster.map(Cluster::forwarder).orElse(Forwarder.NOWHERE);
         this.certificates = certificates;
         // An eighth of the files are kept for storage, and a client that is forwarded takes two.
-        this.crowd =
-                new Crowd(Runtime.getRuntime().maxMemory(), maxOpenFiles() / 8 * 7 / (cluster.isPresent() ? 2 : 1));
+        this.limiter = new ConnectionLimiter(broker.memory(), maxOpenFiles() / 8 * 7 / (cluster.isPresent() ? 2 : 1));
         Host host = new Host(
                 settings.cluster() == null
                         ? Host.NODE
@@ -84,8 +83,8 @@ final class Doors {
 
     void open() throws IOException {
         cluster.ifPresent(node -> {
-            node.admit(Forwarder.Entrance.AMQP, crowd.seating(amqp));
-            node.admit(Forwarder.Entrance.SQS, crowd.seating(sqs));
+            node.admit(Forwarder.Entrance.AMQP, limiter.limiting(amqp));
+            node.admit(Forwarder.Entrance.SQS, limiter.limiting(sqs));
         });
         Settings.Tls tls = settings.tls();
         InetAddress bind = tls != null && tls.exclusive() ? InetAddress.getLoopbackAddress() : settings.bind();
@@ -110,7 +109,7 @@ final class Doors {
 
     private InetSocketAddress listen(String purpose, String protocol, InetAddress bind, int port, ChannelHandler door)
             throws IOException {
-        InetSocketAddress bound = listeners.listen(purpose, new InetSocketAddress(bind, port), crowd.seating(door));
+        InetSocketAddress bound = listeners.listen(purpose, new InetSocketAddress(bind, port), limiter.limiting(door));
         ports.add(new Host.Port(protocol, bound));
         return bound;
     }

@@ -7,8 +7,8 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.netty.channel.ChannelInitializer;
 import io.netty.handler.codec.DecoderException;
 import io.netty.handler.ssl.NotSslRecordException;
-import io.quayside.net.Seat;
-import io.quayside.net.Weight;
+import io.quayside.net.ConnectionPermit;
+import io.quayside.net.MemoryCost;
 import javax.net.ssl.SSLException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -27,7 +27,7 @@ final class TlsDoor extends ChannelInitializer<Channel> {
 
     @Override
     protected void initChannel(Channel channel) {
-        Seat.of(channel).weigh(Weight.TLS);
+        ConnectionPermit.of(channel).weigh(MemoryCost.TLS);
         channel.pipeline().addLast(certificates.context().newHandler(channel.alloc()), new Failures(), door);
     }
 

@@ -134,6 +134,13 @@ class ConsoleTest extends AsGuest {
     }
 
     @Test
+    void theMemoryPageShowsBudgetsAndVhosts() {
+        open("memory");
+
+        shows("main", "Common pool", "socket_buffers", "queue_state", "Vhosts");
+    }
+
+    @Test
     void loggingOutEndsTheTokenAtTheServer() throws Exception {
         String token = "Bearer " + browser.executeScript("return sessionStorage.getItem('quayside.token')");
         assertThat(management.anonymous("/api/whoami", "Authorization", token).statusCode())

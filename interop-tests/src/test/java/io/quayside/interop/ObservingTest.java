@@ -44,6 +44,25 @@ class ObservingTest extends AsGuest {
     }
 
     @Test
+    void memoryIsShownByBudgetAndByVhost() throws Exception {
+        aws.createQueue(name);
+
+        assertThat(metric("quayside_memory_used_bytes{budget=\"topology\"}"))
+                .isPositive()
+                .isLessThan(metric("quayside_memory_limit_bytes{budget=\"topology\"}"));
+        assertThat(metric("quayside_memory_vhost_bytes{vhost=\"/\"}")).isPositive();
+        JsonNode report = management.json("memory");
+        long reserved = report.findValues("reserved_bytes").stream()
+                .mapToLong(JsonNode::asLong)
+                .sum();
+        assertThat(reserved + report.path("common_bytes").asLong())
+                .isEqualTo(report.path("heap_bytes").asLong() / 4 * 3);
+        assertThat(new Cli(management.at()).run("", "memory").output())
+                .containsPattern("topology +\\d+\\.\\d")
+                .contains("VHOST");
+    }
+
+    @Test
     void metricsFollowAQueue() throws Exception {
         String url = aws.createQueue(name);
         aws.send(url, "deleted");

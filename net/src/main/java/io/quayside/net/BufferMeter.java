@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Tells {@link Buffers} what one connection holds, and closes it when told to. For its event loop. */
+/** Tells {@link StalledConnections} what one connection holds, and closes it when told to. For its event loop. */
 @SuppressWarnings("FutureReturnValueIgnored") // There is nothing more to do if closing fails.
 final class BufferMeter extends ChannelDuplexHandler {
     private static final Logger LOG = LoggerFactory.getLogger(BufferMeter.class);
@@ -26,17 +26,17 @@ final class BufferMeter extends ChannelDuplexHandler {
 
     private final Channel channel;
 
-    private final Buffers buffers;
+    private final StalledConnections stalled;
     private final CompletableFuture<Void> gone = new CompletableFuture<>();
 
-    private volatile Buffers.Holding holding = Buffers.Holding.NONE;
+    private volatile StalledConnections.Holding holding = StalledConnections.Holding.NONE;
     private @Nullable ChannelHandlerContext context;
     private long inputBytes;
     private volatile long unsentBytes;
 
-    BufferMeter(Channel channel, Buffers buffers) {
+    BufferMeter(Channel channel, StalledConnections stalled) {
         this.channel = channel;
-        this.buffers = buffers;
+        this.stalled = stalled;
     }
 
     void keeps(long bytes) {
@@ -48,15 +48,15 @@ final class BufferMeter extends ChannelDuplexHandler {
     @Override
     public void handlerAdded(ChannelHandlerContext added) {
         context = added;
-        buffers.watch(this);
+        stalled.watch(this);
     }
 
     /** The door lets go of its buffers only now. */
     @Override
     public void handlerRemoved(ChannelHandlerContext removed) {
-        buffers.forget(this);
-        buffers.add(-holding.bytes());
-        holding = Buffers.Holding.NONE;
+        stalled.forget(this);
+        stalled.add(-holding.bytes());
+        holding = StalledConnections.Holding.NONE;
         gone.complete(null);
     }
 
@@ -64,8 +64,8 @@ final class BufferMeter extends ChannelDuplexHandler {
     public void channelRead(ChannelHandlerContext reading, Object input) {
         ByteBuf bytes = (ByteBuf) input;
         try {
-            if (holding.bytes() > 0 && buffers.isOverrun()) {
-                evict(Buffers.STUCK);
+            if (holding.bytes() > 0 && stalled.isOverrun()) {
+                evict(StalledConnections.STUCK);
                 return;
             }
             inputBytes += bytes.readableBytes();
@@ -115,14 +115,15 @@ final class BufferMeter extends ChannelDuplexHandler {
 
     private void account(boolean hasGotOn) {
         long bytes = Math.min(inputBytes, MAX_INPUT_BYTES) + unsentBytes;
-        Buffers.Holding before = holding;
+        StalledConnections.Holding before = holding;
         if (gone.isDone() || (bytes < PETTY_BYTES && before.bytes() == 0)) {
             return;
         }
         holding = bytes < PETTY_BYTES
-                ? Buffers.Holding.NONE
-                : new Buffers.Holding(bytes, hasGotOn || before.bytes() == 0 ? System.nanoTime() : before.since());
-        buffers.add(holding.bytes() - before.bytes());
+                ? StalledConnections.Holding.NONE
+                : new StalledConnections.Holding(
+                        bytes, hasGotOn || before.bytes() == 0 ? System.nanoTime() : before.since());
+        stalled.add(holding.bytes() - before.bytes());
     }
 
     /** For any thread. Whether it is the server that does not read, and the client is not to blame. */
@@ -130,18 +131,18 @@ final class BufferMeter extends ChannelDuplexHandler {
         return !channel.config().isAutoRead() && unsentBytes == 0;
     }
 
-    Buffers.Holding holding() {
+    StalledConnections.Holding holding() {
         return holding;
     }
 
     /** For any thread. Completes when the connection has gone, or has turned out to be moving. */
-    CompletableFuture<Void> dismissIfStill(Buffers.Holding seen) {
+    CompletableFuture<Void> dismissIfStill(StalledConnections.Holding seen) {
         return CompletableFuture.supplyAsync(
                         () -> {
                             measureOutput();
                             boolean isStuck = holding.bytes() > 0 && holding.since() == seen.since();
                             if (isStuck) {
-                                evict(isPaused() ? Buffers.PAUSED : Buffers.STUCK);
+                                evict(isPaused() ? StalledConnections.PAUSED : StalledConnections.STUCK);
                             }
                             return isStuck ? gone : CompletableFuture.<Void>completedFuture(null);
                         },
@@ -160,7 +161,7 @@ final class BufferMeter extends ChannelDuplexHandler {
     void dismiss(String reason) {
         if (channel.isActive()) {
             requireNonNull(context)
-                    .fireUserEventTriggered(new Seat.Dismissal(reason))
+                    .fireUserEventTriggered(new ConnectionPermit.Dismissal(reason))
                     .close();
         }
     }

@@ -26,22 +26,23 @@ public interface Forwarder {
 
     /** No client goes more than one hop. */
     default Forwarder from(Channel client) {
-        return this == NOWHERE || Origin.isForwarded(client) ? NOWHERE : chargedTo(Seat.of(client));
+        return this == NOWHERE || Origin.isForwarded(client) ? NOWHERE : chargedTo(ConnectionPermit.of(client));
     }
 
-    private Forwarder chargedTo(Seat seat) {
-        return (loop, vhost, entrance, origin) -> seat.take(Weight.TUNNEL, 1)
+    private Forwarder chargedTo(ConnectionPermit permit) {
+        return (loop, vhost, entrance, origin) -> permit.take(MemoryCost.TUNNEL, 1)
                 .map(why -> CompletableFuture.<Channel>failedFuture(new Unavailable(why)))
-                .orElseGet(() -> giveBackAfter(open(loop, vhost, entrance, origin), seat));
+                .orElseGet(() -> giveBackAfter(open(loop, vhost, entrance, origin), permit));
     }
 
     @SuppressWarnings("FutureReturnValueIgnored") // The caller hears of a failure from the future that it is given.
-    private static CompletableFuture<Channel> giveBackAfter(CompletableFuture<Channel> opened, Seat seat) {
+    private static CompletableFuture<Channel> giveBackAfter(
+            CompletableFuture<Channel> opened, ConnectionPermit permit) {
         opened.whenComplete((tunnel, failure) -> {
             if (failure == null) {
-                tunnel.closeFuture().addListener(closed -> seat.giveBack(Weight.TUNNEL, 1));
+                tunnel.closeFuture().addListener(closed -> permit.giveBack(MemoryCost.TUNNEL, 1));
             } else {
-                seat.giveBack(Weight.TUNNEL, 1);
+                permit.giveBack(MemoryCost.TUNNEL, 1);
             }
         });
         return opened;

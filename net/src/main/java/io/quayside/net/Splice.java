@@ -56,9 +56,9 @@ public final class Splice extends ChannelInboundHandlerAdapter {
         account(other, context.channel());
     }
 
-    /** A client answers for its input that the other node has not read. The way to that node has no seat. */
+    /** A client answers for its input that the other node has not read. The way to that node has no permit. */
     private static void account(Channel source, Channel target) {
-        Seat.find(source).ifPresent(seat -> seat.keeps(target.bytesBeforeWritable()));
+        ConnectionPermit.find(source).ifPresent(permit -> permit.keeps(target.bytesBeforeWritable()));
     }
 
     @Override

@@ -18,9 +18,9 @@ import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.mapping.sqs.SqsRules;
+import io.quayside.net.ConnectionPermit;
 import io.quayside.net.Origin;
 import io.quayside.net.RequestSource;
-import io.quayside.net.Seat;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.api.Parameters;
@@ -51,7 +51,7 @@ final class Reception {
 
     private final Site site;
     private final Channel channel;
-    private final Seat seat;
+    private final ConnectionPermit permit;
     private final Forwarding forwarding;
     private final SignatureCheck signatures;
     private final Hmac handleKey;
@@ -71,7 +71,7 @@ final class Reception {
             Consumer<FullHttpResponse> respond) {
         this.site = site;
         this.channel = channel;
-        this.seat = Seat.of(channel);
+        this.permit = ConnectionPermit.of(channel);
         this.forwarding = forwarding;
         this.signatures = new SignatureCheck(site.broker.gatekeeper(), site.broker.clock());
         this.handleKey = new Hmac(site.broker.secret());
@@ -125,7 +125,7 @@ final class Reception {
         Asked asked = protocol instanceof JsonProtocol ? inJson(request, query, body) : inQuery(query, body);
         Consumer<Invocation> action = Actions.named(asked.service(), asked.action());
         verified.requireScope(asked.service());
-        seat.admit().ifPresent(why -> {
+        permit.admit().ifPresent(why -> {
             throw new AwsFault(AwsError.THROTTLED, "The " + why + ".");
         });
         Gatekeeper.Signer signer = verified.signer();

@@ -17,10 +17,11 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.concurrent.Future;
+import io.quayside.core.memory.MemoryAccount;
+import io.quayside.core.memory.MemoryClaim;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Puts a request together, and refuses one that is too large, or that there is no room for, with an error that an SDK can read. */
@@ -29,34 +30,23 @@ final class RequestAggregator extends ChannelInboundHandlerAdapter {
     /** A message of 1 MiB can grow sixfold in JSON's escapes, and a batch has more around it. */
     static final int MAX_REQUEST_BYTES = 7 << 20;
 
-    /** So much is free to each, and so ordinary requests never lack room. */
-    private static final int FREE_BYTES = 16 << 10;
+    /** So much of a body is not charged, and so ordinary requests never lack room. */
+    private static final int ORDINARY_BODY_BYTES = 16 << 10;
 
     private static final long SECONDS_FOR_LARGE_BODY = 30;
 
-    private final Room room;
+    private final MemoryClaim memory;
 
     private @Nullable HttpRequest head;
     private ByteBuf body = Unpooled.EMPTY_BUFFER;
-    private long chargedBytes;
+
     private @Nullable Future<?> deadline;
 
     /** Stands in the order of requests for one that is refused. The rest of its body is read and dropped. */
     record Refused(HttpMessage head, AwsFault why) {}
 
-    /** The memory that all connections' half-received bodies may hold together. */
-    record Room(AtomicLong taken, long limit) {
-        boolean tryTake(long bytes) {
-            if (taken.addAndGet(bytes) <= limit) {
-                return true;
-            }
-            taken.addAndGet(-bytes);
-            return false;
-        }
-    }
-
-    RequestAggregator(Room room) {
-        this.room = room;
+    RequestAggregator(MemoryAccount allRequests) {
+        this.memory = new MemoryClaim(allRequests, ORDINARY_BODY_BYTES);
     }
 
     @Override
@@ -82,17 +72,17 @@ final class RequestAggregator extends ChannelInboundHandlerAdapter {
 
     private void keep(ChannelHandlerContext context, ByteBuf more) {
         int length = body.readableBytes() + more.readableBytes();
-        long charge = Math.max(0, length - FREE_BYTES) - chargedBytes;
+
         if (length > MAX_REQUEST_BYTES) {
             refuse(context, tooLarge());
-        } else if (charge > 0 && !room.tryTake(charge)) {
+        } else if (!memory.tryAdd(more.readableBytes())) {
             refuse(
                     context,
                     new AwsFault(AwsError.THROTTLED, "Too many large requests are arriving at once. Try again."));
         } else {
-            chargedBytes += charge;
+
             body = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(context.alloc(), body, more.retainedSlice());
-            if (charge > 0 && deadline == null) {
+            if (length > ORDINARY_BODY_BYTES && deadline == null) {
                 deadline = context.executor()
                         .schedule(() -> refuse(context, tooSlow()), SECONDS_FOR_LARGE_BODY, TimeUnit.SECONDS);
             }
@@ -126,9 +116,8 @@ final class RequestAggregator extends ChannelInboundHandlerAdapter {
         if (deadline != null) {
             deadline.cancel(false);
             deadline = null;
-            room.taken().addAndGet(-chargedBytes);
-            chargedBytes = 0;
         }
+        memory.release();
     }
 
     @Override

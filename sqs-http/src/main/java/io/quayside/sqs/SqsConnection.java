@@ -20,8 +20,8 @@ import io.quayside.core.report.Visitor;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session;
 import io.quayside.core.vhost.Vhost;
+import io.quayside.net.ConnectionPermit;
 import io.quayside.net.Origin;
-import io.quayside.net.Seat;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsFault;
 import io.quayside.sqs.call.Site;
@@ -39,7 +39,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     private static final Logger LOG = LoggerFactory.getLogger(SqsConnection.class);
 
     private final Channel channel;
-    private final Seat seat;
+    private final ConnectionPermit permit;
     private final Broker broker;
     private final Forwarding forwarding;
     private final Reception reception;
@@ -60,7 +60,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     SqsConnection(Channel channel, Site site, Forwarding forwarding) {
         this.forwarding = forwarding;
         this.channel = channel;
-        this.seat = Seat.of(channel);
+        this.permit = ConnectionPermit.of(channel);
         this.broker = site.broker;
         this.reception = new Reception(
                 site, channel, forwarding, (user, vhost) -> session(new Visit(user.name(), vhost)), this::respond);
@@ -86,7 +86,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
                 ReferenceCountUtil.release(request);
             }
             if (waiting.isEmpty()) {
-                seat.keeps(0);
+                permit.keeps(0);
             }
         }
         serving = false;
@@ -166,7 +166,7 @@ final class SqsConnection extends ChannelInboundHandlerAdapter implements Client
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof IdleStateEvent && !busy) {
             channel.close();
-        } else if (event instanceof Seat.Dismissal dismissal && !busy) {
+        } else if (event instanceof ConnectionPermit.Dismissal dismissal && !busy) {
             keepAlive = false;
             reception.fail(new AwsFault(AwsError.THROTTLED, "Try again: " + dismissal.reason() + "."));
         }

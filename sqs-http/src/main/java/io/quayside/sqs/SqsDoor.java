@@ -4,6 +4,8 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.netty.handler.codec.http.HttpServerExpectContinueHandler;
 import io.quayside.core.Broker;
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.Resource;
 import io.quayside.net.Forwarder;
@@ -14,19 +16,17 @@ import io.quayside.sqs.call.Webhooks;
 import io.quayside.sqs.policy.AccessPolicy;
 import io.quayside.sqs.policy.PolicyException;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 
 /** Sets up each accepted connection to speak SQS and SNS. */
 public final class SqsDoor extends ChannelInitializer<Channel> {
 
     private final Site site;
-    private final RequestAggregator.Room room;
+    private final MemoryAccount requestMemory;
     private final Forwarder forwarder;
 
     public SqsDoor(Broker broker, Forwarder forwarder, Webhooks webhooks, Site.Options options) {
         this.forwarder = forwarder;
-        this.room = new RequestAggregator.Room(
-                new AtomicLong(), Math.max(RequestAggregator.MAX_REQUEST_BYTES, 2L * broker.maxBodyBytes()));
+        this.requestMemory = broker.memory().open(Budget.HTTP_REQUESTS);
         this.site = new Site(broker, webhooks, options);
     }
 
@@ -49,7 +49,7 @@ public final class SqsDoor extends ChannelInitializer<Channel> {
         HttpFraming.addTo(channel)
                 .addLast(
                         new HttpServerExpectContinueHandler(),
-                        new RequestAggregator(room),
+                        new RequestAggregator(requestMemory),
                         new SqsConnection(channel, site, new Forwarding(channel, forwarder.from(channel))));
     }
 }

@@ -61,7 +61,8 @@ record DefinitionsApi(Reach reach, Bridges bridges, Host host) {
                     HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE, "bad_request", "Content-Type must be application/json");
         }
         String into = call.path().containsKey("vhost") ? reach.vhost(call).name() : null;
-        Fields definitions = Fields.parse(call.body(), Runtime.getRuntime().maxMemory() / HEAP_BYTES_A_TOKEN);
+        Fields definitions =
+                Fields.parse(call.body(), reach.broker().memory().plan().heapBytes() / HEAP_BYTES_A_TOKEN);
         List<String> leftOut = new DefinitionsJson(definitions, into, host.profileCheck())
                 .loadInto(reach.broker(), bridges, call.from());
         return leftOut.isEmpty() ? Answer.DONE : Answer.json(Map.of("not_carried_over", leftOut));

@@ -5,7 +5,6 @@ import io.quayside.admin.http.Answer;
 import io.quayside.admin.http.Call;
 import io.quayside.admin.http.Fault;
 import io.quayside.admin.http.Role;
-import io.quayside.admin.http.Room;
 import io.quayside.admin.http.Routes;
 import io.quayside.core.request.Bookmark;
 import io.quayside.core.request.Delivery;
@@ -69,10 +68,10 @@ record MessagesApi(Reach reach) {
                     break;
                 }
                 Delivery delivery = fetched.deliveries().get(0);
-                if (!call.room().tryTake(shown.bytesOf(delivery))) {
+                if (!call.memory().tryAdd(shown.bytesOf(delivery))) {
                     visit.ask(new Request.Settle(List.of(delivery.receipt()), Outcome.RELEASED));
                     if (messages.isEmpty()) {
-                        throw Room.lacking();
+                        throw Fault.shortOfMemory();
                     }
                     break;
                 }
@@ -104,8 +103,8 @@ record MessagesApi(Reach reach) {
                 slice = visit.ask(
                         new Request.Browse(call.path("name"), selector, slice.bookmark(), count - messages.size()));
                 for (Delivery delivery : slice.deliveries()) {
-                    if (!call.room().tryTake(shown.bytesOf(delivery) * (call.flag("doors") ? 3 : 1))) {
-                        throw Room.lacking();
+                    if (!call.memory().tryAdd(shown.bytesOf(delivery) * (call.flag("doors") ? 3 : 1))) {
+                        throw Fault.shortOfMemory();
                     }
                     messages.add(call.flag("doors") ? shown.atEveryDoor(delivery, untypedAsText) : shown.of(delivery));
                     bytes += delivery.message().size();
@@ -122,8 +121,8 @@ record MessagesApi(Reach reach) {
         int count = (int)
                 Math.max(1, Math.min(MAX_MESSAGES, Fields.ofRequest(call.body()).number("count", 1)));
         MessageJson shown = new MessageJson(false, Integer.MAX_VALUE);
-        if (!call.room().tryTake(maxBytes())) {
-            throw Room.lacking();
+        if (!call.memory().tryAdd(maxBytes())) {
+            throw Fault.shortOfMemory();
         }
         return Answer.json(
                 reach

@@ -28,7 +28,7 @@ record MigrationApi(Broker broker) {
                 Role.ADMINISTRATOR,
                 call -> Answer.json(baselines.read().json()));
         routes.addForLargeBody("POST" + BASELINE, Role.ADMINISTRATOR, call -> {
-            Fields json = Fields.parse(call.body(), Runtime.getRuntime().maxMemory() / HEAP_BYTES_A_TOKEN);
+            Fields json = Fields.parse(call.body(), broker.memory().plan().heapBytes() / HEAP_BYTES_A_TOKEN);
             ObjectNode scopes = json.copy();
             if (!scopes.valueStream().allMatch(JsonNode::isObject)) {
                 throw json.mistake("each vhost's baseline must be an object");

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.handler.codec.http.HttpRequest;
 import io.quayside.core.access.User;
+import io.quayside.core.memory.MemoryClaim;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,7 @@ public record Call(
         Map<String, String> path,
         Map<String, List<String>> query,
         byte[] body,
-        Room room) {
+        MemoryClaim memory) {
     public User user() {
         return requireNonNull(caller);
     }

@@ -37,6 +37,10 @@ public final class Fault extends RuntimeException {
         };
     }
 
+    public static Fault shortOfMemory() {
+        return unavailable("other calls hold too much memory; try again");
+    }
+
     public static Fault unavailable(String reason) {
         return new Fault(HttpResponseStatus.SERVICE_UNAVAILABLE, "unavailable", reason);
     }

@@ -22,8 +22,9 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.util.ReferenceCountUtil;
 import io.quayside.core.access.User;
+import io.quayside.core.memory.MemoryClaim;
+import io.quayside.net.ConnectionPermit;
 import io.quayside.net.RequestSource;
-import io.quayside.net.Seat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -42,9 +43,9 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
     private static final Duration TIME_FOR_BODY = Duration.ofMinutes(2);
 
     private final Channel channel;
-    private final Seat seat;
+    private final ConnectionPermit permit;
     private final Service service;
-    private final Room room;
+    private final MemoryClaim memory;
     private final Deque<HttpObject> backlog = new ArrayDeque<>();
 
     /** The request whose body is arriving. */
@@ -75,9 +76,9 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
 
     public HttpConnection(Channel channel, Service service) {
         this.channel = channel;
-        this.seat = Seat.of(channel);
+        this.permit = ConnectionPermit.of(channel);
         this.service = service;
-        this.room = service.newRoom();
+        this.memory = service.newClaim();
     }
 
     @Override
@@ -130,7 +131,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
                 next.user = user.orElseThrow(() -> Fault.notAuthorised("Log in with HTTP basic authentication"));
                 match.role().require(next.user);
                 // An operator must get in when the server is full, and is then served as a stranger is.
-                seat.admit();
+                permit.admit();
             }
             next.match = match;
             next.fault = HttpUtil.getContentLength(request, 0L) > service.maxBodyBytes(match) ? tooLarge(match) : null;
@@ -176,8 +177,8 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
         } else if (System.nanoTime() - current.beganAt > TIME_FOR_BODY.toNanos()) {
             return new Fault(
                     HttpResponseStatus.REQUEST_TIMEOUT, "bad_request", "a body must arrive within two minutes");
-        } else if (current.user != null && !room.tryTake(part.readableBytes())) {
-            return Room.lacking();
+        } else if (current.user != null && !memory.tryAdd(part.readableBytes())) {
+            return Fault.shortOfMemory();
         } else if (current.user != null) {
             current.body.writeBytes(ByteBufUtil.getBytes(part));
         }
@@ -203,7 +204,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
                         match.path(),
                         query(whole.request),
                         whole.body.toByteArray(),
-                        room));
+                        memory));
     }
 
     private static Map<String, List<String>> query(HttpRequest request) {
@@ -233,7 +234,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
                 written = new Answering(channel, request, keepAlive).answer(source);
             } finally {
                 written.addListener(outcome -> {
-                    room.release();
+                    memory.release();
                     if (outcome.isSuccess() && keepAlive) {
                         resume();
                     } else {
@@ -247,7 +248,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
     private void resume() {
         waiting = false;
         if (backlog.isEmpty()) {
-            seat.keeps(0);
+            permit.keeps(0);
         }
         goOn();
     }
@@ -264,7 +265,7 @@ public final class HttpConnection extends ChannelInboundHandlerAdapter {
         backlog.forEach(ReferenceCountUtil::release);
         backlog.clear();
         if (arriving != null) {
-            room.release();
+            memory.release();
         }
     }
 

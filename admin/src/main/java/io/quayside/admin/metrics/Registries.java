@@ -43,6 +43,7 @@ final class Registries {
     private final CompositeMeterRegistry both = new CompositeMeterRegistry().add(prometheus);
     private final Timer syncs;
     private final BridgeMeters bridgeMeters;
+    private final MemoryMeters memoryMeters;
     private final @Nullable QueueBeans beans;
 
     Registries(Broker broker, Bridges bridges, boolean withJmx) {
@@ -55,6 +56,7 @@ final class Registries {
             beans = null;
         }
         bridgeMeters = new BridgeMeters(bridges, both, prometheus);
+        memoryMeters = new MemoryMeters(broker.memory(), both, prometheus);
         syncs = Timer.builder("quayside.journal.sync")
                 .description("How long the journals' syncs take")
                 .serviceLevelObjectives(SYNC_BUCKETS)
@@ -112,6 +114,7 @@ final class Registries {
     void scrape(OutputStream out) throws IOException {
         readings.readVhosts();
         bridgeMeters.follow();
+        memoryMeters.followVhosts();
         prometheus.scrape(out);
         QueueSeries.write(readings.readQueues(), out);
     }

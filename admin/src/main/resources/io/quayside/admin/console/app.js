@@ -7,6 +7,7 @@ import { h, update } from './dom.js';
 import { exchange, exchanges } from './exchanges.js';
 import { field, form } from './forms.js';
 import { map } from './map.js';
+import { memory } from './memory.js';
 import { overview } from './overview.js';
 import { Page } from './page.js';
 import { button } from './parts.js';
@@ -25,6 +26,7 @@ const SECTIONS = new Map(Object.entries({
   connections: { title: 'Connections', all: connections },
   bridges: { title: 'Bridges', all: bridges, needs: 'monitoring' },
   cluster: { title: 'Cluster', all: cluster, needs: 'monitoring', clustered: true },
+  memory: { title: 'Memory', all: memory, needs: 'monitoring' },
   policies: { title: 'Policies', all: policies },
   users: { title: 'Users', all: users, needs: 'administrator' },
 }));

@@ -5,8 +5,8 @@ import io.quayside.amqp.wire.Countdown;
 import io.quayside.amqp.wire.Intake;
 import io.quayside.core.Broker;
 import io.quayside.core.vhost.Client;
-import io.quayside.net.Seat;
-import io.quayside.net.Weight;
+import io.quayside.net.ConnectionPermit;
+import io.quayside.net.MemoryCost;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,7 +22,7 @@ final class Channels {
     final Intake intake;
     final FrameWriter out;
 
-    private final Seat seat;
+    private final ConnectionPermit permit;
     private final BiConsumer<AmqpError, @Nullable Method> failConnection;
     private final Map<Integer, Channel> byNumber = new HashMap<>();
     private final List<Confirms> owingConfirms = new ArrayList<>();
@@ -33,14 +33,14 @@ final class Channels {
             Broker broker,
             Handshake.Terms terms,
             Client client,
-            Seat seat,
+            ConnectionPermit permit,
             Intake intake,
             FrameWriter out,
             BiConsumer<AmqpError, @Nullable Method> failConnection) {
         this.broker = broker;
         this.terms = terms;
         this.client = client;
-        this.seat = seat;
+        this.permit = permit;
         this.intake = intake;
         this.out = out;
         this.failConnection = failConnection;
@@ -77,7 +77,7 @@ final class Channels {
         if (byNumber.containsKey(number)) {
             throw new AmqpError(ReplyCode.CHANNEL_ERROR, "second 'channel.open' seen");
         }
-        take(Weight.CHANNEL);
+        take(MemoryCost.CHANNEL);
         byNumber.put(number, new Channel(new ChannelSession(number, this)));
         out.method(number, Method.CHANNEL_OPEN_OK).longString("").end();
     }
@@ -94,18 +94,18 @@ final class Channels {
         Channel channel = byNumber.remove(number);
         if (channel != null) {
             channel.closed();
-            giveBack(Weight.CHANNEL, 1);
+            giveBack(MemoryCost.CHANNEL, 1);
         }
     }
 
-    void take(Weight part) {
-        seat.take(part, 1).ifPresent(why -> {
+    void take(MemoryCost part) {
+        permit.take(part, 1).ifPresent(why -> {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, why);
         });
     }
 
-    void giveBack(Weight part, int count) {
-        seat.giveBack(part, count);
+    void giveBack(MemoryCost part, int count) {
+        permit.giveBack(part, count);
     }
 
     /** The room that the messages which are not whole yet need to claim. */

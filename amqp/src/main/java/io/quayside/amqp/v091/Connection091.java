@@ -16,7 +16,7 @@ import io.quayside.core.Broker;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.vhost.Client;
 import io.quayside.mapping.content.MalformedException;
-import io.quayside.net.Seat;
+import io.quayside.net.ConnectionPermit;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -66,7 +66,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
                     (ByteBuf) input,
                     () -> blocked && !closing,
                     (type, channel, payload) -> frame(context, type, channel, payload))) {
-                wire.seat().keeps(in.keptBytes() + (channels == null ? 0 : channels.keptBytes()));
+                wire.permit().keeps(in.keptBytes() + (channels == null ? 0 : channels.keptBytes()));
             }
         } catch (AmqpError error) {
             fail(error, null);
@@ -141,7 +141,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         Client client = terms.vhost().connect(terms.principal(), terms.visitor(), wire.executor(), this);
         Intake intake = new Intake(
                 wire, client, this::throttle, why -> fail(new AmqpError(ReplyCode.RESOURCE_ERROR, why), null));
-        channels = new Channels(broker, terms, client, wire.seat(), intake, out, this::fail);
+        channels = new Channels(broker, terms, client, wire.permit(), intake, out, this::fail);
         long beatMillis = terms.heartbeatSeconds() * 1000L;
         context.pipeline().addFirst(new IdleStateHandler(2 * beatMillis, beatMillis / 2, 0, TimeUnit.MILLISECONDS));
     }
@@ -251,7 +251,7 @@ public final class Connection091 extends ChannelInboundHandlerAdapter implements
         } else if (event instanceof IdleStateEvent && wire.isReading() && !closing) {
             fail(new AmqpError(ReplyCode.CONNECTION_FORCED, "missed heartbeats from client"), null);
             LOG.info("Closing {}: it missed its heartbeats", wire);
-        } else if (event instanceof Seat.Dismissal dismissal) {
+        } else if (event instanceof ConnectionPermit.Dismissal dismissal) {
             fail(new AmqpError(ReplyCode.CONNECTION_FORCED, dismissal.reason()), null);
         }
     }

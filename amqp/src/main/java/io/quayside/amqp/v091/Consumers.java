@@ -11,7 +11,7 @@ import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.Mapping;
-import io.quayside.net.Weight;
+import io.quayside.net.MemoryCost;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -69,7 +69,7 @@ final class Consumers {
         if (!tags.add(tag)) {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, "attempt to reuse consumer tag '" + tag + "'");
         }
-        channel.connection.take(Weight.CONSUMER);
+        channel.connection.take(MemoryCost.CONSUMER);
         Subscriber subscriber = new Tagged(tag, noAck);
         Request<QueueDefinition> request = queue.equals(QueueDefinition.REPLY_TO)
                 ? new Request.ConsumeReplies(openReplies(tag, noAck), tag, subscriber)
@@ -134,12 +134,12 @@ final class Consumers {
             replies = null;
         }
         boolean wasKnown = tags.remove(tag);
-        channel.connection.giveBack(Weight.CONSUMER, wasKnown ? 1 : 0);
+        channel.connection.giveBack(MemoryCost.CONSUMER, wasKnown ? 1 : 0);
         return wasKnown;
     }
 
     void closed() {
-        channel.connection.giveBack(Weight.CONSUMER, tags.size());
+        channel.connection.giveBack(MemoryCost.CONSUMER, tags.size());
         tags.clear();
     }
 

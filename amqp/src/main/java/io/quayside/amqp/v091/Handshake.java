@@ -201,7 +201,7 @@ final class Handshake {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, "vhost " + vhostName + " not found");
         }
         Principal principal = broker.gatekeeper().principal(requireNonNull(user).name(), vhostName);
-        principal.objection().or(() -> wire.seat().admit()).ifPresent(why -> {
+        principal.objection().or(() -> wire.permit().admit()).ifPresent(why -> {
             throw new AmqpError(ReplyCode.NOT_ALLOWED, why);
         });
         broker.damageOf(vhostName).ifPresent(damage -> {

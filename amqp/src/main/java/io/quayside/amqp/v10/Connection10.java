@@ -18,8 +18,8 @@ import io.quayside.core.request.Reply;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Session.AfterRefusal;
 import io.quayside.core.vhost.Vhost;
-import io.quayside.net.Seat;
-import io.quayside.net.Weight;
+import io.quayside.net.ConnectionPermit;
+import io.quayside.net.MemoryCost;
 import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.HashSet;
@@ -74,7 +74,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
         this.wire = wire;
         this.broker = broker;
         this.identity = identity;
-        wire.seat().weigh(Weight.ENGINE);
+        wire.permit().weigh(MemoryCost.ENGINE);
         transport.setMaxFrameSize(FRAME_BYTES);
         transport.setOutboundFrameSizeLimit(FRAME_BYTES);
         transport.setChannelMax(CHANNEL_MAX);
@@ -105,7 +105,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             bytes.release();
         }
         if (intake != null && !finished) {
-            wire.seat().keeps(unfinishedBytes());
+            wire.permit().keeps(unfinishedBytes());
             intake.objection(arrivingBytes()).ifPresent(why -> fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why));
         }
         pump();
@@ -172,7 +172,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             case LINK_REMOTE_CLOSE -> open.detach(event.getLink(), true);
             case LINK_REMOTE_DETACH -> open.detach(event.getLink(), false);
             case SESSION_REMOTE_OPEN -> {
-                if (hasRoom(wire.seat().take(Weight.SESSION, 1))) {
+                if (hasRoom(wire.permit().take(MemoryCost.SESSION, 1))) {
                     sessions.add(session);
                     session.open();
                 }
@@ -180,7 +180,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
             case SESSION_REMOTE_CLOSE ->
                 open.endAll(link -> link.getSession().equals(session), false, () -> {
                     sessions.remove(session);
-                    wire.seat().giveBack(Weight.SESSION, 1);
+                    wire.permit().giveBack(MemoryCost.SESSION, 1);
                     session.close();
                     session.free();
                 });
@@ -215,7 +215,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
                     broker.damageOf(name).map(Damage::summary).orElse(""));
         } else if (heartbeatMillis > 0 && heartbeatMillis < SHORTEST_HEARTBEAT_MILLIS) {
             fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
-        } else if (!hasRoom(wire.seat().admit())) {
+        } else if (!hasRoom(wire.permit().admit())) {
             return;
         } else if (vhost.isEmpty()) {
             opening = true;
@@ -388,7 +388,7 @@ public final class Connection10 extends ChannelInboundHandlerAdapter implements 
 
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
-        if (event instanceof Seat.Dismissal dismissal) {
+        if (event instanceof ConnectionPermit.Dismissal dismissal) {
             stopped(dismissal.reason());
             pump();
         }

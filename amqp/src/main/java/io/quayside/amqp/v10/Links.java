@@ -9,7 +9,7 @@ import io.quayside.core.Broker;
 import io.quayside.core.access.User;
 import io.quayside.core.vhost.Client;
 import io.quayside.core.vhost.Vhost;
-import io.quayside.net.Weight;
+import io.quayside.net.MemoryCost;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -72,7 +72,7 @@ final class Links {
                     "a link named '" + link.getName() + "' is attached already: give each link its own name");
         }
         int weight = weightOf(link);
-        wire.seat().take(Weight.LINK, weight).ifPresent(why -> {
+        wire.permit().take(MemoryCost.LINK, weight).ifPresent(why -> {
             throw new LinkFault(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
         });
         weights.put(link, weight);
@@ -145,7 +145,7 @@ final class Links {
         end.endedByClient(closed);
         end.end(() -> {
             ends.remove(link);
-            wire.seat().giveBack(Weight.LINK, requireNonNullElse(weights.remove(link), 0));
+            wire.permit().giveBack(MemoryCost.LINK, requireNonNullElse(weights.remove(link), 0));
             then.run();
         });
     }

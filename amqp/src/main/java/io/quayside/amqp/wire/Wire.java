@@ -6,9 +6,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandler;
 import io.netty.util.concurrent.Future;
+import io.quayside.net.ConnectionPermit;
 import io.quayside.net.Forwarder;
 import io.quayside.net.Origin;
-import io.quayside.net.Seat;
 import io.quayside.net.Splice;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -32,7 +32,7 @@ public final class Wire {
     private static final long MAX_UNSENT_ANSWER_BYTES = 4 << 20;
 
     private final Channel channel;
-    private final Seat seat;
+    private final ConnectionPermit permit;
     private final Forwarder forwarder;
     private final Future<?> loginDeadline;
 
@@ -45,7 +45,7 @@ public final class Wire {
 
     public Wire(Channel channel, Forwarder forwarder) {
         this.channel = channel;
-        this.seat = Seat.of(channel);
+        this.permit = ConnectionPermit.of(channel);
         this.forwarder = forwarder.from(channel);
         this.muted = Origin.isForwarded(channel);
         if (this.forwarder != Forwarder.NOWHERE) {
@@ -123,8 +123,8 @@ public final class Wire {
         return scheduled.addListener(done -> channel.closeFuture().removeListener(cancel));
     }
 
-    public Seat seat() {
-        return seat;
+    public ConnectionPermit permit() {
+        return permit;
     }
 
     public Executor executor() {

@@ -41,6 +41,10 @@ public final class AmqpWire implements AutoCloseable {
     }
 
     public AmqpWire(Endpoints at, int bufferBytes) throws IOException {
+        this(at, "/", bufferBytes);
+    }
+
+    public AmqpWire(Endpoints at, String vhost, int bufferBytes) throws IOException {
         socket = SocketChannel.open(new InetSocketAddress(InetAddress.getLoopbackAddress(), at.amqpPort()));
         socket.setOption(StandardSocketOptions.TCP_NODELAY, true);
         out = ByteBuffer.allocateDirect(bufferBytes);
@@ -50,7 +54,7 @@ public final class AmqpWire implements AutoCloseable {
         method(0, 0x0A_000B, Map.of(), "PLAIN", 12, "\0guest\0guest".getBytes(UTF_8), "en_US");
         await(0x0A_001E);
         method(0, 0x0A_001F, (short) 1, 131_072, (short) 0);
-        method(0, 0x0A_0028, "/", "", (byte) 0);
+        method(0, 0x0A_0028, vhost, "", (byte) 0);
         await(0x0A_0029);
         call(0x14_000A, "");
     }

@@ -3,6 +3,7 @@ package io.quayside.bench.subject;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.Map;
 
 /** The built server, through its launcher, on its defaults. JAVA_OPTS reaches it, for a profiler. */
@@ -26,7 +27,19 @@ public final class LaunchedQuayside extends Subject {
         this.endpoints = serve();
     }
 
-    /** After a kill, with its data. */
+    /** Sends SIGTERM, and waits for the end. */
+    public void stop() {
+        ProcessHandle.of(pid).ifPresent(process -> {
+            process.destroy();
+            process.onExit().join();
+        });
+    }
+
+    public Path dataDirectory() {
+        return home.resolve("data");
+    }
+
+    /** After a kill or a stop, with its data. */
     public void start() throws IOException {
         endpoints = serve();
     }
@@ -44,7 +57,8 @@ public final class LaunchedQuayside extends Subject {
         ProcessBuilder command = new ProcessBuilder(
                         "dist/bin/quayside",
                         "serve",
-                        "--data-dir=" + home.resolve("data"),
+                        "--data-dir=" + dataDirectory(),
+                        "--allow-http-hosts=" + Endpoints.HOST,
                         "--amqp-port=0",
                         "--http-port=0",
                         "--admin-port=0")

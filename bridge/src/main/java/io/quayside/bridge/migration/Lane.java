@@ -2,7 +2,7 @@ package io.quayside.bridge.migration;
 
 import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Pump;
-import io.quayside.bridge.pump.PumpMemory;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.topology.Resource;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +18,7 @@ final class Lane {
     private final String queue;
     private final Meter inwards;
     private final Meter outwards;
-    private final PumpMemory memory;
+    private final MemoryTree memory;
     private @Nullable Pump pump;
     private Balance.Move move = Balance.Move.ALL_IN;
     private long startedAt;
@@ -30,7 +30,7 @@ final class Lane {
     private long readyThere;
     private @Nullable String uncountableBecause;
 
-    Lane(String queue, Meter whole, PumpMemory memory) {
+    Lane(String queue, Meter whole, MemoryTree memory) {
         this.memory = memory;
         this.queue = queue;
         this.inwards = whole.share();

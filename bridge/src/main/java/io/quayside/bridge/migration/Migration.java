@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.bridge.local.LocalTarget;
 import io.quayside.bridge.pump.Meter;
 import io.quayside.bridge.pump.Pump;
-import io.quayside.bridge.pump.PumpMemory;
 import io.quayside.bridge.pump.Running;
 import io.quayside.bridge.pump.Threads;
 import io.quayside.bridge.rabbit.RabbitLink;
@@ -83,7 +82,7 @@ public final class Migration implements Running {
     private final String vhostName;
     private final BridgeSpec.Phase phase;
     private final Meter meter;
-    private final PumpMemory memory;
+
     private final OldBroker old;
     private final Crossings crossings;
     private final Map<String, Lane> lanes = new TreeMap<>();
@@ -96,13 +95,13 @@ public final class Migration implements Running {
 
     private record Wish(Lane lane, Balance.Move move, Supplier<Pump.Plan> plan) {}
 
-    public Migration(Broker broker, BridgeSpec.Id id, BridgeSpec.Migrate spec, Meter meter, PumpMemory memory) {
+    public Migration(Broker broker, BridgeSpec.Id id, BridgeSpec.Migrate spec, Meter meter) {
         RabbitLink link = new RabbitLink(spec.amqp(), id.name(), broker.maxBodyBytes());
         this.broker = broker;
         this.vhostName = id.vhost();
         this.phase = spec.phase();
         this.meter = meter;
-        this.memory = memory;
+
         this.old = new OldBroker(spec, link);
         this.crossings = new Crossings(broker, id.vhost(), link, id.name() + ".parked");
     }
@@ -345,7 +344,7 @@ public final class Migration implements Running {
     }
 
     private Lane lane(String queue) {
-        return lanes.computeIfAbsent(queue, first -> new Lane(queue, meter, memory));
+        return lanes.computeIfAbsent(queue, first -> new Lane(queue, meter, broker.memory()));
     }
 
     private long idleMillis() {

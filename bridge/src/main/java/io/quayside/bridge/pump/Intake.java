@@ -1,5 +1,6 @@
 package io.quayside.bridge.pump;
 
+import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.message.Message;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Receipt;
@@ -10,12 +11,15 @@ import org.jspecify.annotations.Nullable;
 /** Where one source reports, from any thread. It also bounds the bytes that the pump holds. */
 public final class Intake {
 
+    /** More would make no pump faster. */
+    private static final long MAX_HELD_BYTES = 16 << 20;
+
     private final Pump pump;
-    private final PumpMemory memory;
+    private final MemoryAccount memory;
     private long heldBytes;
     private boolean closed;
 
-    Intake(Pump pump, PumpMemory memory) {
+    Intake(Pump pump, MemoryAccount memory) {
         this.pump = pump;
         this.memory = memory;
     }
@@ -74,8 +78,9 @@ public final class Intake {
         report(() -> pump.halt(why));
     }
 
+    /** A pump that holds nothing may always take a message. */
     public synchronized boolean isFull() {
-        return memory.isFull(heldBytes);
+        return heldBytes > Math.min(MAX_HELD_BYTES, memory.limit() / 2) || memory.isOverAllowance();
     }
 
     public synchronized long heldBytes() {
@@ -90,10 +95,6 @@ public final class Intake {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    synchronized boolean isOverShare() {
-        return memory.isOverShare(heldBytes);
     }
 
     void release(long bytes) {

@@ -1,5 +1,8 @@
 package io.quayside.bridge.pump;
 
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryAccount;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Refusal;
 import io.quayside.mapping.Stamps;
@@ -53,7 +56,7 @@ public final class Pump implements Running {
 
     private final Plan plan;
     private final Meter meter;
-    private final PumpMemory memory;
+    private final MemoryAccount memory;
     private final BlockingQueue<Runnable> events = new LinkedBlockingQueue<>();
     private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
     private final Backoff backoff = new Backoff();
@@ -72,7 +75,7 @@ public final class Pump implements Running {
     private long taken;
     private long stoppingSince = -1;
 
-    private Pump(Plan plan, Meter meter, PumpMemory memory) {
+    private Pump(Plan plan, Meter meter, MemoryAccount memory) {
         this.memory = memory;
         this.intake = new Intake(this, memory);
         this.plan = plan;
@@ -86,9 +89,8 @@ public final class Pump implements Running {
                 this::parked);
     }
 
-    public static Pump start(Plan plan, Meter meter, PumpMemory memory) {
-        Pump pump = new Pump(plan, meter, memory);
-        memory.addPump();
+    public static Pump start(Plan plan, Meter meter, MemoryTree memory) {
+        Pump pump = new Pump(plan, meter, memory.open(Budget.BRIDGES));
         Threads.named("bridge").newThread(pump::run).start();
         return pump;
     }
@@ -137,7 +139,7 @@ public final class Pump implements Running {
                 outlet.close();
                 parking.close();
             } finally {
-                memory.removePump();
+                memory.close();
                 ended.complete(true);
             }
         }
@@ -160,9 +162,9 @@ public final class Pump implements Running {
         }
         long stoppingFor = stopping ? now() - stoppingSince : 0;
         if (retakeAt == null && stoppingFor < GRACE_MILLIS && !(stopping && !sourceHasMore && isEmpty())) {
-            boolean isOverShare = intake.isOverShare();
-            outlet.dispatch(now(), stopping || isOverShare);
-            if (isOverShare && !stopping) {
+            boolean isOverAllowance = memory.isOverAllowance();
+            outlet.dispatch(now(), stopping || isOverAllowance);
+            if (isOverAllowance && !stopping) {
                 giveBackIfWaiting();
             }
             if (!parking.isEmpty()) {

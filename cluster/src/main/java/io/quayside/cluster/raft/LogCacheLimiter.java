@@ -1,6 +1,7 @@
 package io.quayside.cluster.raft;
 
 import io.quayside.cluster.raft.RatisInternals.Segment;
+import io.quayside.core.memory.MemoryAccount;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -26,14 +27,14 @@ final class LogCacheLimiter {
     /** The objects around each cached entry. */
     private static final long ENTRY_OVERHEAD_BYTES = 300;
 
-    private final long budgetBytes;
+    private final MemoryAccount memory;
     private Map<RaftServer.Division, Usage> usages = new HashMap<>();
 
     /** @param progress changes whenever the log is written or read */
     private record Usage(SegmentedRaftLog log, long progress, long progressAt, long bytes) {}
 
-    LogCacheLimiter(long budgetBytes) {
-        this.budgetBytes = budgetBytes;
+    LogCacheLimiter(MemoryAccount memory) {
+        this.memory = memory;
     }
 
     /** @param groups those whose logs have been opened */
@@ -51,7 +52,8 @@ final class LogCacheLimiter {
             }
         }
         usages = next;
-        long excess = cachedBytes() - budgetBytes;
+        memory.set(next.values().stream().mapToLong(Usage::bytes).sum());
+        long excess = memory.bytes() - memory.allowance();
         if (excess > 0) {
             List<Usage> largestFirst = new ArrayList<>(next.values());
             largestFirst.sort(Comparator.comparingLong(Usage::bytes).reversed());
@@ -66,8 +68,8 @@ final class LogCacheLimiter {
     }
 
     /** As of the last {@link #trim}. */
-    synchronized long cachedBytes() {
-        return usages.values().stream().mapToLong(Usage::bytes).sum();
+    long cachedBytes() {
+        return memory.bytes();
     }
 
     private Usage measure(RaftServer.Division group, long now) {

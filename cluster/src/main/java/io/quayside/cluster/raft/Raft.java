@@ -5,7 +5,11 @@ import static java.util.Objects.requireNonNull;
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quayside.cluster.link.Dialer;
 import io.quayside.core.Errands;
+import io.quayside.core.VhostLimit;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryAccount;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.request.Unavailable;
 import java.io.Closeable;
 import java.io.IOException;
@@ -57,6 +61,7 @@ public final class Raft implements Closeable {
     private final RaftServer server;
 
     private final LogCacheLimiter logCache;
+    private final MemoryAccount replicaMemory;
     private final ScheduledExecutorService upkeep =
             Executors.newScheduledThreadPool(2, new DefaultThreadFactory("raft-upkeep", true));
     private final ElectionTimeouts timeouts;
@@ -67,13 +72,12 @@ public final class Raft implements Closeable {
     /**
      * Starts the groups that {@code root} holds.
      *
-     * @param logCacheBytes how much of their logs all groups together may keep in memory
      * @param groupsPerNode the cluster's average
      */
     public Raft(
             String node,
             Path root,
-            long logCacheBytes,
+            MemoryTree memory,
             IntSupplier groupsPerNode,
             Dialer dialer,
             Errands errands,
@@ -83,7 +87,8 @@ public final class Raft implements Closeable {
         this.tenants = tenants;
         deleteUnfinished();
         this.timeouts = new ElectionTimeouts(groupsPerNode);
-        this.logCache = new LogCacheLimiter(logCacheBytes);
+        this.logCache = new LogCacheLimiter(memory.open(Budget.REPLICATION_CACHE));
+        this.replicaMemory = memory.open(Budget.VHOSTS);
         HeartbeatBatcher heartbeats = new HeartbeatBatcher(
                 dialer, timeouts, Executors.newCachedThreadPool(new DefaultThreadFactory("heartbeats", true)));
         Transport.Context context = new Transport.Context(
@@ -161,6 +166,7 @@ public final class Raft implements Closeable {
         List<RaftServer.Division> opened = new ArrayList<>();
         parts.forEach((id, part) -> part.group().ifLogIsOpen().ifPresent(opened::add));
         logCache.trim(opened);
+        replicaMemory.set(opened.size() * VhostLimit.REPLICA_BYTES);
     }
 
     /** About how much of their logs the groups keep in memory. */

@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import io.quayside.cluster.link.Dialer;
 import io.quayside.core.Errands;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.memory.MemoryPlan;
+import io.quayside.core.memory.MemoryTree;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -39,7 +41,14 @@ final class OneNode implements Replica.Tenant, AutoCloseable {
 
     OneNode(Path root) throws IOException {
         group = groupIn(root);
-        raft = new Raft(NAME, root, 32 << 20, () -> 1, new Dialer(null, null, Map.of()), errands, any -> this);
+        raft = new Raft(
+                NAME,
+                root,
+                new MemoryTree(MemoryPlan.ofHeap(256 << 20)),
+                () -> 1,
+                new Dialer(null, null, Map.of()),
+                errands,
+                any -> this);
     }
 
     /** Ratis keeps its metrics by group for the whole JVM, so tests that run at once need one each. */

@@ -1,6 +1,7 @@
 package io.quayside.core.queue;
 
 import io.quayside.core.journal.Batch;
+import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.message.Message;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -64,11 +65,11 @@ public final class Bodies {
         }
     }
 
-    void shrink(MemoryPools.Share cached, MemoryPools.Share unstored, Batch overflow) {
+    void shrink(MemoryAccount cached, MemoryAccount unstored, Batch overflow) {
         onDisk.shrinkTo(cached.allowance(), (id, message) -> {});
         onlyHere.shrinkTo(unstored.allowance(), overflow::spill);
-        cached.report(onDisk.bytes);
-        unstored.report(onlyHere.bytes);
+        cached.set(onDisk.bytes);
+        unstored.set(onlyHere.bytes);
     }
 
     long bytes() {

@@ -5,19 +5,17 @@ import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.Released;
 import io.quayside.core.journal.Slots;
+import io.quayside.core.memory.VhostMemory;
 import io.quayside.core.time.Timers;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** What the queues of one vhost share: memory, timers, and the way to the journal's pages. */
 public final class Depot {
     private static final int DISCARDED_PAGES_A_TURN = 16;
     private static final int LEASES_WHEN_CROWDED = 2048;
-    private static final int PARTS_OF_WHICH_ONE_IS_LITTLE = 16;
-    private static final double BUDGET_FOR_THOSE_WITH_LITTLE = 1.25;
 
     final Timers timers;
     final Events events;
@@ -32,20 +30,12 @@ public final class Depot {
     long deliveredEntries;
 
     private final Journal journal;
-    private final MemoryPools pools;
-    private final MemoryBudget budget;
-    private final MemoryPools.Share cachedShare;
-    private final MemoryPools.Share transientShare;
-    private final MemoryPools.Share pageShare;
-    private final MemoryPools.Share heldShare;
-    private final MemoryPools.Share leaseShare;
-    private final MemoryPools.Share producerShare;
-    private final MemoryPools.Share topologyShare;
-    private final MemoryPools.Share totalShare;
-
-    private boolean closed;
+    private final VhostMemory memory;
     private final Bodies bodies = new Bodies();
     private Released released = new Released();
+
+    /** As of the last {@link #reportMemory}, since every delivery asks for it. */
+    private long leaseAllowance;
 
     /** Slots of purged or deleted queues whose bodies are still to be let go. */
     private final Deque<Slots> discarded = new ArrayDeque<>();
@@ -65,25 +55,15 @@ public final class Depot {
         void damaged(Queue queue, String what);
     }
 
-    public Depot(Timers timers, Journal journal, MemoryPools pools, Events events) {
+    public Depot(Timers timers, Journal journal, VhostMemory memory, Events events) {
         this.timers = timers;
         this.journal = journal;
         this.events = events;
-        this.pools = pools;
-        this.budget = pools.budget;
-        this.cachedShare = pools.new Share(pools.cachedBodies, budget.cachedBodyBytes());
-        this.transientShare = pools.new Share(pools.transientBodies, budget.transientBodyBytes());
-        this.pageShare = pools.new Share(pools.pages, budget.pageBytes());
-        this.heldShare = pools.new Share(pools.heldEntries, budget.pageBytes());
-        this.leaseShare = pools.new Share(pools.leases, budget.leaseBytes());
-        this.producerShare = pools.new Share(pools.producerHistories, budget.producerHistoryBytes());
-        this.topologyShare = pools.new Share(pools.topology, budget.topologyBytes());
-        this.totalShare = pools.new Share(pools.total, budget.totalBytes());
-        pools.vhosts.incrementAndGet();
+        this.memory = memory;
     }
 
-    public MemoryBudget budget() {
-        return budget;
+    public VhostMemory memory() {
+        return memory;
     }
 
     public long now() {
@@ -115,73 +95,24 @@ public final class Depot {
     /** How many leases anyone may hold now. It falls as leases use up their part of the memory, but never to none. */
     public int leasesAllowedEach() {
         long bytes = deliveredEntries * Entry.HEAP_BYTES;
-        long allowance = leaseShare.allowance();
-        if (bytes <= allowance) {
+        if (bytes <= leaseAllowance / 2) {
             return Integer.MAX_VALUE;
         }
-        return bytes <= 2 * allowance ? LEASES_WHEN_CROWDED : 1;
+        return bytes <= leaseAllowance ? LEASES_WHEN_CROWDED : 1;
     }
 
     /**
-     * Tells the other vhosts what this one holds. Returns how much of their common budget is in use, where 1 is all. For a
-     * vhost that holds little the budget counts as larger, so that those which fill it are slowed first and it is not.
+     * Brings the vhost's accounts for leases and for queue state up to date.
      *
-     * @param otherBytes what it holds outside its queues
+     * @param otherStateBytes what the vhost cannot move to disk, apart from its queues
      */
-    public double measureFullness(long otherBytes) {
-        leaseShare.report(deliveredEntries * Entry.HEAP_BYTES);
-        long caches = bodies.bytes() + pages.slotBytes();
-        long rest = pages.summaryBytes() + heldEntries * Entry.HEAP_BYTES + indexBytes + otherBytes;
-        totalShare.report(caches + rest);
-        long cannotLeaveMemory = journal.takesOverflow() ? rest : caches + rest;
-        double fullness = (double) pools.total.get() / budget.totalBytes();
-        return cannotLeaveMemory < budget.totalBytes() / PARTS_OF_WHICH_ONE_IS_LITTLE
-                ? fullness / BUDGET_FOR_THOSE_WITH_LITTLE
-                : fullness;
-    }
+    public void reportMemory(long otherStateBytes) {
+        memory.leases.set(deliveredEntries * Entry.HEAP_BYTES);
+        leaseAllowance = memory.leases.allowance();
 
-    /** Tells the other vhosts what its queues, exchanges and bindings take. Returns whether more may be made. */
-    public boolean weighTopology(long bytes) {
-        topologyShare.report(bytes);
-        return pools.topology.get() < budget.topologyBytes();
-    }
-
-    /** How many bytes of bodies this vhost may cache now. */
-    public long cacheAllowance() {
-        return cachedShare.allowance();
-    }
-
-    /**
-     * Counts memory that open transactions take or give up, and returns how much of their budget is in use. It raises
-     * no alarm, which would keep them from being committed.
-     */
-    public double stage(long bytes) {
-        return (double) pools.transactions.addAndGet(bytes) / budget.largeMessageBytes();
-    }
-
-    /** Tells the other vhosts what this one remembers of its producers, and returns how much it may. */
-    public long producerHistoryAllowance(long bytes) {
-        producerShare.report(bytes);
-        return producerShare.allowance();
-    }
-
-    /** Gives the vhost's memory back to the others. */
-    public void close() {
-        if (closed) {
-            return;
-        }
-        closed = true;
-        Stream.of(
-                        cachedShare,
-                        transientShare,
-                        pageShare,
-                        heldShare,
-                        leaseShare,
-                        producerShare,
-                        topologyShare,
-                        totalShare)
-                .forEach(share -> share.report(0));
-        pools.vhosts.decrementAndGet();
+        long undeliveredBytes = (heldEntries - deliveredEntries) * Entry.HEAP_BYTES;
+        long unpageableBytes = journal.takesOverflow() ? 0 : bodies.bytes() + pages.slotBytes();
+        memory.queueState.set(pages.summaryBytes() + indexBytes + undeliveredBytes + unpageableBytes + otherStateBytes);
     }
 
     /** Does a slice of the tidying that purges left, and returns whether there is more. */
@@ -200,9 +131,9 @@ public final class Depot {
     /** Moves what is over budget out of memory. */
     public void shrink(Batch overflow) {
         if (journal.takesOverflow()) {
-            bodies.shrink(cachedShare, transientShare, overflow);
-            pages.shrink(pageShare, overflow);
-            pager.shrink(heldShare, overflow);
+            bodies.shrink(memory.bodyCache, memory.transientCache, overflow);
+            pages.shrink(memory.pageCache, overflow);
+            pager.shrink(memory.entryCache, overflow);
         }
     }
 
@@ -269,7 +200,7 @@ public final class Depot {
 
     /** How many bytes this vhost may spend on objects that could be in pages, or all if nothing can leave memory. */
     public long pageableAllowance() {
-        return journal.takesOverflow() ? heldShare.allowance() : Long.MAX_VALUE;
+        return journal.takesOverflow() ? memory.entryCache.allowance() : Long.MAX_VALUE;
     }
 
     void releaseUnread(Page page) {

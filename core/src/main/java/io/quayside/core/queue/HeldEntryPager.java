@@ -1,6 +1,7 @@
 package io.quayside.core.queue;
 
 import io.quayside.core.journal.Batch;
+import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.queue.Entry.State;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -58,8 +59,8 @@ final class HeldEntryPager {
         }
     }
 
-    void shrink(MemoryPools.Share share, Batch overflow) {
-        limit = Math.max(LEAST_OBJECTS, Math.min(MOST_OBJECTS, share.allowance() / Entry.HEAP_BYTES));
+    void shrink(MemoryAccount account, Batch overflow) {
+        limit = Math.max(LEAST_OBJECTS, Math.min(MOST_OBJECTS, account.allowance() / Entry.HEAP_BYTES));
         objectsLeft = Math.min(objectsLeft, objects);
         if (objects > Math.max(limit, objectsLeft + limit / 4)) {
             double partKept = limit / 2.0 / objects;
@@ -74,7 +75,7 @@ final class HeldEntryPager {
             }
             objectsLeft = objects;
         }
-        share.report(objects * Entry.HEAP_BYTES);
+        account.set(objects * Entry.HEAP_BYTES);
     }
 
     /** Pages out a queue's delayed entries from this one on. */

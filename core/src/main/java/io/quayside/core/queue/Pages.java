@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Slots;
+import io.quayside.core.memory.MemoryAccount;
 import java.util.LinkedHashSet;
 import java.util.Set;
 
@@ -57,8 +58,8 @@ final class Pages {
         }
     }
 
-    void shrink(MemoryPools.Share share, Batch overflow) {
-        long limit = share.allowance();
+    void shrink(MemoryAccount account, Batch overflow) {
+        long limit = account.allowance();
         while (slotBytes > limit && !resident.isEmpty()) {
             ReadyPage oldest = resident.iterator().next();
             if (oldest.recentlyUsed) {
@@ -70,7 +71,7 @@ final class Pages {
                 release(oldest);
             }
         }
-        share.report(slotBytes);
+        account.set(slotBytes);
     }
 
     private void release(ReadyPage page) {

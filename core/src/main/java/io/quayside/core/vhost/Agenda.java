@@ -1,6 +1,6 @@
 package io.quayside.core.vhost;
 
-import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.memory.MemoryAccount;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -22,7 +22,7 @@ final class Agenda {
     private final Ledger ledger;
     private final Courier courier;
     private final Reads reads;
-    private final long maxUncommitted;
+    private final MemoryAccount memory;
 
     /** Every client with something waiting. One that waits for a read from disk is in neither line below. */
     private final Map<Mailbox, Backlog> backlogs = new LinkedHashMap<>();
@@ -30,6 +30,11 @@ final class Agenda {
     private final Deque<Backlog> newcomers = new ArrayDeque<>();
     private final Deque<Backlog> busy = new ArrayDeque<>();
     private long decided;
+
+    /** How far, in positions, decisions may run ahead of the disk. */
+    private long maxUncommitted;
+
+    private long uncommittedBytes;
 
     /** One flush of a client. */
     private static final class Item {
@@ -46,12 +51,12 @@ final class Agenda {
 
     private record Backlog(Mailbox client, Deque<Item> items) {}
 
-    Agenda(Desk desk, Ledger ledger, Courier courier, Reads reads, MemoryBudget budget) {
+    Agenda(Desk desk, Ledger ledger, Courier courier, Reads reads, MemoryAccount memory) {
         this.desk = desk;
         this.ledger = ledger;
         this.courier = courier;
         this.reads = reads;
-        this.maxUncommitted = Math.max(2 * WEIGHT_A_TURN, budget.inFlightBytes() / Ledger.BYTES_A_POSITION);
+        this.memory = memory;
     }
 
     /** @param then given the position that must be committed before the calls stop taking up memory */
@@ -105,11 +110,19 @@ final class Agenda {
 
     /** Newcomers have the first half of a turn and busy clients the second, so neither kind can starve the other. */
     void work() {
+        maxUncommitted = Math.max(2 * WEIGHT_A_TURN, Window.narrowingBytes(memory) / Ledger.BYTES_A_POSITION);
         long start = spent();
         while (spent() - start < WEIGHT_A_TURN && hasWork()) {
             boolean isFirstHalf = spent() - start < WEIGHT_A_TURN / 2;
             serve((mayServeNewcomer() && (isFirstHalf || !mayServeBusy()) ? newcomers : busy).remove());
         }
+        chargeUncommitted();
+    }
+
+    private void chargeUncommitted() {
+        long bytes = Math.max(0, ledger.position() - courier.committedPosition()) * Ledger.BYTES_A_POSITION;
+        memory.add(bytes - uncommittedBytes);
+        uncommittedBytes = bytes;
     }
 
     private long spent() {

@@ -1,6 +1,8 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.access.Principal;
+import io.quayside.core.memory.MemoryAccount;
+import io.quayside.core.memory.VhostMemory;
 import io.quayside.core.report.Visitor;
 import io.quayside.core.request.Request;
 import java.util.ArrayList;
@@ -20,7 +22,8 @@ public final class Client {
     private final Writer writer;
     private final Executor executor;
     private final Listener listener;
-    private final Traffic traffic;
+    private final MemoryAccount publishes;
+    private final MemoryAccount deliveries;
     private final Window submitted;
     private final Mailbox mailbox;
     private final AtomicBoolean toldOfStop = new AtomicBoolean();
@@ -60,20 +63,15 @@ public final class Client {
         void failed(Throwable cause);
     }
 
-    Client(
-            Writer writer,
-            Principal principal,
-            @Nullable Visitor visitor,
-            Executor executor,
-            Listener listener,
-            Traffic traffic) {
+    Client(Writer writer, Principal principal, @Nullable Visitor visitor, Executor executor, Listener listener) {
         this.writer = writer;
         this.executor = executor;
         this.listener = listener;
-        this.traffic = traffic;
-        this.submitted = new Window(traffic.submitted());
-        this.mailbox =
-                new Mailbox(this, principal, visitor, writer.courier(), new Window(traffic.deliveriesTo(principal)));
+        VhostMemory memory = writer.memory();
+        this.publishes = memory.publishes;
+        this.deliveries = principal == Principal.BRIDGE ? memory.bridgeDeliveries : memory.deliveries;
+        this.submitted = new Window(publishes);
+        this.mailbox = new Mailbox(this, principal, visitor, writer.courier(), new Window(deliveries));
     }
 
     /**
@@ -108,26 +106,29 @@ public final class Client {
      */
     public boolean reserve(long bytes) {
         if (bytes != reservedBytes && !closed) {
-            long granted = bytes < reservedBytes || traffic.tryReserve(bytes - reservedBytes) ? bytes : 0;
-            traffic.release(Math.max(0, reservedBytes - granted));
-            reservedBytes = granted;
+            if (publishes.tryAdd(bytes - reservedBytes)) {
+                reservedBytes = bytes;
+            } else {
+                publishes.add(-reservedBytes);
+                reservedBytes = 0;
+            }
         }
         return bytes == reservedBytes || closed;
     }
 
     /**
      * Says how many bytes of deliveries the door is keeping back, on a writable connection, for consumers that take
-     * none. They count against all clients together, and do not stop this one's other consumers.
+     * none. They count against all of the vhost's clients together, and do not stop this one's other consumers.
      */
     public void setKeptBack(long bytes) {
-        if (!closed) {
-            traffic.deliveriesTo(mailbox.principal).bytes().addAndGet(bytes - keptBackBytes);
+        if (bytes != keptBackBytes && !closed) {
+            deliveries.add(bytes - keptBackBytes);
             keptBackBytes = bytes;
         }
     }
 
     public long maxReservation() {
-        return traffic.submitted().limit();
+        return publishes.limit();
     }
 
     /** The bytes of deliveries that have been handed over since the connection stopped being writable. */

@@ -30,6 +30,10 @@ final class Courier {
         return position <= committed;
     }
 
+    long committedPosition() {
+        return committed;
+    }
+
     void committed(long position) {
         committed = position;
         waiting.removeIf(outbox -> outbox.release(position));

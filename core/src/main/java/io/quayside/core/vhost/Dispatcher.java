@@ -142,12 +142,13 @@ final class Dispatcher {
             subscription.finishDrain();
             return true;
         }
-        if (taker.holder.mailbox.unwritten.isPoolFull() && isLarge(taker.next())) {
+        Entry next = taker.next();
+        if (next != null && !taker.holder.mailbox.unwritten.hasRoomFor(next.size())) {
             lines.waitForMemory(taker);
             sendAwayIfImpatient(taker);
             return true;
         }
-        Offer offer = offer(taker);
+        Offer offer = offer(taker, next);
         if (offer == null) {
             return restIfChoosy(taker);
         }
@@ -179,10 +180,6 @@ final class Dispatcher {
         // One that has come back takes no more memory by going out again.
         Entry next = taker.next();
         return next != null && next.wasDelivered();
-    }
-
-    private static boolean isLarge(@Nullable Entry entry) {
-        return entry != null && entry.size() > Window.NARROW_BYTES;
     }
 
     private void pushIfChosen(Subscription subscription, Offer offer) {
@@ -223,7 +220,7 @@ final class Dispatcher {
             take(pull, offer);
             offers.add(offer);
             bytes += offer.bytes();
-            offer = offers.size() < pull.maxMessages ? offer(pull) : null;
+            offer = offers.size() < pull.maxMessages ? offer(pull, pull.next()) : null;
         } while (offer != null && bytes + offer.bytes() <= pull.maxBytes);
         List<Delivery> leased = offers.stream()
                 .map(each -> lease(pull, each, pull.leaseMillis, null))
@@ -283,9 +280,8 @@ final class Dispatcher {
     }
 
     /** Null if nothing can go out now. Whatever stands in the way stirs the line again when it has passed. */
-    private @Nullable Offer offer(Taker taker) {
+    private @Nullable Offer offer(Taker taker, @Nullable Entry entry) {
         Line line = taker.line;
-        Entry entry = taker.next();
         sortAhead(line);
         if (entry == null) {
             readPage(line, taker.cursor());

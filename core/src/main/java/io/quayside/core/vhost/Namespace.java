@@ -129,17 +129,20 @@ final class Namespace {
 
     /** @throws Refusal if one more queue, exchange or binding could help to exhaust the heap */
     void requireRoom() {
-        if (!weigh()) {
+        weigh();
+        if (depot.memory().topology.isOverAllowance()) {
             throw new Refusal(
                     Refusal.Reason.EXHAUSTED,
                     "the server's memory holds no more queues, exchanges or bindings; delete some, or give it a larger heap");
         }
     }
 
-    private boolean weigh() {
-        return depot.weighTopology((long) queuesById.size() * QUEUE_BYTES
-                + (long) exchanges.size() * EXCHANGE_BYTES
-                + bindingCount * BINDING_BYTES);
+    private void weigh() {
+        depot.memory()
+                .topology
+                .set((long) queuesById.size() * QUEUE_BYTES
+                        + (long) exchanges.size() * EXCHANGE_BYTES
+                        + bindingCount * BINDING_BYTES);
     }
 
     private void declare(ExchangeDefinition definition) {

@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.fact.Fact;
+import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.SendId;
@@ -13,7 +14,6 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.function.LongUnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,12 +31,10 @@ final class ProducerHistories {
     private static final int PRODUCER_BYTES = 192;
     private static final int RUN_BYTES = 96;
 
-    private final LongUnaryOperator allowance;
+    private final MemoryAccount memory;
 
     /** The one that has been silent longest first. */
     private final Map<UUID, History> byProducer = new LinkedHashMap<>(16, 0.75f, true);
-
-    private long heapBytes;
 
     private record Run(long last, Placement placement) {}
 
@@ -68,9 +66,9 @@ final class ProducerHistories {
         }
     }
 
-    /** @param allowance given the bytes in use, says how many may be. Past that, the producers that have been silent longest are forgotten early */
-    ProducerHistories(LongUnaryOperator allowance) {
-        this.allowance = allowance;
+    /** @param memory past its allowance, the producers that have been silent longest are forgotten early */
+    ProducerHistories(MemoryAccount memory) {
+        this.memory = memory;
     }
 
     /**
@@ -96,14 +94,14 @@ final class ProducerHistories {
 
     void apply(Fact.SendsPlaced sends) {
         History history = byProducer.computeIfAbsent(sends.producer(), first -> new History());
-        heapBytes -= history.heapBytes();
+        long bytesBefore = history.heapBytes();
         history.add(sends);
-        heapBytes += history.heapBytes();
+        memory.add(history.heapBytes() - bytesBefore);
         shrink();
     }
 
     private void shrink() {
-        while (heapBytes > allowance.applyAsLong(heapBytes)) {
+        while (memory.isOverAllowance()) {
             forget(byProducer.keySet().iterator().next());
         }
     }
@@ -111,7 +109,9 @@ final class ProducerHistories {
     /** That needs no fact: a history that a replay brings back is never asked about, and expires. */
     void forget(UUID producer) {
         History history = byProducer.remove(producer);
-        heapBytes -= history == null ? 0 : history.heapBytes();
+        if (history != null) {
+            memory.add(-history.heapBytes());
+        }
     }
 
     void forgetExpired(long now) {
@@ -126,9 +126,5 @@ final class ProducerHistories {
     void keep(List<Fact> facts) {
         byProducer.forEach((producer, history) -> history.runs.forEach((first, run) -> facts.add(new Fact.SendsPlaced(
                 producer, first, run.last(), run.placement(), history.oldestUnanswered, history.lastSendAt))));
-    }
-
-    long heapBytes() {
-        return heapBytes;
     }
 }

@@ -92,8 +92,9 @@ final class Reads {
             NavigableSet<Long> journaled = new TreeSet<>();
             NavigableSet<Long> spilled = new TreeSet<>();
             recentReaders.add(reader);
-            long bytesLeft =
-                    Math.min(MAX_BYTES, depot.cacheAllowance() / (8L * Math.max(earlierReaders, recentReaders.size())));
+            long bytesLeft = Math.min(
+                    MAX_BYTES,
+                    depot.memory().bodyCache.allowance() / (8L * Math.max(earlierReaders, recentReaders.size())));
             for (Entry entry : wanted.get().limit(MAX_BODIES).toList()) {
                 if (bytesLeft >= 0 && depot.bodies().get(entry.id()) == null) {
                     (entry.isJournaled() ? journaled : spilled).add(entry.id());

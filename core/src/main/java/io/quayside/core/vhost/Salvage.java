@@ -11,12 +11,13 @@ import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.journal.Wreck;
+import io.quayside.core.memory.MemoryPlan;
+import io.quayside.core.memory.MemoryTree;
+import io.quayside.core.memory.VhostMemory;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
-import io.quayside.core.queue.MemoryBudget;
-import io.quayside.core.queue.MemoryPools;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.time.Timers;
@@ -56,7 +57,7 @@ public final class Salvage {
             throws IOException {
         this.wreck = new Wreck(directory, damage);
         this.losses = losses;
-        MemoryPools unbounded = new MemoryPools(MemoryBudget.ofHeap(Long.MAX_VALUE / 8));
+        VhostMemory unbounded = new VhostMemory(new MemoryTree(MemoryPlan.ofHeap(Long.MAX_VALUE / 8)), "");
         this.depot =
                 new Depot(new Timers(InstantSource.fixed(Instant.EPOCH)), new MemoryJournal(), unbounded, new Idle());
         this.state = new VhostState(depot, reader);

@@ -1,8 +1,8 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Refusal;
@@ -14,7 +14,12 @@ import java.util.Map;
 
 /** Keeps the messages of open transactions, and commits each transaction in one batch. */
 record Transactions(
-        Lookup lookup, Routing routing, Publishing publishing, Admission admission, Settling settling, Depot depot) {
+        Lookup lookup,
+        Routing routing,
+        Publishing publishing,
+        Admission admission,
+        Settling settling,
+        MemoryAccount memory) {
     /**
      * The last quarter of the budget is for connections below this, so that one large transaction cannot stop all
      * others.
@@ -47,7 +52,8 @@ record Transactions(
                 new Staged(call, request, publishing.route(request.publish().message(), holder)));
         holder.staged.add(staged);
         holder.mailbox.stagedBytes += staged.bytes();
-        if (depot.stage(staged.bytes()) > (holder.mailbox.stagedBytes > SMALL_BYTES ? PART_FOR_LARGE : 1)) {
+        memory.add(staged.bytes());
+        if (memory.bytes() > memory.allowance() * (holder.mailbox.stagedBytes > SMALL_BYTES ? PART_FOR_LARGE : 1)) {
             int count = takeStaged(holder).size();
             throw new Refusal(
                     Refusal.Reason.TOO_LARGE,
@@ -81,7 +87,7 @@ record Transactions(
         holder.staged = new ArrayList<>();
         long bytes = staged.stream().mapToLong(Staged::bytes).sum();
         holder.mailbox.stagedBytes -= bytes;
-        depot.stage(-bytes);
+        memory.add(-bytes);
         return staged;
     }
 

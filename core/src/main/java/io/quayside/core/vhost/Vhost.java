@@ -73,6 +73,11 @@ public final class Vhost implements VhostHandle {
         return writer.alarm();
     }
 
+    /** Whether the messages that wait for the disk leave room for this much more. */
+    public boolean hasRoomToPublish(long bytes) {
+        return bytes <= Window.NARROW_BYTES || writer.memory().publishes.hasRoomFor(bytes);
+    }
+
     /** Its queues that are out of service. */
     public List<Damage> damage() {
         return writer.damage();
@@ -100,7 +105,7 @@ public final class Vhost implements VhostHandle {
      * @param visitor null for one that is not to be listed
      * @param executor the one thread that uses the client, and on which its results arrive */
     public Client connect(Principal principal, @Nullable Visitor visitor, Executor executor, Client.Listener listener) {
-        Client client = new Client(writer, principal, visitor, executor, listener, setup.traffic());
+        Client client = new Client(writer, principal, visitor, executor, listener);
         writer.post(() -> writer.connect(client.mailbox()));
         // The writer may have had its last look at what is posted.
         if (writer.isStopping()) {

@@ -1,8 +1,8 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.journal.Journal;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.message.MessageReader;
-import io.quayside.core.queue.MemoryPools;
 import java.time.InstantSource;
 import java.util.random.RandomGenerator;
 
@@ -13,5 +13,4 @@ public record VhostSetup(
         InstantSource clock,
         RandomGenerator random,
         MessageReader reader,
-        MemoryPools memory,
-        Traffic traffic) {}
+        MemoryTree memory) {}

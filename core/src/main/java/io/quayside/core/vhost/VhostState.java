@@ -19,7 +19,7 @@ final class VhostState {
     VhostState(Depot depot, MessageReader reader) {
         this.depot = depot;
         this.names = new Namespace(depot, reader);
-        this.producers = new ProducerHistories(depot::producerHistoryAllowance);
+        this.producers = new ProducerHistories(depot.memory().producerHistories);
     }
 
     void apply(Fact fact) {

@@ -1,34 +1,43 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.memory.MemoryAccount;
+
 /** Bounds the bytes in flight between one client and the writer, in one direction. For one thread. */
 final class Window {
     private static final long WIDE_BYTES = 1 << 20;
     static final long NARROW_BYTES = 16 << 10;
 
-    private final Traffic.Pool allClients;
+    private final MemoryAccount allClients;
     private long bytes;
 
-    Window(Traffic.Pool allClients) {
+    Window(MemoryAccount allClients) {
         this.allClients = allClients;
+    }
+
+    /** The balance from which the windows on an account are narrow. The rest of its allowance is for large messages. */
+    static long narrowingBytes(MemoryAccount account) {
+        return account.allowance() / 8 * 3;
     }
 
     void add(long more) {
         bytes += more;
-        allClients.bytes().addAndGet(more);
+        allClients.add(more);
     }
 
     void clear() {
         add(-bytes);
     }
 
-    /** The window narrows while all clients together are over budget, but never shuts: no client can stop another. */
+    /**
+* The window narrows while the vhost's clients together hold much, and past their allowance it takes one batch at a time.
+* An empty window is never full, so no client can stop another.
+*/
     boolean isFull() {
-        return bytes >= WIDE_BYTES
-                || (bytes >= NARROW_BYTES && allClients.bytes().get() >= allClients.narrowsAt());
+        return bytes >= WIDE_BYTES || (bytes >= NARROW_BYTES && allClients.bytes() >= narrowingBytes(allClients)) || (bytes > 0 && allClients.isOverAllowance());
     }
 
-    /** Whether clients that are slow hold all that large messages may take. */
-    boolean isPoolFull() {
-        return allClients.bytes().get() >= allClients.limit();
+    /** A small message always fits. A large one has to wait while slow clients hold the vhost's allowance. */
+    boolean hasRoomFor(long messageBytes) {
+        return messageBytes <= NARROW_BYTES || allClients.hasRoomFor(messageBytes);
     }
 }

@@ -3,6 +3,7 @@ package io.quayside.core.vhost;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.Snapshot;
+import io.quayside.core.memory.VhostMemory;
 import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
@@ -40,6 +41,7 @@ final class Writer implements Depot.Events {
     private final Runnable wakeIfPosted;
     private final Journal journal;
     private final Timers timers;
+    private final VhostMemory memory;
     private final Depot depot;
     private final VhostState state;
     private final Ledger ledger;
@@ -75,7 +77,8 @@ final class Writer implements Depot.Events {
         };
         this.journal = setup.journal();
         this.timers = new Timers(setup.clock());
-        this.depot = new Depot(timers, journal, setup.memory(), this);
+        this.memory = new VhostMemory(setup.memory(), name);
+        this.depot = new Depot(timers, journal, memory, this);
         this.state = new VhostState(depot, setup.reader());
         this.ledger = new Ledger(state, journal, timers);
         this.courier = new Courier(ledger::fence);
@@ -127,7 +130,8 @@ final class Writer implements Depot.Events {
         this.trimming = new Trimming(deadLetters, reads, dispatcher, timers);
         this.consuming = new Consuming(state, ledger, lookup, lines, queues, idleQueues, attempts, timers);
         Settling settling = new Settling(ledger, lookup, lines, deadLetters, trimming, monitor, timers);
-        Transactions transactions = new Transactions(lookup, routing, publishing, admission, settling, depot);
+        Transactions transactions =
+                new Transactions(lookup, routing, publishing, admission, settling, memory.transactions);
 
         this.moving = new Moving(
                 names,
@@ -167,7 +171,7 @@ final class Writer implements Depot.Events {
                 consuming,
                 settling,
                 this::catchUp);
-        this.agenda = new Agenda(desk, ledger, courier, reads, setup.memory().budget());
+        this.agenda = new Agenda(desk, ledger, courier, reads, memory.publishes);
         this.cleanStop = new CleanStop(agenda, ledger, courier, dispatcher, clients);
     }
 
@@ -300,9 +304,9 @@ final class Writer implements Depot.Events {
     }
 
     private void watchResources() {
-        boolean lowOnMemory = depot.measureFullness(
-                        aws().memos.heapBytes() + state.producers().heapBytes())
-                > (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
+        depot.reportMemory(aws().memos.heapBytes());
+        boolean lowOnMemory = memory.queueState.bytes()
+                > memory.queueState.allowance() * (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
         Alarm now = journal.isShortOfSpace() ? Alarm.DISK : lowOnMemory ? Alarm.MEMORY : null;
         if (now != alarm) {
             bytesDuringAlarm.set(0);
@@ -342,6 +346,10 @@ final class Writer implements Depot.Events {
 
     AwsState aws() {
         return state.names().aws();
+    }
+
+    VhostMemory memory() {
+        return memory;
     }
 
     Courier courier() {
@@ -423,7 +431,7 @@ final class Writer implements Depot.Events {
     void abandon(String reason) {
         clients.forEach(mailbox -> mailbox.client.stop(reason));
         clients.clear();
-        depot.close();
+        memory.close();
     }
 
     @Override

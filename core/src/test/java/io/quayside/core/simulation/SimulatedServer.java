@@ -7,12 +7,12 @@ import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.JournalThreads;
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryPlan;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.message.PlainHeaders;
-import io.quayside.core.queue.MemoryBudget;
-import io.quayside.core.queue.MemoryPools;
 import io.quayside.core.report.Stopwatch;
 import io.quayside.core.vhost.Client;
-import io.quayside.core.vhost.Traffic;
 import io.quayside.core.vhost.Vhost;
 import io.quayside.core.vhost.VhostSetup;
 import java.io.IOException;
@@ -27,8 +27,11 @@ import java.util.concurrent.Executor;
 /** One life of a vhost, in which the test chooses which thread runs next. */
 final class SimulatedServer {
     /** So small that a few hundred messages push bodies and pages out, and roll, checkpoint and reclaim the files. */
-    private static final MemoryBudget MEMORY =
-            new MemoryBudget(16 << 10, 8 << 10, 6 << 10, 8 << 20, 32 << 20, 4 << 20, 8 << 20);
+    private static final MemoryPlan MEMORY = MemoryPlan.ofHeap(64 << 20)
+            .withLimit(Budget.BODY_CACHE, 16 << 10)
+            .withLimit(Budget.TRANSIENT_CACHE, 8 << 10)
+            .withLimit(Budget.PAGE_CACHE, 6 << 10)
+            .withLimit(Budget.ENTRY_CACHE, 6 << 10);
 
     static final JournalSizes SIZES = new JournalSizes(8 << 10, 24 << 10, 6 << 20);
 
@@ -48,8 +51,7 @@ final class SimulatedServer {
                 new JournalThreads(thread(0), thread(1), thread(2)),
                 new Reserve(disk.root.resolve("reserve"), RESERVE_BYTES, disk::freeBytes, disk::awaitRoom),
                 Stopwatch.NONE);
-        vhost = Vhost.open(new VhostSetup(
-                "/", files, clock, random, new PlainHeaders(), new MemoryPools(MEMORY), new Traffic(MEMORY)));
+        vhost = Vhost.open(new VhostSetup("/", files, clock, random, new PlainHeaders(), new MemoryTree(MEMORY)));
     }
 
     private Executor thread(int which) {

@@ -10,10 +10,10 @@ import static io.quayside.core.vhost.Rig.bodies;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Refusal;
@@ -35,7 +35,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Whatever is published to {@code q} dies at once, and goes to the topic exchange {@code dlx} with its own key. */
 class AtLeastOnceDeadLetterTest extends RigTest {
     @Override
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.TINY_CACHES;
     }
 

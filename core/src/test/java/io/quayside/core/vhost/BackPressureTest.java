@@ -3,9 +3,9 @@ package io.quayside.core.vhost;
 import static io.quayside.core.vhost.Rig.bodies;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Request;
@@ -21,8 +21,8 @@ class BackPressureTest extends RigTest {
     private static final String KILOBYTE = "x".repeat(1024);
 
     @Override
-    MemoryBudget memory() {
-        return MemoryBudget.ofHeap(8 << 20);
+    MemoryPlan memory() {
+        return MemoryPlan.ofHeap(8 << 20);
     }
 
     @BeforeEach
@@ -113,7 +113,7 @@ class BackPressureTest extends RigTest {
         rig.declare("small");
         rig.publish("small", "a");
 
-        assertThat(rig.status("q").ready()).isEqualTo(16);
+        assertThat(rig.status("q").ready()).isEqualTo(17);
         assertThat(bodies(rig.drain("small"))).containsExactly("a");
         assertThat(rig.receive("q", 1, 1000)).isEmpty();
 

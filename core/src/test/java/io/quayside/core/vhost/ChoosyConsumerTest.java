@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Bookmark;
 import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
@@ -38,7 +38,7 @@ class ChoosyConsumerTest extends RigTest {
     private static final int DEPTH = 6000;
 
     @Override
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.TINY_CACHES;
     }
 

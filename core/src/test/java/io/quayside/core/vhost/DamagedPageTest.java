@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.SegmentLog;
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.PlainHeaders;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.report.Damage;
 import io.quayside.core.request.MoveTask;
 import io.quayside.core.request.Refusal;
@@ -29,7 +29,7 @@ class DamagedPageTest extends RigTest {
     private static final int MESSAGES = 3000;
 
     @Override
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.TINY_CACHES;
     }
 

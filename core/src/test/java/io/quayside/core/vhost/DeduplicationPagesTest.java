@@ -4,10 +4,10 @@ import static io.quayside.core.vhost.Rig.bodies;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Request;
 import io.quayside.core.request.Sent;
 import io.quayside.core.topology.Binding;
@@ -30,8 +30,8 @@ class DeduplicationPagesTest extends RigTest {
     private Sent first;
 
     @Override
-    MemoryBudget memory() {
-        return new MemoryBudget(40 << 10, 40 << 10, 100 << 10, 512 << 10, 1 << 20, 4 << 20, 8 << 20);
+    MemoryPlan memory() {
+        return Rig.TINY_QUEUE_STATE;
     }
 
     private Message message(String queue, String id) {

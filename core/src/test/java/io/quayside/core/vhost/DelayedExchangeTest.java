@@ -3,9 +3,10 @@ package io.quayside.core.vhost;
 import static io.quayside.core.vhost.Rig.bodies;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Binding;
 import java.time.Duration;
@@ -16,8 +17,8 @@ import org.junit.jupiter.api.Test;
 
 class DelayedExchangeTest extends RigTest {
     @Override
-    MemoryBudget memory() {
-        return new MemoryBudget(40 << 10, 40 << 10, 2 << 20, 8 << 20, 32 << 20, 4 << 20, 8 << 20);
+    MemoryPlan memory() {
+        return Rig.TINY_CACHES.withLimit(Budget.PAGE_CACHE, 2 << 20).withLimit(Budget.ENTRY_CACHE, 2 << 20);
     }
 
     @BeforeEach

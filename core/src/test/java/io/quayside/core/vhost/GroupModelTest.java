@@ -2,8 +2,8 @@ package io.quayside.core.vhost;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Request;
@@ -30,7 +30,7 @@ class GroupModelTest extends RigTest {
     private int sent;
 
     @Override
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.TINY_CACHES;
     }
 

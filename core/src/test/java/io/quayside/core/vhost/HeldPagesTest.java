@@ -4,9 +4,9 @@ import static io.quayside.core.vhost.Rig.bodies;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Bookmark;
 import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
@@ -37,8 +37,8 @@ class HeldPagesTest extends RigTest {
     private static final int MANY = 10_000;
 
     @Override
-    MemoryBudget memory() {
-        return new MemoryBudget(40 << 10, 40 << 10, 100 << 10, 512 << 10, 1 << 20, 4 << 20, 8 << 20);
+    MemoryPlan memory() {
+        return Rig.TINY_QUEUE_STATE;
     }
 
     private void publishDelayed(List<Message> messages, List<Integer> delays) {

@@ -3,9 +3,9 @@ package io.quayside.core.vhost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Request;
@@ -53,7 +53,7 @@ class ModelTest extends RigTest {
     }
 
     @Override
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.TINY_CACHES;
     }
 

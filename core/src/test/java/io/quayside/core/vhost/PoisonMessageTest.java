@@ -8,10 +8,10 @@ import static io.quayside.core.topology.QueueSetting.QUEUE_TYPE;
 import static io.quayside.core.vhost.Rig.bodies;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Handback;
 import io.quayside.core.request.Outcome;
@@ -28,7 +28,7 @@ class PoisonMessageTest extends RigTest {
     private static final int DELIVERIES_IN_PLACE = 21;
 
     @Override
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.TINY_CACHES;
     }
 

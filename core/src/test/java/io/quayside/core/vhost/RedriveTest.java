@@ -3,8 +3,8 @@ package io.quayside.core.vhost;
 import static io.quayside.core.vhost.Rig.bodies;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Value;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Alarm;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.MoveTask;
@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 
 class RedriveTest extends RigTest {
     @Override
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.TINY_CACHES;
     }
 

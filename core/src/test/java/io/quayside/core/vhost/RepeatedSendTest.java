@@ -4,6 +4,9 @@ import static io.quayside.core.vhost.Rig.bodies;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.fact.Fact;
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryAccount;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.request.Placement;
@@ -101,7 +104,8 @@ class RepeatedSendTest extends RigTest {
 
     @Test
     void aProducerCostsOneRunHoweverMuchItSendsAndNothingAfterADayOfSilence() {
-        ProducerHistories histories = new ProducerHistories(used -> 1 << 20);
+        MemoryAccount memory = accountOf(1 << 20);
+        ProducerHistories histories = new ProducerHistories(memory);
         for (long sequence = 1; sequence <= 100_000; sequence++) {
             Placement placement = sequence < 90_000 && sequence % 2 == 0 ? Placement.REFUSED : Placement.TAKEN;
             histories.apply(
@@ -112,20 +116,25 @@ class RepeatedSendTest extends RigTest {
         assertThat(kept).containsExactly(new Fact.SendsPlaced(PRODUCER, 89_999, 100_000, Placement.TAKEN, 99_000, 0));
 
         histories.forgetExpired(Duration.ofDays(1).toMillis() - 1);
-        assertThat(histories.heapBytes()).isPositive();
+        assertThat(memory.bytes()).isPositive();
         histories.forgetExpired(Duration.ofDays(1).toMillis());
-        assertThat(histories.heapBytes()).isZero();
+        assertThat(memory.bytes()).isZero();
     }
 
     @Test
     void producersThatLeakStayWithinTheBudgetAndTheLatestAreKept() {
-        ProducerHistories histories = new ProducerHistories(used -> 10_000);
+        MemoryAccount memory = accountOf(10_000);
+        ProducerHistories histories = new ProducerHistories(memory);
         for (int producer = 0; producer < 1000; producer++) {
             histories.apply(new Fact.SendsPlaced(new UUID(0, producer), 1, 1, Placement.TAKEN, 1, 0));
         }
 
-        assertThat(histories.heapBytes()).isLessThanOrEqualTo(10_000);
+        assertThat(memory.bytes()).isLessThanOrEqualTo(10_000);
         assertThat(histories.earlierPlacement(new SendId(new UUID(0, 999), 1, 1)))
                 .isEqualTo(Placement.TAKEN);
+    }
+
+    private static MemoryAccount accountOf(long bytes) {
+        return new MemoryTree(Rig.ROOMY.withLimit(Budget.PRODUCER_HISTORIES, bytes)).open(Budget.PRODUCER_HISTORIES);
     }
 }

@@ -9,13 +9,14 @@ import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.JournalThreads;
 import io.quayside.core.journal.MemoryJournal;
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryPlan;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.PlainHeaders;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
-import io.quayside.core.queue.MemoryBudget;
-import io.quayside.core.queue.MemoryPools;
 import io.quayside.core.report.Stopwatch;
 import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
@@ -57,11 +58,20 @@ import java.util.stream.Stream;
 
 /** A vhost on real files whose threads, clock and free space the test controls. */
 final class Rig implements AutoCloseable {
-    static final MemoryBudget ROOMY = MemoryBudget.ofHeap(64 << 20);
+    static final MemoryPlan ROOMY = MemoryPlan.ofHeap(64 << 20);
 
     /** So small that a few hundred messages push bodies and pages out to disk. */
-    static final MemoryBudget TINY_CACHES =
-            new MemoryBudget(40 << 10, 40 << 10, 20 << 10, 8 << 20, 32 << 20, 4 << 20, 8 << 20);
+    static final MemoryPlan TINY_CACHES = ROOMY.withLimit(Budget.BODY_CACHE, 40 << 10)
+            .withLimit(Budget.TRANSIENT_CACHE, 40 << 10)
+            .withLimit(Budget.PAGE_CACHE, 20 << 10)
+            .withLimit(Budget.ENTRY_CACHE, 20 << 10);
+
+    /** So small that a few thousand leases, delays or deduplication ids would raise the alarm if they were not paged. */
+    static final MemoryPlan TINY_QUEUE_STATE = TINY_CACHES
+            .withLimit(Budget.PAGE_CACHE, 100 << 10)
+            .withLimit(Budget.ENTRY_CACHE, 100 << 10)
+            .withLimit(Budget.LEASES, 1 << 20)
+            .withLimit(Budget.QUEUE_STATE, 1 << 20);
 
     static final JournalSizes SMALL_FILES = new JournalSizes(64 << 10, 128 << 10, 1 << 20);
 
@@ -77,7 +87,7 @@ final class Rig implements AutoCloseable {
     boolean diskBroken;
     Vhost vhost;
 
-    private final Supplier<MemoryPools> memory;
+    private final Supplier<MemoryTree> memory;
     private final Deque<Runnable> diskWork = new ArrayDeque<>();
     private final Deque<Runnable> doorWork = new ArrayDeque<>();
     private final List<Client> clients = new ArrayList<>();
@@ -87,15 +97,15 @@ final class Rig implements AutoCloseable {
     private Peer admin;
 
     /** @param directory null for the in-memory journal */
-    Rig(Path directory, MemoryBudget memory) {
-        this(directory, () -> new MemoryPools(memory));
+    Rig(Path directory, MemoryPlan memory) {
+        this(directory, () -> new MemoryTree(memory));
     }
 
-    Rig(Path directory, MemoryPools shared) {
+    Rig(Path directory, MemoryTree shared) {
         this(directory, () -> shared);
     }
 
-    private Rig(Path directory, Supplier<MemoryPools> memory) {
+    private Rig(Path directory, Supplier<MemoryTree> memory) {
         this.directory = directory;
         this.memory = memory;
         open();
@@ -122,16 +132,9 @@ final class Rig implements AutoCloseable {
                         new JournalThreads(disk, reader, disk),
                         this::freeSpace,
                         Stopwatch.NONE);
-        MemoryPools pools = memory.get();
         try {
-            vhost = Vhost.open(new VhostSetup(
-                    "/",
-                    journal,
-                    () -> Instant.ofEpochMilli(now),
-                    random,
-                    headers,
-                    pools,
-                    new Traffic(pools.budget())));
+            vhost = Vhost.open(
+                    new VhostSetup("/", journal, () -> Instant.ofEpochMilli(now), random, headers, memory.get()));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -3,7 +3,7 @@ package io.quayside.core.vhost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.quayside.core.queue.MemoryBudget;
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.request.Refusal;
 import java.nio.file.Path;
 import java.util.List;
@@ -19,7 +19,7 @@ abstract class RigTest {
 
     Rig rig;
 
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.ROOMY;
     }
 

@@ -2,8 +2,8 @@ package io.quayside.core.vhost;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quayside.core.queue.MemoryBudget;
-import io.quayside.core.queue.MemoryPools;
+import io.quayside.core.memory.MemoryPlan;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.request.Alarm;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class SharedMemoryTest {
-    private final MemoryPools pools = new MemoryPools(MemoryBudget.ofHeap(16 << 20));
+    private final MemoryTree pools = new MemoryTree(MemoryPlan.ofHeap(16 << 20));
 
     @Test
     void oneVhostMayUseWhatTheOthersLeaveAndTheAlarmIsForAllThatHoldMuch() {
@@ -19,11 +19,11 @@ class SharedMemoryTest {
                 Rig idle = new Rig(null, pools)) {
             busy.declare("q");
             String megabyte = "x".repeat(1 << 20);
-            IntStream.range(0, 7).forEach(i -> busy.publish("q", megabyte));
+            IntStream.range(0, 5).forEach(i -> busy.publish("q", megabyte));
             assertThat(busy.vhost.alarm()).isNull();
 
             idle.declare("q");
-            idle.publish("q", megabyte);
+            idle.publish("q", megabyte, megabyte);
             busy.run();
             assertThat(List.of(busy.vhost.alarm(), idle.vhost.alarm())).containsOnly(Alarm.MEMORY);
 
@@ -60,6 +60,41 @@ class SharedMemoryTest {
             other.publish("q", "a", "b", "c");
 
             assertThat(other.connect().consume("q", false, 10).deliveries).hasSize(3);
+        }
+    }
+
+    @Test
+    void consumersThatDoNotReadInOneVhostHoldUpNoLargeMessageInAnother() {
+        try (Rig stalled = new Rig(null, pools);
+                Rig other = new Rig(null, pools)) {
+            String large = "x".repeat(200_000);
+            stalled.declare("q");
+            stalled.publish(
+                    Stream.generate(() -> stalled.persistent("q", large)).limit(16));
+            for (int i = 0; i < 16; i++) {
+                Rig.Peer peer = stalled.connect();
+                peer.client.setWritable(false);
+                peer.consume("q", true, 0);
+            }
+            assertThat(stalled.status("q").ready()).isPositive();
+
+            other.declare("q");
+            other.publish("q", large);
+
+            assertThat(other.drain("q")).hasSize(1);
+        }
+    }
+
+    @Test
+    void messagesThatArriveSlowlyInOneVhostLeaveAnotherItsRoom() {
+        try (Rig slow = new Rig(null, pools);
+                Rig other = new Rig(null, pools)) {
+            Client hog = slow.connect().client;
+            assertThat(hog.reserve(hog.maxReservation())).isTrue();
+
+            assertThat(slow.vhost.hasRoomToPublish(1 << 20)).isFalse();
+            assertThat(slow.vhost.hasRoomToPublish(1000)).isTrue();
+            assertThat(other.connect().client.reserve(1 << 20)).isTrue();
         }
     }
 }

@@ -4,10 +4,10 @@ import static io.quayside.core.vhost.Rig.bodies;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Format;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
@@ -28,7 +28,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** What a queue that SQS made does and RabbitMQ's do not. */
 class StandardQueueTest extends RigTest {
     @Override
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.TINY_CACHES;
     }
 

@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import java.util.ArrayList;
 import static io.quayside.core.topology.QueueSetting.MAX_LENGTH;
 import static io.quayside.core.topology.QueueSetting.OVERFLOW;
 import static io.quayside.core.vhost.Rig.bodies;
@@ -102,10 +103,8 @@ class TransactionsTest extends RigTest {
     @Test
     void manySmallTransactionsAreBoundedTooAndRaiseNoAlarm() {
         rig.declare("q");
-        List<Rig.Answer<Placement>> staged = Stream.generate(() -> stage(rig.connect(), "q", "x".repeat(900_000)))
-                .limit(40)
-                .toList();
-        rig.run();
+        List<Rig.Answer<Placement>> staged = new ArrayList<>();
+for (int i = 0; i < 40; i++) { staged.add(stage(rig.connect(), "q", "x".repeat(900_000))); rig.run(); }
 
         assertThat(staged).filteredOn(answer -> !answer.hasCome()).hasSize(12);
         assertThat(rig.vhost.alarm()).isNull();

@@ -10,6 +10,7 @@ public final class Commands {
     public static List<Callable<Integer>> all() {
         return List.of(
                 new StatusCommand(),
+                new MemoryCommand(),
                 new QueuesCommand(),
                 new ExchangesCommand(),
                 new BindingsCommand(),

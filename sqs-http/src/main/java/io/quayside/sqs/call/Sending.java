@@ -62,12 +62,15 @@ public final class Sending {
         }
     }
 
-    public static void refuseDuringAlarm(Account account) {
+    /** HTTP has no way to pause a sender, so one that should wait gets an error that SDKs retry. */
+    public static void requireRoom(Account account, long bytes) {
         Alarm alarm = account.vhost().alarm();
         if (alarm != null) {
             throw new AwsFault(
                     AwsError.UNAVAILABLE,
                     "The server is " + alarm.text() + ". Try again when consumers have made room.");
+        } else if (!account.vhost().hasRoomToPublish(bytes)) {
+            throw new AwsFault(AwsError.THROTTLED, "Too many large messages are waiting to be stored. Try again.");
         }
     }
 }

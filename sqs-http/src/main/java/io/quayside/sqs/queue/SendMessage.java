@@ -63,8 +63,9 @@ public final class SendMessage {
     public static void run(Invocation call) {
         Target<QueueDefinition> queue = Queues.named(call);
         requireFifoIds(call.parameters(), queue.definition(), AwsError.MISSING_PARAMETER);
-        Sending.refuseDuringAlarm(queue.account());
-        new SendMessage(call, queue).send("are invalid");
+        SendMessage checked = new SendMessage(call, queue);
+        Sending.requireRoom(queue.account(), checked.request.countedBytes());
+        checked.send("are invalid");
     }
 
     public static void runBatch(Invocation call) {
@@ -87,7 +88,7 @@ public final class SendMessage {
                     "Batch requests cannot be longer than " + NumericAttribute.MAX_SIZE.most + " bytes. You have sent "
                             + bytes + " bytes.");
         }
-        Sending.refuseDuringAlarm(queue.account());
+        Sending.requireRoom(queue.account(), bytes);
         steps.forEach(Runnable::run);
     }
 

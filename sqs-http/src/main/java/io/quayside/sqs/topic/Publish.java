@@ -92,7 +92,7 @@ public final class Publish {
         if (checked.countedBytes > checked.rules.maxBytes()) {
             throw AwsFault.invalidParameter("Message too long");
         }
-        Sending.refuseDuringAlarm(topic.account());
+        Sending.requireRoom(topic.account(), checked.countedBytes);
         checked.send();
     }
 
@@ -103,12 +103,12 @@ public final class Publish {
         Batch.entriesOf(call)
                 .forEach(entry -> checked.add(
                         new Publish(entry, topic, "publishBatchRequestEntries." + (checked.size() + 1) + ".member.")));
-        if (checked.stream().mapToLong(entry -> entry.countedBytes).sum()
-                > new TopicAttributes(topic.profile()).maxBytes()) {
+        long bytes = checked.stream().mapToLong(entry -> entry.countedBytes).sum();
+        if (bytes > new TopicAttributes(topic.profile()).maxBytes()) {
             throw new AwsFault(
                     AwsError.BATCH_TOO_LONG, "The length of all the messages put together is more than the limit.");
         }
-        Sending.refuseDuringAlarm(topic.account());
+        Sending.requireRoom(topic.account(), bytes);
         checked.forEach(Publish::send);
     }
 

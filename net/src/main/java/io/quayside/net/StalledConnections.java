@@ -1,5 +1,6 @@
 package io.quayside.net;
 
+import io.quayside.core.memory.MemoryAccount;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
@@ -8,19 +9,17 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * Bounds what all connections hold of input that is unfinished and output that is unread. Past the limit, those that have
+ * Bounds what all connections hold of input that is unfinished and output that is unread. Past the allowance, those that have
  * been stuck the longest are closed, so clients that keep moving are not held up. Thread-safe.
  */
-final class Buffers {
+final class StalledConnections {
     static final String STUCK =
             "the server is short of memory for connections, and this one was stuck in mid-message or was not reading";
     static final String PAUSED = "the server is short of memory for connections, and has too many publishers waiting";
 
-    private final long limit;
-    private final AtomicLong total = new AtomicLong();
+    private final MemoryAccount memory;
     private final Set<BufferMeter> meters = ConcurrentHashMap.newKeySet();
     private final AtomicBoolean clearing = new AtomicBoolean();
 
@@ -29,8 +28,8 @@ final class Buffers {
         static final Holding NONE = new Holding(0, 0);
     }
 
-    Buffers(long limit) {
-        this.limit = limit;
+    StalledConnections(MemoryAccount memory) {
+        this.memory = memory;
     }
 
     void watch(BufferMeter meter) {
@@ -42,14 +41,15 @@ final class Buffers {
     }
 
     void add(long bytes) {
-        if (total.addAndGet(bytes) > limit && bytes > 0 && clearing.compareAndSet(false, true)) {
+        memory.add(bytes);
+        if (bytes > 0 && memory.isOverAllowance() && clearing.compareAndSet(false, true)) {
             clear();
         }
     }
 
     /** Whether input comes faster than closing makes room for it. */
     boolean isOverrun() {
-        return total.get() > limit + limit / 2;
+        return memory.bytes() > memory.allowance() + memory.limit() / 2;
     }
 
     /** Frees more than it must, so that the connections are seldom sorted. */
@@ -63,7 +63,7 @@ final class Buffers {
                         .thenComparingLong(each -> each.holding().since()))
                 .iterator();
         List<CompletableFuture<Void>> leaving = new ArrayList<>();
-        for (long excess = total.get() - limit / 8 * 7; excess > 0 && stuck.hasNext(); ) {
+        for (long excess = memory.bytes() - memory.allowance() / 8 * 7; excess > 0 && stuck.hasNext(); ) {
             Candidate next = stuck.next();
             leaving.add(next.meter().dismissIfStill(next.holding()));
             excess -= next.holding().bytes();

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.sts.StsClient;
 
 /** More connections than a small server can hold, and more in them. */
-class CrowdTest {
+class ConnectionLimitsTest {
     private final List<AutoCloseable> crowd = new ArrayList<>();
 
     private SmallServer small;

@@ -3,7 +3,7 @@ package io.quayside.net;
 import java.util.Locale;
 
 /** The heap that each thing takes for as long as a client has it open: what was measured, rounded up. */
-public enum Weight {
+public enum MemoryCost {
     CONNECTION(4 << 10),
     TLS(16 << 10),
 
@@ -20,7 +20,7 @@ public enum Weight {
 
     final long bytes;
 
-    Weight(long bytes) {
+    MemoryCost(long bytes) {
         this.bytes = bytes;
     }
 

@@ -1,0 +1,41 @@
+package io.quayside.admin.api;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.http.Answer;
+import io.quayside.admin.http.Role;
+import io.quayside.admin.http.Routes;
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryPlan;
+import io.quayside.core.memory.MemoryTree;
+import java.util.Map;
+
+/** What this server's memory is used for, and by which vhosts. */
+record MemoryApi(MemoryTree memory) {
+    void addTo(Routes routes) {
+        routes.add("GET /api/memory", Role.MONITORING, call -> Answer.json(report()));
+    }
+
+    private ObjectNode report() {
+        MemoryPlan plan = memory.plan();
+        ObjectNode report = Answer.object()
+                .put("heap_bytes", plan.heapBytes())
+                .put("common_bytes", plan.commonBytes())
+                .put("common_free_bytes", memory.freeCommonBytes());
+
+        ArrayNode budgets = report.putArray("budgets");
+        for (Budget budget : Budget.values()) {
+            budgets.addObject()
+                    .put("name", budget.label())
+                    .put("used_bytes", memory.usedBytes(budget))
+                    .put("reserved_bytes", plan.reservedBytes(budget))
+                    .put("limit_bytes", plan.limitBytes(budget));
+        }
+
+        ArrayNode vhosts = report.putArray("vhosts");
+        memory.usedBytesByVhost().entrySet().stream()
+                .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+                .forEach(vhost -> vhosts.addObject().put("name", vhost.getKey()).put("used_bytes", vhost.getValue()));
+        return report;
+    }
+}

@@ -1,0 +1,27 @@
+package io.quayside.core.memory;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** The memory that no budget has reserved. Thread-safe. */
+final class CommonPool {
+    private final long sizeBytes;
+    private final AtomicLong lentForHolding = new AtomicLong();
+    private final AtomicLong lentToCaches = new AtomicLong();
+
+    CommonPool(long sizeBytes) {
+        this.sizeBytes = sizeBytes;
+    }
+
+    void lend(Budget borrower, long bytes) {
+        (borrower.isCache() ? lentToCaches : lentForHolding).addAndGet(bytes);
+    }
+
+    /** Counts the caches as free. It is negative while holders have had to take more than there was. */
+    long freeBytes() {
+        return sizeBytes - lentForHolding.get();
+    }
+
+    long freeBytesFor(Budget borrower) {
+        return borrower.isCache() ? freeBytes() - lentToCaches.get() : freeBytes();
+    }
+}

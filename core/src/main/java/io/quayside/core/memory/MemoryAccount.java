@@ -1,0 +1,77 @@
+package io.quayside.core.memory;
+
+import org.jspecify.annotations.Nullable;
+
+/** What one vhost, one bridge or the server itself holds of one {@link Budget}. Thread-safe. */
+public final class MemoryAccount implements AutoCloseable {
+    private final BudgetNode budget;
+    private final @Nullable String vhost;
+    private volatile long bytes;
+    private volatile long borrowedBytes;
+    private boolean closed;
+
+    MemoryAccount(BudgetNode budget, @Nullable String vhost) {
+        this.budget = budget;
+        this.vhost = vhost;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    /** How much it may hold in all at this moment. The allowance falls as others take memory, even below the balance. */
+    public long allowance() {
+        return budget.allowance(bytes, borrowedBytes);
+    }
+
+    /** The allowance when nobody else needs memory is at most this. */
+    public long limit() {
+        return budget.limitBytes();
+    }
+
+    public boolean isOverAllowance() {
+        return borrowedBytes > 0 && bytes > allowance();
+    }
+
+    /**
+     * A budget that is within its reservation grants one request of any size. Otherwise the largest messages could neither
+     * arrive nor leave while long-lived things, such as queues and connections, hold the common pool.
+     */
+    public boolean hasRoomFor(long moreBytes) {
+        return budget.isWithinReservation() || bytes + moreBytes <= allowance();
+    }
+
+    /** Adds the bytes only if there is room for them, and returns whether there was. */
+    public synchronized boolean tryAdd(long moreBytes) {
+        boolean hasRoom = moreBytes <= 0 || hasRoomFor(moreBytes);
+        if (hasRoom) {
+            add(moreBytes);
+        }
+        return hasRoom;
+    }
+
+    /** Counts memory that is already taken, whatever the allowance. A negative number gives memory back. */
+    public synchronized void add(long moreBytes) {
+        set(bytes + moreBytes);
+    }
+
+    public synchronized void set(long newBytes) {
+        if (!closed) {
+            borrowedBytes = budget.record(bytes, newBytes, borrowedBytes);
+            bytes = newBytes;
+        }
+    }
+
+    /** Gives everything back. Later changes are ignored, so that holders may finish in any order. */
+    @Override
+    public synchronized void close() {
+        set(0);
+        closed = true;
+        budget.remove(this);
+    }
+
+    @Nullable
+    String vhost() {
+        return vhost;
+    }
+}

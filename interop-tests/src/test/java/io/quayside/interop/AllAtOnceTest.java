@@ -1,0 +1,46 @@
+package io.quayside.interop;
+
+import static org.awaitility.Awaitility.await;
+
+import io.quayside.bench.VhostDefinitions;
+import io.quayside.bench.stress.Bystander;
+import io.quayside.bench.stress.Disturbance;
+import io.quayside.bench.stress.FailingEndpoints;
+import io.quayside.bench.stress.QueueDisturbances;
+import io.quayside.bench.stress.RunningDisturbances;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.HdrHistogram.Histogram;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** The stress benchmark at an eighth of its size, and with no clock. */
+@Tag("slow")
+@Tag("alone")
+class AllAtOnceTest {
+    private static final int DIVISOR = 8;
+
+    @Test
+    void aClientInAnotherVhostSeesNoErrorWhileEverythingGoesWrongAtOnce() throws Exception {
+        try (SmallServer small = new SmallServer()) {
+            small.management.load(Bystander.DEFINITIONS);
+            small.management.load(VhostDefinitions.named(QueueDisturbances.VHOSTS));
+            try (FailingEndpoints endpoints = new FailingEndpoints(() -> small.at, DIVISOR);
+                    Bystander bystander = new Bystander(small.at)) {
+                List<Disturbance> all = new ArrayList<>(new QueueDisturbances(() -> small.at, DIVISOR).all());
+                all.addAll(endpoints.disturbances());
+
+                try (RunningDisturbances running = new RunningDisturbances(all)) {
+                    await().atMost(Duration.ofMinutes(3)).pollInSameThread().until(() -> {
+                        bystander.makeRound(new Histogram(1));
+                        return running.progress().values().stream().allMatch(count -> count >= 10)
+                                && running.progress().get("deduplication ids") >= 200_000
+                                && running.progress().get("delayed messages") >= 200_000;
+                    });
+                }
+            }
+            small.requireUnharmed();
+        }
+    }
+}

@@ -1,0 +1,142 @@
+package io.quayside.net;
+
+import io.netty.channel.Channel;
+import io.netty.channel.ChannelHandler;
+import io.netty.channel.ChannelInitializer;
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryAccount;
+import io.quayside.core.memory.MemoryTree;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Limits a server's connections by the memory and the sockets that they take. Unauthenticated connections have a budget of
+ * their own, so they take no room from authenticated ones. Thread-safe.
+ */
+public final class ConnectionLimiter {
+    /** A connection counts as leaking once its channels, consumers, sessions and links take this fraction of the limit. */
+    private static final int LEAK_DIVISOR = 64;
+
+    private static final String CLOSING = "the connection is closing";
+    private static final String SHORT_OF_MEMORY =
+            "connections, channels and consumers fill their share of the server's heap";
+
+    private final MemoryAccount loginMemory;
+    private final MemoryAccount connectionMemory;
+    private final StalledConnections stalled;
+    private final long maxUnauthenticated;
+    private final long maxAuthenticated;
+
+    /** The oldest first. */
+    private final Map<ConnectionPermit, Charge> unauthenticated = new LinkedHashMap<>();
+
+    private final Map<ConnectionPermit, Charge> authenticated = new HashMap<>();
+
+    private static final class Charge {
+        long ownBytes;
+
+        /** For its channels, consumers, sessions and links. */
+        long partBytes;
+    }
+
+    public ConnectionLimiter(MemoryTree memory, long sockets) {
+        this.loginMemory = memory.open(Budget.LOGINS);
+        this.connectionMemory = memory.open(Budget.CONNECTIONS);
+        this.stalled = new StalledConnections(memory.open(Budget.SOCKET_BUFFERS));
+        this.maxUnauthenticated = sockets / 8;
+        this.maxAuthenticated = sockets - maxUnauthenticated;
+    }
+
+    /** Gives each connection its {@link ConnectionPermit}, and then hands it to {@code protocol}. */
+    public ChannelHandler limiting(ChannelHandler protocol) {
+        return new ChannelInitializer<Channel>() {
+            @Override
+            protected void initChannel(Channel channel) {
+                BufferMeter meter = new BufferMeter(channel, stalled);
+                ConnectionPermit permit = new ConnectionPermit(channel, ConnectionLimiter.this, meter);
+                add(permit);
+                channel.closeFuture().addListener(closed -> remove(permit));
+                // A client that another node forwards comes over TLS.
+                if (Origin.isForwarded(channel)) {
+                    weigh(permit, MemoryCost.TLS);
+                }
+                channel.pipeline().addLast(meter, protocol);
+            }
+        };
+    }
+
+    private synchronized void add(ConnectionPermit permit) {
+        unauthenticated.put(permit, new Charge());
+        weigh(permit, MemoryCost.CONNECTION);
+    }
+
+    synchronized void weigh(ConnectionPermit permit, MemoryCost cost) {
+        Charge charge = unauthenticated.get(permit);
+        if (charge != null) {
+            charge.ownBytes += cost.bytes;
+            loginMemory.add(cost.bytes);
+        }
+        while (unauthenticated.size() > maxUnauthenticated || loginMemory.isOverAllowance()) {
+            ConnectionPermit oldest = unauthenticated.keySet().iterator().next();
+            remove(oldest);
+            oldest.dismissSoon("too many connections have not logged in, and this was the oldest");
+        }
+    }
+
+    /** Keeps the last eighth of the limit from new connections, so that leaked ones cannot starve established ones. */
+    synchronized Optional<String> admit(ConnectionPermit permit) {
+        Charge charge = unauthenticated.get(permit);
+        if (charge == null) {
+            return Optional.of(CLOSING);
+        } else if (authenticated.size() >= maxAuthenticated) {
+            return Optional.of(
+                    "connection limit (" + maxAuthenticated + ") is reached: the server may open no more files");
+        } else if (!tryCharge(charge.ownBytes, connectionMemory.limit() / 8 * 7)) {
+            return Optional.of("connection limit (" + authenticated.size() + ") is reached: " + SHORT_OF_MEMORY);
+        }
+        remove(permit);
+        authenticated.put(permit, charge);
+        return Optional.empty();
+    }
+
+    /** Keeps the last quarter of the limit from a connection that is leaking. */
+    synchronized Optional<String> take(ConnectionPermit permit, MemoryCost cost, int count) {
+        Charge charge = authenticated.get(permit);
+        if (charge == null) {
+            return Optional.of(CLOSING);
+        }
+        long limit = connectionMemory.limit();
+        boolean isLeaking = charge.partBytes >= limit / LEAK_DIVISOR;
+        if (!tryCharge(cost.bytes * count, isLeaking ? limit / 4 * 3 : limit)) {
+            return Optional.of("there is no room for another " + cost.noun() + ": " + SHORT_OF_MEMORY);
+        }
+        charge.partBytes += cost.bytes * count;
+        return Optional.empty();
+    }
+
+    private boolean tryCharge(long bytes, long maxTotalBytes) {
+        return connectionMemory.bytes() + bytes <= maxTotalBytes && connectionMemory.tryAdd(bytes);
+    }
+
+    synchronized void giveBack(ConnectionPermit permit, long bytes) {
+        Charge charge = authenticated.get(permit);
+        if (charge != null) {
+            charge.partBytes -= bytes;
+            connectionMemory.add(-bytes);
+        }
+    }
+
+    private synchronized void remove(ConnectionPermit permit) {
+        refund(unauthenticated.remove(permit), loginMemory);
+        refund(authenticated.remove(permit), connectionMemory);
+    }
+
+    private static void refund(@Nullable Charge charge, MemoryAccount account) {
+        if (charge != null) {
+            account.add(-charge.ownBytes - charge.partBytes);
+        }
+    }
+}
