@@ -16,11 +16,12 @@ import java.util.stream.Stream;
 public final class Backup implements Closeable {
     private final Map<String, StoredFile> files = new LinkedHashMap<>();
 
+    /** They are read first and listed last. */
     private final List<String> serverFileNames;
 
     Backup(List<StoredFile> serverFiles) {
         serverFileNames = serverFiles.stream().map(StoredFile::name).toList();
-        serverFiles.forEach(file -> files.put(file.name(), file));
+        serverFiles.forEach(this::add);
     }
 
     void add(StoredFile file) {

@@ -59,8 +59,9 @@ public final class Poster {
     }
 
     CompletableFuture<Answer> post(Map<String, String> headers, String body) {
-        HttpRequest.Builder request = HttpRequest.newBuilder(end.endpoint().withoutLogin())
-                .POST(HttpRequest.BodyPublishers.ofByteArray(body.getBytes(UTF_8)));
+        RequestBody content = new RequestBody(body.getBytes(UTF_8));
+        HttpRequest.Builder request =
+                HttpRequest.newBuilder(end.endpoint().withoutLogin()).POST(content.publisher());
         headers.forEach(request::setHeader);
         end.endpoint().basicAuthorization().ifPresent(login -> request.setHeader("Authorization", login));
         end.headers().forEach(request::setHeader);
@@ -73,6 +74,7 @@ public final class Poster {
         return exchange.copy()
                 .orTimeout(end.timeout().toMillis(), TimeUnit.MILLISECONDS)
                 .handle((response, thrown) -> {
+                    content.release();
                     if (thrown == null) {
                         return new Answer(
                                 judge(response.statusCode()),

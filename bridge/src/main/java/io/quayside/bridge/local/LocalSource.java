@@ -107,6 +107,7 @@ public final class LocalSource implements Source.Reclaiming, Subscriber, Client.
 
     @Override
     public void afterResults() {
+        client.setFailing(intake.isTargetFailing());
         client.setWritable(!intake.isFull());
         // What is still unwritten is counted as such.
         client.setKeptBack(Math.max(0, intake.heldBytes() - client.unwrittenBytes()));

@@ -83,6 +83,11 @@ public final class Intake {
         return heldBytes > Math.min(MAX_HELD_BYTES, memory.limit() / 2) || memory.isOverAllowance();
     }
 
+    /** For the pump's thread. */
+    public boolean isTargetFailing() {
+        return pump.isTargetFailing();
+    }
+
     public synchronized long heldBytes() {
         return heldBytes;
     }

@@ -27,6 +27,7 @@ final class Outlet {
     private final Backoff backoff = new Backoff();
     private boolean connected;
     private boolean failing;
+    private boolean lastAttemptFailed;
     private long nextConnectAt;
 
     /** Until then an empty dock says nothing about the target, since its parcels have only been given back. */
@@ -59,6 +60,10 @@ final class Outlet {
         return dock.isEmpty() && parcelsInFlight == 0;
     }
 
+    boolean hasLastAttemptFailed() {
+        return lastAttemptFailed;
+    }
+
     boolean isAwaitingTarget() {
         return batchesInFlight > 0;
     }
@@ -80,7 +85,8 @@ final class Outlet {
                         .orElse(now)
                 : nextConnectAt;
         long retakeAt = Math.min(nextTry, now + LONGEST_REST_MILLIS);
-        expectsParcelsUntil = retakeAt + IDLE_CHECK_MILLIS;
+        // They may have to wait for memory behind those of other pumps.
+        expectsParcelsUntil = retakeAt + LONGEST_RETRY_MILLIS;
         return retakeAt;
     }
 
@@ -139,6 +145,8 @@ final class Outlet {
         batchesInFlight--;
         parcelsInFlight -= batch.size();
         dock.landed(batch);
+        lastAttemptFailed = verdicts.stream()
+                .allMatch(verdict -> verdict.kind() == Verdict.Kind.AGAIN || verdict.kind() == Verdict.Kind.FAILED);
         Optional<Verdict> outage = verdicts.stream()
                 .filter(verdict -> verdict.kind() == Verdict.Kind.AGAIN)
                 .findFirst();

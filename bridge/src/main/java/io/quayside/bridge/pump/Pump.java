@@ -37,7 +37,6 @@ public final class Pump implements Running {
     private static final long GATHERING_NANOS = 2_000_000;
 
     private static final long STEADY_MILLIS = 10_000;
-    private static final long NOT_YET_KNOWN = Long.MAX_VALUE;
 
     /** A stop sends what is at hand for this long, and waits as long again for the answers. */
     private static final long GRACE_MILLIS = 4000;
@@ -68,12 +67,21 @@ public final class Pump implements Running {
     private boolean sourceHasMore;
     private long openAt;
 
-    /** When to take again what it has given back to its source. Null unless it has; {@link #NOT_YET_KNOWN} while it does. */
-    private @Nullable Long retakeAt;
+    private Flow flow = Flow.TAKING;
+
+    /** When a pump that is {@link Flow#RESTING} takes messages again. */
+    private long retakeAt;
 
     private long upkeepAt;
     private long taken;
     private long stoppingSince = -1;
+
+    /** A pump whose target is failing gives its messages back to the source while memory is short. */
+    private enum Flow {
+        TAKING,
+        GIVING_BACK,
+        RESTING
+    }
 
     private Pump(Plan plan, Meter meter, MemoryAccount memory) {
         this.memory = memory;
@@ -156,12 +164,12 @@ public final class Pump implements Running {
         if (source != null && !stopping && now() >= upkeepAt) {
             keepUp(source);
         }
-        if (retakeAt != null && now() >= retakeAt && !stopping && source instanceof Source.Reclaiming resting) {
-            retakeAt = null;
+        if (flow == Flow.RESTING && now() >= retakeAt && !stopping && source instanceof Source.Reclaiming resting) {
+            flow = Flow.TAKING;
             resting.deliverAgain();
         }
         long stoppingFor = stopping ? now() - stoppingSince : 0;
-        if (retakeAt == null && stoppingFor < GRACE_MILLIS && !(stopping && !sourceHasMore && isEmpty())) {
+        if (flow == Flow.TAKING && stoppingFor < GRACE_MILLIS && !(stopping && !sourceHasMore && isEmpty())) {
             boolean isOverAllowance = memory.isOverAllowance();
             outlet.dispatch(now(), stopping || isOverAllowance);
             if (isOverAllowance && !stopping) {
@@ -181,13 +189,18 @@ public final class Pump implements Running {
                 && !outlet.isEmpty()
                 && !outlet.isAwaitingTarget()
                 && parking.isEmpty()) {
-            retakeAt = NOT_YET_KNOWN;
+            flow = Flow.GIVING_BACK;
             reclaiming.takeBack();
         }
     }
 
     void sourceGaveBack() {
+        flow = Flow.RESTING;
         retakeAt = outlet.dropWaiting(now());
+    }
+
+    boolean isTargetFailing() {
+        return outlet.hasLastAttemptFailed();
     }
 
     private boolean isEmpty() {
@@ -244,7 +257,7 @@ public final class Pump implements Running {
         intake.close();
         Optional.ofNullable(source).ifPresent(Source::close);
         source = null;
-        retakeAt = null;
+        flow = Flow.TAKING;
         sourceHasMore = false;
     }
 

@@ -21,18 +21,6 @@ public final class TimeToLive {
         // An earlier expiry is the source queue's own limit, which does not follow the message. A later one is due to a
         // delay.
         long deadline = Math.max(delivery.expiresAt(), message.arrivedAt() + message.ttlMillis());
-        return delivery.of(new Message(
-                message.uuid(),
-                message.arrivedAt(),
-                message.format(),
-                message.persistent(),
-                message.priority(),
-                Math.max(0, Math.min(message.ttlMillis(), deadline - now)),
-                message.route(),
-                message.deaths(),
-                message.delayServed(),
-                message.notice(),
-                message.head(),
-                message.body()));
+        return delivery.of(message.withTtl(Math.max(0, Math.min(message.ttlMillis(), deadline - now))));
     }
 }

@@ -6,16 +6,23 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** One budget of a running server: its accounts, their total, and the rule that divides it among them. Thread-safe. */
+/**
+ * One budget of a running server, and the rules that divide it among its accounts. The first bytes of each account, its base,
+ * come from the budget's reservation while that lasts. Everything else is borrowed from the common pool. Thread-safe.
+ */
 final class BudgetNode {
+    /** It takes this many busy accounts to use up a reservation. An even part would be too small among hundreds of idle vhosts. */
+    private static final int MAX_BASES = 16;
+
     private final Budget budget;
     private final long reservedBytes;
     private final long limitBytes;
     private final CommonPool common;
     private final Set<MemoryAccount> accounts = new HashSet<>();
-    private final AtomicLong usedBytes = new AtomicLong();
+    private final AtomicLong bytesInBases = new AtomicLong();
+    private final AtomicLong bytesAboveBases = new AtomicLong();
     private final AtomicInteger accountsInUse = new AtomicInteger();
-    private volatile long reservedBytesEach;
+    private volatile long maxBaseBytes;
 
     BudgetNode(Budget budget, MemoryPlan plan, CommonPool common) {
         this.budget = budget;
@@ -24,14 +31,25 @@ final class BudgetNode {
         this.common = common;
     }
 
-    synchronized void add(MemoryAccount account) {
+    void add(MemoryAccount account) {
+        // Outside this object's lock, since an account takes its own lock first.
+        register(account).forEach(MemoryAccount::recountBase);
+    }
+
+    /** Returns the accounts whose bases have just become smaller. */
+    private synchronized List<MemoryAccount> register(MemoryAccount account) {
         accounts.add(account);
-        reservedBytesEach = reservedBytes / accounts.size();
+        resizeBases();
+        return accounts.size() <= MAX_BASES ? accounts() : List.of();
     }
 
     synchronized void remove(MemoryAccount account) {
         accounts.remove(account);
-        reservedBytesEach = reservedBytes / Math.max(1, accounts.size());
+        resizeBases();
+    }
+
+    private void resizeBases() {
+        maxBaseBytes = reservedBytes / Math.max(1, Math.min(MAX_BASES, accounts.size()));
     }
 
     synchronized List<MemoryAccount> accounts() {
@@ -43,40 +61,52 @@ final class BudgetNode {
     }
 
     long usedBytes() {
-        return usedBytes.get();
+        return bytesInBases.get() + bytesAboveBases.get();
     }
 
     boolean isWithinReservation() {
-        return usedBytes.get() < reservedBytes;
+        return usedBytes() < reservedBytes;
     }
 
-    /**
-     * Records that an account's balance has changed.
-     *
-     * @return how much of the new balance is borrowed from the common pool
-     */
-    long record(long oldBytes, long newBytes, long oldBorrowedBytes) {
-        if (newBytes != oldBytes) {
-            usedBytes.addAndGet(newBytes - oldBytes);
-        }
-        if ((newBytes > 0) != (oldBytes > 0)) {
-            accountsInUse.addAndGet(newBytes > 0 ? 1 : -1);
-        }
-        long borrowedBytes = Math.max(0, newBytes - reservedBytesEach);
-        if (borrowedBytes != oldBorrowedBytes) {
-            common.lend(budget, borrowedBytes - oldBorrowedBytes);
-        }
-        return borrowedBytes;
+    /** How much of a balance is its base. */
+    long baseOf(long bytes) {
+        return Math.min(bytes, maxBaseBytes);
     }
 
-    /** How much an account with this balance may hold in all. */
-    long allowance(long bytes, long borrowedBytes) {
+    void recordChange(long baseChange, long aboveBaseChange, int accountsInUseChange) {
+        long borrowedChange = aboveBaseChange;
+        if (baseChange != 0) {
+            long pastReservation = bytesInBases.addAndGet(baseChange) - reservedBytes;
+            borrowedChange += Math.max(0, pastReservation) - Math.max(0, pastReservation - baseChange);
+        }
+        if (aboveBaseChange != 0) {
+            bytesAboveBases.addAndGet(aboveBaseChange);
+        }
+        if (borrowedChange != 0) {
+            common.lend(budget, borrowedChange);
+        }
+        if (accountsInUseChange != 0) {
+            accountsInUse.addAndGet(accountsInUseChange);
+        }
+    }
+
+    /** How much an account may hold in all, given its balance and the base of that balance. */
+    long allowance(long bytes, long baseBytes) {
         // An account that has filled the limit must not shut out the next one, so each may always have an even part.
-        long leftByOthers = limitBytes - (usedBytes.get() - bytes);
+        long leftByOthers = limitBytes - (usedBytes() - bytes);
         long evenPart = limitBytes / Math.max(1, accountsInUse.get() + (bytes > 0 ? 0 : 1));
+        return Math.min(Math.max(leftByOthers, evenPart), availableBytes(bytes, baseBytes));
+    }
 
-        // Nor may it empty the common pool: an eighth of what it could borrow stays free for whoever comes next.
-        long borrowable = Math.max(0, borrowedBytes + common.freeBytesFor(budget));
-        return Math.min(Math.max(leftByOthers, evenPart), reservedBytesEach + borrowable / 8 * 7);
+    private long availableBytes(long bytes, long baseBytes) {
+        long free = common.freeBytesFor(budget);
+        long unusedReservation = Math.max(0, reservedBytes - bytesInBases.get());
+        long room = unusedReservation > 0 ? unusedReservation + Math.max(0, free) : free;
+        long base = Math.max(0, Math.min(maxBaseBytes, baseBytes + room));
+
+        // An account may take seven eighths of what it could borrow, so that the next one still finds some.
+        long borrowedForBase = Math.max(0, base - baseBytes - unusedReservation);
+        long borrowable = bytes - baseBytes + free - borrowedForBase - common.bytesKeptForBases();
+        return base + Math.max(0, borrowable) / 8 * 7;
     }
 }

@@ -12,6 +12,11 @@ final class CommonPool {
         this.sizeBytes = sizeBytes;
     }
 
+    /** This much is lent only to accounts that hold little, for when their budget's reservation is used up. */
+    long bytesKeptForBases() {
+        return sizeBytes / 16;
+    }
+
     void lend(Budget borrower, long bytes) {
         (borrower.isCache() ? lentToCaches : lentForHolding).addAndGet(bytes);
     }

@@ -7,7 +7,7 @@ public final class MemoryAccount implements AutoCloseable {
     private final BudgetNode budget;
     private final @Nullable String vhost;
     private volatile long bytes;
-    private volatile long borrowedBytes;
+    private volatile long baseBytes;
     private boolean closed;
 
     MemoryAccount(BudgetNode budget, @Nullable String vhost) {
@@ -21,7 +21,7 @@ public final class MemoryAccount implements AutoCloseable {
 
     /** How much it may hold in all at this moment. The allowance falls as others take memory, even below the balance. */
     public long allowance() {
-        return budget.allowance(bytes, borrowedBytes);
+        return budget.allowance(bytes, baseBytes);
     }
 
     /** The allowance when nobody else needs memory is at most this. */
@@ -30,7 +30,7 @@ public final class MemoryAccount implements AutoCloseable {
     }
 
     public boolean isOverAllowance() {
-        return borrowedBytes > 0 && bytes > allowance();
+        return !budget.isWithinReservation() && bytes > allowance();
     }
 
     /**
@@ -57,7 +57,10 @@ public final class MemoryAccount implements AutoCloseable {
 
     public synchronized void set(long newBytes) {
         if (!closed) {
-            borrowedBytes = budget.record(bytes, newBytes, borrowedBytes);
+            long newBaseBytes = budget.baseOf(newBytes);
+            long baseChange = newBaseBytes - baseBytes;
+            budget.recordChange(baseChange, newBytes - bytes - baseChange, Long.signum(newBytes) - Long.signum(bytes));
+            baseBytes = newBaseBytes;
             bytes = newBytes;
         }
     }
@@ -68,6 +71,10 @@ public final class MemoryAccount implements AutoCloseable {
         set(0);
         closed = true;
         budget.remove(this);
+    }
+
+    synchronized void recountBase() {
+        set(bytes);
     }
 
     @Nullable

@@ -157,6 +157,11 @@ public record Message(
                 uuid, arrivedAt, format, true, priority, NO_TTL, route, deaths, delayServed, notice, head, body);
     }
 
+    public Message withTtl(long millis) {
+        return new Message(
+                uuid, arrivedAt, format, persistent, priority, millis, route, deaths, delayServed, notice, head, body);
+    }
+
     public Message afterDelay() {
         return new Message(
                 uuid, arrivedAt, format, persistent, priority, ttlMillis, route, deaths, true, notice, head, body);

@@ -25,10 +25,10 @@ final class Agenda {
     private final MemoryAccount memory;
 
     /** Every client with something waiting. One that waits for a read from disk is in neither line below. */
-    private final Map<Mailbox, Backlog> backlogs = new LinkedHashMap<>();
+    private final Map<Mailbox, ClientRequests> waiting = new LinkedHashMap<>();
 
-    private final Deque<Backlog> newcomers = new ArrayDeque<>();
-    private final Deque<Backlog> busy = new ArrayDeque<>();
+    private final Deque<ClientRequests> newcomers = new ArrayDeque<>();
+    private final Deque<ClientRequests> busy = new ArrayDeque<>();
     private long decided;
 
     /** How far, in positions, decisions may run ahead of the disk. */
@@ -49,7 +49,7 @@ final class Agenda {
         }
     }
 
-    private record Backlog(Mailbox client, Deque<Item> items) {}
+    private record ClientRequests(Mailbox client, Deque<Item> items) {}
 
     Agenda(Desk desk, Ledger ledger, Courier courier, Reads reads, MemoryAccount memory) {
         this.desk = desk;
@@ -61,24 +61,24 @@ final class Agenda {
 
     /** @param then given the position that must be committed before the calls stop taking up memory */
     void add(Mailbox client, List<Call<?>> calls, LongConsumer then) {
-        Backlog backlog = backlogs.get(client);
-        if (backlog == null) {
-            backlog = new Backlog(client, new ArrayDeque<>(2));
-            backlogs.put(client, backlog);
-            newcomers.add(backlog);
+        ClientRequests requests = waiting.get(client);
+        if (requests == null) {
+            requests = new ClientRequests(client, new ArrayDeque<>(2));
+            waiting.put(client, requests);
+            newcomers.add(requests);
         }
-        backlog.items().add(new Item(calls, then));
+        requests.items().add(new Item(calls, then));
     }
 
     /** Runs {@code then} once all that is waiting now has been decided. */
     void afterAllWaiting(Runnable then) {
-        if (backlogs.isEmpty()) {
+        if (waiting.isEmpty()) {
             then.run();
             return;
         }
-        AtomicInteger left = new AtomicInteger(backlogs.size());
-        for (Backlog backlog : backlogs.values()) {
-            backlog.items().add(new Item(List.of(), position -> {
+        AtomicInteger left = new AtomicInteger(waiting.size());
+        for (ClientRequests requests : waiting.values()) {
+            requests.items().add(new Item(List.of(), position -> {
                 if (left.decrementAndGet() == 0) {
                     then.run();
                 }
@@ -87,7 +87,7 @@ final class Agenda {
     }
 
     boolean isEmpty() {
-        return backlogs.isEmpty();
+        return waiting.isEmpty();
     }
 
     /** How many calls it has had decided. */
@@ -129,31 +129,31 @@ final class Agenda {
         return ledger.weight() + decided;
     }
 
-    private void serve(Backlog backlog) {
+    private void serve(ClientRequests requests) {
         long until = spent() + WEIGHT_A_CLIENT;
-        for (Item item = backlog.items().peek();
+        for (Item item = requests.items().peek();
                 item != null;
-                item = backlog.items().peek()) {
+                item = requests.items().peek()) {
             if (item.next == item.calls.size()) {
-                backlog.items().remove();
+                requests.items().remove();
                 item.then.accept(item.hasStoredMessage ? ledger.awaitAll() : ledger.overflowPosition());
             } else if (spent() >= until) {
-                busy.add(backlog);
+                busy.add(requests);
                 return;
-            } else if (!decideNext(item, backlog)) {
+            } else if (!decideNext(item, requests)) {
                 return;
             }
         }
-        backlogs.remove(backlog.client());
+        waiting.remove(requests.client());
     }
 
     /** Returns false if the client has to wait for a read, after which the same call is tried again. */
-    private boolean decideNext(Item item, Backlog backlog) {
+    private boolean decideNext(Item item, ClientRequests requests) {
         int bodiesBefore = ledger.batch().bodyCount();
         try {
             desk.handle(item.calls.get(item.next));
         } catch (NotInMemory missing) {
-            missing.read(reads, () -> newcomers.add(backlog));
+            missing.read(reads, () -> newcomers.add(requests));
             return false;
         }
         item.next++;

@@ -71,7 +71,7 @@ public final class Client {
         this.publishes = memory.publishes;
         this.deliveries = principal == Principal.BRIDGE ? memory.bridgeDeliveries : memory.deliveries;
         this.submitted = new Window(publishes);
-        this.mailbox = new Mailbox(this, principal, visitor, writer.courier(), new Window(deliveries));
+        this.mailbox = new Mailbox(this, principal, visitor, writer.courier(), deliveries);
     }
 
     /**
@@ -125,6 +125,11 @@ public final class Client {
             deliveries.add(bytes - keptBackBytes);
             keptBackBytes = bytes;
         }
+    }
+
+    /** While a consumer fails to pass its messages on, it gets large ones only from the first half of the vhost's allowance. */
+    public void setFailing(boolean failing) {
+        mailbox.isFailing = failing;
     }
 
     public long maxReservation() {

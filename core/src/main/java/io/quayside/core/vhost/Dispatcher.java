@@ -143,7 +143,7 @@ final class Dispatcher {
             return true;
         }
         Entry next = taker.next();
-        if (next != null && !taker.holder.mailbox.unwritten.hasRoomFor(next.size())) {
+        if (next != null && !taker.holder.mailbox.hasRoomFor(next.size())) {
             lines.waitForMemory(taker);
             sendAwayIfImpatient(taker);
             return true;

@@ -1,6 +1,7 @@
 package io.quayside.core.vhost;
 
 import io.quayside.core.access.Principal;
+import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.report.Protocol;
 import io.quayside.core.report.Visitor;
@@ -40,18 +41,31 @@ final class Mailbox {
     /** Whether its client has connected again. What still comes from the old connection is stale, and is ignored. */
     boolean isReplaced;
 
+    /** See {@link Client#setFailing}. The client's thread sets it. */
+    volatile boolean isFailing;
+
     /** What its open transactions hold. */
     long stagedBytes;
 
+    private final MemoryAccount deliveries;
     private List<Runnable> ready = new ArrayList<>();
     private long readyBytes;
 
-    Mailbox(Client client, Principal principal, @Nullable Visitor visitor, Courier courier, Window unwritten) {
+    Mailbox(Client client, Principal principal, @Nullable Visitor visitor, Courier courier, MemoryAccount deliveries) {
         this.visitor = visitor;
         this.client = client;
         this.principal = principal;
         this.courier = courier;
-        this.unwritten = unwritten;
+        this.deliveries = deliveries;
+        this.unwritten = new Window(deliveries);
+    }
+
+    /** A small message always fits. A large one has to wait while slow clients hold the vhost's allowance. */
+    boolean hasRoomFor(long messageBytes) {
+        if (messageBytes <= Window.NARROW_BYTES) {
+            return true;
+        }
+        return deliveries.hasRoomFor(isFailing ? messageBytes + deliveries.allowance() / 2 : messageBytes);
     }
 
     Protocol protocol() {

@@ -137,11 +137,12 @@ final class Namespace {
         }
     }
 
+    /** The built-in exchanges are counted with the vhost itself. */
     private void weigh() {
         depot.memory()
                 .topology
                 .set((long) queuesById.size() * QUEUE_BYTES
-                        + (long) exchanges.size() * EXCHANGE_BYTES
+                        + (long) (exchanges.size() - BUILT_IN.size()) * EXCHANGE_BYTES
                         + bindingCount * BINDING_BYTES);
     }
 

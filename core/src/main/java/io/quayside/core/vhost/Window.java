@@ -29,15 +29,12 @@ final class Window {
     }
 
     /**
-* The window narrows while the vhost's clients together hold much, and past their allowance it takes one batch at a time.
-* An empty window is never full, so no client can stop another.
-*/
+     * The window narrows while the vhost's clients together hold much, and past their allowance it takes one batch at a time.
+     * An empty window is never full, so no client can stop another.
+     */
     boolean isFull() {
-        return bytes >= WIDE_BYTES || (bytes >= NARROW_BYTES && allClients.bytes() >= narrowingBytes(allClients)) || (bytes > 0 && allClients.isOverAllowance());
-    }
-
-    /** A small message always fits. A large one has to wait while slow clients hold the vhost's allowance. */
-    boolean hasRoomFor(long messageBytes) {
-        return messageBytes <= NARROW_BYTES || allClients.hasRoomFor(messageBytes);
+        return bytes >= WIDE_BYTES
+                || (bytes >= NARROW_BYTES && allClients.bytes() >= narrowingBytes(allClients))
+                || (bytes > 0 && allClients.isOverAllowance());
     }
 }

@@ -28,7 +28,7 @@ final class Writer implements Depot.Events {
     private static final int TASKS_A_TURN = 256;
     private static final int TIMERS_A_TURN = 1024;
     private static final long HOUSEKEEPING_MILLIS = 1000;
-    private static final double FULLNESS_THAT_CLEARS_ALARM = 0.9;
+
     private static final Logger LOG = LoggerFactory.getLogger(Writer.class);
 
     private final ConcurrentLinkedQueue<Runnable> inbox = new ConcurrentLinkedQueue<>();
@@ -42,6 +42,7 @@ final class Writer implements Depot.Events {
     private final Journal journal;
     private final Timers timers;
     private final VhostMemory memory;
+    private final MemoryAlarm memoryAlarm;
     private final Depot depot;
     private final VhostState state;
     private final Ledger ledger;
@@ -78,6 +79,7 @@ final class Writer implements Depot.Events {
         this.journal = setup.journal();
         this.timers = new Timers(setup.clock());
         this.memory = new VhostMemory(setup.memory(), name);
+        this.memoryAlarm = new MemoryAlarm(memory.queueState);
         this.depot = new Depot(timers, journal, memory, this);
         this.state = new VhostState(depot, setup.reader());
         this.ledger = new Ledger(state, journal, timers);
@@ -305,8 +307,7 @@ final class Writer implements Depot.Events {
 
     private void watchResources() {
         depot.reportMemory(aws().memos.heapBytes());
-        boolean lowOnMemory = memory.queueState.bytes()
-                > memory.queueState.allowance() * (alarm == Alarm.MEMORY ? FULLNESS_THAT_CLEARS_ALARM : 1);
+        boolean lowOnMemory = memoryAlarm.update(timers.now());
         Alarm now = journal.isShortOfSpace() ? Alarm.DISK : lowOnMemory ? Alarm.MEMORY : null;
         if (now != alarm) {
             bytesDuringAlarm.set(0);

@@ -28,11 +28,13 @@ class MemoryTreeTest {
     }
 
     private void exhaustTheCommonPool() {
-        for (int vhost = 0; vhost < 10; vhost++) {
-            fill(tree.open(Budget.QUEUE_STATE, "greedy" + vhost));
-            fill(tree.open(Budget.TOPOLOGY, "greedy" + vhost));
+        List<VhostMemory> greedy =
+                Stream.generate(() -> new VhostMemory(tree, "greedy")).limit(10).toList();
+        for (VhostMemory vhost : greedy) {
+            fill(vhost.queueState);
+            fill(vhost.topology);
         }
-        assertThat(tree.freeCommonBytes()).isLessThan(MIB);
+        assertThat(tree.freeCommonBytes()).isLessThan(plan.commonBytes() / 15);
     }
 
     private long heldBytes() {
@@ -49,7 +51,7 @@ class MemoryTreeTest {
         List<MemoryAccount> held = new ArrayList<>();
         List<MemoryAccount> caches = new ArrayList<>();
         for (Budget budget : Budget.values()) {
-            for (int vhost = random.nextInt(8); vhost >= 0; vhost--) {
+            for (int vhost = random.nextInt(40); vhost >= 0; vhost--) {
                 (budget.isCache() ? caches : held).add(tree.open(budget, "v" + vhost));
             }
         }
@@ -89,12 +91,29 @@ class MemoryTreeTest {
     }
 
     @Test
-    void anAccountKeepsItsPartOfTheReservationWhenOthersHaveTakenEverythingElse() {
+    void anAccountThatHoldsLittleHasRoomWhenOthersHaveTakenAllTheyCan() {
+        for (int idle = 0; idle < 500; idle++) {
+            tree.open(Budget.QUEUE_STATE, "idle" + idle);
+        }
         MemoryAccount modest = tree.open(Budget.QUEUE_STATE, "modest");
         exhaustTheCommonPool();
 
-        assertThat(modest.allowance()).isGreaterThanOrEqualTo(plan.reservedBytes(Budget.QUEUE_STATE) / 11);
+        assertThat(modest.allowance()).isGreaterThanOrEqualTo(plan.reservedBytes(Budget.QUEUE_STATE) / 16);
         assertThat(tree.open(Budget.CONNECTIONS).allowance()).isGreaterThanOrEqualTo(8 * MIB);
+    }
+
+    @Test
+    void manySmallAccountsGoOnPastTheReservationUntilTheCommonPoolIsEmpty() {
+        List<MemoryAccount> small = Stream.generate(() -> tree.open(Budget.TOPOLOGY, "small"))
+                .limit(1000)
+                .toList();
+        exhaustTheCommonPool();
+
+        small.forEach(MemoryTreeTest::fill);
+
+        assertThat(small.get(10).bytes()).isEqualTo(plan.reservedBytes(Budget.TOPOLOGY) / 16);
+        assertThat(small.get(999).bytes()).isZero();
+        assertThat(heldBytes()).isLessThanOrEqualTo(plan.totalBytes());
     }
 
     @Test

@@ -217,4 +217,21 @@ class BackPressureTest extends RigTest {
             assertThat(inMemory.vhost.alarm()).isNull();
         }
     }
+
+    @Test
+    void consumersThatKeepFailingLeaveHalfOfTheMemoryToOneThatWorks() {
+        String large = KILOBYTE.repeat(100);
+        rig.publish(Stream.generate(() -> rig.persistent("q", large)).limit(20));
+        for (int i = 0; i < 20; i++) {
+            Rig.Peer failing = rig.connect();
+            failing.client.setFailing(true);
+            failing.client.setWritable(false);
+            failing.consume("q", true, 0);
+        }
+        rig.declare("sound");
+        rig.publish("sound", large);
+
+        assertThat(rig.status("q").ready()).isEqualTo(14);
+        assertThat(rig.drain("sound")).hasSize(1);
+    }
 }

@@ -29,6 +29,9 @@ class SharedMemoryTest {
 
             busy.drain("q");
             idle.run();
+            assertThat(busy.vhost.alarm()).isNull();
+            assertThat(idle.vhost.alarm()).as("until the room has lasted").isEqualTo(Alarm.MEMORY);
+            idle.pass(3000);
             assertThat(idle.vhost.alarm()).isNull();
         }
     }

@@ -1,6 +1,5 @@
 package io.quayside.core.vhost;
 
-import java.util.ArrayList;
 import static io.quayside.core.topology.QueueSetting.MAX_LENGTH;
 import static io.quayside.core.topology.QueueSetting.OVERFLOW;
 import static io.quayside.core.vhost.Rig.bodies;
@@ -11,9 +10,9 @@ import io.quayside.core.request.Outcome;
 import io.quayside.core.request.Placement;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -104,7 +103,10 @@ class TransactionsTest extends RigTest {
     void manySmallTransactionsAreBoundedTooAndRaiseNoAlarm() {
         rig.declare("q");
         List<Rig.Answer<Placement>> staged = new ArrayList<>();
-for (int i = 0; i < 40; i++) { staged.add(stage(rig.connect(), "q", "x".repeat(900_000))); rig.run(); }
+        for (int i = 0; i < 40; i++) {
+            staged.add(stage(rig.connect(), "q", "x".repeat(900_000)));
+            rig.run();
+        }
 
         assertThat(staged).filteredOn(answer -> !answer.hasCome()).hasSize(12);
         assertThat(rig.vhost.alarm()).isNull();
