@@ -22,7 +22,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
@@ -127,20 +126,13 @@ public final class Cluster implements Custody {
             Register next = register.with(change.apply(register.data().catalog()), this::founderAmong);
             VhostLimit limit = VhostLimit.ofNode(hosting.options().heapBytes());
             for (String member : next.members().keySet()) {
-                limit.check("node " + member, register.vhosts().keySet(), vhostsOn(member, next));
+                limit.check("node " + member, register.vhosts().keySet(), next.vhostsOn(member));
             }
             return next;
         });
         if (!before.containsAll(register().vhosts().keySet())) {
             awaitFounded();
         }
-    }
-
-    private static List<String> vhostsOn(String member, Register register) {
-        return register.vhosts().entrySet().stream()
-                .filter(vhost -> vhost.getValue().nodes().contains(member))
-                .map(Map.Entry::getKey)
-                .toList();
     }
 
     private String founderAmong(List<String> nodes) {

@@ -5,13 +5,23 @@ import io.quayside.cluster.link.Dialer;
 import io.quayside.cluster.link.Link;
 import io.quayside.cluster.plan.Placement;
 import io.quayside.cluster.plan.Register;
+import io.quayside.cluster.plan.RemovalCheck;
 import io.quayside.core.Membership;
+import io.quayside.core.report.Damage;
 import io.quayside.core.request.Refusal;
 import java.io.IOException;
 import java.util.List;
 
 /** The operator's view of the cluster, from this node. */
-record Members(String self, Registry registry, Gossip gossip, Clerk clerk, Dialer dialer) implements Membership {
+record Members(
+        String self,
+        Registry registry,
+        Gossip gossip,
+        Clerk clerk,
+        Dialer dialer,
+        Repairs repairs,
+        RemovalCheck removals)
+        implements Membership {
     @Override
     public Status status() {
         Register register = registry.get();
@@ -52,6 +62,7 @@ record Members(String self, Registry registry, Gossip gossip, Clerk clerk, Diale
     }
 
     private Group group(String name, Placement placement) {
+        List<Damage> damage = repairs.of(name, placement.group());
         return gossip.leaderOf(placement.group())
                 .map(claim -> new Group(
                         name,
@@ -60,8 +71,9 @@ record Members(String self, Registry registry, Gossip gossip, Clerk clerk, Diale
                         claim.standing().voters(),
                         claim.standing().current().stream()
                                 .filter(claim.standing().voters()::contains)
-                                .toList()))
-                .orElse(new Group(name, "", placement.nodes(), List.of(), List.of()));
+                                .toList(),
+                        damage))
+                .orElse(new Group(name, "", placement.nodes(), List.of(), List.of(), damage));
     }
 
     @Override
@@ -83,14 +95,16 @@ record Members(String self, Registry registry, Gossip gossip, Clerk clerk, Diale
     public void remove(String node) throws IOException {
         clerk.change(register -> {
             Register next = register.withoutMember(node);
+            removals.check(node, register, next);
             if (next.placements().values().stream()
                     .anyMatch(placement -> placement.nodes().stream()
-                                    .filter(each -> gossip.of(each).isPresent())
+                                    .filter(each ->
+                                            gossip.of(each).isPresent() && !repairs.isDamaged(each, placement.group()))
                                     .count()
                             < placement.quorum())) {
                 throw new Refusal(
                         Refusal.Reason.CONFLICT,
-                        "without node " + node + ", too few of the others answer to make a quorum");
+                        "without node " + node + ", too few of the others answer, with sound copies, to make a quorum");
             }
             return next;
         });
@@ -101,6 +115,24 @@ record Members(String self, Registry registry, Gossip gossip, Clerk clerk, Diale
         if (registry.get().members().containsKey(node) && gossip.of(node).isEmpty()) {
             throw new Refusal(Refusal.Reason.CONFLICT, "node " + node + " does not answer");
         }
+        if (registry.get()
+                .placementOf(vhost)
+                .filter(placement -> repairs.isDamaged(node, placement.group()))
+                .isPresent()) {
+            throw new Refusal(
+                    Refusal.Reason.CONFLICT,
+                    "the " + Damage.ofCopy(vhost, node, "").summary());
+        }
         clerk.change(register -> register.ledBy(vhost, node));
+    }
+
+    @Override
+    public List<Damage> ownDamage() {
+        return repairs.own();
+    }
+
+    @Override
+    public String repair(String vhost, String node) throws IOException {
+        return repairs.repair(vhost, node);
     }
 }

@@ -6,12 +6,14 @@ import io.quayside.cluster.link.SharedKey;
 import io.quayside.cluster.link.Switchboard;
 import io.quayside.cluster.link.WorkerPool;
 import io.quayside.cluster.plan.Register;
+import io.quayside.cluster.plan.RemovalCheck;
 import io.quayside.cluster.raft.Raft;
 import io.quayside.cluster.raft.Replica;
 import io.quayside.cluster.vhost.Guests;
 import io.quayside.core.DataDirectory;
 import io.quayside.core.Errands;
 import io.quayside.core.Hosting;
+import io.quayside.core.VhostLimit;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.request.Alarm;
 import java.io.Closeable;
@@ -53,6 +55,7 @@ final class Node implements Closeable {
     private final Dialer dialer;
     private final Raft raft;
     private final Steward steward;
+    private final Repairs repairs;
     private final Switchboard switchboard;
     private final Executor workers = new WorkerPool("cluster");
     private final Thread rounds = new Thread(this::keepGoing, "steward");
@@ -89,7 +92,9 @@ final class Node implements Closeable {
         this.router = new Router(self.node(), registry, gossip, dialer, errands);
         this.tunnels = new Tunnels(self.node(), hosting, router, gossip);
         this.clerk = new Clerk(registry, raft, router, gossip, dialer, errands, workers);
-        this.members = new Members(self.node(), registry, gossip, clerk, dialer);
+        this.repairs = new Repairs(self.node(), registry, raft, gossip, dialer, errands);
+        VhostLimit limit = VhostLimit.ofNode(hosting.options().heapBytes());
+        this.members = new Members(self.node(), registry, gossip, clerk, dialer, repairs, new RemovalCheck(limit));
         this.steward = new Steward(self, registry, raft, gossip, clerk, new Seeds(directory, registry), disk, workers);
         Guests guests = new Guests(hosting);
         this.switchboard = new Switchboard(network, errands, workers, (caller, own) -> {
@@ -137,6 +142,7 @@ final class Node implements Closeable {
                         || System.nanoTime() - roundAt >= BETWEEN_IDLE_ROUNDS.toNanos()) {
                     changesSeen = gossip.changes();
                     publish(report(known.isPresent() ? steward.makeRound() : Map.of()));
+                    repairs.review();
                     roundAt = System.nanoTime();
                 }
                 router.closeStaleLinks();
@@ -181,7 +187,8 @@ final class Node implements Closeable {
                 !leaving && System.nanoTime() - startedAt > TIME_TO_STEADY.toNanos(),
                 disk.isShortOfSpace(),
                 groups,
-                alarms);
+                alarms,
+                raft.damaged().all());
     }
 
     @Override

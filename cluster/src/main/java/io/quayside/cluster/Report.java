@@ -17,6 +17,7 @@ import java.util.UUID;
  * @param peers the names that it was started with
  * @param hears the nodes that answer it
  * @param isSteady whether it has been up for a while and is not leaving, so that it may be given a lead
+ * @param damaged where the damage is in each of its copies that is out of service. Those are not among its groups
  */
 record Report(
         Identity identity,
@@ -28,7 +29,8 @@ record Report(
         boolean isSteady,
         boolean isShortOfSpace,
         Map<UUID, Replica.Standing> groups,
-        Map<String, Alarm> alarms) {
+        Map<String, Alarm> alarms,
+        Map<UUID, String> damaged) {
     /** Asks for one. */
     record Hello(String from, boolean hasCluster) implements Errands.Errand<Report> {}
 

@@ -72,6 +72,7 @@ final class Steward {
 
     /** For one thread. Returns the standings of the groups that it had to look at, which are all still on this node. */
     Map<UUID, Replica.Standing> makeRound() throws IOException {
+        raft.stopDamaged();
         Map<UUID, Placement> planned = registry.get().placements();
         for (UUID group : raft.replicas().keySet()) {
             if (!planned.containsKey(group)) {
@@ -83,7 +84,9 @@ final class Steward {
         seedless.retainAll(planned.keySet());
         Map<UUID, Replica.Standing> seen = new HashMap<>();
         for (Placement placement : planned.values()) {
-            tend(placement, seen);
+            if (!raft.damaged().contains(placement.group())) {
+                tend(placement, seen);
+            }
         }
         return seen;
     }

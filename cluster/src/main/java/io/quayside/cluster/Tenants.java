@@ -64,6 +64,11 @@ record Tenants(Registry registry, Gossip gossip, Hosting hosting, NodeDisk disk,
             }
 
             @Override
+            public boolean outlivesDamage() {
+                return !isRegister;
+            }
+
+            @Override
             public void failed(Throwable cause) {
                 hosting.options().onFailure().accept(cause);
             }

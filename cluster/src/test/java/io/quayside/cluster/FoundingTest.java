@@ -85,7 +85,8 @@ class FoundingTest {
     void aWipedNodeThatOnceBeganAloneBeginsNoSecondClusterWhileTheFirstAsksAfterIt() throws IOException {
         try (DataDirectory directory = DataDirectory.lock(root)) {
             Identity self = Identity.of(directory, "a");
-            Report own = new Report(self, "", 0, Set.of("a"), false, Set.of(), false, false, Map.of(), Map.of());
+            Report own =
+                    new Report(self, "", 0, Set.of("a"), false, Set.of(), false, false, Map.of(), Map.of(), Map.of());
             Errands errands = new Errands();
             Dialer dialer = new Dialer(network, new SharedKey(ALONE.secret()), ALONE.peers());
             Gossip gossip = new Gossip("a", dialer, errands, () -> own, heard -> {});

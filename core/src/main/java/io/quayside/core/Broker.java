@@ -213,9 +213,9 @@ public final class Broker implements Closeable {
                 .toList();
     }
 
-    /** The vhosts and queues that are out of service. */
+    /** The vhosts and queues that are out of service, or on a cluster this node's copies that are. */
     public List<Damage> damage() {
-        return hosting.damage();
+        return membership().map(Membership::ownDamage).orElseGet(hosting::damage);
     }
 
     /** Why the whole vhost is out of service, if it is. */

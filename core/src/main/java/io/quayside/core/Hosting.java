@@ -82,8 +82,8 @@ public final class Hosting {
     }
 
     /** Recovers the vhost, and lets clients in. */
-    public Vhost start(String name, Journal journal) throws IOException {
-        return list(startUnlisted(name, journal, options.onFailure()));
+    public Vhost start(String name, Journal journal, Consumer<Throwable> onFailure) throws IOException {
+        return list(startUnlisted(name, journal, onFailure));
     }
 
     /** The same for a vhost that has no other copy. Damage, now or later, takes it out of service and stops nothing else. */

@@ -1,5 +1,6 @@
 package io.quayside.core;
 
+import io.quayside.core.report.Damage;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -16,6 +17,10 @@ public interface Membership {
         public Stream<Group> groups() {
             return Stream.concat(Stream.of(register), vhosts.stream());
         }
+
+        public Stream<Damage> damage() {
+            return vhosts.stream().flatMap(vhost -> vhost.damage().stream());
+        }
     }
 
     record Node(String name, String address, boolean reachable) {}
@@ -25,10 +30,18 @@ public interface Membership {
      * @param planned the nodes that should hold it, with the one that should lead first
      * @param voters those that do hold it
      * @param current those of them that answer, and are up to date
+     * @param damage its copies that are out of service, on the nodes that answer
      */
-    record Group(String name, String leader, List<String> planned, List<String> voters, List<String> current) {
+    record Group(
+            String name,
+            String leader,
+            List<String> planned,
+            List<String> voters,
+            List<String> current,
+            List<Damage> damage) {
         public boolean isSettled() {
-            return leader.equals(planned.get(0))
+            return damage.isEmpty()
+                    && leader.equals(planned.get(0))
                     && Set.copyOf(voters).equals(Set.copyOf(planned))
                     && current.size() == voters.size();
         }
@@ -52,4 +65,10 @@ public interface Membership {
 
     /** Makes {@code node} the one that should lead the vhost. */
     void transfer(String vhost, String node) throws IOException;
+
+    /** This node's own copies that are out of service. */
+    List<Damage> ownDamage();
+
+    /** Has {@code node} set its damaged copy of the vhost aside and fetch a fresh copy. Returns where the old files are. */
+    String repair(String vhost, String node) throws IOException;
 }

@@ -8,6 +8,7 @@ import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
 import io.quayside.core.Broker;
 import io.quayside.core.Membership;
+import io.quayside.core.report.Damage;
 import io.quayside.mapping.json.Fields;
 
 /** The nodes of a cluster, and where its vhosts are. */
@@ -29,6 +30,11 @@ record ClusterApi(Broker broker) {
             membership()
                     .transfer(call.path("vhost"), Fields.ofRequest(call.body()).text("node"));
             return Answer.DONE;
+        });
+        routes.add("POST /api/cluster/repairs/:vhost", Role.ADMINISTRATOR, call -> {
+            String place = membership()
+                    .repair(call.path("vhost"), Fields.ofRequest(call.body()).text("node"));
+            return Answer.json(Answer.object().put("set_aside", place));
         });
     }
 
@@ -59,6 +65,7 @@ record ClusterApi(Broker broker) {
                                     .filter(vhost -> vhost.voters().contains(node.name()))
                                     .count());
         }
+        json.set("damage", Shapes.texts(status.damage().map(Damage::text)));
         json.set("register", json(status.register()).without("name"));
         json.putArray("vhosts")
                 .addAll(status.vhosts().stream().map(ClusterApi::json).toList());
@@ -72,12 +79,15 @@ record ClusterApi(Broker broker) {
                 .put("state", state(group));
         json.set("planned", Shapes.texts(group.planned().stream()));
         json.set("voters", Shapes.texts(group.voters().stream()));
+        json.set("damaged", Shapes.texts(group.damage().stream().map(Damage::node)));
         return json.set("current", Shapes.texts(group.current().stream()));
     }
 
     private static String state(Membership.Group group) {
         if (group.leader().isEmpty()) {
             return "unavailable";
+        } else if (!group.damage().isEmpty()) {
+            return "damaged";
         }
         return group.isSettled()
                 ? "ok"

@@ -14,6 +14,7 @@ import io.quayside.core.vhost.Visit;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Which vhosts a call may see and use, as its user's tags and permissions say. */
 record Reach(Broker broker) {
@@ -48,8 +49,18 @@ record Reach(Broker broker) {
 
     /** What is out of service, in the vhosts whose totals the user may see. */
     List<Damage> damage(User user) {
-        return broker.damage().stream()
-                .filter(damage -> user.isMonitor() || mayLogIn(user, existing(damage.vhost())))
+        return visibleTo(user, broker.damage().stream());
+    }
+
+    /** The same, with the damaged copies of every node of a cluster. */
+    List<Damage> damageOnAllNodes(User user) {
+        return broker.membership()
+                .map(cluster -> visibleTo(user, cluster.status().damage()))
+                .orElseGet(() -> damage(user));
+    }
+
+    private List<Damage> visibleTo(User user, Stream<Damage> all) {
+        return all.filter(damage -> user.isMonitor() || mayLogIn(user, existing(damage.vhost())))
                 .toList();
     }
 

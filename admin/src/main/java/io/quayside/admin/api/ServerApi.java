@@ -133,7 +133,9 @@ record ServerApi(Reach reach, Host host, Logins logins) {
         ArrayNode protocols = overview.putArray("protocols");
         Stream.of(Protocol.values()).forEach(protocol -> protocols.add(protocol(protocol, vhosts)));
         overview.set("alarms", Shapes.texts(alarms().map(Alarm::text)));
-        overview.set("damage", Shapes.texts(reach.damage(call.user()).stream().map(Damage::text)));
+        overview.set(
+                "damage",
+                Shapes.texts(reach.damageOnAllNodes(call.user()).stream().map(Damage::text)));
         overview.putArray("contexts");
         ArrayNode listeners = overview.putArray("listeners");
         if (call.user().isMonitor()) {

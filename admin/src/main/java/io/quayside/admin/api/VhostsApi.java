@@ -51,7 +51,7 @@ record VhostsApi(Reach reach, Bridges bridges) {
             vhosts.add(unserved.contains(vhost.name()) ? stopped(vhost.name()) : json(vhost));
         }
         reach.damage(call.user()).stream()
-                .filter(damage -> damage.queue() == null)
+                .filter(damage -> damage.queue() == null && damage.node() == null)
                 .forEach(damage -> vhosts.add(stopped(damage.vhost())));
         return Lists.of(call, vhosts.stream());
     }

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MultiGauge;
+import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.Timer;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.core.instrument.binder.jvm.JvmThreadMetrics;
@@ -41,6 +43,8 @@ final class Registries {
     private final Readings readings;
     private final PrometheusMeterRegistry prometheus = new PrometheusMeterRegistry(PrometheusConfig.DEFAULT);
     private final CompositeMeterRegistry both = new CompositeMeterRegistry().add(prometheus);
+    private final Broker broker;
+    private final MultiGauge damagedCopies;
     private final Timer syncs;
     private final BridgeMeters bridgeMeters;
     private final MemoryMeters memoryMeters;
@@ -73,6 +77,10 @@ final class Registries {
         Gauge.builder("quayside.damaged", () -> broker.damage().size())
                 .description("Queues and vhosts that are out of service, because their stored data is damaged")
                 .register(both);
+        this.broker = broker;
+        damagedCopies = MultiGauge.builder("quayside.damaged.copy")
+                .description("1 for each vhost whose copy on this node of a cluster is damaged")
+                .register(prometheus);
         // JMX has the JVM's own already.
         Stream.of(
                         new JvmMemoryMetrics(),
@@ -115,6 +123,10 @@ final class Registries {
         readings.readVhosts();
         bridgeMeters.follow();
         memoryMeters.followVhosts();
+        damagedCopies.register(broker.damage().stream()
+                .flatMap(damage -> Stream.ofNullable(damage.node())
+                        .map(node -> MultiGauge.Row.of(Tags.of("vhost", damage.vhost(), "node", node), 1)))
+                .toList());
         prometheus.scrape(out);
         QueueSeries.write(readings.readQueues(), out);
     }

@@ -3,7 +3,7 @@ import { h } from './dom.js';
 import { confirm } from './forms.js';
 import { button, card, heading, table } from './parts.js';
 
-const TONES = { up: 'green', ok: 'green', moving: 'blue', degraded: 'red', unreachable: 'red', unavailable: 'red' };
+const TONES = { up: 'green', ok: 'green', moving: 'blue', degraded: 'red', damaged: 'red', unreachable: 'red', unavailable: 'red' };
 
 const state = each => h(`span.badge.${TONES[each.state]}`, each.state);
 
@@ -12,6 +12,7 @@ export const cluster = page => [
   page.live('div.page', async () => {
     const status = await get('cluster');
     return [
+      ...status.damage.map(damage => h('p.problem', { role: 'alert' }, `The ${damage}.`)),
       card(`Nodes, as ${status.node} sees them`, table([
         { title: 'Node', cell: each => each.name },
         { title: 'Address', cell: each => each.address },
@@ -24,6 +25,7 @@ export const cluster = page => [
         { title: 'State', cell: state },
         { title: 'Leader', cell: each => each.leader },
         { title: 'On', cell: each => each.voters.map(node => h('span.tag', each.current.includes(node) ? node : `${node} (behind)`)) },
+        { title: 'Damaged on', cell: each => each.damaged.map(node => h('span.tag', node)) },
         { title: '', cell: each => page.may('administrator') && each.name && h('div.actions', each.current.filter(node => node !== each.leader).map(node => mover(each, node))) },
       ], [...status.vhosts, status.register], 'No vhosts')),
     ];

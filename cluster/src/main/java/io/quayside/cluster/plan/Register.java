@@ -118,6 +118,14 @@ public record Register(
         return all;
     }
 
+    /** Those that {@code member} should hold. */
+    public List<String> vhostsOn(String member) {
+        return vhosts.entrySet().stream()
+                .filter(vhost -> vhost.getValue().nodes().contains(member))
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
     /** How many vhosts a member holds, on average. */
     public int vhostsPerNode() {
         return vhosts.size() * own.nodes().size() / members.size();

@@ -4,10 +4,13 @@ import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -52,6 +55,11 @@ final class Group implements ReplayLimiter.Replay {
     private volatile long replayEnd = RaftLog.INVALID_LOG_INDEX;
 
     private volatile Set<String> spared = Set.of();
+
+    /** The term in which each follower's sender was last started. */
+    private final Map<String, Long> senderTerms = new ConcurrentHashMap<>();
+
+    private final AtomicBoolean senderRestarted = new AtomicBoolean();
 
     record Follower(String node, long silentMillis, long matchIndex) {}
 
@@ -121,6 +129,18 @@ final class Group implements ReplayLimiter.Replay {
     public long appliedIndex() {
         RaftServer.Division present = division;
         return present == null ? RaftLog.INVALID_LOG_INDEX : present.getInfo().getLastAppliedIndex();
+    }
+
+    /** Ratis has started a thread that sends the log to that follower. */
+    void senderStarted(String follower, long term) {
+        if (Long.valueOf(term).equals(senderTerms.put(follower, term))) {
+            senderRestarted.set(true);
+        }
+    }
+
+    /** Whether a sender has been started twice in one term, as after a failure, since this was last asked. */
+    boolean takeSenderRestarted() {
+        return senderRestarted.getAndSet(false);
     }
 
     /** Names the followers that are sent no entries for now. */

@@ -127,13 +127,17 @@ final class Machine extends BaseStateMachine {
     @Override
     public synchronized CompletableFuture<Message> applyTransaction(TransactionContext transaction) {
         LogEntryProto entry = transaction.getLogEntry();
-        if (!paused) {
+        if (!paused && replica.damage().isEmpty()) {
             try {
                 take(
                         Piece.parse(entry.getStateMachineLogEntry().getLogData()),
                         new Mark(entry.getTerm(), entry.getIndex()));
             } catch (IOException | RuntimeException e) {
                 replica.fail(e);
+                if (replica.damage().isPresent()) {
+                    // The replica is closing the group, and Ratis would only add a stack trace.
+                    return CompletableFuture.completedFuture(Message.EMPTY);
+                }
                 throw new IllegalStateException("entry " + entry.getIndex() + " cannot be applied", e);
             }
             updateLastAppliedTermIndex(entry.getTerm(), entry.getIndex());
@@ -163,7 +167,7 @@ final class Machine extends BaseStateMachine {
     /** The log is kept from the last snapshot but one, so that a follower that is a little behind needs none. */
     synchronized void dropOldSnapshots() throws IOException {
         long previous = snapshots.previousIndex();
-        if (!paused && previous >= 0 && !replica.isAwaitedAt(previous)) {
+        if (!paused && replica.damage().isEmpty() && previous >= 0 && !replica.isAwaitedAt(previous)) {
             snapshots.deleteAllButLatest();
             purgeable.set(previous);
         }

@@ -6,6 +6,7 @@ import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quayside.cluster.link.Dialer;
 import io.quayside.core.Errands;
 import io.quayside.core.VhostLimit;
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryAccount;
@@ -58,6 +59,7 @@ public final class Raft implements Closeable {
     private final Path root;
     private final Function<UUID, Replica.Tenant> tenants;
     private final Map<UUID, Part> parts = new ConcurrentHashMap<>();
+    private final DamagedCopies damaged;
     private final RaftServer server;
 
     private final LogCacheLimiter logCache;
@@ -86,6 +88,13 @@ public final class Raft implements Closeable {
         this.root = Directories.create(root.toAbsolutePath());
         this.tenants = tenants;
         deleteUnfinished();
+        this.damaged = new DamagedCopies(this.root);
+        for (Path home : Directories.finishedFilesIn(this.root)) {
+            Optional<UUID> id = DamagedCopies.groupOf(home);
+            if (id.isPresent()) {
+                takeOutOfServiceIfLogIsDamaged(id.get());
+            }
+        }
         this.timeouts = new ElectionTimeouts(groupsPerNode);
         this.logCache = new LogCacheLimiter(memory.open(Budget.REPLICATION_CACHE));
         this.replicaMemory = memory.open(Budget.VHOSTS);
@@ -277,7 +286,9 @@ public final class Raft implements Closeable {
         if (parts.containsKey(id)) {
             leave(id, "the group is founded again");
         }
-        create(id, seed, List.of(server.getId().toString()));
+        if (!damaged.contains(id)) {
+            create(id, seed, List.of(server.getId().toString()));
+        }
     }
 
     /** Makes a place for the group, with no vote until its leader has brought it up to date and given it one. */
@@ -296,7 +307,50 @@ public final class Raft implements Closeable {
     /** As a restart of the node would. */
     public void reopen(UUID id) throws IOException {
         stop(id, "the group is opened again");
-        join(id);
+        if (!takeOutOfServiceIfDamaged(id) && !takeOutOfServiceIfLogIsDamaged(id)) {
+            join(id);
+        }
+    }
+
+    public DamagedCopies damaged() {
+        return damaged;
+    }
+
+    /** Stops each replica that has found damage, and takes its files out of service. */
+    public void stopDamaged() throws IOException {
+        for (Map.Entry<UUID, Part> part : parts.entrySet()) {
+            if (part.getValue().replica().damage().isPresent()) {
+                stop(part.getKey(), Replica.DAMAGED);
+                takeOutOfServiceIfDamaged(part.getKey());
+            }
+        }
+    }
+
+    /** For a group that has just been stopped, which may itself have shown damage. */
+    private boolean takeOutOfServiceIfDamaged(UUID id) throws IOException {
+        Optional<DamageException> damage = replica(id).flatMap(Replica::damage);
+        if (damage.isPresent()) {
+            takeOutOfService(id, damage.get());
+        }
+        return damage.isPresent();
+    }
+
+    private boolean takeOutOfServiceIfLogIsDamaged(UUID id) throws IOException {
+        try {
+            LogCheck.verifyStopped(home(id));
+            return false;
+        } catch (DamageException damage) {
+            if (!tenants.apply(id).outlivesDamage()) {
+                throw damage;
+            }
+            takeOutOfService(id, damage);
+            return true;
+        }
+    }
+
+    private void takeOutOfService(UUID id, DamageException damage) throws IOException {
+        damaged.add(id, String.valueOf(damage.getMessage()));
+        parts.remove(id);
     }
 
     private void stop(UUID id, String reason) throws IOException {
@@ -306,9 +360,12 @@ public final class Raft implements Closeable {
         await(part.group().remove());
     }
 
-    /** Deletes this node's copy. */
+    /** Deletes this node's copy, unless it is damaged. */
     public void leave(UUID id, String reason) throws IOException {
         stop(id, reason);
+        if (takeOutOfServiceIfDamaged(id)) {
+            return;
+        }
         // In one step, since a group with half of its files would vote as if it had them all.
         Files.move(home(id), Directories.draftOf(home(id)), StandardCopyOption.ATOMIC_MOVE);
         Directories.sync(root);
@@ -330,5 +387,8 @@ public final class Raft implements Closeable {
         closing = true;
         upkeep.shutdown();
         server.close();
+        for (UUID id : parts.keySet()) {
+            takeOutOfServiceIfDamaged(id);
+        }
     }
 }

@@ -1,6 +1,7 @@
 package io.quayside.cluster.raft;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quayside.core.disk.DamageException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Collection;
@@ -13,6 +14,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,7 +36,12 @@ public final class Replica {
     /** A follower this many entries behind catches up in a moment. */
     private static final long NEARLY = 200;
 
+    static final String DAMAGED = "this node's copy is damaged";
+
+    private static final long NANOS_BETWEEN_LOG_CHECKS = TimeUnit.SECONDS.toNanos(10);
+
     private final Group group;
+    private final Path home;
     private final Tenant tenant;
     private final Content content;
     private final Machine machine;
@@ -46,11 +53,13 @@ public final class Replica {
     private volatile @Nullable Lead lead;
     private volatile boolean serving;
     private final AtomicBoolean closedForSpace = new AtomicBoolean();
+    private final AtomicReference<@Nullable DamageException> damage = new AtomicReference<>();
     private long lastTermLed;
 
     // For the thread that calls reviewReplication.
     private long appliedAtLastReview;
     private long purgedAtSnapshot = -1;
+    private long logCheckedAt = System.nanoTime() - NANOS_BETWEEN_LOG_CHECKS;
 
     /** What the rest of the node knows of a group. */
     public interface Tenant {
@@ -72,6 +81,9 @@ public final class Replica {
         /** This node has begun or ceased to serve the group. It must not wait. */
         void servingChanged();
 
+        /** Whether the node goes on without its copy if that is damaged. Otherwise damage is a failure like any other. */
+        boolean outlivesDamage();
+
         void failed(Throwable cause);
     }
 
@@ -92,6 +104,7 @@ public final class Replica {
 
     Replica(Group group, Tenant tenant, Path home, Optional<Path> seed) {
         this.group = group;
+        this.home = home;
         this.tenant = tenant;
         this.snapshots = new Snapshots(home.resolve(RaftStorageDirectory.STATE_MACHINE_DIR_NAME));
         this.content = tenant.content(snapshots, home.resolve("work"), this::fail);
@@ -200,6 +213,29 @@ public final class Replica {
             group.purge(snapshot - 1);
         }
         appliedAtLastReview = applied;
+
+        if (System.nanoTime() - logCheckedAt >= NANOS_BETWEEN_LOG_CHECKS && group.takeSenderRestarted()) {
+            logCheckedAt = System.nanoTime();
+            office.execute(() -> guarded(this::checkLog));
+        }
+    }
+
+    /** If Ratis cannot read the entries that a follower lacks, it only starts that follower's sender again, without end. */
+    private void checkLog() throws IOException {
+        Standing before = standing();
+        try {
+            LogCheck.verifyClosedSegments(home);
+        } catch (DamageException found) {
+            // A follower may cut its log while it is being read. A leader never does.
+            if (before.leads() && standing().term() == before.term()) {
+                throw found;
+            }
+        }
+    }
+
+    /** The directory of the snapshot that this node would send to a newcomer. */
+    public Optional<Path> latestSnapshot() {
+        return snapshots.latest();
     }
 
     private Set<String> answeringWithSpace(List<Group.Follower> followers, Set<String> shortOfSpace) {
@@ -239,7 +275,8 @@ public final class Replica {
     }
 
     boolean admits(Piece piece) {
-        return group.division()
+        return damage().isEmpty()
+                && group.division()
                         .filter(division -> division.getInfo().getCurrentTerm() == piece.term())
                         .isPresent()
                 && lead().filter(present -> present.admits(piece)).isPresent();
@@ -307,22 +344,40 @@ public final class Replica {
                 .join();
     }
 
-    /** A full disk closes only this group. It is opened again later, from its snapshot and log, as after a crash. */
+    /** The first damage that has been found in this copy. From then on it proposes and applies nothing. */
+    Optional<DamageException> damage() {
+        return Optional.ofNullable(damage.get());
+    }
+
+    /**
+     * Damage and a full disk close only this group. After a full disk it is opened again later, from its snapshot and log, as
+     * after a crash.
+     */
     void fail(Throwable cause) {
-        if (!closedForSpace.get() && !tenant.isDiskFull()) {
+        Optional<DamageException> found = DamageException.behind(cause).filter(any -> tenant.outlivesDamage());
+        if (found.isPresent() && damage.compareAndSet(null, found.get())) {
+            closeLater(DAMAGED);
+            tenant.servingChanged();
+        } else if (damage().isPresent()) {
+            LOG.debug("The damaged copy of {} has failed again", tenant.name(), cause);
+        } else if (!closedForSpace.get() && !tenant.isDiskFull()) {
             tenant.failed(cause);
         } else if (closedForSpace.compareAndSet(false, true)) {
             LOG.error(
                     "The disk is full, so this node holds {} again only when space is freed: {}",
                     tenant.name(),
                     cause.toString());
-            // Not on the caller's thread, which may hold locks that closing needs.
-            office.execute(() -> {
-                lastTermLed = Long.MAX_VALUE;
-                endLead("this node's disk is full");
-                office.execute(() -> group.division().ifPresent(RaftServer.Division::close));
-            });
+            closeLater("this node's disk is full");
         }
+    }
+
+    /** Not on the caller's thread, which may hold locks that closing needs. */
+    private void closeLater(String reason) {
+        office.execute(() -> {
+            lastTermLed = Long.MAX_VALUE;
+            endLead(reason);
+            office.execute(() -> group.division().ifPresent(RaftServer.Division::close));
+        });
     }
 
     private interface Step {

@@ -256,7 +256,12 @@ public final class Transport implements RpcType {
         @Override
         public LogAppender newLogAppender(RaftServer.Division group, LeaderState leader, FollowerInfo follower) {
             LogAppender appender = ServerFactory.super.newLogAppender(group, leader, follower);
-            context.heartbeats().register(group.getMemberId().getGroupId().getUuid(), appender);
+            UUID id = group.getMemberId().getGroupId().getUuid();
+            context.heartbeats().register(id, appender);
+            context.groups()
+                    .apply(id)
+                    .ifPresent(own -> own.senderStarted(
+                            follower.getId().toString(), group.getInfo().getCurrentTerm()));
             return appender;
         }
 

@@ -2,6 +2,9 @@ package io.quayside.cluster.vhost;
 
 import io.quayside.cluster.raft.Mark;
 import io.quayside.cluster.raft.Snapshots;
+import io.quayside.core.disk.DamageException;
+import io.quayside.core.disk.FileCheck;
+import io.quayside.core.disk.LogScan;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.FileJournal;
@@ -10,6 +13,7 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.function.Consumer;
 
 /**
@@ -29,9 +33,22 @@ final class LocalCopy implements Journal.Listener, Closeable {
     private boolean failed;
 
     LocalCopy(Path directory, String vhost, Snapshots snapshots, Consumer<Throwable> onFailure) throws IOException {
+        verifyLastSegment(directory);
         this.journal = FileJournal.copyIn(directory, vhost);
         this.snapshots = snapshots;
         this.onFailure = onFailure;
+    }
+
+    /**
+     * Recovery would take a flaw there for a write that a crash tore, and cut committed batches away. No crash tears these files,
+     * since they are made again at each start.
+     */
+    private static void verifyLastSegment(Path directory) throws IOException {
+        Map.Entry<Long, Path> last =
+                LogScan.segments(directory.resolve("journal")).lastEntry();
+        if (last != null) {
+            FileCheck.verify(last.getValue());
+        }
     }
 
     /** Discards the pages that were stored since the last checkpoint. */
@@ -82,6 +99,12 @@ final class LocalCopy implements Journal.Listener, Closeable {
         failed = true;
         notifyAll();
         onFailure.accept(cause);
+    }
+
+    /** The other nodes have the record, so this copy must not go on without it. */
+    @Override
+    public void damageSkipped(DamageException damage) {
+        failed(damage);
     }
 
     @Override

@@ -108,7 +108,7 @@ public final class VhostContent implements Content {
         if (lead.isOver()) {
             fresh.halt();
         }
-        writer = hosting.start(vhost, fresh);
+        writer = hosting.start(vhost, fresh, onFailure);
     }
 
     private LocalCopy reopen(long nextTerm) throws IOException {

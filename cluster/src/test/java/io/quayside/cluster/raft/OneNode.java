@@ -116,6 +116,11 @@ final class OneNode implements Replica.Tenant, AutoCloseable {
     public void servingChanged() {}
 
     @Override
+    public boolean outlivesDamage() {
+        return false;
+    }
+
+    @Override
     public void failed(Throwable cause) {
         failures.add(cause);
     }

@@ -47,6 +47,8 @@ public final class SegmentLog implements Closeable {
     /** A copy may still be reading the files up to this one, so none of them may be overwritten. For the sweeping thread. */
     private long lastLent;
 
+    private volatile Consumer<DamageException> onSkippedDamage = damage -> {};
+
     private volatile Open open;
     private long syncedOffset;
 
@@ -132,6 +134,15 @@ public final class SegmentLog implements Closeable {
         reusesFiles = true;
     }
 
+    /** {@code listener} hears of damage in a sealed segment that a read or a sweep has logged and passed over. */
+    public void reportSkippedDamageTo(Consumer<DamageException> listener) {
+        onSkippedDamage = listener;
+    }
+
+    void reportSkipped(DamageException damage) {
+        onSkippedDamage.accept(damage);
+    }
+
     /** Appends the blob that is {@code first} followed by {@code second}. */
     public void append(long id, byte[] first, byte[] second) throws IOException {
         Open segment = open;
@@ -207,7 +218,7 @@ public final class SegmentLog implements Closeable {
         return range.isEmpty() ? Set.of() : ids.subSet(range.first(), true, range.last(), true);
     }
 
-    private static void read(Path file, @Nullable SparseIndex known, Set<Long> ids, BiConsumer<Long, byte[]> found)
+    private void read(Path file, @Nullable SparseIndex known, Set<Long> ids, BiConsumer<Long, byte[]> found)
             throws IOException {
         if (ids.isEmpty()) {
             return;
@@ -221,6 +232,10 @@ public final class SegmentLog implements Closeable {
                     reader.findBlob(id).ifPresent(blob -> found.accept(id, blob));
                 } catch (DamageException e) {
                     LOG.error("Cannot read record {}: {}", id, e.getMessage());
+                    // In the open segment, the search may only have reached bytes that are not yet flushed.
+                    if (known == null) {
+                        reportSkipped(e);
+                    }
                 }
             }
         }

@@ -91,11 +91,12 @@ public final class Sweeper {
     }
 
     /** If damage hides what refers to a segment, all of it counts as live. */
-    private static long markedBytes(Segment segment, References references) throws IOException {
+    private long markedBytes(Segment segment, References references) throws IOException {
         try {
             return references.mark(segment.ids()).bytes();
         } catch (DamageException e) {
             LOG.error("Cannot reclaim space from {}: {}", segment.file(), e.getMessage());
+            log.reportSkipped(e);
             return segment.bytes();
         }
     }
@@ -142,8 +143,9 @@ public final class Sweeper {
             }
             merged = new Segment(first.number(), first.file(), index.ids(), writer.offset());
         } catch (DamageException | DiskFullException e) {
-            if (e instanceof DamageException) {
+            if (e instanceof DamageException damage) {
                 LOG.error("Cannot reclaim space: {}", e.getMessage());
+                log.reportSkipped(damage);
             }
             Files.deleteIfExists(draft);
             return;

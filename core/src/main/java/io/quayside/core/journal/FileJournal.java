@@ -103,6 +103,8 @@ public final class FileJournal implements Journal {
                         firstReplayed,
                         facts -> FactCodec.read(new Decoder(facts), replay)),
                 overflow);
+        List.of(logs.journal(), overflow.pages(), overflow.spill())
+                .forEach(log -> log.reportSkippedDamageTo(listener::damageSkipped));
         replay.finish();
         if (syncs != null) {
             logs.journal().reuseFiles();

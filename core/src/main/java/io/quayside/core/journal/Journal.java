@@ -24,6 +24,9 @@ public interface Journal extends Closeable {
         default void pageDamaged(long pageId) {
             failed(new DamageException("page " + pageId + " is missing or damaged"));
         }
+
+        /** A read or a sweep has passed over a damaged record, and the journal goes on. */
+        default void damageSkipped(DamageException damage) {}
     }
 
     /** Is handed the stored facts, in order. */

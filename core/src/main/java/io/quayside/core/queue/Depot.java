@@ -184,14 +184,15 @@ public final class Depot {
     /**
      * The page's stored copy is damaged. If its slots are in memory, they are simply stored again.
      *
-     * @throws IllegalStateException on a node of a cluster, where the other nodes have sound copies and should take over
+     * @throws UncheckedIOException on a node of a cluster, where the other nodes have sound copies and should take over
      */
     public void unreadable(Page page) {
         String what = "page " + page.storedAs + ", with the places of " + page.count + " messages, cannot be read";
         if (!page.isOnDiskOnly()) {
             page.storedAs = 0;
         } else if (journal.isShared()) {
-            throw new IllegalStateException("in queue '" + page.queue().name() + "', " + what);
+            throw new UncheckedIOException(
+                    new DamageException("in queue '" + page.queue().name() + "', " + what));
         } else {
             page.queue().isolateDamaged(page);
             events.damaged(page.queue(), what);

@@ -104,7 +104,7 @@ final class DeadLetterRetryTask {
         }
         lastReadId = first.id();
         reads.bodies(() -> Stream.concat(Stream.of(first), cursor.following(first)), this, unreadable -> {
-            Reads.setAsideIfAmong(backlog, first, unreadable);
+            reads.setAsideIfAmong(backlog, first, unreadable);
             slice();
         });
     }

@@ -193,7 +193,7 @@ final class DeadLetters {
             reading = false;
             Dying first = dying.element();
             if (unreadable.contains(first.entry().id()) && dying.remove().isStillThere()) {
-                Reads.reportUnreadable(first.queue(), first.entry());
+                reads.reportUnreadable(first.queue(), first.entry());
             }
         });
     }

@@ -347,7 +347,7 @@ final class Dispatcher {
                             Stream.of(first), cursor == null ? line.queue.upcoming() : cursor.following(first)),
                     line,
                     unreadable -> {
-                        Reads.setAsideIfAmong(line.queue, first, unreadable);
+                        reads.setAsideIfAmong(line.queue, first, unreadable);
                         doneReading(line);
                     });
         }

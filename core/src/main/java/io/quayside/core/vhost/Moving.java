@@ -178,7 +178,7 @@ record Moving(
                     () -> Stream.concat(Stream.of(front), fifo ? source.upcoming() : source.oldest()),
                     source,
                     unreadable -> {
-                        Reads.setAsideIfAmong(source, front, unreadable);
+                        reads.setAsideIfAmong(source, front, unreadable);
                         step(source, id);
                     });
         } else {

@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.message.Message;
@@ -8,6 +9,7 @@ import io.quayside.core.queue.Depot;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -148,7 +150,7 @@ final class Reads {
         recentReaders.clear();
     }
 
-    static void setAsideIfAmong(Queue queue, Entry pinned, Set<Long> unreadable) {
+    void setAsideIfAmong(Queue queue, Entry pinned, Set<Long> unreadable) {
         // It may have been paged out and read back since, as another object.
         Entry entry = queue.held(pinned.id());
         if (unreadable.contains(pinned.id()) && entry != null && entry.state() == Entry.State.READY) {
@@ -157,7 +159,12 @@ final class Reads {
         }
     }
 
-    static void reportUnreadable(Queue queue, Entry entry) {
+    /** @throws UncheckedIOException on a node of a cluster, where another node should deliver its own copy of the message */
+    void reportUnreadable(Queue queue, Entry entry) {
+        if (journal.isShared()) {
+            throw new UncheckedIOException(
+                    new DamageException("message " + entry.id() + " in queue '" + queue.name() + "' cannot be read"));
+        }
         LOG.error(
                 "Message {} in queue '{}' cannot be read. It is kept, and hidden until the next start.",
                 entry.id(),

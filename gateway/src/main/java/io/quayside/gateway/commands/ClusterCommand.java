@@ -25,7 +25,8 @@ final class ClusterCommand extends Remote {
     @Override
     @Command(
             name = "status",
-            description = "Show the nodes and the vhosts. Exits with 1 while any is not served. This is the default.")
+            description =
+                    "Show the nodes and the vhosts. Exits with 1 while any is not served, or a copy is damaged. This is the default.")
     void run() throws IOException {
         JsonNode cluster = api().get("cluster");
         if (screen().asJson()) {
@@ -48,11 +49,14 @@ final class ClusterCommand extends Remote {
                             column("LEADER", "/leader"),
                             column("ON", "/voters"),
                             column("UP TO DATE", "/current"));
+            cluster.path("damage").forEach(damage -> screen().done("\nThe " + damage.asText() + "."));
         }
         if (groups(cluster).anyMatch(group -> group.path("leader").asText().isEmpty())) {
             throw new Failure(
                     Failure.Kind.REFUSED,
                     "not all is served, as far as node " + cluster.path("node").asText() + " can see");
+        } else if (!cluster.path("damage").isEmpty()) {
+            throw new Failure(Failure.Kind.REFUSED, "a copy of a vhost is damaged");
         }
     }
 
@@ -80,6 +84,21 @@ final class ClusterCommand extends Remote {
         awaitAll(group -> !group.path("name").asText().equals(vhost())
                 || group.path("leader").asText().equals(node));
         screen().done("Node " + node + " leads the vhost " + vhost());
+    }
+
+    @Command(
+            description =
+                    "Set a node's damaged copy of the vhost that --vhost names aside, and wait until it has a fresh copy.")
+    void repair(@Parameters(paramLabel = "NODE") String node) throws IOException, InterruptedException {
+        String place = api().post(ManagementClient.path("cluster", "repairs", vhost()), Map.of("node", node))
+                .path("set_aside")
+                .asText();
+        awaitAll(group -> !group.path("name").asText().equals(vhost())
+                || (!names(group, "damaged").contains(node)
+                        && (!names(group, "planned").contains(node)
+                                || names(group, "current").contains(node))));
+        screen().done("Repaired the vhost " + vhost() + " on node " + node + ". The damaged files are there in "
+                + place);
     }
 
     /** A copy takes as long as it takes, and goes on if this is interrupted. */

@@ -1,0 +1,172 @@
+package io.quayside.cluster;
+
+import io.quayside.cluster.link.Dialer;
+import io.quayside.cluster.link.Link;
+import io.quayside.cluster.plan.Placement;
+import io.quayside.cluster.plan.Register;
+import io.quayside.cluster.raft.Raft;
+import io.quayside.cluster.raft.Replica;
+import io.quayside.cluster.vhost.SnapshotCheck;
+import io.quayside.core.Errands;
+import io.quayside.core.disk.DamageException;
+import io.quayside.core.report.Damage;
+import io.quayside.core.request.Refusal;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Reports damaged copies of vhosts, and replaces one when the operator asks. A repair only sets the damaged files aside. The
+ * node is then like one with an empty disk, and {@link Steward} has it join as a newcomer once it has lost its vote.
+ */
+final class Repairs {
+    private static final Logger LOG = LoggerFactory.getLogger(Repairs.class);
+
+    /** The operator waits meanwhile, and {@code quayside} gives up after ten minutes. */
+    private static final Duration TIME_TO_VERIFY = Duration.ofMinutes(5);
+
+    private static final Duration PATIENCE = TIME_TO_VERIFY.plusMinutes(1);
+
+    private final String self;
+    private final Registry registry;
+    private final Raft raft;
+    private final Gossip gossip;
+    private final Dialer dialer;
+    private final Errands errands;
+
+    /** For the thread that calls {@link #review}. */
+    private final Set<UUID> logged = new HashSet<>();
+
+    /** Asks the leader for the damage in the snapshot that it would send, if there is any. */
+    record VerifySnapshot(UUID group) implements Errands.Errand<Optional<String>> {}
+
+    /** Answers with the new place of the damaged files. */
+    record SetAside(UUID group) implements Errands.Errand<String> {}
+
+    Repairs(String self, Registry registry, Raft raft, Gossip gossip, Dialer dialer, Errands errands) {
+        this.self = self;
+        this.registry = registry;
+        this.raft = raft;
+        this.gossip = gossip;
+        this.dialer = dialer;
+        this.errands = errands;
+        errands.serve(VerifySnapshot.class, asked -> damageInSnapshot(asked.group()));
+        errands.serve(SetAside.class, asked -> setAside(asked.group()));
+    }
+
+    /** This node's damaged copies. */
+    List<Damage> own() {
+        return raft.damaged().all().entrySet().stream()
+                .flatMap(copy -> registry.get().vhostOf(copy.getKey()).stream()
+                        .map(vhost -> Damage.ofCopy(vhost, self, copy.getValue())))
+                .toList();
+    }
+
+    /** The damaged copies of that vhost, on the members that answer. */
+    List<Damage> of(String vhost, UUID group) {
+        return registry.get().members().keySet().stream()
+                .flatMap(node -> reason(node, group).map(what -> Damage.ofCopy(vhost, node, what)).stream())
+                .toList();
+    }
+
+    boolean isDamaged(String node, UUID group) {
+        return reason(node, group).isPresent();
+    }
+
+    private Optional<String> reason(String node, UUID group) {
+        return gossip.of(node).map(report -> report.damaged().get(group));
+    }
+
+    /** Logs each damaged copy once in each run of the node, and sets aside those of deleted vhosts. For one thread. */
+    void review() throws IOException {
+        Map<UUID, String> damaged = raft.damaged().all();
+        logged.retainAll(damaged.keySet());
+        for (Map.Entry<UUID, String> copy : damaged.entrySet()) {
+            Optional<Register> register = registry.known();
+            Optional<String> vhost = register.flatMap(known -> known.vhostOf(copy.getKey()));
+            if (vhost.isPresent() && logged.add(copy.getKey())) {
+                LOG.error(
+                        "The {}",
+                        Damage.ofCopy(vhost.get(), self, copy.getValue()).text());
+            } else if (vhost.isEmpty() && register.isPresent()) {
+                LOG.info(
+                        "The damaged copy of a deleted vhost is now in {}",
+                        raft.damaged().setAside(copy.getKey()));
+            }
+        }
+    }
+
+    /** From any node. Returns where the damaged files are on {@code node}. */
+    String repair(String vhost, String node) throws IOException {
+        Placement placement = registry.get()
+                .placementOf(vhost)
+                .orElseThrow(() -> new Refusal(Refusal.Reason.NOT_FOUND, "there is no vhost '" + vhost + "'"));
+        UUID group = placement.group();
+        if (!registry.get().members().containsKey(node)) {
+            throw new Refusal(Refusal.Reason.NOT_FOUND, "there is no node " + node);
+        } else if (gossip.of(node).isEmpty()) {
+            throw conflict("node " + node + " does not answer");
+        } else if (!isDamaged(node, group)) {
+            throw conflict("node " + node + " has no damaged copy of vhost '" + vhost + "'");
+        }
+        // A founder without a copy would begin the group again, empty.
+        String leader = gossip.serverOf(group)
+                .filter(any -> placement.founder().isEmpty())
+                .orElseThrow(
+                        () -> conflict("no other node serves vhost '" + vhost + "', so there is no copy to fetch"));
+        Optional<String> damage = runAt(leader, new VerifySnapshot(group));
+        if (damage.isPresent()) {
+            throw conflict("the copy that node " + leader + " would send is damaged too: " + damage.get()
+                    + ". First have another node lead the vhost, with 'quayside cluster transfer'");
+        }
+        return runAt(node, new SetAside(group));
+    }
+
+    private <R> R runAt(String node, Errands.Errand<R> errand) throws IOException {
+        if (node.equals(self)) {
+            return errands.run(errand);
+        }
+        try (Link link = dialer.open(node, dialer.anyLoop())) {
+            return link.call(errand, PATIENCE);
+        }
+    }
+
+    /** Ratis sends files as they are. The leader stays in service, since the vhost may have no quorum without it. */
+    private Optional<String> damageInSnapshot(UUID group) throws IOException {
+        try {
+            SnapshotCheck.verify(() -> raft.replica(group).flatMap(Replica::latestSnapshot), TIME_TO_VERIFY);
+        } catch (DamageException e) {
+            return Optional.of(String.valueOf(e.getMessage()));
+        }
+        return Optional.empty();
+    }
+
+    private String setAside(UUID group) throws IOException {
+        Register register = registry.get();
+        Placement placement = register.placements().get(group);
+        // This node's register may be older than that of the node which asks.
+        if (placement == null
+                || !placement.founder().isEmpty()
+                || !raft.damaged().contains(group)) {
+            throw conflict("node " + self + " has no damaged copy to replace now");
+        }
+        Path place = raft.damaged().setAside(group);
+        LOG.info(
+                "The damaged copy of vhost '{}' is now in {}, and this node fetches a fresh copy",
+                register.vhostOf(group).orElseThrow(),
+                place);
+        return place.toString();
+    }
+
+    private static Refusal conflict(String text) {
+        return new Refusal(Refusal.Reason.CONFLICT, text);
+    }
+}

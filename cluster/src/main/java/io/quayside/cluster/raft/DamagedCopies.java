@@ -1,0 +1,104 @@
+package io.quayside.cluster.raft;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.WholeFile;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This node's copies of groups that are out of service. Each is moved whole to where Ratis does not find it, so it never votes
+ * again, and none of its files is changed or deleted. Thread-safe.
+ */
+public final class DamagedCopies {
+    private static final Logger LOG = LoggerFactory.getLogger(DamagedCopies.class);
+    private static final String UUID_PATTERN = "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
+
+    private final Path groups;
+    private final Path damaged;
+    private final Path setAside;
+    private final Map<UUID, String> reasons = new ConcurrentHashMap<>();
+
+    /** Finds the copies that were taken out of service before this start. */
+    DamagedCopies(Path groups) throws IOException {
+        this.groups = groups;
+        this.damaged = groups.resolveSibling("damaged");
+        this.setAside = groups.resolveSibling("set-aside");
+        for (Path copy : Directories.finishedFilesIn(damaged)) {
+            groupOf(copy).ifPresent(group -> reasons.put(group, storedReason(group)));
+        }
+    }
+
+    /** Nothing unless the directory is named as a group's is. */
+    static Optional<UUID> groupOf(Path directory) {
+        return Optional.of(String.valueOf(directory.getFileName()))
+                .filter(name -> name.matches(UUID_PATTERN))
+                .map(UUID::fromString);
+    }
+
+    private String storedReason(UUID group) {
+        try {
+            return new String(WholeFile.read(reasonFile(group)), UTF_8);
+        } catch (IOException e) {
+            return "its files are in " + Raft.home(damaged, group);
+        }
+    }
+
+    /** Where the damage is, by group. */
+    public Map<UUID, String> all() {
+        return Map.copyOf(reasons);
+    }
+
+    public boolean contains(UUID group) {
+        return reasons.containsKey(group);
+    }
+
+    /** The group must not be running. */
+    synchronized void add(UUID group, String found) throws IOException {
+        Path from = Raft.home(groups, group);
+        Path to = Raft.home(Directories.create(damaged), group);
+        String reason = found.replace(from.toString(), to.toString());
+        move(from, to);
+        reasons.put(group, reason);
+        try {
+            WholeFile.write(reasonFile(group), reason.getBytes(UTF_8));
+        } catch (IOException e) {
+            LOG.warn("Cannot store why {} is out of service: {}", to, e.toString());
+        }
+    }
+
+    /** Makes way for a fresh copy. Returns where the damaged files now are. */
+    public synchronized Path setAside(UUID group) throws IOException {
+        int number = 1;
+        while (Files.exists(setAside.resolve(group + "-" + number))) {
+            number++;
+        }
+        Path place = Directories.create(setAside).resolve(group + "-" + number);
+        move(Raft.home(damaged, group), place);
+        reasons.remove(group);
+        Files.deleteIfExists(reasonFile(group));
+        return place;
+    }
+
+    /** An operator may have taken the files away already. */
+    private static void move(Path from, Path to) throws IOException {
+        if (Files.exists(from)) {
+            Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
+            Directories.sync(to.resolveSibling(""));
+            Directories.sync(from.resolveSibling(""));
+        }
+    }
+
+    private Path reasonFile(UUID group) {
+        return damaged.resolve(group + ".reason");
+    }
+}
