@@ -134,7 +134,7 @@ final class Repairs {
         if (node.equals(self)) {
             return errands.run(errand);
         }
-        try (Link link = dialer.open(node, dialer.anyLoop())) {
+        try (Link link = dialer.open(node)) {
             return link.call(errand, PATIENCE);
         }
     }

@@ -1,6 +1,7 @@
 package io.quayside.cluster.raft;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.WholeFile;
@@ -93,8 +94,8 @@ public final class DamagedCopies {
     private static void move(Path from, Path to) throws IOException {
         if (Files.exists(from)) {
             Files.move(from, to, StandardCopyOption.ATOMIC_MOVE);
-            Directories.sync(to.resolveSibling(""));
-            Directories.sync(from.resolveSibling(""));
+            Directories.sync(requireNonNull(to.getParent()));
+            Directories.sync(requireNonNull(from.getParent()));
         }
     }
 

@@ -354,7 +354,9 @@ public final class Replica {
      * after a crash.
      */
     void fail(Throwable cause) {
-        Optional<DamageException> found = DamageException.behind(cause).filter(any -> tenant.outlivesDamage());
+        // A write that found no room leaves half a record, which is no damage.
+        Optional<DamageException> found =
+                DamageException.behind(cause).filter(any -> tenant.outlivesDamage() && !closedForSpace.get());
         if (found.isPresent() && damage.compareAndSet(null, found.get())) {
             closeLater(DAMAGED);
             tenant.servingChanged();

@@ -74,7 +74,8 @@ record SegmentScan(long firstIndex, long lastIndex, int soundBytes, boolean isTo
             if (isTorn && !wasNeverFinished(content, end.get())) {
                 throw new DamageException(file, end.get(), "an entry fails its checksum");
             }
-        } else if (!name.endsWith("-" + last)) {
+        } else if (!name.endsWith("-" + last) && Files.size(file) != end.get()) {
+            // A file that ends with a whole entry may have been cut by Ratis, which renames it only afterwards.
             throw new DamageException(file, end.get(), "entry " + (last + 1) + " cannot be read");
         }
         return new SegmentScan(first, last, end.get(), isTorn);

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quayside.cluster.link.Address;
 import io.quayside.core.ServerData;
+import io.quayside.core.VhostLimit;
 import io.quayside.core.access.Catalog;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -40,6 +41,18 @@ class RegisterTest {
                 .summaryStatistics();
         assertThat(led.getMax() - led.getMin()).isLessThanOrEqualTo(2);
         assertThat(led.getMin()).isPositive();
+    }
+
+    @Test
+    void aNodeIsNotRemovedIfTheOthersHaveNoMemoryForItsCopies() {
+        Register four = withVhosts(8, "a", "b", "c", "d");
+        Register three = four.withoutMember("d");
+
+        assertThatThrownBy(() -> new RemovalCheck(new VhostLimit(7)).check("d", four, three))
+                .hasMessageStartingWith("node d cannot be removed: node a would hold 8 vhosts, and has memory for 7");
+        new RemovalCheck(new VhostLimit(8)).check("d", four, three);
+        // These nodes are over the limit, but are given nothing more.
+        new RemovalCheck(new VhostLimit(7)).check("c", three, three.withoutMember("c"));
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -106,6 +108,26 @@ class RestartTest {
         Files.write(openSegment(), Arrays.copyOf(Arrays.copyOf(log, 2048), 1 << 20));
 
         assertThat(restartAndAdd("later")).containsExactly("whole", "later");
+    }
+
+    @Test
+    @Tag("slow")
+    void noFlippedBitInAWholeLogIsTakenForAHalfWrittenEntry() throws Exception {
+        store("one", "x".repeat(120), "three");
+        Path segment = openSegment();
+        byte[] exact = Files.readAllBytes(segment);
+
+        // A clean stop cuts the zeros that follow the entries, and a crash leaves them.
+        for (int length : new int[] {exact.length, 20_000}) {
+            for (int bit = 0; bit < exact.length * Byte.SIZE; bit++) {
+                byte[] log = Arrays.copyOf(exact, length);
+                log[bit / Byte.SIZE] ^= (byte) (1 << bit % Byte.SIZE);
+                Files.write(segment, log, StandardOpenOption.WRITE);
+
+                assertThatThrownBy(() -> LogCheck.verifyStopped(inHome("")), "bit %d of %d bytes", bit, length)
+                        .isInstanceOf(DamageException.class);
+            }
+        }
     }
 
     @Test

@@ -1,0 +1,36 @@
+package io.quayside.cluster.vhost;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.quayside.cluster.raft.InstantLog;
+import io.quayside.cluster.raft.Snapshots;
+import io.quayside.core.disk.DamageException;
+import io.quayside.core.disk.SegmentLog;
+import io.quayside.core.disk.Writes;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class LocalCopyTest {
+    @Test
+    void aFlawInTheLastSegmentIsNotCutAsATornWrite(@TempDir Path directory) throws Exception {
+        Snapshots snapshots = new InstantLog(directory.resolve("sm")).snapshots;
+        Path work = directory.resolve("work");
+        Path segment;
+        try (SegmentLog journal = SegmentLog.rewound(work.resolve("journal"), 1 << 20, true, Writes.ONCE, 1)) {
+            journal.commit(new byte[100]);
+            journal.flush();
+            segment = journal.file(1);
+        }
+        new LocalCopy(work, "/", snapshots, failure -> {}).close();
+        byte[] bytes = Files.readAllBytes(segment);
+        bytes[bytes.length - 1] ^= 1;
+        Files.write(segment, bytes);
+
+        assertThatThrownBy(() -> new LocalCopy(work, "/", snapshots, failure -> {}))
+                .isInstanceOf(DamageException.class);
+        assertThat(segment).hasBinaryContent(bytes);
+    }
+}
