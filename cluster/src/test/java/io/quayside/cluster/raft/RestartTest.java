@@ -118,7 +118,7 @@ class RestartTest {
         byte[] exact = Files.readAllBytes(segment);
 
         // A clean stop cuts the zeros that follow the entries, and a crash leaves them.
-        for (int length : new int[] {exact.length, 20_000}) {
+        for (int length : new int[] {exact.length, 4096}) {
             for (int bit = 0; bit < exact.length * Byte.SIZE; bit++) {
                 byte[] log = Arrays.copyOf(exact, length);
                 log[bit / Byte.SIZE] ^= (byte) (1 << bit % Byte.SIZE);
