@@ -124,8 +124,11 @@ public final class Cluster implements Custody {
         Set<String> before = register().vhosts().keySet();
         node.clerk.change(register -> {
             Register next = register.with(change.apply(register.data().catalog()), this::founderAmong);
-            VhostLimit limit = VhostLimit.ofNode(hosting.options().heapBytes());
             for (String member : next.members().keySet()) {
+                VhostLimit limit = member.equals(node.self.node())
+                        ? VhostLimit.ofThisNode(
+                                hosting.memory(), register.vhostsOn(member).size())
+                        : VhostLimit.ofNode(hosting.options().heapBytes());
                 limit.check("node " + member, register.vhosts().keySet(), next.vhostsOn(member));
             }
             return next;

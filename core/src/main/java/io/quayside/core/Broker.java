@@ -106,7 +106,7 @@ public final class Broker implements Closeable {
             Catalog next = change.apply(old);
             refuseIfAny(mistakesIn(old, next, from));
             if (membership().isEmpty()) {
-                VhostLimit.ofServer(hosting.options().heapBytes())
+                VhostLimit.ofServer(memory(), old.accounts().size())
                         .check(
                                 "this server",
                                 old.accounts().keySet(),

@@ -1,5 +1,7 @@
 package io.quayside.core;
 
+import io.quayside.core.memory.MemoryTree;
+import io.quayside.core.memory.VhostMemory;
 import io.quayside.core.request.Refusal;
 import java.util.Collection;
 import java.util.Set;
@@ -16,12 +18,24 @@ public record VhostLimit(long most) {
     /** A replica also has half a MiB outside the heap, and the JVM allows only as much there as the heap's size. */
     private static final long HEAP_PER_REPLICA = 1 << 20;
 
-    public static VhostLimit ofServer(long heapBytes) {
-        return new VhostLimit(heapBytes / HEAP_PER_VHOST);
+    /** @param held how many vhosts the server has now */
+    public static VhostLimit ofServer(MemoryTree memory, int held) {
+        return new VhostLimit(memory.plan().heapBytes() / HEAP_PER_VHOST)
+                .atMost(held + memory.freeCommonBytes() / VhostMemory.EMPTY_VHOST_BYTES);
     }
 
+    /** For any node with this heap, whatever else it holds. */
     public static VhostLimit ofNode(long heapBytes) {
         return new VhostLimit(heapBytes / HEAP_PER_REPLICA);
+    }
+
+    /** @param held how many vhosts this node has a copy of now */
+    public static VhostLimit ofThisNode(MemoryTree memory, int held) {
+        return ofNode(memory.plan().heapBytes()).atMost(held + memory.freeCommonBytes() / REPLICA_BYTES);
+    }
+
+    private VhostLimit atMost(long count) {
+        return new VhostLimit(Math.min(most, count));
     }
 
     /**

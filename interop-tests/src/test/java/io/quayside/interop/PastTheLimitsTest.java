@@ -229,8 +229,8 @@ class PastTheLimitsTest {
                             ConnectionFactory factory = small.at.rabbit();
                             factory.setUsername("slow");
                             factory.setPassword("slow");
-// A busy machine can take longer over the password's hash than the client waits by default.
-factory.setHandshakeTimeout(60_000);
+                            // A busy machine can take longer over the password's hash than the client waits by default.
+                            factory.setHandshakeTimeout(60_000);
                             try (Connection connection = factory.newConnection()) {
                                 return failure(() -> connection
                                         .createChannel()

@@ -9,6 +9,9 @@ import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.Journal;
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryAccount;
+import io.quayside.core.memory.MemoryTree;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InterruptedIOException;
@@ -26,16 +29,19 @@ final class LocalCopy implements Journal.Listener, Closeable {
 
     private final FileJournal journal;
     private final Snapshots snapshots;
+    private final MemoryAccount unwritten;
     private final Consumer<Throwable> onFailure;
 
     private long givenBytes;
     private long writtenBytes;
     private boolean failed;
 
-    LocalCopy(Path directory, String vhost, Snapshots snapshots, Consumer<Throwable> onFailure) throws IOException {
+    LocalCopy(Path directory, String vhost, Snapshots snapshots, MemoryTree memory, Consumer<Throwable> onFailure)
+            throws IOException {
         verifyLastSegment(directory);
         this.journal = FileJournal.copyIn(directory, vhost);
         this.snapshots = snapshots;
+        this.unwritten = memory.open(Budget.PUBLISHES, vhost);
         this.onFailure = onFailure;
     }
 
@@ -64,6 +70,7 @@ final class LocalCopy implements Journal.Listener, Closeable {
     /** @param bytes about how large it is */
     synchronized void append(Batch batch, long bytes) {
         givenBytes += Math.max(1, bytes);
+        unwritten.set(givenBytes - writtenBytes);
         journal.append(givenBytes, batch);
     }
 
@@ -79,7 +86,7 @@ final class LocalCopy implements Journal.Listener, Closeable {
     /** Or a node that is catching up would hold the whole log in memory. */
     synchronized void awaitRoom() throws IOException {
         try {
-            while (givenBytes - writtenBytes > MAX_UNWRITTEN_BYTES && !failed) {
+            while (givenBytes - writtenBytes > Math.min(MAX_UNWRITTEN_BYTES, unwritten.allowance()) && !failed) {
                 wait();
             }
         } catch (InterruptedException e) {
@@ -91,6 +98,7 @@ final class LocalCopy implements Journal.Listener, Closeable {
     @Override
     public synchronized void committed(long position) {
         writtenBytes = position;
+        unwritten.set(givenBytes - writtenBytes);
         notifyAll();
     }
 
@@ -109,6 +117,8 @@ final class LocalCopy implements Journal.Listener, Closeable {
 
     @Override
     public void close() throws IOException {
-        journal.close();
+        try (unwritten) {
+            journal.close();
+        }
     }
 }

@@ -114,7 +114,7 @@ public final class VhostContent implements Content {
     private LocalCopy reopen(long nextTerm) throws IOException {
         close();
         term = nextTerm;
-        copy = new LocalCopy(directory, vhost, snapshots, onFailure);
+        copy = new LocalCopy(directory, vhost, snapshots, hosting.memory(), onFailure);
         return copy;
     }
 

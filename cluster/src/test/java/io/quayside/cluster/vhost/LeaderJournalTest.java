@@ -8,6 +8,8 @@ import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.Released;
+import io.quayside.core.memory.MemoryPlan;
+import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.report.Stopwatch;
 import java.nio.file.Path;
 import java.util.concurrent.BlockingQueue;
@@ -28,7 +30,12 @@ class LeaderJournalTest {
     @Test
     void emptyPollsAloneBringACheckpointWhichLetsTheLogGo(@TempDir Path directory) throws Exception {
         InstantLog log = new InstantLog(directory.resolve("sm"));
-        try (LocalCopy copy = new LocalCopy(directory.resolve("work"), "/", log.snapshots, writer::failed);
+        try (LocalCopy copy = new LocalCopy(
+                        directory.resolve("work"),
+                        "/",
+                        log.snapshots,
+                        new MemoryTree(MemoryPlan.ofHeap(64 << 20)),
+                        writer::failed);
                 Journal journal = new LeaderJournal("/", log.lead, copy, Stopwatch.NONE)) {
             journal.recover(writer, writer);
             long polls = 0;

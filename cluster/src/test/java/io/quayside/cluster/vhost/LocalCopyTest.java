@@ -8,12 +8,16 @@ import io.quayside.cluster.raft.Snapshots;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.Writes;
+import io.quayside.core.memory.MemoryPlan;
+import io.quayside.core.memory.MemoryTree;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class LocalCopyTest {
+    private final MemoryTree memory = new MemoryTree(MemoryPlan.ofHeap(64 << 20));
+
     @Test
     void aFlawInTheLastSegmentIsNotCutAsATornWrite(@TempDir Path directory) throws Exception {
         Snapshots snapshots = new InstantLog(directory.resolve("sm")).snapshots;
@@ -24,12 +28,12 @@ class LocalCopyTest {
             journal.flush();
             segment = journal.file(1);
         }
-        new LocalCopy(work, "/", snapshots, failure -> {}).close();
+        new LocalCopy(work, "/", snapshots, memory, failure -> {}).close();
         byte[] bytes = Files.readAllBytes(segment);
         bytes[bytes.length - 1] ^= 1;
         Files.write(segment, bytes);
 
-        assertThatThrownBy(() -> new LocalCopy(work, "/", snapshots, failure -> {}))
+        assertThatThrownBy(() -> new LocalCopy(work, "/", snapshots, memory, failure -> {}))
                 .isInstanceOf(DamageException.class);
         assertThat(segment).hasBinaryContent(bytes);
     }

@@ -31,7 +31,7 @@ public final class MemoryTree {
         return open(budget, null);
     }
 
-    MemoryAccount open(Budget budget, @Nullable String vhost) {
+    public MemoryAccount open(Budget budget, @Nullable String vhost) {
         BudgetNode node = budgets.get(budget.ordinal());
         MemoryAccount account = new MemoryAccount(node, vhost);
         node.add(account);
