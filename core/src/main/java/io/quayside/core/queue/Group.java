@@ -10,7 +10,10 @@ import org.jspecify.annotations.Nullable;
 final class Group {
     static final Comparator<Group> BY_TURN = Comparator.comparingLong(group -> group.turn);
 
-    private static final int HEAP_BYTES = 296;
+    static final Comparator<Group> BY_HEAD =
+            Comparator.<Group>comparingLong(group -> group.headAtTurn).thenComparing(BY_TURN);
+
+    private static final int HEAP_BYTES = 312;
 
     final long key;
 
@@ -19,6 +22,12 @@ final class Group {
 
     /** Those that are objects, but for the {@link #taken} ones. */
     final NavigableSet<Entry> held = new TreeSet<>(Entry.BY_ID);
+
+    /** In a FIFO queue: its oldest entry in the held pages that are indexed. */
+    GroupIdTable.@Nullable Row pagedOut;
+
+    /** Whether {@link #pagedOut} is ready, and in a page whose groups have been given turns. */
+    boolean offersPagedOut;
 
     /** How many {@link #claimant} holds. While that is any, nobody else gets one. */
     int taken;
@@ -43,6 +52,9 @@ final class Group {
     /** What the depot has been told that it takes. */
     int countedBytes;
 
+    /** The same for the {@link HeldPageIndex}, while it waits for a held page. */
+    int countedWaitingBytes;
+
     Group(long key) {
         this.key = key;
     }
@@ -50,26 +62,38 @@ final class Group {
     /** Its oldest entry, unless that is in a page. */
     @Nullable
     Entry heldFirst() {
-        return !held.isEmpty() && (paged.isEmpty() || held.first().id <= paged.first()) ? held.first() : null;
+        return !held.isEmpty() && held.first().id == headId() ? held.first() : null;
     }
 
+    /** The held page that its oldest entry is in, if it is in one. */
+    @Nullable
+    HeldPage heldPageOfHead() {
+        return pagedOut != null && pagedOut.id() == headId() ? pagedOut.page() : null;
+    }
+
+    /** The id of its oldest entry, or {@link Long#MAX_VALUE} if it has none. */
     long headId() {
-        Entry first = heldFirst();
-        return first == null ? paged.first() : first.id;
+        long id = paged.isEmpty() ? Long.MAX_VALUE : paged.first();
+        id = held.isEmpty() ? id : Math.min(id, held.first().id);
+        return pagedOut == null ? id : Math.min(id, pagedOut.id());
     }
 
     /** Nothing overtakes an entry that is leased, delayed or dying. */
     boolean hasOffer() {
         Entry first = heldFirst();
-        return first == null ? !paged.isEmpty() : first.state == Entry.State.READY;
+        if (first != null) {
+            return first.state == Entry.State.READY;
+        }
+        return heldPageOfHead() == null ? !paged.isEmpty() : offersPagedOut;
     }
 
     boolean keepsItsTurn() {
-        return run > 0 && !paged.isEmpty() && paged.first() <= runEnd;
+        return run > 0 && headId() <= runEnd;
     }
 
+    /** True if the object is not needed. It is made again when a held page with more of the group is read. */
     boolean isEmpty() {
-        return taken == 0 && held.isEmpty() && paged.isEmpty();
+        return taken == 0 && held.isEmpty() && paged.isEmpty() && !offersPagedOut;
     }
 
     int heapBytes() {

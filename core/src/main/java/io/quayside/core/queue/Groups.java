@@ -1,15 +1,18 @@
 package io.quayside.core.queue;
 
+import io.quayside.core.journal.Slots;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * Serves a lane's groups in turn. In a FIFO queue a group also keeps its order, and so waits for what it has out.
  *
  * <p>This is an index, and none of it is stored. Pages are sorted into it from the front, and only while few groups are
- * waiting for a turn, so a backlog of a million groups stays in pages.
+ * waiting for a turn, so a backlog of a million groups stays in pages. A FIFO queue's held pages are found through a
+ * {@link HeldPageIndex}.
  */
 final class Groups {
     static final int ENOUGH_OPEN = 10_000;
@@ -43,16 +47,26 @@ final class Groups {
     /** Those with something for their claimant alone. */
     private final Map<Object, NavigableSet<Group>> claimed = new HashMap<>();
 
+    /** Those with something to offer that {@link #mustStall}, the one with the oldest head first. */
+    private final NavigableSet<Group> stalled = new TreeSet<>(Group.BY_HEAD);
+
+    /** Empty unless the lane is {@link #ordered}. */
+    private final HeldPageIndex heldPages;
+
+    /** The highest id that has been next to go out. Held pages that begin before it will have to be indexed. */
+    private long highestHeadId;
+
     /** Every paged entry up to this id is in its group. */
     private long sortedUpTo;
 
     private long lastTurn;
     private boolean hasStaleIds;
-    private @Nullable ReadyPage wanted;
+    private @Nullable Page wanted;
 
     Groups(Lane lane, boolean ordered) {
         this.lane = lane;
         this.ordered = ordered;
+        this.heldPages = new HeldPageIndex(lane.depot);
     }
 
     /**
@@ -82,9 +96,19 @@ final class Groups {
     private @Nullable Entry firstHead(Supplier<@Nullable Group> candidates) {
         wanted = null;
         for (Group group = candidates.get(); group != null; group = candidates.get()) {
+            if (mustStall(group.headId())) {
+                stall(group);
+                continue;
+            }
+            highestHeadId = Math.max(highestHeadId, group.headId());
+            HeldPage unindexed = heldPages.unindexedBefore(group.headId());
+            if (unindexed != null) {
+                wanted = unindexed;
+                return null;
+            }
             Entry held = group.heldFirst();
             if (held != null) {
-                boolean mayHaveEarlier = ordered && held.id > sortedUpTo && !isSorted();
+                boolean mayHaveEarlier = ordered && hasUnsortedBefore(held.id);
                 if (!mayHaveEarlier) {
                     return held;
                 }
@@ -96,13 +120,14 @@ final class Groups {
                 sort(unsorted);
                 continue;
             }
+            HeldPage heldPage = group.heldPageOfHead();
+            if (heldPage != null) {
+                want(heldPage, group, HeldEntryPager.PAGES_THAT_FIT / 2);
+                return null;
+            }
             ReadyPage page = lane.pageThatMayHold(group.paged.first());
             if (page != null && page.isOnDiskOnly()) {
-                if (byKey.size() > RUN && !group.keepsItsTurn()) {
-                    group.run = RUN;
-                    group.runEnd = page.lastId;
-                }
-                wanted = page;
+                want(page, group, RUN);
                 return null;
             }
             Entry entry = page == null ? null : page.find(group.paged.first());
@@ -115,6 +140,14 @@ final class Groups {
         return null;
     }
 
+    private void want(Page page, Group group, int groupsWhosePagesFit) {
+        if (byKey.size() > groupsWhosePagesFit && !group.keepsItsTurn()) {
+            group.run = RUN;
+            group.runEnd = page.lastId;
+        }
+        wanted = page;
+    }
+
     private @Nullable Group nextGroup(Object taker, boolean keepsToGroup) {
         sortAhead();
         Group anyones = first(open);
@@ -123,7 +156,7 @@ final class Groups {
     }
 
     private @Nullable Group groupAfter(long turn, long ownTurn, Object taker) {
-        ReadyPage unsorted = sortAhead();
+        Page unsorted = sortAhead();
         Group anyones = open.higher(mark(turn));
         Group own = claimedBy(taker).higher(mark(ownTurn));
         wanted = own == null && anyones == null ? unsorted : null;
@@ -142,25 +175,60 @@ final class Groups {
 
     /** Sorts the pages that are in memory, and returns the one on disk that should be next, if one should. */
     @Nullable
-    ReadyPage sortAhead() {
-        while (open.size() < ENOUGH_OPEN && !isSorted()) {
-            ReadyPage page = lane.pageAfter(sortedUpTo);
-            if (page.isOnDiskOnly()) {
+    Page sortAhead() {
+        while (!stalled.isEmpty() && !mustStall(stalled.first().headAtTurn)) {
+            Group group = stalled.first();
+            leaveRota(group);
+            review(group);
+        }
+        while (open.size() < ENOUGH_OPEN) {
+            Page page = nextToSort();
+            if (page instanceof ReadyPage ready && !ready.isOnDiskOnly()) {
+                sort(ready);
+            } else {
                 return page;
             }
-            sort(page);
         }
         return null;
     }
 
+    /** While the index is full, only the page with the oldest ready entry is sorted, so that the queue still moves. */
+    private @Nullable Page nextToSort() {
+        Page ready = isSorted() ? null : lane.pageAfter(sortedUpTo);
+        Page returned = heldPages.firstUnsorted();
+        Page next = returned != null && (ready == null || returned.firstId < ready.firstId) ? returned : ready;
+        return heldPages.isFull() && next != lane.frontPage() ? null : next;
+    }
+
+    /** True if an earlier entry of the same group may be in a page that there is no memory to index or sort. */
+    private boolean mustStall(long headId) {
+        return heldPages.isFull() && (heldPages.unindexedBefore(headId) != null || hasUnsortedBefore(headId));
+    }
+
+    private boolean hasUnsortedBefore(long id) {
+        return id > sortedUpTo && !isSorted() && lane.pageAfter(sortedUpTo).firstId < id;
+    }
+
+    private void stall(Group group) {
+        leaveRota(group);
+        group.headAtTurn = group.headId();
+        group.rota = stalled;
+        stalled.add(group);
+    }
+
+    /** Past this, leases stay objects, whose number is limited. The rest of the index is for what waits behind them. */
+    boolean hasRoomForPagedLeases() {
+        return !heldPages.isHalfFull();
+    }
+
     /** The page on disk that kept the last {@link #next} from finding an entry. */
     @Nullable
-    ReadyPage pageToRead() {
+    Page pageToRead() {
         return wanted;
     }
 
     boolean hasNothingOpen() {
-        return open.isEmpty() && isSorted();
+        return open.isEmpty() && nextToSort() == null && (ordered || lane.returnedPages.entries() == 0);
     }
 
     Set<Object> claimantsWithOffers() {
@@ -192,7 +260,7 @@ final class Groups {
 
     /** An entry has gone into the last page, behind others that are all sorted. */
     void appended(Entry entry) {
-        if (open.size() < ENOUGH_OPEN) {
+        if (open.size() < ENOUGH_OPEN && !heldPages.isFull()) {
             sort(entry);
         }
     }
@@ -212,10 +280,76 @@ final class Groups {
     /** The lane has no pages left. */
     void forgetPages() {
         hasStaleIds = false;
+        heldPages.clearWaitingIds();
         for (Group group : List.copyOf(byKey.values())) {
             group.paged.clear();
             review(group);
         }
+    }
+
+    /** A FIFO lane has a new held page, or one from a checkpoint. */
+    void added(HeldPage page) {
+        heldPages.add(page);
+    }
+
+    /** The entries of a page that was just {@link #added} are about to stop being objects, and will then be reviewed. */
+    void pagingOut(HeldPage page, Slots slots) {
+        // Well above the number at which sorting starts, or the same pages could be read and written without end.
+        boolean keepsTurns = page.state == Entry.State.READY && open.size() < 2 * ENOUGH_OPEN;
+        if ((keepsTurns || page.firstId <= highestHeadId) && !heldPages.isFull()) {
+            heldPages.index(page, slots);
+            if (keepsTurns) {
+                heldPages.markSorted(page);
+            }
+            groupsIn(slots).forEach(this::findPagedOut);
+        }
+    }
+
+    /** The page's entries are about to be objects again, and will then be reviewed. */
+    void pagingIn(HeldPage page, Slots slots) {
+        heldPages.remove(page, slots);
+        groupsIn(slots).forEach(this::findPagedOut);
+    }
+
+    /** Notes which groups a held page has. Returns false if that was known, so that it was read for its entries. */
+    boolean index(HeldPage page, Slots slots) {
+        if (heldPages.isIndexed(page) && !heldPages.isUnsorted(page)) {
+            return false;
+        }
+        heldPages.index(page, slots);
+        if (heldPages.isUnsorted(page) && open.size() < ENOUGH_OPEN) {
+            heldPages.markSorted(page);
+            IntStream.range(0, slots.length()).forEach(slot -> groupOf(slots.group(slot)));
+        }
+        groupsIn(slots).forEach(this::reviewPagedOut);
+        return true;
+    }
+
+    /** Some held pages have gone without being read. */
+    void forgetClearedPages() {
+        heldPages.removeClearedPages();
+        List.copyOf(byKey.values()).forEach(this::reviewPagedOut);
+    }
+
+    /** The groups of these entries that are objects. */
+    private List<Group> groupsIn(Slots slots) {
+        return IntStream.range(0, slots.length())
+                .mapToObj(slot -> byKey.get(slots.group(slot)))
+                .filter(Objects::nonNull)
+                .distinct()
+                .toList();
+    }
+
+    private void findPagedOut(Group group) {
+        GroupIdTable.Row first = heldPages.firstOf(group.key);
+        group.pagedOut = first;
+        group.offersPagedOut =
+                first != null && first.page().state == Entry.State.READY && !heldPages.isUnsorted(first.page());
+    }
+
+    private void reviewPagedOut(Group group) {
+        findPagedOut(group);
+        review(group);
     }
 
     void held(Entry entry) {
@@ -255,7 +389,7 @@ final class Groups {
         boolean isWatched = ordered && !lane.queue.cursors.isEmpty();
         if (!group.hasOffer()
                 || (group.taken == 0 && group.claimant != null)
-                || (isWatched && group.headAtTurn != group.headId())) {
+                || ((isWatched || group.rota == stalled) && group.headAtTurn != group.headId())) {
             leaveRota(group);
         }
         group.claimant = group.taken == 0 ? null : group.claimant;
@@ -268,6 +402,7 @@ final class Groups {
             group.rota.add(group);
             lane.depot.events.stirred(lane.queue);
         }
+        heldPages.shrinkIfWaiting(group);
         lane.depot.indexBytes += group.heapBytes() - group.countedBytes;
         group.countedBytes = group.heapBytes();
         if (group.isEmpty()) {
@@ -278,7 +413,7 @@ final class Groups {
     private void leaveRota(Group group) {
         if (group.rota != null) {
             group.rota.remove(group);
-            if (group.claimant != null && group.rota.isEmpty()) {
+            if (group.claimant != null && group.rota != stalled && group.rota.isEmpty()) {
                 claimed.remove(group.claimant);
             }
             group.rota = null;
@@ -298,7 +433,18 @@ final class Groups {
     }
 
     Group groupOf(Entry entry) {
-        return byKey.computeIfAbsent(entry.group, Group::new);
+        return groupOf(entry.group);
+    }
+
+    private Group groupOf(long key) {
+        Group group = byKey.get(key);
+        if (group == null) {
+            group = new Group(key);
+            byKey.put(key, group);
+            heldPages.returnWaitingIds(group);
+            findPagedOut(group);
+        }
+        return group;
     }
 
     private static @Nullable Group first(Set<Group> rota) {

@@ -24,7 +24,7 @@ final class HeldEntryPager {
     private static final int MOST_A_PAGE = 512;
 
     /** Pages that overlap are only sorted together if many can be read back between two rounds of paging out. */
-    private static final int PAGES_THAT_FIT = 32;
+    static final int PAGES_THAT_FIT = 32;
 
     /** Fewer would save little, for the page's summary. */
     private static final int LEAST_A_PAGE = 8;
@@ -40,13 +40,14 @@ final class HeldEntryPager {
     /** How many were left after the last attempt. Another is not worth it until there are a good many more. */
     private long objectsLeft;
 
+    /** What the vhost's {@link HeldPageIndex}es take. */
+    long indexBytes;
+
     /** The entries that can share a page. */
     private record Kind(Lane lane, State state, boolean journaled) {}
 
-    /** A FIFO queue needs every entry of a group at hand, to keep the group's order. */
-    static boolean canPage(Queue queue, State state) {
-        return (state == State.READY || state == State.LEASED || state == State.DELAYED)
-                && !queue.rules().fifo();
+    static boolean canPage(State state) {
+        return state == State.READY || state == State.LEASED || state == State.DELAYED;
     }
 
     /** @param objectsInQueue how many that {@link #canPage} the queue has now */
@@ -67,7 +68,7 @@ final class HeldEntryPager {
             for (Queue queue : List.copyOf(candidates)) {
                 for (List<Entry> alike : pageableIn(queue)) {
                     // A queue's next entry stays, since a consumer may be waiting for its body.
-                    int kept = Math.max(1, (int) (alike.size() * partKept));
+                    int kept = cutAtOrAfter(Math.max(1, (int) (alike.size() * partKept)), alike);
                     if (alike.size() - kept >= LEAST_A_PAGE) {
                         pageOut(queue, alike.subList(kept, alike.size()), overflow);
                     }
@@ -90,22 +91,50 @@ final class HeldEntryPager {
 
     private static Iterable<List<Entry>> pageableIn(Queue queue) {
         Map<Kind, List<Entry>> byKind = new LinkedHashMap<>();
+        boolean pagesLeases = queue.lanes().stream()
+                .flatMap(lane -> lane.fifoGroups().stream())
+                .allMatch(Groups::hasRoomForPagedLeases);
         for (Entry entry : queue.heldEntries()) {
-            if (canPage(queue, entry.state) && !entry.mustStayInMemory()) {
+            if (canPage(entry.state) && !entry.mustStayInMemory() && (pagesLeases || entry.state != State.LEASED)) {
                 byKind.computeIfAbsent(new Kind(entry.lane, entry.state, entry.journaled), first -> new ArrayList<>())
                         .add(entry);
             }
         }
         byKind.values().forEach(alike -> alike.sort(NEEDED_FIRST));
+        byKind.replaceAll((kind, alike) -> isFifoLease(alike.get(0)) ? gatheredByGroup(alike) : alike);
         return byKind.values();
+    }
+
+    private static boolean isFifoLease(Entry entry) {
+        return entry.state == State.LEASED && entry.lane.queue.rules().fifo();
+    }
+
+    private static List<Entry> gatheredByGroup(List<Entry> entries) {
+        Map<Long, List<Entry>> byGroup = new LinkedHashMap<>();
+        entries.forEach(entry ->
+                byGroup.computeIfAbsent(entry.group, first -> new ArrayList<>()).add(entry));
+        return byGroup.values().stream().flatMap(List::stream).toList();
+    }
+
+    /** A FIFO group's leases share a page, so that those which end together become dead letters in their order. */
+    private static int cutAtOrAfter(int index, List<Entry> entries) {
+        int cut = Math.min(index, entries.size());
+        while (cut < entries.size()
+                && isFifoLease(entries.get(cut))
+                && entries.get(cut).group == entries.get(cut - 1).group) {
+            cut++;
+        }
+        return cut;
     }
 
     private void pageOut(Queue queue, List<Entry> entries, Batch overflow) {
         int capacity = (int) Math.max(LEAST_A_PAGE, Math.min(MOST_A_PAGE, limit / PAGES_THAT_FIT));
-        for (int from = 0; from < entries.size(); from += capacity) {
-            List<Entry> some = new ArrayList<>(entries.subList(from, Math.min(entries.size(), from + capacity)));
+        for (int from = 0; from < entries.size(); ) {
+            int to = cutAtOrAfter(from + capacity, entries);
+            List<Entry> some = new ArrayList<>(entries.subList(from, to));
             some.sort(Entry.BY_ID);
-            queue.pageOut(HeldPage.store(some, overflow), some);
+            queue.pageOut(some, overflow);
+            from = to;
         }
     }
 }

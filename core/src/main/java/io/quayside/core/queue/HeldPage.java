@@ -4,7 +4,6 @@ import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.Fact.HeldPageKept.Kind;
-import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.HeldSlots;
 import io.quayside.core.journal.Slots;
@@ -13,7 +12,8 @@ import java.util.List;
 
 /**
  * Entries that were objects, and have been written to disk because there were too many: all leased, all delayed or all
- * ready again. The page never changes. Reading it makes them objects again, and ends it.
+ * ready again. The page never changes. Reading it makes them objects again and ends it, unless it is read
+ * only to {@link #indexGroups}.
  */
 final class HeldPage extends Page {
 
@@ -40,8 +40,12 @@ final class HeldPage extends Page {
         this.journaled = journaled;
     }
 
-    /** @param entries in the order of their ids, and alike in their lane, their state and whether they are journaled */
-    static HeldPage store(List<Entry> entries, Batch overflow) {
+    static Slots slotsOf(List<Entry> entries) {
+        return HeldSlots.of(entries.stream().map(Entry::kept).toList(), entries.get(0).journaled);
+    }
+
+    /** @param storedAs the id under which {@link #slotsOf} these entries were stored */
+    static HeldPage of(List<Entry> entries, long storedAs) {
         Entry first = entries.get(0);
         HeldPage page = new HeldPage(first.lane, first.state, first.journaled);
         page.firstId = first.id;
@@ -55,8 +59,7 @@ final class HeldPage extends Page {
         if (entries.stream().anyMatch(entry -> entry.firstLeasedAt != 0)) {
             page.idSteps = stepsBetween(entries);
         }
-        Slots slots = HeldSlots.of(entries.stream().map(Entry::kept).toList(), first.journaled);
-        page.storedAs = first.lane.depot.pages.store(slots, overflow);
+        page.storedAs = storedAs;
         return page;
     }
 
@@ -144,7 +147,13 @@ final class HeldPage extends Page {
         entries = HeldSlots.entries(queue().id(), lane.priority, stored).stream()
                 .map(kept -> Entry.restored(lane, kept, journaled))
                 .toList();
-        queue().pageIn(this, entries);
+        queue().pageIn(this, stored, entries);
+    }
+
+    @Override
+    public boolean indexGroups(Slots stored) {
+        return isOnDiskOnly()
+                && lane.fifoGroups().map(groups -> groups.index(this, stored)).orElse(false);
     }
 
     /** Each entry has its own timer again. */

@@ -47,6 +47,16 @@ final class Lane {
         this.groups = queue.rules().fifo() ? new Groups(this, true) : null;
     }
 
+    /** Its groups if they keep their order, and so must know what is in held pages. */
+    Optional<Groups> fifoGroups() {
+        return queue.rules().fifo() ? Optional.ofNullable(groups) : Optional.empty();
+    }
+
+    /** True if the next entry is simply the oldest. Only a FIFO queue's groups reach into held pages. */
+    boolean ignoresGroups() {
+        return groups == null || (!queue.rules().fifo() && frontPage() instanceof HeldPage);
+    }
+
     long count() {
         return pagedCount + returned.size() + returnedPages.entries();
     }

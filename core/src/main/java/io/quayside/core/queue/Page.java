@@ -42,6 +42,11 @@ public abstract sealed class Page permits ReadyPage, HeldPage {
     /** The page must have been read. */
     public abstract List<Entry> withFingerprint(int fingerprint);
 
+    /** Returns true if delivery needed only to know the groups of these entries, so that they can stay on disk. */
+    public boolean indexGroups(Slots stored) {
+        return false;
+    }
+
     /** Takes in what was read from disk. */
     abstract void install(Slots stored);
 

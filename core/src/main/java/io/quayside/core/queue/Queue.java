@@ -6,6 +6,7 @@ import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Released;
+import io.quayside.core.journal.Slots;
 import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.report.Tally;
@@ -252,8 +253,7 @@ public final class Queue {
     /** Whether nothing is ready, or all that is waits for what its group has out. */
     public boolean hasNothingForNewcomers() {
         Lane lane = frontLane();
-        return lane == null
-                || (lane.groups != null && lane.groups.hasNothingOpen() && lane.returnedPages.entries() == 0);
+        return lane == null || (lane.groups != null && lane.groups.hasNothingOpen());
     }
 
     /** Sorts entries into their groups, and returns the page on disk that is to be sorted next, if there is one. */
@@ -278,15 +278,15 @@ public final class Queue {
         if (lane == null) {
             return null;
         }
-        return lane.groups == null || lane.frontPage() instanceof HeldPage
-                ? lane.front()
-                : lane.groups.next(taker, keepsToGroup);
+        return lane.ignoresGroups() ? lane.front() : requireNonNull(lane.groups).next(taker, keepsToGroup);
     }
 
     /** A page on disk that {@link #nextFor} needs. */
     public @Nullable Page pageToRead() {
-        Groups groups = frontGroups();
-        Page page = groups == null || frontPage() instanceof HeldPage ? frontPage() : groups.pageToRead();
+        Lane lane = frontLane();
+        Page page = lane == null || lane.ignoresGroups()
+                ? frontPage()
+                : requireNonNull(lane.groups).pageToRead();
         return page != null && page.isOnDiskOnly() ? page : null;
     }
 
@@ -475,6 +475,7 @@ public final class Queue {
         damagedPages.forEach(
                 kept -> kept.pages().forEach(page -> depot.released().addUnread(page.messageIds())));
         damagedPages = List.of();
+        lanes.values().forEach(lane -> lane.fifoGroups().ifPresent(Groups::forgetClearedPages));
         lanes.values().forEach(Lane::dropPages);
         roomWasMade();
         depot.events.stirred(this);
@@ -510,18 +511,24 @@ public final class Queue {
             page.lane.remove(page);
         } else {
             remove((HeldPage) damaged);
+            damaged.lane.fifoGroups().ifPresent(Groups::forgetClearedPages);
         }
     }
 
-    void pageOut(HeldPage page, List<Entry> entries) {
+    /** @param entries in the order of their ids, and alike in their lane, their state and whether they are journaled */
+    void pageOut(List<Entry> entries, Batch overflow) {
+        Slots slots = HeldPage.slotsOf(entries);
+        HeldPage page = HeldPage.of(entries, depot.pages.store(slots, overflow));
         add(page);
+        page.lane.fifoGroups().ifPresent(groups -> groups.pagingOut(page, slots));
         for (Entry entry : entries) {
             detach(entry);
             entry.lane.review(entry);
         }
     }
 
-    void pageIn(HeldPage page, List<Entry> entries) {
+    void pageIn(HeldPage page, Slots slots, List<Entry> entries) {
+        page.lane.fifoGroups().ifPresent(groups -> groups.pagingIn(page, slots));
         remove(page);
         entries.forEach(entry -> hold(entry, page.state));
     }
@@ -529,6 +536,7 @@ public final class Queue {
     private void add(HeldPage page) {
         heldPages = heldPages == null ? new HeldPages() : heldPages;
         heldPages.add(page);
+        page.lane.fifoGroups().ifPresent(groups -> groups.added(page));
         recount(page, 1);
         page.watchDeadline();
     }
@@ -664,7 +672,7 @@ public final class Queue {
 
     private void recount(Entry entry, int change) {
         recount(entry.state, change, (long) change * entry.bodyBytes);
-        if (HeldEntryPager.canPage(this, entry.state)) {
+        if (HeldEntryPager.canPage(entry.state)) {
             pageableEntries += change;
             depot.pager.count(this, change, pageableEntries);
         }

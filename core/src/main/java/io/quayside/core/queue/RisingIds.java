@@ -18,6 +18,7 @@ final class RisingIds {
 
     private int start;
     private int end;
+    private int size;
 
     boolean isEmpty() {
         return first == 0;
@@ -27,7 +28,12 @@ final class RisingIds {
         return first;
     }
 
+    int size() {
+        return size;
+    }
+
     void add(long id) {
+        size++;
         if (isEmpty()) {
             first = id;
         } else {
@@ -48,6 +54,7 @@ final class RisingIds {
             clear();
             return;
         }
+        size--;
         byte next;
         int shift = 0;
         do {
@@ -73,6 +80,7 @@ final class RisingIds {
 
     void clear() {
         first = 0;
+        size = 0;
         gaps = NONE;
         start = 0;
         end = 0;

@@ -2,6 +2,7 @@ package io.quayside.core.vhost;
 
 import io.quayside.core.fact.Memo;
 import io.quayside.core.queue.Entry;
+import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Receipt;
@@ -21,7 +22,11 @@ record Attempts(Namespace names, Ledger ledger, Reads reads, Deliveries deliveri
                 new Memo.OfReceive(receipts, timers.now() + leaseMillis));
     }
 
-    /** Returns false if there is no such attempt, or one of its leases has been ended or moved since. */
+    /**
+     * Returns false if there is no such attempt, or one of its leases has been ended or moved since.
+     *
+     * @throws NotInMemory if a page of leases must be read first
+     */
     boolean repeat(Call<Request.Fetched> call, Queue queue, String attemptId, long leaseMillis) {
         if (!(names.aws().memos.find(queue.definition().resource(), key(attemptId), timers.now())
                 instanceof Memo.OfReceive first)) {
@@ -29,6 +34,10 @@ record Attempts(Namespace names, Ledger ledger, Reads reads, Deliveries deliveri
         }
         List<Entry> entries = new ArrayList<>();
         for (Receipt receipt : first.receipts()) {
+            Page page = queue.pageOfReceived(receipt.messageId());
+            if (page != null) {
+                throw new NotInMemory((reader, then) -> reader.page(page, then));
+            }
             Entry entry = queue.held(receipt.messageId());
             if (entry == null
                     || entry.state() != Entry.State.LEASED

@@ -317,7 +317,7 @@ final class Dispatcher {
         Page page = line.sorting ? null : line.queue.sortAhead();
         if (page != null) {
             line.sorting = true;
-            reads.page(page, () -> {
+            reads.pageForDelivery(page, () -> {
                 line.sorting = false;
                 sortAhead(line);
                 lines.stir(line);
@@ -329,7 +329,7 @@ final class Dispatcher {
         Page page = cursor == null ? line.queue.pageToRead() : cursor.pageToRead();
         if (page != null && !line.reading) {
             line.reading = true;
-            reads.page(page, () -> doneReading(line));
+            reads.pageForDelivery(page, () -> doneReading(line));
         }
     }
 

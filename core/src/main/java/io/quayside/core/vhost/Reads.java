@@ -23,6 +23,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -60,6 +61,16 @@ final class Reads {
     }
 
     void page(Page page, Runnable then) {
+        page(page, slots -> false, then);
+    }
+
+    /** The same, but the page stays on disk if delivery needs only to know its groups. */
+    void pageForDelivery(Page page, Runnable then) {
+        page(page, page::indexGroups, then);
+    }
+
+    /** @param useWithoutInstalling returns true if it has done all that the page was read for */
+    private void page(Page page, Predicate<Slots> useWithoutInstalling, Runnable then) {
         waiting.add(() -> {
             long storedAs = page.storedAs();
             if (!page.isOnDiskOnly()) {
@@ -69,13 +80,19 @@ final class Reads {
             journal.readPage(
                     storedAs,
                     slots -> finish(() -> {
-                        slots.ifPresent(found -> depot.install(page, storedAs, found));
-                        if (page.isOnDiskOnly() && page.storedAs() == storedAs) {
-                            depot.unreadable(page);
+                        if (slots.isEmpty() || !useWithoutInstalling.test(slots.get())) {
+                            install(page, storedAs, slots);
                         }
                         then.run();
                     }));
         });
+    }
+
+    private void install(Page page, long storedAs, Optional<Slots> slots) {
+        slots.ifPresent(found -> depot.install(page, storedAs, found));
+        if (page.isOnDiskOnly() && page.storedAs() == storedAs) {
+            depot.unreadable(page);
+        }
     }
 
     /** For a page that is no queue's. It gives {@code then} nothing if the page is gone or damaged. */

@@ -286,6 +286,138 @@ class HeldPagesTest extends RigTest {
         assertThat(inbox.bodies()).isEqualTo(numbers(0, 10));
     }
 
+    /** Each is in the group of its number's remainder. */
+    private void publishInGroups(int from, int to, int groups) {
+        rig.publish(IntStream.range(from, to)
+                .mapToObj(i -> rig.withHeaders(Route.toQueue("q"), "group=" + i % groups, Integer.toString(i))));
+    }
+
+    private static void assertEachGroupIsInOrder(List<Delivery> deliveries, int count, int groups) {
+        Comparator<Integer> byGroup = Comparator.comparing(number -> number % groups);
+        assertThat(deliveries.stream()
+                        .map(HeldPagesTest::number)
+                        .sorted(byGroup)
+                        .toList())
+                .isEqualTo(IntStream.range(0, count).boxed().sorted(byGroup).toList());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, MANY})
+    void aFifoQueueDelaysWithNoAlarmHoweverManyGroupsItHas(int groups) throws Exception {
+        rig.create("q", QueueSetting.FIFO, true, QueueSetting.DELAY, 1000);
+        publishInGroups(0, MANY, groups);
+        assertThat(rig.vhost.alarm()).isNull();
+        rig.restart(groups == 1);
+        assertThat(rig.status("q").delayed()).isEqualTo(MANY);
+        assertThat(rig.receive("q", 10, 1000)).isEmpty();
+
+        rig.pass(1000);
+
+        assertThat(rig.status("q").ready()).isEqualTo(MANY);
+        assertEachGroupIsInOrder(rig.drain("q"), MANY, groups);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 4000})
+    void afterAFifoQueuesDelayIsCutOnlyGroupsWithNothingDelayedGoAhead(int groups) throws Exception {
+        rig.create("q", QueueSetting.FIFO, true, QueueSetting.DELAY, 1000);
+        publishInGroups(0, 4000, groups);
+        rig.configure("q", QueueSetting.DELAY, 0);
+        rig.restart();
+        rig.publish(Stream.of(rig.withHeaders(Route.toQueue("q"), "group=other", "first")));
+        assertThat(bodies(rig.drain("q"))).containsExactly("first");
+
+        publishInGroups(4000, 8000, groups);
+        rig.publish(Stream.of(rig.withHeaders(Route.toQueue("q"), "group=other", "second")));
+        assertThat(bodies(rig.drain("q"))).containsExactly("second");
+        assertThat(rig.vhost.alarm()).isNull();
+
+        rig.pass(1000);
+        assertEachGroupIsInOrder(rig.drain("q"), 8000, groups);
+    }
+
+    @Test
+    void moreFifoGroupsThanMayWaitForATurnComeBackFromDisk() {
+        int groups = 22_000;
+        rig.create("q", QueueSetting.FIFO, true, QueueSetting.DELAY, 1000);
+        publishInGroups(0, groups, groups);
+        rig.configure("q", QueueSetting.DELAY, 0);
+        publishInGroups(groups, groups + 10, groups);
+
+        rig.pass(1000);
+
+        assertEachGroupIsInOrder(rig.drain("q"), groups + 10, groups);
+    }
+
+    @Test
+    void whenThereAreTooManyFifoGroupsToIndexLaterMessagesWaitForTheEarlierDelays() {
+        int groups = 22_000;
+        rig.create("q", QueueSetting.FIFO, true, QueueSetting.DELAY, 1000);
+        publishInGroups(0, 100, groups);
+        rig.pass(500);
+        publishInGroups(100, groups, groups);
+        rig.configure("q", QueueSetting.DELAY, 0);
+        rig.publish(Stream.of(rig.withHeaders(Route.toQueue("q"), "group=other", "last")));
+        assertThat(rig.receive("q", 10, 1000)).isEmpty();
+
+        rig.pass(500);
+        assertThat(bodies(rig.drain("q"))).isEqualTo(numbers(0, 100));
+
+        rig.pass(500);
+        assertThat(bodies(rig.drain("q"))).hasSize(groups - 100 + 1).contains("last");
+    }
+
+    @Test
+    void fifoLeasesOnDiskHoldUpTheirGroupsAndAnAttemptFindsThem() throws Exception {
+        int groups = 4000;
+        rig.create("q", QueueSetting.FIFO, true);
+        publishInGroups(0, groups, groups);
+        Request.Receive attempt = new Request.Receive("q", 10, Integer.MAX_VALUE, 0, 90_000, "attempt");
+        List<Delivery> first = rig.ask(attempt).deliveries();
+        List<Delivery> rest = receiveAll(60_000);
+        assertThat(first.size() + rest.size()).isEqualTo(groups);
+        publishInGroups(groups, 2 * groups, groups);
+        assertThat(rig.receive("q", 10, 1000)).isEmpty();
+        assertThat(rig.vhost.alarm()).isNull();
+        rig.restart();
+
+        assertThat(bodies(rig.ask(attempt).deliveries())).isEqualTo(bodies(first));
+        rig.ask(new Request.Delete("q", rest.get(2000).receipt()));
+        assertThat(rig.drain("q")).map(HeldPagesTest::number).containsExactly(number(rest.get(2000)) + groups);
+    }
+
+    @Test
+    void fifoLeasesThatEndTogetherBecomeDeadLettersInTheirGroupsOrder() {
+        int groups = 200;
+        rig.fanOut("dead", "letters");
+        rig.declare(
+                "q",
+                QueueSetting.FIFO,
+                true,
+                QueueSetting.DEAD_LETTER_EXCHANGE,
+                "dead",
+                QueueSetting.DELIVERY_LIMIT,
+                0);
+        // A few at a time, so that their bodies are in memory and one receive takes whole groups.
+        List<Delivery> leased = new ArrayList<>();
+        for (int from = 0; from < 5 * groups; from += 50) {
+            rig.publish(IntStream.range(from, from + 50)
+                    .mapToObj(i -> rig.withHeaders(Route.toQueue("q"), "group=" + i / 5, Integer.toString(i))));
+            leased.addAll(rig.receive("q", 50, 1000));
+        }
+        assertThat(leased).hasSize(5 * groups);
+        // Each of these reads the page with a group's last lease, and leaves the pages beside it on disk.
+        for (int i = 504; i < 700; i += 25) {
+            rig.ask(new Request.Extend("q", leased.get(i).receipt(), 1000));
+        }
+
+        rig.pass(1000);
+
+        assertThat(bodies(rig.drain("letters")).stream()
+                        .sorted(Comparator.comparing(body -> Integer.parseInt(body) / 5)))
+                .isEqualTo(numbers(0, 5 * groups));
+    }
+
     /** Consumes the first message of group g, and gives it back for five seconds. */
     private Rig.Inbox holdGroupBack(Rig.Peer peer) {
         rig.declare("q");

@@ -1,0 +1,170 @@
+package io.quayside.core.queue;
+
+import io.quayside.core.journal.Slots;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.NavigableSet;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds a group's oldest entry in the {@link HeldPage}s of a FIFO lane, so that the rest of the group can wait for it.
+ *
+ * <p>A page is indexed only when a later entry is about to be delivered. While delays end in the order of arrival that
+ * never happens, and the index is empty. None of it is stored.
+ */
+final class HeldPageIndex {
+    private static final Comparator<HeldPage> BY_FIRST_ID = Comparator.comparingLong(page -> page.firstId);
+
+    /** The indexes of a vhost may take this many times what its pageable objects may. */
+    private static final int ALLOWANCES = 4;
+
+    /** A group with more ids than this takes little for each as an object. */
+    private static final int FEW_IDS = 8;
+
+    /** A smaller index is never full, so that one queue's large index does not hold up the other queues. */
+    private static final long ALWAYS_ALLOWED_BYTES = 256 << 10;
+
+    private final Depot depot;
+
+    /** For each indexed page, the first entry of each of its groups. */
+    private final GroupIdTable firstEntries = new GroupIdTable();
+
+    /** The {@link Group#paged} ids of groups that wait for a held page, and have given up their objects meanwhile. */
+    private final GroupIdTable waitingIds = new GroupIdTable();
+
+    private final NavigableSet<HeldPage> unindexed = new TreeSet<>(BY_FIRST_ID);
+
+    /** Pages of ready entries whose groups have not been given turns. */
+    private final NavigableSet<HeldPage> unsorted = new TreeSet<>(BY_FIRST_ID);
+
+    /** What the depot has been told that it takes. */
+    private long countedBytes;
+
+    /** What the groups take that wait for a held page as objects. */
+    private long waitingGroupBytes;
+
+    HeldPageIndex(Depot depot) {
+        this.depot = depot;
+    }
+
+    /** No alarm stops consumers, and they make the index grow, so it has a limit of its own. */
+    boolean isFull() {
+        return takesMoreThan(ALLOWANCES);
+    }
+
+    boolean isHalfFull() {
+        return takesMoreThan(ALLOWANCES / 2);
+    }
+
+    private boolean takesMoreThan(int allowances) {
+        return countedBytes + waitingGroupBytes > ALWAYS_ALLOWED_BYTES
+                && depot.pager.indexBytes / allowances > depot.pageableAllowance();
+    }
+
+    void add(HeldPage page) {
+        unindexed.add(page);
+        if (page.state == Entry.State.READY) {
+            unsorted.add(page);
+        }
+    }
+
+    /** Does nothing if the page is indexed already. */
+    void index(HeldPage page, Slots slots) {
+        if (unindexed.remove(page)) {
+            Set<Long> seen = new HashSet<>();
+            for (int slot = 0; slot < slots.length(); slot++) {
+                if (seen.add(slots.group(slot))) {
+                    firstEntries.add(slots.group(slot), slots.id(slot), page);
+                }
+            }
+            recount();
+        }
+    }
+
+    /** The page must be indexed. */
+    void markSorted(HeldPage page) {
+        unsorted.remove(page);
+    }
+
+    void remove(HeldPage page, Slots slots) {
+        unsorted.remove(page);
+        if (!unindexed.remove(page)) {
+            for (int slot = 0; slot < slots.length(); slot++) {
+                firstEntries.remove(slots.group(slot), slots.id(slot));
+            }
+            recount();
+        }
+    }
+
+    /** Forgets the pages that were purged or found damaged, and so left without being read. */
+    void removeClearedPages() {
+        unindexed.removeIf(page -> page.count == 0);
+        unsorted.removeIf(page -> page.count == 0);
+        firstEntries.removeClearedPages();
+        recount();
+    }
+
+    /** The group's oldest entry in the indexed pages. */
+    GroupIdTable.@Nullable Row firstOf(long group) {
+        return firstEntries.first(group);
+    }
+
+    /** A page that may hold an entry which must be delivered before this one. */
+    @Nullable
+    HeldPage unindexedBefore(long id) {
+        return unindexed.isEmpty() || unindexed.first().firstId > id ? null : unindexed.first();
+    }
+
+    @Nullable
+    HeldPage firstUnsorted() {
+        return unsorted.isEmpty() ? null : unsorted.first();
+    }
+
+    boolean isIndexed(HeldPage page) {
+        return !unindexed.contains(page);
+    }
+
+    boolean isUnsorted(HeldPage page) {
+        return unsorted.contains(page);
+    }
+
+    /**
+     * Millions of groups may each have a message or two behind a delay or a lease that is on disk. Such a group's ids move
+     * here until {@link #returnWaitingIds}, which leaves it {@link Group#isEmpty empty}.
+     */
+    void shrinkIfWaiting(Group group) {
+        HeldPage awaited = group.offersPagedOut ? null : group.heldPageOfHead();
+        if (awaited != null && group.taken == 0 && group.held.isEmpty() && group.paged.size() <= FEW_IDS) {
+            for (; !group.paged.isEmpty(); group.paged.removeFirst()) {
+                waitingIds.add(group.key, group.paged.first(), awaited);
+            }
+            recount();
+        }
+        int change = (awaited == null ? 0 : group.heapBytes()) - group.countedWaitingBytes;
+        group.countedWaitingBytes += change;
+        waitingGroupBytes += change;
+        depot.pager.indexBytes += change;
+    }
+
+    void returnWaitingIds(Group group) {
+        for (GroupIdTable.Row row = waitingIds.first(group.key); row != null; row = waitingIds.first(group.key)) {
+            group.paged.add(row.id());
+            waitingIds.remove(group.key, row.id());
+        }
+        recount();
+    }
+
+    void clearWaitingIds() {
+        waitingIds.clear();
+        recount();
+    }
+
+    private void recount() {
+        long bytes = firstEntries.heapBytes() + waitingIds.heapBytes();
+        depot.indexBytes += bytes - countedBytes;
+        depot.pager.indexBytes += bytes - countedBytes;
+        countedBytes = bytes;
+    }
+}
