@@ -104,6 +104,13 @@ public sealed interface Fact {
     /** Given back, and hidden until a time. That ends no lease, so no failure is counted then. */
     record Postponed(long queueId, long messageId, long until) implements OfEntry {}
 
+    /**
+     * The rest of a JMS group waits for as long as this entry, which has just been given back with a delay, stays hidden.
+     *
+     * @param group a digest of the group's name
+     */
+    record GroupHeldBack(long queueId, long messageId, UUID group) implements OfEntry {}
+
     record Settled(long queueId, long messageId) implements OfEntry {}
 
     /** Bound for the dead-letter exchange, which it reaches once its body is in memory. */

@@ -221,7 +221,12 @@ public final class FactCodec {
                     33,
                     Fact.DeduplicationScopeSet.class,
                     (out, f) -> TopologyCodec.writeResource(out, f.owner()).bits(f.scope()),
-                    in -> new Fact.DeduplicationScopeSet(TopologyCodec.readResource(in), in.bits()));
+                    in -> new Fact.DeduplicationScopeSet(TopologyCodec.readResource(in), in.bits()))
+            .add(
+                    34,
+                    Fact.GroupHeldBack.class,
+                    (out, f) -> out.number(f.queueId()).number(f.messageId()).uuid(f.group()),
+                    in -> new Fact.GroupHeldBack(in.number(), in.number(), in.uuid()));
 
     private FactCodec() {}
 

@@ -48,6 +48,9 @@ public final class Depot {
         /** A lease or a delay has ended, or a ready entry has expired. */
         void entryDue(Queue queue, Entry entry);
 
+        /** The JMS group that waited for this message may go on. */
+        void groupReleased(Queue queue, long messageId);
+
         /** An entry in the page may have expired. */
         void pageDue(Page page);
 

@@ -7,6 +7,7 @@ import io.quayside.core.message.Death;
 import io.quayside.core.time.Timers;
 import java.util.Comparator;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,7 +68,9 @@ public final class Entry {
     /** The consumers that are not to get it again. That ends with them, and so is not stored. */
     private List<Object> declinedBy = List.of();
 
-    private boolean holdsGroupBack;
+    /** A digest of the JMS group that waits for it. See {@link HeldBackGroups}. */
+    @Nullable
+    UUID heldBackGroup;
 
     Entry(long id, Lane lane, int size, int bodyBytes, boolean journaled, int fingerprint, long group, long expiry) {
         this.id = id;
@@ -111,6 +114,9 @@ public final class Entry {
             } else if (state == State.DELAYED && delivered) {
                 checkpoint.facts().add(new Fact.Postponed(lane.queue.id(), id, hiddenUntil));
             }
+            if (heldBackGroup != null) {
+                checkpoint.facts().add(new Fact.GroupHeldBack(lane.queue.id(), id, heldBackGroup));
+            }
         }
     }
 
@@ -134,11 +140,7 @@ public final class Entry {
 
     /** Pages store neither who has declined an entry, nor that its group waits for it. */
     boolean mustStayInMemory() {
-        return holdsGroupBack || !declinedBy.isEmpty();
-    }
-
-    public void markAsHoldingGroupBack() {
-        holdsGroupBack = true;
+        return heldBackGroup != null || !declinedBy.isEmpty();
     }
 
     void addTo(Slots slots) {

@@ -32,6 +32,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +65,9 @@ public final class Queue {
 
     /** Counts the entries in {@link #heldPages} too. */
     private final Map<State, Integer> heldByState = new EnumMap<>(State.class);
+
+    /** Null until a JMS group is first held back. */
+    private @Nullable HeldBackGroups heldBackGroups;
 
     /** The timers of jobs that wait for room in this queue. */
     private final List<Timers.Timer> awaitingRoom = new ArrayList<>(0);
@@ -243,6 +247,11 @@ public final class Queue {
         }
         depot.pager.pageOutDelayedFrom(this, entry, overflow);
         return !held.containsKey(entry.id);
+    }
+
+    /** Whether delivering the entry would overtake a message of its JMS group that waits out a redelivery delay. */
+    public boolean isHeldBack(UUID group, Entry entry) {
+        return heldBackGroups != null && heldBackGroups.hasDelayBefore(group, entry.id);
     }
 
     /** Without the entries that have been paged out. */
@@ -425,6 +434,7 @@ public final class Queue {
 
     public void giveBack(long messageId, int failures) {
         Entry entry = require(messageId);
+        releaseHeldBackGroup(entry);
         detach(entry);
         // The end of a delay is the one return that no delivery came before.
         entry.delivered |= entry.state != State.DELAYED;
@@ -446,14 +456,28 @@ public final class Queue {
         hold(entry, State.DELAYED);
     }
 
+    public void holdGroupBack(long messageId, UUID group) {
+        heldBackGroups = heldBackGroups == null ? new HeldBackGroups() : heldBackGroups;
+        heldBackGroups.add(require(messageId), group);
+    }
+
+    private void releaseHeldBackGroup(Entry entry) {
+        if (entry.heldBackGroup != null) {
+            requireNonNull(heldBackGroups).remove(entry);
+            depot.events.groupReleased(this, entry.id);
+        }
+    }
+
     public void reject(long messageId, Death.Reason cause) {
         Entry entry = require(messageId);
+        releaseHeldBackGroup(entry);
         entry.cause = cause;
         move(entry, State.REJECTED);
     }
 
     public void settle(long messageId) {
         Entry entry = require(messageId);
+        releaseHeldBackGroup(entry);
         detach(entry);
         entry.lane.review(entry);
         depot.release(entry.id, entry.size);

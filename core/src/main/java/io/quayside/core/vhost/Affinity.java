@@ -3,14 +3,10 @@ package io.quayside.core.vhost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.queue.Entry;
-import io.quayside.core.queue.Queue;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.NavigableSet;
 import java.util.OptionalLong;
 import java.util.Set;
-import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
@@ -24,9 +20,6 @@ final class Affinity {
 
     /** By a digest of the group's name, the one that was asked for longest ago first. */
     private final Map<UUID, Claim> claims = new LinkedHashMap<>(16, 0.75f, true);
-
-    /** For each group, the ids of its messages that are waiting out a redelivery delay. */
-    private final Map<UUID, NavigableSet<Long>> delayed = new HashMap<>();
 
     private int sweepAt = 2 * IDLE_GROUPS_KEPT;
 
@@ -52,24 +45,6 @@ final class Affinity {
     Claim claim(String group, Subscription taker) {
         return claims.computeIfAbsent(
                 UUID.nameUUIDFromBytes(group.getBytes(UTF_8)), digest -> new Claim(digest, taker));
-    }
-
-    void beginDelay(Claim claim, long messageId) {
-        delayed.computeIfAbsent(claim.group, first -> new TreeSet<>()).add(messageId);
-    }
-
-    void endDelay(Claim claim, long messageId) {
-        delayed.computeIfPresent(claim.group, (group, ids) -> {
-            ids.remove(messageId);
-            return ids.isEmpty() ? null : ids;
-        });
-    }
-
-    /** Whether delivering the entry would overtake an earlier message of its group. */
-    boolean isBehindADelay(Claim claim, Queue queue, Entry entry) {
-        NavigableSet<Long> ids = delayed.get(claim.group);
-        // A purge may have taken the earlier message.
-        return ids != null && ids.headSet(entry.id()).stream().anyMatch(id -> queue.held(id) != null);
     }
 
     /** Returns the first message that others may now want after all. */

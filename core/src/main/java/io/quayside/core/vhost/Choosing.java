@@ -39,7 +39,7 @@ record Choosing(Selection selection, MessageReader reader) {
             return Choice.TAKE;
         }
         Affinity.Claim claim = line.affinity().claim(group, subscription);
-        if (line.affinity().isBehindADelay(claim, line.queue, entry)) {
+        if (line.queue.isHeldBack(claim.group, entry)) {
             return Choice.PASS;
         } else if (claim.owner == subscription) {
             return new Choice(true, claim);

@@ -71,6 +71,15 @@ final class Lines {
         }
     }
 
+    /** What the queue's consumers have passed over, from this message on, may be theirs now. */
+    void offerAgainFrom(Queue queue, long messageId) {
+        Line line = byQueue.get(queue);
+        if (line != null) {
+            line.offerAgainFrom(messageId);
+            stir(line);
+        }
+    }
+
     void stir(Line line) {
         if (!line.stirred && (line.hasWaiting() || !line.impatient.isEmpty())) {
             line.stirred = true;

@@ -187,6 +187,9 @@ public final class Salvage {
         public void entryDue(Queue queue, Entry entry) {}
 
         @Override
+        public void groupReleased(Queue queue, long messageId) {}
+
+        @Override
         public void pageDue(Page page) {}
 
         @Override

@@ -1,5 +1,6 @@
 package io.quayside.core.vhost;
 
+import io.quayside.core.fact.Fact;
 import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
@@ -82,14 +83,8 @@ record Settling(
     private void holdGroupBack(Lease lease, Entry hidden) {
         Affinity.Claim claim = lease.claim;
         if (claim != null) {
-            Line line = lease.taker.line;
-            hidden.markAsHoldingGroupBack();
-            line.affinity().beginDelay(claim, hidden.id());
-            timers.at(hidden.hiddenUntil(), () -> {
-                line.affinity().endDelay(claim, hidden.id());
-                line.offerAgainFrom(hidden.id());
-                lines.stir(line);
-            });
+            Queue queue = lease.taker.line.queue;
+            ledger.record(new Fact.GroupHeldBack(queue.id(), hidden.id(), claim.group), queue.stores(hidden));
         }
     }
 

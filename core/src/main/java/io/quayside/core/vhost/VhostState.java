@@ -36,6 +36,8 @@ final class VhostState {
             producers.apply(sends);
         } else if (fact instanceof Fact.Postponed postponed) {
             names.known(postponed.queueId()).postpone(postponed.messageId(), postponed.until());
+        } else if (fact instanceof Fact.GroupHeldBack heldBack) {
+            names.known(heldBack.queueId()).holdGroupBack(heldBack.messageId(), heldBack.group());
         } else if (fact instanceof Fact.Rejected rejected) {
             names.known(rejected.queueId()).reject(rejected.messageId(), rejected.reason());
         } else if (fact instanceof Fact.PageKept page) {

@@ -447,6 +447,11 @@ final class Writer implements Depot.Events {
     }
 
     @Override
+    public void groupReleased(Queue queue, long messageId) {
+        lines.offerAgainFrom(queue, messageId);
+    }
+
+    @Override
     public void pageDue(Page page) {
         deadlines.pageDue(page);
     }

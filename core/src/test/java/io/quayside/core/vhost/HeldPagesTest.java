@@ -30,6 +30,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Far more delayed, leased and returned messages than may be objects. As objects, 3,000 would raise the alarm. */
@@ -422,10 +423,15 @@ class HeldPagesTest extends RigTest {
     private Rig.Inbox holdGroupBack(Rig.Peer peer) {
         rig.declare("q");
         rig.publish(Stream.of("1", "2").map(body -> rig.withHeaders(Route.toQueue("q"), "group=g", body)));
+        Rig.Inbox inbox = consumeByGroups(peer);
+        giveBackLast(peer, inbox, 5000);
+        return inbox;
+    }
+
+    private static Rig.Inbox consumeByGroups(Rig.Peer peer) {
         Rig.Inbox inbox = new Rig.Inbox();
         ConsumerTerms terms = new ConsumerTerms(false, false, 1, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, true);
         peer.ask(new Request.Consume("q", "c", terms, inbox));
-        giveBackLast(peer, inbox, 5000);
         return inbox;
     }
 
@@ -450,6 +456,30 @@ class HeldPagesTest extends RigTest {
         }
 
         assertThat(inbox.bodies()).filteredOn(body -> body.length() == 1).containsExactly("1", "1", "2");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"true, true", "true, false", "false, true", "false, false"})
+    void aGroupWaitsForItsDelayedMessageThroughRestarts(boolean failed, boolean byCrash) throws Exception {
+        rig.declare("q");
+        rig.publish(Stream.of("g1", "g2", "h1")
+                .map(body -> rig.withHeaders(Route.toQueue("q"), "group=" + body.charAt(0), body)));
+        Rig.Peer before = rig.connect();
+        Delivery first = consumeByGroups(before).deliveries.get(0);
+        before.ask(new Request.GiveBack(first.receipt(), new Handback(failed, false, 5000, QueueRules.NO_LIMIT)));
+        publishDelayed(numbered().subList(0, 1000), Collections.nCopies(1000, 9000));
+        rig.restart(byCrash);
+        rig.restart();
+
+        Rig.Peer peer = rig.connect();
+        Rig.Inbox inbox = consumeByGroups(peer);
+        peer.settle(Outcome.ACCEPTED, inbox.deliveries.get(0));
+        rig.pass(4999);
+        assertThat(inbox.bodies()).containsExactly("h1");
+
+        rig.pass(1);
+        peer.settle(Outcome.ACCEPTED, inbox.deliveries.get(1));
+        assertThat(inbox.bodies()).containsExactly("h1", "g1", "g2");
     }
 
     @Test
