@@ -75,6 +75,7 @@ public final class Stamps {
                 route,
                 List.of(),
                 false,
+                "",
                 null,
                 message.head(),
                 message.body());

@@ -9,6 +9,7 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.Notice;
 import io.quayside.core.message.Route;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** The stored form of a message: its envelope and head, followed by the body as it is. */
@@ -23,6 +24,10 @@ public final class MessageCodec {
             Reason.DELIVERY_LIMIT,
             Reason.TARGET_FULL));
 
+    // The bits of one number. Format version 3 has only the first.
+    private static final int DELAY_SERVED = 1;
+    private static final int SENDER_ID_FOLLOWS = 2;
+
     private MessageCodec() {}
 
     /** All that comes before the body, which is left out so that it need not be copied. */
@@ -32,25 +37,42 @@ public final class MessageCodec {
         out.number(message.arrivedAt()).number(FORMATS.code(message.format())).flag(message.persistent());
         out.number(message.priority()).number(message.ttlMillis() + 1);
         writeRoute(out, message.route()).list(message.deaths(), MessageCodec::writeDeath);
-        writeNotice(out.flag(message.delayServed()), message.notice());
+        writeNotice(writeDelay(out, message), message.notice());
         return out.bytes(message.head()).toArray();
     }
 
     public static Message read(byte[] stored) {
         Decoder in = new Decoder(stored);
+        UUID uuid = in.uuid();
+        long arrivedAt = in.number();
+        Format format = FORMATS.read(in);
+        boolean persistent = in.flag();
+        int priority = in.smallNumber();
+        long ttlMillis = in.number() - 1;
+        Route route = readRoute(in);
+        List<Death> deaths = in.list(MessageCodec::readDeath);
+        long delayBits = in.number();
         return new Message(
-                in.uuid(),
-                in.number(),
-                FORMATS.read(in),
-                in.flag(),
-                in.smallNumber(),
-                in.number() - 1,
-                readRoute(in),
-                in.list(MessageCodec::readDeath),
-                in.flag(),
+                uuid,
+                arrivedAt,
+                format,
+                persistent,
+                priority,
+                ttlMillis,
+                route,
+                deaths,
+                (delayBits & DELAY_SERVED) != 0,
+                (delayBits & SENDER_ID_FOLLOWS) != 0 ? in.text() : "",
                 readNotice(in),
                 in.bytes(),
                 in.rest());
+    }
+
+    private static Encoder writeDelay(Encoder out, Message message) {
+        int served = message.delayServed() ? DELAY_SERVED : 0;
+        return message.senderId().isEmpty()
+                ? out.number(served)
+                : out.number(served | SENDER_ID_FOLLOWS).text(message.senderId());
     }
 
     private static Encoder writeRoute(Encoder out, Route route) {

@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param ttlMillis how long the producer lets it wait in a queue, or {@link #NO_TTL}
  * @param deaths its history as a dead letter, latest first
  * @param delayServed whether a delaying exchange has held it, so that none does again
+ * @param senderId its producer's client id if a delaying exchange has yet to route it, for no-local; otherwise empty
  * @param head the producer's properties and headers, in the encoding of {@code format}
  * @param body the producer's body, in the encoding of {@code format}
  */
@@ -27,6 +28,7 @@ public record Message(
         Route route,
         List<Death> deaths,
         boolean delayServed,
+        String senderId,
         @Nullable Notice notice,
         byte[] head,
         byte[] body) {
@@ -47,7 +49,7 @@ public record Message(
             byte[] body) {
         UUID uuid = randomUuid(ThreadLocalRandom.current());
         return new Message(
-                uuid, now, format, persistent, priority, ttlMillis, route, List.of(), false, null, head, body);
+                uuid, now, format, persistent, priority, ttlMillis, route, List.of(), false, "", null, head, body);
     }
 
     /** Version 4. An id is no secret, and {@link UUID#randomUUID} would take a lock for each message. */
@@ -62,7 +64,12 @@ public record Message(
 
     /** Close to the bytes that it takes on disk; every budget counts in this unit. */
     public int size() {
-        int bytes = ENVELOPE_BYTES + route.size() + head.length + body.length + (notice == null ? 0 : notice.size());
+        int bytes = ENVELOPE_BYTES
+                + route.size()
+                + senderId.length()
+                + head.length
+                + body.length
+                + (notice == null ? 0 : notice.size());
         for (int i = 0; i < deaths.size(); i++) {
             bytes += DEATH_BYTES + deaths.get(i).route().size();
         }
@@ -114,6 +121,7 @@ public record Message(
                 next,
                 List.copyOf(history),
                 delayServed,
+                senderId,
                 notice,
                 head,
                 body);
@@ -131,6 +139,7 @@ public record Message(
                 firstRoute(),
                 List.of(),
                 delayServed,
+                senderId,
                 notice,
                 head,
                 body);
@@ -147,6 +156,7 @@ public record Message(
                 route,
                 deaths,
                 delayServed,
+                senderId,
                 notice,
                 head,
                 body);
@@ -154,17 +164,60 @@ public record Message(
 
     public Message keptForGood() {
         return new Message(
-                uuid, arrivedAt, format, true, priority, NO_TTL, route, deaths, delayServed, notice, head, body);
+                uuid,
+                arrivedAt,
+                format,
+                true,
+                priority,
+                NO_TTL,
+                route,
+                deaths,
+                delayServed,
+                senderId,
+                notice,
+                head,
+                body);
     }
 
     public Message withTtl(long millis) {
         return new Message(
-                uuid, arrivedAt, format, persistent, priority, millis, route, deaths, delayServed, notice, head, body);
+                uuid, arrivedAt, format, persistent, priority, millis, route, deaths, delayServed, senderId, notice, head, body);
     }
 
     public Message afterDelay() {
         return new Message(
-                uuid, arrivedAt, format, persistent, priority, ttlMillis, route, deaths, true, notice, head, body);
+                uuid,
+                arrivedAt,
+                format,
+                persistent,
+                priority,
+                ttlMillis,
+                route,
+                deaths,
+                true,
+                senderId,
+                notice,
+                head,
+                body);
+    }
+
+    public Message sentBy(String newSenderId) {
+        return newSenderId.equals(senderId)
+                ? this
+                : new Message(
+                        uuid,
+                        arrivedAt,
+                        format,
+                        persistent,
+                        priority,
+                        ttlMillis,
+                        route,
+                        deaths,
+                        delayServed,
+                        newSenderId,
+                        notice,
+                        head,
+                        body);
     }
 
     public Message with(Notice newNotice) {
@@ -178,6 +231,7 @@ public record Message(
                 route,
                 deaths,
                 delayServed,
+                senderId,
                 newNotice,
                 head,
                 body);
@@ -208,6 +262,7 @@ public record Message(
                 newRoute,
                 deaths,
                 delayServed,
+                senderId,
                 notice,
                 head,
                 body);
@@ -225,6 +280,7 @@ public record Message(
                 route,
                 deaths,
                 delayServed,
+                senderId,
                 null,
                 newHead,
                 newBody);

@@ -40,7 +40,8 @@ record Enqueuing(
     /**
      * Passes over the queues for which it is a duplicate. Returns the journal position that a confirmation must wait for.
      */
-    long enqueue(Message message, Destinations destinations, long delayMillis) {
+    long enqueue(Message routed, Destinations destinations, long delayMillis) {
+        Message message = routed.sentBy(destinations.senderId());
         if (destinations.notices().isEmpty()) {
             return enqueueOnce(message, destinations.queues(), delayMillis);
         }

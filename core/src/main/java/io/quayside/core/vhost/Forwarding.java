@@ -99,7 +99,7 @@ record Forwarding(
     /** Nothing if a subscription's filter cannot be applied to the message. */
     private Optional<Destinations> targetsAfterDelay(Queue room, Message message) {
         try {
-            return Optional.of(letters.routing().destinationsFrom(room.name(), message, ""));
+            return Optional.of(letters.routing().destinationsFrom(room.name(), message, message.senderId()));
         } catch (Refusal cannotBeFiltered) {
             return Optional.empty();
         }

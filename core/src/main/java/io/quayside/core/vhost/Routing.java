@@ -54,7 +54,7 @@ record Routing(Namespace names, MessageReader reader, Selection selection, Admis
     }
 
     Destinations destinationsFrom(String exchange, Message message, String senderId) {
-        Destinations reached = reachedFrom(exchange, message);
+        Destinations reached = reachedFrom(exchange, message).sentBy(senderId);
         for (Queue queue : reached.queues()) {
             if (queue.rules().selector() != null || queue.rules().exceptFrom() != null) {
                 return reached.only(reached.queues().stream()
@@ -141,7 +141,7 @@ record Routing(Namespace names, MessageReader reader, Selection selection, Admis
                                 : notice.forSubscriber(subscription.queue()));
             }
         }
-        return new Destinations(List.copyOf(queues), notices);
+        return new Destinations(List.copyOf(queues), notices, "");
     }
 
     private @Nullable Queue subscriber(TopicSubscription subscription, Message message) {

@@ -9,11 +9,15 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.request.Request;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.QueueSetting;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DelayedExchangeTest extends RigTest {
     @Override
@@ -60,6 +64,27 @@ class DelayedExchangeTest extends RigTest {
         rig.pass(1);
 
         assertThat(bodies(rig.drain("q"))).containsExactly("century");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void noLocalLeavesOutWhatItsOwnClientSentAlsoAfterARestart(boolean byCrash) throws Exception {
+        bind();
+        rig.declare("not-mine", QueueSetting.NO_LOCAL, "me");
+        rig.ask(new Request.Bind(Binding.toQueue("later", "not-mine", "k", Map.of())));
+        for (String client : List.of("me", "you")) {
+            Rig.Peer peer = rig.connect();
+            peer.ask(new Request.Identify(client, true, ""));
+            peer.ask(new Request.Publish(delayed(client + " soon", 100), Request.QUEUE_DEFAULT));
+            peer.ask(new Request.Publish(delayed(client + " late", 200), Request.QUEUE_DEFAULT));
+        }
+
+        rig.pass(100);
+        rig.restart(byCrash);
+        rig.pass(100);
+
+        assertThat(bodies(rig.drain("not-mine"))).containsExactly("you soon", "you late");
+        assertThat(rig.drain("q")).hasSize(4);
     }
 
     @Test

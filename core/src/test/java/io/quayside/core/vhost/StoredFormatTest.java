@@ -228,6 +228,7 @@ class StoredFormatTest {
                         new Route("x", "k", List.of("cc"), List.of("bcc")),
                         List.of(),
                         true,
+                        "",
                         new Notice("arn", "url", "subscriber", new UUID(7, 8), 9, 10),
                         new byte[] {5},
                         "paged".getBytes(UTF_8))
