@@ -100,6 +100,10 @@ public final class Entry {
         entry.firstLeasedAt = kept.firstLeasedAt();
         if (kept.hiddenUntil() != 0) {
             entry.state = kept.delivered() ? State.LEASED : State.DELAYED;
+        } else if (lane.queue.isWaitingRoom()) {
+            // Format version 3 stored a due entry as ready, and nothing takes a ready entry from a waiting room.
+            entry.hiddenUntil = 1;
+            entry.state = State.DELAYED;
         }
         return entry;
     }
@@ -121,7 +125,9 @@ public final class Entry {
     }
 
     Fact.EntryKept kept() {
-        long until = state == State.LEASED || state == State.DELAYED ? hiddenUntil : 0;
+        // An entry that is leaving a waiting room falls due again after a restart, in the same order.
+        boolean isHidden = state == State.LEASED || state == State.DELAYED || lane.queue.isWaitingRoom();
+        long until = isHidden ? hiddenUntil : 0;
         return new Fact.EntryKept(
                 lane.queue.id(),
                 id,

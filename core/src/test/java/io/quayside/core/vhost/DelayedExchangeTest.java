@@ -88,6 +88,20 @@ class DelayedExchangeTest extends RigTest {
     }
 
     @Test
+    void aMessageThatIsDueAndStillBeingReadAtAStopArrivesAfterIt() throws Exception {
+        bind();
+        rig.publish(Stream.of(delayed("due", 100)));
+        rig.restart();
+        rig.readsStalled = true;
+        rig.pass(100);
+
+        rig.restart();
+        rig.run();
+
+        assertThat(bodies(rig.drain("q"))).containsExactly("due");
+    }
+
+    @Test
     void moreMessagesWaitThanMemoryCouldHoldAsObjects() {
         bind();
         rig.publish(numbers(0, 110_000).stream().map(body -> delayed(body, 1000)));
