@@ -8,6 +8,7 @@ import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.HeldSlots;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.queue.Entry.State;
+import java.util.ArrayList;
 import java.util.List;
 
 /**
@@ -96,7 +97,7 @@ final class HeldPage extends Page {
     @Override
     void keep(Checkpoint checkpoint) {
         checkpoint.pages().add(new Checkpoint.StoredPage(storedAs, ids(), count * HeldSlots.BYTES_AN_ENTRY));
-        if (journaled && queue().definition().survivesRestart()) {
+        if (outlivesRestart()) {
             Fact.PageKept summary = new Fact.PageKept(
                     queue().id(),
                     lane.priority,
@@ -111,6 +112,21 @@ final class HeldPage extends Page {
             Kind kind = state == State.READY ? Kind.READY : state == State.LEASED ? Kind.LEASED : Kind.DELAYED;
             checkpoint.facts().add(new Fact.HeldPageKept(summary, kind, latestHiddenUntil, idSteps));
         }
+    }
+
+    boolean outlivesRestart() {
+        return journaled && queue().definition().survivesRestart();
+    }
+
+    /** All its ids if it {@link #knowsItsIds}, as a page of leases always does. */
+    List<Long> receivedIds() {
+        List<Long> ids = new ArrayList<>();
+        long current = firstId;
+        for (Decoder steps = new Decoder(idSteps); steps.hasMore(); ) {
+            current += steps.number();
+            ids.add(current);
+        }
+        return ids;
     }
 
     /** Whether a receipt with this id would find its entry here. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
-import io.quayside.core.journal.Released;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry.State;
@@ -72,8 +71,8 @@ public final class Queue {
     /** The timers of jobs that wait for room in this queue. */
     private final List<Timers.Timer> awaitingRoom = new ArrayList<>(0);
 
-    /** What each page that cannot be read added to a checkpoint. It goes into every later one too, for a salvage. */
-    private List<Checkpoint> damagedPages = List.of();
+    /** Null while every page can be read. */
+    private @Nullable DamagedPages damagedPages;
 
     /** Counts first deliveries, for the turns of a quorum queue's two lanes. */
     private long taken;
@@ -121,7 +120,12 @@ public final class Queue {
     }
 
     public boolean isDamaged() {
-        return !damagedPages.isEmpty();
+        return damagedPages != null;
+    }
+
+    /** The ids of the stored messages whose leases are in pages that cannot be read. */
+    public List<Long> leasesInDamagedPages() {
+        return damagedPages == null ? List.of() : damagedPages.leasedIds();
     }
 
     public Fact.Exposed exposure() {
@@ -476,6 +480,9 @@ public final class Queue {
     }
 
     public void settle(long messageId) {
+        if (damagedPages != null && damagedPages.settleLease(messageId)) {
+            return;
+        }
         Entry entry = require(messageId);
         releaseHeldBackGroup(entry);
         detach(entry);
@@ -496,9 +503,10 @@ public final class Queue {
                 remove(page);
             }
         }
-        damagedPages.forEach(
-                kept -> kept.pages().forEach(page -> depot.released().addUnread(page.messageIds())));
-        damagedPages = List.of();
+        if (damagedPages != null) {
+            damagedPages.releaseMessages(depot.released());
+            damagedPages = null;
+        }
         lanes.values().forEach(lane -> lane.fifoGroups().ifPresent(Groups::forgetClearedPages));
         lanes.values().forEach(Lane::dropPages);
         roomWasMade();
@@ -528,9 +536,8 @@ public final class Queue {
 
     /** The queue goes on as if the page were not there, and checkpoints as if it were. */
     void isolateDamaged(Page damaged) {
-        Checkpoint kept = new Checkpoint(new Released());
-        damaged.keep(kept);
-        damagedPages = Stream.concat(damagedPages.stream(), Stream.of(kept)).toList();
+        damagedPages = damagedPages == null ? new DamagedPages() : damagedPages;
+        damagedPages.add(damaged);
         if (damaged instanceof ReadyPage page) {
             page.lane.remove(page);
         } else {
@@ -582,9 +589,8 @@ public final class Queue {
         }
         lanes.values().forEach(lane -> lane.keep(checkpoint, overflow));
         heldPages().forEach(page -> page.keep(checkpoint));
-        for (Checkpoint kept : damagedPages) {
-            checkpoint.pages().addAll(kept.pages());
-            checkpoint.facts().addAll(kept.facts());
+        if (damagedPages != null) {
+            damagedPages.keep(checkpoint);
         }
         // In order, so that leases which end together still do so in order after a restart.
         held.values().stream().sorted(Entry.BY_ID).forEach(entry -> entry.keep(checkpoint));

@@ -154,6 +154,8 @@ record Queues(
         for (Queue backlog : names.backlogs().of(queue)) {
             purged += purge(backlog, false);
         }
+        // A purge takes every damaged page. Replay may not know of the damage, and would spare these leases.
+        queue.leasesInDamagedPages().forEach(id -> ledger.record(new Fact.Settled(queue.id(), id), true));
         List<Long> spared = queue.heldEntries().stream()
                 .filter(entry -> entry.state() != State.READY && entry.state() != State.DELAYED)
                 .filter(entry -> entry.state() != State.LEASED)

@@ -10,6 +10,7 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.PlainHeaders;
 import io.quayside.core.message.Route;
 import io.quayside.core.report.Damage;
+import io.quayside.core.request.Delivery;
 import io.quayside.core.request.MoveTask;
 import io.quayside.core.request.Refusal;
 import io.quayside.core.request.Request;
@@ -23,6 +24,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The first page that is stored, of the queue {@code hurt}, gets one flipped byte. */
 class DamagedPageTest extends RigTest {
@@ -49,6 +52,17 @@ class DamagedPageTest extends RigTest {
         byte[] bytes = Files.readAllBytes(file);
         bytes[SegmentLog.EMPTY_BYTES + 100] ^= 1;
         Files.write(file, bytes);
+    }
+
+    /** Links the files that {@code to} lacks. A link shows what is appended later, and outlasts a deletion. */
+    private static void linkFiles(Path from, Path to) throws IOException {
+        for (Path file : Directories.filesUnder(from)) {
+            Path link = to.resolve(from.relativize(file));
+            if (!Files.exists(link)) {
+                Files.createDirectories(link.getParent());
+                Files.createLink(link, file);
+            }
+        }
     }
 
     private void assertOnlyHurtIsOutOfService() {
@@ -131,6 +145,39 @@ class DamagedPageTest extends RigTest {
         rig.crash();
 
         assertThat(bodies(rig.drain("hurt"))).containsExactly("new");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aPageOfLeasesThatAPurgeTookStaysGoneAfterACrash(boolean isInCheckpoint, @TempDir Path links) throws Exception {
+        rig.ask(new Request.PurgeQueue("hurt", true));
+        rig.drain("sound");
+        rig.restart();
+        rig.run();
+        rig.publish(numbers(0, 150).stream().map(body -> rig.persistent("hurt", body)));
+        List<Delivery> leased = rig.receive("hurt", 150, 60_000);
+        if (isInCheckpoint) {
+            rig.restart();
+        }
+        damageFirstPage();
+        // Naming every lease reads every page of leases, the damaged one too.
+        leased.forEach(each -> rig.connect().start(new Request.Extend("hurt", each.receipt(), 60_000)));
+        rig.run();
+        assertThat(rig.vhost.damage()).hasSize(1);
+
+        linkFiles(directory, links);
+        rig.ask(new Request.PurgeQueue("hurt", false));
+        int spared = rig.status("hurt").leased();
+        assertThat(spared).isBetween(100, 149);
+        // As if the crash came after the purge was synced, and before a new checkpoint replaced the old one.
+        Files.delete(directory.resolve("checkpoint"));
+        linkFiles(links, directory);
+        rig.crash();
+
+        assertThat(rig.status("hurt").leased()).isEqualTo(spared);
+        rig.pass(60_000);
+        assertThat(rig.vhost.damage()).isEmpty();
+        assertThat(rig.drain("hurt")).hasSize(spared);
     }
 
     @Test

@@ -1,0 +1,46 @@
+package io.quayside.core.queue;
+
+import io.quayside.core.fact.Fact;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.Released;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+
+/** One queue's pages that cannot be read. They go into every checkpoint, for a salvage, until the queue is purged. */
+final class DamagedPages {
+    private final List<Checkpoint.StoredPage> pages = new ArrayList<>();
+    private final List<Fact> facts = new ArrayList<>();
+
+    /** The leases in these pages that outlive a restart. */
+    private final Set<Long> leasedIds = new LinkedHashSet<>();
+
+    void add(Page page) {
+        Checkpoint kept = new Checkpoint(new Released());
+        page.keep(kept);
+        pages.addAll(kept.pages());
+        facts.addAll(kept.facts());
+        if (page instanceof HeldPage held && held.state == Entry.State.LEASED && held.outlivesRestart()) {
+            leasedIds.addAll(held.receivedIds());
+        }
+    }
+
+    List<Long> leasedIds() {
+        return List.copyOf(leasedIds);
+    }
+
+    /** Returns whether the lease was in one of these pages. */
+    boolean settleLease(long messageId) {
+        return leasedIds.remove(messageId);
+    }
+
+    void keep(Checkpoint checkpoint) {
+        checkpoint.pages().addAll(pages);
+        checkpoint.facts().addAll(facts);
+    }
+
+    void releaseMessages(Released released) {
+        pages.forEach(page -> released.addUnread(page.messageIds()));
+    }
+}
