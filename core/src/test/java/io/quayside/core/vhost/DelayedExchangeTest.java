@@ -75,8 +75,9 @@ class DelayedExchangeTest extends RigTest {
         for (String client : List.of("me", "you")) {
             Rig.Peer peer = rig.connect();
             peer.ask(new Request.Identify(client, true, ""));
-            peer.ask(new Request.Publish(delayed(client + " soon", 100), Request.QUEUE_DEFAULT));
-            peer.ask(new Request.Publish(delayed(client + " late", 200), Request.QUEUE_DEFAULT));
+            Route route = new Route("later", "k");
+            peer.ask(new Request.Publish(rig.withHeaders(route, "x-delay=100", client + " soon"), 0));
+            peer.ask(new Request.Publish(rig.withHeaders(route, "x-delay=200", client + " late"), 0));
         }
 
         rig.pass(100);

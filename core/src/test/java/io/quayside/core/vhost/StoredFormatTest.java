@@ -18,6 +18,7 @@ import io.quayside.core.message.Notice;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.message.Value.Width;
+import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.Handback;
 import io.quayside.core.request.MoveTask;
@@ -32,6 +33,7 @@ import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.Profile;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
@@ -160,6 +162,7 @@ class StoredFormatTest {
         rig.ask(new Request.ClearPolicy(cleared.id()));
         fillForAws(rig, name + ".fifo");
         fillForVersion4(rig, "v4-" + name);
+        fillForJms(rig, "v4-jms-" + name);
     }
 
     private static void fillForVersion4(Rig rig, String name) {
@@ -182,6 +185,36 @@ class StoredFormatTest {
         rig.fanOut(name, name + "-dead");
         Stream.of(1000, 1, 1).forEach(rig::pass);
         assertThat(bodies(rig.drain(name + "-dead"))).containsExactly("waiting for a route");
+    }
+
+    /** A group that waits for its first message, and a delayed message that no-local is to leave out. */
+    private static void fillForJms(Rig rig, String name) {
+        rig.declare(name, QueueSetting.NO_LOCAL, name);
+        rig.declareDelaying(name);
+        rig.ask(new Request.Bind(Binding.toQueue(name, name, "", Map.of())));
+        rig.publish(Stream.of("a1", "a2").map(body -> rig.withHeaders(Route.toQueue(name), "group=a", body)));
+        Rig.Peer peer = rig.connect();
+        peer.ask(new Request.Identify(name, true, ""));
+        peer.ask(new Request.Publish(rig.withHeaders(new Route(name, ""), "x-delay=5000", "local"), 0));
+        Delivery first = consumeByGroups(peer, name, false).deliveries.get(0);
+        peer.ask(new Request.GiveBack(first.receipt(), new Handback(false, false, 60_000, Long.MAX_VALUE)));
+    }
+
+    private static void checkForJms(Rig rig, List<String> names) {
+        List<Rig.Inbox> inboxes = names.stream()
+                .map(name -> consumeByGroups(rig.connect(), name, true))
+                .toList();
+        assertThat(inboxes).allMatch(inbox -> inbox.deliveries.isEmpty());
+        rig.pass(60_000);
+        inboxes.forEach(inbox -> assertThat(inbox.bodies()).containsExactly("a1", "a2"));
+    }
+
+    private static Rig.Inbox consumeByGroups(Rig.Peer peer, String queue, boolean autoSettle) {
+        Rig.Inbox inbox = new Rig.Inbox();
+        ConsumerTerms terms =
+                new ConsumerTerms(autoSettle, false, 1, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, true);
+        peer.ask(new Request.Consume(queue, "c", terms, inbox));
+        return inbox;
     }
 
     private static void fillForAws(Rig rig, String name) {
@@ -267,6 +300,7 @@ class StoredFormatTest {
             }
             if (version >= 4) {
                 queues.forEach(name -> checkForVersion4(rig, "v4-" + name));
+                checkForJms(rig, List.of("v4-jms-kept", "v4-jms-replayed"));
             }
         }
     }
