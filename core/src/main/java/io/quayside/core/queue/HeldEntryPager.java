@@ -133,7 +133,7 @@ final class HeldEntryPager {
             int to = cutAtOrAfter(from + capacity, entries);
             List<Entry> some = new ArrayList<>(entries.subList(from, to));
             some.sort(Entry.BY_ID);
-            queue.pageOut(some, overflow);
+            queue.held.pageOut(some, overflow);
             from = to;
         }
     }

@@ -81,14 +81,7 @@ final class HeldPage extends Page {
             case DELAYED -> State.DELAYED;
         };
         HeldPage page = new HeldPage(lane, state, true);
-        Fact.PageKept summary = kept.summary();
-        page.storedAs = summary.pageId();
-        page.firstId = summary.firstId();
-        page.lastId = summary.lastId();
-        page.count = summary.count();
-        page.bodyBytes = summary.bodyBytes();
-        page.earliestDeadline = summary.earliestExpiry();
-        page.earliestRetained = summary.earliestRetained();
+        page.restore(kept.summary());
         page.latestHiddenUntil = kept.latestHiddenUntil();
         page.idSteps = kept.idSteps();
         return page;
@@ -163,7 +156,7 @@ final class HeldPage extends Page {
         entries = HeldSlots.entries(queue().id(), lane.priority, stored).stream()
                 .map(kept -> Entry.restored(lane, kept, journaled))
                 .toList();
-        queue().pageIn(this, stored, entries);
+        queue().held.pageIn(this, stored, entries);
     }
 
     @Override

@@ -1,6 +1,7 @@
 package io.quayside.core.queue;
 
 import io.quayside.core.disk.IdRange;
+import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.time.Expiry;
@@ -66,6 +67,17 @@ public abstract sealed class Page permits ReadyPage, HeldPage {
         return earliestRetained == Timers.NEVER
                 ? earliestDeadline
                 : Math.min(earliestDeadline, queue().deadline(Expiry.retainedFrom(earliestRetained)));
+    }
+
+    /** Takes over what a checkpoint says of any page. */
+    void restore(Fact.PageKept summary) {
+        storedAs = summary.pageId();
+        firstId = summary.firstId();
+        lastId = summary.lastId();
+        count = summary.count();
+        bodyBytes = summary.bodyBytes();
+        earliestDeadline = summary.earliestExpiry();
+        earliestRetained = summary.earliestRetained();
     }
 
     IdRange ids() {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
-import io.quayside.core.journal.Slots;
 import io.quayside.core.message.Death;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.report.Tally;
@@ -18,14 +17,10 @@ import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueRules;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
@@ -39,13 +34,12 @@ import org.jspecify.annotations.Nullable;
 /** A queue's entries. Each is either a slot in a page or a held {@link Entry}, and is found by its message's id. */
 public final class Queue {
     final Set<Cursor> cursors = new HashSet<>();
+    final HeldEntries held;
     private final Depot depot;
     private Fact.QueueDeclared declaration;
     private Fact.Exposed exposure;
     private QueueRules rules;
     private boolean retired;
-    private long delayedBodyBytes;
-    private long leasedBodyBytes;
     private @Nullable Tally tally;
 
     /** The message that was last found to be the oldest ready one, and when it came. */
@@ -55,18 +49,6 @@ public final class Queue {
 
     /** The highest priority first. */
     private final NavigableMap<Integer, Lane> lanes = new TreeMap<>(Comparator.reverseOrder());
-
-    private final Map<Long, Entry> held = new HashMap<>();
-    private int pageableEntries;
-
-    /** Null until the queue first pages out an entry, which most never do. */
-    private @Nullable HeldPages heldPages;
-
-    /** Counts the entries in {@link #heldPages} too. */
-    private final Map<State, Integer> heldByState = new EnumMap<>(State.class);
-
-    /** Null until a JMS group is first held back. */
-    private @Nullable HeldBackGroups heldBackGroups;
 
     /** The timers of jobs that wait for room in this queue. */
     private final List<Timers.Timer> awaitingRoom = new ArrayList<>(0);
@@ -81,6 +63,7 @@ public final class Queue {
         this.rules = rules;
         this.declaration = declaration;
         this.depot = depot;
+        this.held = new HeldEntries(this, depot);
         this.exposure = new Fact.Exposed(declaration.queueId(), false, 0);
     }
 
@@ -155,7 +138,7 @@ public final class Queue {
         }
         boolean refuses = rules.overflow() != OverflowMode.DROP_HEAD;
         long messages = readyCount() + moreMessages + (refuses ? count(State.DELAYED) : 0);
-        long bodyBytes = moreBodyBytes + (refuses ? delayedBodyBytes : 0);
+        long bodyBytes = moreBodyBytes + (refuses ? held.delayedBodyBytes() : 0);
         for (Lane lane : lanes.values()) {
             bodyBytes += lane.bodyBytes;
         }
@@ -166,7 +149,8 @@ public final class Queue {
     public boolean hasRoomFor(long bodyBytes) {
         return rules.overflow() == OverflowMode.DROP_HEAD
                 ? !exceedsLimit(
-                        1L + count(State.DELAYED) + leasedCount(), bodyBytes + delayedBodyBytes + leasedBodyBytes)
+                        1L + count(State.DELAYED) + leasedCount(),
+                        bodyBytes + held.delayedBodyBytes() + held.leasedBodyBytes())
                 : !exceedsLimit(1, bodyBytes);
     }
 
@@ -229,16 +213,16 @@ public final class Queue {
 
     /** How many held entries are in this state. */
     public int count(State state) {
-        return heldByState.getOrDefault(state, 0);
+        return held.count(state);
     }
 
     public @Nullable Entry held(long messageId) {
-        return held.get(messageId);
+        return held.object(messageId);
     }
 
     /** The page that must be read before {@link #held} finds an entry that a receive has leased. */
     public @Nullable Page pageOfReceived(long messageId) {
-        return heldPages == null || held.containsKey(messageId) ? null : heldPages.holdingReceived(messageId);
+        return held.pageOfReceived(messageId);
     }
 
     /**
@@ -246,21 +230,17 @@ public final class Queue {
      * Returns whether it did.
      */
     public boolean deferDelayed(Entry entry, Batch overflow) {
-        if (heldPages == null || !heldPages.anyEndsBefore(entry)) {
-            return false;
-        }
-        depot.pager.pageOutDelayedFrom(this, entry, overflow);
-        return !held.containsKey(entry.id);
+        return held.deferDelayed(entry, overflow);
     }
 
     /** Whether delivering the entry would overtake a message of its JMS group that waits out a redelivery delay. */
     public boolean isHeldBack(UUID group, Entry entry) {
-        return heldBackGroups != null && heldBackGroups.hasDelayBefore(group, entry.id);
+        return held.isHeldBack(group, entry);
     }
 
     /** Without the entries that have been paged out. */
     public Collection<Entry> heldEntries() {
-        return Collections.unmodifiableCollection(held.values());
+        return held.objects();
     }
 
     /** Whether nothing is ready, or all that is waits for what its group has out. */
@@ -314,16 +294,17 @@ public final class Queue {
 
     /** Null if the entry is held. */
     public @Nullable Page pageOf(Entry entry) {
-        return held.containsKey(entry.id) ? null : entry.lane.pageThatMayHold(entry.id);
+        return held.isObject(entry.id) ? null : entry.lane.pageThatMayHold(entry.id);
     }
 
     public List<Page> pages() {
-        return Stream.<Page>concat(lanes.values().stream().flatMap(lane -> lane.pages().stream()), heldPages().stream())
+        return Stream.<Page>concat(
+                        lanes.values().stream().flatMap(lane -> lane.pages().stream()), held.pages().stream())
                 .toList();
     }
 
     public List<Entry> heldWithFingerprint(int fingerprint) {
-        return held.values().stream()
+        return held.objects().stream()
                 .filter(entry -> entry.fingerprint == fingerprint)
                 .toList();
     }
@@ -356,7 +337,7 @@ public final class Queue {
 
     /** Makes a ready entry an object that stays, so that it no longer depends on its page. */
     public void pin(Entry entry) {
-        if (!held.containsKey(entry.id)) {
+        if (!held.isObject(entry.id)) {
             move(entry, State.READY);
         }
     }
@@ -370,7 +351,7 @@ public final class Queue {
         }
         entry.token = token;
         entry.delivered = true;
-        hold(entry, State.TAKEN);
+        held.add(entry, State.TAKEN);
         roomWasMade();
     }
 
@@ -393,7 +374,7 @@ public final class Queue {
         rules = newRules;
         if (newRetention) {
             pages().forEach(Page::watchDeadline);
-            held.values().stream()
+            held.objects().stream()
                     .filter(entry -> entry.state == State.READY)
                     .sorted(Entry.BY_ID)
                     .toList()
@@ -422,7 +403,7 @@ public final class Queue {
             depot.events.stirred(this);
         } else {
             entry.hiddenUntil = target.visibleAt();
-            hold(entry, State.DELAYED);
+            held.add(entry, State.DELAYED);
         }
     }
 
@@ -433,12 +414,12 @@ public final class Queue {
         entry.hiddenUntil = lease.until();
         entry.firstLeasedAt = lease.firstLeasedAt();
         entry.delivered = true;
-        hold(entry, State.LEASED);
+        held.add(entry, State.LEASED);
     }
 
     public void giveBack(long messageId, int failures) {
         Entry entry = require(messageId);
-        releaseHeldBackGroup(entry);
+        held.releaseGroup(entry);
         detach(entry);
         // The end of a delay is the one return that no delivery came before.
         entry.delivered |= entry.state != State.DELAYED;
@@ -448,7 +429,7 @@ public final class Queue {
             entry.lane.review(entry);
             depot.events.stirred(this);
         } else {
-            hold(entry, State.READY);
+            held.add(entry, State.READY);
         }
     }
 
@@ -457,24 +438,16 @@ public final class Queue {
         detach(entry);
         entry.delivered = true;
         entry.hiddenUntil = until;
-        hold(entry, State.DELAYED);
+        held.add(entry, State.DELAYED);
     }
 
     public void holdGroupBack(long messageId, UUID group) {
-        heldBackGroups = heldBackGroups == null ? new HeldBackGroups() : heldBackGroups;
-        heldBackGroups.add(require(messageId), group);
-    }
-
-    private void releaseHeldBackGroup(Entry entry) {
-        if (entry.heldBackGroup != null) {
-            requireNonNull(heldBackGroups).remove(entry);
-            depot.events.groupReleased(this, entry.id);
-        }
+        held.holdGroupBack(require(messageId), group);
     }
 
     public void reject(long messageId, Death.Reason cause) {
         Entry entry = require(messageId);
-        releaseHeldBackGroup(entry);
+        held.releaseGroup(entry);
         entry.cause = cause;
         move(entry, State.REJECTED);
     }
@@ -484,7 +457,7 @@ public final class Queue {
             return;
         }
         Entry entry = require(messageId);
-        releaseHeldBackGroup(entry);
+        held.releaseGroup(entry);
         detach(entry);
         entry.lane.review(entry);
         depot.release(entry.id, entry.size);
@@ -493,21 +466,19 @@ public final class Queue {
 
     public void purge(List<Long> spared, boolean sparesLeased) {
         spared.stream().map(this::find).filter(Objects::nonNull).forEach(this::pin);
-        Set<Long> purged = new HashSet<>(held.keySet());
+        Set<Long> purged = new HashSet<>(heldIds());
         spared.forEach(purged::remove);
         purged.removeIf(id -> sparesLeased && require(id).state == State.LEASED);
         purged.forEach(this::settle);
-        for (HeldPage page : List.copyOf(heldPages())) {
-            if (!sparesLeased || page.state != State.LEASED) {
-                depot.releaseUnread(page);
-                remove(page);
-            }
-        }
+        List<HeldPage> purgedPages = held.pages().stream()
+                .filter(page -> !sparesLeased || page.state != State.LEASED)
+                .toList();
+        purgedPages.forEach(depot::releaseUnread);
+        held.dropPages(purgedPages);
         if (damagedPages != null) {
             damagedPages.releaseMessages(depot.released());
             damagedPages = null;
         }
-        lanes.values().forEach(lane -> lane.fifoGroups().ifPresent(Groups::forgetClearedPages));
         lanes.values().forEach(Lane::dropPages);
         roomWasMade();
         depot.events.stirred(this);
@@ -525,11 +496,11 @@ public final class Queue {
 
     public void restore(Fact.EntryKept kept) {
         Entry entry = Entry.restored(lane(kept.lane()), kept, true);
-        hold(entry, entry.state);
+        held.add(entry, entry.state);
     }
 
     public void restore(Fact.HeldPageKept kept) {
-        add(HeldPage.restored(lane(kept.summary().lane()), kept));
+        held.addPage(HeldPage.restored(lane(kept.summary().lane()), kept));
     }
 
     // Changes of where entries are kept, which need no fact either
@@ -541,45 +512,8 @@ public final class Queue {
         if (damaged instanceof ReadyPage page) {
             page.lane.remove(page);
         } else {
-            remove((HeldPage) damaged);
-            damaged.lane.fifoGroups().ifPresent(Groups::forgetClearedPages);
+            held.dropPages(List.of((HeldPage) damaged));
         }
-    }
-
-    /** @param entries in the order of their ids, and alike in their lane, their state and whether they are journaled */
-    void pageOut(List<Entry> entries, Batch overflow) {
-        Slots slots = HeldPage.slotsOf(entries);
-        HeldPage page = HeldPage.of(entries, depot.pages.store(slots, overflow));
-        add(page);
-        page.lane.fifoGroups().ifPresent(groups -> groups.pagingOut(page, slots));
-        for (Entry entry : entries) {
-            detach(entry);
-            entry.lane.review(entry);
-        }
-    }
-
-    void pageIn(HeldPage page, Slots slots, List<Entry> entries) {
-        page.lane.fifoGroups().ifPresent(groups -> groups.pagingIn(page, slots));
-        remove(page);
-        entries.forEach(entry -> hold(entry, page.state));
-    }
-
-    private void add(HeldPage page) {
-        heldPages = heldPages == null ? new HeldPages() : heldPages;
-        heldPages.add(page);
-        page.lane.fifoGroups().ifPresent(groups -> groups.added(page));
-        recount(page, 1);
-        page.watchDeadline();
-    }
-
-    private void remove(HeldPage page) {
-        requireNonNull(heldPages).remove(page);
-        recount(page, -1);
-        page.clear();
-    }
-
-    private Collection<HeldPage> heldPages() {
-        return heldPages == null ? List.of() : heldPages.all();
     }
 
     /** Adds this queue to a checkpoint, and its changed pages to {@code overflow}. */
@@ -588,14 +522,12 @@ public final class Queue {
             checkpoint.facts().addAll(List.of(declaration, exposure));
         }
         lanes.values().forEach(lane -> lane.keep(checkpoint, overflow));
-        heldPages().forEach(page -> page.keep(checkpoint));
         if (damagedPages != null) {
             damagedPages.keep(checkpoint);
         }
-        // In order, so that leases which end together still do so in order after a restart.
-        held.values().stream().sorted(Entry.BY_ID).forEach(entry -> entry.keep(checkpoint));
+        held.keep(checkpoint);
         if (retired && definition().survivesRestart()) {
-            checkpoint.facts().add(new Fact.QueueRetired(id(), List.copyOf(held.keySet())));
+            checkpoint.facts().add(new Fact.QueueRetired(id(), heldIds()));
         }
     }
 
@@ -605,6 +537,10 @@ public final class Queue {
 
     long deadline(long expiry) {
         return Expiry.deadline(expiry, rules.sqsTtlMillis());
+    }
+
+    private List<Long> heldIds() {
+        return held.objects().stream().map(Entry::id).toList();
     }
 
     private @Nullable Groups frontGroups() {
@@ -641,72 +577,22 @@ public final class Queue {
     }
 
     private @Nullable Entry find(long messageId) {
-        Entry entry = held.get(messageId);
+        Entry entry = held.object(messageId);
         for (Iterator<Lane> rest = lanes.values().iterator(); entry == null && rest.hasNext(); ) {
             entry = rest.next().findInPages(messageId);
         }
-        if (entry == null && heldPages != null) {
-            for (HeldPage page : heldPages.thatMayHold(messageId)) {
-                if (depot.fetchNowIfItHolds(page, messageId)) {
-                    return held.get(messageId);
-                }
-            }
-        }
-        return entry;
+        return entry == null ? held.findInPages(messageId) : entry;
     }
 
     private void move(Entry entry, State state) {
         detach(entry);
-        hold(entry, state);
-    }
-
-    private void hold(Entry entry, State state) {
-        entry.state = state;
-        held.put(entry.id, entry);
-        recount(entry, 1);
-        long due = entry.deadline();
-        entry.timer = due == Timers.NEVER ? null : depot.timers.at(due, () -> depot.events.entryDue(this, entry));
-        entry.lane.held(entry);
-        entry.lane.review(entry);
-        if (state == State.READY) {
-            depot.events.stirred(this);
-        }
+        held.add(entry, state);
     }
 
     /** Takes an entry out of wherever it is. */
     private void detach(Entry entry) {
-        if (held.remove(entry.id) == null) {
+        if (!held.remove(entry)) {
             entry.lane.removeFromPage(entry);
-            return;
         }
-        recount(entry, -1);
-        if (entry.timer != null) {
-            entry.timer.cancel();
-        }
-        entry.lane.released(entry);
-    }
-
-    private void recount(HeldPage page, int change) {
-        recount(page.state, change * page.count, change * page.bodyBytes);
-        depot.pages.count(page, change);
-        if (page.state == State.READY) {
-            page.lane.count(page, change);
-        }
-    }
-
-    private void recount(State state, int entries, long bodyBytes) {
-        heldByState.merge(state, entries, Integer::sum);
-        delayedBodyBytes += state == State.DELAYED ? bodyBytes : 0;
-        leasedBodyBytes += state == State.TAKEN || state == State.LEASED ? bodyBytes : 0;
-    }
-
-    private void recount(Entry entry, int change) {
-        recount(entry.state, change, (long) change * entry.bodyBytes);
-        if (HeldEntryPager.canPage(entry.state)) {
-            pageableEntries += change;
-            depot.pager.count(this, change, pageableEntries);
-        }
-        depot.heldEntries += change;
-        depot.deliveredEntries += entry.delivered ? change : 0;
     }
 }

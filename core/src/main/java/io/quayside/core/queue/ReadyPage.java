@@ -41,13 +41,8 @@ final class ReadyPage extends Page {
 
     static ReadyPage restored(Lane lane, Fact.PageKept kept) {
         ReadyPage page = new ReadyPage(lane, kept.firstId());
-        page.lastId = kept.lastId();
-        page.count = kept.count();
-        page.bodyBytes = kept.bodyBytes();
-        page.storedAs = kept.pageId();
+        page.restore(kept);
         page.hasGroups = kept.hasGroups();
-        page.earliestDeadline = kept.earliestExpiry();
-        page.earliestRetained = kept.earliestRetained();
         page.watchDeadline();
         return page;
     }

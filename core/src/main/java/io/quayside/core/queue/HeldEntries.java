@@ -1,0 +1,208 @@
+package io.quayside.core.queue;
+
+import static java.util.Objects.requireNonNull;
+
+import io.quayside.core.journal.Batch;
+import io.quayside.core.journal.Checkpoint;
+import io.quayside.core.journal.Slots;
+import io.quayside.core.queue.Entry.State;
+import io.quayside.core.time.Timers;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps and counts the entries of one queue that are in no {@link ReadyPage}: the objects, and those in {@link HeldPage}s. */
+final class HeldEntries {
+    private final Queue queue;
+    private final Depot depot;
+    private final Map<Long, Entry> objects = new HashMap<>();
+    private int pageableObjects;
+
+    /** Null until the queue first pages out an entry, which most never do. */
+    private @Nullable HeldPages pages;
+
+    /** Null until a JMS group is first held back. */
+    private @Nullable HeldBackGroups heldBackGroups;
+
+    // These three count the entries in pages too.
+    private final Map<State, Integer> countByState = new EnumMap<>(State.class);
+    private long delayedBodyBytes;
+    private long leasedBodyBytes;
+
+    HeldEntries(Queue queue, Depot depot) {
+        this.queue = queue;
+        this.depot = depot;
+    }
+
+    int count(State state) {
+        return countByState.getOrDefault(state, 0);
+    }
+
+    long delayedBodyBytes() {
+        return delayedBodyBytes;
+    }
+
+    long leasedBodyBytes() {
+        return leasedBodyBytes;
+    }
+
+    @Nullable
+    Entry object(long messageId) {
+        return objects.get(messageId);
+    }
+
+    boolean isObject(long messageId) {
+        return objects.containsKey(messageId);
+    }
+
+    Collection<Entry> objects() {
+        return Collections.unmodifiableCollection(objects.values());
+    }
+
+    Collection<HeldPage> pages() {
+        return pages == null ? List.of() : pages.all();
+    }
+
+    @Nullable
+    HeldPage pageOfReceived(long messageId) {
+        return pages == null || isObject(messageId) ? null : pages.holdingReceived(messageId);
+    }
+
+    /** Reads the entry's page, if it is in one. It waits for the disk, so it is for replay only. */
+    @Nullable
+    Entry findInPages(long messageId) {
+        if (pages != null) {
+            for (HeldPage page : pages.thatMayHold(messageId)) {
+                if (depot.fetchNowIfItHolds(page, messageId)) {
+                    return objects.get(messageId);
+                }
+            }
+        }
+        return null;
+    }
+
+    /** See {@link Queue#deferDelayed}. */
+    boolean deferDelayed(Entry entry, Batch overflow) {
+        if (pages == null || !pages.anyEndsBefore(entry)) {
+            return false;
+        }
+        depot.pager.pageOutDelayedFrom(queue, entry, overflow);
+        return !isObject(entry.id);
+    }
+
+    void holdGroupBack(Entry entry, UUID group) {
+        heldBackGroups = heldBackGroups == null ? new HeldBackGroups() : heldBackGroups;
+        heldBackGroups.add(entry, group);
+    }
+
+    boolean isHeldBack(UUID group, Entry entry) {
+        return heldBackGroups != null && heldBackGroups.hasDelayBefore(group, entry.id);
+    }
+
+    /** Lets the JMS group go on that waits for this entry, if one does. */
+    void releaseGroup(Entry entry) {
+        if (entry.heldBackGroup != null) {
+            requireNonNull(heldBackGroups).remove(entry);
+            depot.events.groupReleased(queue, entry.id);
+        }
+    }
+
+    void add(Entry entry, State state) {
+        entry.state = state;
+        objects.put(entry.id, entry);
+        recount(entry, 1);
+        long due = entry.deadline();
+        entry.timer = due == Timers.NEVER ? null : depot.timers.at(due, () -> depot.events.entryDue(queue, entry));
+        entry.lane.held(entry);
+        entry.lane.review(entry);
+        if (state == State.READY) {
+            depot.events.stirred(queue);
+        }
+    }
+
+    /** Returns false if the entry is not among the objects. */
+    boolean remove(Entry entry) {
+        if (objects.remove(entry.id) == null) {
+            return false;
+        }
+        recount(entry, -1);
+        if (entry.timer != null) {
+            entry.timer.cancel();
+        }
+        entry.lane.released(entry);
+        return true;
+    }
+
+    /** @param entries in the order of their ids, and alike in their lane, their state and whether they are journaled */
+    void pageOut(List<Entry> entries, Batch overflow) {
+        Slots slots = HeldPage.slotsOf(entries);
+        HeldPage page = HeldPage.of(entries, depot.pages.store(slots, overflow));
+        addPage(page);
+        page.lane.fifoGroups().ifPresent(groups -> groups.pagingOut(page, slots));
+        for (Entry entry : entries) {
+            remove(entry);
+            entry.lane.review(entry);
+        }
+    }
+
+    void pageIn(HeldPage page, Slots slots, List<Entry> entries) {
+        page.lane.fifoGroups().ifPresent(groups -> groups.pagingIn(page, slots));
+        removePage(page);
+        entries.forEach(entry -> add(entry, page.state));
+    }
+
+    void addPage(HeldPage page) {
+        pages = pages == null ? new HeldPages() : pages;
+        pages.add(page);
+        page.lane.fifoGroups().ifPresent(groups -> groups.added(page));
+        recount(page, 1);
+        page.watchDeadline();
+    }
+
+    /** Forgets these pages without reading them. */
+    void dropPages(List<HeldPage> dropped) {
+        dropped.forEach(this::removePage);
+        queue.lanes().forEach(lane -> lane.fifoGroups().ifPresent(Groups::forgetClearedPages));
+    }
+
+    private void removePage(HeldPage page) {
+        requireNonNull(pages).remove(page);
+        recount(page, -1);
+        page.clear();
+    }
+
+    void keep(Checkpoint checkpoint) {
+        pages().forEach(page -> page.keep(checkpoint));
+        // In order, so that leases which end together still do so in order after a restart.
+        objects.values().stream().sorted(Entry.BY_ID).forEach(entry -> entry.keep(checkpoint));
+    }
+
+    private void recount(HeldPage page, int change) {
+        recount(page.state, change * page.count, change * page.bodyBytes);
+        depot.pages.count(page, change);
+        if (page.state == State.READY) {
+            page.lane.count(page, change);
+        }
+    }
+
+    private void recount(Entry entry, int change) {
+        recount(entry.state, change, (long) change * entry.bodyBytes);
+        if (HeldEntryPager.canPage(entry.state)) {
+            pageableObjects += change;
+            depot.pager.count(queue, change, pageableObjects);
+        }
+        depot.heldEntries += change;
+        depot.deliveredEntries += entry.delivered ? change : 0;
+    }
+
+    private void recount(State state, int entries, long bodyBytes) {
+        countByState.merge(state, entries, Integer::sum);
+        delayedBodyBytes += state == State.DELAYED ? bodyBytes : 0;
+        leasedBodyBytes += state == State.TAKEN || state == State.LEASED ? bodyBytes : 0;
+    }
+}
