@@ -181,7 +181,19 @@ public record Message(
 
     public Message withTtl(long millis) {
         return new Message(
-                uuid, arrivedAt, format, persistent, priority, millis, route, deaths, delayServed, senderId, notice, head, body);
+                uuid,
+                arrivedAt,
+                format,
+                persistent,
+                priority,
+                millis,
+                route,
+                deaths,
+                delayServed,
+                senderId,
+                notice,
+                head,
+                body);
     }
 
     public Message afterDelay() {

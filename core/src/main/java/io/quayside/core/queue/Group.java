@@ -88,7 +88,7 @@ final class Group {
     }
 
     boolean keepsItsTurn() {
-        return run > 0 && headId() <= runEnd;
+        return run > 0 && !paged.isEmpty() && paged.first() <= runEnd;
     }
 
     /** True if the object is not needed. It is made again when a held page with more of the group is read. */

@@ -50,6 +50,14 @@ final class Groups {
     /** Those with something to offer that {@link #mustStall}, the one with the oldest head first. */
     private final NavigableSet<Group> stalled = new TreeSet<>(Group.BY_HEAD);
 
+    /**
+     * Those whose turn came while their heads were in held pages, the oldest head first. The oldest page is read when
+     * nothing else can go out, or after a page's worth of deliveries. Strict turns could cost a read for each delivery.
+     */
+    private final NavigableSet<Group> awaitingPage = new TreeSet<>(Group.BY_HEAD);
+
+    private long servedSincePageIn;
+
     /** Empty unless the lane is {@link #ordered}. */
     private final HeldPageIndex heldPages;
 
@@ -94,10 +102,15 @@ final class Groups {
     }
 
     private @Nullable Entry firstHead(Supplier<@Nullable Group> candidates) {
+        HeldPage awaited = oldestAwaitedPage();
+        if (awaited != null && servedSincePageIn >= awaited.count) {
+            wanted = awaited;
+            return null;
+        }
         wanted = null;
         for (Group group = candidates.get(); group != null; group = candidates.get()) {
             if (mustStall(group.headId())) {
-                stall(group);
+                moveTo(stalled, group);
                 continue;
             }
             highestHeadId = Math.max(highestHeadId, group.headId());
@@ -121,13 +134,21 @@ final class Groups {
                 continue;
             }
             HeldPage heldPage = group.heldPageOfHead();
-            if (heldPage != null) {
-                want(heldPage, group, HeldEntryPager.PAGES_THAT_FIT / 2);
+            if (heldPage != null && lane.queue.cursors.isEmpty()) {
+                moveTo(awaitingPage, group);
+                continue;
+            } else if (heldPage != null) {
+                // The group keeps its turn. With a new one, cursors could make each other read its page without end.
+                wanted = heldPage;
                 return null;
             }
             ReadyPage page = lane.pageThatMayHold(group.paged.first());
             if (page != null && page.isOnDiskOnly()) {
-                want(page, group, RUN);
+                if (byKey.size() > RUN && !group.keepsItsTurn()) {
+                    group.run = RUN;
+                    group.runEnd = page.lastId;
+                }
+                wanted = page;
                 return null;
             }
             Entry entry = page == null ? null : page.find(group.paged.first());
@@ -137,15 +158,12 @@ final class Groups {
             group.paged.removeFirst();
             review(group);
         }
+        wanted = wanted == null ? oldestAwaitedPage() : wanted;
         return null;
     }
 
-    private void want(Page page, Group group, int groupsWhosePagesFit) {
-        if (byKey.size() > groupsWhosePagesFit && !group.keepsItsTurn()) {
-            group.run = RUN;
-            group.runEnd = page.lastId;
-        }
-        wanted = page;
+    private @Nullable HeldPage oldestAwaitedPage() {
+        return awaitingPage.isEmpty() ? null : awaitingPage.first().heldPageOfHead();
     }
 
     private @Nullable Group nextGroup(Object taker, boolean keepsToGroup) {
@@ -181,7 +199,7 @@ final class Groups {
             leaveRota(group);
             review(group);
         }
-        while (open.size() < ENOUGH_OPEN) {
+        while (waitingForTurn() < ENOUGH_OPEN) {
             Page page = nextToSort();
             if (page instanceof ReadyPage ready && !ready.isOnDiskOnly()) {
                 sort(ready);
@@ -209,11 +227,16 @@ final class Groups {
         return id > sortedUpTo && !isSorted() && lane.pageAfter(sortedUpTo).firstId < id;
     }
 
-    private void stall(Group group) {
+    private int waitingForTurn() {
+        return open.size() + awaitingPage.size();
+    }
+
+    /** @param byHead {@link #stalled} or {@link #awaitingPage} */
+    private void moveTo(NavigableSet<Group> byHead, Group group) {
         leaveRota(group);
         group.headAtTurn = group.headId();
-        group.rota = stalled;
-        stalled.add(group);
+        group.rota = byHead;
+        byHead.add(group);
     }
 
     /** Past this, leases stay objects, whose number is limited. The rest of the index is for what waits behind them. */
@@ -228,7 +251,7 @@ final class Groups {
     }
 
     boolean hasNothingOpen() {
-        return open.isEmpty() && nextToSort() == null && (ordered || lane.returnedPages.entries() == 0);
+        return waitingForTurn() == 0 && nextToSort() == null && (ordered || lane.returnedPages.entries() == 0);
     }
 
     Set<Object> claimantsWithOffers() {
@@ -260,7 +283,7 @@ final class Groups {
 
     /** An entry has gone into the last page, behind others that are all sorted. */
     void appended(Entry entry) {
-        if (open.size() < ENOUGH_OPEN && !heldPages.isFull()) {
+        if (waitingForTurn() < ENOUGH_OPEN && !heldPages.isFull()) {
             sort(entry);
         }
     }
@@ -295,7 +318,7 @@ final class Groups {
     /** The entries of a page that was just {@link #added} are about to stop being objects, and will then be reviewed. */
     void pagingOut(HeldPage page, Slots slots) {
         // Well above the number at which sorting starts, or the same pages could be read and written without end.
-        boolean keepsTurns = page.state == Entry.State.READY && open.size() < 2 * ENOUGH_OPEN;
+        boolean keepsTurns = page.state == Entry.State.READY && waitingForTurn() < 2 * ENOUGH_OPEN;
         if ((keepsTurns || page.firstId <= highestHeadId) && !heldPages.isFull()) {
             heldPages.index(page, slots);
             if (keepsTurns) {
@@ -307,6 +330,7 @@ final class Groups {
 
     /** The page's entries are about to be objects again, and will then be reviewed. */
     void pagingIn(HeldPage page, Slots slots) {
+        servedSincePageIn = 0;
         heldPages.remove(page, slots);
         groupsIn(slots).forEach(this::findPagedOut);
     }
@@ -317,7 +341,7 @@ final class Groups {
             return false;
         }
         heldPages.index(page, slots);
-        if (heldPages.isUnsorted(page) && open.size() < ENOUGH_OPEN) {
+        if (heldPages.isUnsorted(page) && waitingForTurn() < ENOUGH_OPEN) {
             heldPages.markSorted(page);
             IntStream.range(0, slots.length()).forEach(slot -> groupOf(slots.group(slot)));
         }
@@ -372,6 +396,7 @@ final class Groups {
     void served(Entry entry, Object taker) {
         Group group = groupOf(entry);
         leaveRota(group);
+        servedSincePageIn++;
         group.claimant = taker;
         group.run = Math.max(0, group.run - 1);
     }
@@ -389,7 +414,8 @@ final class Groups {
         boolean isWatched = ordered && !lane.queue.cursors.isEmpty();
         if (!group.hasOffer()
                 || (group.taken == 0 && group.claimant != null)
-                || ((isWatched || group.rota == stalled) && group.headAtTurn != group.headId())) {
+                || (group.rota == awaitingPage && group.heldPageOfHead() == null)
+                || ((isWatched || isOutOfTurns(group)) && group.headAtTurn != group.headId())) {
             leaveRota(group);
         }
         group.claimant = group.taken == 0 ? null : group.claimant;
@@ -410,10 +436,14 @@ final class Groups {
         }
     }
 
+    private boolean isOutOfTurns(Group group) {
+        return group.rota == stalled || group.rota == awaitingPage;
+    }
+
     private void leaveRota(Group group) {
         if (group.rota != null) {
             group.rota.remove(group);
-            if (group.claimant != null && group.rota != stalled && group.rota.isEmpty()) {
+            if (group.claimant != null && !isOutOfTurns(group) && group.rota.isEmpty()) {
                 claimed.remove(group.claimant);
             }
             group.rota = null;

@@ -24,7 +24,7 @@ final class HeldEntryPager {
     private static final int MOST_A_PAGE = 512;
 
     /** Pages that overlap are only sorted together if many can be read back between two rounds of paging out. */
-    static final int PAGES_THAT_FIT = 32;
+    private static final int PAGES_THAT_FIT = 32;
 
     /** Fewer would save little, for the page's summary. */
     private static final int LEAST_A_PAGE = 8;

@@ -3,8 +3,8 @@ package io.quayside.core.vhost;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Route;
-import io.quayside.core.queue.MemoryBudget;
 import io.quayside.core.request.ConsumerTerms;
 import io.quayside.core.request.Delivery;
 import io.quayside.core.request.QueueStatus;
@@ -36,7 +36,7 @@ class FifoPagingModelTest extends RigTest {
     private record Modelled(int group, long visibleAt, Delivery delivery) {}
 
     @Override
-    MemoryBudget memory() {
+    MemoryPlan memory() {
         return Rig.TINY_CACHES;
     }
 

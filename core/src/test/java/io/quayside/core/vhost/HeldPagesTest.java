@@ -351,6 +351,26 @@ class HeldPagesTest extends RigTest {
     }
 
     @Test
+    void fifoGroupsOfUnequalSizeComeBackFromDiskWithAboutOneReadForEachPage() {
+        rig.create("q", QueueSetting.FIFO, true, QueueSetting.DELAY, 1000);
+        Random random = new Random(5);
+        rig.publish(numbers(0, 5000).stream()
+                .map(body ->
+                        rig.withHeaders(Route.toQueue("q"), "group=" + random.nextInt(1 + random.nextInt(50)), body)));
+        rig.configure("q", QueueSetting.DELAY, 0);
+        rig.publish("q", "ahead of the delayed ones");
+        rig.pass(1000);
+
+        Rig.Inbox inbox = new Rig.Inbox();
+        rig.connect().start(new Request.Consume("q", "c", ConsumerTerms.plain(true, 0), inbox));
+        AtomicInteger turns = new AtomicInteger();
+        rig.runUntil(() -> turns.incrementAndGet() > 100_000 || inbox.deliveries.size() == 5001);
+
+        // There are some 560 pages. Each takes a turn to read, and another for its bodies.
+        assertThat(turns.get()).isLessThan(2000);
+    }
+
+    @Test
     void whenThereAreTooManyFifoGroupsToIndexLaterMessagesWaitForTheEarlierDelays() {
         int groups = 22_000;
         rig.create("q", QueueSetting.FIFO, true, QueueSetting.DELAY, 1000);
