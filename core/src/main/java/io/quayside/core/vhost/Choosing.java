@@ -28,12 +28,10 @@ record Choosing(Selection selection, MessageReader reader) {
         return choice;
     }
 
-    /** A queue that has a rule of its own, for the entry's group or for who consumes, goes by that. */
+    /** An entry that has a group in its queue goes by the queue's own rule for groups. */
     private Choice byGroup(Subscription subscription, Entry entry, Message message) {
         Line line = subscription.line;
-        boolean applies = subscription.consumer.keepsGroups()
-                && !entry.hasGroup()
-                && !line.queue.rules().singleActiveConsumer();
+        boolean applies = subscription.consumer.keepsGroups() && !entry.hasGroup();
         String group = applies ? reader.group(message) : null;
         if (group == null) {
             return Choice.TAKE;
@@ -41,7 +39,7 @@ record Choosing(Selection selection, MessageReader reader) {
         Affinity.Claim claim = line.affinity().claim(group, subscription);
         if (line.queue.isHeldBack(claim.group, entry)) {
             return Choice.PASS;
-        } else if (claim.owner == subscription) {
+        } else if (claim.owner == subscription || line.queue.rules().singleActiveConsumer()) {
             return new Choice(true, claim);
         } else if (entry.isDeclinedBy(claim.owner.identity)) {
             return Choice.TAKE;

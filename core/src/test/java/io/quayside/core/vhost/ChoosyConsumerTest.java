@@ -196,6 +196,23 @@ class ChoosyConsumerTest extends RigTest {
         assertThat(second.bodies()).containsExactly("b1", "a1", "a2");
     }
 
+    @Test
+    void aJmsGroupWaitsBehindItsDelayedMessageForASingleActiveConsumerToo() {
+        rig.declare("q", QueueSetting.SINGLE_ACTIVE_CONSUMER, true);
+        publish("group=a", "a1", "a2");
+        publish("group=b", "b1");
+        Peer peer = rig.connect();
+        Inbox inbox = consume(peer, null, 1);
+
+        giveBack(peer, last(inbox), new Handback(true, false, 5000, QueueRules.NO_LIMIT));
+        assertThat(inbox.bodies()).containsExactly("a1", "b1");
+        peer.disconnect();
+        Inbox next = consume(rig.connect(), null, 10);
+        rig.pass(5000);
+
+        assertThat(next.bodies()).containsExactly("b1", "a1", "a2");
+    }
+
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aDelayWithoutAFailureOutlastsARestartAndCountsNothing(boolean byCrash) throws Exception {
