@@ -23,7 +23,8 @@ class LocalCopyTest {
         Snapshots snapshots = new InstantLog(directory.resolve("sm")).snapshots;
         Path work = directory.resolve("work");
         Path segment;
-        try (SegmentLog journal = SegmentLog.rewound(work.resolve("journal"), 1 << 20, true, Writes.ONCE, 1)) {
+        try (SegmentLog journal = SegmentLog.rewound(
+                work.resolve("journal"), 1 << 20, SegmentLog.Durability.WHEN_SEALED, Writes.ONCE, 1)) {
             journal.commit(new byte[100]);
             journal.flush();
             segment = journal.file(1);

@@ -90,6 +90,13 @@ final class RecordWriter implements Closeable {
         channel.force(false);
     }
 
+    /** For a sealed file. It leaves the buffer alone, which the next file may be using on another thread. */
+    void syncAndClose() throws IOException {
+        try (channel) {
+            channel.force(false);
+        }
+    }
+
     private void put(byte[] bytes) throws IOException {
         buffer.put(bytes, channel);
         offset += bytes.length;

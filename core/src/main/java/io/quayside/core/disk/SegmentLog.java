@@ -10,7 +10,9 @@ import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
+import java.util.Queue;
 import java.util.Set;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -31,7 +33,7 @@ public final class SegmentLog implements Closeable {
 
     private final Path directory;
     private final long segmentBytes;
-    private final boolean durable;
+    private final Durability durability;
 
     private boolean reusesFiles;
 
@@ -52,15 +54,32 @@ public final class SegmentLog implements Closeable {
     private volatile Open open;
     private long syncedOffset;
 
+    /** Sealed segments that {@link #syncSealed} has yet to sync. They stay open, so that it hears of a failed write-back. */
+    private final Queue<RecordWriter> unsynced = new ConcurrentLinkedQueue<>();
+
+    /** When a sealed segment reaches the disk. */
+    public enum Durability {
+        /** Before the next segment begins. */
+        WHEN_SEALED,
+        /** At {@link #syncSealed}, which keeps a long sync from the appending thread. */
+        ON_REQUEST,
+        NEVER
+    }
+
     /** The segment being written. */
     private record Open(long number, Path file, RecordWriter writer, SparseIndex index) {}
 
     private SegmentLog(
-            Path directory, long segmentBytes, boolean durable, Writes writes, List<Segment> segments, long nextNumber)
+            Path directory,
+            long segmentBytes,
+            Durability durability,
+            Writes writes,
+            List<Segment> segments,
+            long nextNumber)
             throws IOException {
         this.directory = directory;
         this.segmentBytes = segmentBytes;
-        this.durable = durable;
+        this.durability = durability;
         this.writes = writes;
         this.buffer = WriteBuffer.growing(writes);
         this.spares = new Spares(writes);
@@ -77,13 +96,10 @@ public final class SegmentLog implements Closeable {
         this.open = start(nextNumber);
     }
 
-    /**
-     * Opens a log as it stood before segment {@code firstDiscarded}, and deletes the rest.
-     *
-     * @param durable false for a log that is never synced
-     */
+    /** Opens a log as it stood before segment {@code firstDiscarded}, and deletes the rest. */
     public static SegmentLog rewound(
-            Path directory, long segmentBytes, boolean durable, Writes writes, long firstDiscarded) throws IOException {
+            Path directory, long segmentBytes, Durability durability, Writes writes, long firstDiscarded)
+            throws IOException {
         List<Segment> segments = new ArrayList<>();
         for (long number : Segment.numbersIn(Directories.create(directory))) {
             if (number < firstDiscarded) {
@@ -92,7 +108,7 @@ public final class SegmentLog implements Closeable {
                 Files.delete(Segment.file(directory, number));
             }
         }
-        return new SegmentLog(directory, segmentBytes, durable, writes, segments, firstDiscarded);
+        return new SegmentLog(directory, segmentBytes, durability, writes, segments, firstDiscarded);
     }
 
     /** Fails unless the log is new, or has every segment from {@code first} to its end. */
@@ -126,7 +142,7 @@ public final class SegmentLog implements Closeable {
         for (long number : numbers) {
             segments.add(Segment.open(directory, number));
         }
-        return new SegmentLog(directory, segmentBytes, true, writes, segments, last + 1);
+        return new SegmentLog(directory, segmentBytes, Durability.WHEN_SEALED, writes, segments, last + 1);
     }
 
     /** Has new segments overwrite dead ones. For a log that is synced all the time, and whose files have no other links. */
@@ -176,26 +192,34 @@ public final class SegmentLog implements Closeable {
     public long roll() throws IOException {
         Open full = open;
         if (full.writer().offset() > FileHeader.BYTES) {
-            try (RecordWriter writer = full.writer()) {
-                writer.seal(full.index().encode());
-                if (durable) {
-                    writer.sync();
-                }
-                sealed.put(
-                        full.number(),
-                        new Segment(full.number(), full.file(), full.index().ids(), writer.offset()));
+            RecordWriter writer = full.writer();
+            writer.seal(full.index().encode());
+            switch (durability) {
+                case WHEN_SEALED -> writer.syncAndClose();
+                case ON_REQUEST -> unsynced.add(writer);
+                case NEVER -> writer.close();
             }
+            sealed.put(
+                    full.number(),
+                    new Segment(full.number(), full.file(), full.index().ids(), writer.offset()));
             open = start(full.number() + 1);
         }
         return open.number();
     }
 
+    /** Makes every segment that has been sealed durable. For the sweeping thread. */
+    public void syncSealed() throws IOException {
+        for (RecordWriter writer = unsynced.poll(); writer != null; writer = unsynced.poll()) {
+            writer.syncAndClose();
+        }
+    }
+
     private Open start(long number) throws IOException {
         Path file = Segment.file(directory, number);
-        Path draft = durable ? Directories.draftOf(file) : file;
+        Path draft = isDurable() ? Directories.draftOf(file) : file;
         RecordWriter writer =
                 spares.moveTo(draft) ? RecordWriter.overwrite(draft, buffer) : RecordWriter.create(draft, buffer);
-        if (durable) {
+        if (isDurable()) {
             writer.sync();
             Directories.publish(file, writes);
         }
@@ -284,7 +308,7 @@ public final class SegmentLog implements Closeable {
     }
 
     boolean isDurable() {
-        return durable;
+        return durability != Durability.NEVER;
     }
 
     long segmentBytes() {
@@ -294,6 +318,9 @@ public final class SegmentLog implements Closeable {
     @Override
     public void close() throws IOException {
         open.writer().close();
+        for (RecordWriter writer : unsynced) {
+            writer.close();
+        }
         spares.deleteAll();
     }
 }

@@ -231,6 +231,8 @@ public final class FileJournal implements Journal {
     }
 
     private void keep(Checkpoint checkpoint, Logs.Cut cut) throws IOException {
+        // Recovery discards the pages that no checkpoint names, so they need not be durable any sooner.
+        overflow().pages().syncSealed();
         byte[] content = encode(cut, checkpoint.facts());
         WholeFile.write(checkpointFile(), content, writes);
         lastCheckpointBytes = content.length;

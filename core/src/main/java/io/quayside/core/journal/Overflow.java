@@ -1,6 +1,7 @@
 package io.quayside.core.journal;
 
 import io.quayside.core.disk.SegmentLog;
+import io.quayside.core.disk.SegmentLog.Durability;
 import io.quayside.core.disk.Writes;
 import java.io.Closeable;
 import java.io.IOException;
@@ -21,8 +22,12 @@ record Overflow(SegmentLog pages, SegmentLog spill) implements Closeable {
             throws IOException {
         return new Overflow(
                 SegmentLog.rewound(
-                        directory.resolve("pages"), sizes.segmentBytes(), true, writes, firstPageSegmentDiscarded),
-                SegmentLog.rewound(directory.resolve("spill"), sizes.segmentBytes(), false, writes, 1));
+                        directory.resolve("pages"),
+                        sizes.segmentBytes(),
+                        Durability.ON_REQUEST,
+                        writes,
+                        firstPageSegmentDiscarded),
+                SegmentLog.rewound(directory.resolve("spill"), sizes.segmentBytes(), Durability.NEVER, writes, 1));
     }
 
     /** Makes the batch's pages and transient messages readable, and returns their bytes. */

@@ -140,6 +140,11 @@ public final class Depot {
         }
     }
 
+    /** Does a slice of the work of the next checkpoint, and returns whether there is more. */
+    public boolean prepareCheckpoint(Batch overflow) {
+        return pages.storeAhead(overflow);
+    }
+
     /** Takes in a page that was read, unless it has come back or changed since it was asked for. */
     public void install(Page page, long storedAs, Slots slots) {
         if (page.isOnDiskOnly() && page.storedAs == storedAs) {

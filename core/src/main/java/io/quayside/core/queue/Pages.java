@@ -5,12 +5,20 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Slots;
 import io.quayside.core.memory.MemoryAccount;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Which pages are in memory, across a vhost's queues. One that has not been used lately leaves first. */
 final class Pages {
+    private static final long BYTES_STORED_AHEAD_A_TURN = 256 << 10;
+
     private final Set<ReadyPage> resident = new LinkedHashSet<>();
+    /** The pages that {@link #storeAhead} has yet to look at. Null unless a checkpoint is being prepared. */
+    private @Nullable Deque<ReadyPage> toStoreAhead;
+
     private long slotBytes;
     private long count;
     private long extraSummaryBytes;
@@ -56,6 +64,24 @@ final class Pages {
         if (page.storedAs == 0) {
             page.storedAs = store(requireNonNull(page.slots), overflow);
         }
+    }
+
+    /**
+     * Stores a few of the pages that the next checkpoint would otherwise store all at once, while every client waits. It looks at
+     * each page only once, so that it ends however fast pages change. Returns whether there are more.
+     */
+    boolean storeAhead(Batch overflow) {
+        Deque<ReadyPage> left = toStoreAhead == null ? new ArrayDeque<>(resident) : toStoreAhead;
+        for (long bytes = 0; bytes < BYTES_STORED_AHEAD_A_TURN && !left.isEmpty(); ) {
+            ReadyPage page = left.remove();
+            // A tail would only change again.
+            if (page.storedAs == 0 && page.lane.tail != page && resident.contains(page)) {
+                bytes += page.slots().heapBytes();
+                store(page, overflow);
+            }
+        }
+        toStoreAhead = left.isEmpty() ? null : left;
+        return toStoreAhead != null;
     }
 
     void shrink(MemoryAccount account, Batch overflow) {

@@ -103,9 +103,9 @@ final class Agenda {
         return !newcomers.isEmpty() && courier.isCommitted(ledger.position() - maxUncommitted);
     }
 
-    /** Busy clients may fill only half of what can wait for the disk, so that they leave room for newcomers. */
+    /** Busy clients may fill only a part of what can wait for the disk, since a newcomer's confirm waits behind all of it. */
     private boolean mayServeBusy() {
-        return !busy.isEmpty() && courier.isCommitted(ledger.position() - maxUncommitted / 2);
+        return !busy.isEmpty() && courier.isCommitted(ledger.position() - Math.max(WEIGHT_A_TURN, maxUncommitted / 8));
     }
 
     /** Newcomers have the first half of a turn and busy clients the second, so neither kind can starve the other. */

@@ -151,7 +151,11 @@ public final class Salvage {
         LiveSet live = new LiveSet();
         forEachEntry((queueId, id) -> live.add(id, 0));
         try (SegmentLog journal = SegmentLog.rewound(
-                directory.resolve("journal"), JournalSizes.DEFAULT.segmentBytes(), true, Writes.ONCE, 1)) {
+                directory.resolve("journal"),
+                JournalSizes.DEFAULT.segmentBytes(),
+                SegmentLog.Durability.WHEN_SEALED,
+                Writes.ONCE,
+                1)) {
             wreck.forEachBody(live::contains, (id, message) -> {
                 journal.append(id, MessageCodec.prefix(message), message.body());
                 commit(journal, List.of());

@@ -233,15 +233,18 @@ final class Writer implements Depot.Events {
         catchUp();
         boolean untidy = depot.tidy();
         state.shrink(ledger.batch());
+        boolean checkpointIsDue = journal.wantsCheckpoint(depot.released());
+        boolean preparingCheckpoint = checkpointIsDue && depot.prepareCheckpoint(ledger.batch());
         ledger.appendIfDue();
         reads.start();
-        if (journal.wantsCheckpoint(depot.released())) {
+        if (checkpointIsDue && !preparingCheckpoint) {
             checkpoint();
         }
         watchResources();
         damagedQueues.forgetThosePurged();
         courier.handOver();
         boolean busy = untidy
+                || preparingCheckpoint
                 || !inbox.isEmpty()
                 || agenda.hasWork()
                 || lines.anyStirred()

@@ -137,7 +137,8 @@ class SegmentLogTest {
         Files.write(second, mergedAway);
 
         List<String> blobs = new ArrayList<>();
-        try (SegmentLog log = SegmentLog.rewound(directory, 1 << 20, true, Writes.ONCE, 3)) {
+        try (SegmentLog log =
+                SegmentLog.rewound(directory, 1 << 20, SegmentLog.Durability.WHEN_SEALED, Writes.ONCE, 3)) {
             log.read(new TreeSet<>(Set.of(3L, 4L)), (id, blob) -> blobs.add(new String(blob, UTF_8)));
         }
         assertThat(blobs).containsExactly("blob 3", "blob 4");
