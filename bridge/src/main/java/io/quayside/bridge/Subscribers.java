@@ -38,6 +38,7 @@ import java.util.Optional;
 import java.util.WeakHashMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.Semaphore;
@@ -58,11 +59,15 @@ public final class Subscribers {
     private static final Duration TOKEN_LIFE = Duration.ofDays(2);
     private static final Pattern TOKEN = Pattern.compile("(\\d{12})(\\p{XDigit}{16})\\p{XDigit}{64}");
     private static final int MAX_HANDSHAKES = 100;
+    private static final int HANDSHAKE_ATTEMPTS = 3;
+    private static final long SECONDS_BETWEEN_HANDSHAKES = 2;
 
     private final Broker broker;
     private final AllowedHosts allowed;
 
     private final SnsSigner signer;
+    private final Semaphore processors =
+            new Semaphore(Math.max(1, Runtime.getRuntime().availableProcessors() / 2), true);
     private final Map<BridgeSpec.Id, Served> served = new ConcurrentHashMap<>();
     private final ScheduledExecutorService thread =
             new ScheduledThreadPoolExecutor(1, Threads.named("subscribers"), new ThreadPoolExecutor.DiscardPolicy());
@@ -107,18 +112,28 @@ public final class Subscribers {
             return false;
         }
         String token = token(account, broker.clock().instant().plus(TOKEN_LIFE).getEpochSecond(), subscription);
-        CompletableFuture.supplyAsync(() -> target(vhost, subscription), thread)
+        postConfirmationRequest(vhost, subscription, token, 1).thenAccept(failure -> {
+            handshakes.release();
+            failure.ifPresent(why -> LOG.warn(
+                    "{} was not asked to confirm its subscription to '{}': {}",
+                    SubscriberTarget.endOf(subscription),
+                    subscription.exchange(),
+                    why));
+        });
+        return true;
+    }
+
+    /** Answers with why the last attempt failed, if all did. */
+    private CompletableFuture<Optional<String>> postConfirmationRequest(
+            Vhost vhost, TopicSubscription subscription, String token, int attempt) {
+        Executor later = CompletableFuture.delayedExecutor(
+                attempt == 1 ? 0 : SECONDS_BETWEEN_HANDSHAKES, TimeUnit.SECONDS, thread);
+        return CompletableFuture.supplyAsync(() -> target(vhost, subscription), later)
                 .thenCompose(target -> target.askToConfirm(token))
                 .exceptionally(thrown -> Optional.of(Verdict.describe(thrown)))
-                .thenAccept(failure -> {
-                    handshakes.release();
-                    failure.ifPresent(why -> LOG.warn(
-                            "{} was not asked to confirm its subscription to '{}': {}",
-                            SubscriberTarget.endOf(subscription),
-                            subscription.exchange(),
-                            why));
-                });
-        return true;
+                .thenCompose(failure -> failure.isPresent() && attempt < HANDSHAKE_ATTEMPTS
+                        ? postConfirmationRequest(vhost, subscription, token, attempt + 1)
+                        : CompletableFuture.completedFuture(failure));
     }
 
     /** Answers with the subscription's ARN, if the token is good. */
@@ -261,7 +276,7 @@ public final class Subscribers {
 
     private SubscriberTarget target(Vhost vhost, TopicSubscription subscription) {
         return new SubscriberTarget(
-                new Poster(SubscriberTarget.endOf(subscription), allowed), signer, vhost, subscription);
+                new Poster(SubscriberTarget.endOf(subscription), allowed), signer, processors, vhost, subscription);
     }
 
     private String token(String account, long until, TopicSubscription subscription) {

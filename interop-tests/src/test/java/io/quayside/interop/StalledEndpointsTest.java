@@ -108,4 +108,18 @@ class StalledEndpointsTest {
         assertThat(attempts).hasValue(4 * STALLED);
         small.requireUnharmed();
     }
+
+    @Test
+    void anEndpointThatMissesItsConfirmationIsAskedAgain() throws Exception {
+        AtomicInteger requests = new AtomicInteger();
+        stalled.behaviour =
+                posted -> requests.incrementAndGet() == 1 ? new WebEndpoint.Response(503, "") : WebEndpoint.Response.OK;
+        String topic = small.aws.createTopic("news");
+
+        small.aws.sns.subscribe(
+                request -> request.topicArn(topic).protocol("http").endpoint(stalled.url()));
+
+        String token = stalled.next().json().path("Token").asText();
+        assertThat(stalled.next().json().path("Token").asText()).isNotEmpty().isEqualTo(token);
+    }
 }

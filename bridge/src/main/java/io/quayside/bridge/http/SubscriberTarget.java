@@ -25,9 +25,16 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
 
-/** POSTs one message at a time to the endpoint of an SNS subscription. */
-public record SubscriberTarget(Poster poster, SnsSigner signer, Vhost vhost, TopicSubscription subscription)
+/**
+ * POSTs one message at a time to the endpoint of an SNS subscription.
+ *
+ * @param processors bounds how many subscriptions convert and sign at once. Each has a thread, so one publish to hundreds of
+ *     them would otherwise leave the server's other threads almost no processor time
+ */
+public record SubscriberTarget(
+        Poster poster, SnsSigner signer, Semaphore processors, Vhost vhost, TopicSubscription subscription)
         implements Target {
     private static final ObjectMapper JSON = new ObjectMapper();
     private static final Duration TIME_TO_ANSWER = Duration.ofSeconds(15);
@@ -47,7 +54,15 @@ public record SubscriberTarget(Poster poster, SnsSigner signer, Vhost vhost, Top
 
     @Override
     public CompletableFuture<List<Verdict>> send(List<Delivery> batch) {
-        Delivery delivery = batch.get(0);
+        processors.acquireUninterruptibly();
+        try {
+            return post(batch.get(0));
+        } finally {
+            processors.release();
+        }
+    }
+
+    private CompletableFuture<List<Verdict>> post(Delivery delivery) {
         Notice notice = delivery.message().notice();
         String protocol = endOf(subscription).endpoint().url().getScheme();
         String body = Mapping.toSqs(delivery.of(EndpointTexts.chosen(delivery.message(), protocol)), name -> true)
