@@ -35,6 +35,7 @@ import org.slf4j.LoggerFactory;
 public final class Cluster implements Custody {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
     private static final Duration TIME_TO_SETTLE = Duration.ofSeconds(10);
+    private static final Duration TIME_TO_FOUND_ONE = Duration.ofMillis(500);
     private static final Duration PAUSE = Duration.ofMillis(50);
 
     private final DataDirectory directory;
@@ -76,8 +77,8 @@ public final class Cluster implements Custody {
     /** For as long as groups keep being founded, so that the first clients find every vhost served. */
     private void awaitFounded() {
         long fewestLeft = Long.MAX_VALUE;
-        long progressAt = System.nanoTime();
-        while (System.nanoTime() - progressAt < TIME_TO_SETTLE.toNanos()) {
+        long deadline = System.nanoTime() + TIME_TO_SETTLE.toNanos();
+        while (deadline - System.nanoTime() > 0) {
             long left = register().placements().values().stream()
                     .filter(placement -> !isFounded(placement))
                     .count();
@@ -85,7 +86,14 @@ public final class Cluster implements Custody {
                 return;
             } else if (left < fewestLeft) {
                 fewestLeft = left;
-                progressAt = System.nanoTime();
+                // New groups take each step together, so none is finished until all have taken the first steps.
+                long unfounded = register().placements().values().stream()
+                        .filter(placement -> !placement.founder().isEmpty())
+                        .count();
+                deadline = System.nanoTime()
+                        + TIME_TO_SETTLE
+                                .plus(TIME_TO_FOUND_ONE.multipliedBy(unfounded))
+                                .toNanos();
             }
             LockSupport.parkNanos(PAUSE.toNanos());
         }

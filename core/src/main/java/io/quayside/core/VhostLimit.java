@@ -10,7 +10,7 @@ import java.util.TreeSet;
 /** How many vhosts one process may hold. Each takes memory even when it is empty, which no alarm could win back. */
 public record VhostLimit(long most) {
     /** The heap that a cluster's node needs for each group that it is a member of: what was measured, rounded up. */
-    public static final long REPLICA_BYTES = 192 << 10;
+    public static final long REPLICA_BYTES = 128 << 10;
 
     /** Several times what an empty vhost takes, so that most of the heap is left for messages and connections. */
     private static final long HEAP_PER_VHOST = 256 << 10;

@@ -224,7 +224,15 @@ public final class Transport implements RpcType {
                         request.toBuilder().clearEntries().build());
                 throw shortOfSpace(header);
             }
-            return AppendEntriesReplyProto.parseFrom(call(header, Operation.APPEND, request));
+            AppendEntriesReplyProto reply = AppendEntriesReplyProto.parseFrom(call(header, Operation.APPEND, request));
+            HeartbeatMatch.indexShownBy(request, reply)
+                    .ifPresent(index -> context.heartbeats()
+                            .follower(
+                                    groupOf(header).getUuid(),
+                                    header.getReplyId().toStringUtf8())
+                            .filter(follower -> follower.getNextIndex() > index)
+                            .ifPresent(follower -> follower.updateMatchIndex(index)));
+            return reply;
         }
 
         @Override
