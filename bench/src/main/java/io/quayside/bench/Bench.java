@@ -29,7 +29,7 @@ public final class Bench implements Callable<Integer> {
             description = {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
                 "Others: peak, latency, providers, crossings, bridge, flood, startup, vhosts",
-                "At scale: backlog, queues, bindings, delays, queue-delays, leases, deduplication, groups, connections",
+                "At scale: backlog, queues, bindings, delays, queue-delays, fifo-delays, leases, deduplication, groups, connections",
                 "Under strain: endpoints, damage, stress, cluster-stress",
                 "Default: all"
             })

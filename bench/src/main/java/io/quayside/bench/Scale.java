@@ -25,6 +25,7 @@ record Scale(String name, String title, int full, String heap, Job job) {
     private static final int MESSAGES_A_MILLISECOND_OF_DELAY = 150;
 
     private static final int IDS_A_ROUND = 50_000;
+    private static final int FIFO_GROUPS = 10_000;
 
     static final List<Scale> ALL = List.of(
             new Scale("backlog", "queued messages", 50_000_000, "256m", Scale::backlog),
@@ -32,6 +33,7 @@ record Scale(String name, String title, int full, String heap, Job job) {
             new Scale("bindings", "topic bindings", 100_000, "256m", Scale::bindings),
             new Scale("delays", "delayed in an exchange", 10_000_000, "256m", Scale::delays),
             new Scale("queue-delays", "delayed in a queue", 10_000_000, "256m", Scale::queueDelays),
+            new Scale("fifo-delays", "delayed in a FIFO queue", 10_000_000, "256m", Scale::fifoDelays),
             new Scale("leases", "in flight over SQS", 1_000_000, "256m", Scale::leases),
             new Scale("deduplication", "deduplication ids", 5_000_000, "256m", Scale::deduplication),
             new Scale("groups", "FIFO groups", 1_000_000, "256m", Scale::groups),
@@ -182,12 +184,31 @@ record Scale(String name, String title, int full, String heap, Job job) {
     /** As with SQS's DelaySeconds, or JMS's delivery delay. */
     private static void queueDelays(Run run, int size) throws Exception {
         byte[] message = message("", "later", Map.of());
+        delayInQueue(
+                run,
+                size,
+                "later",
+                Map.of("x-delivery-delay", size / MESSAGES_A_MILLISECOND_OF_DELAY),
+                number -> message);
+    }
+
+    private static void fifoDelays(Run run, int size) throws Exception {
+        delayInQueue(
+                run,
+                size,
+                "later.fifo",
+                Map.of("x-fifo", true, "x-delivery-delay", size / MESSAGES_A_MILLISECOND_OF_DELAY),
+                number -> message("", "later.fifo", Map.of("x-group-id", "g" + number % FIFO_GROUPS)));
+    }
+
+    private static void delayInQueue(
+            Run run, int size, String queue, Map<String, ?> arguments, IntFunction<byte[]> messages) throws Exception {
         try (AmqpWire wire = run.connect()) {
-            wire.declareQueue("later", Map.of("x-delivery-delay", size / MESSAGES_A_MILLISECOND_OF_DELAY));
-            run.cost("to hold one", size, () -> publish(wire, size, number -> message));
-            require(wire.sync("later"), 0);
+            wire.declareQueue(queue, arguments);
+            run.cost("to hold one", size, () -> publish(wire, size, messages));
+            require(wire.sync(queue), 0);
             run.weigh();
-            run.cost("to release and deliver one", size, () -> drain(wire, "later", size));
+            run.cost("to release and deliver one", size, () -> drain(wire, queue, size));
         }
     }
 

@@ -70,10 +70,13 @@ final class Stress {
         server.call("POST", "definitions", VhostDefinitions.numbered(IDLE_VHOSTS));
         server.call("POST", "definitions", VhostDefinitions.named(QueueDisturbances.VHOSTS));
         try (FailingEndpoints endpoints = new FailingEndpoints(server::endpoints, 1)) {
-            List<Disturbance> all = new ArrayList<>(new QueueDisturbances(server::endpoints, 1).all());
+            QueueDisturbances queues = new QueueDisturbances(server::endpoints, 1);
+            List<Disturbance> all = new ArrayList<>(queues.all());
             all.addAll(endpoints.disturbances());
             all.add(damage);
-            watchThroughAKill("All at once", server, LONG_SECONDS, all);
+            watch("All at once", server, LONG_SECONDS, all);
+            all.add(queues.exhaustMemory());
+            watchThroughAKill("Then also queues until memory is full", server, SHORT_SECONDS, all);
         }
     }
 

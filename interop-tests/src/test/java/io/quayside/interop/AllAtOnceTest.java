@@ -20,6 +20,7 @@ import org.junit.jupiter.api.Test;
 @Tag("alone")
 class AllAtOnceTest {
     private static final int DIVISOR = 8;
+    private static final long NEARLY_NOTHING_BYTES = 8 << 20;
 
     @Test
     void aClientInAnotherVhostSeesNoErrorWhileEverythingGoesWrongAtOnce() throws Exception {
@@ -28,15 +29,20 @@ class AllAtOnceTest {
             small.management.load(VhostDefinitions.named(QueueDisturbances.VHOSTS));
             try (FailingEndpoints endpoints = new FailingEndpoints(() -> small.at, DIVISOR);
                     Bystander bystander = new Bystander(small.at)) {
-                List<Disturbance> all = new ArrayList<>(new QueueDisturbances(() -> small.at, DIVISOR).all());
+                QueueDisturbances queues = new QueueDisturbances(() -> small.at, DIVISOR);
+                List<Disturbance> all = new ArrayList<>(queues.all());
+                all.add(queues.exhaustMemory());
                 all.addAll(endpoints.disturbances());
 
                 try (RunningDisturbances running = new RunningDisturbances(all)) {
                     await().atMost(Duration.ofMinutes(3)).pollInSameThread().until(() -> {
                         bystander.makeRound(new Histogram(1));
                         return running.progress().values().stream().allMatch(count -> count >= 10)
-                                && running.progress().get("deduplication ids") >= 200_000
-                                && running.progress().get("delayed messages") >= 200_000;
+                                && small.management
+                                                .json("memory")
+                                                .path("common_free_bytes")
+                                                .asLong()
+                                        < NEARLY_NOTHING_BYTES;
                     });
                 }
             }

@@ -37,10 +37,14 @@ public record QueueDisturbances(Supplier<Endpoints> at, int divisor) {
                                 new Disturbance("deduplication ids", this::addDeduplicationIds),
                                 new Disturbance("delayed messages", this::addDelayedMessages),
                                 new Disturbance("messages in flight", this::addLeases),
-                                new Disturbance("queues", this::declareQueuesUntilRefused),
                                 new Disturbance("consumers that never read", this::stallConsumers),
                                 new Disturbance("publishers that stop in mid-message", this::stallPublishers)))
                 .toList();
+    }
+
+    /** It takes what the others leave of the common pool, and so ends their growth. */
+    public Disturbance exhaustMemory() {
+        return new Disturbance("queues", this::declareQueuesUntilRefused);
     }
 
     private AmqpWire connect(String vhost) throws IOException {
