@@ -1,9 +1,11 @@
 package io.quayside.core.memory;
 
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
+import java.util.EnumMap;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The owner of all of a server's memory. It divides into {@link Budget}s, and each of those into accounts. Thread-safe. */
@@ -11,15 +13,14 @@ public final class MemoryTree {
     private final MemoryPlan plan;
     private final CommonPool common;
 
-    /** By the budget's ordinal. */
-    private final List<BudgetNode> budgets;
+    private final Map<Budget, BudgetNode> budgets = new EnumMap<>(Budget.class);
 
     public MemoryTree(MemoryPlan plan) {
         this.plan = plan;
         this.common = new CommonPool(plan.commonBytes());
-        this.budgets = Stream.of(Budget.values())
-                .map(budget -> new BudgetNode(budget, plan, common))
-                .toList();
+        for (Budget budget : Budget.values()) {
+            budgets.put(budget, new BudgetNode(budget, plan, common));
+        }
     }
 
     public MemoryPlan plan() {
@@ -32,14 +33,14 @@ public final class MemoryTree {
     }
 
     public MemoryAccount open(Budget budget, @Nullable String vhost) {
-        BudgetNode node = budgets.get(budget.ordinal());
+        BudgetNode node = requireNonNull(budgets.get(budget));
         MemoryAccount account = new MemoryAccount(node, vhost);
         node.add(account);
         return account;
     }
 
     public long usedBytes(Budget budget) {
-        return budgets.get(budget.ordinal()).usedBytes();
+        return requireNonNull(budgets.get(budget)).usedBytes();
     }
 
     /** What is left of the common pool, with the caches counted as free. */
@@ -50,7 +51,7 @@ public final class MemoryTree {
     /** What each vhost holds of all budgets together. */
     public SortedMap<String, Long> usedBytesByVhost() {
         SortedMap<String, Long> used = new TreeMap<>();
-        for (BudgetNode budget : budgets) {
+        for (BudgetNode budget : budgets.values()) {
             for (MemoryAccount account : budget.accounts()) {
                 String vhost = account.vhost();
                 if (vhost != null) {
