@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param caller null on a route that is open to anyone
  * @param from a loopback address only if the request is local
  * @param path the segments that the route has named
- * @param room held until the answer has been written
+ * @param memory held until the answer has been written
  */
 @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
 public record Call(
