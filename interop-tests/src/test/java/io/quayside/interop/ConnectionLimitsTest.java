@@ -4,7 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
+import io.quayside.bench.VhostDefinitions;
+import io.quayside.bench.load.AmqpWire;
 import io.quayside.jms.QuaysideConnectionFactory;
 import jakarta.jms.JMSContext;
 import java.io.ByteArrayOutputStream;
@@ -13,32 +16,34 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import software.amazon.awssdk.services.sts.StsClient;
 
 /** More connections than a small server can hold, and more in them. */
 class ConnectionLimitsTest {
-    private final List<AutoCloseable> crowd = new ArrayList<>();
+    private final List<AutoCloseable> clients = new ArrayList<>();
 
     private SmallServer small;
 
     private <T extends AutoCloseable> T keep(T client) {
-        crowd.add(client);
+        clients.add(client);
         return client;
     }
 
-    private void disperse() throws Exception {
-        for (AutoCloseable client : crowd) {
+    private void closeClients() throws Exception {
+        for (AutoCloseable client : clients) {
             client.close();
         }
-        crowd.clear();
+        clients.clear();
     }
 
     @AfterEach
     void stop() throws Exception {
         try {
-            disperse();
+            closeClients();
         } finally {
             small.close();
         }
@@ -64,7 +69,7 @@ class ConnectionLimitsTest {
         assertThat(firstInMidRequest.rest())
                 .startsWith("HTTP/1.1 429")
                 .containsAnyOf("stuck in mid-message", "have not logged in");
-        disperse();
+        closeClients();
 
         announceOnManyChannels();
         small.requireUnharmed();
@@ -189,8 +194,39 @@ class ConnectionLimitsTest {
             assertThat(small.management.json("connections")).hasSizeGreaterThan(300);
             small.requireUnharmed();
 
-            disperse();
+            closeClients();
             await().ignoreExceptions().untilAsserted(late.sqs::listQueues);
         }
+    }
+
+    @Test
+    void theLargestMessagePassesWhileQueuesHoldAllTheMemoryTheyCan() throws Exception {
+        small = new SmallServer();
+        small.management.load(VhostDefinitions.named(List.of("a", "b", "c")));
+        for (String vhost : List.of("a", "b", "c")) {
+            assertThatThrownBy(() -> {
+                        AmqpWire greedy = keep(new AmqpWire(small.at, vhost, 64 << 10));
+                        for (int queue = 0; ; queue++) {
+                            greedy.declareQueue("q" + queue, Map.of());
+                            if (queue % 100 == 0) {
+                                greedy.sync("q0");
+                            }
+                        }
+                    })
+                    .isInstanceOf(IOException.class);
+        }
+        assertThat(small.management.json("memory").path("common_free_bytes").asLong())
+                .isLessThan(4 << 20);
+        byte[] largest = new byte[7 << 20];
+
+        Channel channel = keep(small.at.rabbit().newConnection()).createChannel();
+        String queue = channel.queueDeclare().getQueue();
+        channel.confirmSelect();
+        channel.basicPublish("", queue, null, largest);
+        channel.waitForConfirmsOrDie(60_000);
+
+        assertThat(await().until(() -> channel.basicGet(queue, true), Objects::nonNull)
+                        .getBody())
+                .hasSameSizeAs(largest);
     }
 }

@@ -33,8 +33,8 @@ public final class ConnectionPermit {
     }
 
     /** For what it takes before its client has logged in. */
-    public void weigh(MemoryCost weight) {
-        limiter.weigh(this, weight);
+    public void weigh(MemoryCost cost) {
+        limiter.weigh(this, cost);
     }
 
     /** To be called once its client has logged in. Returns why there is no room for it, if there is none. */

@@ -8,6 +8,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
@@ -18,6 +20,11 @@ final class StalledConnections {
     static final String STUCK =
             "the server is short of memory for connections, and this one was stuck in mid-message or was not reading";
     static final String PAUSED = "the server is short of memory for connections, and has too many publishers waiting";
+
+    /** Below the budget's limit, a connection is closed only after this long without progress. One large message can pass a small allowance. */
+    private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private static final Executor SOON = CompletableFuture.delayedExecutor(100, TimeUnit.MILLISECONDS);
 
     private final MemoryAccount memory;
     private final Set<BufferMeter> meters = ConcurrentHashMap.newKeySet();
@@ -42,7 +49,13 @@ final class StalledConnections {
 
     void add(long bytes) {
         memory.add(bytes);
-        if (bytes > 0 && memory.isOverAllowance() && clearing.compareAndSet(false, true)) {
+        if (bytes > 0) {
+            clearIfOver();
+        }
+    }
+
+    private void clearIfOver() {
+        if (memory.isOverAllowance() && clearing.compareAndSet(false, true)) {
             clear();
         }
     }
@@ -56,9 +69,10 @@ final class StalledConnections {
     @SuppressWarnings("FutureReturnValueIgnored") // It only ends the clearing.
     private void clear() {
         record Candidate(BufferMeter meter, Holding holding, boolean isPaused) {}
+        long stuckSince = System.nanoTime() - (memory.bytes() > memory.limit() ? 0 : GRACE_NANOS);
         Iterator<Candidate> stuck = meters.stream()
                 .map(meter -> new Candidate(meter, meter.holding(), meter.isPaused()))
-                .filter(each -> each.holding().bytes() > 0)
+                .filter(each -> each.holding().bytes() > 0 && each.holding().since() - stuckSince <= 0)
                 .sorted(Comparator.comparing(Candidate::isPaused)
                         .thenComparingLong(each -> each.holding().since()))
                 .iterator();
@@ -68,7 +82,17 @@ final class StalledConnections {
             leaving.add(next.meter().dismissIfStill(next.holding()));
             excess -= next.holding().bytes();
         }
-        CompletableFuture.allOf(leaving.toArray(CompletableFuture<?>[]::new))
-                .whenComplete((done, failure) -> clearing.set(false));
+        if (leaving.isEmpty()) {
+            SOON.execute(() -> {
+                clearing.set(false);
+                clearIfOver();
+            });
+        } else {
+            CompletableFuture.allOf(leaving.toArray(CompletableFuture<?>[]::new))
+                    .whenComplete((done, failure) -> {
+                        clearing.set(false);
+                        SOON.execute(this::clearIfOver);
+                    });
+        }
     }
 }

@@ -14,7 +14,7 @@ public final class ManagementApi {
         new MigrationApi(broker).addTo(routes);
         new ServerApi(reach, host, logins).addTo(routes);
         new HealthApi(reach, host).addTo(routes);
-        new MemoryApi(broker.memory()).addTo(routes);
+        new MemoryApi(broker).addTo(routes);
         new VhostsApi(reach, bridges).addTo(routes);
         new UsersApi(broker).addTo(routes);
         new PermissionsApi(reach).addTo(routes);

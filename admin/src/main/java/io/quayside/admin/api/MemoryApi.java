@@ -5,18 +5,20 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.http.Answer;
 import io.quayside.admin.http.Role;
 import io.quayside.admin.http.Routes;
+import io.quayside.core.Broker;
 import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.memory.MemoryTree;
 import java.util.Map;
 
 /** What this server's memory is used for, and by which vhosts. */
-record MemoryApi(MemoryTree memory) {
+record MemoryApi(Broker broker) {
     void addTo(Routes routes) {
         routes.add("GET /api/memory", Role.MONITORING, call -> Answer.json(report()));
     }
 
     private ObjectNode report() {
+        MemoryTree memory = broker.memory();
         MemoryPlan plan = memory.plan();
         ObjectNode report = Answer.object()
                 .put("heap_bytes", plan.heapBytes())
