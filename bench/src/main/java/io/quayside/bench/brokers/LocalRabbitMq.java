@@ -16,7 +16,8 @@ import org.jspecify.annotations.Nullable;
 
 /** A node of the installed RabbitMQ, or of the one whose start script is in RABBITMQ_SERVER. */
 public final class LocalRabbitMq extends BrokerProcess {
-    public static final String PLUGINS = "[rabbitmq_management,rabbitmq_consistent_hash_exchange].";
+    public static final String PLUGINS =
+            "[rabbitmq_management,rabbitmq_consistent_hash_exchange,rabbitmq_shovel_management].";
 
     private final int[] ports = LoopbackPorts.freePorts(4);
     private final Map<String, String> environment;
