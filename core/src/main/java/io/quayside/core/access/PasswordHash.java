@@ -45,7 +45,15 @@ public record PasswordHash(String algorithm, String encoded) {
         if (password.isEmpty()) {
             return NONE;
         }
-        String algorithm = password.equals(User.GUEST) ? NONE.algorithm : SLOW;
+        return password.equals(User.GUEST) ? inRabbitMqDefault(password) : of(SLOW, password);
+    }
+
+    /** The fast hash that a definitions file means when it names no algorithm. */
+    public static PasswordHash inRabbitMqDefault(String password) {
+        return of(NONE.algorithm, password);
+    }
+
+    private static PasswordHash of(String algorithm, String password) {
         byte[] salt = new byte[saltBytes(algorithm)];
         new SecureRandom().nextBytes(salt);
         return new PasswordHash(algorithm, Base64.getEncoder().encodeToString(salted(algorithm, salt, password)));
