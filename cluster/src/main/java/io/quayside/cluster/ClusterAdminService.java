@@ -14,7 +14,9 @@ import io.quayside.cluster.metadata.NodeRemovalCheck;
 import io.quayside.core.ClusterAdmin;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.report.Damage;
+import io.quayside.core.rpc.RpcRequest;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 
 /** The operator's commands for the cluster, as run on this node. */
@@ -80,6 +82,11 @@ record ClusterAdminService(
                                 .toList(),
                         damage))
                 .orElse(new Group(name, "", placement.nodes(), List.of(), List.of(), damage));
+    }
+
+    @Override
+    public <R> R call(String node, RpcRequest<R> request, Duration timeout) throws IOException {
+        return dialer.shared(node, Dialer.Purpose.REQUESTS).call(request, timeout);
     }
 
     @Override

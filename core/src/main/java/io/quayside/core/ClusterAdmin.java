@@ -1,7 +1,9 @@
 package io.quayside.core;
 
 import io.quayside.core.report.Damage;
+import io.quayside.core.rpc.RpcRequest;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -16,6 +18,15 @@ public interface ClusterAdmin {
     record Status(String self, List<Node> nodes, Group register, List<Group> vhosts) {
         public Stream<Group> groups() {
             return Stream.concat(Stream.of(register), vhosts.stream());
+        }
+
+        public Stream<Node> peers() {
+            return nodes.stream().filter(node -> !node.name().equals(self));
+        }
+
+        /** The names of the vhosts that have no leader. */
+        public Stream<String> leaderless() {
+            return vhosts.stream().filter(group -> group.leader().isEmpty()).map(Group::name);
         }
 
         public Stream<Damage> damage() {
@@ -60,6 +71,9 @@ public interface ClusterAdmin {
 
     /** The node that leads the vhost, or else the node that should. */
     String nodeOf(String vhost);
+
+    /** Runs a request on another node, which must answer within {@code timeout}. */
+    <R> R call(String node, RpcRequest<R> request, Duration timeout) throws IOException;
 
     void add(String node, String address) throws IOException;
 
