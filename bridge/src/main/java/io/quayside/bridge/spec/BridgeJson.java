@@ -18,7 +18,7 @@ public final class BridgeJson {
 
     /** @throws Refusal if the JSON is not a valid bridge */
     public static BridgeSpec read(BridgeSpec.Id id, JsonFields json) {
-        json.ignore("name", "vhost");
+        json.ignore("name", "vhost", Shovel.SETTING);
         if (id.name().isEmpty()
                 || id.name().getBytes(UTF_8).length > MAX_NAME_BYTES
                 || id.name().startsWith("amq.")

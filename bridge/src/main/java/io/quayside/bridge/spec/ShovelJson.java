@@ -71,6 +71,7 @@ public final class ShovelJson {
             bridge.put("prefetch", Math.min(prefetch, 10_000));
         }
         shovel.refuseUnread();
+        bridge.set(Shovel.SETTING, shovel.copy());
         return BridgeJson.read(id, JsonFields.of(bridge));
     }
 
