@@ -63,7 +63,9 @@ public record QueueManager(
                 queue.definition().has(QueuePreset.Option.DECLARED_IN_FULL) ? withDefaultType(received) : received,
                 lookup.describe(queue));
         if (!merged.equals(queue.definition())) {
-            redeclare(queue, merged);
+            redeclare(
+                    queue,
+                    received.preset() == merged.preset() ? merged : merged.rememberingDeclaration(queue.definition()));
         }
         if (!queue.name().equals(received.name())) {
             aliasMerger.rename(queue, received.name());
@@ -90,7 +92,7 @@ public record QueueManager(
                     "it is longer than the x-message-ttl that the queue was declared with",
                     QueueSetting.MESSAGE_TTL);
         }
-        redeclare(queue, current.withChanges(changes.settings()));
+        redeclare(queue, current.withChanges(changes.settings()).rememberingDeclaration(current));
     }
 
     private void redeclare(Queue queue, QueueDefinition definition) {

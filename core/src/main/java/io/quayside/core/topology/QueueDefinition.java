@@ -28,6 +28,9 @@ public record QueueDefinition(
     /** The queue for dead letters that no other queue takes. */
     public static final String PARKED = "quayside.parked";
 
+    /** The setting that holds a queue's declared settings, once another protocol has changed them. */
+    private static final String AS_DECLARED = "x-declared-arguments";
+
     /** The name that a client consumes from for direct replies. The real queue's name adds a dot and a secret to it. */
     public static final String REPLY_TO = "amq.rabbitmq.reply-to";
 
@@ -90,6 +93,26 @@ public record QueueDefinition(
         changes.forEach((key, value) ->
                 changed.compute(key, (same, earlier) -> value instanceof Value.Null ? null : value));
         return withSettings(changed);
+    }
+
+    /**
+     * Keeps the settings that {@code earlier} was declared with, if a client declared it in full and these differ. A tool
+     * such as Terraform deletes a queue whose arguments do not read back as it declared them.
+     */
+    public QueueDefinition rememberingDeclaration(QueueDefinition earlier) {
+        return earlier.has(QueuePreset.Option.DECLARED_IN_FULL) && !settings.equals(earlier.settings)
+                ? withChanges(Map.of(AS_DECLARED, new Value.Table(earlier.declaredSettings())))
+                : this;
+    }
+
+    /** The settings without the changes that another protocol has made since the declaration. */
+    public Map<String, Value> declaredSettings() {
+        return settings.get(AS_DECLARED) instanceof Value.Table declared ? declared.fields() : settings;
+    }
+
+    /** The settings in force. */
+    public Map<String, Value> currentSettings() {
+        return withChanges(Map.of(AS_DECLARED, new Value.Null())).settings;
     }
 
     public QueueDefinition withName(String newName) {
