@@ -3,8 +3,8 @@ package io.quayside.admin;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelInitializer;
 import io.quayside.admin.api.ServerInfo;
+import io.quayside.admin.api.node.NodeMonitor;
 import io.quayside.admin.http.ApiAuthenticator;
-import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
 import io.quayside.admin.http.ManagementConnection;
 import io.quayside.admin.http.ManagementContext;
@@ -26,7 +26,9 @@ public final class ManagementListener extends ChannelInitializer<Channel> {
         ApiAuthenticator authenticator = new ApiAuthenticator(broker);
         ManagementRoutes.addTo(routes, broker, bridges, server, authenticator);
         ConsoleFiles.addTo(routes);
-        routes.add("GET /metrics", ApiRole.SCRAPER, call -> metrics.scrape(broker, bridges));
+        NodeMonitor node = new NodeMonitor(broker, server);
+        node.answerCalls();
+        metrics.addTo(routes, broker, bridges, node);
         context = new ManagementContext(
                 routes, authenticator, threads, broker.memory().open(Budget.MANAGEMENT), broker.maxBodyBytes());
     }

@@ -1,5 +1,6 @@
 package io.quayside.admin;
 
+import io.quayside.admin.api.GlobalParameters;
 import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.api.access.LoginApi;
@@ -8,15 +9,21 @@ import io.quayside.admin.api.access.UsersApi;
 import io.quayside.admin.api.access.VhostsApi;
 import io.quayside.admin.api.bridges.BridgesApi;
 import io.quayside.admin.api.bridges.MigrationApi;
+import io.quayside.admin.api.bridges.ShovelsApi;
+import io.quayside.admin.api.clients.ConnectionsApi;
 import io.quayside.admin.api.messages.MessagesApi;
 import io.quayside.admin.api.messages.PublishingApi;
 import io.quayside.admin.api.messages.RedriveApi;
 import io.quayside.admin.api.messages.TransactionsApi;
+import io.quayside.admin.api.node.NodesApi;
+import io.quayside.admin.api.parameters.GlobalParametersApi;
+import io.quayside.admin.api.parameters.LimitsApi;
+import io.quayside.admin.api.parameters.ParametersApi;
 import io.quayside.admin.api.server.BackupApi;
 import io.quayside.admin.api.server.ClusterApi;
 import io.quayside.admin.api.server.CompatibilityApi;
-import io.quayside.admin.api.server.ConnectionsApi;
 import io.quayside.admin.api.server.HealthApi;
+import io.quayside.admin.api.server.ListenerHealthApi;
 import io.quayside.admin.api.server.MemoryApi;
 import io.quayside.admin.api.server.OverviewApi;
 import io.quayside.admin.api.topology.BindingsApi;
@@ -38,11 +45,17 @@ public final class ManagementRoutes {
             ApiRoutes routes, Broker broker, Bridges bridges, ServerInfo server, ApiAuthenticator authenticator) {
         VhostAccess access = new VhostAccess(broker);
         new BridgesApi(access, bridges).addTo(routes);
+        new ShovelsApi(access, bridges).addTo(routes);
+        new ParametersApi(access, bridges).addTo(routes);
+        new GlobalParametersApi(new GlobalParameters(broker)).addTo(routes);
+        new LimitsApi(access).addTo(routes);
         new MigrationApi(broker).addTo(routes);
         new OverviewApi(access, server).addTo(routes);
+        new NodesApi(broker, server).addTo(routes);
         CompatibilityApi.addTo(routes);
         new LoginApi(broker, authenticator).addTo(routes);
         new HealthApi(access, server).addTo(routes);
+        new ListenerHealthApi(broker, server).addTo(routes);
         new MemoryApi(broker).addTo(routes);
         new VhostsApi(access, bridges).addTo(routes);
         new UsersApi(broker).addTo(routes);

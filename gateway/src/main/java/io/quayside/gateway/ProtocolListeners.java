@@ -66,6 +66,7 @@ final class ProtocolListeners {
                 settings.region(),
                 settings.publicUrl(),
                 () -> ports,
+                limiter,
                 () -> Optional.ofNullable(certificates).map(ServerCertificates::expiry),
                 SqsListener::objection);
         amqp = new AmqpListener(broker, forwarder, server.version());

@@ -3,6 +3,7 @@ package io.quayside.gateway;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.util.NetUtil;
+import io.quayside.admin.api.node.ManagementProtocol;
 import io.quayside.admin.metrics.Metrics;
 import io.quayside.bridge.BridgeProtocol;
 import io.quayside.bridge.Bridges;
@@ -15,6 +16,7 @@ import io.quayside.core.StandaloneBackend;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.UnavailableException;
+import io.quayside.core.rpc.WireSchema;
 import io.quayside.mapping.MessageMapper;
 import java.io.Closeable;
 import java.io.IOException;
@@ -141,7 +143,7 @@ public final class Quayside implements Closeable {
                         sockets.network(),
                         host,
                         initial,
-                        BridgeProtocol.SCHEMA);
+                        new WireSchema().include(BridgeProtocol.SCHEMA).include(ManagementProtocol.SCHEMA));
     }
 
     /** Stores the configured definitions, administrator and bridges. On a cluster, a change waits for a quorum. */

@@ -30,6 +30,7 @@ final class BufferMeter extends ChannelDuplexHandler {
     private final Channel channel;
 
     private final StalledConnections stalled;
+    private final SocketTraffic.Counter traffic = new SocketTraffic.Counter();
     private final CompletableFuture<Void> closed = new CompletableFuture<>();
 
     private volatile StalledConnections.BufferUsage usage = StalledConnections.BufferUsage.NONE;
@@ -71,6 +72,7 @@ final class BufferMeter extends ChannelDuplexHandler {
                 logAndEvict(StalledConnections.STUCK);
                 return;
             }
+            traffic.countRead(bytes.readableBytes());
             inputBytes += bytes.readableBytes();
             reading.fireChannelRead(bytes.retain());
             // A few bytes that the protocol handler retains can pin the whole buffer.
@@ -84,6 +86,9 @@ final class BufferMeter extends ChannelDuplexHandler {
     /** Copies output that has to wait into a buffer of its exact size. */
     @Override
     public void write(ChannelHandlerContext writing, Object output, ChannelPromise promise) {
+        if (output instanceof ByteBuf bytes) {
+            traffic.countWrite(bytes.readableBytes());
+        }
         if (unsentBytes > 0 && output instanceof ByteBuf bytes && bytes.readableBytes() < bytes.capacity() / 4) {
             ByteBuf compact = writing.alloc().ioBuffer(bytes.readableBytes()).writeBytes(bytes);
             bytes.release();
@@ -132,6 +137,11 @@ final class BufferMeter extends ChannelDuplexHandler {
     /** True if the server has stopped reading, so that the client is not to blame for the stall. Thread-safe. */
     boolean isPaused() {
         return !channel.config().isAutoRead() && unsentBytes == 0;
+    }
+
+    /** Thread-safe. */
+    SocketTraffic traffic(long now) {
+        return traffic.read(unsentBytes, now);
     }
 
     StalledConnections.BufferUsage usage() {

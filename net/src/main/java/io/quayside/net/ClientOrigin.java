@@ -7,6 +7,7 @@ import io.quayside.core.message.Value;
 import io.quayside.core.report.ConnectionInfo;
 import io.quayside.core.report.Protocol;
 import java.net.InetSocketAddress;
+import java.net.SocketAddress;
 import java.util.Map;
 import java.util.Optional;
 import javax.net.ssl.SSLPeerUnverifiedException;
@@ -49,6 +50,16 @@ public record ClientOrigin(
         } catch (SSLPeerUnverifiedException showedNone) {
             return Optional.empty();
         }
+    }
+
+    /** The connection's {@linkplain ConnectionInfo#name name}, unless it has closed. Thread-safe. */
+    static Optional<String> nameOf(Channel channel) {
+        ClientOrigin forwarded = channel.attr(FORWARDED).get();
+        SocketAddress from = forwarded == null ? channel.remoteAddress() : forwarded.peer();
+        SocketAddress to = forwarded == null ? channel.localAddress() : forwarded.local();
+        return from instanceof InetSocketAddress peer && to instanceof InetSocketAddress local
+                ? Optional.of(ConnectionInfo.name(end(peer), end(local)))
+                : Optional.empty();
     }
 
     public static boolean isForwarded(Channel channel) {

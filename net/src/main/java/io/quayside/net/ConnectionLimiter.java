@@ -8,6 +8,7 @@ import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.memory.MemoryTree;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -70,6 +71,31 @@ public final class ConnectionLimiter {
         };
     }
 
+    public synchronized int openSockets() {
+        return authenticated.size() + unauthenticated.size();
+    }
+
+    public long maxSockets() {
+        return maxAuthenticated + maxUnauthenticated;
+    }
+
+    /** False if the next client to log in would be refused. */
+    public synchronized boolean hasRoom() {
+        return authenticated.size() < maxAuthenticated
+                && connectionMemory.bytes() + MemoryCost.CONNECTION.bytes <= admissionLimitBytes();
+    }
+
+    /** The traffic of the authenticated connections, by their names. */
+    public Map<String, SocketTraffic> traffic(long now) {
+        List<ConnectionPermit> permits;
+        synchronized (this) {
+            permits = List.copyOf(authenticated.keySet());
+        }
+        Map<String, SocketTraffic> byName = new HashMap<>();
+        permits.forEach(permit -> permit.addTrafficTo(byName, now));
+        return byName;
+    }
+
     private synchronized void add(ConnectionPermit permit) {
         unauthenticated.put(permit, new Charge());
         charge(permit, MemoryCost.CONNECTION);
@@ -98,12 +124,16 @@ public final class ConnectionLimiter {
         } else if (authenticated.size() >= maxAuthenticated) {
             return Optional.of(
                     "connection limit (" + maxAuthenticated + ") is reached: the server may open no more files");
-        } else if (!tryCharge(charge.ownBytes, connectionMemory.limit() / 8 * 7)) {
+        } else if (!tryCharge(charge.ownBytes, admissionLimitBytes())) {
             return Optional.of("connection limit (" + authenticated.size() + ") is reached: " + SHORT_OF_MEMORY);
         }
         remove(permit);
         authenticated.put(permit, charge);
         return Optional.empty();
+    }
+
+    private long admissionLimitBytes() {
+        return connectionMemory.limit() / 8 * 7;
     }
 
     /** Denies a leaking connection the last quarter of the limit, so that it cannot starve the others. */

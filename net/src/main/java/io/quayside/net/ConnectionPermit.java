@@ -2,6 +2,7 @@ package io.quayside.net;
 
 import io.netty.channel.Channel;
 import io.netty.util.AttributeKey;
+import java.util.Map;
 import java.util.Optional;
 
 /** One connection's account with the {@link ConnectionLimiter}. Use it only on the connection's event loop. */
@@ -67,5 +68,10 @@ public final class ConnectionPermit {
     /** Thread-safe. */
     void evictSoon(String reason) {
         channel.eventLoop().execute(() -> meter.evict(reason));
+    }
+
+    /** Thread-safe. Adds nothing if the connection has just closed. */
+    void addTrafficTo(Map<String, SocketTraffic> byName, long now) {
+        ClientOrigin.nameOf(channel).ifPresent(name -> byName.put(name, meter.traffic(now)));
     }
 }

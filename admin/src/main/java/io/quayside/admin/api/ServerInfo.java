@@ -2,6 +2,7 @@ package io.quayside.admin.api;
 
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
+import io.quayside.net.ConnectionLimiter;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Instant;
@@ -25,10 +26,14 @@ public record ServerInfo(
         String awsRegion,
         @Nullable URI awsPublicUrl,
         Supplier<List<ListenerPort>> ports,
+        ConnectionLimiter connections,
         Supplier<Optional<Instant>> certificateExpiry,
         BiFunction<Resource, ResourceMetadata, Optional<String>> metadataCheck) {
     /** The version that the API reports, since clients choose their behaviour by it. */
     public static final String RABBITMQ_VERSION = "4.1.0";
+
+    /** Tools show or parse an Erlang version, so they get one that no Erlang has. */
+    public static final String ERLANG_VERSION = "0.0.0";
 
     /** @param protocol as RabbitMQ names it, such as {@code amqp/ssl} */
     public record ListenerPort(String protocol, InetSocketAddress address) {}

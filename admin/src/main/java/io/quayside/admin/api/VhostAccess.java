@@ -45,6 +45,11 @@ public record VhostAccess(Broker broker) {
                 .toList();
     }
 
+    /** The vhost in the path if the path has one, and otherwise every vhost. Checks no user's access. */
+    public List<Vhost> namedOrAll(ApiRequest call) {
+        return call.path().containsKey("vhost") ? List.of(existing(call.path("vhost"))) : broker.vhosts();
+    }
+
     /** The queues and vhosts that are out of service, within the vhosts whose totals the user may see. */
     public List<Damage> damage(User user) {
         return visibleTo(user, broker.damage().stream());

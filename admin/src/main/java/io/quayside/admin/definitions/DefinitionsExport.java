@@ -208,7 +208,7 @@ public final class DefinitionsExport {
                 .set("definition", table(policy.definition()));
     }
 
-    private static ObjectNode operatorPolicy(String vhost, Policy policy) {
+    public static ObjectNode operatorPolicy(String vhost, Policy policy) {
         return object().put("vhost", vhost)
                 .put("component", "operator_policy")
                 .put("name", policy.id().name())

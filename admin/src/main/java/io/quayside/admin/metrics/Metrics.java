@@ -1,13 +1,18 @@
 package io.quayside.admin.metrics;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quayside.admin.api.node.NodeMonitor;
 import io.quayside.admin.http.ApiResponse;
+import io.quayside.admin.http.ApiRole;
+import io.quayside.admin.http.ApiRoutes;
 import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.core.report.SyncTimer;
+import java.io.IOException;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Metrics implements SyncTimer, AutoCloseable {
     private static final long REFRESH_SECONDS = 5;
+    private static final String TEXT_FORMAT = "text/plain; version=0.0.4; charset=utf-8";
 
     private final ScheduledExecutorService background =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("metrics", true));
@@ -40,8 +46,36 @@ public final class Metrics implements SyncTimer, AutoCloseable {
         };
     }
 
-    public ApiResponse scrape(Broker broker, Bridges bridges) {
-        return ApiResponse.of("text/plain; version=0.0.4; charset=utf-8", meters(broker, bridges)::scrape);
+    /** Adds the paths that Prometheus scrapes. */
+    public void addTo(ApiRoutes routes, Broker broker, Bridges bridges, NodeMonitor node) {
+        Supplier<RabbitScrape> rabbit =
+                () -> new RabbitScrape(broker, node, meters(broker, bridges).reports());
+        routes.add(
+                "GET /metrics",
+                ApiRole.SCRAPER,
+                call -> respond(series -> {
+                    meters(broker, bridges).scrape(series.stream());
+                    RabbitScrape scrape = rabbit.get();
+                    QueueMetric.write(series, scrape.queues());
+                    scrape.writeAggregated(series);
+                }));
+        routes.add("GET /metrics/per-object", ApiRole.SCRAPER, call -> respond(rabbit.get()::writePerObject));
+        routes.add("GET /metrics/detailed", ApiRole.SCRAPER, call -> {
+            ScrapeFilter filter = ScrapeFilter.of(call);
+            return respond(series -> rabbit.get().writeDetailed(series, filter));
+        });
+    }
+
+    private interface Page {
+        void writeTo(SeriesWriter series) throws IOException;
+    }
+
+    private static ApiResponse respond(Page page) {
+        return ApiResponse.of(TEXT_FORMAT, out -> {
+            SeriesWriter series = new SeriesWriter(out);
+            page.writeTo(series);
+            series.flush();
+        });
     }
 
     @Override

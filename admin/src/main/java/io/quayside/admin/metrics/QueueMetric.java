@@ -2,12 +2,17 @@ package io.quayside.admin.metrics;
 
 import io.quayside.core.report.MessageEvent;
 import io.quayside.core.report.QueueReport;
+import java.io.IOException;
 import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /** One metric that every queue has. */
 record QueueMetric(String name, boolean isCounter, String help, ToDoubleFunction<Sample> value) {
     record Sample(QueueReport queue, long now) {
+        String labels() {
+            return SeriesWriter.labels("queue", queue.name(), "vhost", queue.vhost());
+        }
+
         double oldestSeconds() {
             return queue.oldestArrival() == 0 ? 0 : Math.max(0, now - queue.oldestArrival()) / 1000.0;
         }
@@ -40,6 +45,14 @@ record QueueMetric(String name, boolean isCounter, String help, ToDoubleFunction
                     "dead",
                     "Messages that expired, were rejected or were pushed out",
                     List.of(MessageEvent.DEAD_LETTER)));
+
+    /** Registers no meters, since those of ten thousand queues would permanently hold tens of megabytes. */
+    static void write(SeriesWriter out, List<Sample> queues) throws IOException {
+        for (QueueMetric metric : ALL) {
+            String name = metric.name().replace('.', '_') + (metric.isCounter() ? "_total" : "");
+            out.write("", new Series<>(name, metric.help(), metric.value()), queues, Sample::labels);
+        }
+    }
 
     private static QueueMetric gauge(String name, String help, ToDoubleFunction<QueueReport> value) {
         return new QueueMetric(

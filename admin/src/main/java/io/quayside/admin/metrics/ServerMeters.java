@@ -19,7 +19,6 @@ import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.core.api.Alarm;
-import io.quayside.core.report.EventCounts;
 import io.quayside.core.report.MessageEvent;
 import io.quayside.core.report.Protocol;
 import io.quayside.core.report.VhostReport;
@@ -119,7 +118,7 @@ final class ServerMeters {
                             "quayside.connections",
                             reports,
                             from -> from.vhosts().stream()
-                                    .mapToInt(vhost -> vhost.connections().getOrDefault(protocol, 0))
+                                    .mapToInt(vhost -> vhost.of(protocol).connections())
                                     .sum())
                     .description("Open connections")
                     .tag("protocol", tag)
@@ -131,13 +130,10 @@ final class ServerMeters {
                         "delivered",
                         MessageEvent.DELIVERIES,
                         "unroutable",
-                        List.of(MessageEvent.UNROUTABLE))
-                .forEach((name, events) -> FunctionCounter.builder(
-                                "quayside.messages." + name, reports, from -> (double) from.vhosts().stream()
-                                        .mapToLong(vhost -> vhost.flows()
-                                                .getOrDefault(protocol, EventCounts.NONE)
-                                                .total(events))
-                                        .sum())
+                        List.of(MessageEvent.UNROUTABLE, MessageEvent.RETURN))
+                .forEach((name, events) -> FunctionCounter.builder("quayside.messages." + name, reports, from ->
+                                (double) from.traffic().total(protocol, events))
+                        .description("The messages that were " + name)
                         .tag("protocol", tag)
                         .register(both));
     }
@@ -155,7 +151,10 @@ final class ServerMeters {
                         .map(node -> MultiGauge.Row.of(Tags.of("vhost", damage.vhost(), "node", node), 1)))
                 .toList());
         prometheus.scrape(out);
-        QueueSeries.write(reports.readQueues(), out);
+    }
+
+    ReportCache reports() {
+        return reports;
     }
 
     void refreshJmx() {

@@ -25,6 +25,7 @@ import org.jspecify.annotations.Nullable;
 /** The publishing side of a channel. Assembles each message from its frames, and reports confirms and returns. */
 final class ChannelPublisher {
     private static final byte[] NO_BODY = {};
+    private static final PublishOptions.Target MANDATORY = new PublishOptions.Target.Routed(true);
     private static final PublishOptions TRANSACTIONAL = PublishOptions.DEFAULT.in(PublishOptions.Transaction.JOIN);
 
     private final ChannelSession channel;
@@ -132,7 +133,7 @@ final class ChannelPublisher {
                 ? new PublishReply(confirms.isSelected() ? confirms.nextSequence() : 0, mandatory ? message : null)
                 : unconfirmed;
         PublishOptions options = isTransactional.getAsBoolean() ? TRANSACTIONAL : PublishOptions.DEFAULT;
-        channel.core().ask(new Request.Publish(message, options), reply);
+        channel.core().ask(new Request.Publish(message, mandatory ? options.to(MANDATORY) : options), reply);
         resetMessage();
     }
 

@@ -32,12 +32,17 @@ import io.quayside.core.message.Value;
 import io.quayside.core.report.ChannelMode;
 import io.quayside.core.report.ConnectionInfo;
 import io.quayside.core.report.ConnectionReport;
+import io.quayside.core.report.DepthRates;
 import io.quayside.core.report.EventCounts;
 import io.quayside.core.report.ExchangeReport;
+import io.quayside.core.report.Figure;
 import io.quayside.core.report.MessageEvent;
+import io.quayside.core.report.MessageSizes;
 import io.quayside.core.report.Protocol;
+import io.quayside.core.report.ProtocolReport;
 import io.quayside.core.report.QueueReport;
 import io.quayside.core.report.RouteStep;
+import io.quayside.core.report.VhostEvent;
 import io.quayside.core.report.VhostReport;
 import io.quayside.core.rpc.WireSchema;
 import io.quayside.core.selector.Selector;
@@ -75,7 +80,10 @@ final class ApiSchema {
             MessageEvent.GET_SETTLED,
             MessageEvent.REDELIVER,
             MessageEvent.ACKNOWLEDGE,
-            MessageEvent.DEAD_LETTER);
+            MessageEvent.DEAD_LETTER,
+            MessageEvent.RETURN,
+            MessageEvent.CONFIRM,
+            MessageEvent.GET_EMPTY);
 
     private ApiSchema() {}
 
@@ -203,7 +211,7 @@ final class ApiSchema {
                         "1:id 2:destination 3:perSecond 4:startedAt 5:toMove 6:moved 7:status 8:fullQueue")
                 .record(BrowsePosition.class, "1:lastIdByLane")
                 .record(Request.Browsed.class, "1:deliveries 2:position 3:atEnd")
-                .variant(PublishOptions.Target.class, 1, PublishOptions.Target.Routed.class, "")
+                .variant(PublishOptions.Target.class, 1, PublishOptions.Target.Routed.class, "1:mandatory")
                 .variant(
                         PublishOptions.Target.class,
                         2,
@@ -321,19 +329,31 @@ final class ApiSchema {
                 .record(
                         VhostReport.class,
                         "1:name 2:label 3:defaultQueueType 4:tracing 5:queues 6:exchanges 7:channels"
-                                + " 8:consumers 9:ready 10:leased 11:delayed 12:connections 13:flows"
-                                + " 14:branchesInDoubt 15:oldestPreparedAt")
+                                + " 8:ready 9:leased 10:delayed 11:depthRates 12:branchesInDoubt 13:oldestPreparedAt"
+                                + " 14:protocols 15:events")
+                .record(ProtocolReport.class, "1:connections 2:publishers 3:consumers 4:counts 5:sizes")
+                .record(MessageSizes.class, "1:counts 2:totalBytes")
+                .record(DepthRates.class, "1:ready 2:leased")
+                .record(Figure.class, "1:value 2:perSecond")
+                .enumeration(
+                        VhostEvent.class,
+                        "1:CONNECTION_OPENED 2:CONNECTION_CLOSED 3:CHANNEL_OPENED 4:CHANNEL_CLOSED"
+                                + " 5:QUEUE_DECLARED 6:QUEUE_CREATED 7:QUEUE_DELETED 8:MESSAGE_EXPIRED"
+                                + " 9:MESSAGE_REJECTED 10:MESSAGE_PUSHED_OUT 11:DELIVERY_LIMIT_REACHED")
                 .record(ChannelMode.class, "1:number 2:prefetch 3:confirms 4:transactional")
                 .record(
                         QueueReport.class,
                         "1:vhost 2:definition 3:rules 4:policies 5:ready 6:leased 7:delayed"
                                 + " 8:waitingDeadLetters 9:damaged 10:readyBytes 11:oldestArrival 12:consumers"
                                 + " 13:waitingReceives 14:polledAt 15:owner 16:counts 17:producerProtocols"
-                                + " 18:consumerProtocols")
+                                + " 18:consumerProtocols 19:leasedBytes 20:depthRates 21:idleSince"
+                                + " 22:consumersWithRoom 23:exclusiveConsumer 24:singleActiveConsumer")
                 .record(
                         ExchangeReport.class,
                         "1:vhost 2:definition 3:policies 4:alternate 5:counts 6:producerProtocols")
-                .record(ConnectionReport.class, "1:vhost 2:user 3:info 4:clientId 5:channels 6:consumers")
+                .record(
+                        ConnectionReport.class,
+                        "1:vhost 2:user 3:info 4:clientId 5:channels 6:consumers 7:hasPublished")
                 .record(RouteStep.class, "1:exchange 2:way 3:destination 4:key 5:taken 6:why")
                 .record(Protocol.class, "1:id 2:label")
                 .record(
@@ -343,11 +363,11 @@ final class ApiSchema {
                 .record(ConnectionInfo.Endpoint.class, "1:host 2:port")
                 .record(
                         ConnectionReport.Channel.class,
-                        "1:mode 2:sharedPrefetch 3:consumers 4:leases 5:staged 6:counts")
+                        "1:mode 2:sharedPrefetch 3:consumers 4:leases 5:staged 6:counts 7:unconfirmed")
                 .record(
                         ConnectionReport.Consumer.class,
                         "1:queue 2:tag 3:channel 4:acknowledges 5:exclusive 6:active 7:singleActive"
-                                + " 8:prefetch 9:priority 10:selector");
+                                + " 8:prefetch 9:priority 10:selector 11:timeoutMillis");
     }
 
     private static WireSchema adapters() {

@@ -1,5 +1,6 @@
 package io.quayside.core.api;
 
+import io.quayside.core.report.VhostEventCounter;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.QueueDefinition;
 import java.util.List;
@@ -10,6 +11,8 @@ public interface LocalVhost extends Vhost {
     ResourceDirectory<QueueDefinition> queues();
 
     ResourceDirectory<ExchangeDefinition> exchanges();
+
+    VhostEventCounter events();
 
     /** Rises with each change to a queue, exchange, binding, subscription or policy. */
     long topologyVersion();

@@ -19,12 +19,16 @@ public record PublishOptions(
         @Nullable Deduplication deduplication,
         Transaction transaction) {
     public static final PublishOptions DEFAULT = new PublishOptions(
-            new Target.Routed(), WhenFull.SKIP_FULL_QUEUES, Request.QUEUE_DEFAULT, null, null, Transaction.NONE);
+            new Target.Routed(false), WhenFull.SKIP_FULL_QUEUES, Request.QUEUE_DEFAULT, null, null, Transaction.NONE);
 
     /** How the message's queues are chosen. */
     public sealed interface Target {
-        /** By the message's route. An internal exchange refuses the message. */
-        record Routed() implements Target {}
+        /**
+         * By the message's route. An internal exchange refuses the message.
+         *
+         * @param mandatory the protocol returns the message if no queue takes it, so it does not count as dropped
+         */
+        record Routed(boolean mandatory) implements Target {}
 
         /**
          * One queue, whatever the route says. The publish is refused if the queue does not exist.

@@ -77,12 +77,17 @@ public final class DeadLetterProcessor {
     }
 
     public void reject(Queue queue, Entry entry, Death.Reason reason) {
-        queue.counter().count(MessageEvent.DEAD_LETTER, 1, timers.now());
+        countDeath(queue, reason);
         if (queue.keepsDeadLetters(reason)) {
             removeAndForward(queue, entry, reason);
         } else {
             recorder.settle(queue, entry);
         }
+    }
+
+    private void countDeath(Queue queue, Death.Reason reason) {
+        queue.counter().count(MessageEvent.DEAD_LETTER, 1, timers.now());
+        recorder.events().countDeath(reason);
     }
 
     private void removeAndForward(Queue queue, Entry entry, Death.Reason reason) {
@@ -96,7 +101,7 @@ public final class DeadLetterProcessor {
      */
     void remove(Queue queue, Entry entry, Death.Reason reason) {
         queue.setAside(entry);
-        queue.counter().count(MessageEvent.DEAD_LETTER, 1, timers.now());
+        countDeath(queue, reason);
         if (queue.keepsDeadLetters(reason)) {
             pending.add(new PendingDeadLetter(queue, entry, reason));
         } else {

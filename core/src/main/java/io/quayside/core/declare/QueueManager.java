@@ -11,6 +11,7 @@ import io.quayside.core.publish.ParkingQueue;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.report.VhostEvent;
 import io.quayside.core.session.ConsumerRegistry;
 import io.quayside.core.session.PendingReceive;
 import io.quayside.core.session.PushConsumer;
@@ -54,6 +55,7 @@ public record QueueManager(
         if (queue == null) {
             return create(received, session);
         }
+        recorder.events().count(VhostEvent.QUEUE_DECLARED);
         DeclarationRules.refuseUnsupportedArguments(received, lookup.describe(queue));
         if (received.exclusive() != queue.definition().exclusive()) {
             throw lookup.locked(queue.name());
@@ -107,6 +109,7 @@ public record QueueManager(
         DeclarationRules.check(definition, described);
         DeclarationRules.refuseUnsupportedArguments(definition, described);
         topology.requireMemoryForDeclaration();
+        recorder.events().count(VhostEvent.QUEUE_DECLARED);
         Queue queue = recorder.createQueue(withDefaultType(definition));
         if (definition.exclusive()) {
             registry.of(queue).owner = session.connection;

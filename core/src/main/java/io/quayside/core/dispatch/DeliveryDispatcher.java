@@ -229,6 +229,7 @@ public final class DeliveryDispatcher {
             pushConsumer.finishDrain();
         } else if (consumer instanceof PendingReceive receive) {
             receive.cancel();
+            leases.monitor().foundNothing(receive);
             receive.call.answer(new Request.Fetched(List.of(), 0), recorder.awaitAll());
         }
     }

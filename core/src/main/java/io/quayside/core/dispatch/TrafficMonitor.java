@@ -1,22 +1,25 @@
 package io.quayside.core.dispatch;
 
 import io.quayside.core.api.Delivery;
+import io.quayside.core.api.PublishOptions;
+import io.quayside.core.api.Request;
 import io.quayside.core.message.Message;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.report.ChannelMode;
 import io.quayside.core.report.EventCounter;
 import io.quayside.core.report.EventCounts;
 import io.quayside.core.report.MessageEvent;
+import io.quayside.core.report.MessageSizes;
 import io.quayside.core.report.Protocol;
 import io.quayside.core.routing.Exchange;
+import io.quayside.core.session.Call;
 import io.quayside.core.session.PendingReceive;
 import io.quayside.core.session.QueueConsumer;
 import io.quayside.core.session.SessionState;
 import io.quayside.core.state.TopologyState;
 import io.quayside.core.time.Timers;
-import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Counts publishes, deliveries and acknowledgements, and passes the first two to the firehose. */
 public final class TrafficMonitor {
@@ -26,10 +29,12 @@ public final class TrafficMonitor {
     public final EventCounter defaultExchangeCounter = new EventCounter();
 
     /** By identity, which is the quickest: each protocol is a constant. */
-    private final IdentityHashMap<Protocol, EventCounter> byProtocol = new IdentityHashMap<>(4);
+    private final IdentityHashMap<Protocol, Traffic> byProtocol = new IdentityHashMap<>(4);
 
     private final TopologyState topology;
     private final Timers timers;
+
+    private record Traffic(EventCounter events, MessageSizes.Counter sizes) {}
 
     TrafficMonitor(TopologyState topology, Firehose firehose, Timers timers) {
         this.topology = topology;
@@ -37,13 +42,14 @@ public final class TrafficMonitor {
         this.timers = timers;
     }
 
-    public void published(SessionState sender, Message message, List<Queue> queues) {
-        countPublished(sender, message, queues);
-        firehose.published(sender, message, queues);
+    public void published(SessionState sender, Request.Publish request, List<Queue> queues) {
+        countPublished(sender, request, queues);
+        firehose.published(sender, request.message(), queues);
     }
 
     /** Leaves out the firehose, for a message that nobody may see yet. */
-    public void countPublished(SessionState sender, Message message, List<Queue> queues) {
+    public void countPublished(SessionState sender, Request.Publish request, List<Queue> queues) {
+        Message message = request.message();
         long now = timers.now();
         Protocol protocol = sender.connection.protocol();
         Exchange exchange = topology.exchange(message.route().exchange());
@@ -51,13 +57,33 @@ public final class TrafficMonitor {
         ofExchange.count(MessageEvent.PUBLISH, 1, now);
         ofExchange.count(MessageEvent.ROUTE, queues.size(), now);
         ofExchange.noteProducer(protocol, now);
+        sender.hasPublished = true;
         count(sender, MessageEvent.PUBLISH);
+        Traffic traffic = trafficOf(protocol);
+        traffic.events().count(MessageEvent.ROUTE, queues.size(), now);
+        traffic.sizes().count(message.body().length);
         if (queues.isEmpty()) {
-            count(sender, MessageEvent.UNROUTABLE);
+            boolean returns =
+                    request.options().target() instanceof PublishOptions.Target.Routed routed && routed.mandatory();
+            MessageEvent event = returns ? MessageEvent.RETURN : MessageEvent.UNROUTABLE;
+            ofExchange.count(event, 1, now);
+            count(sender, event);
         }
         for (Queue queue : queues) {
             queue.counter().noteProducer(protocol, now);
         }
+    }
+
+    /** Counts a confirm, if the producer waits for one. A channel also wants answers just to return messages. */
+    public void accepted(Call<?> call) {
+        ChannelMode mode = call.session().mode;
+        if (mode == null ? call.reply().wantsAnswer() : mode.confirms()) {
+            count(call.session(), MessageEvent.CONFIRM);
+        }
+    }
+
+    void foundNothing(PendingReceive receive) {
+        count(receive.session, receive.queue, MessageEvent.GET_EMPTY);
     }
 
     void delivered(QueueConsumer consumer, Delivery delivery) {
@@ -76,10 +102,22 @@ public final class TrafficMonitor {
         count(consumer, queue, MessageEvent.ACKNOWLEDGE);
     }
 
-    public Map<Protocol, EventCounts> countsByProtocol() {
-        Map<Protocol, EventCounts> flows = new HashMap<>();
-        byProtocol.forEach((protocol, counter) -> flows.put(protocol, counter.read(timers.now())));
-        return flows;
+    /** The protocols that have had traffic. */
+    public List<Protocol> protocols() {
+        return List.copyOf(byProtocol.keySet());
+    }
+
+    public EventCounts countsOf(Protocol protocol) {
+        return trafficOf(protocol).events().read(timers.now());
+    }
+
+    public MessageSizes sizesOf(Protocol protocol) {
+        return trafficOf(protocol).sizes().read();
+    }
+
+    private Traffic trafficOf(Protocol protocol) {
+        return byProtocol.computeIfAbsent(
+                protocol, first -> new Traffic(new EventCounter(), new MessageSizes.Counter()));
     }
 
     private void count(SessionState session, Queue queue, MessageEvent event) {
@@ -88,9 +126,7 @@ public final class TrafficMonitor {
     }
 
     private void count(SessionState session, MessageEvent event) {
-        byProtocol
-                .computeIfAbsent(session.connection.protocol(), first -> new EventCounter())
-                .count(event, 1, timers.now());
+        trafficOf(session.connection.protocol()).events().count(event, 1, timers.now());
         if (session.counter != null) {
             session.counter.count(event, 1, timers.now());
         }

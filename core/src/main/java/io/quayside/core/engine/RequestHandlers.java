@@ -288,7 +288,10 @@ final class RequestHandlers {
                 Request.SetClientId.class,
                 OWN_SESSION,
                 (r, session) -> clientIds.claim(session.connection, r).ifPresent(closer::replace));
-        table.command(Request.DescribeChannel.class, OWN_SESSION, (r, session) -> session.setChannelMode(r.mode()));
+        table.command(
+                Request.DescribeChannel.class,
+                OWN_SESSION,
+                (r, session) -> reporter.describeChannel(session, r.mode()));
         table.command(Request.Barrier.class, OWN_SESSION, (r, session) -> {});
         table.command(Request.SyncDirectories.class, VHOST_ACCESS, (r, session) -> {});
         table.command(

@@ -4,6 +4,8 @@ import io.quayside.core.access.Principal;
 import io.quayside.core.api.LeaseOutcome;
 import io.quayside.core.consume.ConsumeComponents;
 import io.quayside.core.declare.DeclareComponents;
+import io.quayside.core.report.VhostEvent;
+import io.quayside.core.report.VhostEventCounter;
 import io.quayside.core.session.ClientIds;
 import io.quayside.core.session.ConnectionState;
 import io.quayside.core.session.PendingReceive;
@@ -13,8 +15,15 @@ import java.util.List;
 
 /** Releases what a session or a connection holds when it ends. */
 record SessionCloser(
-        ClientIds clientIds, ConsumeComponents consume, DeclareComponents declare, TransactionComponents transactions) {
+        ClientIds clientIds,
+        ConsumeComponents consume,
+        DeclareComponents declare,
+        TransactionComponents transactions,
+        VhostEventCounter events) {
     void close(SessionState session, LeaseOutcome ofItsLeases) {
+        if (session.mode != null && !session.closed) {
+            events.count(VhostEvent.CHANNEL_CLOSED);
+        }
         session.closed = true;
         session.connection.sessions.remove(session.id);
         transactions.local.rollBack(session);

@@ -13,6 +13,7 @@ import io.quayside.core.api.VhostConnection;
 import io.quayside.core.journal.Snapshot;
 import io.quayside.core.report.ConnectionInfo;
 import io.quayside.core.report.Damage;
+import io.quayside.core.report.VhostEventCounter;
 import io.quayside.core.session.FlowWindow;
 import io.quayside.core.state.TopologyState;
 import io.quayside.core.topology.ExchangeDefinition;
@@ -105,6 +106,11 @@ public final class VhostRuntime implements LocalVhost {
     @Override
     public ResourceDirectory<QueueDefinition> queues() {
         return topology().directories().queues;
+    }
+
+    @Override
+    public VhostEventCounter events() {
+        return writer.parts.vhost.recorder().events();
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.Snapshot;
 import io.quayside.core.memory.VhostMemory;
 import io.quayside.core.queue.QueueStorage;
+import io.quayside.core.report.VhostEvent;
 import io.quayside.core.session.Call;
 import io.quayside.core.session.ConnectionState;
 import io.quayside.core.session.ConsumerRegistry;
@@ -62,7 +63,12 @@ final class Writer {
         damagedQueues = new DamagedQueues(setup.name(), state.topology(), storage);
         background = new BackgroundWork(parts, damagedQueues);
         storage.setListener(background);
-        closer = new SessionCloser(parts.sessions.clientIds, parts.consume, parts.declare, parts.transactions);
+        closer = new SessionCloser(
+                parts.sessions.clientIds,
+                parts.consume,
+                parts.declare,
+                parts.transactions,
+                parts.vhost.recorder().events());
         table = RequestHandlers.table(parts, closer);
         RequestDispatcher dispatcher = new RequestDispatcher(table, parts, background, closer, inbox);
         scheduler = new RequestScheduler(dispatcher, recorder, replies, parts.vhost.reads(), memory.publishes);
@@ -151,6 +157,13 @@ final class Writer {
 
     void connect(ConnectionState connection) {
         connections.add(connection);
+        countIfClient(connection, VhostEvent.CONNECTION_OPENED);
+    }
+
+    private void countIfClient(ConnectionState connection, VhostEvent event) {
+        if (connection.info != null) {
+            recorder.events().count(event);
+        }
     }
 
     /** @param onStored runs on the connection's thread, once the requests no longer take up memory on their way to disk */
@@ -172,7 +185,9 @@ final class Writer {
     /** @param onStored runs on the writer's thread, once all that the connection sent is on disk */
     void disconnect(ConnectionState connection, Runnable onStored) {
         scheduler.add(connection, List.of(), position -> {
-            connections.remove(connection);
+            if (connections.remove(connection)) {
+                countIfClient(connection, VhostEvent.CONNECTION_CLOSED);
+            }
             if (cleanStop.hasToldClients()) {
                 closer.disconnectForStop(connection);
             } else {

@@ -2,6 +2,7 @@ package io.quayside.core.inspect;
 
 import io.quayside.core.dispatch.DispatchComponents;
 import io.quayside.core.publish.MessageRouter;
+import io.quayside.core.report.DepthRates;
 import io.quayside.core.session.SessionComponents;
 import io.quayside.core.state.VhostContext;
 import io.quayside.core.txn.TransactionManager;
@@ -30,6 +31,8 @@ public final class InspectComponents {
                 sessions.connections,
                 transactions,
                 vhost.state().branches(),
+                vhost.recorder().events(),
+                new DepthRates.Sampler(),
                 vhost.timers());
     }
 }

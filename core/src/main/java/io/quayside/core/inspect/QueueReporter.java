@@ -4,6 +4,7 @@ import io.quayside.core.api.Request;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Page;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.report.DepthRates;
 import io.quayside.core.report.EventCounter;
 import io.quayside.core.report.EventCounts;
 import io.quayside.core.report.Protocol;
@@ -23,7 +24,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Describes queues a slice at a time, so that a report on a hundred thousand queues holds up no delivery. */
 public record QueueReporter(
@@ -100,6 +103,27 @@ public record QueueReporter(
                 consumers == null || consumers.owner == null ? null : consumers.owner.info,
                 tally.map(counted -> counted.read(now)).orElse(EventCounts.NONE),
                 tally.map(counted -> counted.recentProducers(now)).orElse(List.of()),
-                List.copyOf(consuming));
+                List.copyOf(consuming),
+                queue.leasedBytes(),
+                tally.map(counted -> counted.depthRates(queue.readyCount(), queue.leasedCount(), now))
+                        .orElse(DepthRates.NONE),
+                tally.map(counted -> counted.idleSince(now)).orElse(0L),
+                (int) subscriptions.stream()
+                        .filter(consumer -> isActive(consumer) && consumer.capacity() > 0)
+                        .count(),
+                tagOfFirst(subscriptions, consumer -> consumer.exclusive),
+                queue.rules().singleActiveConsumer() ? tagOfFirst(subscriptions, QueueReporter::isActive) : null);
+    }
+
+    static boolean isActive(PushConsumer consumer) {
+        return !consumer.consumers.excludes(consumer);
+    }
+
+    private static @Nullable String tagOfFirst(Collection<PushConsumer> consumers, Predicate<PushConsumer> which) {
+        return consumers.stream()
+                .filter(which)
+                .map(consumer -> consumer.tag)
+                .findFirst()
+                .orElse(null);
     }
 }

@@ -8,10 +8,15 @@ import io.quayside.core.api.ResourceDirectory;
 import io.quayside.core.dispatch.TrafficMonitor;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.report.ChannelMode;
 import io.quayside.core.report.ConnectionReport;
+import io.quayside.core.report.DepthRates;
 import io.quayside.core.report.EventCounter;
 import io.quayside.core.report.ExchangeReport;
 import io.quayside.core.report.Protocol;
+import io.quayside.core.report.ProtocolReport;
+import io.quayside.core.report.VhostEvent;
+import io.quayside.core.report.VhostEventCounter;
 import io.quayside.core.report.VhostReport;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.selector.Selector;
@@ -31,11 +36,11 @@ import io.quayside.core.topology.Topology;
 import io.quayside.core.txn.TransactionManager;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -47,17 +52,19 @@ public record VhostReporter(
         Collection<ConnectionState> clients,
         TransactionManager transactions,
         PreparedBranches branches,
+        VhostEventCounter events,
+        DepthRates.Sampler depth,
         Timers timers) {
     private static final ExchangeDefinition DEFAULT_EXCHANGE = ExchangeDefinition.durable("", ExchangeType.DIRECT);
 
     public VhostReport summary() {
         List<Queue> queues = topology.listedQueues();
-        Map<Protocol, Integer> connections = new HashMap<>();
-        clientConnections().forEach(connection -> connections.merge(connection.protocol(), 1, Integer::sum));
         List<SessionState> sessions = clientConnections()
                 .flatMap(connection -> connection.sessions.values().stream())
                 .toList();
         List<PreparedBranch> inDoubt = branches.inDoubt();
+        long ready = queues.stream().mapToLong(Queue::readyCount).sum();
+        long leased = queues.stream().mapToLong(Queue::leasedCount).sum();
         return new VhostReport(
                 vhost,
                 topology.label(),
@@ -66,21 +73,43 @@ public record VhostReporter(
                 queues.size(),
                 topology.exchanges().size() + 1,
                 (int) sessions.stream().filter(session -> session.mode != null).count(),
-                sessions.stream()
-                        .mapToInt(session -> session.pushConsumers.size())
-                        .sum(),
-                queues.stream().mapToLong(Queue::readyCount).sum(),
-                queues.stream().mapToLong(Queue::leasedCount).sum(),
+                ready,
+                leased,
                 queues.stream()
                         .mapToLong(queue -> queue.count(Entry.State.DELAYED))
                         .sum(),
+                depth.read(ready, leased, timers.now()),
                 inDoubt.size(),
                 inDoubt.stream()
                         .mapToLong(branch -> branch.declaration().preparedAt())
                         .min()
                         .orElse(0),
-                connections,
-                monitor.countsByProtocol());
+                protocols(),
+                events.read(timers.now()));
+    }
+
+    private Map<Protocol, ProtocolReport> protocols() {
+        Map<Protocol, List<ConnectionState>> byProtocol =
+                clientConnections().collect(Collectors.groupingBy(ConnectionState::protocol));
+        return Stream.concat(byProtocol.keySet().stream(), monitor.protocols().stream())
+                .distinct()
+                .collect(Collectors.toMap(
+                        protocol -> protocol,
+                        protocol -> report(protocol, byProtocol.getOrDefault(protocol, List.of()))));
+    }
+
+    private ProtocolReport report(Protocol protocol, List<ConnectionState> connections) {
+        List<SessionState> sessions = connections.stream()
+                .flatMap(connection -> connection.sessions.values().stream())
+                .toList();
+        return new ProtocolReport(
+                connections.size(),
+                (int) sessions.stream().filter(session -> session.hasPublished).count(),
+                sessions.stream()
+                        .mapToInt(session -> session.pushConsumers.size())
+                        .sum(),
+                monitor.countsOf(protocol),
+                monitor.sizesOf(protocol));
     }
 
     /** @param only an exchange's name, or null for all exchanges */
@@ -105,6 +134,13 @@ public record VhostReporter(
                 alternate,
                 counter.read(timers.now()),
                 counter.recentProducers(timers.now()));
+    }
+
+    public void describeChannel(SessionState session, ChannelMode mode) {
+        if (session.mode == null) {
+            events.count(VhostEvent.CHANNEL_OPENED);
+        }
+        session.setChannelMode(mode);
     }
 
     public Optional<String> aliasOf(String queue) {
@@ -142,6 +178,7 @@ public record VhostReporter(
                         session.pushConsumers.size(),
                         session.leases.size(),
                         transactions.stagedCount(session),
+                        session.mode.confirms() ? session.replies.waitingReplies() : 0,
                         requireNonNull(session.counter).read(timers.now())));
             }
             session.pushConsumers.values().forEach(consumer -> consumers.add(report(consumer)));
@@ -151,6 +188,7 @@ public record VhostReporter(
                 connection.principal.user(),
                 requireNonNull(connection.info),
                 connection.clientId(),
+                connection.sessions.values().stream().anyMatch(session -> session.hasPublished),
                 channels,
                 consumers);
     }
@@ -166,11 +204,12 @@ public record VhostReporter(
                 consumer.session.channelNumber(),
                 !terms.autoSettle(),
                 consumer.exclusive,
-                !consumer.consumers.excludes(consumer),
+                QueueReporter.isActive(consumer),
                 queue.rules().singleActiveConsumer(),
                 terms.prefetch(),
                 terms.priority(),
-                selector == null ? "" : selector.text());
+                selector == null ? "" : selector.text(),
+                consumer.timeoutMillis());
     }
 
     /** @param everything includes the queues and bindings that belong to one connection */

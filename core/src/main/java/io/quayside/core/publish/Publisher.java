@@ -48,6 +48,9 @@ public record Publisher(
         }
         long positionBefore = recorder.position();
         PublishOutcome outcome = publishOnce(call, request);
+        if (outcome != PublishOutcome.QUEUE_FULL) {
+            monitor.accepted(call);
+        }
         if (id != null) {
             recorder.recordSend(id, outcome, recorder.position() > positionBefore);
         }
@@ -122,7 +125,7 @@ public record Publisher(
         if (key != null) {
             deduplicator.remember(exchangeOf(message), key, new AcceptedMessage(message.uuid(), sequence));
         }
-        monitor.published(call.session(), message, destinations.ownQueues());
+        monitor.published(call.session(), request, destinations.ownQueues());
         long position = enqueuer.enqueue(
                 message,
                 key == null ? destinations : destinations.withSequence(sequence),
@@ -145,7 +148,7 @@ public record Publisher(
 
     /** Like {@link #enqueue}, but the message stays hidden until its branch commits. */
     public void prepare(SessionState sender, Request.Publish request, Destinations destinations, long branch) {
-        monitor.countPublished(sender, request.message(), destinations.ownQueues());
+        monitor.countPublished(sender, request, destinations.ownQueues());
         enqueuer.prepare(request.message(), destinations, request.options().delayMillis(), branch);
     }
 
@@ -161,7 +164,7 @@ public record Publisher(
                         message,
                         destinations.withQueues(room.accepting()),
                         request.options().delayMillis());
-                monitor.published(call.session(), message, destinations.ownQueues());
+                monitor.published(call.session(), request, destinations.ownQueues());
                 deadLetterOverflow(room.full(), message);
                 call.answerAfterAll(new PublishResult(PublishOutcome.QUEUE_FULL, message.uuid(), 0));
                 yield PublishOutcome.QUEUE_FULL;

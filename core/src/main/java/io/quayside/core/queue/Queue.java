@@ -166,6 +166,10 @@ public final class Queue {
         return ready.bodyBytes();
     }
 
+    public long leasedBytes() {
+        return held.leasedBodyBytes();
+    }
+
     public EventCounter counter() {
         counter = counter == null ? new EventCounter() : counter;
         return counter;

@@ -31,6 +31,10 @@ public record ConnectionInfo(
     }
 
     public String name() {
+        return name(peer, local);
+    }
+
+    public static String name(Endpoint peer, Endpoint local) {
         return peer + " -> " + local;
     }
 }

@@ -7,10 +7,18 @@ public record ConnectionReport(
         String user,
         ConnectionInfo info,
         String clientId,
+        boolean hasPublished,
         List<Channel> channels,
         List<Consumer> consumers) {
+    /** @param unconfirmed the confirms, and any other replies, that wait for the disk */
     public record Channel(
-            ChannelMode mode, int sharedPrefetch, int consumers, int leases, int staged, EventCounts counts) {}
+            ChannelMode mode,
+            int sharedPrefetch,
+            int consumers,
+            int leases,
+            int staged,
+            int unconfirmed,
+            EventCounts counts) {}
 
     /** @param channel 0 if the protocol has no channels */
     public record Consumer(
@@ -23,5 +31,6 @@ public record ConnectionReport(
             boolean singleActive,
             int prefetch,
             long priority,
-            String selector) {}
+            String selector,
+            long timeoutMillis) {}
 }

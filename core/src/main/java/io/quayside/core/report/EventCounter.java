@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts events. Its rates are those of the last complete five-second window, so it needs no timer. Not thread-safe.
@@ -19,6 +20,10 @@ public final class EventCounter {
     private final long[] beforeWindow = new long[EVENTS];
     private final long[] inLastWindow = new long[EVENTS];
     private long window;
+    private long lastEventAt;
+
+    /** Null until a queue's depth is first reported. */
+    private DepthRates.@Nullable Sampler depth;
 
     /** A list, because it nearly always has one or two items and is searched for every message. */
     private final List<LastSeen> lastSeen = new ArrayList<>(0);
@@ -36,6 +41,17 @@ public final class EventCounter {
     public void count(MessageEvent event, int times, long now) {
         roll(now);
         totals[event.ordinal()] += times;
+        lastEventAt = now;
+    }
+
+    /** The time of the last event, if there has been none for a whole window. Otherwise 0. */
+    public long idleSince(long now) {
+        return now - lastEventAt >= WINDOW_MILLIS ? lastEventAt : 0;
+    }
+
+    public DepthRates depthRates(long ready, long leased, long now) {
+        depth = depth == null ? new DepthRates.Sampler() : depth;
+        return depth.read(ready, leased, now);
     }
 
     public void noteProducer(Protocol protocol, long now) {

@@ -8,11 +8,18 @@ public enum MessageEvent {
     PUBLISH,
     /** An exchange passed a message to one queue. */
     ROUTE,
+    /** No queue took a message, and it was dropped. */
     UNROUTABLE,
+    /** No queue took a message, and it went back to its producer. */
+    RETURN,
+    /** A message was accepted from a producer that waits to be told so. */
+    CONFIRM,
     DELIVER,
     DELIVER_SETTLED,
     GET,
     GET_SETTLED,
+    /** A poll found no message. */
+    GET_EMPTY,
     REDELIVER,
     ACKNOWLEDGE,
     /** A message expired, was rejected or was pushed out, whether or not it was forwarded as a dead letter. */

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * @param waitingDeadLetters the dead letters that wait for a target that is full or missing
  * @param oldestArrival when the oldest ready message arrived, or 0 if there is none or the age was not asked for
  * @param owner the connection that the queue is exclusive to
+ * @param idleSince when a message last came or went, or 0 if the queue is busy or has not been used since the start
+ * @param exclusiveConsumer the tag of the consumer that keeps all others out
+ * @param singleActiveConsumer the tag of the consumer whose turn it is, if the queue serves one at a time
  */
 public record QueueReport(
         String vhost,
@@ -32,8 +35,19 @@ public record QueueReport(
         @Nullable ConnectionInfo owner,
         EventCounts counts,
         List<Protocol> producerProtocols,
-        List<Protocol> consumerProtocols) {
+        List<Protocol> consumerProtocols,
+        long leasedBytes,
+        DepthRates depthRates,
+        long idleSince,
+        int consumersWithRoom,
+        @Nullable String exclusiveConsumer,
+        @Nullable String singleActiveConsumer) {
     public String name() {
         return definition.name();
+    }
+
+    /** 1 if the queue could deliver a new message at once, and otherwise 0. */
+    public double consumerCapacity() {
+        return consumersWithRoom + waitingReceives > 0 ? 1 : 0;
     }
 }

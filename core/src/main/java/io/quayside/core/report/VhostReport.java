@@ -15,15 +15,27 @@ public record VhostReport(
         int queues,
         int exchanges,
         int channels,
-        int consumers,
         long ready,
         long leased,
         long delayed,
+        DepthRates depthRates,
         int branchesInDoubt,
         long oldestPreparedAt,
-        Map<Protocol, Integer> connections,
-        Map<Protocol, EventCounts> flows) {
+        Map<Protocol, ProtocolReport> protocols,
+        Map<VhostEvent, Figure> events) {
+    public ProtocolReport of(Protocol protocol) {
+        return protocols.getOrDefault(protocol, ProtocolReport.NONE);
+    }
+
+    public int connections() {
+        return protocols.values().stream().mapToInt(ProtocolReport::connections).sum();
+    }
+
+    public int consumers() {
+        return protocols.values().stream().mapToInt(ProtocolReport::consumers).sum();
+    }
+
     public EventCounts allFlows() {
-        return flows.values().stream().reduce(EventCounts.NONE, EventCounts::plus);
+        return protocols.values().stream().map(ProtocolReport::counts).reduce(EventCounts.NONE, EventCounts::plus);
     }
 }

@@ -56,7 +56,7 @@ public final class PushConsumer extends QueueConsumer {
     }
 
     @Override
-    long timeoutMillis() {
+    public long timeoutMillis() {
         return Math.min(super.timeoutMillis(), options.timeoutMillis());
     }
 

@@ -39,6 +39,13 @@ public final class ReplyQueue {
         waiting.add(new Waiting(position, deliveredBytes, result));
     }
 
+    /** How many of the results that wait are not deliveries. */
+    public int waitingReplies() {
+        return (int) waiting.stream()
+                .filter(each -> each.deliveredBytes() == 0 && !each.equals(HOLD))
+                .count();
+    }
+
     /** Keeps back the results that are added from now on, until {@link #endHold}. */
     public void hold() {
         addUnfenced(HOLD.position(), 0, HOLD.result());

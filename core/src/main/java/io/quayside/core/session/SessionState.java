@@ -45,6 +45,7 @@ public final class SessionState {
     public EventCounter counter;
 
     int pushLeaseCount;
+    public boolean hasPublished;
     public boolean transactionAborted;
     public boolean closed;
 

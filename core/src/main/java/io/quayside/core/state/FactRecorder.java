@@ -9,6 +9,8 @@ import io.quayside.core.journal.Journal;
 import io.quayside.core.message.Message;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.report.VhostEvent;
+import io.quayside.core.report.VhostEventCounter;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
@@ -36,6 +38,7 @@ public final class FactRecorder {
     private final Journal journal;
     private final Timers timers;
 
+    private final VhostEventCounter events = new VhostEventCounter();
     private Batch batch = new Batch();
     private long position;
     private long workDone;
@@ -49,6 +52,11 @@ public final class FactRecorder {
         this.state = state;
         this.journal = journal;
         this.timers = timers;
+    }
+
+    /** Counts decisions, and so nothing that is replayed. */
+    public VhostEventCounter events() {
+        return events;
     }
 
     public void record(Fact fact, boolean stored) {
@@ -71,7 +79,14 @@ public final class FactRecorder {
         long id = state.lastQueueId() + 1;
         recordTopology(
                 new Fact.QueueDeclared(id, definition, timers.now(), timers.now()), definition.survivesRestart());
+        countUnlessHidden(definition, VhostEvent.QUEUE_CREATED);
         return state.topology().requireKnown(id);
+    }
+
+    private void countUnlessHidden(QueueDefinition queue, VhostEvent event) {
+        if (!queue.isHidden()) {
+            events.count(event);
+        }
     }
 
     /** True if the message will outlive a restart in this queue. */
@@ -122,6 +137,7 @@ public final class FactRecorder {
     }
 
     public void deleteQueue(Queue queue) {
+        countUnlessHidden(queue.definition(), VhostEvent.QUEUE_DELETED);
         recordTopology(new Fact.QueueDeleted(queue.id()), queue.definition().survivesRestart());
     }
 

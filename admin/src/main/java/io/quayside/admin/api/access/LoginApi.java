@@ -15,8 +15,9 @@ public record LoginApi(Broker broker, ApiAuthenticator authenticator) {
         routes.add(
                 "GET /api/whoami",
                 ApiRole.MANAGEMENT,
-                call -> ApiResponse.json(
-                        identity(call.user()).put("clustered", broker.cluster().isPresent())));
+                call -> ApiResponse.json(identity(call.user())
+                        .put("is_internal_user", true)
+                        .put("clustered", broker.cluster().isPresent())));
         routes.add(
                 "POST /api/session",
                 ApiRole.MANAGEMENT,

@@ -22,6 +22,7 @@ import java.util.Base64;
 import java.util.Comparator;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
@@ -49,11 +50,17 @@ public record UsersApi(Broker broker) {
                 "DELETE /api/users/:user",
                 ApiRole.ADMINISTRATOR,
                 call -> delete(call, List.of(existing(broker.catalog(), call).name())));
+        routes.add(
+                "GET /api/auth/hash_password/:password",
+                ApiRole.ADMINISTRATOR,
+                call -> ApiResponse.json(Map.of(
+                        "ok",
+                        PasswordHash.inRabbitMqDefault(call.path("password")).encoded())));
         routes.add("POST /api/users/:user/keys", ApiRole.ADMINISTRATOR, this::addKey);
         routes.add("DELETE /api/users/:user/keys/:id", ApiRole.ADMINISTRATOR, this::deleteKey);
     }
 
-    static User existing(Catalog catalog, ApiRequest call) {
+    public static User existing(Catalog catalog, ApiRequest call) {
         return Optional.ofNullable(catalog.users().get(call.path("user")))
                 .orElseThrow(() -> ApiException.notFound("user " + call.path("user") + " not found"));
     }

@@ -1,7 +1,9 @@
 package io.quayside.admin.api.access;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.quayside.admin.api.CommonJson;
+import io.quayside.admin.api.JsonDocument;
 import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.PathNames;
 import io.quayside.admin.api.VhostAccess;
@@ -14,7 +16,6 @@ import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
 import io.quayside.bridge.Bridges;
-import io.quayside.core.ClusterAdmin;
 import io.quayside.core.Definitions;
 import io.quayside.core.access.Permission;
 import io.quayside.core.api.Request;
@@ -35,13 +36,33 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
         routes.add(
                 "GET /api/vhosts/:vhost",
                 ApiRole.ADMINISTRATOR,
-                call -> ListResponses.one(call, json(access.vhost(call))));
+                call -> ListResponses.one(
+                        call, json(access.vhost(call), protectedVhosts().read())));
         routes.add("PUT /api/vhosts/:vhost", ApiRole.ADMINISTRATOR, this::put);
         routes.add("DELETE /api/vhosts/:vhost", ApiRole.ADMINISTRATOR, this::delete);
+        routes.add("POST /api/vhosts/:vhost/deletion/protection", ApiRole.ADMINISTRATOR, call -> protect(call, true));
+        routes.add(
+                "DELETE /api/vhosts/:vhost/deletion/protection", ApiRole.ADMINISTRATOR, call -> protect(call, false));
+    }
+
+    private JsonDocument protectedVhosts() {
+        return new JsonDocument(access.broker(), "protected-vhosts");
+    }
+
+    private ApiResponse protect(ApiRequest call, boolean isProtected) throws IOException {
+        String name = access.vhost(call).name();
+        protectedVhosts().change(isProtected ? all -> all.put(name, true) : all -> all.remove(name));
+        return ApiResponse.NO_CONTENT;
     }
 
     private ApiResponse delete(ApiRequest call) throws IOException {
         String name = access.vhost(call).name();
+        if (protectedVhosts().read().has(name)) {
+            throw new ApiException(
+                    HttpResponseStatus.PRECONDITION_FAILED,
+                    "precondition_failed",
+                    "vhost '" + name + "' is protected from deletion");
+        }
         bridges.deleteAllIn(name);
         access.broker().deleteVhost(name);
         return ApiResponse.NO_CONTENT;
@@ -52,12 +73,11 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
         // Does not wait for vhosts that have no leader: the console starts with this list, and is needed most when a
         // cluster is in trouble.
         Set<String> unserved = access.broker().cluster().stream()
-                .flatMap(cluster -> cluster.status().vhosts().stream())
-                .filter(group -> group.leader().isEmpty())
-                .map(ClusterAdmin.Group::name)
+                .flatMap(cluster -> cluster.status().leaderless())
                 .collect(Collectors.toSet());
+        ObjectNode protectedVhosts = protectedVhosts().read();
         for (Vhost vhost : access.monitorable(call.user())) {
-            vhosts.add(unserved.contains(vhost.name()) ? stopped(vhost.name()) : json(vhost));
+            vhosts.add(unserved.contains(vhost.name()) ? stopped(vhost.name()) : json(vhost, protectedVhosts));
         }
         access.damage(call.user()).stream()
                 .filter(damage -> damage.queue() == null && damage.node() == null)
@@ -79,6 +99,7 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
         String name = PathNames.checkedName(call.path("vhost"));
         JsonFields body = JsonFields.ofRequest(call.body());
         boolean tracing = body.flag("tracing", false);
+        boolean isProtected = body.flag("protected_from_deletion", false);
         boolean isNew = access.broker().findVhost(name).isEmpty();
         List<Permission> granted =
                 isNew ? List.of(Permission.everything(call.user().name(), name)) : List.of();
@@ -96,6 +117,9 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
                         call.from());
         // Another caller may have made the vhost meanwhile.
         requireAccountIds(accountIds);
+        if (body.has("protected_from_deletion")) {
+            protect(call, isProtected);
+        }
         if (body.has("tracing")) {
             access.existing(name).administer(new Request.SetTracing(tracing));
         }
@@ -111,15 +135,18 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
                 }));
     }
 
-    private ObjectNode json(Vhost vhost) throws IOException {
+    private ObjectNode json(Vhost vhost, ObjectNode protectedVhosts) throws IOException {
         VhostReport report = vhost.administer(new Request.ReportVhost());
         ObjectNode json = DefinitionsExport.vhost(vhost.name(), report.label(), report.defaultQueueType())
                 .put("tracing", report.tracing())
                 .put(
                         AwsJson.ACCOUNT_ID,
                         DefinitionsExport.accountId(access.broker().catalog(), vhost.name()));
+        json.put("protected_from_deletion", protectedVhosts.has(vhost.name()));
+        json.withObjectProperty("metadata").put("protected_from_deletion", protectedVhosts.has(vhost.name()));
         json.putObject("cluster_state").put(access.nodeOf(vhost.name()), "running");
         json.set("message_stats", CommonJson.clientStats(report.allFlows()));
-        return json.setAll(CommonJson.messageCounts(report.ready(), report.leased(), report.delayed()));
+        return json.setAll(
+                CommonJson.messageCounts(report.ready(), report.leased(), report.delayed(), report.depthRates()));
     }
 }

@@ -15,7 +15,6 @@ import io.quayside.bridge.migration.MigrationProgress;
 import io.quayside.bridge.pump.BridgeStats;
 import io.quayside.bridge.spec.BridgeJson;
 import io.quayside.bridge.spec.BridgeSpec;
-import io.quayside.bridge.spec.ShovelJson;
 import io.quayside.core.api.Vhost;
 import io.quayside.mapping.json.JsonFields;
 import java.io.IOException;
@@ -25,13 +24,9 @@ import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Bridges, also under the paths of RabbitMQ's shovels. A bridge acts with every permission, so only administrators may
- * change one.
- */
+/** Bridges. A bridge acts with every permission, so only administrators may change one. */
 public record BridgesApi(VhostAccess access, Bridges bridges) {
     private static final String ONE = " /api/bridges/:vhost/:name";
-    private static final String SHOVEL = " /api/parameters/shovel/:vhost/:name";
 
     public void addTo(ApiRoutes routes) {
         routes.add("GET /api/bridges", ApiRole.MONITORING, this::list);
@@ -44,12 +39,6 @@ public record BridgesApi(VhostAccess access, Bridges bridges) {
         routes.add("DELETE" + ONE, ApiRole.ADMINISTRATOR, this::delete);
         routes.add("POST" + ONE + "/pause", ApiRole.ADMINISTRATOR, call -> setPaused(call, true));
         routes.add("POST" + ONE + "/resume", ApiRole.ADMINISTRATOR, call -> setPaused(call, false));
-        routes.add(
-                "PUT" + SHOVEL,
-                ApiRole.ADMINISTRATOR,
-                call -> ApiResponse.stored(bridges.put(ShovelJson.read(
-                        id(call), JsonFields.ofRequest(call.body()).object("value")))));
-        routes.add("DELETE" + SHOVEL, ApiRole.ADMINISTRATOR, this::delete);
     }
 
     private BridgeSpec.Id id(ApiRequest call) {
@@ -58,9 +47,7 @@ public record BridgesApi(VhostAccess access, Bridges bridges) {
 
     private ApiResponse list(ApiRequest call) throws IOException {
         List<BridgeStatus> all = new ArrayList<>();
-        for (Vhost vhost : call.path().containsKey("vhost")
-                ? List.of(access.existing(call.path("vhost")))
-                : access.broker().vhosts()) {
+        for (Vhost vhost : access.namedOrAll(call)) {
             all.addAll(bridges.statusesIn(vhost.name()));
         }
         return ListResponses.of(call, all.stream().map(BridgesApi::json));

@@ -1,9 +1,10 @@
 package io.quayside.admin.api.server;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.VhostAccess;
-import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
@@ -14,28 +15,26 @@ import io.quayside.core.api.Alarm;
 import io.quayside.core.api.BlockingSession;
 import io.quayside.core.api.LocalVhost;
 import io.quayside.core.api.Request;
+import io.quayside.core.api.Vhost;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.report.Damage;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.amqp091.BasicPropertiesTable;
 import java.io.IOException;
-import java.time.Instant;
-import java.time.Period;
-import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Health checks, which answer 200 or 503. The checks under {@code /health} need no login, and so give no details. */
 public record HealthApi(VhostAccess access, ServerInfo server) {
-    private static final String CHECKS = "GET /api/health/checks/";
-    private static final Map<String, String> PROTOCOLS =
-            Map.of("amqp091", "amqp", "amqp10", "amqp", "amqps", "amqp/ssl", "sns", "sqs");
+    static final String CHECKS = "GET /api/health/checks/";
 
     public void addTo(ApiRoutes routes) {
         routes.add(
@@ -46,13 +45,27 @@ public record HealthApi(VhostAccess access, ServerInfo server) {
                 "GET /health/ready",
                 ApiRole.ANYONE,
                 call -> respond(notReady().map(why -> "the server is not serving")));
-        for (String name : List.of("ready-to-serve-clients", "is-in-service")) {
+        for (String name :
+                List.of("is-in-service", "metadata-store/initialized", "metadata-store/initialized/with-data")) {
             routes.add(CHECKS + name, ApiRole.MANAGEMENT, call -> respond(notReady()));
         }
         routes.add(
                 CHECKS + "node-is-quorum-critical",
                 ApiRole.MANAGEMENT,
-                call -> respond(notReady().or(this::quorumCritical)));
+                call -> respond(notReady().or(this::quorumCritical), failure -> failure.putArray("queues")));
+        routes.add(
+                CHECKS + "ready-to-serve-clients",
+                ApiRole.MANAGEMENT,
+                call -> respond(notReady().or(this::full)));
+        routes.add(CHECKS + "below-node-connection-limit", ApiRole.MANAGEMENT, call -> respond(full()));
+        routes.add(CHECKS + "reached-target-cluster-size", ApiRole.MANAGEMENT, call -> respond(missingNode()));
+        for (String scope :
+                List.of("all-vhosts", "all-vhosts/pattern/:pattern", "vhost/:vhost", "vhost/:vhost/pattern/:pattern")) {
+            routes.add(
+                    CHECKS + "quorum-queues-without-elected-leaders/" + scope,
+                    ApiRole.MANAGEMENT,
+                    call -> respond(leaderless(call)));
+        }
         routes.add(
                 "GET /health/whole",
                 ApiRole.ANYONE,
@@ -67,18 +80,8 @@ public record HealthApi(VhostAccess access, ServerInfo server) {
                 ApiRole.MANAGEMENT,
                 call -> respond(notReady().or(() -> damage(call))));
         routes.add("GET /api/healthchecks/node", ApiRole.MANAGEMENT, call -> respond(notReady()));
-        routes.add(CHECKS + "alarms", ApiRole.MANAGEMENT, call -> respond(alarm()));
-        routes.add(CHECKS + "local-alarms", ApiRole.MANAGEMENT, call -> respond(alarm()));
-        routes.add(
-                CHECKS + "port-listener/:port",
-                ApiRole.MANAGEMENT,
-                call -> listens(
-                        port -> Integer.toString(port.address().getPort()).equals(call.path("port"))));
-        routes.add(
-                CHECKS + "protocol-listener/:name",
-                ApiRole.MANAGEMENT,
-                call -> listens(port -> port.protocol().equals(protocol(call.path("name")))));
-        routes.add(CHECKS + "certificate-expiration/:count/:unit", ApiRole.MANAGEMENT, this::certificate);
+        routes.add(CHECKS + "alarms", ApiRole.MANAGEMENT, call -> alarms());
+        routes.add(CHECKS + "local-alarms", ApiRole.MANAGEMENT, call -> alarms());
         routes.add("GET /api/aliveness-test/:vhost", ApiRole.MANAGEMENT, this::aliveness);
     }
 
@@ -130,41 +133,43 @@ public record HealthApi(VhostAccess access, ServerInfo server) {
         return access.damage(call.user()).stream().map(Damage::text).reduce((one, other) -> one + "; " + other);
     }
 
-    private Optional<String> alarm() {
-        return access.broker().vhosts().stream()
-                .flatMap(vhost -> Stream.ofNullable(vhost.alarm()))
+    private Optional<String> full() {
+        return server.connections().hasRoom() ? Optional.empty() : Optional.of("node connection limit is reached");
+    }
+
+    private Optional<String> missingNode() {
+        return cluster().stream()
+                .flatMap(status -> status.nodes().stream())
+                .filter(node -> !node.reachable())
                 .findFirst()
-                .or(() -> Optional.of(Alarm.DISK).filter(disk -> access.broker().isShortOfSpace()))
-                .map(Alarm::text);
+                .map(node -> "node " + node.name() + " does not answer");
     }
 
-    private static String protocol(String asked) {
-        String name = asked.toLowerCase(Locale.ROOT);
-        return PROTOCOLS.getOrDefault(name.replaceAll("[-.]", ""), name);
+    /** A queue's leader is that of its vhost. Without a leader the queues cannot be listed, so no pattern narrows this. */
+    private Optional<String> leaderless(ApiRequest call) {
+        Set<String> vhosts = access.vhosts(call).stream().map(Vhost::name).collect(Collectors.toSet());
+        return cluster().stream()
+                .flatMap(ClusterAdmin.Status::leaderless)
+                .filter(vhosts::contains)
+                .findFirst()
+                .map(vhost -> "vhost '" + vhost + "' has no leader");
     }
 
-    private ApiResponse listens(Predicate<ServerInfo.ListenerPort> wanted) {
-        return respond(
-                server.ports().get().stream().anyMatch(wanted) ? Optional.empty() : Optional.of("No active listener"));
-    }
-
-    private ApiResponse certificate(ApiRequest call) {
-        if (!call.path("count").matches("\\d{1,4}")
-                || !List.of("days", "weeks", "months", "years").contains(call.path("unit"))) {
-            throw ApiException.badRequest("the time must be a number of days, weeks, months or years");
-        }
-        Period within =
-                Period.parse("P" + call.path("count") + call.path("unit").charAt(0));
-        Instant limit = access.broker()
-                .clock()
-                .instant()
-                .atOffset(ZoneOffset.UTC)
-                .plus(within)
-                .toInstant();
-        return respond(server.certificateExpiry()
-                .get()
-                .filter(end -> end.isBefore(limit))
-                .map(end -> "the certificate expires at " + end));
+    private ApiResponse alarms() {
+        List<Map.Entry<String, Alarm>> alarms = Stream.concat(
+                        access.broker().vhosts().stream()
+                                .flatMap(vhost -> Stream.ofNullable(vhost.alarm())
+                                        .map(alarm -> Map.entry(access.nodeOf(vhost.name()), alarm))),
+                        Stream.of(Map.entry(server.node(), Alarm.DISK))
+                                .filter(disk -> access.broker().isShortOfSpace()))
+                .distinct()
+                .toList();
+        return respond(alarms.stream().findFirst().map(first -> first.getValue().text()), failure -> {
+            ArrayNode list = failure.putArray("alarms");
+            alarms.forEach(alarm -> list.addObject()
+                    .put("node", alarm.getKey())
+                    .put("resource", alarm.getValue().name().toLowerCase(Locale.ROOT)));
+        });
     }
 
     /** Passes a message through a temporary queue. */
@@ -182,10 +187,17 @@ public record HealthApi(VhostAccess access, ServerInfo server) {
         }
     }
 
-    private static ApiResponse respond(Optional<String> failure) {
-        return failure.map(reason -> ApiResponse.json(
-                        HttpResponseStatus.SERVICE_UNAVAILABLE,
-                        ApiResponse.object().put("status", "failed").put("reason", reason)))
-                .orElseGet(() -> ApiResponse.json(ApiResponse.object().put("status", "ok")));
+    static ApiResponse respond(Optional<String> failure) {
+        return respond(failure, json -> {});
+    }
+
+    /** @param details adds the fields by which clients tell one kind of failure from another */
+    static ApiResponse respond(Optional<String> failure, Consumer<ObjectNode> details) {
+        if (failure.isEmpty()) {
+            return ApiResponse.json(ApiResponse.object().put("status", "ok"));
+        }
+        ObjectNode json = ApiResponse.object().put("status", "failed").put("reason", failure.get());
+        details.accept(json);
+        return ApiResponse.json(HttpResponseStatus.SERVICE_UNAVAILABLE, json);
     }
 }

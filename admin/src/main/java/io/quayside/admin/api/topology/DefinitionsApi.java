@@ -2,6 +2,7 @@ package io.quayside.admin.api.topology;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
+import io.quayside.admin.api.GlobalParameters;
 import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.definitions.DefinitionsExport;
@@ -30,7 +31,7 @@ public record DefinitionsApi(VhostAccess access, Bridges bridges, ServerInfo ser
     private static final int HEAP_BYTES_PER_TOKEN = 1024;
 
     public void addTo(ApiRoutes routes) {
-        for (String path : List.of(" /api/definitions", " /api/definitions/:vhost")) {
+        for (String path : List.of(" /api/definitions", " /api/definitions/:vhost", " /api/all-configuration")) {
             routes.add("GET" + path, ApiRole.ADMINISTRATOR, this::export);
             routes.addForLargeBody("POST" + path, ApiRole.ADMINISTRATOR, this::load);
         }
@@ -44,6 +45,7 @@ public record DefinitionsApi(VhostAccess access, Bridges bridges, ServerInfo ser
         Map<String, Object> export = new LinkedHashMap<>();
         export.put("rabbit_version", ServerInfo.RABBITMQ_VERSION);
         export.put("rabbitmq_version", ServerInfo.RABBITMQ_VERSION);
+        export.put("original_cluster_name", new GlobalParameters(access.broker()).clusterName());
         export.put("product_name", "Quayside");
         export.put("product_version", server.version());
         export.putAll(
@@ -57,6 +59,7 @@ public record DefinitionsApi(VhostAccess access, Bridges bridges, ServerInfo ser
                                 && topologies.containsKey(spec.id().vhost()))
                         .map(BridgeSpec::json)
                         .toList());
+        export.replace("global_parameters", new GlobalParameters(access.broker()).list());
         return ApiResponse.json(export);
     }
 

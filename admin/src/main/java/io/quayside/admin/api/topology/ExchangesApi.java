@@ -27,10 +27,7 @@ public record ExchangesApi(VhostAccess access) {
     public void addTo(ApiRoutes routes) {
         routes.add("GET /api/exchanges", ApiRole.MANAGEMENT, this::list);
         routes.add("GET /api/exchanges/:vhost", ApiRole.MANAGEMENT, this::list);
-        routes.add(
-                "GET /api/exchanges/:vhost/:name",
-                ApiRole.MANAGEMENT,
-                call -> ListResponses.one(call, json(existing(call))));
+        routes.add("GET /api/exchanges/:vhost/:name", ApiRole.MANAGEMENT, this::get);
         routes.add("PUT /api/exchanges/:vhost/:name", ApiRole.MANAGEMENT, this::put);
         routes.add("DELETE /api/exchanges/:vhost/:name", ApiRole.MANAGEMENT, this::delete);
     }
@@ -39,6 +36,12 @@ public record ExchangesApi(VhostAccess access) {
         List<ExchangeReport> all = access.askEach(access.vhosts(call), new Request.ReportExchanges(null));
         all.sort(Comparator.comparing(ExchangeReport::vhost).thenComparing(ExchangeReport::name));
         return ListResponses.of(call, all, ExchangeReport::name, ExchangesApi::json);
+    }
+
+    private ApiResponse get(ApiRequest call) throws IOException {
+        ObjectNode json = json(existing(call));
+        CommonJson.putDetailedRates(json, "incoming", "outgoing");
+        return ListResponses.one(call, json);
     }
 
     private Optional<ExchangeReport> find(ApiRequest call) throws IOException {

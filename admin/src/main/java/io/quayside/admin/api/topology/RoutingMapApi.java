@@ -75,7 +75,7 @@ public record RoutingMapApi(VhostAccess access) {
                 "queues",
                         shown.stream()
                                 .filter(Resource::isQueue)
-                                .map(queue -> new QueuesApi(access).json(requireNonNull(queues.get(queue))))
+                                .map(queue -> new QueueJson(access).of(requireNonNull(queues.get(queue))))
                                 .toList(),
                 "exchanges",
                         shown.stream()
