@@ -282,6 +282,38 @@ class ClusterTest {
     }
 
     @Test
+    void anyNodeShowsTheFiguresOfTheOthers() throws Exception {
+        cluster.awaitSettled();
+        TestCluster.Node leader = cluster.leaderOf("east");
+        TestCluster.Node asked = cluster.others(leader).get(0);
+        asked.api.must("PUT", "queues/east/" + name, "{'durable': true, 'arguments': {'x-queue-type': 'quorum'}}");
+        asked.api.must("PUT", "global-parameters/" + name, "{'value': 7}");
+
+        try (Connection connection = connect(asked, "east")) {
+            publish(connection, name + "-sent", "m");
+            assertThat(asked.api.json("vhosts/east/connections").findValues("recv_oct"))
+                    .anyMatch(bytes -> bytes.asInt() > 0);
+        }
+        soon(() -> assertThat(asked.api.json("nodes").findValuesAsText("os_pid"))
+                .containsExactlyInAnyOrderElementsOf(cluster.nodes().stream()
+                        .map(node -> Long.toString(node.process().pid()))
+                        .toList()));
+        assertThat(asked.api
+                        .json("nodes/quayside@" + leader.name + "/memory")
+                        .at("/memory/total/rss")
+                        .asLong())
+                .isPositive();
+        assertThat(asked.api.json("queues/east/" + name).path("members")).hasSize(3);
+        assertThat(leader.api.anonymous("/metrics/per-object").body()).contains(name);
+        assertThat(asked.api.anonymous("/metrics/per-object").body()).doesNotContain(name);
+        soon(() -> assertThat(leader.api
+                        .json("global-parameters/" + name)
+                        .path("value")
+                        .asInt())
+                .isEqualTo(7));
+    }
+
+    @Test
     void aBridgeBetweenVhostsRunsOnOneNodeAndMovesWithItsVhost() throws Exception {
         cluster.awaitSettled();
         TestCluster.Node runner = cluster.leaderOf("/");
@@ -301,6 +333,9 @@ class ClusterTest {
         }
 
         runner.kill();
+
+        soon(() -> assertThat(other.api.json("nodes").findValuesAsText("running"))
+                .containsExactlyInAnyOrder("true", "true", "false"));
 
         try (Connection connection = connect(other, "east")) {
             publish(connection, name, "after");
