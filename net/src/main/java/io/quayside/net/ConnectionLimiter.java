@@ -75,8 +75,9 @@ public final class ConnectionLimiter {
         return authenticated.size() + unauthenticated.size();
     }
 
+    /** With this many connections logged in, the next is refused. */
     public long maxSockets() {
-        return maxAuthenticated + maxUnauthenticated;
+        return maxAuthenticated;
     }
 
     /** False if the next client to log in would be refused. */

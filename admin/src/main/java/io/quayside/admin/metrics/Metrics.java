@@ -9,6 +9,7 @@ import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.core.report.SyncTimer;
 import java.io.IOException;
+import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
@@ -56,7 +57,9 @@ public final class Metrics implements SyncTimer, AutoCloseable {
                 call -> respond(series -> {
                     meters(broker, bridges).scrape(series.stream());
                     RabbitScrape scrape = rabbit.get();
-                    QueueMetric.write(series, scrape.queues());
+                    if (!call.query("queues").equals(Optional.of("false"))) {
+                        QueueMetric.write(series, scrape.queues());
+                    }
                     scrape.writeAggregated(series);
                 }));
         routes.add("GET /metrics/per-object", ApiRole.SCRAPER, call -> respond(rabbit.get()::writePerObject));

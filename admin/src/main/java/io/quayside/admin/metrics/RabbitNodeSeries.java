@@ -43,6 +43,10 @@ final class RabbitNodeSeries {
 
     static final List<Series<NodeFigures>> ALARMS = List.of(
             new Series<>(
+                    "alarms_file_descriptor_limit",
+                    "1 while the sockets of clients are at their limit",
+                    node -> node.sockets().used().value() >= node.sockets().limit() ? 1 : 0),
+            new Series<>(
                     "alarms_memory_used_watermark",
                     "1 while memory blocks publishers",
                     node -> node.hasMemoryAlarm() ? 1 : 0),

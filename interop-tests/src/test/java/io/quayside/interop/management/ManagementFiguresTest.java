@@ -125,6 +125,13 @@ class ManagementFiguresTest {
     }
 
     @Test
+    void theSeriesOfSingleQueuesCanBeLeftOut() throws Exception {
+        assertThat(scrape("/metrics?queues=false"))
+                .contains("rabbitmq_queues 3")
+                .noneMatch(line -> line.contains("queue=\""));
+    }
+
+    @Test
     void detailedMetricsAreOnlyThoseAskedFor() throws Exception {
         assertThat(scrape("/metrics/detailed?family=queue_consumer_count&family=vhost_status&vhost=v&queue=%5Ec"))
                 .filteredOn(line -> !line.contains("_info{"))

@@ -15,14 +15,21 @@ import java.util.function.Consumer;
 public record LimitsApi(VhostAccess access) {
     public void addTo(ApiRoutes routes) {
         addTo(routes, "vhost", access::vhost);
-        addTo(routes, "user", call -> UsersApi.existing(access.broker().catalog(), call));
+        addTo(routes, "user", this::requireUser);
+    }
+
+    /** Only an administrator may learn which users exist. */
+    private void requireUser(ApiRequest call) {
+        if (call.user().isAdministrator()) {
+            UsersApi.existing(access.broker().catalog(), call);
+        }
     }
 
     private static void addTo(ApiRoutes routes, String owner, Consumer<ApiRequest> requireOwner) {
         String all = " /api/" + owner + "-limits";
-        ApiRole reader = owner.equals("vhost") ? ApiRole.MANAGEMENT : ApiRole.ADMINISTRATOR;
+
         routes.add("GET" + all, ApiRole.MANAGEMENT, call -> ApiResponse.json(List.of()));
-        routes.add("GET" + all + "/:" + owner, reader, call -> {
+        routes.add("GET" + all + "/:" + owner, ApiRole.MANAGEMENT, call -> {
             requireOwner.accept(call);
             return ApiResponse.json(List.of());
         });
