@@ -67,6 +67,7 @@ class ParsersTest {
                 message,
                 Delivery.History.DELIVERED_BEFORE,
                 1,
+                1,
                 0,
                 Long.MAX_VALUE,
                 Dialect.NONE.label());

@@ -100,6 +100,15 @@ final class MappingMessageReader implements MessageReader {
     }
 
     @Override
+    public boolean statesPriority(Message message) {
+        return switch (message.format()) {
+            case AMQP_0_9_1 -> ContentHeader.hasPriority(message.head());
+            case AMQP_1_0 -> true;
+            case SQS -> message.priority() != 0;
+        };
+    }
+
+    @Override
     public @Nullable String group(Message message) {
         return message.format() == MessageFormat.SQS
                 ? SystemAttributes.of(message).groupId()

@@ -3,6 +3,7 @@ package io.quayside.mapping;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.quayside.core.api.Delivery;
+import io.quayside.core.message.Death;
 import io.quayside.core.message.DelayHeader;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageFormat;
@@ -15,6 +16,7 @@ import io.quayside.mapping.amqp091.ContentHeader;
 import io.quayside.mapping.amqp10.Amqp10Reader;
 import io.quayside.mapping.amqp10.Amqp10Sections;
 import io.quayside.mapping.amqp10.Amqp10Writer;
+import io.quayside.mapping.amqp10.OutcomeAnnotations;
 import io.quayside.mapping.content.DeathHeaders;
 import io.quayside.mapping.content.MessageContent;
 import io.quayside.mapping.content.MessageField;
@@ -35,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.Predicate;
 
 /** Converts a delivery to the form of each protocol. Within one protocol, the producer's own bytes are sent. */
@@ -54,17 +57,18 @@ public final class MessageMapper {
 
     public static final MessageReader READER = new MappingMessageReader();
 
-    /** Returns the producer's headers, plus the death summary of a dead letter. */
+    /** Returns the producer's headers, plus consumers' annotations and the death summary of a dead letter. */
     static Map<String, Value> headers(Message message) {
         Map<String, Value> headers = switch (message.format()) {
             case AMQP_0_9_1 -> new ContentHeader(message.head()).headers();
             case AMQP_1_0 -> Amqp10Sections.of(message).headers();
             case SQS -> SqsReader.headers(message);
         };
-        if (message.deaths().isEmpty()) {
+        if (message.deaths().isEmpty() && message.annotations().isEmpty()) {
             return headers;
         }
         Map<String, Value> all = new HashMap<>(headers);
+        all.putAll(OutcomeAnnotations.asHeaders(message.annotations()));
         all.putAll(DeathHeaders.summary(message.deaths()));
         return all;
     }
@@ -75,6 +79,9 @@ public final class MessageMapper {
      */
     private static Map<String, Value> historyHeaders(Message message) {
         Map<String, Value> added = DeathHeaders.of(message.deaths());
+        if (!message.annotations().isEmpty()) {
+            OutcomeAnnotations.asHeaders(message.annotations()).forEach(added::putIfAbsent);
+        }
         if (message.delayServed()) {
             added.put(DelayHeader.NAME, Value.of(-DelayHeader.millis(headers(message))));
         }
@@ -102,7 +109,10 @@ public final class MessageMapper {
         Message message = withSnsEnvelope(delivery.message());
         Map<String, Value> added = historyHeaders(message);
         if (delivery.failures() > 0) {
-            added.put("x-delivery-count", Value.of((long) delivery.failures()));
+            added.put(MessageContent.DELIVERY_COUNT, Value.of((long) delivery.failures()));
+        }
+        if (delivery.acquisitions() > 0) {
+            added.put(MessageContent.ACQUIRED_COUNT, Value.of((long) delivery.acquisitions()));
         }
         if (message.format() == MessageFormat.AMQP_0_9_1) {
             return new Amqp091Message(
@@ -122,20 +132,34 @@ public final class MessageMapper {
      * @param untypedAsText whether a UTF-8 body without a content type is a TextMessage
      */
     public static List<byte[]> toAmqp10(Delivery delivery, boolean untypedAsText) {
-        return toAmqp10(delivery, untypedAsText, "");
+        return toAmqp10(delivery, content -> Amqp10Writer.converted(delivery, content, untypedAsText, ""));
     }
 
     /** AMQP reserves the annotations that do not start with {@code x-}, and RabbitMQ ends a session that sends one. */
     public static List<byte[]> toAmqp10ForBroker(Delivery delivery, boolean untypedAsText) {
-        return toAmqp10(delivery, untypedAsText, "x-");
+        return toAmqp10(delivery, content -> Amqp10Writer.converted(delivery, content, untypedAsText, "x-"));
     }
 
-    private static List<byte[]> toAmqp10(Delivery delivery, boolean untypedAsText, String annotationPrefix) {
+    /**
+     * Converts as RabbitMQ does, for its own AMQP 1.0 clients. They can answer only to a path, so another protocol's reply-to
+     * becomes {@code /queues/NAME}. A dead letter arrives with the count of its deliveries from the queue that it died in.
+     */
+    public static List<byte[]> toAmqp10AsRabbitMq(Delivery delivery, boolean untypedAsText) {
+        List<Death> deaths = delivery.message().deaths();
+        Delivery counted = deaths.isEmpty() || delivery.failures() > 0
+                ? delivery
+                : delivery.withFailures(deaths.get(0).deliveries());
+        return toAmqp10(counted, content -> {
+            content.fields().computeIfPresent(MessageField.REPLY_TO, (field, queue) -> Amqp10Writer.replyPath(queue));
+            return Amqp10Writer.converted(counted, content, untypedAsText, "");
+        });
+    }
+
+    private static List<byte[]> toAmqp10(Delivery delivery, Function<MessageContent, List<byte[]>> convert) {
         Message message = withSnsEnvelope(delivery.message());
         return message.format() == MessageFormat.AMQP_1_0
                 ? Amqp10Writer.original(delivery)
-                : Amqp10Writer.converted(
-                        delivery, forAmqp(message, Dialect.named(delivery.dialect())), untypedAsText, annotationPrefix);
+                : convert.apply(forAmqp(message, Dialect.named(delivery.dialect())));
     }
 
     /** @param wanted selects the attribute names that the receiver asked for */

@@ -73,6 +73,7 @@ public final class MessageRewriter {
                 message.ttlMillis(),
                 route,
                 List.of(),
+                message.annotations(),
                 false,
                 "",
                 null,

@@ -187,7 +187,7 @@ class MappingTest {
                 origin,
                 fromAmqp091(BODY, Map.of(), Map.of("list", new Value.Array(List.of(Value.of(1))), "n", Value.of(1))));
 
-        var shown = asAmqp10(sent.deadLettered("work", Death.Reason.REJECTED, 0, Route.toQueue("dead"), 0));
+        var shown = asAmqp10(sent.deadLettered("work", Death.Reason.REJECTED, 0, false, Route.toQueue("dead"), 0));
 
         assertThat(shown.getApplicationProperties().getValue()).containsOnly(entry("n", 1));
         assertThat(shown.getMessageAnnotations().getValue())
@@ -241,7 +241,7 @@ class MappingTest {
         byte[] sent = HexFormat.of().parseHex("005372c10c02a303782d61e00402540102" + "005377a10161");
         Message dead = new Amqp10Sections(sent)
                 .message(0, Trips.ROUTE)
-                .deadLettered("q", Death.Reason.REJECTED, 0, Trips.ROUTE, 0);
+                .deadLettered("q", Death.Reason.REJECTED, 0, false, Trips.ROUTE, 0);
 
         assertThat(asAmqp10(dead).getMessageAnnotations().getValue())
                 .contains(
@@ -335,7 +335,7 @@ class MappingTest {
             } catch (MalformedException refused) {
                 continue;
             }
-            Delivery dead = Trips.delivery(message.deadLettered("q", Death.Reason.EXPIRED, 0, Trips.ROUTE, 0));
+            Delivery dead = Trips.delivery(message.deadLettered("q", Death.Reason.EXPIRED, 0, false, Trips.ROUTE, 0));
             assertThat(MessageMapper.toAmqp091(dead, 4000).head()).isNotEmpty();
             assertThat(MessageMapper.toAmqp10(dead, true)).isNotEmpty();
             assertThat(asSqs(message).body()).isNotEmpty();

@@ -61,7 +61,7 @@ final class Trips {
     }
 
     static Delivery delivery(Message message, Dialect dialect) {
-        return new Delivery(new Receipt(1, 1, 1), message, History.FIRST, 0, 0, Long.MAX_VALUE, dialect.label());
+        return new Delivery(new Receipt(1, 1, 1), message, History.FIRST, 0, 0, 0, Long.MAX_VALUE, dialect.label());
     }
 
     static Message fromAmqp091(byte[] body, Map<MessageField, Value> fields, Map<String, Value> headers) {

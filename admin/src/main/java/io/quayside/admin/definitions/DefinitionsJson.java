@@ -22,6 +22,7 @@ import io.quayside.mapping.json.PolicyJson;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -29,6 +30,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,7 @@ import org.jspecify.annotations.Nullable;
  * or by the management API.
  */
 public final class DefinitionsJson {
+    private static final Pattern VERSION = Pattern.compile("(\\d{1,4})\\.(\\d{1,4})");
     private static final String OMITTED_QUEUE =
             "the export has only its bindings, as for an exclusive queue, which its client declares again";
     private static final String OMITTED_EXCHANGE =
@@ -56,6 +60,8 @@ public final class DefinitionsJson {
      */
     private boolean omitsSomeEnds;
 
+    private final boolean nackCountsAsFailure;
+
     /** If not null, every item is loaded into this vhost, whatever vhost the file names. */
     private final @Nullable String into;
 
@@ -69,7 +75,8 @@ public final class DefinitionsJson {
             BiFunction<Resource, ResourceMetadata, Optional<String>> metadataCheck) {
         this.into = into;
 
-        omitsSomeEnds = isExportOfRabbitMq4OrLater(root);
+        omitsSomeEnds = isExportOfRabbitMqSince(root, 4, 0);
+        nackCountsAsFailure = !isExportOfRabbitMqSince(root, 4, 3);
         root.ignore(
                 "rabbit_version",
                 "rabbitmq_version",
@@ -190,12 +197,16 @@ public final class DefinitionsJson {
         }
     }
 
-    private static boolean isExportOfRabbitMq4OrLater(JsonFields root) {
+    private static boolean isExportOfRabbitMqSince(JsonFields root, int major, int minor) {
+        Matcher version = VERSION.matcher(root.optionalText("rabbitmq_version")
+                .or(() -> root.optionalText("rabbit_version"))
+                .orElse(""));
         return !root.optionalText("product_name").equals(Optional.of("Quayside"))
-                && root.optionalText("rabbitmq_version")
-                        .or(() -> root.optionalText("rabbit_version"))
-                        .filter(version -> version.matches("([4-9]|\\d{2,})\\..*"))
-                        .isPresent();
+                && version.lookingAt()
+                && Arrays.compare(
+                                new int[] {Integer.parseInt(version.group(1)), Integer.parseInt(version.group(2))},
+                                new int[] {major, minor})
+                        >= 0;
     }
 
     private void bridge(JsonFields json) {
@@ -285,6 +296,6 @@ public final class DefinitionsJson {
     }
 
     private TopologyJson topology(String vhost) {
-        return topologies.computeIfAbsent(vhost, first -> new TopologyJson(vhost, problems));
+        return topologies.computeIfAbsent(vhost, first -> new TopologyJson(vhost, problems, nackCountsAsFailure));
     }
 }

@@ -30,6 +30,7 @@ public final class TopologyJson {
 
     private final String vhost;
     private final ImportProblems problems;
+    private final boolean nackCountsAsFailure;
     private final List<Policy> policies = new ArrayList<>();
     private final List<ExchangeDefinition> exchanges = new ArrayList<>();
     private final List<QueueDefinition> queues = new ArrayList<>();
@@ -40,14 +41,16 @@ public final class TopologyJson {
     private @Nullable String defaultQueueType;
     private @Nullable VhostLabel label;
 
-    TopologyJson(String vhost, ImportProblems problems) {
+    /** @param nackCountsAsFailure false if the file comes from a RabbitMQ whose quorum queues do not count a nack */
+    TopologyJson(String vhost, ImportProblems problems, boolean nackCountsAsFailure) {
+        this.nackCountsAsFailure = nackCountsAsFailure;
         this.vhost = vhost;
         this.problems = problems;
     }
 
     /** Reads only the vhost's own settings. */
     public static Topology ofVhostAlone(String vhost, JsonFields settings) {
-        TopologyJson json = new TopologyJson(vhost, new ImportProblems());
+        TopologyJson json = new TopologyJson(vhost, new ImportProblems(), true);
         json.settings(settings);
         json.problems.refuseWhatIsLeftOut();
         return json.topology(false);
@@ -154,6 +157,9 @@ public final class TopologyJson {
         String typeKey = QueueSetting.QUEUE_TYPE.key();
         arguments.remove(typeKey, Value.of("undefined"));
         queue.optionalText("type").ifPresent(type -> arguments.putIfAbsent(typeKey, Value.of(type)));
+        if (!nackCountsAsFailure && Value.of(QueueSetting.QUORUM).equals(arguments.get(typeKey))) {
+            arguments.putIfAbsent(QueueSetting.NACK_COUNTS_AS_FAILURE.key(), new Value.Bool(false));
+        }
         problems.requireFirst(queue, resource.describeIn(vhost));
         if (arguments.get(typeKey) instanceof Value.Text type && FOREIGN_QUEUE_TYPES.contains(type.value())) {
             leaveOut(resource, type.value());

@@ -9,7 +9,7 @@ public record ServerProperties(String quaysideVersion, String serverId) {
                 "product",
                 "RabbitMQ",
                 "version",
-                "4.1.0",
+                "4.3.0",
                 "platform",
                 "Quayside",
                 "quayside_version",

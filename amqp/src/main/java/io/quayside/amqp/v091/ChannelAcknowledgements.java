@@ -48,7 +48,7 @@ final class ChannelAcknowledgements {
     }
 
     void nack(MethodReader arguments) {
-        settle(take(arguments.int64(), arguments.bit(), arguments.bit() ? LeaseOutcome.FAILED : LeaseOutcome.REJECTED));
+        settle(take(arguments.int64(), arguments.bit(), arguments.bit() ? LeaseOutcome.NACKED : LeaseOutcome.REJECTED));
     }
 
     void reject(MethodReader arguments) {
@@ -62,7 +62,7 @@ final class ChannelAcknowledgements {
         }
         channel.ask(
                 method,
-                take(0, true, LeaseOutcome.FAILED).request(),
+                take(0, true, LeaseOutcome.NACKED).request(),
                 method == AmqpMethod.BASIC_RECOVER_ASYNC,
                 AmqpMethod.BASIC_RECOVER_OK);
     }

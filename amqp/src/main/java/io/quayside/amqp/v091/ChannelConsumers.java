@@ -76,7 +76,7 @@ final class ChannelConsumers {
         channel.connection.acquire(MemoryCost.CONSUMER);
         DeliveryListener listener = new TaggedConsumer(tag, noAck);
         Request<QueueDefinition> request = queue.equals(QueueDefinition.REPLY_TO)
-                ? new Request.ConsumeReplies(openReplies(tag, noAck), tag, listener)
+                ? new Request.ConsumeReplies(openReplies(tag, noAck), tag, Long.MAX_VALUE, listener)
                 : new Request.Consume(queue, tag, terms(queue, noAck, exclusive, table), listener);
         channel.ask(AmqpMethod.BASIC_CONSUME, request, started -> writeTag(AmqpMethod.BASIC_CONSUME_OK, tag, noWait));
     }

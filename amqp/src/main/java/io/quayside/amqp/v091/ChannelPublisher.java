@@ -167,7 +167,7 @@ final class ChannelPublisher {
                         .end();
                 channel.writeContent(toReturn.head(), toReturn.body());
             }
-            if (sequence > 0 && outcome == PublishOutcome.QUEUE_FULL) {
+            if (sequence > 0 && (outcome == PublishOutcome.QUEUE_FULL || outcome == PublishOutcome.DUPLICATE)) {
                 confirms.nack(sequence);
             } else if (sequence > 0) {
                 confirms.confirm(sequence);

@@ -37,7 +37,6 @@ import org.apache.qpid.proton.engine.Connection;
 import org.apache.qpid.proton.engine.EndpointState;
 import org.apache.qpid.proton.engine.Event;
 import org.apache.qpid.proton.engine.Session;
-import org.apache.qpid.proton.engine.Transport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,7 +52,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
     private final AmqpSocket socket;
     private final Broker broker;
     private final ServerProperties serverProperties;
-    private final Transport transport = Transport.Factory.create();
+    private final ServerTransport transport = new ServerTransport();
     private final Connection connection = Connection.Factory.create();
     private final OpenHandshake openHandshake = new OpenHandshake(connection);
     private final Collector events = Collector.Factory.create();
@@ -162,6 +161,9 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
                 if (end instanceof OutboundLink outbound) {
                     outbound.creditChanged();
                 }
+                if (transport.takeEchoRequest(event.getLink()) && end != null) {
+                    open.sendFlow(end, Map.of());
+                }
             }
             case LINK_REMOTE_OPEN -> {
                 try {
@@ -209,7 +211,10 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         } else if (!broker.hasVhost(name)) {
             fail(AmqpError.NOT_FOUND, "vhost " + name + " not found");
         } else if (objection.isPresent()) {
-            fail(AmqpError.UNAUTHORIZED_ACCESS, objection.get());
+            // That client takes an unauthorized-access for an error of no particular kind.
+            fail(
+                    openHandshake.isRabbitMqJavaClient() ? AmqpError.NOT_ALLOWED : AmqpError.UNAUTHORIZED_ACCESS,
+                    objection.get());
         } else if (broker.damageOf(name).isPresent()) {
             fail(
                     AmqpError.INTERNAL_ERROR,
@@ -228,6 +233,9 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
             socket.onOpened();
             VhostConnection client = vhost.get().connect(principal.get(), connectionInfo(), socket.executor(), this);
             links = new ConnectionLinks(broker, login.user().orElseThrow(), vhost.get(), client, socket, this::flush);
+            if (openHandshake.isRabbitMqJavaClient()) {
+                links.noteRabbitMqClient();
+            }
             reservation = new LargeMessageReservation(socket, client, this::flush, why -> {
                 fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
                 flush();
@@ -293,6 +301,9 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
             LOG.info("Closing {}: {}", socket, error.getDescription());
         }
         finished = true;
+        if (links == null && openHandshake.isRabbitMqJavaClient()) {
+            transport.withholdOpen();
+        }
         openHandshake.refuseIfUnanswered();
         connection.setCondition(error);
         connection.close();
@@ -311,6 +322,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         writePending();
         if (links != null) {
             links.checkWindows();
+            links.writeFlows(transport);
         }
         boolean outputEnded = writePending();
         socket.flush();
@@ -328,8 +340,11 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
     private boolean writePending() {
         int pending;
         while ((pending = transport.pending()) > 0) {
-            socket.write(socket.buffer(pending).writeBytes(transport.head().duplicate()));
-            transport.pop(pending);
+            // Asking for the head may produce more output, so only the head itself knows its length.
+            ByteBuffer head = transport.head().duplicate();
+            int bytes = head.remaining();
+            socket.write(socket.buffer(bytes).writeBytes(head));
+            transport.pop(bytes);
         }
         return pending < 0;
     }

@@ -56,6 +56,10 @@ final class Amqp10Exception extends RuntimeException {
         return new Amqp10Exception(AmqpError.NOT_IMPLEMENTED, what + " are not supported");
     }
 
+    boolean is(Symbol other) {
+        return condition.equals(other);
+    }
+
     String description() {
         return requireNonNull(getMessage());
     }

@@ -15,6 +15,9 @@ enum Capability {
     TOPIC("topic"),
     TEMPORARY_TOPIC("temporary-topic"),
     SHARED("shared"),
+
+    /** Asks for RabbitMQ's direct reply-to. */
+    VOLATILE_QUEUE("rabbitmq:volatile-queue"),
     /** A shared subscription that belongs to no client id. */
     GLOBAL("global"),
     /**

@@ -16,12 +16,14 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Binary;
+import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.messaging.Target;
 import org.apache.qpid.proton.amqp.transaction.Coordinator;
@@ -56,6 +58,11 @@ final class ConnectionLinks {
     private final Map<Link, ServerLink> serverLinks = new LinkedHashMap<>();
     private final Map<Link, Integer> weights = new HashMap<>();
     private final Set<OutboundLink> windowWatchers = new HashSet<>();
+
+    /** The links whose flow state is to be sent, each with the properties to send. */
+    private final Map<ServerLink, Map<Symbol, Object>> flowsToSend = new LinkedHashMap<>();
+
+    private boolean rabbitMqClient;
     private boolean alarmed;
     private long bytesDuringAlarm;
 
@@ -72,10 +79,10 @@ final class ConnectionLinks {
     /** @throws Amqp10Exception if the connection must be closed */
     void attach(Link link) {
         if (serverLinks.containsKey(link)) {
-            // Proton-J treats a second link of the same name as the first.
             throw new Amqp10Exception(
                     AmqpError.NOT_ALLOWED,
-                    "a link named '" + link.getName() + "' is attached already: give each link its own name");
+                    "the link '" + ServerTransport.nameOf(link)
+                            + "' was attached again on its handle before its detach was answered");
         }
         int weight = weightOf(link);
         socket.permit().acquire(MemoryCost.LINK, weight).ifPresent(why -> {
@@ -102,6 +109,7 @@ final class ConnectionLinks {
             if (!(sender.getRemoteSource() instanceof Source source)) {
                 return new ConsumerLink(sender, this);
             } else if (ManagementRequestLink.ADDRESS.equals(source.getAddress())) {
+                noteRabbitMqClient();
                 return new ManagementResponseLink(sender, this);
             }
             return BrowserLink.isRequestedBy(source, this)
@@ -120,9 +128,30 @@ final class ConnectionLinks {
     Optional<ManagementResponseLink> responseLinkOf(Link requests) {
         return serverLinks.values().stream()
                 .filter(end -> end.link.getSession().equals(requests.getSession())
-                        && end.link.getName().equals(requests.getName()))
+                        && end.name().equals(ServerTransport.nameOf(requests)))
                 .flatMap(end -> end instanceof ManagementResponseLink responses ? Stream.of(responses) : Stream.empty())
                 .findFirst();
+    }
+
+    void noteRabbitMqClient() {
+        rabbitMqClient = true;
+    }
+
+    /**
+     * True for RabbitMQ's own clients, which name their product or use the management node. They notice a missing
+     * permission or destination only if it ends their session or link.
+     */
+    boolean isRabbitMqClient() {
+        return rabbitMqClient;
+    }
+
+    /** Ends the session of each link whose user may no longer send to the link's address. */
+    void recheckSenders() {
+        List.copyOf(serverLinks.values()).forEach(end -> {
+            if (end instanceof ProducerLink producer) {
+                producer.checkPermission();
+            }
+        });
     }
 
     /** Ends a session and all its links with an error. */
@@ -201,6 +230,22 @@ final class ConnectionLinks {
     /** Call this after the engine has written all that it can. */
     void checkWindows() {
         windowWatchers.removeIf(link -> !link.checkWindow());
+    }
+
+    /** The frame follows the link's attach, and the transfers that the engine can write by then. */
+    void sendFlow(ServerLink end, Map<Symbol, Object> properties) {
+        flowsToSend.merge(end, properties, (earlier, later) -> later.isEmpty() ? earlier : later);
+    }
+
+    /** Call this after the engine has written all that it can. */
+    void writeFlows(ServerTransport transport) {
+        flowsToSend.entrySet().removeIf(flow -> {
+            ServerLink end = flow.getKey();
+            if (end.isOpen()) {
+                transport.sendFlow(end.link, flow.getValue());
+            }
+            return end.isOpen() || end.isEnding();
+        });
     }
 
     void countPublished(int bytes) {

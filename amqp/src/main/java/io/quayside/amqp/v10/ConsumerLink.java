@@ -2,6 +2,7 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.amqp.transport.GeneratedNames;
 import io.quayside.core.api.ConsumerOptions;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.DeliveryListener;
@@ -26,6 +27,8 @@ import org.jspecify.annotations.Nullable;
 /** A link that consumes from a queue, or from the queue behind a topic subscription. */
 final class ConsumerLink extends OutboundLink implements DeliveryListener {
 
+    private static final Symbol ACTIVE = Symbol.valueOf("rabbitmq:active");
+
     private final DeliveryOutcomes outcomes;
     private final String tag;
 
@@ -45,17 +48,30 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
 
     ConsumerLink(Sender sender, ConnectionLinks links) {
         super(sender, links);
-        this.tag = sender.getName();
+        this.tag = name();
         this.outcomes = new DeliveryOutcomes(this);
     }
 
     @Override
     void attach() {
-        if (sender.getRemoteSource() instanceof Source asked) {
-            attach((Source) asked.copy());
-        } else {
+        if (!(sender.getRemoteSource() instanceof Source asked)) {
             resumeSubscription();
+        } else if (asked.getDynamic() && Capability.VOLATILE_QUEUE.isIn(asked.getCapabilities())) {
+            attachToDirectReplies((Source) asked.copy());
+        } else {
+            attach((Source) asked.copy());
         }
+    }
+
+    private void attachToDirectReplies(Source source) {
+        if (!wantsPresettled()) {
+            throw Amqp10Exception.invalid(
+                    "snd-settle-mode", "direct replies are sent settled, so the link must ask for that");
+        }
+        String queue = GeneratedNames.random(QueueDefinition.REPLY_TO + ".");
+        source.setAddress(LinkAddress.pathOfQueue(queue));
+        source.setFilter(null);
+        ask(new Request.ConsumeReplies(queue, tag, 0, this), replies -> open(source, replies));
     }
 
     private void attach(Source source) {
@@ -166,6 +182,11 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
         } else {
             core.tell(new Request.Settle(List.of(delivery.receipt()), LeaseOutcome.RELEASED));
         }
+    }
+
+    @Override
+    public void activityChanged(boolean isActive) {
+        links.sendFlow(this, Map.of(ACTIVE, isActive));
     }
 
     @Override

@@ -8,7 +8,10 @@ import io.quayside.core.api.Reply;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.RequeueOptions;
 import io.quayside.core.api.Session;
+import io.quayside.core.message.Value;
 import io.quayside.core.topology.QueueRules;
+import io.quayside.mapping.amqp10.OutcomeAnnotations;
+import io.quayside.mapping.content.MalformedException;
 import java.util.Date;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -21,8 +24,8 @@ import org.apache.qpid.proton.amqp.messaging.Rejected;
 import org.apache.qpid.proton.amqp.messaging.Released;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.transaction.TransactionalState;
+import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.amqp.transport.DeliveryState;
-import org.apache.qpid.proton.engine.Connection;
 import org.apache.qpid.proton.engine.Delivery;
 import org.jspecify.annotations.Nullable;
 
@@ -74,9 +77,12 @@ final class DeliveryOutcomes {
     }
 
     private void applyOutcome(Delivery transfer, Receipt receipt, @Nullable DeliveryState state) {
+        if (state instanceof Modified modified && !annotate(receipt, modified)) {
+            return;
+        }
         forget(transfer, receipt);
-        Request<Request.Done> request = state instanceof Modified modified
-                ? new Request.Requeue(receipt, handback(modified))
+        Request<Request.Done> request = state instanceof Modified modified && !isDiscard(modified)
+                ? new Request.Requeue(receipt, requeueOptions(modified))
                 : new Request.Settle(List.of(receipt), outcome(state));
         if (transfer.remotelySettled()) {
             end.core.tell(request);
@@ -84,6 +90,32 @@ final class DeliveryOutcomes {
         } else {
             end.ask(request, done -> settle(transfer, state));
         }
+    }
+
+    /** Returns false if the annotations have ended the link. */
+    private boolean annotate(Receipt receipt, Modified modified) {
+        try {
+            Map<String, Value> kept =
+                    OutcomeAnnotations.toKeep(annotationsOf(modified), Set.of(DELAY, TIME, MAX_DELIVERIES));
+            if (!kept.isEmpty()) {
+                end.askOrFail(new Request.Annotate(receipt, kept));
+            }
+            return true;
+        } catch (MalformedException e) {
+            end.fail(new Amqp10Exception(AmqpError.DECODE_ERROR, "the annotations of an outcome: " + e.text()));
+            return false;
+        }
+    }
+
+    /** This is how RabbitMQ's clients dead-letter a message with annotations. To other clients, it means "not this link". */
+    private boolean isDiscard(Modified modified) {
+        return Boolean.TRUE.equals(modified.getUndeliverableHere())
+                && modified.getMessageAnnotations() != null
+                && end.followsRabbitMq();
+    }
+
+    private static Map<?, ?> annotationsOf(Modified modified) {
+        return requireNonNullElse((Map<?, ?>) modified.getMessageAnnotations(), Map.of());
     }
 
     private void enlist(Amqp10Transaction transaction, Delivery transfer, Receipt receipt, TransactionalState state) {
@@ -128,16 +160,19 @@ final class DeliveryOutcomes {
     private LeaseOutcome outcome(@Nullable Object state) {
         if (state instanceof Accepted) {
             return LeaseOutcome.ACCEPTED;
-        } else if (state instanceof Rejected) {
+        } else if (state instanceof Rejected || (state instanceof Modified modified && isDiscard(modified))) {
             return LeaseOutcome.REJECTED;
-        } else if (state instanceof Modified modified) {
-            return Boolean.TRUE.equals(modified.getDeliveryFailed()) ? LeaseOutcome.FAILED : LeaseOutcome.RELEASED;
+        } else if (state instanceof Modified modified && Boolean.TRUE.equals(modified.getDeliveryFailed())) {
+            return LeaseOutcome.FAILED;
+        } else if (state instanceof Released || state instanceof Modified) {
+            // A JMS provider releases only the prefetched messages that its application has not seen.
+            return end.isJms() ? LeaseOutcome.RELEASED : LeaseOutcome.RETURNED;
         }
-        return state instanceof Released ? LeaseOutcome.RELEASED : defaultOutcome;
+        return defaultOutcome;
     }
 
-    private RequeueOptions handback(Modified modified) {
-        Map<?, ?> annotations = requireNonNullElse((Map<?, ?>) modified.getMessageAnnotations(), Map.of());
+    private RequeueOptions requeueOptions(Modified modified) {
+        Map<?, ?> annotations = annotationsOf(modified);
         return new RequeueOptions(
                 Boolean.TRUE.equals(modified.getDeliveryFailed()),
                 Boolean.TRUE.equals(modified.getUndeliverableHere()),
@@ -169,8 +204,7 @@ final class DeliveryOutcomes {
      * goes.
      */
     void endedByClient() {
-        Connection connection = end.link.getSession().getConnection();
-        if (end.isQpidJms() || Capability.REPORTS_FAILURES.isIn(connection.getRemoteOfferedCapabilities())) {
+        if (end.isJms()) {
             defaultOutcome = LeaseOutcome.RELEASED;
         }
     }

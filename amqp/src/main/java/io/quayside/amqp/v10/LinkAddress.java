@@ -123,6 +123,10 @@ record LinkAddress(Resource resource, @Nullable String key, boolean isJms) {
         return name;
     }
 
+    static String pathOfQueue(String queue) {
+        return "/queues/" + encoded(queue);
+    }
+
     static String pathOf(String exchange, @Nullable String key) {
         return "/exchanges/" + encoded(exchange) + (key == null ? "" : "/" + encoded(key));
     }

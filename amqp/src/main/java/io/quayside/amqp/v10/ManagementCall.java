@@ -34,6 +34,9 @@ record ManagementCall(HttpOverAmqp request, Session core, String vhost, String n
 
         /** The user lacks a permission. */
         void forbid(Refusal refusal);
+
+        /** The client has renewed its credentials. */
+        void reauthorize();
     }
 
     void run(Listener listener) {
@@ -73,6 +76,12 @@ record ManagementCall(HttpOverAmqp request, Session core, String vhost, String n
                                     200,
                                     found.stream().map(ManagementCall::describe).toList()));
                 case "DELETE /bindings/*" -> unbind(ManagementFields.ofParameters(second, ";"), listener);
+                case "PUT /auth/*" -> {
+                    // The request renews tokens that expire. Passwords do not expire, so as in RabbitMQ it changes
+                    // nothing.
+                    listener.respond(second.equals("tokens") ? 204 : 404, null);
+                    listener.reauthorize();
+                }
                 default ->
                     listener.respond(400, "the management node has no " + request.method() + " " + pathAndQuery[0]);
             }

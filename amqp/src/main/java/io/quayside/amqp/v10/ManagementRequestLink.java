@@ -40,8 +40,7 @@ final class ManagementRequestLink extends InboundLink {
         ManagementResponseLink responses = links.responseLinkOf(link)
                 .orElseThrow(() -> new Amqp10Exception(
                         AmqpError.PRECONDITION_FAILED,
-                        "attach a receiver named '" + link.getName() + "' to " + ADDRESS
-                                + " in the same session first"));
+                        "attach a receiver named '" + name() + "' to " + ADDRESS + " in the same session first"));
         new ManagementCall(request, core, links.vhost.name(), NodeNames.serving(links.broker, links.vhost.name()))
                 .run(new ManagementCall.Listener() {
                     @Override
@@ -50,6 +49,11 @@ final class ManagementRequestLink extends InboundLink {
                         if (!isEnding()) {
                             sendOutcome(transfer, Accepted.getInstance());
                         }
+                    }
+
+                    @Override
+                    public void reauthorize() {
+                        links.recheckSenders();
                     }
 
                     /** RabbitMQ's clients recognise a missing permission only by the end of the session. */

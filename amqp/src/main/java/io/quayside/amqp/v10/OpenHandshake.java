@@ -42,6 +42,10 @@ record OpenHandshake(Connection connection) {
                 remoteProperties().get(INSTANCE) instanceof String secret ? secret : "");
     }
 
+    boolean isRabbitMqJavaClient() {
+        return "RabbitMQ".equals(remoteProperties().get(Symbol.valueOf("product")));
+    }
+
     void accept(ServerProperties serverProperties, String node) {
         Map<Symbol, Object> properties = new HashMap<>();
         serverProperties.asMap().forEach((key, value) -> properties.put(Symbol.valueOf(key), value));

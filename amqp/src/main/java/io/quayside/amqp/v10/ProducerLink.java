@@ -2,17 +2,25 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.core.access.Access;
+import io.quayside.core.access.Principal;
 import io.quayside.core.api.PublishOptions;
 import io.quayside.core.api.PublishOptions.Transaction;
 import io.quayside.core.api.PublishOutcome;
+import io.quayside.core.api.PublishResult;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Reply;
 import io.quayside.core.api.Request;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
+import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.Resource;
 import io.quayside.mapping.amqp10.Amqp10Sections;
 import java.util.List;
+import java.util.Map;
+import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Accepted;
+import org.apache.qpid.proton.amqp.messaging.Rejected;
 import org.apache.qpid.proton.amqp.messaging.Released;
 import org.apache.qpid.proton.amqp.messaging.Target;
 import org.apache.qpid.proton.amqp.transaction.TransactionalState;
@@ -49,12 +57,33 @@ final class ProducerLink extends InboundLink {
         }
         LinkAddress address = LinkAddress.of(target, links::exists);
         fixedAddress = address;
+        if (links.isRabbitMqClient()) {
+            checkPermission();
+        }
+        if (isEnding()) {
+            return;
+        }
         if (!createIfNeeded(target, address) && address.isQueue()) {
             core.ask(new Request.InspectQueue(address.name()), Reply.onRefusal(this::failUnlessLocked));
         } else if (!address.isJms() && !address.name().isEmpty()) {
             askOrFail(new Request.InspectExchange(address.name()));
         }
         ask(new Request.Barrier(), done -> open(target));
+    }
+
+    void checkPermission() {
+        if (fixedAddress == null || isEnding()) {
+            return;
+        }
+        String exchange = fixedAddress.isQueue() || fixedAddress.name().isEmpty()
+                ? Resource.DEFAULT_EXCHANGE.name()
+                : fixedAddress.name();
+        Principal user = links.broker.authenticator().principal(links.user.name(), links.vhost.name());
+        if (!user.may(Access.WRITE, exchange)) {
+            Refusal refusal = Refusal.accessRefused(
+                    Access.WRITE, Resource.exchange(exchange).describeIn(links.vhost.name()), user);
+            links.failSession(link.getSession(), Amqp10Exception.of(refusal));
+        }
     }
 
     /** Any connection may send to an exclusive queue, because that is how replies reach it. */
@@ -101,7 +130,7 @@ final class ProducerLink extends InboundLink {
             core.ask(
                     new Request.Publish(message, options),
                     Reply.of(
-                            result -> placed(transfer, address, result.outcome()),
+                            result -> answer(transfer, address, result),
                             refusal -> refuse(transfer, Amqp10Exception.of(refusal))));
         }
     }
@@ -147,27 +176,63 @@ final class ProducerLink extends InboundLink {
         sendOutcome(transfer, provisional);
     }
 
-    private void placed(Delivery transfer, LinkAddress address, PublishOutcome outcome) {
+    private void answer(Delivery transfer, LinkAddress address, PublishResult result) {
+        PublishOutcome outcome = result.outcome();
         if (outcome == PublishOutcome.QUEUE_FULL) {
-            Amqp10Exception full = new Amqp10Exception(
-                    AmqpError.RESOURCE_LIMIT_EXCEEDED, "a queue that the message is routed to is full");
-            sendOutcome(transfer, full.toRejected());
-        } else if (outcome == PublishOutcome.ACCEPTED || !mustBeRouted(address)) {
+            sendOutcome(
+                    transfer,
+                    rejectedBy(
+                            result,
+                            AmqpError.RESOURCE_LIMIT_EXCEEDED,
+                            "maxlen",
+                            "a queue that the message is routed to is full"));
+        } else if (outcome == PublishOutcome.DUPLICATE && !address.isJms() && !isJms()) {
+            sendOutcome(
+                    transfer,
+                    rejectedBy(
+                            result,
+                            AmqpError.PRECONDITION_FAILED,
+                            "duplicate",
+                            "a queue has a message with the same x-deduplication-header"));
+        } else if (outcome != PublishOutcome.UNROUTABLE || !mustBeRouted(address)) {
             creationFailure = null;
             sendOutcome(transfer, Accepted.getInstance());
-        } else if (address.isQueue()) {
+        } else if (address.isQueue() && !address.name().startsWith(QueueDefinition.REPLY_TO)) {
             refuse(
                     transfer,
                     new Amqp10Exception(
                             AmqpError.NOT_FOUND, "no " + address.resource().describeIn(links.vhost.name())));
         } else {
+            // A reply to a requester that has gone must not end the link on which a service answers all its requesters.
             sendOutcome(transfer, Released.getInstance());
         }
+    }
+
+    /** The error's info names the queue and the reason, as from RabbitMQ 4.3. */
+    private static Rejected rejectedBy(PublishResult result, Symbol condition, String reason, String description) {
+        Rejected rejected = new Amqp10Exception(condition, description).toRejected();
+        rejected.getError()
+                .setInfo(Map.of(
+                        Symbol.valueOf("queue"),
+                        result.refusingQueue(),
+                        Symbol.valueOf("reason"),
+                        Symbol.valueOf(reason)));
+        return rejected;
     }
 
     private void refuse(Delivery transfer, Amqp10Exception fault) {
         Amqp10Exception cause = requireNonNullElse(creationFailure, fault);
         creationFailure = null;
+        if (links.isRabbitMqClient() && cause.is(AmqpError.NOT_FOUND)) {
+            sendOutcome(transfer, Released.getInstance());
+            if (fixedAddress != null) {
+                fail(cause);
+            }
+            return;
+        }
         reject(transfer, cause);
+        if (links.isRabbitMqClient() && cause.is(AmqpError.UNAUTHORIZED_ACCESS) && !isEnding()) {
+            links.failSession(link.getSession(), cause);
+        }
     }
 }

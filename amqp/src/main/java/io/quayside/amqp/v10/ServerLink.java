@@ -1,5 +1,7 @@
 package io.quayside.amqp.v10;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.quayside.core.api.Reply;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Session;
@@ -42,6 +44,10 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
     /** Releases the link's resources, just before its session in the core closes. */
     abstract void beforeClose(Runnable then);
 
+    final String name() {
+        return ServerTransport.nameOf(link);
+    }
+
     final boolean isEnding() {
         return !afterEnd.isEmpty();
     }
@@ -49,6 +55,20 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
     final boolean isQpidJms() {
         Map<Symbol, Object> client = link.getSession().getConnection().getRemoteProperties();
         return client != null && "QpidJMS".equals(client.get(Symbol.valueOf("product")));
+    }
+
+    /** True for Qpid JMS and for Quayside's own JMS provider. */
+    final boolean isJms() {
+        return isQpidJms()
+                || Capability.REPORTS_FAILURES.isIn(
+                        link.getSession().getConnection().getRemoteOfferedCapabilities());
+    }
+
+    /** True if the link receives from a queue by RabbitMQ's address for it, and its client is no JMS provider. */
+    final boolean followsRabbitMq() {
+        return link.getSource() != null
+                && requireNonNullElse(link.getSource().getAddress(), "").startsWith("/queues/")
+                && !isJms();
     }
 
     final boolean isOpen() {

@@ -70,7 +70,7 @@ final class SubscriptionQueues {
     private static String name(Link link, boolean durable, boolean global) {
         String owner = global ? "" : clientId(link).replace("%", "%25").replace(".", "%2E") + ".";
         String name = "jms." + (global ? "global-" : "") + (durable ? "durable." : "shared.") + owner
-                + link.getName().split("\\|", 2)[0];
+                + ServerTransport.nameOf(link).split("\\|", 2)[0];
         return ByteBufUtil.utf8Bytes(name) <= Resource.MAX_NAME_BYTES
                 ? name
                 : GeneratedNames.fromSeed(

@@ -143,7 +143,7 @@ public final class LocalTarget implements BridgeTarget, VhostConnection.Listener
 
     private static SendResult resultOf(PublishResult result) {
         return switch (result.outcome()) {
-            case ACCEPTED -> SendResult.ACCEPTED;
+            case ACCEPTED, DUPLICATE -> SendResult.ACCEPTED;
             case UNROUTABLE -> SendResult.UNROUTABLE;
             case QUEUE_FULL -> SendResult.rejected("its queue is full");
         };

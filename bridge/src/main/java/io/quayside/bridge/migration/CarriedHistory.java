@@ -82,7 +82,8 @@ final class CarriedHistory {
                 first.route(),
                 first.ttlMillis(),
                 old != null && old.isFirst(),
-                0);
+                0,
+                false);
     }
 
     /**

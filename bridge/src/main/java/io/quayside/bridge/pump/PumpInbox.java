@@ -34,6 +34,7 @@ public final class PumpInbox {
                 redelivered ? Delivery.History.DELIVERED_BEFORE : Delivery.History.FIRST,
                 0,
                 0,
+                0,
                 Long.MAX_VALUE,
                 "");
     }

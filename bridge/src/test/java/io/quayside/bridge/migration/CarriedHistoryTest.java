@@ -33,12 +33,12 @@ class CarriedHistoryTest {
     }
 
     private static Death death(String queue, Death.Reason reason, long count, long at, boolean isFirst) {
-        return new Death(queue, reason, count, at, at, Route.toQueue(queue), Message.NO_TTL, isFirst, 0);
+        return new Death(queue, reason, count, at, at, Route.toQueue(queue), Message.NO_TTL, isFirst, 0, false);
     }
 
     private static Delivery delivery(Message message, boolean redelivered, long expiresAt) {
         Delivery plain = PumpInbox.remote(message, redelivered);
-        return new Delivery(plain.receipt(), message, plain.history(), 0, 0, expiresAt, "");
+        return new Delivery(plain.receipt(), message, plain.history(), 0, 0, 0, expiresAt, "");
     }
 
     @Test

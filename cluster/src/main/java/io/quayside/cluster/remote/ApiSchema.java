@@ -42,6 +42,7 @@ import io.quayside.core.report.VhostReport;
 import io.quayside.core.rpc.WireSchema;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.DelayedRetry;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeRoute;
 import io.quayside.core.topology.ExchangeType;
@@ -94,7 +95,7 @@ final class ApiSchema {
                 .variant(Request.class, 1, Request.Publish.class, "1:message 2:options")
                 .variant(Request.class, 2, Request.ForgetProducer.class, "1:producer")
                 .variant(Request.class, 3, Request.Consume.class, "1:queue 2:tag 3:options 4:listener")
-                .variant(Request.class, 4, Request.ConsumeReplies.class, "1:queue 2:tag 3:listener")
+                .variant(Request.class, 4, Request.ConsumeReplies.class, "1:queue 2:tag 3:listener 4:credit")
                 .variant(Request.class, 5, Request.ConsumeTopic.class, "1:queue 2:consume")
                 .variant(Request.class, 6, Request.CancelConsumer.class, "1:tag")
                 .variant(Request.class, 7, Request.SetCredit.class, "1:tag 2:total 3:drain")
@@ -175,6 +176,8 @@ final class ApiSchema {
                 .record(Request.NewBindings.class, "1:bindings 2:lastMessageId")
                 .record(Request.NewBinding.class, "1:binding 2:lastMessageId")
                 .variant(Request.class, 75, Request.FindBindings.class, "1:exchange 2:destination 3:key")
+                .variant(Request.class, 80, Request.Annotate.class, "1:receipt 2:annotations")
+                .variant(Request.class, 81, Request.PauseQueue.class, "1:queue 2:paused")
                 .variant(Request.class, 73, Request.ListBranches.class, "1:after 2:limit");
     }
 
@@ -183,14 +186,14 @@ final class ApiSchema {
                 .record(
                         PublishOptions.class,
                         "1:target 2:whenFull 3:delayMillis 4:sendId 5:deduplication 6:transaction ")
-                .record(PublishResult.class, "1:outcome 2:messageId 3:sequence")
+                .record(PublishResult.class, "1:outcome 2:messageId 3:sequence 4:refusingQueue")
                 .enumeration(Request.Done.class, "1:DONE")
                 .record(
                         ConsumerOptions.class,
                         "1:autoSettle 2:exclusive 3:prefetch 4:credit 5:priority 6:timeoutMillis 7:selector"
                                 + " 8:stickyGroups")
                 .record(Request.Fetched.class, "1:deliveries 2:remaining")
-                .enumeration(LeaseOutcome.class, "1:ACCEPTED 2:RELEASED 3:FAILED 4:REJECTED")
+                .enumeration(LeaseOutcome.class, "1:ACCEPTED 2:RELEASED 3:FAILED 4:REJECTED 5:RETURNED 6:NACKED")
                 .record(Receipt.class, "1:queueId 2:messageId 3:token")
                 .record(RequeueOptions.class, "1:failed 2:undeliverableHere 3:delayMillis 4:maxDeliveries")
                 .record(
@@ -215,14 +218,14 @@ final class ApiSchema {
                 .record(SendId.class, "1:producer 2:sequence 3:oldestUnanswered")
                 .record(PublishOptions.Deduplication.class, "1:id 2:byGroup")
                 .enumeration(PublishOptions.Transaction.class, "1:NONE 2:JOIN 3:JOIN_IF_ROUTABLE")
-                .enumeration(PublishOutcome.class, "1:ACCEPTED 2:UNROUTABLE 3:QUEUE_FULL")
+                .enumeration(PublishOutcome.class, "1:ACCEPTED 2:UNROUTABLE 3:QUEUE_FULL 4:DUPLICATE")
                 .enumeration(
                         RedriveTask.Status.class,
                         "1:RUNNING 2:COMPLETED 3:CANCELLED 4:NO_DESTINATION 5:NO_ORIGIN 6:TOO_LARGE 7:DAMAGED")
                 .record(PeekedMessage.class, "1:delivery 2:deliveries")
                 .record(
                         Delivery.class,
-                        "1:receipt 2:message 3:history 4:failures 5:firstLeasedAt 6:expiresAt 7:dialect")
+                        "1:receipt 2:message 3:history 4:failures 5:firstLeasedAt 6:expiresAt 7:dialect 8:acquisitions")
                 .enumeration(Delivery.History.class, "1:FIRST 2:DELIVERED_BEFORE 3:UNCERTAIN")
                 .enumeration(
                         Refusal.Reason.class,
@@ -249,7 +252,7 @@ final class ApiSchema {
                 .record(
                         Message.class,
                         "1:uuid 2:arrivedAt 3:format 4:persistent 5:priority 6:ttlMillis 7:route 8:deaths"
-                                + " 9:delayServed 10:senderId 11:envelope 12:head 13:body")
+                                + " 9:delayServed 10:senderId 11:envelope 12:head 13:body 14:annotations")
                 .enumeration(MessageFormat.class, "1:AMQP_0_9_1 2:AMQP_1_0 3:SQS")
                 .record(Route.class, "1:exchange 2:key 3:copies 4:blindCopies")
                 .record(
@@ -268,7 +271,8 @@ final class ApiSchema {
                 .variant(Value.class, 11, Value.Array.class, "1:values")
                 .record(
                         Death.class,
-                        "1:queue 2:reason 3:count 4:firstAt 5:lastAt 6:route 7:ttlMillis 8:isFirst" + " 9:deliveries")
+                        "1:queue 2:reason 3:count 4:firstAt 5:lastAt 6:route 7:ttlMillis 8:isFirst"
+                                + " 9:deliveries 10:countContinues")
                 .enumeration(Value.Width.class, "1:BYTE 2:UBYTE 3:SHORT 4:USHORT 5:INT 6:UINT 7:LONG 8:ULONG")
                 .enumeration(
                         Death.Reason.class,
@@ -289,7 +293,7 @@ final class ApiSchema {
                 .enumeration(QueuePreset.class, "1:DECLARED 2:MANAGED 3:ON_DEMAND 4:HIDDEN")
                 .enumeration(
                         ExchangeType.class,
-                        "1:DIRECT 2:FANOUT 3:TOPIC 4:HEADERS 5:CONSISTENT_HASH 6:DELAYED 7:UNDECIDED")
+                        "1:DIRECT 2:FANOUT 3:TOPIC 4:HEADERS 5:CONSISTENT_HASH 6:DELAYED 7:UNDECIDED 8:MODULUS_HASH 9:DEDUPLICATING")
                 .enumeration(Resource.Kind.class, "1:QUEUE 2:EXCHANGE")
                 .record(ResourceMetadata.class, "1:accessPolicy 2:attributes 3:tags")
                 .record(
@@ -309,10 +313,12 @@ final class ApiSchema {
                 .record(
                         QueueRules.class,
                         "1:storesTransient 2:fifo 3:ttlMillis 4:retentionMillis 5:delayMillis 6:maxPriority"
-                                + " 7:hasTwoPriorities 8:maxLength 9:maxBodyBytes 10:overflow 11:deliveryLimit"
+                                + " 7:hasQuorumPriorities 8:maxLength 9:maxBodyBytes 10:overflow 11:deliveryLimit"
                                 + " 12:hasDefaultDeliveryLimit 13:deadLettersAtLeastOnce 14:deadLetterExchange"
                                 + " 15:deadLetterKey 16:redriveQueue 17:idleMillis 18:consumerTimeoutMillis"
-                                + " 19:singleActiveConsumer 20:hasTenPriorities 21:selector 22:excludedClientId")
+                                + " 19:singleActiveConsumer 20:hasTenPriorities 21:selector 22:excludedClientId"
+                                + " 23:delayedRetry 24:nackCountsAsFailure 25:deduplicatesByHeader")
+                .record(DelayedRetry.class, "1:delaysFailures 2:delaysReturns 3:minMillis 4:maxMillis")
                 .enumeration(OverflowMode.class, "1:DROP_HEAD 2:REJECT_PUBLISH 3:REJECT_PUBLISH_DLX");
     }
 

@@ -4,6 +4,9 @@ package io.quayside.core.api;
 public interface DeliveryListener {
     void deliver(Delivery delivery);
 
+    /** On a quorum queue with a single active consumer: says at the start, and at each change, whether this is it. */
+    default void activityChanged(boolean isActive) {}
+
     /** The consumer has ended because its queue was deleted. */
     void cancelled();
 

@@ -6,5 +6,8 @@ public enum PublishOutcome {
     /** The message's route leads to no queue. */
     UNROUTABLE,
     /** A queue on the message's route was full. The other queues have taken the message. */
-    QUEUE_FULL
+    QUEUE_FULL,
+
+    /** A queue that deduplicates by header has a message with the same id. The other queues have taken the message. */
+    DUPLICATE
 }

@@ -76,11 +76,12 @@ public sealed interface Request<R> {
      * Creates a queue for direct replies and consumes from it. The queue is deleted with the consumer.
      *
      * @param queue a name that starts with {@link QueueDefinition#REPLY_TO} and that nobody can guess
+     * @param credit see {@link ConsumerOptions}
      */
-    record ConsumeReplies(String queue, String tag, DeliveryListener listener) implements StartsConsumer {
+    record ConsumeReplies(String queue, String tag, long credit, DeliveryListener listener) implements StartsConsumer {
         @Override
         public ConsumeReplies withListener(DeliveryListener other) {
-            return new ConsumeReplies(queue, tag, other);
+            return new ConsumeReplies(queue, tag, credit, other);
         }
     }
 
@@ -141,6 +142,9 @@ public sealed interface Request<R> {
 
     /** Ends a lease that this session holds, and leaves the message in its queue. */
     record Requeue(Receipt receipt, RequeueOptions options) implements Request<Done> {}
+
+    /** Adds values to a message that this session has leased. They stay with it, even if it becomes a dead letter. */
+    record Annotate(Receipt receipt, Map<String, Value> annotations) implements Request<Done> {}
 
     /** Moves a lease to this session from another session of the same connection. */
     record TransferLease(long fromSession, Receipt receipt) implements Request<Done> {}
@@ -215,6 +219,9 @@ public sealed interface Request<R> {
      * @param includesTimedLeases also removes the messages that {@link Receive} has leased
      */
     record PurgeQueue(String queue, boolean includesTimedLeases) implements Request<Long> {}
+
+    /** A paused queue takes messages, and delivers none. */
+    record PauseQueue(String queue, boolean paused) implements Request<Done> {}
 
     /** Answers with the queue's last status, or with nothing if there was no such queue. */
     record DeleteQueue(String name, boolean ifUnused, boolean ifEmpty) implements Request<Optional<QueueStatus>> {}

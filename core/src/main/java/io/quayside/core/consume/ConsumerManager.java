@@ -27,6 +27,7 @@ import io.quayside.core.state.VhostState;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueuePreset;
+import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import java.util.List;
 import java.util.Map;
@@ -72,7 +73,10 @@ public record ConsumerManager(
         consume(
                 call,
                 new Request.Consume(
-                        request.queue(), request.tag(), ConsumerOptions.plain(true, 0), request.listener()));
+                        request.queue(),
+                        request.tag(),
+                        new ConsumerOptions(true, false, 0, request.credit(), 0, QueueRules.NO_LIMIT, null, false),
+                        request.listener()));
     }
 
     public void cancel(SessionState session, String tag) {
@@ -146,6 +150,14 @@ public record ConsumerManager(
             call.answer(Done.DONE, 0);
         }
         registry.offerTo(consumer);
+    }
+
+    public void setPaused(Queue queue, boolean paused) {
+        recorder.record(
+                new Fact.QueuePaused(queue.id(), paused), queue.definition().survivesRestart());
+        QueueConsumers consumers = registry.of(queue);
+        consumers.pushConsumers.forEach(registry::offerTo);
+        consumers.receives.forEach(registry::offerTo);
     }
 
     public void setSharedPrefetch(SessionState session, int prefetch) {

@@ -11,6 +11,7 @@ import io.quayside.core.deadletter.OverflowTrimmer;
 import io.quayside.core.dispatch.TrafficMonitor;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.message.Death;
+import io.quayside.core.message.ReturnHistory;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.session.ConsumerRegistry;
@@ -22,6 +23,7 @@ import io.quayside.core.session.SessionState;
 import io.quayside.core.state.FactRecorder;
 import io.quayside.core.state.NotInMemoryException;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.DelayedRetry;
 import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import java.util.ArrayList;
@@ -43,7 +45,7 @@ public record LeaseManager(
 
     /** As in RabbitMQ, if a requeue takes a queue past its limit, the queue drops its head before it delivers again. */
     public void settle(SessionState session, List<Receipt> receipts, LeaseOutcome outcome) {
-        if (outcome != LeaseOutcome.FAILED) {
+        if (outcome != LeaseOutcome.FAILED && outcome != LeaseOutcome.NACKED) {
             end(session, receipts, outcome);
             return;
         }
@@ -72,6 +74,23 @@ public record LeaseManager(
         offerSharedPrefetch(session);
     }
 
+    public void annotate(Request.Annotate request, SessionState session) {
+        Lease lease = session.leases.get(request.receipt());
+        Entry entry =
+                lease == null ? null : lease.queue().held(request.receipt().messageId());
+        if (lease == null || entry == null) {
+            return;
+        }
+        ReturnHistory annotated = entry.returns().annotated(request.annotations());
+        if (annotated.bytes() > ReturnHistory.MAX_BYTES) {
+            throw new Refusal(
+                    Reason.TOO_LARGE,
+                    "the annotations that consumers have added to the message exceed " + ReturnHistory.MAX_BYTES
+                            + " bytes");
+        }
+        recorder.setReturns(lease.queue(), entry, annotated);
+    }
+
     /** @param options by the message's count of earlier failures */
     public void requeue(DetachedLease lease, IntFunction<RequeueOptions> options) {
         Queue queue = lease.queue();
@@ -83,34 +102,52 @@ public record LeaseManager(
         boolean goesByConsumer = (queue.rules().deliveryLimit() == QueueRules.NO_LIMIT
                         || queue.rules().hasDefaultDeliveryLimit())
                 && queue.keepsDeadLetters(Death.Reason.REJECTED);
-        long delayMillis = Math.min(how.delayMillis(), QueueSetting.TEN_YEARS_MILLIS);
-        if (how.failed() && goesByConsumer && entry.failures() + 1 >= how.maxDeliveries()) {
+        long askedMillis = Math.min(how.delayMillis(), QueueSetting.TEN_YEARS_MILLIS);
+        DelayedRetry retry = queue.rules().delayedRetry();
+        if (!how.failed()) {
+            returnUncounted(queue, entry, askedMillis > 0 ? askedMillis : retry.afterReturn(entry.failures()));
+        } else if (goesByConsumer && entry.failures() + 1 >= how.maxDeliveries()) {
             deadLetters.reject(queue, entry, Death.Reason.REJECTED);
-        } else if (how.failed()
-                && delayMillis > 0
-                && entry.failures() < queue.rules().deliveryLimit()) {
-            recorder.lease(queue, entry, delayMillis);
-            holdGroupBack(lease, entry);
-        } else if (!how.failed() && delayMillis > 0) {
-            recorder.postpone(queue, entry, delayMillis);
-            holdGroupBack(lease, entry);
-        } else if (!how.failed()) {
-            recorder.requeue(queue, entry, entry.failures());
-        } else if (queue.rules().isBounded()) {
-            trimmer.serveAndTrim(queue);
-            deadLetters.requeueOrDeadLetter(queue, entry);
-            trimmer.trim(queue);
         } else {
-            deadLetters.requeueOrDeadLetter(queue, entry);
+            if (queue.rules().isBounded()) {
+                trimmer.serveAndTrim(queue);
+            }
+            deadLetters.requeueOrDeadLetter(
+                    queue, entry, askedMillis > 0 ? askedMillis : retry.afterFailure(entry.failures() + 1));
+            trimmer.trim(queue);
         }
+        holdGroupBackIfDelayed(lease, entry);
         registry.schedule(queue);
     }
 
+    private void returnUncounted(Queue queue, Entry entry, long delayMillis) {
+        if (queue.definition().isQuorum()) {
+            recorder.setReturns(queue, entry, entry.returns().afterUncountedReturn());
+        }
+        if (delayMillis > 0) {
+            recorder.postpone(queue, entry, delayMillis);
+        } else {
+            recorder.requeue(queue, entry, entry.failures());
+        }
+    }
+
+    /** To delayed retry, a nack is a return even where it also counts as a failure. */
+    private void nack(Queue queue, Entry entry) {
+        DelayedRetry retry = queue.rules().delayedRetry();
+        if (queue.rules().nackCountsAsFailure()) {
+            int failures = entry.failures() + 1;
+            deadLetters.requeueOrDeadLetter(
+                    queue, entry, Math.max(retry.afterFailure(failures), retry.afterReturn(failures)));
+        } else {
+            returnUncounted(queue, entry, retry.afterReturn(entry.failures()));
+        }
+    }
+
     /** Keeps the rest of a sticky group from overtaking a message that has just been hidden. */
-    private void holdGroupBack(DetachedLease lease, Entry hidden) {
+    private void holdGroupBackIfDelayed(DetachedLease lease, Entry entry) {
         Queue queue = lease.queue();
-        if (lease.stickyGroup() != null) {
-            recorder.record(new Fact.GroupHeldBack(queue.id(), hidden.id(), lease.stickyGroup()), queue.stores(hidden));
+        if (lease.stickyGroup() != null && entry.state() == Entry.State.DELAYED) {
+            recorder.record(new Fact.GroupHeldBack(queue.id(), entry.id(), lease.stickyGroup()), queue.stores(entry));
         }
     }
 
@@ -132,7 +169,16 @@ public record LeaseManager(
     }
 
     private DetachedLease detach(SessionState session, Receipt receipt, Lease lease) {
-        release(session, receipt);
+        session.removeLease(receipt);
+        QueueConsumer consumer = lease.consumer;
+        if (session.sharedPrefetch == 0 && consumer.consumers.pushConsumers.contains(consumer)) {
+            registry.offerTo(consumer);
+        }
+        if (consumer.consumers.isHandingOver()) {
+            registry.consumersChanged(consumer.consumers);
+        }
+        consumer.consumers.releaseGroupsIfGone(consumer);
+        registry.schedule(consumer.consumers);
         return new DetachedLease(lease.queue(), receipt.messageId(), lease.claim == null ? null : lease.claim.group);
     }
 
@@ -155,42 +201,32 @@ public record LeaseManager(
         successor.addLease(request.receipt(), lease, timers);
     }
 
-    /** Returns the consumer that took the lease, or null if the session does not hold the lease. */
-    private @Nullable QueueConsumer release(SessionState session, Receipt receipt) {
-        Lease lease = session.removeLease(receipt);
-        if (lease == null) {
-            return null;
-        }
-        QueueConsumer consumer = lease.consumer;
-        if (session.sharedPrefetch == 0 && consumer.consumers.pushConsumers.contains(consumer)) {
-            registry.offerTo(consumer);
-        }
-        if (consumer.consumers.isHandingOver()) {
-            registry.consumersChanged(consumer.consumers);
-        }
-        consumer.consumers.releaseGroupsIfGone(consumer);
-        registry.schedule(consumer.consumers);
-        return consumer;
-    }
-
     private void end(SessionState session, List<Receipt> receipts, LeaseOutcome outcome) {
         for (Receipt receipt : receipts) {
-            QueueConsumer consumer = release(session, receipt);
-            if (consumer == null) {
-                continue;
-            }
-            Queue queue = consumer.queue;
-            Entry entry = queue.held(receipt.messageId());
-            if (entry != null) {
-                switch (outcome) {
-                    case ACCEPTED -> accept(session, queue, entry);
-                    case RELEASED -> recorder.requeue(queue, entry, entry.failures());
-                    case FAILED -> deadLetters.requeueOrDeadLetter(queue, entry);
-                    case REJECTED -> deadLetters.reject(queue, entry, Death.Reason.REJECTED);
-                }
+            Lease lease = session.leases.get(receipt);
+            if (lease != null) {
+                end(session, detach(session, receipt, lease), outcome);
             }
         }
         offerSharedPrefetch(session);
+    }
+
+    private void end(SessionState session, DetachedLease lease, LeaseOutcome outcome) {
+        Queue queue = lease.queue();
+        Entry entry = queue.held(lease.messageId());
+        if (entry == null) {
+            return;
+        }
+        switch (outcome) {
+            case ACCEPTED -> accept(session, queue, entry);
+            case RELEASED -> recorder.requeue(queue, entry, entry.failures());
+            case RETURNED ->
+                returnUncounted(queue, entry, queue.rules().delayedRetry().afterReturn(entry.failures()));
+            case NACKED -> nack(queue, entry);
+            case FAILED -> deadLetters.requeueOrDeadLetter(queue, entry);
+            case REJECTED -> deadLetters.reject(queue, entry, Death.Reason.REJECTED);
+        }
+        holdGroupBackIfDelayed(lease, entry);
     }
 
     private void offerSharedPrefetch(SessionState session) {
@@ -211,7 +247,7 @@ public record LeaseManager(
         if (queue.rules().fifo() && !isCurrent) {
             throw expired();
         }
-        if (isCurrent || entry.state() == Entry.State.READY) {
+        if (isCurrent || entry.state() == Entry.State.READY || entry.state() == Entry.State.DELAYED) {
             accept(session, queue, entry);
             registry.schedule(queue);
         }

@@ -64,13 +64,24 @@ public final class DeadLetterProcessor {
         this.reads = reads;
     }
 
-    /** Requeues a message after a failed delivery, or dead-letters it if it has reached its delivery limit. */
+    /**
+     * Requeues a message after a failed delivery, with the queue's retry delay, or dead-letters it if it has reached its
+     * delivery limit.
+     */
     public void requeueOrDeadLetter(Queue queue, Entry entry) {
-        if (queue.rules().movesToBackAfter(entry.failures()) && queue.readyCount() > 0) {
+        requeueOrDeadLetter(queue, entry, queue.rules().delayedRetry().afterFailure(entry.failures() + 1));
+    }
+
+    /** A message with a delay keeps its place however often it fails, because it blocks nothing while it is hidden. */
+    public void requeueOrDeadLetter(Queue queue, Entry entry, long delayMillis) {
+        if (delayMillis == 0 && queue.rules().movesToBackAfter(entry.failures()) && queue.readyCount() > 0) {
             // Moving it to the back needs the body, just as dead-lettering does.
             removeAndForward(queue, entry, Death.Reason.DELIVERY_LIMIT);
         } else if (entry.failures() < queue.rules().deliveryLimit()) {
             recorder.requeue(queue, entry, entry.failures() + 1);
+            if (delayMillis > 0) {
+                recorder.postpone(queue, entry, delayMillis);
+            }
         } else {
             reject(queue, entry, Death.Reason.DELIVERY_LIMIT);
         }
@@ -193,10 +204,11 @@ public final class DeadLetterProcessor {
             return;
         }
         recorder.settle(queue, entry);
+        Message annotated = message.annotated(entry.returns().annotations());
         if (queue.keepsDeadLetters(letter.reason())) {
-            forwarder.forward(queue, message, letter.reason(), letter.deliveries());
+            forwarder.forward(queue, annotated, letter.reason(), letter.deliveries());
         } else {
-            forwarder.parking().park(queue, message.deliveredFrom(queue.name()), Death.Reason.UNROUTABLE);
+            forwarder.parking().park(queue, annotated.deliveredFrom(queue.name()), Death.Reason.UNROUTABLE);
         }
         deleteIfRetiredAndEmpty(queue);
     }

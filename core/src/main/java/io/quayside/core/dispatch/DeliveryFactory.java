@@ -13,9 +13,12 @@ public record DeliveryFactory(TopologyState topology) {
     public Delivery of(Queue queue, Entry entry, Message message, History history) {
         return new Delivery(
                 new Receipt(queue.id(), entry.id(), entry.token()),
-                message.deliveredFrom(queue.name()),
+                message.deliveredFrom(queue.name()).annotated(entry.returns().annotations()),
                 history,
                 entry.failures(),
+                queue.definition().isQuorum()
+                        ? entry.failures() + entry.returns().uncounted()
+                        : 0,
                 entry.firstLeasedAt(),
                 entry.expiresAt(),
                 topology.dialect(queue, message));

@@ -34,14 +34,12 @@ import org.jspecify.annotations.Nullable;
  * @param granted the resources whose access policies allow the request, whatever the user's permissions are
  */
 record Authorizer(TopologyState topology, ResourceLookup lookup, Principal user, Set<Resource> granted) {
-    /** Permissions know the exchange with the empty name by this name. */
-    private static final Resource DEFAULT_EXCHANGE = Resource.exchange("amq.default");
 
     void require(Access access, Resource named) {
         if (named.isQueue() && PeerQueues.includes(named.name())) {
             beServer();
         }
-        Resource resource = named.isQueue() || !named.name().isEmpty() ? named : DEFAULT_EXCHANGE;
+        Resource resource = named.isQueue() || !named.name().isEmpty() ? named : Resource.DEFAULT_EXCHANGE;
         if (!user.may(access, resource.name()) && !granted.contains(resource)) {
             requireVhostPermission();
             throw Refusal.accessRefused(access, lookup.describe(resource), user);
@@ -147,14 +145,14 @@ record Authorizer(TopologyState topology, ResourceLookup lookup, Principal user,
             sendTo(request.destination());
         } else if (request.queue().equals(QueueDefinition.PARKED)) {
             // A parked message may have come from any queue.
-            require(WRITE, DEFAULT_EXCHANGE);
+            require(WRITE, Resource.DEFAULT_EXCHANGE);
         } else {
             topology.deadLetterSources(request.queue()).forEach(this::sendTo);
         }
     }
 
     private void sendTo(String queue) {
-        if (PeerQueues.includes(queue) || !user.may(WRITE, DEFAULT_EXCHANGE.name())) {
+        if (PeerQueues.includes(queue) || !user.may(WRITE, Resource.DEFAULT_EXCHANGE.name())) {
             require(WRITE, Resource.queue(queue));
         }
     }

@@ -21,6 +21,7 @@ import io.quayside.core.dispatch.Firehose;
 import io.quayside.core.engine.RequestTable.Permission;
 import io.quayside.core.inspect.InspectComponents;
 import io.quayside.core.inspect.VhostReporter;
+import io.quayside.core.message.ReturnHistory;
 import io.quayside.core.publish.Publisher;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.session.ClientIds;
@@ -118,6 +119,10 @@ final class RequestHandlers {
                 .changingTopology();
         table.add(Request.Get.class, read(Request.Get::queue), consumers::get);
         table.add(Request.Receive.class, read(Request.Receive::queue), consumers::receive);
+        table.command(
+                Request.PauseQueue.class,
+                configure(r -> Resource.queue(r.queue())),
+                (r, session) -> consumers.setPaused(lookup.queue(r.queue(), session), r.paused()));
         table.add(Request.SetCredit.class, OWN_SESSION, consumers::setCredit).onFastPath();
         table.command(
                 Request.SetSharedPrefetch.class,
@@ -138,6 +143,9 @@ final class RequestHandlers {
                         Request.Requeue.class,
                         OWN_SESSION,
                         (r, session) -> leases.requeue(r.receipt(), r.options(), session))
+                .onFastPath();
+        table.command(Request.Annotate.class, OWN_SESSION, leases::annotate)
+                .carrying(r -> ReturnHistory.NONE.annotated(r.annotations()).bytes())
                 .onFastPath();
         table.transientCommand(Request.TransferLease.class, OWN_SESSION, leases::transfer)
                 .onFastPath();

@@ -1,10 +1,12 @@
 package io.quayside.core.fact;
 
+import io.quayside.core.api.AcceptedMessage;
 import io.quayside.core.api.BranchId;
 import io.quayside.core.api.PublishOutcome;
 import io.quayside.core.api.RedeliveryBackoff;
 import io.quayside.core.api.RedriveTask;
 import io.quayside.core.message.Death;
+import io.quayside.core.message.ReturnHistory;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.Policy;
@@ -62,6 +64,14 @@ public sealed interface Fact {
     }
 
     /**
+     * A queue or an exchange that deduplicates by header has taken a message.
+     *
+     * @param key a digest of the header's value
+     * @param accepted its sequence is the message's id in a queue, and counts the remembered ids at an exchange
+     */
+    record HeaderIdRecorded(Resource owner, UUID key, long until, AcceptedMessage accepted) implements Fact {}
+
+    /**
      * The outcome of a producer's sends with these sequence numbers, in case the producer repeats them.
      *
      * @param oldestUnanswered the sends before this one can be forgotten
@@ -76,6 +86,8 @@ public sealed interface Fact {
     record QueueDeclared(long queueId, QueueDefinition definition, long createdAt, long modifiedAt) implements Fact {}
 
     record QueueDeleted(long queueId) implements Fact {}
+
+    record QueuePaused(long queueId, boolean paused) implements Fact {}
 
     /**
      * The queue is deleted as far as clients can tell. It lasts under its id until these messages have left it as dead
@@ -119,6 +131,9 @@ public sealed interface Fact {
      * @param group a digest of the group's name
      */
     record GroupHeldBack(long queueId, long messageId, UUID group) implements OfEntry {}
+
+    /** Replaces the entry's earlier history. */
+    record ReturnRecorded(long queueId, long messageId, ReturnHistory history) implements OfEntry {}
 
     record Settled(long queueId, long messageId) implements OfEntry {}
 
@@ -200,6 +215,9 @@ public sealed interface Fact {
     /** In a checkpoint: a stored page of deduplication ids, all of which have expired after {@code until}. */
     record DeduplicationPageKept(long pageId, long until) implements Fact {}
 
+    /** In a checkpoint: a stored page of one queue's or exchange's {@link HeaderIdRecorded}. */
+    record HeaderIdPageKept(Resource owner, DeduplicationPageKept page) implements Fact {}
+
     /** The number that identifies a queue or a topic in pages of deduplication ids. */
     record DeduplicationScopeSet(Resource owner, long scope) implements Fact {}
 
@@ -217,6 +235,7 @@ public sealed interface Fact {
             boolean delivered,
             int failures,
             long token,
-            long firstLeasedAt)
+            long firstLeasedAt,
+            ReturnHistory returns)
             implements Fact {}
 }

@@ -40,16 +40,18 @@ import io.quayside.core.fact.Fact.Target;
 import io.quayside.core.fact.Fact.Unbound;
 import io.quayside.core.fact.Fact.Unsubscribed;
 import io.quayside.core.fact.Fact.UntrackedDelivery;
+import io.quayside.core.message.ReturnHistory;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.VhostLabel;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** The stored form of facts. A tag's layout never changes, so a fact that gains a field gets a new tag. */
 public final class FactCodec {
 
-    private static final StoredEnum<PublishOutcome> PLACEMENTS =
-            new StoredEnum<>(List.of(PublishOutcome.ACCEPTED, PublishOutcome.UNROUTABLE, PublishOutcome.QUEUE_FULL));
+    private static final StoredEnum<PublishOutcome> PLACEMENTS = new StoredEnum<>(List.of(
+            PublishOutcome.ACCEPTED, PublishOutcome.UNROUTABLE, PublishOutcome.QUEUE_FULL, PublishOutcome.DUPLICATE));
 
     private static final StoredEnum<Fact.HeldPageKept.Kind> HELD_KINDS = new StoredEnum<>(
             List.of(Fact.HeldPageKept.Kind.READY, Fact.HeldPageKept.Kind.LEASED, Fact.HeldPageKept.Kind.DELAYED));
@@ -127,7 +129,13 @@ public final class FactCodec {
                     (out, f) -> out.number(f.messageId()).number(f.queueId()).number(f.pageId()),
                     in -> new LastIds(in.number(), in.number(), in.number()))
             .add(14, PageKept.class, FactCodec::writePage, FactCodec::readPage)
-            .add(15, EntryKept.class, FactCodec::writeEntry, FactCodec::readEntry)
+            .add(15, EntryKept.class, FactCodec::writeEntry, in -> readEntry(in, rest -> ReturnHistory.NONE))
+            .addCase(
+                    41,
+                    EntryKept.class,
+                    f -> !f.returns().isEmpty(),
+                    (out, f) -> ReturnHistoryCodec.write(writeEntry(out, f), f.returns()),
+                    in -> readEntry(in, ReturnHistoryCodec::read))
             .add(
                     16,
                     Rejected.class,
@@ -254,7 +262,23 @@ public final class FactCodec {
                     40,
                     Fact.BranchEnded.class,
                     (out, f) -> out.number(f.branch()),
-                    in -> new Fact.BranchEnded(in.number()));
+                    in -> new Fact.BranchEnded(in.number()))
+            .add(
+                    42,
+                    Fact.ReturnRecorded.class,
+                    (out, f) -> ReturnHistoryCodec.write(out.number(f.queueId()).number(f.messageId()), f.history()),
+                    in -> new Fact.ReturnRecorded(in.number(), in.number(), ReturnHistoryCodec.read(in)))
+            .add(
+                    43,
+                    Fact.QueuePaused.class,
+                    (out, f) -> out.number(f.queueId()).flag(f.paused()),
+                    in -> new Fact.QueuePaused(in.number(), in.flag()))
+            .add(44, Fact.HeaderIdRecorded.class, DeduplicationCodec::writeHeaderId, DeduplicationCodec::readHeaderId)
+            .add(
+                    45,
+                    Fact.HeaderIdPageKept.class,
+                    DeduplicationCodec::writeHeaderIdPage,
+                    DeduplicationCodec::readHeaderIdPage);
 
     private FactCodec() {}
 
@@ -312,7 +336,7 @@ public final class FactCodec {
                 in.flag());
     }
 
-    private static void writeEntry(Encoder out, EntryKept entry) {
+    private static Encoder writeEntry(Encoder out, EntryKept entry) {
         out.number(entry.queueId())
                 .number(entry.messageId())
                 .number(entry.lane())
@@ -322,10 +346,13 @@ public final class FactCodec {
                 .number(entry.group())
                 .number(storedExpiry(entry.expiry()))
                 .number(entry.hiddenUntil());
-        out.flag(entry.delivered()).number(entry.failures()).bits(entry.token()).number(entry.firstLeasedAt());
+        return out.flag(entry.delivered())
+                .number(entry.failures())
+                .bits(entry.token())
+                .number(entry.firstLeasedAt());
     }
 
-    private static EntryKept readEntry(Decoder in) {
+    private static EntryKept readEntry(Decoder in, Function<Decoder, ReturnHistory> returns) {
         return new EntryKept(
                 in.number(),
                 in.number(),
@@ -339,7 +366,8 @@ public final class FactCodec {
                 in.flag(),
                 in.smallNumber(),
                 in.bits(),
-                in.number());
+                in.number(),
+                returns.apply(in));
     }
 
     /** Most messages never expire, so "never" gets the one-byte form. The sign goes into the lowest bit. */

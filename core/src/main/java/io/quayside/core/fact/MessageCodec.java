@@ -9,6 +9,7 @@ import io.quayside.core.message.MessageFormat;
 import io.quayside.core.message.NotificationEnvelope;
 import io.quayside.core.message.Route;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,11 @@ public final class MessageCodec {
     // The bits of one number. Format version 3 has only the first.
     private static final int DELAY_SERVED = 1;
     private static final int SENDER_ID_FOLLOWS = 2;
+    private static final int ANNOTATIONS_FOLLOW = 4;
+
+    // The bits of one number in each death. Format version 3 has only the first.
+    private static final int FIRST_DEATH = 1;
+    private static final int COUNT_ENDS = 2;
 
     private MessageCodec() {}
 
@@ -37,7 +43,8 @@ public final class MessageCodec {
         out.number(message.arrivedAt()).number(FORMATS.code(message.format())).flag(message.persistent());
         out.number(message.priority()).number(message.ttlMillis() + 1);
         writeRoute(out, message.route()).list(message.deaths(), MessageCodec::writeDeath);
-        writeNotice(writeDelay(out, message), message.envelope());
+        writeOptionalFields(out, message);
+        writeNotice(out, message.envelope());
         return out.bytes(message.head()).toArray();
     }
 
@@ -51,7 +58,7 @@ public final class MessageCodec {
         long ttlMillis = in.number() - 1;
         Route route = readRoute(in);
         List<Death> deaths = in.list(MessageCodec::readDeath);
-        long delayBits = in.number();
+        long bits = in.number();
         return new Message(
                 uuid,
                 arrivedAt,
@@ -61,18 +68,26 @@ public final class MessageCodec {
                 ttlMillis,
                 route,
                 deaths,
-                (delayBits & DELAY_SERVED) != 0,
-                (delayBits & SENDER_ID_FOLLOWS) != 0 ? in.text() : "",
+                (bits & ANNOTATIONS_FOLLOW) != 0 ? ValueCodec.readTable(in) : Map.of(),
+                (bits & DELAY_SERVED) != 0,
+                (bits & SENDER_ID_FOLLOWS) != 0 ? in.text() : "",
                 readNotice(in),
                 in.bytes(),
                 in.rest());
     }
 
-    private static Encoder writeDelay(Encoder out, Message message) {
-        int served = message.delayServed() ? DELAY_SERVED : 0;
-        return message.senderId().isEmpty()
-                ? out.number(served)
-                : out.number(served | SENDER_ID_FOLLOWS).text(message.senderId());
+    private static void writeOptionalFields(Encoder out, Message message) {
+        boolean hasAnnotations = !message.annotations().isEmpty();
+        boolean hasSenderId = !message.senderId().isEmpty();
+        out.number((message.delayServed() ? DELAY_SERVED : 0)
+                | (hasSenderId ? SENDER_ID_FOLLOWS : 0)
+                | (hasAnnotations ? ANNOTATIONS_FOLLOW : 0));
+        if (hasAnnotations) {
+            ValueCodec.writeTable(out, message.annotations());
+        }
+        if (hasSenderId) {
+            out.text(message.senderId());
+        }
     }
 
     private static Encoder writeRoute(Encoder out, Route route) {
@@ -91,21 +106,30 @@ public final class MessageCodec {
         out.number(death.firstAt()).number(death.lastAt());
         writeRoute(out, death.route())
                 .number(death.ttlMillis() + 1)
-                .flag(death.isFirst())
+                .number((death.isFirst() ? FIRST_DEATH : 0) | (death.countContinues() ? 0 : COUNT_ENDS))
                 .number(death.deliveries());
     }
 
     private static Death readDeath(Decoder in) {
+        String queue = in.text();
+        Reason reason = REASONS.read(in);
+        long count = in.number();
+        long firstAt = in.number();
+        long lastAt = in.number();
+        Route route = readRoute(in);
+        long ttlMillis = in.number() - 1;
+        long bits = in.number();
         return new Death(
-                in.text(),
-                REASONS.read(in),
-                in.number(),
-                in.number(),
-                in.number(),
-                readRoute(in),
-                in.number() - 1,
-                in.flag(),
-                in.smallNumber());
+                queue,
+                reason,
+                count,
+                firstAt,
+                lastAt,
+                route,
+                ttlMillis,
+                (bits & FIRST_DEATH) != 0,
+                in.smallNumber(),
+                (bits & COUNT_ENDS) == 0);
     }
 
     private static void writeNotice(Encoder out, @Nullable NotificationEnvelope envelope) {

@@ -29,7 +29,9 @@ final class TopologyCodec {
             ExchangeType.HEADERS,
             ExchangeType.CONSISTENT_HASH,
             ExchangeType.DELAYED,
-            ExchangeType.UNDECIDED));
+            ExchangeType.UNDECIDED,
+            ExchangeType.MODULUS_HASH,
+            ExchangeType.DEDUPLICATING));
     private static final StoredEnum<Resource.Kind> RESOURCE_KINDS =
             new StoredEnum<>(List.of(Resource.Kind.QUEUE, Resource.Kind.EXCHANGE));
     private static final StoredEnum<Policy.Kind> POLICY_KINDS =

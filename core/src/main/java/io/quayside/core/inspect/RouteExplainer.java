@@ -148,8 +148,11 @@ public record RouteExplainer(TopologyState topology, ResourceLookup lookup, Mess
                                 .map(each ->
                                         each.getKey() + "=" + each.getValue().show())
                                 .collect(Collectors.joining(", "));
-            case CONSISTENT_HASH -> matches ? "its hash falls to this binding" : "its hash falls to another binding";
+            case CONSISTENT_HASH, MODULUS_HASH ->
+                matches ? "its hash falls to this binding" : "its hash falls to another binding";
             case FANOUT -> "a fanout exchange routes to every binding";
+            case DEDUPLICATING ->
+                "a deduplicating exchange routes to every binding, unless it has seen the message's id";
             case TOPIC, UNDECIDED, DELAYED ->
                 key + (matches ? " matches '" : " does not match '") + binding.key() + "'";
         };

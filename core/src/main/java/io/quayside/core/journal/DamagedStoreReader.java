@@ -121,8 +121,8 @@ public final class DamagedStoreReader {
             expandReadyPage(page, pages, facts);
         } else if (fact instanceof Fact.HeldPageKept page) {
             expandHeldPage(page, pages, facts);
-        } else if (!(fact instanceof Fact.DeduplicationPageKept)) {
-            // Deduplication pages are dropped. Their ids count for five minutes, and a salvage takes longer.
+        } else if (!(fact instanceof Fact.DeduplicationPageKept || fact instanceof Fact.HeaderIdPageKept)) {
+            // Deduplication pages are dropped. That may let a duplicate in, and loses nothing.
             facts.accept(fact);
         }
     }

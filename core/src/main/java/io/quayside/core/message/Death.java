@@ -6,7 +6,8 @@ package io.quayside.core.message;
  * @param route how the message had reached that queue, the first time
  * @param ttlMillis the message's own time to live until then, or {@link Message#NO_TTL}
  * @param isFirst this was the message's first death
- * @param deliveries how often the message had been delivered, if that count continues in the queue that it went to
+ * @param deliveries how often the message had been delivered by then
+ * @param countContinues the queue that the message went to goes on counting from {@code deliveries}
  */
 public record Death(
         String queue,
@@ -17,7 +18,8 @@ public record Death(
         Route route,
         long ttlMillis,
         boolean isFirst,
-        int deliveries) {
+        int deliveries,
+        boolean countContinues) {
     public enum Reason {
         REJECTED,
         EXPIRED,
@@ -30,7 +32,7 @@ public record Death(
         TARGET_FULL
     }
 
-    Death again(long now, int deliveriesByNow) {
-        return new Death(queue, reason, count + 1, firstAt, now, route, ttlMillis, isFirst, deliveriesByNow);
+    Death again(long now, int deliveriesByNow, boolean continues) {
+        return new Death(queue, reason, count + 1, firstAt, now, route, ttlMillis, isFirst, deliveriesByNow, continues);
     }
 }

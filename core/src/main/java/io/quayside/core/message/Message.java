@@ -2,6 +2,7 @@ package io.quayside.core.message;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.function.Consumer;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param ttlMillis how long the producer lets the message wait in a queue, or {@link #NO_TTL}
  * @param deaths its history as a dead letter, latest first
+ * @param annotations the values that consumers have added when they gave the message back
  * @param delayServed a delaying exchange has already held it, so no exchange delays it again
  * @param senderId its producer's client id, for no-local, if a delaying exchange has yet to route it. Otherwise empty
  * @param head the producer's properties and headers, in the encoding of {@code format}
@@ -28,6 +30,7 @@ public record Message(
         long ttlMillis,
         Route route,
         List<Death> deaths,
+        Map<String, Value> annotations,
         boolean delayServed,
         String senderId,
         @Nullable NotificationEnvelope envelope,
@@ -50,7 +53,20 @@ public record Message(
             byte[] body) {
         UUID uuid = randomUuid(ThreadLocalRandom.current());
         return new Message(
-                uuid, now, format, persistent, priority, ttlMillis, route, List.of(), false, "", null, head, body);
+                uuid,
+                now,
+                format,
+                persistent,
+                priority,
+                ttlMillis,
+                route,
+                List.of(),
+                Map.of(),
+                false,
+                "",
+                null,
+                head,
+                body);
     }
 
     /**
@@ -72,6 +88,7 @@ public record Message(
                 + senderId.length()
                 + head.length
                 + body.length
+                + ReturnHistory.bytes(annotations)
                 + (envelope == null ? 0 : envelope.size());
         for (int i = 0; i < deaths.size(); i++) {
             bytes += DEATH_BYTES + deaths.get(i).route().size();
@@ -96,20 +113,25 @@ public record Message(
 
     /** How often the message was delivered by the queues that it has been redriven from. */
     public int earlierDeliveries() {
-        return deaths.isEmpty() ? 0 : deaths.get(0).deliveries();
+        return deaths.isEmpty() || !deaths.get(0).countContinues()
+                ? 0
+                : deaths.get(0).deliveries();
     }
 
     /**
      * This message as a dead letter of {@code queue}, on the route {@code next}. Its own time to live is removed.
      *
-     * @param deliveries the count of deliveries that continues in the next queue
+     * @param deliveries how often {@code queue} delivered the message
+     * @param countContinues the next queue goes on counting the deliveries
      */
-    public Message deadLettered(String queue, Death.Reason reason, int deliveries, Route next, long now) {
+    public Message deadLettered(
+            String queue, Death.Reason reason, int deliveries, boolean countContinues, Route next, long now) {
+        int total = deliveries + (countContinues ? earlierDeliveries() : 0);
         List<Death> history = new ArrayList<>();
-        history.add(new Death(queue, reason, 1, now, now, route, ttlMillis, deaths.isEmpty(), deliveries));
+        history.add(new Death(queue, reason, 1, now, now, route, ttlMillis, deaths.isEmpty(), total, countContinues));
         for (Death earlier : deaths) {
             if (earlier.queue().equals(queue) && earlier.reason() == reason) {
-                history.set(0, earlier.again(now, deliveries));
+                history.set(0, earlier.again(now, total, countContinues));
             } else {
                 history.add(earlier);
             }
@@ -129,12 +151,17 @@ public record Message(
             draft.ttlMillis = NO_TTL;
             draft.route = firstRoute();
             draft.deaths = List.of();
+            draft.annotations = Map.of();
         });
     }
 
     /** @param history what happened to the message on another broker, latest first */
     public Message withDeaths(List<Death> history) {
         return copy(draft -> draft.deaths = history);
+    }
+
+    public Message annotated(Map<String, Value> added) {
+        return added.isEmpty() ? this : copy(draft -> draft.annotations = ReturnHistory.merged(annotations, added));
     }
 
     public Message withUuid(UUID newUuid) {

@@ -1,6 +1,7 @@
 package io.quayside.core.message;
 
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -14,6 +15,7 @@ final class MessageDraft {
     long ttlMillis;
     Route route;
     List<Death> deaths;
+    Map<String, Value> annotations;
     boolean delayServed;
     String senderId;
 
@@ -32,6 +34,7 @@ final class MessageDraft {
         ttlMillis = original.ttlMillis();
         route = original.route();
         deaths = original.deaths();
+        annotations = original.annotations();
         delayServed = original.delayServed();
         senderId = original.senderId();
         envelope = original.envelope();
@@ -49,6 +52,7 @@ final class MessageDraft {
                 ttlMillis,
                 route,
                 deaths,
+                annotations,
                 delayServed,
                 senderId,
                 envelope,

@@ -32,6 +32,9 @@ public interface MessageReader {
      */
     Message traced(Message message, Route route, Map<String, Value> headers);
 
+    /** Tells a priority of 0 from none. */
+    boolean statesPriority(Message message);
+
     /** The group that the producer put the message in. */
     @Nullable
     String group(Message message);

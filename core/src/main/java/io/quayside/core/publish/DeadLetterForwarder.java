@@ -67,7 +67,7 @@ public record DeadLetterForwarder(
         if (from.isDelayQueue() && enqueuer.deduplicator().mayNeedReads()) {
             Message released = message.afterDelay();
             targetsAfterDelay(from, released)
-                    .ifPresent(targets -> enqueuer.deduplicator().requireInMemory(released, targets.queues()));
+                    .ifPresent(targets -> enqueuer.deduplicator().requireInMemory(released, targets));
         }
     }
 

@@ -20,8 +20,9 @@ record DeadLetterRouter(MessageRouter router, Timers timers) {
      */
     Message withDeath(Queue from, Message message, Death.Reason reason, int deliveries) {
         Message leaving = message.deliveredFrom(from.name());
-        int counted = from.rules().redrives(reason) ? leaving.earlierDeliveries() + deliveries : 0;
-        return leaving.deadLettered(from.name(), reason, counted, leaving.route(), timers.now());
+
+        return leaving.deadLettered(
+                from.name(), reason, deliveries, from.rules().redrives(reason), leaving.route(), timers.now());
     }
 
     /** Gives the result of {@link #withDeath} the route that the queue's rules name now. The rules must name one. */
@@ -62,6 +63,6 @@ record DeadLetterRouter(MessageRouter router, Timers timers) {
     private static boolean involvedAConsumer(Death death) {
         return death.reason() == Death.Reason.REJECTED
                 || death.reason() == Death.Reason.DELIVERY_LIMIT
-                || death.deliveries() > 0;
+                || (death.countContinues() && death.deliveries() > 0);
     }
 }

@@ -23,8 +23,15 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells whether a FIFO queue or topic has accepted a message with the same deduplication id in the last five minutes.
+ *
+ * @param byHeader the other kind of deduplication, whose reads are asked for together with these
  */
-public record Deduplicator(TopologyState topology, FactRecorder recorder, MessageReader reader, Timers timers) {
+public record Deduplicator(
+        TopologyState topology,
+        FactRecorder recorder,
+        MessageReader reader,
+        Timers timers,
+        HeaderDeduplicator byHeader) {
     /**
      * Null if the message cannot be a duplicate in this queue. A dead letter is never a duplicate, since dropping it
      * would lose it.
@@ -56,17 +63,17 @@ public record Deduplicator(TopologyState topology, FactRecorder recorder, Messag
     }
 
     boolean mayNeedReads() {
-        return topology.deduplication().hasPages();
+        return topology.deduplication().hasPages() || !topology.headerIds().isEmpty();
     }
 
     /**
      * Must be called before a publish has any effect.
      *
-     * @throws NotInMemoryException unless {@link #findOriginal} can answer for the message in each of these queues
+     * @throws NotInMemoryException unless it can be told for each destination whether the message is a duplicate
      */
-    void requireInMemory(Message message, List<Queue> queues) {
+    void requireInMemory(Message message, Destinations destinations) {
         if (mayNeedReads()) {
-            topology.deduplication().requireInMemory(keys(message, queues));
+            requireInMemory(List.of(new RoutedMessage(message, destinations)));
         }
     }
 
@@ -77,6 +84,7 @@ public record Deduplicator(TopologyState topology, FactRecorder recorder, Messag
                     .requireInMemory(messages.stream()
                             .flatMap(each -> keys(each.message(), each.targets().queues()).stream())
                             .toList());
+            messages.forEach(each -> byHeader.check(each.message(), each.targets()));
         }
     }
 

@@ -13,10 +13,15 @@ import java.util.Map;
  *
  * @param envelopes for the queues whose consumers get the message inside a notification envelope
  * @param senderId the producer's client id if a delay queue is among the queues, and must keep it. Otherwise empty
+ * @param onlyThrough for each deduplicating exchange on the route, the queues that the message reaches in no other way
  */
-public record Destinations(List<Queue> queues, Map<Queue, NotificationEnvelope> envelopes, String senderId) {
+public record Destinations(
+        List<Queue> queues,
+        Map<Queue, NotificationEnvelope> envelopes,
+        String senderId,
+        Map<String, List<Queue>> onlyThrough) {
     static Destinations of(List<Queue> queues) {
-        return new Destinations(queues, Map.of(), "");
+        return new Destinations(queues, Map.of(), "", Map.of());
     }
 
     /** The queues without one that only collects for a peer. Such a queue is always the last. */
@@ -27,18 +32,31 @@ public record Destinations(List<Queue> queues, Map<Queue, NotificationEnvelope> 
                 : queues;
     }
 
-    /** A message for a queue that is missing here counts as routed if the peer gets it, since the queue may be there. */
+    /** A message for a queue that is missing here counts as routed if the peer gets it, since the queue may be there. So does a duplicate that an exchange drops. */
     public boolean isRouted(Message message) {
-        return !(message.route().exchange().isEmpty() ? queues : ownQueues()).isEmpty();
+        return !onlyThrough.isEmpty() || !(message.route().exchange().isEmpty() ? queues : ownQueues()).isEmpty();
     }
 
     Destinations withQueues(List<Queue> some) {
-        return new Destinations(some, envelopes, senderId);
+        return new Destinations(some, envelopes, senderId, onlyThrough);
+    }
+
+    Destinations withOnlyThrough(Map<String, List<Queue>> byExchange) {
+        return new Destinations(queues, envelopes, senderId, byExchange);
+    }
+
+    boolean deduplicatesByHeader() {
+        for (Queue queue : queues) {
+            if (queue.rules().deduplicatesByHeader()) {
+                return true;
+            }
+        }
+        return !onlyThrough.isEmpty();
     }
 
     Destinations withSender(String clientId) {
         return !clientId.isEmpty() && queues.stream().anyMatch(Queue::isDelayQueue)
-                ? new Destinations(queues, envelopes, clientId)
+                ? new Destinations(queues, envelopes, clientId, onlyThrough)
                 : this;
     }
 
@@ -46,6 +64,6 @@ public record Destinations(List<Queue> queues, Map<Queue, NotificationEnvelope> 
     Destinations withSequence(long sequence) {
         Map<Queue, NotificationEnvelope> numbered = new HashMap<>(envelopes);
         numbered.replaceAll((queue, envelope) -> envelope.numbered(sequence));
-        return new Destinations(queues, numbered, senderId);
+        return new Destinations(queues, numbered, senderId, onlyThrough);
     }
 }

@@ -37,9 +37,20 @@ public record Enqueuer(
         Deduplicator deduplicator,
         QueueStorage storage,
         Timers timers) {
-    /** Skips the FIFO queues in which the message is a duplicate. Returns the position that a confirm must wait for. */
+    /** Skips the queues in which the message is a duplicate. Returns the position that a confirm must wait for. */
     long enqueue(Message routed, Destinations destinations, long delayMillis) {
         Message message = routed.withSenderId(destinations.senderId());
+        if (!destinations.deduplicatesByHeader()) {
+            return enqueueCopies(message, destinations, delayMillis);
+        }
+        Destinations remaining =
+                deduplicator.byHeader().check(message, destinations).remaining();
+        enqueueCopies(message, remaining, delayMillis);
+        deduplicator.byHeader().rememberAtExchanges(message, remaining);
+        return recorder.awaitAll();
+    }
+
+    private long enqueueCopies(Message message, Destinations destinations, long delayMillis) {
         if (destinations.envelopes().isEmpty()) {
             return enqueueOnce(message, destinations.queues(), delayMillis);
         }
@@ -71,7 +82,9 @@ public record Enqueuer(
      * rolled-back send had used up would make its repeat look like a duplicate.
      */
     void prepare(Message routed, Destinations destinations, long delayMillis, long branch) {
-        for (RoutedMessage copy : copiesByEnvelope(routed.withSenderId(destinations.senderId()), destinations)) {
+        Destinations remaining =
+                deduplicator.byHeader().check(routed, destinations).remaining();
+        for (RoutedMessage copy : copiesByEnvelope(routed.withSenderId(destinations.senderId()), remaining)) {
             Message message = copy.message();
             List<Queue> queues = copy.targets().queues();
             boolean journaled = queues.stream().anyMatch(queue -> recorder.isJournaled(message, queue));
@@ -131,7 +144,11 @@ public record Enqueuer(
             queue.counter().count(MessageEvent.PUBLISH, 1, timers.now());
             journaled |= recorder.isJournaled(message, queue);
         }
-        return record(message, targets, journaled);
+        long position = record(message, targets, journaled);
+        for (Queue queue : queues) {
+            deduplicator.byHeader().rememberIn(queue, message, state.lastMessageId());
+        }
+        return position;
     }
 
     /**
@@ -144,7 +161,12 @@ public record Enqueuer(
         record(message, List.of(entry.targetAtBack()), journaled);
         long id = state.lastMessageId();
         recorder.record(new Fact.Requeued(queue.id(), id, entry.failures() + 1), journaled);
-        requireNonNull(queue.held(id)).copyDeclinesFrom(entry);
+        deduplicator.byHeader().rememberIn(queue, message, id);
+        Entry moved = requireNonNull(queue.held(id));
+        moved.copyDeclinesFrom(entry);
+        if (!entry.returns().isEmpty()) {
+            recorder.setReturns(queue, moved, entry.returns());
+        }
     }
 
     private long record(Message message, List<Fact.Target> targets, boolean journaled) {
@@ -178,7 +200,7 @@ public record Enqueuer(
         long readyAt = timers.now() + delayMillis;
         return new Fact.Target(
                 queue.id(),
-                rules.lane(message),
+                rules.lane(message, router.reader()),
                 expiry(queue, message, readyAt),
                 delayMillis == 0 ? 0 : readyAt,
                 group(queue, message));

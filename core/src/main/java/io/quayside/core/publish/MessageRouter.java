@@ -21,6 +21,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,20 @@ public record MessageRouter(
         TopologyState topology, MessageReader reader, SelectorEvaluator selectors, QueueAdmission admission) {
     /** A filter on bodies parses the whole body, on the writer's thread. */
     static final int MAX_FILTERED_BYTES = 1 << 20;
+
+    /** What one pass through the exchanges has found. */
+    private static final class Walk {
+        final List<Queue> queues = new ArrayList<>();
+        final List<TopicSubscription> subscriptions = new ArrayList<>();
+        final List<String> deduplicating = new ArrayList<>();
+
+        /** An exchange that passes nothing on. */
+        final @Nullable String closed;
+
+        Walk(@Nullable String closed) {
+            this.closed = closed;
+        }
+    }
 
     /**
      * The result has the delay queue of each exchange that delays the message. It is empty if the exchange does not
@@ -58,7 +73,26 @@ public record MessageRouter(
     }
 
     Destinations destinationsFrom(String exchange, Message message, String senderId) {
-        Destinations reached = reachedFrom(exchange, message).withSender(senderId);
+        Walk walk = new Walk(null);
+        Destinations reached = selected(reachedFrom(exchange, message, walk).withSender(senderId), message, senderId);
+        if (walk.deduplicating.isEmpty()) {
+            return reached;
+        }
+        Map<String, List<Queue>> onlyThrough = new LinkedHashMap<>();
+        for (String deduplicating : walk.deduplicating) {
+            Set<Queue> otherwise = Set.copyOf(
+                    reachedFrom(exchange, message, new Walk(deduplicating)).queues());
+            List<Queue> behind = reached.queues().stream()
+                    .filter(queue -> !otherwise.contains(queue))
+                    .toList();
+            if (!behind.isEmpty()) {
+                onlyThrough.put(deduplicating, behind);
+            }
+        }
+        return reached.withOnlyThrough(onlyThrough);
+    }
+
+    private Destinations selected(Destinations reached, Message message, String senderId) {
         for (Queue queue : reached.queues()) {
             if (queue.rules().selector() != null || queue.rules().excludedClientId() != null) {
                 return reached.withQueues(reached.queues().stream()
@@ -74,7 +108,7 @@ public record MessageRouter(
         Exchange exchange = topology.exchange(message.route().exchange());
         return exchange != null
                 && (!exchange.subscriptions().isEmpty()
-                        || !reachedFrom(message.route().exchange(), message)
+                        || !reachedFrom(message.route().exchange(), message, new Walk(null))
                                 .queues()
                                 .isEmpty());
     }
@@ -83,11 +117,9 @@ public record MessageRouter(
         return !senderId.equals(rules.excludedClientId()) && selectors.selects(rules.selector(), message, 0);
     }
 
-    private Destinations reachedFrom(String exchange, Message message) {
-        List<Queue> queues = new ArrayList<>();
-        List<TopicSubscription> subscriptions = new ArrayList<>();
-        List<Resource> matched = routeThrough(exchange, message, queues, subscriptions);
-        if (matched.size() == 1 && matched.get(0).isQueue() && subscriptions.isEmpty()) {
+    private Destinations reachedFrom(String exchange, Message message, Walk walk) {
+        List<Resource> matched = routeThrough(exchange, message, walk);
+        if (matched.size() == 1 && matched.get(0).isQueue() && walk.subscriptions.isEmpty()) {
             // The common case needs no record of where the message has been.
             return Destinations.of(List.of(queue(matched.get(0))));
         }
@@ -98,12 +130,14 @@ public record MessageRouter(
                 continue;
             }
             if (next.isQueue()) {
-                queues.add(queue(next));
+                walk.queues.add(queue(next));
             } else {
-                ahead.addAll(routeThrough(next.name(), message, queues, subscriptions));
+                ahead.addAll(routeThrough(next.name(), message, walk));
             }
         }
-        return subscriptions.isEmpty() ? Destinations.of(queues) : withSubscribers(queues, subscriptions, message);
+        return walk.subscriptions.isEmpty()
+                ? Destinations.of(walk.queues)
+                : withSubscribers(walk.queues, walk.subscriptions, message);
     }
 
     public long delayMillis(Message message) {
@@ -112,18 +146,19 @@ public record MessageRouter(
 
     /**
      * The destinations of one exchange's bindings. If the exchange delays the message, adds its delay queue to
-     * {@code queues} instead.
+     * the walk instead.
      */
-    private List<Resource> routeThrough(
-            String name, Message message, List<Queue> queues, List<TopicSubscription> taking) {
+    private List<Resource> routeThrough(String name, Message message, Walk walk) {
         Queue delayQueue = topology.delayQueue(name);
         if (delayQueue != null && delayMillis(message) > 0) {
-            queues.add(delayQueue);
+            walk.queues.add(delayQueue);
             return List.of();
         }
         Exchange exchange = topology.exchange(name);
-        if (exchange == null) {
+        if (exchange == null || name.equals(walk.closed)) {
             return List.of();
+        } else if (exchange.idRetention() != null) {
+            walk.deduplicating.add(name);
         }
         TopicSubscriptions subscriptions = exchange.subscriptions();
         if (!subscriptions.isEmpty()) {
@@ -133,7 +168,7 @@ public record MessageRouter(
                         "a subscription to exchange '" + name + "' filters bodies, which must be at most "
                                 + MAX_FILTERED_BYTES + " bytes");
             }
-            taking.addAll(subscriptions.matching(message));
+            walk.subscriptions.addAll(subscriptions.matching(message));
         }
         return exchange.route(message);
     }
@@ -159,7 +194,7 @@ public record MessageRouter(
                                 : envelope.forSubscriber(subscription.queue()));
             }
         }
-        return new Destinations(List.copyOf(queues), envelopes, "");
+        return new Destinations(List.copyOf(queues), envelopes, "", Map.of());
     }
 
     private @Nullable Queue subscriber(TopicSubscription subscription, Message message) {

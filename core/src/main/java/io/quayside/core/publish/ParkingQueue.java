@@ -31,7 +31,7 @@ public record ParkingQueue(TopologyState topology, FactRecorder recorder, Enqueu
     public void park(Queue from, Message message, Death.Reason reason) {
         Queue parked = queue();
         enqueuer.store(
-                message.deadLettered(from.name(), reason, 0, Route.toQueue(parked.name()), timers.now()),
+                message.deadLettered(from.name(), reason, 0, false, Route.toQueue(parked.name()), timers.now()),
                 List.of(parked),
                 0);
     }

@@ -24,7 +24,12 @@ public final class PublishComponents {
         Timers timers = vhost.timers();
         admission = new QueueAdmission(sessions.consumers, topology.backlogs(), dispatch.dispatcher);
         router = new MessageRouter(topology, vhost.reader(), dispatch.selectors, admission);
-        deduplicator = new Deduplicator(topology, recorder, vhost.reader(), timers);
+        deduplicator = new Deduplicator(
+                topology,
+                recorder,
+                vhost.reader(),
+                timers,
+                new HeaderDeduplicator(topology, recorder, vhost.reader(), timers));
         enqueuer = new Enqueuer(vhost.state(), recorder, router, deduplicator, vhost.storage(), timers);
         parking = new ParkingQueue(topology, recorder, enqueuer, timers);
         DeadLetterRouter deadLetterRouter = new DeadLetterRouter(router, timers);

@@ -60,11 +60,35 @@ public record Publisher(
             call.answerAfterAll(new PublishResult(PublishOutcome.ACCEPTED, original.messageId(), original.sequence()));
             return PublishOutcome.ACCEPTED;
         }
-        deduplicator.requireInMemory(request.message(), destinations.queues());
-        QueueAdmission.Partition room = admission.partitionByRoom(destinations.queues(), request.message());
-        return room.full().isEmpty()
-                ? enqueue(call, request, destinations)
-                : overflow(call, request, destinations, room);
+        deduplicator.requireInMemory(request.message(), destinations);
+        HeaderDeduplicator.Verdict verdict = deduplicator.byHeader().check(request.message(), destinations);
+        Destinations remaining = verdict.remaining();
+        QueueAdmission.Partition room = admission.partitionByRoom(remaining.queues(), request.message());
+        if (!room.full().isEmpty()) {
+            return overflow(call, request, remaining, room);
+        }
+        return verdict.duplicate() == null
+                ? enqueue(call, request, remaining)
+                : enqueueDuplicate(call, request, remaining, verdict.duplicate());
+    }
+
+    private PublishOutcome enqueueDuplicate(
+            Call<PublishResult> call,
+            Request.Publish request,
+            Destinations others,
+            HeaderDeduplicator.Duplicate duplicate) {
+        monitor.published(call.session(), request.message(), others.ownQueues());
+        enqueuer.enqueue(request.message(), others, request.options().delayMillis());
+        // An exchange's answer has the id under which its other queues have the message.
+        AcceptedMessage answered = request.options().target() instanceof Target.SingleQueue
+                ? duplicate.original()
+                : new AcceptedMessage(request.message().uuid(), state.lastMessageId());
+        call.answerAfterAll(new PublishResult(
+                PublishOutcome.DUPLICATE,
+                answered.messageId(),
+                answered.sequence(),
+                duplicate.queue().name()));
+        return PublishOutcome.DUPLICATE;
     }
 
     public Destinations route(Request.Publish request, SessionState sender) {
@@ -163,7 +187,11 @@ public record Publisher(
                         request.options().delayMillis());
                 monitor.published(call.session(), message, destinations.ownQueues());
                 deadLetterOverflow(room.full(), message);
-                call.answerAfterAll(new PublishResult(PublishOutcome.QUEUE_FULL, message.uuid(), 0));
+                call.answerAfterAll(new PublishResult(
+                        PublishOutcome.QUEUE_FULL,
+                        message.uuid(),
+                        0,
+                        room.full().get(0).name()));
                 yield PublishOutcome.QUEUE_FULL;
             }
             case REFUSE_AND_DEAD_LETTER -> {
@@ -205,7 +233,7 @@ public record Publisher(
         for (Message copy : monitor.firehose.takeCopies()) {
             try {
                 Destinations routed = router.destinationsOf(copy, "");
-                deduplicator.requireInMemory(copy, routed.queues());
+                deduplicator.requireInMemory(copy, routed);
                 enqueuer.enqueue(
                         copy,
                         routed.withQueues(

@@ -4,6 +4,7 @@ import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.journal.PageSlots;
 import io.quayside.core.message.Death;
+import io.quayside.core.message.ReturnHistory;
 import io.quayside.core.time.Timers;
 import java.util.Comparator;
 import java.util.List;
@@ -63,6 +64,7 @@ public final class Entry {
     long token;
     long hiddenUntil;
     long firstLeasedAt;
+    ReturnHistory returns = ReturnHistory.NONE;
 
     /** Orders the entries of a lane by when they last became ready outside a page. */
     long returnNumber;
@@ -113,6 +115,7 @@ public final class Entry {
         entry.failures = kept.failures();
         entry.token = kept.token();
         entry.firstLeasedAt = kept.firstLeasedAt();
+        entry.returns = kept.returns();
         if (kept.hiddenUntil() != 0) {
             entry.state = kept.delivered() ? State.LEASED : State.DELAYED;
         } else if (lane.queue.isDelayQueue()) {
@@ -159,7 +162,13 @@ public final class Entry {
                 delivered,
                 failures,
                 token,
-                firstLeasedAt);
+                firstLeasedAt,
+                returns);
+    }
+
+    /** The heap that the entry takes, in units of {@link #HEAP_BYTES}. */
+    int weight() {
+        return 1 + returns.bytes() / HEAP_BYTES;
     }
 
     /** Pages store neither the consumers that declined an entry, nor that a sticky group waits for it. */
@@ -191,9 +200,9 @@ public final class Entry {
         declinedBy = earlier.declinedBy;
     }
 
-    /** The target for storing this message again at the back of its queue: in the lowest lane, with the same expiry. */
+    /** The target for storing this message again at the back of its queue: behind every ready entry, with the same expiry. */
     public Fact.Target targetAtBack() {
-        return new Fact.Target(lane.queue.id(), 0, expiry, 0, group);
+        return new Fact.Target(lane.queue.id(), lane.queue.ready().lowestLaneInUse(), expiry, 0, group);
     }
 
     public boolean isDeclinedBy(Object consumer) {
@@ -235,6 +244,10 @@ public final class Entry {
     /** How many deliveries of this entry have failed. */
     public int failures() {
         return failures;
+    }
+
+    public ReturnHistory returns() {
+        return returns;
     }
 
     /** Identifies the entry's latest lease. */

@@ -201,12 +201,13 @@ final class HeldEntries {
 
     private void recount(Entry entry, int change) {
         recount(entry.state, change, (long) change * entry.bodyBytes);
+        int weight = change * entry.weight();
         if (HeldEntryPager.canPage(entry.state)) {
             pageableObjects += change;
-            storage.pager.count(queue, change, pageableObjects);
+            storage.pager.count(queue, weight, pageableObjects);
         }
-        storage.heldEntries += change;
-        storage.deliveredEntries += entry.delivered ? change : 0;
+        storage.heldEntries += weight;
+        storage.deliveredEntries += entry.delivered ? weight : 0;
     }
 
     private void recount(State state, int entries, long bodyBytes) {

@@ -50,7 +50,10 @@ final class HeldEntryPager {
         return state == State.READY || state == State.LEASED || state == State.DELAYED;
     }
 
-    /** @param objectsInQueue how many pageable objects the queue has after the change */
+    /**
+     * @param change the {@linkplain Entry#weight weight} that is added, which is negative if an entry leaves
+     * @param objectsInQueue how many pageable objects the queue has after the change
+     */
     void count(Queue queue, int change, int objectsInQueue) {
         objects += change;
         if (objectsInQueue == MIN_ENTRIES_PER_PAGE && change > 0) {
@@ -131,7 +134,11 @@ final class HeldEntryPager {
     private void pageOut(Queue queue, List<Entry> entries, Batch overflow) {
         int capacity = (int) Math.max(MIN_ENTRIES_PER_PAGE, Math.min(MAX_ENTRIES_PER_PAGE, limit / PAGES_WITHIN_LIMIT));
         for (int from = 0; from < entries.size(); ) {
-            int to = cutAtOrAfter(from + capacity, entries);
+            int to = from;
+            for (int weight = 0; to < entries.size() && weight < capacity; to++) {
+                weight += entries.get(to).weight();
+            }
+            to = cutAtOrAfter(to, entries);
             List<Entry> some = new ArrayList<>(entries.subList(from, to));
             some.sort(Entry.BY_ID);
             queue.held.pageOut(some, overflow);

@@ -27,8 +27,8 @@ final class HeldPage extends Page {
     long latestHiddenUntil;
 
     /**
-     * The gaps between the page's ids, as varints, if a receipt could name one of its entries. A receipt then causes no
-     * read of a page whose range merely spans its id.
+     * The gaps between the page's ids, as varints, if a receipt or a deduplication id could name one of its entries.
+     * Neither then causes a read of a page whose range merely spans its id.
      */
     private byte[] idDeltas = NO_IDS;
 
@@ -57,7 +57,8 @@ final class HeldPage extends Page {
             page.noteDeadline(entry.state == State.READY ? entry.expiry : entry.hiddenUntil);
             page.latestHiddenUntil = Math.max(page.latestHiddenUntil, entry.hiddenUntil);
         }
-        if (entries.stream().anyMatch(entry -> entry.firstLeasedAt != 0)) {
+        if (page.queue().rules().deduplicatesByHeader()
+                || entries.stream().anyMatch(entry -> entry.firstLeasedAt != 0)) {
             page.idDeltas = encodeIdDeltas(entries);
         }
         page.storedPageId = storedPageId;

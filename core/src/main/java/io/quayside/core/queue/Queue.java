@@ -4,6 +4,7 @@ import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.message.Death;
+import io.quayside.core.message.ReturnHistory;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.report.EventCounter;
 import io.quayside.core.time.Expiry;
@@ -36,6 +37,7 @@ public final class Queue {
     private Fact.UntrackedDelivery untrackedDelivery;
     private QueueRules rules;
     private boolean retired;
+    private boolean paused;
     private @Nullable EventCounter counter;
 
     /** The timers of jobs that wait for room in this queue. */
@@ -89,6 +91,11 @@ public final class Queue {
     /** True if a message that dies for this reason is sent on, and not dropped. */
     public boolean keepsDeadLetters(Death.Reason reason) {
         return isDelayQueue() || rules.deadLetterExchange() != null || rules.redrives(reason);
+    }
+
+    /** True if the queue delivers nothing, to any consumer. */
+    public boolean isPaused() {
+        return paused;
     }
 
     public boolean isDamaged() {
@@ -234,7 +241,7 @@ public final class Queue {
 
     /** Leases an entry to a session, until the session settles it or closes. */
     public void take(Entry entry, long token, Object consumer) {
-        ready.firstDeliveries += entry.delivered ? 0 : 1;
+
         detach(entry);
         if (entry.lane.groups != null) {
             entry.lane.groups.onDelivered(entry, consumer);
@@ -272,6 +279,10 @@ public final class Queue {
         }
         storage.listener.readyChanged(this);
         roomWasMade();
+    }
+
+    public void setPaused(boolean isPaused) {
+        paused = isPaused;
     }
 
     public void setUntrackedDelivery(Fact.UntrackedDelivery newValue) {
@@ -325,6 +336,13 @@ public final class Queue {
         } else {
             held.add(entry, State.READY);
         }
+    }
+
+    public void setReturns(long messageId, ReturnHistory history) {
+        Entry entry = require(messageId);
+        detach(entry);
+        entry.returns = history;
+        held.add(entry, entry.state);
     }
 
     public void postpone(long messageId, long until) {
@@ -435,6 +453,9 @@ public final class Queue {
     public void addToCheckpoint(Checkpoint checkpoint, Batch overflow) {
         if (definition().survivesRestart()) {
             checkpoint.facts().addAll(List.of(declaration, untrackedDelivery));
+            if (paused) {
+                checkpoint.facts().add(new Fact.QueuePaused(id(), true));
+            }
         }
         ready.lanes().forEach(lane -> lane.addToCheckpoint(checkpoint, overflow));
         if (damagedPages != null) {

@@ -21,9 +21,6 @@ public final class ReadyEntries {
     /** The highest priority first. */
     private final NavigableMap<Integer, PriorityLane> lanes = new TreeMap<>(Comparator.reverseOrder());
 
-    /** Counts first deliveries, so that the two lanes of a quorum queue can take turns. */
-    long firstDeliveries;
-
     // The message that was last found to be the oldest ready one, and its arrival time.
     private long notedOldestId;
     private long notedOldestArrival;
@@ -76,7 +73,7 @@ public final class ReadyEntries {
     }
 
     /**
-     * The oldest ready entry of the lane whose turn it is. Null if there is none, or if {@link #frontPage} must be read
+     * The oldest ready entry of the highest priority. Null if there is none, or if {@link #frontPage} must be read
      * first.
      */
     public @Nullable Entry front() {
@@ -154,6 +151,15 @@ public final class ReadyEntries {
         return lanes.values();
     }
 
+    /** The lane of the default priority, or the lowest lane below it that has entries. */
+    int lowestLaneInUse() {
+        return lanes.tailMap(0, false).values().stream()
+                .filter(lane -> lane.count() > 0)
+                .mapToInt(lane -> lane.priority)
+                .min()
+                .orElse(0);
+    }
+
     /** Creates the lane if the queue has none for this priority. */
     PriorityLane lane(int priority) {
         return lanes.computeIfAbsent(priority, first -> new PriorityLane(queue, storage, priority));
@@ -182,20 +188,13 @@ public final class ReadyEntries {
         return lane == null ? null : lane.groups;
     }
 
-    /**
-     * The highest lane that has an entry. On a quorum queue, every third turn goes to the lane with the oldest entry.
-     */
+    /** The highest lane that has an entry. */
     private @Nullable PriorityLane frontLane() {
-        boolean byAge = queue.rules().hasTwoPriorities() && firstDeliveries % 3 == 2;
-        PriorityLane front = null;
         for (PriorityLane lane : lanes.values()) {
-            if (lane.count() > 0 && (front == null || lane.frontId() < front.frontId())) {
-                front = lane;
-                if (!byAge) {
-                    break;
-                }
+            if (lane.count() > 0) {
+                return lane;
             }
         }
-        return front;
+        return null;
     }
 }

@@ -8,6 +8,7 @@ import io.quayside.core.report.EventCounter;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeRoute;
+import io.quayside.core.topology.HeaderIdRetention;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import java.util.ArrayList;
@@ -33,6 +34,7 @@ public final class Exchange {
     private final TopicSubscriptions subscriptions;
     private final EventCounter counter = new EventCounter();
     private @Nullable String alternate;
+    private @Nullable HeaderIdRetention idRetention;
 
     /** Built when a client first lists the routes, so that other exchanges do not pay for it. */
     private @Nullable NavigableMap<UUID, ExchangeRoute> routes;
@@ -44,10 +46,11 @@ public final class Exchange {
         this.subscriptions = new TopicSubscriptions(reader);
         this.router = switch (definition.routingType()) {
             case DIRECT -> new DirectRouter();
-            case FANOUT -> new FanoutRouter();
+            case FANOUT, DEDUPLICATING -> new FanoutRouter();
             case TOPIC, UNDECIDED -> new TopicRouter();
             case HEADERS -> new HeadersRouter(reader);
             case CONSISTENT_HASH -> new HashRouter(definition, reader);
+            case MODULUS_HASH -> new ModulusHashRouter();
             case DELAYED -> throw new IllegalArgumentException("no type to route by");
         };
     }
@@ -57,6 +60,7 @@ public final class Exchange {
         return switch (definition.routingType()) {
             case DELAYED -> Optional.of("Invalid argument, 'x-delayed-type' must be an existing exchange type");
             case CONSISTENT_HASH -> HashRouter.objection(definition);
+            case DEDUPLICATING -> HeaderIdRetention.objection(definition);
             default -> Optional.empty();
         };
     }
@@ -113,6 +117,15 @@ public final class Exchange {
 
     public @Nullable String alternate() {
         return alternate;
+    }
+
+    public void setIdRetention(@Nullable HeaderIdRetention retention) {
+        idRetention = retention;
+    }
+
+    /** Null unless the exchange deduplicates. */
+    public @Nullable HeaderIdRetention idRetention() {
+        return idRetention;
     }
 
     public EventCounter counter() {

@@ -86,12 +86,12 @@ final class HashRouter implements Router {
 
     @Override
     public void route(Message message, List<Resource> matched) {
-        long key = hash(0, hashed.apply(message));
+        long key = StableHash.of(0, hashed.apply(message));
         Resource winner = null;
         double best = Double.NEGATIVE_INFINITY;
         for (Set<Binding> same : byDestination.values()) {
             Binding binding = same.iterator().next();
-            double draw = ((hash(key, binding.destination().name()) >>> 11) + 1) * 0x1p-53;
+            double draw = ((StableHash.of(key, binding.destination().name()) >>> 11) + 1) * 0x1p-53;
             double lot = StrictMath.log(draw) / (double) weight(binding);
             if (lot > best) {
                 best = lot;
@@ -115,15 +115,5 @@ final class HashRouter implements Router {
 
     private static String text(@Nullable Value value) {
         return value == null ? "" : value.show();
-    }
-
-    /** Must never change, or an upgrade would move keys between queues. */
-    private static long hash(long seed, String text) {
-        long hash = seed;
-        for (int i = 0; i < text.length(); i++) {
-            hash = (hash + text.charAt(i) + 1) * 0x9E3779B97F4A7C15L;
-            hash ^= hash >>> 32;
-        }
-        return hash * 0xBF58476D1CE4E5B9L;
     }
 }

@@ -35,6 +35,9 @@ public final class PushConsumer extends QueueConsumer {
     @Nullable
     public Call<Request.Done> drain;
 
+    /** What the listener was last told about being the single active consumer, or null. */
+    private @Nullable Boolean reportedActive;
+
     public PushConsumer(SessionState session, QueueConsumers consumers, Request.Consume request) {
         super(session, consumers, request.options().autoSettle() ? LeaseType.SETTLED : LeaseType.UNTIL_SESSION_ENDS);
         this.tag = request.tag();
@@ -68,6 +71,13 @@ public final class PushConsumer extends QueueConsumer {
         boolean shares = session.sharedPrefetch > 0 && !queue.definition().isDirectReplyQueue();
         long shared = shares ? session.sharedPrefetch - session.pushLeaseCount : Long.MAX_VALUE;
         return Math.max(0, Math.min(credit - delivered, Math.min(own, shared)));
+    }
+
+    void reportActivity(boolean isActive) {
+        if (reportedActive == null || reportedActive != isActive) {
+            reportedActive = isActive;
+            session.replies.add(0, 0, () -> listener.activityChanged(isActive));
+        }
     }
 
     public void finishDrain() {

@@ -164,9 +164,11 @@ public final class QueueConsumers {
         return !pushConsumers.isEmpty() && pushConsumers.iterator().next().exclusive;
     }
 
-    /** True if another consumer has the queue to itself. As in RabbitMQ, that does not stop a get. */
+    /** True if the queue is paused, or another consumer has it to itself. As in RabbitMQ, the latter does not stop a get. */
     public boolean excludes(QueueConsumer consumer) {
-        if (consumer instanceof PushConsumer pushConsumer) {
+        if (queue.isPaused()) {
+            return true;
+        } else if (consumer instanceof PushConsumer pushConsumer) {
             return active != null && (pushConsumer != active || handingOver);
         }
         return consumer.leaseType == QueueConsumer.LeaseType.UNTIL_DEADLINE && (active != null || isInExclusiveUse());
@@ -190,6 +192,9 @@ public final class QueueConsumers {
         } else {
             active = best;
             addWaiting(best);
+        }
+        if (queue.definition().isQuorum()) {
+            pushConsumers.forEach(consumer -> consumer.reportActivity(consumer == active));
         }
     }
 

@@ -1,13 +1,15 @@
 package io.quayside.core.state;
 
+import io.quayside.core.disk.IdRange;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Says which pages may hold a deduplication id, at five bytes of heap for each id. All ids are kept for the same time,
+ * Says which pages may hold a deduplication id, at five bytes of heap for each id. Ids end in roughly the order in which they came,
  * so they are indexed in generations, and a whole generation is dropped once its last page has expired.
  */
 final class DeduplicationIndex {
@@ -17,13 +19,16 @@ final class DeduplicationIndex {
     private static final int LEAST_SLOTS = 4096;
     private static final int PAGE_BITS = 9;
     private static final int PAGE_MASK = (1 << PAGE_BITS) - 1;
-    private static final int PAGE_BYTES = 48;
+    private static final int PAGE_BYTES = 80;
 
     /** The oldest first. */
     private final Deque<Generation> generations = new ArrayDeque<>();
 
-    /** @param until when the last of the page's ids expires */
-    record StoredPage(long pageId, long until, int ids) {}
+    /**
+     * @param until when the last of the page's ids expires
+     * @param sequences spans the sequence numbers of the page's messages
+     */
+    record StoredPage(long pageId, long until, int ids, IdRange sequences) {}
 
     /** An open-addressed table. A slot that is not 0 holds 23 bits of an id's hash, and the number of its page. */
     private static final class Generation {
@@ -80,13 +85,13 @@ final class DeduplicationIndex {
      * Each new generation is as large as all earlier ones together. So a few ids take little memory, and many ids take
      * few lookups.
      */
-    void add(long pageId, long until, long[] hashes) {
+    void add(StoredPage page, long[] hashes) {
         if (generations.isEmpty() || !generations.getLast().hasRoomFor(hashes.length)) {
             long slotsSoFar =
                     generations.stream().mapToLong(each -> each.slots.length).sum();
             generations.add(new Generation((int) Math.max(LEAST_SLOTS, Math.min(MOST_SLOTS, slotsSoFar))));
         }
-        generations.getLast().add(new StoredPage(pageId, until, hashes.length), hashes);
+        generations.getLast().add(page, hashes);
     }
 
     boolean isEmpty() {
@@ -104,6 +109,17 @@ final class DeduplicationIndex {
 
     Stream<StoredPage> pagesInForce(long now) {
         return generations.stream().flatMap(each -> each.pages.stream()).filter(page -> page.until() > now);
+    }
+
+    /** Ends the pages whose sequence numbers fail the test before their time. */
+    void expireUnless(Predicate<IdRange> isNeeded) {
+        for (Generation generation : generations) {
+            generation.pages.replaceAll(page -> page.until() == 0 || isNeeded.test(page.sequences())
+                    ? page
+                    : new StoredPage(page.pageId(), 0, page.ids(), page.sequences()));
+            generation.until =
+                    generation.pages.stream().mapToLong(StoredPage::until).max().orElse(0);
+        }
     }
 
     void forgetExpired(long now) {

@@ -15,9 +15,12 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -26,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  * The deduplication ids that have moved to disk. The index alone shows that an id is new, and a repeat costs one read.
  */
 final class DeduplicationPages {
-    static final int IDS_PER_PAGE = 512;
+    private static final int IDS_PER_PAGE = 512;
 
     private static final int NUMBERS_PER_ID = 7;
     private static final int CACHED_PAGES = 4;
@@ -64,8 +67,13 @@ final class DeduplicationPages {
         return index.isEmpty();
     }
 
-    /** @param ids at most {@link #IDS_PER_PAGE} */
     void store(List<StoredId> ids, Batch overflow) {
+        for (int from = 0; from < ids.size(); from += IDS_PER_PAGE) {
+            storePage(ids.subList(from, Math.min(ids.size(), from + IDS_PER_PAGE)), overflow);
+        }
+    }
+
+    private void storePage(List<StoredId> ids, Batch overflow) {
         long[] numbers = new long[ids.size() * NUMBERS_PER_ID];
         int at = 0;
         for (StoredId each : ids) {
@@ -93,39 +101,58 @@ final class DeduplicationPages {
                 new AcceptedMessage(new UUID(numbers[at + 4], numbers[at + 5]), numbers[at + 6]));
     }
 
-    private void addToIndex(long pageId, List<StoredId> ids) {
+    private IdRange addToIndex(long pageId, List<StoredId> ids) {
+        LongSummaryStatistics numbers =
+                ids.stream().mapToLong(each -> each.accepted().sequence()).summaryStatistics();
+        IdRange sequences = new IdRange(numbers.getMin(), numbers.getMax());
+        long until = ids.stream().mapToLong(StoredId::until).max().orElse(0);
         index.add(
-                pageId,
-                ids.stream().mapToLong(StoredId::until).max().orElse(0),
+                new DeduplicationIndex.StoredPage(pageId, until, ids.size(), sequences),
                 ids.stream().mapToLong(each -> each.id().hash()).toArray());
+        return sequences;
     }
 
-    void restore(Fact.DeduplicationPageKept page) {
-        if (page.until() > storage.now()) {
-            storage.readPageNow(page.pageId()).ifPresent(slots -> addToIndex(page.pageId(), decode(slots.numbers())));
-        }
+    void expireUnless(Predicate<IdRange> isNeeded) {
+        index.expireUnless(isNeeded);
     }
 
-    void addToCheckpoint(Checkpoint checkpoint) {
+    /** Returns the range of the page's sequence numbers, which is empty if the page has expired. */
+    IdRange restore(Fact.DeduplicationPageKept page) {
+        return page.until() <= storage.now()
+                ? IdRange.EMPTY
+                : storage.readPageNow(page.pageId())
+                        .map(slots -> addToIndex(page.pageId(), decode(slots.numbers())))
+                        .orElse(IdRange.EMPTY);
+    }
+
+    /** Keeps the pages on disk. The caller gets the fact that names each page, to add it to the checkpoint. */
+    void addToCheckpoint(Checkpoint checkpoint, Consumer<Fact.DeduplicationPageKept> facts) {
         index.pagesInForce(storage.now()).forEach(page -> {
             int bytes = page.ids() * NUMBERS_PER_ID * Long.BYTES;
             checkpoint.pages().add(new Checkpoint.StoredPage(page.pageId(), IdRange.EMPTY, bytes));
-            checkpoint.facts().add(new Fact.DeduplicationPageKept(page.pageId(), page.until()));
+            facts.accept(new Fact.DeduplicationPageKept(page.pageId(), page.until()));
         });
     }
 
-    /** @throws NotInMemoryException if a page that may hold the id has to be read first */
+    /**
+     * The latest message with this id.
+     *
+     * @throws NotInMemoryException if a page that may hold the id has to be read first
+     */
     @Nullable
     AcceptedMessage find(Id id) {
         List<Probe> probes = probesFor(id);
         requireRead(probes);
+        AcceptedMessage latest = null;
         for (Probe probe : probes) {
-            Optional<StoredId> result = requireNonNull(resultOf(probe));
-            if (result.isPresent() && result.get().until() > storage.now()) {
-                return result.get().accepted();
+            StoredId stored = requireNonNull(resultOf(probe)).orElse(null);
+            if (stored != null
+                    && stored.until() > storage.now()
+                    && (latest == null || stored.accepted().sequence() > latest.sequence())) {
+                latest = stored.accepted();
             }
         }
-        return null;
+        return latest;
     }
 
     /** @throws NotInMemoryException unless {@link #find} can answer for each id without a read */

@@ -33,9 +33,9 @@ public final class DeduplicationStore {
     static final long WINDOW_MILLIS = Duration.ofMinutes(5).toMillis();
 
     /** The size of one record, including the copy that exists while a checkpoint is written. */
-    private static final int HEAP_BYTES = 400;
+    static final int HEAP_BYTES = 400;
 
-    private static final int MOST_SENDS_AS_OBJECTS = 4096;
+    static final int MOST_SENDS_AS_OBJECTS = 4096;
 
     private final QueueStorage storage;
     private final DeduplicationPages pages;
@@ -138,10 +138,7 @@ public final class DeduplicationStore {
                 forget(fact);
             }
         }
-        for (int from = 0; from < leaving.size(); from += DeduplicationPages.IDS_PER_PAGE) {
-            pages.store(
-                    leaving.subList(from, Math.min(leaving.size(), from + DeduplicationPages.IDS_PER_PAGE)), overflow);
-        }
+        pages.store(leaving, overflow);
     }
 
     public void apply(Fact.DeduplicationRecorded fact) {
@@ -210,7 +207,7 @@ public final class DeduplicationStore {
     }
 
     void addPagesToCheckpoint(Checkpoint checkpoint) {
-        pages.addToCheckpoint(checkpoint);
+        pages.addToCheckpoint(checkpoint, checkpoint.facts()::add);
     }
 
     public long heapBytes() {

@@ -7,6 +7,7 @@ import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.ReturnHistory;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.time.Timers;
@@ -113,6 +114,11 @@ public final class FactRecorder {
                 state.topology().isStored(owner));
     }
 
+    /** @param messageIsStored the id must not outlive a restart that its message does not */
+    public void recordHeaderId(Fact.HeaderIdRecorded fact, boolean messageIsStored) {
+        record(fact, messageIsStored && state.topology().isStored(fact.owner()));
+    }
+
     /** @param stored true if the send wrote to the journal. Its outcome must then be in the same batch */
     public void recordSend(SendId id, PublishOutcome outcome, boolean stored) {
         record(
@@ -133,6 +139,11 @@ public final class FactRecorder {
         record(new Fact.Requeued(queue.id(), entry.id(), failures), queue.stores(entry));
     }
 
+    public void setReturns(Queue queue, Entry entry, ReturnHistory history) {
+        record(new Fact.ReturnRecorded(queue.id(), entry.id(), history), queue.stores(entry));
+    }
+
+    /** Hides the entry for this long, and counts no failure. */
     public void postpone(Queue queue, Entry entry, long millis) {
         record(new Fact.Postponed(queue.id(), entry.id(), timers.now() + millis), queue.stores(entry));
     }

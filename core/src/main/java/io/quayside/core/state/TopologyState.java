@@ -48,6 +48,7 @@ public final class TopologyState {
     private final Policies policies;
     private final ResourceDirectories directories;
     private final DeduplicationStore deduplication;
+    private final HeaderIdStore headerIds;
     private final RedriveHistory redrives = new RedriveHistory();
     private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
     private final Map<Long, Queue> queuesById = new LinkedHashMap<>();
@@ -67,6 +68,7 @@ public final class TopologyState {
         this.policies = new Policies(aliases);
         this.directories = new ResourceDirectories(policies);
         this.deduplication = new DeduplicationStore(storage);
+        this.headerIds = new HeaderIdStore(storage, queuesByName::get, exchanges::get);
         ExchangeDefinition.BUILT_IN.forEach(this::declare);
     }
 
@@ -144,13 +146,18 @@ public final class TopologyState {
 
     private void declare(ExchangeDefinition definition) {
         Exchange exchange = new Exchange(definition, reader);
-        exchange.setAlternate(policies.alternateOf(definition));
+        applyPolicies(exchange);
         Exchange earlier = exchanges.put(definition.name(), exchange);
         if (earlier != null) {
             earlier.bindings().forEach(exchange::bind);
             earlier.subscriptions().all().forEach(exchange::subscribe);
         }
         directories.put(definition);
+    }
+
+    private void applyPolicies(Exchange exchange) {
+        exchange.setAlternate(policies.alternateOf(exchange.definition()));
+        exchange.setIdRetention(policies.idRetentionOf(exchange.definition()));
     }
 
     private void declare(Fact.QueueDeclared declared) {
@@ -161,6 +168,8 @@ public final class TopologyState {
                 queuesByName.put(declared.definition().name(), queuesByName.remove(queue.name()));
                 directories.rename(queue.definition(), declared.definition());
                 deduplication.rename(
+                        queue.definition().resource(), declared.definition().resource());
+                headerIds.rename(
                         queue.definition().resource(), declared.definition().resource());
             }
             queue.redeclare(declared);
@@ -201,6 +210,7 @@ public final class TopologyState {
     private void forget(Resource resource) {
         directories.remove(resource);
         deduplication.forget(resource);
+        headerIds.forget(resource);
     }
 
     private void bind(Binding binding) {
@@ -230,7 +240,7 @@ public final class TopologyState {
         }
         for (Exchange exchange : exchanges.values()) {
             if (changed.covers(exchange.definition())) {
-                exchange.setAlternate(policies.alternateOf(exchange.definition()));
+                applyPolicies(exchange);
                 directories.put(exchange.definition());
             }
         }
@@ -262,6 +272,7 @@ public final class TopologyState {
         redrives.addToCheckpoint(
                 facts, queueId -> requireKnown(queueId).definition().survivesRestart());
         deduplication.addToCheckpoint(facts, this::isStored);
+        headerIds.addToCheckpoint(checkpoint, this::isStored);
     }
 
     /** True if both ends of the binding outlive a restart. */
@@ -363,6 +374,10 @@ public final class TopologyState {
 
     public DeduplicationStore deduplication() {
         return deduplication;
+    }
+
+    public HeaderIdStore headerIds() {
+        return headerIds;
     }
 
     public RedriveHistory redrives() {

@@ -42,6 +42,10 @@ public final class VhostState {
             producers.apply(sends);
         } else if (fact instanceof Fact.Postponed postponed) {
             topology.requireKnown(postponed.queueId()).postpone(postponed.messageId(), postponed.until());
+        } else if (fact instanceof Fact.ReturnRecorded returned) {
+            topology.requireKnown(returned.queueId()).setReturns(returned.messageId(), returned.history());
+        } else if (fact instanceof Fact.QueuePaused paused) {
+            topology.requireKnown(paused.queueId()).setPaused(paused.paused());
         } else if (fact instanceof Fact.GroupHeldBack heldBack) {
             topology.requireKnown(heldBack.queueId()).holdGroupBack(heldBack.messageId(), heldBack.group());
         } else if (fact instanceof Fact.Rejected rejected) {
@@ -62,6 +66,10 @@ public final class VhostState {
             topology.requireKnown(page.summary().queueId()).restore(page);
         } else if (fact instanceof Fact.DeduplicationPageKept page) {
             topology.deduplication().restore(page);
+        } else if (fact instanceof Fact.HeaderIdRecorded remembered) {
+            topology.headerIds().apply(remembered);
+        } else if (fact instanceof Fact.HeaderIdPageKept page) {
+            topology.headerIds().restore(page);
         } else if (fact instanceof Fact.DeduplicationScopeSet scope) {
             topology.deduplication().apply(scope);
         } else if (fact instanceof Fact.EntryKept entry) {
@@ -103,18 +111,21 @@ public final class VhostState {
 
     public void forgetExpired(long now) {
         topology.deduplication().forgetExpired(now);
+        topology.headerIds().forgetExpired(now);
         producers.forgetExpired(now);
     }
 
     /** Brings the vhost's memory accounts up to date. */
     public void reportMemory() {
-        storage.reportMemory(topology.deduplication().heapBytes() + branches.heapBytes());
+        storage.reportMemory(
+                topology.deduplication().heapBytes() + topology.headerIds().heapBytes() + branches.heapBytes());
     }
 
     /** Moves what is over budget out of memory. */
     public void shrink(Batch overflow) {
         storage.shrink(overflow);
         topology.deduplication().shrink(overflow);
+        topology.headerIds().shrink(overflow);
     }
 
     /** The state as it is now. Changed pages go to {@code overflow}, which must reach the journal first. */

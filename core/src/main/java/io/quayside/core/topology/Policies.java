@@ -71,6 +71,17 @@ public final class Policies {
                 : null;
     }
 
+    /** Null unless the exchange deduplicates. As in the plugin, a policy beats the arguments. */
+    public @Nullable HeaderIdRetention idRetentionOf(ExchangeDefinition exchange) {
+        if (exchange.routingType() != ExchangeType.DEDUPLICATING) {
+            return null;
+        }
+        Map<String, Value> settings = new HashMap<>(exchange.arguments());
+        highestPriority(Policy.Kind.USER, policy -> policy.covers(exchange))
+                .ifPresent(policy -> settings.putAll(policy.definition()));
+        return HeaderIdRetention.of(settings);
+    }
+
     public Alias aliasOf(QueueDefinition queue) {
         return alias(queue.name(), policy -> !queue.isInternal() && policy.covers(queue));
     }
@@ -105,7 +116,8 @@ public final class Policies {
         }
         Map<String, Value> settings = new HashMap<>(queue.settings());
         imposed.forEach((setting, value) -> {
-            boolean policyWins = setting == QueueSetting.OVERFLOW && queue.isQuorum();
+            boolean policyWins = setting == QueueSetting.DELAYED_RETRY_TYPE
+                    || (setting == QueueSetting.OVERFLOW && queue.isQuorum());
             settings.merge(
                     setting.key(),
                     value,

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 /**
  * Settings for every queue or exchange whose name matches a pattern.
  *
- * @param definition the settings, by the names of their arguments without the {@code x-}
+ * @param definition the settings, by {@link QueueSetting#policyKey}
  */
 public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map<String, Value> definition) {
     /** One policy of each kind applies to a queue. An operator's policy caps what users ask for. */
@@ -50,6 +50,9 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
             QueueSetting.MAX_LENGTH_BYTES,
             QueueSetting.OVERFLOW,
             QueueSetting.DELIVERY_LIMIT,
+            QueueSetting.DELAYED_RETRY_TYPE,
+            QueueSetting.DELAYED_RETRY_MIN,
+            QueueSetting.DELAYED_RETRY_MAX,
             QueueSetting.QUEUE_VERSION,
             QueueSetting.MAX_IN_MEMORY_LENGTH,
             QueueSetting.MAX_IN_MEMORY_BYTES);
@@ -58,6 +61,8 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
             QueueSetting.DEAD_LETTER_ROUTING_KEY,
             QueueSetting.DEAD_LETTER_STRATEGY,
             QueueSetting.CONSUMER_TIMEOUT,
+            QueueSetting.NACK_COUNTS_AS_FAILURE,
+            QueueSetting.DEDUPLICATE_BY_HEADER,
             QueueSetting.QUEUE_MODE);
 
     // RabbitMQ ignores a whole policy if it has a key that the queue's type lacks. Applying the rest of such a policy
@@ -69,8 +74,9 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
 
     /** The keys that have no effect here. */
     List<String> unsupportedKeys(AliasRules aliases) {
-        Predicate<String> isForUsers = key ->
-                key.equals(ExchangeDefinition.ALTERNATE) || aliases.policyKeys().contains(key);
+        Predicate<String> isForUsers = key -> key.equals(ExchangeDefinition.ALTERNATE)
+                || HeaderIdRetention.KEYS.contains(key)
+                || aliases.policyKeys().contains(key);
         return definition.keySet().stream()
                 .filter(key -> setting(key).isEmpty() && !(id.kind() == Kind.USER && isForUsers.test(key)))
                 .sorted()
@@ -88,6 +94,8 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
                         .map(why -> entry.getKey() + " " + why)
                         .stream())
                 .findFirst()
+                .or(() -> DelayedRetry.objection(queueSettings()))
+                .or(() -> HeaderIdRetention.objection(definition))
                 .or(() -> aliases.objection(definition));
     }
 
@@ -119,11 +127,11 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
     }
 
     private Optional<QueueSetting> setting(String key) {
-        String argument = "x-" + key;
+
         return Stream.concat(
                         FOR_USERS_AND_OPERATORS.stream(),
                         id.kind() == Kind.USER ? FOR_USERS_ONLY.stream() : Stream.empty())
-                .filter(setting -> setting.key().equals(argument))
+                .filter(setting -> setting.policyKey().equals(key))
                 .findFirst();
     }
 }

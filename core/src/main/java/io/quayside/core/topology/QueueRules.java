@@ -3,6 +3,7 @@ package io.quayside.core.topology;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageFormat;
+import io.quayside.core.message.MessageReader;
 import io.quayside.core.message.Value;
 import io.quayside.core.selector.Selector;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param storesTransient every message outlives a restart, even if its producer marked it as transient
  * @param ttlMillis how long a message may wait, or {@link Message#NO_TTL}
  * @param retentionMillis replaces {@code ttlMillis} for a message whose format has a default retention
- * @param hasTwoPriorities the queue has a quorum queue's high and normal lanes, of which neither starves the other
+ * @param hasQuorumPriorities the queue has the 32 priorities that a quorum queue has by default
  * @param deliveryLimit how many failed deliveries a message may have and still be requeued
  * @param hasDefaultDeliveryLimit the queue is a quorum queue for which no argument or policy states a delivery limit
  * @param deadLettersAtLeastOnce a dead letter waits for a target that is full or missing
@@ -30,7 +31,7 @@ public record QueueRules(
         long retentionMillis,
         long delayMillis,
         int maxPriority,
-        boolean hasTwoPriorities,
+        boolean hasQuorumPriorities,
         long maxLength,
         long maxBodyBytes,
         OverflowMode overflow,
@@ -45,13 +46,17 @@ public record QueueRules(
         boolean singleActiveConsumer,
         boolean hasTenPriorities,
         @Nullable Selector selector,
-        @Nullable String excludedClientId) {
+        @Nullable String excludedClientId,
+        DelayedRetry delayedRetry,
+        boolean nackCountsAsFailure,
+        boolean deduplicatesByHeader) {
     public static final long NO_LIMIT = Long.MAX_VALUE;
     /** As in RabbitMQ 4. */
     private static final int DEFAULT_DELIVERY_LIMIT = 20;
 
     private static final int NORMAL_PRIORITY = 4;
     private static final int HIGHEST_OF_TEN_PRIORITIES = 9;
+    private static final int HIGHEST_QUORUM_PRIORITY = 31;
 
     static QueueRules of(QueueDefinition queue) {
         String selector = queue.text(QueueSetting.SELECTOR);
@@ -86,7 +91,10 @@ public record QueueRules(
                 queue.flag(QueueSetting.SINGLE_ACTIVE_CONSUMER),
                 queue.has(QueuePreset.Option.TEN_PRIORITIES) && queue.stated(QueueSetting.MAX_PRIORITY) == null,
                 selector == null ? null : Selector.stored(selector),
-                queue.text(QueueSetting.NO_LOCAL));
+                queue.text(QueueSetting.NO_LOCAL),
+                DelayedRetry.of(queue),
+                queue.flag(QueueSetting.NACK_COUNTS_AS_FAILURE),
+                queue.flag(QueueSetting.DEDUPLICATE_BY_HEADER));
     }
 
     /**
@@ -122,7 +130,7 @@ public record QueueRules(
                         || (deadLetterExchange == null && reason != Death.Reason.EXPIRED));
     }
 
-    public int lane(Message message) {
+    public int lane(Message message, MessageReader reader) {
         int priority = message.priority();
         if (fifo) {
             return 0;
@@ -133,8 +141,11 @@ public record QueueRules(
                     ? NORMAL_PRIORITY
                     : Math.min(priority, HIGHEST_OF_TEN_PRIORITIES);
         }
-        if (hasTwoPriorities) {
-            return priority > NORMAL_PRIORITY ? 1 : 0;
+        if (hasQuorumPriorities) {
+            // Format version 3 stored normal messages in lane 0, so they keep their order with later ones.
+            return priority == 0 && !reader.statesPriority(message)
+                    ? 0
+                    : Math.min(priority, HIGHEST_QUORUM_PRIORITY) - NORMAL_PRIORITY;
         }
         return Math.min(priority, maxPriority);
     }

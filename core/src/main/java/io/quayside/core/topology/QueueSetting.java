@@ -37,6 +37,19 @@ public enum QueueSetting {
 
     DEAD_LETTER_STRATEGY("x-dead-letter-strategy", oneOf("at-most-once", QueueSetting.AT_LEAST_ONCE)),
 
+    DELAYED_RETRY_TYPE(
+            "x-delayed-retry-type",
+            Omitted.UNSET,
+            oneOf(DelayedRetry.DISABLED, DelayedRetry.ALL, DelayedRetry.FAILED, DelayedRetry.RETURNED),
+            Value.of(DelayedRetry.DISABLED)),
+    DELAYED_RETRY_MIN("x-delayed-retry-min", between(0, QueueSetting.TEN_YEARS_MILLIS)),
+    DELAYED_RETRY_MAX("x-delayed-retry-max", between(0, QueueSetting.TEN_YEARS_MILLIS)),
+
+    /** True as in RabbitMQ up to 4.2, and false as in 4.3. */
+    NACK_COUNTS_AS_FAILURE("x-nack-counts-as-failure", Omitted.UNCHANGED, flag(), new Value.Bool(true)),
+
+    DEDUPLICATE_BY_HEADER("x-message-deduplication", Omitted.UNCHANGED, flag(), new Value.Bool(false)),
+
     // These tune how RabbitMQ stores a queue. They have no effect, because every queue here pages to disk.
     QUEUE_MODE("x-queue-mode", oneOf("default", "lazy")),
     QUEUE_VERSION("x-queue-version", between(1, 2)),
@@ -104,6 +117,11 @@ public enum QueueSetting {
         return key;
     }
 
+    /** The key without its {@code x-}. Only the deduplication plugin keeps that prefix in policies. */
+    String policyKey() {
+        return this == DEDUPLICATE_BY_HEADER ? key : key.substring("x-".length());
+    }
+
     public Omitted omitted() {
         return omitted;
     }
@@ -123,6 +141,7 @@ public enum QueueSetting {
                     MAX_LENGTH_BYTES,
                     DELIVERY_LIMIT,
                     DEDUPLICATE_BY_CONTENT,
+                    DEDUPLICATE_BY_HEADER,
                     SELECTOR,
                     NO_LOCAL -> true;
             default -> false;

@@ -5,6 +5,9 @@ public record Resource(Kind kind, String name) {
     /** The longest name or routing key that every protocol can carry. */
     public static final int MAX_NAME_BYTES = 255;
 
+    /** Permissions know the exchange with the empty name by this name. */
+    public static final Resource DEFAULT_EXCHANGE = exchange("amq.default");
+
     /** The prefix of the names that the server generates. */
     public static final String SERVER_NAMED_PREFIX = "amq.gen-";
 

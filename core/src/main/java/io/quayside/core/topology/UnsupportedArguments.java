@@ -4,30 +4,21 @@ import io.quayside.core.message.Value;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /** The queue arguments that RabbitMQ or one of its common plugins obeys, and that would have no effect here. */
 public final class UnsupportedArguments {
     private static final String STREAMS = "streams are not supported";
-    private static final String DELAYED_RETRY = "delayed retry is not supported";
 
     private static final List<Argument> ALL = List.of(
-            new Argument("x-max-age", STREAMS, null),
-            new Argument("x-stream-max-segment-size-bytes", STREAMS, null),
-            new Argument("x-stream-filter-size-bytes", STREAMS, null),
-            new Argument("x-message-deduplication", "deduplication by header is not supported", "false"),
-            new Argument("x-delayed-retry-type", DELAYED_RETRY, "disabled"),
-            new Argument("x-delayed-retry-min", DELAYED_RETRY, null),
-            new Argument("x-delayed-retry-max", DELAYED_RETRY, null),
+            new Argument("x-max-age", STREAMS),
+            new Argument("x-stream-max-segment-size-bytes", STREAMS),
+            new Argument("x-stream-filter-size-bytes", STREAMS),
             new Argument(
                     "x-consumer-disconnected-timeout",
-                    "it is not supported: a consumer's messages go back as soon as its connection ends",
-                    null),
-            new Argument("x-member-placement-tag", "it is not supported: a queue is on the nodes of its vhost", null));
+                    "it is not supported: a consumer's messages go back as soon as its connection ends"),
+            new Argument("x-member-placement-tag", "it is not supported: a queue is on the nodes of its vhost"));
 
-    /** @param off the value that turns the feature off, and so is accepted */
-    private record Argument(
-            String name, String reason, @Nullable String off) {}
+    private record Argument(String name, String reason) {}
 
     private UnsupportedArguments() {}
 
@@ -35,8 +26,7 @@ public final class UnsupportedArguments {
     public static Map<String, String> in(QueueDefinition queue) {
         Map<String, String> found = new LinkedHashMap<>();
         for (Argument argument : ALL) {
-            Value stated = queue.settings().get(argument.name());
-            if (stated != null && !stated.show().equals(argument.off())) {
+            if (queue.settings().containsKey(argument.name())) {
                 found.put(argument.name(), argument.reason());
             }
         }

@@ -17,16 +17,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class UnsupportedArgumentsTest extends VhostTest {
     @ParameterizedTest
-    @ValueSource(
-            strings = {
-                "x-message-deduplication",
-                "x-delayed-retry-type",
-                "x-delayed-retry-min",
-                "x-delayed-retry-max",
-                "x-consumer-disconnected-timeout",
-                "x-member-placement-tag",
-                "x-max-age"
-            })
+    @ValueSource(strings = {"x-consumer-disconnected-timeout", "x-member-placement-tag", "x-max-age"})
     void anArgumentThatOnlyRabbitMqWouldObeyIsRefusedByNameForANewQueueAndAnExistingOne(String argument) {
         vhost.declare("existing");
 
@@ -40,23 +31,22 @@ class UnsupportedArgumentsTest extends VhostTest {
     }
 
     @Test
-    void anArgumentThatTurnsSuchAFeatureOffOrMeansNothingToRabbitMqIsAccepted() {
-        vhost.declare("q", "x-message-deduplication", false, "x-delayed-retry-type", "disabled", "x-owner", "billing");
+    void anArgumentThatMeansNothingToRabbitMqIsAccepted() {
+        vhost.declare("q", "x-owner", "billing");
 
-        assertThat(vhost.status("q").definition().settings()).hasSize(3);
+        assertThat(vhost.status("q").definition().settings()).containsOnlyKeys("x-owner");
     }
 
     @Test
     void anImportMakesTheQueueWithoutItAndSaysSo() {
         QueueDefinition queue = QueueDefinition.durable(
-                "q", QueuePreset.DECLARED, TestVhost.settings("x-message-deduplication", true, "x-max-length", 5));
+                "q", QueuePreset.DECLARED, TestVhost.settings("x-max-age", "1D", "x-max-length", 5));
         Topology topology =
                 new Topology(null, null, List.of(), List.of(), List.of(queue), List.of(), List.of(), Map.of(), false);
 
         assertThat(vhost.ask(new Request.CheckImport(topology))).isEmpty();
         assertThat(vhost.ask(new Request.ImportTopology(topology)))
-                .containsExactly("the argument 'x-message-deduplication' of queue 'q' in vhost '/':"
-                        + " deduplication by header is not supported");
+                .containsExactly("the argument 'x-max-age' of queue 'q' in vhost '/':" + " streams are not supported");
         assertThat(vhost.status("q").definition().settings()).containsOnlyKeys("x-max-length");
     }
 }

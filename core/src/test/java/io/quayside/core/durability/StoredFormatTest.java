@@ -269,12 +269,13 @@ class StoredFormatTest {
                         60_000,
                         new Route("x", "k", List.of("cc"), List.of("bcc")),
                         List.of(),
+                        Map.of(),
                         true,
                         "",
                         new NotificationEnvelope("arn", "url", "subscriber", new UUID(7, 8), 9, 10),
                         new byte[] {5},
                         "paged".getBytes(UTF_8))
-                .deadLettered("before", Death.Reason.EXPIRED, 2, new Route(exchange, "a.b"), 6);
+                .deadLettered("before", Death.Reason.EXPIRED, 2, true, new Route(exchange, "a.b"), 6);
     }
 
     private static void check(Path directory, int version) throws IOException {

@@ -45,6 +45,11 @@ public final class PlainHeaders implements MessageReader {
     }
 
     @Override
+    public boolean statesPriority(Message message) {
+        return headers(message).containsKey("priority");
+    }
+
+    @Override
     public String group(Message message) {
         return text(message, "group");
     }

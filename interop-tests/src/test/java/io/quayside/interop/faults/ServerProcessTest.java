@@ -81,7 +81,7 @@ class ServerProcessTest {
             assertThat(again.getServerProperties())
                     .extractingByKeys("product", "version")
                     .map(String::valueOf)
-                    .containsExactly("RabbitMQ", "4.1.0");
+                    .containsExactly("RabbitMQ", "4.3.0");
             assertThat(again.getServerProperties().get("quayside_version"))
                     .asString()
                     .matches("\\d+\\.\\d+\\.\\d+.*");

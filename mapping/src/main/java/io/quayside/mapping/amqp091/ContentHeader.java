@@ -14,6 +14,7 @@ import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.MessageContent;
 import io.quayside.mapping.content.MessageField;
 import io.quayside.mapping.content.TextEncoding;
+import java.nio.ByteBuffer;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -223,5 +224,10 @@ public final class ContentHeader {
 
     private static String asText(Value shortString) {
         return new String(requireNonNull(TextEncoding.bytesOf(shortString)), UTF_8);
+    }
+
+    /** Reads only the flags. */
+    public static boolean hasPriority(byte[] encoded) {
+        return (ByteBuffer.wrap(encoded).getShort() & BasicProperty.PRIORITY.flag) != 0;
     }
 }

@@ -35,6 +35,10 @@ final class Amqp10Names {
     static final String ENCODED_BODY = "message/vnd.rabbitmq.amqp";
 
     static final String UUID_PREFIX = "urn:uuid:";
+    static final String QUEUE_PATH = "/queues/";
+
+    /** Goes before the digits of an annotation's numeric key. */
+    static final String NUMERIC_KEY_PREFIX = "x-opt-";
 
     private Amqp10Names() {}
 }

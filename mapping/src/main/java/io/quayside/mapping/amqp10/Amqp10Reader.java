@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads a message that arrived by AMQP 1.0, for conversion to another protocol. */
 public final class Amqp10Reader {
-    private static final String QUEUE_PATH = "/queues/";
 
     private Amqp10Reader() {}
 
@@ -92,8 +91,8 @@ public final class Amqp10Reader {
     /** Other protocols reply to a queue's name. As from RabbitMQ 4.2, the path of a queue becomes that name. */
     private static Value replyQueue(@Nullable String address) {
         return Amqp10Values.from(
-                address != null && address.startsWith(QUEUE_PATH)
-                        ? PercentEncoding.decode(address.substring(QUEUE_PATH.length()))
+                address != null && address.startsWith(Amqp10Names.QUEUE_PATH)
+                        ? PercentEncoding.decode(address.substring(Amqp10Names.QUEUE_PATH.length()))
                                 .orElse(address)
                         : address);
     }

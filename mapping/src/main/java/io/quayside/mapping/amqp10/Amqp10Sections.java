@@ -12,6 +12,7 @@ import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.MessageContent;
 import io.quayside.mapping.content.ShadowedHeaders;
+import java.nio.BufferUnderflowException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -53,16 +54,33 @@ public final class Amqp10Sections {
     private int annotationsStart;
     private int bareStart;
 
-    public Amqp10Sections(byte[] encoded) {
-        this.encoded = encoded;
+    public Amqp10Sections(byte[] message) {
+        byte[] readable = message;
+        List<SectionCodec.LocatedSection> sections;
+        try {
+            sections = SectionCodec.locate(message);
+        } catch (MalformedException e) {
+            // Numeric keys are so rare that they are looked for only once decoding has failed.
+            readable = withSymbolsAsKeys(message, e);
+            sections = SectionCodec.locate(readable);
+        }
+        this.encoded = readable;
         int lastPlace = -1;
-        for (SectionCodec.LocatedSection section : SectionCodec.locate(encoded)) {
+        for (SectionCodec.LocatedSection section : sections) {
             int place = ORDER.indexOf(section.decoded() == null ? Void.class : section.type());
             if (place < lastPlace || (place == lastPlace && section.decoded() != null)) {
                 throw new MalformedException("the message's sections are repeated or out of order");
             }
             lastPlace = place;
             take(section);
+        }
+    }
+
+    private static byte[] withSymbolsAsKeys(byte[] message, MalformedException failure) {
+        try {
+            return SectionEditor.withSymbolsAsKeys(message);
+        } catch (BufferUnderflowException | MalformedException truncated) {
+            throw failure;
         }
     }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.api.Delivery;
+import io.quayside.core.binary.PercentEncoding;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
@@ -59,15 +60,15 @@ public final class Amqp10Writer {
     /** Encodes a message that arrived by AMQP 1.0: a new header section, followed by the producer's own bytes. */
     public static List<byte[]> original(Delivery delivery) {
         Message message = delivery.message();
-        byte[] annotations = message.head();
+
+        Map<Symbol, Object> added = new LinkedHashMap<>();
+        annotateReturns(delivery, added);
         if (!message.deaths().isEmpty() || !message.route().exchange().isEmpty()) {
-            Map<Symbol, Object> journey = new LinkedHashMap<>();
-            annotateHistory(message, journey);
-            annotations = SectionEditor.withAnnotations(annotations, journey);
+            annotateHistory(message, added);
         }
         return List.of(
                 SectionCodec.encode(List.of(header(delivery, message.priority()))),
-                annotations,
+                added.isEmpty() ? message.head() : SectionEditor.withAnnotations(message.head(), added),
                 message.ttlMillis() == Message.NO_TTL ? SectionEditor.withoutExpiry(message.body()) : message.body());
     }
 
@@ -87,6 +88,7 @@ public final class Amqp10Writer {
         }
         Map<String, @Nullable Object> applicationProperties = new LinkedHashMap<>();
         placeHeaders(content, applicationProperties, annotations, annotationPrefix);
+        annotateReturns(delivery, annotations);
         annotateHistory(delivery.message(), annotations);
         List<Section> sections = List.of(
                 header,
@@ -94,6 +96,15 @@ public final class Amqp10Writer {
                 properties,
                 new ApplicationProperties(applicationProperties));
         return List.of(SectionCodec.encode(sections), body);
+    }
+
+    /** The address of the queue that a reply-to names. A reply-to that is a path already stays as it is. */
+    public static Value replyPath(Value replyTo) {
+        return replyTo instanceof Value.Text queue
+                        && !queue.value().startsWith(Amqp10Names.QUEUE_PATH)
+                        && !queue.value().startsWith("/exchanges/")
+                ? Value.of(Amqp10Names.QUEUE_PATH + PercentEncoding.encode(queue.value()))
+                : replyTo;
     }
 
     private static Header header(Delivery delivery, int priority) {
@@ -215,6 +226,18 @@ public final class Amqp10Writer {
         });
         if (!others.isEmpty()) {
             annotate(annotations, Amqp10Names.OTHER_HEADERS, new Value.Table(others));
+        }
+    }
+
+    private static void annotateReturns(Delivery delivery, Map<Symbol, Object> annotations) {
+        delivery.message()
+                .annotations()
+                .forEach((name, value) -> annotations.put(Symbol.valueOf(name), OutcomeAnnotations.decode(value)));
+        if (delivery.acquisitions() > 0) {
+            annotations.put(Symbol.valueOf(MessageContent.ACQUIRED_COUNT), (long) delivery.acquisitions());
+            if (delivery.failures() > 0) {
+                annotations.put(Symbol.valueOf(MessageContent.DELIVERY_COUNT), (long) delivery.failures());
+            }
         }
     }
 

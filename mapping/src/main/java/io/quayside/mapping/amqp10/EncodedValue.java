@@ -21,6 +21,7 @@ record EncodedValue(byte[] bytes, int start, int end) {
 
     enum Kind {
         NULL,
+        ULONG,
         BINARY,
         STRING,
         LIST,
@@ -56,6 +57,7 @@ record EncodedValue(byte[] bytes, int start, int end) {
     Kind kind() {
         return switch (code()) {
             case 0x40 -> Kind.NULL;
+            case 0x44, 0x53, 0x80 -> Kind.ULONG;
             case 0xA0, 0xB0 -> Kind.BINARY;
             case 0xA1, 0xB1 -> Kind.STRING;
             case 0x45, 0xC0, LIST32 -> Kind.LIST;

@@ -77,7 +77,7 @@ public final class JmsView {
             case STRING -> "Text";
             case MAP -> "Map";
             case LIST -> "Stream";
-            case OTHER -> "Object";
+            case ULONG, OTHER -> "Object";
             case BINARY ->
                 TextEncoding.isTextType(String.valueOf(sections.properties().getContentType())) ? "Text" : "Bytes";
         };

@@ -15,9 +15,11 @@ import org.jspecify.annotations.Nullable;
  * Edits a producer's sections by copying the unchanged bytes, because Proton-J cannot encode all that it can decode.
  */
 final class SectionEditor {
+    private static final int DELIVERY_ANNOTATIONS_DESCRIPTOR = 0x71;
     private static final int ANNOTATIONS_DESCRIPTOR = 0x72;
     private static final int PROPERTIES_DESCRIPTOR = 0x73;
     private static final int APPLICATION_PROPERTIES_DESCRIPTOR = 0x74;
+    private static final int FOOTER_DESCRIPTOR = 0x78;
     private static final int USER_ID_FIELD = 1;
     private static final int ABSOLUTE_EXPIRY_FIELD = 8;
 
@@ -31,6 +33,46 @@ final class SectionEditor {
         }
         changes.forEach((name, value) -> items.addAll(List.of(EncodedValue.of(name), EncodedValue.of(value))));
         return EncodedValue.section(ANNOTATIONS_DESCRIPTOR, EncodedValue.Kind.MAP, items);
+    }
+
+    /**
+     * Renames each annotation whose key is a number. AMQP allows such keys, but Proton-J and ProtonJ2 fail on them, and so
+     * would most consumers. Returns the same array if the message has none.
+     */
+    static byte[] withSymbolsAsKeys(byte[] message) {
+        byte[] edited = message;
+        for (int start = 0;
+                start + 3 < edited.length;
+                start = EncodedValue.at(edited, start).end()) {
+            int descriptor =
+                    edited[start] == 0 && edited[start + 1] == EncodedValue.SMALL_ULONG ? edited[start + 2] : 0;
+            if (descriptor == DELIVERY_ANNOTATIONS_DESCRIPTOR
+                    || descriptor == ANNOTATIONS_DESCRIPTOR
+                    || descriptor == FOOTER_DESCRIPTOR) {
+                EncodedValue map = EncodedValue.at(edited, start + 3);
+                List<EncodedValue> items = map.kind() == EncodedValue.Kind.MAP ? map.items() : List.of();
+                if (renameNumericKeys(items)) {
+                    edited = replacing(
+                            edited, start, map.end(), EncodedValue.section(descriptor, EncodedValue.Kind.MAP, items));
+                }
+            }
+        }
+        return edited;
+    }
+
+    /** Returns true if there was such a key. */
+    private static boolean renameNumericKeys(List<EncodedValue> items) {
+        boolean found = false;
+        for (int key = 0; key < items.size(); key += 2) {
+            if (items.get(key).kind() == EncodedValue.Kind.ULONG) {
+                items.set(
+                        key,
+                        EncodedValue.of(
+                                Symbol.valueOf(Amqp10Names.NUMERIC_KEY_PREFIX + SectionCodec.decode(items.get(key)))));
+                found = true;
+            }
+        }
+        return found;
     }
 
     static byte[] withoutApplicationProperties(byte[] bareMessage, Set<String> names) {
@@ -103,11 +145,14 @@ final class SectionEditor {
     }
 
     private static byte[] replacing(byte[] message, SectionCodec.LocatedSection section, byte[] replacement) {
-        int rest = message.length - section.end();
-        return ByteBuffer.allocate(section.start() + replacement.length + rest)
-                .put(message, 0, section.start())
+        return replacing(message, section.start(), section.end(), replacement);
+    }
+
+    private static byte[] replacing(byte[] message, int start, int end, byte[] replacement) {
+        return ByteBuffer.allocate(start + replacement.length + message.length - end)
+                .put(message, 0, start)
                 .put(replacement)
-                .put(message, section.end(), rest)
+                .put(message, end, message.length - end)
                 .array();
     }
 }

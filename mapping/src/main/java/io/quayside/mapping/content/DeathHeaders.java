@@ -105,7 +105,8 @@ public final class DeathHeaders {
         return Stream.of(Death.Reason.values())
                 .filter(reason -> reason.name().equalsIgnoreCase(stated.value()))
                 .findFirst()
-                .map(reason -> new Death(queue.value(), reason, count.value(), at, at, route, ttlMillis, isFirst, 0));
+                .map(reason ->
+                        new Death(queue.value(), reason, count.value(), at, at, route, ttlMillis, isFirst, 0, false));
     }
 
     public static String reason(Death death) {

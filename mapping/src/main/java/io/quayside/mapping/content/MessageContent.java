@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public record MessageContent(byte[] body, boolean isText, Map<MessageField, Value> fields, Map<String, Value> headers) {
     public static final String GROUP_ID = "x-group-id";
     public static final String DEDUPLICATION_ID = "x-deduplication-id";
+    public static final String DELIVERY_COUNT = "x-delivery-count";
+    public static final String ACQUIRED_COUNT = "x-acquired-count";
 
     public static final String TRACE_HEADER = "x-amzn-trace-id";
 

@@ -179,11 +179,18 @@ public final class MigrationPlan {
                 lasting,
                 queue -> queue.has("single-active-consumer"),
                 "each broker has its own active consumer, so move all of them at once");
+        for (String type : List.of("x-consistent-hash", "x-modulus-hash")) {
+            noteExchanges(
+                    vhost,
+                    exchanges,
+                    type,
+                    "a key may go to another queue than on RabbitMQ, so move all producers at once");
+        }
         noteExchanges(
                 vhost,
                 exchanges,
-                "x-consistent-hash",
-                "a key may go to another queue than on RabbitMQ, so move all producers at once");
+                "x-message-deduplication",
+                "each broker remembers its own ids, so move all producers at once");
         noteExchanges(
                 vhost,
                 exchanges,

@@ -150,6 +150,6 @@ record HelperBindings(Brokers brokers) {
 
     /** An exchange that splits its messages among its bindings would give a helper the messages of other queues. */
     private static boolean mayGainBinding(@Nullable ExchangeDefinition exchange) {
-        return exchange != null && exchange.routingType() != ExchangeType.CONSISTENT_HASH;
+        return exchange != null && !exchange.routingType().splitsByHash();
     }
 }

@@ -61,7 +61,8 @@ final class MissedRoutes {
         List<PublishResult> results = brokers.session.askAll(
                 forHere.stream().map(MissedRoutes::toQueueHere).toList());
         IntStream.range(0, forHere.size())
-                .filter(i -> results.get(i).outcome() != PublishOutcome.ACCEPTED)
+                .filter(i -> results.get(i).outcome() != PublishOutcome.ACCEPTED
+                        && results.get(i).outcome() != PublishOutcome.DUPLICATE)
                 .forEach(i -> forRabbit.add(forHere.get(i)));
         brokers.session.askAll(forRabbit.stream().map(this::toRabbit).toList());
     }

@@ -6,7 +6,6 @@ import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.AliasRules;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
-import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Policies;
 import io.quayside.core.topology.Policy;
 import java.util.ArrayDeque;
@@ -35,7 +34,7 @@ public final class RoutingSnapshot {
         Policies inForce = new Policies(AliasRules.NONE);
         policies.forEach(inForce::set);
         for (ExchangeDefinition definition : definitions) {
-            if (definition.routingType() != ExchangeType.CONSISTENT_HASH
+            if (!definition.routingType().splitsByHash()
                     && Exchange.objection(definition).isEmpty()) {
                 Exchange exchange = new Exchange(definition, reader);
                 exchange.setAlternate(inForce.alternateOf(definition));
