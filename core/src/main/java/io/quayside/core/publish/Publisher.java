@@ -48,7 +48,7 @@ public record Publisher(
         }
         long positionBefore = recorder.position();
         PublishOutcome outcome = publishOnce(call, request);
-        if (outcome != PublishOutcome.QUEUE_FULL) {
+        if (outcome == PublishOutcome.ACCEPTED || outcome == PublishOutcome.UNROUTABLE) {
             monitor.accepted(call);
         }
         if (id != null) {
@@ -80,7 +80,12 @@ public record Publisher(
             Request.Publish request,
             Destinations others,
             HeaderDeduplicator.Duplicate duplicate) {
-        monitor.published(call.session(), request.message(), others.ownQueues());
+        // The message did reach a queue, and so must not count as unroutable.
+        monitor.published(
+                call.session(),
+                request,
+                Stream.concat(others.ownQueues().stream(), Stream.of(duplicate.queue()))
+                        .toList());
         enqueuer.enqueue(request.message(), others, request.options().delayMillis());
         // An exchange's answer has the id under which its other queues have the message.
         AcceptedMessage answered = request.options().target() instanceof Target.SingleQueue
