@@ -29,6 +29,8 @@ public record JsonDocument(Broker broker, String name) {
             if (changed.length > MAX_BYTES) {
                 throw new Refusal(Refusal.Reason.INVALID, name + " can take at most " + MAX_BYTES + " bytes together");
             }
+            // Text that is not Unicode can become a repeated key, which would make the document unreadable for good.
+            JsonFields.parse(changed);
             return changed;
         });
     }

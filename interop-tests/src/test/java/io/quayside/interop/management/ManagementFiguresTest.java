@@ -102,6 +102,22 @@ class ManagementFiguresTest {
     }
 
     @Test
+    void aGlobalParameterThatCouldNotBeStoredIsRefused() throws Exception {
+        api.must("PUT", "global-parameters/a", "{'value': '" + "x".repeat(100_000) + "'}");
+        api.must("PUT", "global-parameters/b", "{'value': '" + "x".repeat(100_000) + "'}");
+
+        assertThat(api.call("PUT", "global-parameters/c", "{'value': '" + "x".repeat(100_000) + "'}")
+                        .body())
+                .contains("at most 262144 bytes");
+        assertThat(api.call("PUT", "global-parameters/c", "{'value': {'\\ud800': 1, '\\ud801': 2}}")
+                        .statusCode())
+                .isEqualTo(400);
+        assertThat(api.json("global-parameters").findValuesAsText("name"))
+                .contains("a", "b")
+                .doesNotContain("c");
+    }
+
+    @Test
     void metricsAreSummedOrGivenForEachObject() throws Exception {
         assertThat(scrape("/metrics"))
                 .contains(
