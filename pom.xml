@@ -279,6 +279,11 @@
         <version>4.2.0</version>
       </dependency>
       <dependency>
+        <groupId>org.springframework.amqp</groupId>
+        <artifactId>spring-rabbitmq-client</artifactId>
+        <version>4.2.0</version>
+      </dependency>
+      <dependency>
         <groupId>org.springframework</groupId>
         <artifactId>spring-jms</artifactId>
         <version>7.1.0</version>

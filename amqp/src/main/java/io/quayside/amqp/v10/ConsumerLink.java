@@ -137,7 +137,7 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
 
     @Override
     void creditChanged() {
-        if (!isOpen() || paused) {
+        if (!isOpen() || paused || outcomes.hasTimedOut()) {
             return;
         }
         long flow = ++flows;
@@ -158,8 +158,7 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
         boolean waiting = sender.getQueued() > 0 && !isEnding();
         if (waiting != paused) {
             paused = waiting;
-            flows++;
-            core.tell(new Request.SetCredit(tag, delivered, false));
+            withdrawCredit();
             creditChanged();
         }
         if (drainedFlow == flows && !isEnding()) {
@@ -167,6 +166,23 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
             sender.drained();
         }
         return paused;
+    }
+
+    private void withdrawCredit() {
+        flows++;
+        core.tell(new Request.SetCredit(tag, delivered, false));
+    }
+
+    /** As from RabbitMQ 4.3, its own clients keep the link, and get no more messages until they settle the late one. */
+    @Override
+    void timedOut(long timeoutMillis) {
+        if (!links.isRabbitMqClient()) {
+            super.timedOut(timeoutMillis);
+        } else if (isOpen()) {
+            withdrawCredit();
+            outcomes.releaseOldest();
+            creditChanged();
+        }
     }
 
     @Override
@@ -201,7 +217,11 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
 
     @Override
     void updated(org.apache.qpid.proton.engine.Delivery transfer) {
+        boolean hadTimedOut = outcomes.hasTimedOut();
         outcomes.updated(transfer);
+        if (hadTimedOut) {
+            creditChanged();
+        }
     }
 
     @Override

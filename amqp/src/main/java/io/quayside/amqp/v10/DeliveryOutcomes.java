@@ -13,7 +13,8 @@ import io.quayside.core.topology.QueueRules;
 import io.quayside.mapping.amqp10.OutcomeAnnotations;
 import io.quayside.mapping.content.MalformedException;
 import java.util.Date;
-import java.util.LinkedHashSet;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -36,7 +37,10 @@ final class DeliveryOutcomes {
     private static final Symbol MAX_DELIVERIES = Symbol.valueOf("x-opt-max-deliveries");
 
     private final ServerLink end;
-    private final Set<Receipt> unsettled = new LinkedHashSet<>();
+    private final Map<Receipt, Delivery> unsettled = new LinkedHashMap<>();
+
+    /** The deliveries whose messages have gone back to their queue, and that the client has yet to settle. */
+    private final Set<Delivery> timedOut = new HashSet<>();
 
     /** The outcome of a delivery that the client settles or abandons without stating one. */
     private LeaseOutcome defaultOutcome = LeaseOutcome.FAILED;
@@ -58,11 +62,28 @@ final class DeliveryOutcomes {
 
     void expect(Delivery transfer, Receipt receipt) {
         transfer.setContext(receipt);
-        unsettled.add(receipt);
+        unsettled.put(receipt, transfer);
+    }
+
+    boolean hasTimedOut() {
+        return !timedOut.isEmpty();
+    }
+
+    /** Deliveries time out in the order in which they were sent. */
+    void releaseOldest() {
+        unsettled.entrySet().stream().findFirst().map(Map.Entry::copyOf).ifPresent(oldest -> {
+            forget(oldest.getValue(), oldest.getKey());
+            timedOut.add(oldest.getValue());
+            oldest.getValue().disposition(Released.getInstance());
+            end.core.tell(new Request.Settle(List.of(oldest.getKey()), LeaseOutcome.RETURNED));
+        });
     }
 
     void updated(Delivery transfer) {
         if (!(transfer.getContext() instanceof Receipt receipt)) {
+            if (timedOut.remove(transfer)) {
+                transfer.settle();
+            }
             return;
         }
         DeliveryState state = transfer.getRemoteState();
@@ -210,6 +231,6 @@ final class DeliveryOutcomes {
     }
 
     void settleRemaining() {
-        end.core.tell(new Request.Settle(List.copyOf(unsettled), defaultOutcome));
+        end.core.tell(new Request.Settle(List.copyOf(unsettled.keySet()), defaultOutcome));
     }
 }

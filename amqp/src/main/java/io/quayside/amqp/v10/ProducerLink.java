@@ -179,13 +179,7 @@ final class ProducerLink extends InboundLink {
     private void answer(Delivery transfer, LinkAddress address, PublishResult result) {
         PublishOutcome outcome = result.outcome();
         if (outcome == PublishOutcome.QUEUE_FULL) {
-            sendOutcome(
-                    transfer,
-                    rejectedBy(
-                            result,
-                            AmqpError.RESOURCE_LIMIT_EXCEEDED,
-                            "maxlen",
-                            "a queue that the message is routed to is full"));
+            sendOutcome(transfer, rejectedBy(result, AmqpError.RESOURCE_LIMIT_EXCEEDED, "maxlen", "is full"));
         } else if (outcome == PublishOutcome.DUPLICATE && !address.isJms() && !isJms()) {
             sendOutcome(
                     transfer,
@@ -193,7 +187,7 @@ final class ProducerLink extends InboundLink {
                             result,
                             AmqpError.PRECONDITION_FAILED,
                             "duplicate",
-                            "a queue has a message with the same x-deduplication-header"));
+                            "has a message with the same x-deduplication-header"));
         } else if (outcome != PublishOutcome.UNROUTABLE || !mustBeRouted(address)) {
             creationFailure = null;
             sendOutcome(transfer, Accepted.getInstance());
@@ -209,8 +203,9 @@ final class ProducerLink extends InboundLink {
     }
 
     /** The error's info names the queue and the reason, as from RabbitMQ 4.3. */
-    private static Rejected rejectedBy(PublishResult result, Symbol condition, String reason, String description) {
-        Rejected rejected = new Amqp10Exception(condition, description).toRejected();
+    private static Rejected rejectedBy(PublishResult result, Symbol condition, String reason, String state) {
+        Rejected rejected =
+                new Amqp10Exception(condition, "queue '" + result.refusingQueue() + "' " + state).toRejected();
         rejected.getError()
                 .setInfo(Map.of(
                         Symbol.valueOf("queue"),
@@ -223,16 +218,25 @@ final class ProducerLink extends InboundLink {
     private void refuse(Delivery transfer, Amqp10Exception fault) {
         Amqp10Exception cause = requireNonNullElse(creationFailure, fault);
         creationFailure = null;
-        if (links.isRabbitMqClient() && cause.is(AmqpError.NOT_FOUND)) {
-            sendOutcome(transfer, Released.getInstance());
-            if (fixedAddress != null) {
-                fail(cause);
-            }
+        boolean hasExchangePath = fixedAddress != null && !fixedAddress.isQueue() && !fixedAddress.isJms() && !isJms();
+        if (cause.is(AmqpError.NOT_FOUND) && (hasExchangePath || links.isRabbitMqClient())) {
+            releaseForMissingDestination(transfer, cause);
             return;
         }
         reject(transfer, cause);
         if (links.isRabbitMqClient() && cause.is(AmqpError.UNAUTHORIZED_ACCESS) && !isEnding()) {
             links.failSession(link.getSession(), cause);
+        }
+    }
+
+    /** As in RabbitMQ, a link ends with the queue or exchange that it is attached to. */
+    private void releaseForMissingDestination(Delivery transfer, Amqp10Exception missing) {
+        sendOutcome(transfer, Released.getInstance());
+        if (fixedAddress != null) {
+            fail(
+                    fixedAddress.isQueue()
+                            ? new Amqp10Exception(AmqpError.RESOURCE_DELETED, missing.description())
+                            : missing);
         }
     }
 }

@@ -28,8 +28,7 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
     ServerLink(Link link, ConnectionLinks links) {
         this.link = link;
         this.links = links;
-        this.core = links.connection.openSession(
-                Session.AfterRefusal.CONTINUE, timeoutMillis -> fail(Amqp10Exception.consumerTimeout(timeoutMillis)));
+        this.core = links.connection.openSession(Session.AfterRefusal.CONTINUE, this::timedOut);
     }
 
     /** Answers the client's attach, immediately or after the core has replied. */
@@ -40,6 +39,11 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
 
     /** Called when the client ends the link in an orderly way. {@code closed} is false if it only detached. */
     void endedByClient(boolean closed) {}
+
+    /** Called for each delivery that the client has held for longer than the consumer timeout. */
+    void timedOut(long timeoutMillis) {
+        fail(Amqp10Exception.consumerTimeout(timeoutMillis));
+    }
 
     /** Releases the link's resources, just before its session in the core closes. */
     abstract void beforeClose(Runnable then);

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.testsupport.RawAmqp;
+import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -13,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.apache.qpid.proton.amqp.Binary;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.UnsignedInteger;
@@ -69,11 +71,15 @@ final class RawAmqp10 implements AutoCloseable {
 
     /** Logs in, and sends an open frame. */
     RawAmqp10 open(String hostname) throws IOException {
+        return open(open -> open.setHostname(hostname));
+    }
+
+    RawAmqp10 open(Consumer<Open> configure) throws IOException {
         assertThat(logIn("guest")).isEqualTo(SaslCode.OK);
         exchangeHeaders("AMQP\0\1\0\0");
         Open open = new Open();
         open.setContainerId(UUID.randomUUID().toString());
-        open.setHostname(hostname);
+        configure.accept(open);
         send(open);
         return this;
     }
@@ -89,6 +95,10 @@ final class RawAmqp10 implements AutoCloseable {
     }
 
     void attach(int handle, Role role, String address, Map<Symbol, Object> properties) throws IOException {
+        attach(handle, role, address, attach -> attach.setProperties(properties));
+    }
+
+    void attach(int handle, Role role, String address, Consumer<Attach> configure) throws IOException {
         Source source = new Source();
         Target target = new Target();
         source.setAddress(role == Role.RECEIVER ? address : null);
@@ -100,12 +110,16 @@ final class RawAmqp10 implements AutoCloseable {
         attach.setSource(source);
         attach.setTarget(target);
         attach.setInitialDeliveryCount(UnsignedInteger.ZERO);
-        attach.setProperties(properties);
+        configure.accept(attach);
         send(attach);
     }
 
     /** Allows the link this many deliveries in all, counted from its attach. */
     void grantCredit(int handle, int total) throws IOException {
+        send(flow(handle, total));
+    }
+
+    Flow flow(int handle, int total) {
         Flow flow = new Flow();
         flow.setNextIncomingId(UnsignedInteger.ONE);
         flow.setIncomingWindow(WINDOW);
@@ -114,7 +128,7 @@ final class RawAmqp10 implements AutoCloseable {
         flow.setHandle(UnsignedInteger.valueOf(handle));
         flow.setDeliveryCount(UnsignedInteger.ZERO);
         flow.setLinkCredit(UnsignedInteger.valueOf(total));
-        send(flow);
+        return flow;
     }
 
     /** Sends a message, and returns its outcome. */
@@ -139,6 +153,16 @@ final class RawAmqp10 implements AutoCloseable {
         message.decode(payload.array(), payload.position(), payload.remaining());
         send(disposition);
         return message;
+    }
+
+    /** The bytes of the next message, which may span several frames. */
+    byte[] nextMessage() throws IOException {
+        ByteArrayOutputStream message = new ByteArrayOutputStream();
+        for (boolean more = true; more; ) {
+            more = next(Transfer.class).getMore();
+            message.write(payload.array(), payload.position(), payload.remaining());
+        }
+        return message.toByteArray();
     }
 
     byte[] text(String body) {
@@ -174,8 +198,8 @@ final class RawAmqp10 implements AutoCloseable {
         socket.getOutputStream().write(RawAmqp.encode(size, (byte) 2, (byte) type, (short) 0, body, more));
     }
 
-    private byte[] encode(Object value) {
-        ByteBuffer out = ByteBuffer.allocate(1024);
+    byte[] encode(Object value) {
+        ByteBuffer out = ByteBuffer.allocate(16 * 1024);
         encoder.setByteBuffer(out);
         encoder.writeObject(value);
         return Arrays.copyOf(out.array(), out.position());

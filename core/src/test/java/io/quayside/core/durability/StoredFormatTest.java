@@ -168,6 +168,32 @@ class StoredFormatTest {
         fillForAws(vhost, name + ".fifo");
         fillForVersion4(vhost, "v4-" + name);
         fillForJms(vhost, "v4-jms-" + name);
+        fillForRabbitMq43(vhost, "v4-paused-" + name);
+    }
+
+    /** A paused queue with an annotated message and a header id, behind an exchange that has seen that id too. */
+    private static void fillForRabbitMq43(TestVhost vhost, String name) {
+        vhost.declare(name, QueueSetting.DEDUPLICATE_BY_HEADER, true);
+        vhost.ask(new Request.DeclareExchange(new ExchangeDefinition(
+                name, ExchangeType.DEDUPLICATING, true, false, false, TestVhost.settings("x-cache-size", 5))));
+        vhost.ask(new Request.Bind(Binding.toQueue(name, name, "", Map.of())));
+        vhost.publish(Stream.of(vhost.withHeaders(new Route(name, ""), "x-deduplication-header=1", "first")));
+        TestVhost.Client client = vhost.connect();
+        Delivery first = client.get(name);
+        client.ask(new Request.Annotate(first.receipt(), EVERY_TYPE));
+        client.settle(LeaseOutcome.RETURNED, first);
+        vhost.ask(new Request.PauseQueue(name, true));
+    }
+
+    private static void checkForRabbitMq43(TestVhost vhost, String name) {
+        vhost.publish(Stream.of(vhost.withHeaders(Route.toQueue(name), "x-deduplication-header=1", "again")));
+        assertThat(vhost.drain(name)).isEmpty();
+        vhost.ask(new Request.PauseQueue(name, false));
+        assertThat(vhost.drain(name))
+                .extracting(delivery -> delivery.message().annotations())
+                .containsExactly(EVERY_TYPE);
+        vhost.publish(Stream.of(vhost.withHeaders(new Route(name, ""), "x-deduplication-header=1", "again")));
+        assertThat(vhost.drain(name)).isEmpty();
     }
 
     private static void fillForVersion4(TestVhost vhost, String name) {
@@ -310,6 +336,7 @@ class StoredFormatTest {
             }
             if (version >= 4) {
                 queues.forEach(name -> checkForVersion4(vhost, "v4-" + name));
+                queues.forEach(name -> checkForRabbitMq43(vhost, "v4-paused-" + name));
                 checkForJms(vhost, List.of("v4-jms-kept", "v4-jms-replayed"));
             }
         }

@@ -3,6 +3,7 @@ package io.quayside.interop.crossprotocol;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
@@ -14,9 +15,12 @@ import io.quayside.interop.fixtures.QuaysideJar;
 import io.quayside.interop.fixtures.RabbitComparisonCase;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.stream.Stream;
 import org.apache.qpid.jms.JmsConnectionFactory;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -25,6 +29,7 @@ import software.amazon.awssdk.auth.credentials.AwsBasicCredentials;
 import software.amazon.awssdk.auth.credentials.StaticCredentialsProvider;
 import software.amazon.awssdk.awscore.retry.AwsRetryStrategy;
 import software.amazon.awssdk.services.sqs.SqsClient;
+import software.amazon.awssdk.services.sqs.model.MessageAttributeValue;
 
 /** What is set in RabbitMQ's terms holds for SQS and JMS clients too. */
 class RulesForEveryProtocolTest {
@@ -178,5 +183,81 @@ class RulesForEveryProtocolTest {
         try (JMSContext jms = new JmsConnectionFactory("clerk", "pw", url).createContext()) {
             assertThatThrownBy(jms::start).hasMessageContaining("access to vhost '/' refused");
         }
+    }
+
+    @Test
+    void delayedRetryHidesAMessageThatAnyProtocolGivesBack() throws Exception {
+        String url = declare(queue, Map.of("x-delayed-retry-type", "all", "x-delayed-retry-min", 600_000));
+        Stream.of("a", "b", "c")
+                .forEach(
+                        body -> sqs.sendMessage(request -> request.queueUrl(url).messageBody(body)));
+
+        channel.basicNack(channel.basicGet(queue, false).getEnvelope().getDeliveryTag(), false, true);
+        sqs.receiveMessage(request -> request.queueUrl(url).waitTimeSeconds(20).visibilityTimeout(0));
+        try (JMSContext jms = server.jms().createContext(JMSContext.SESSION_TRANSACTED)) {
+            jms.createConsumer(jms.createQueue(queue)).receive();
+            jms.rollback();
+        }
+
+        await().untilAsserted(() -> assertThat(
+                        sqs.getQueueAttributes(request -> request.queueUrl(url).attributeNamesWithStrings("All"))
+                                .attributesAsStrings())
+                .containsEntry("ApproximateNumberOfMessagesDelayed", "3"));
+    }
+
+    @Test
+    void aHeaderIdIsSharedByAllProtocolsAndOnlyRabbitMqsProducersAreRefused() throws Exception {
+        String url = declare(queue, Map.of("x-message-deduplication", true));
+        Map<String, MessageAttributeValue> id = Map.of(
+                "x-deduplication-header",
+                MessageAttributeValue.builder()
+                        .dataType("String")
+                        .stringValue("7")
+                        .build());
+        String first = sqs.sendMessage(
+                        request -> request.queueUrl(url).messageBody("first").messageAttributes(id))
+                .messageId();
+
+        String repeated = sqs.sendMessage(
+                        request -> request.queueUrl(url).messageBody("sqs").messageAttributes(id))
+                .messageId();
+        JmsConnectionFactory anyNames = server.jms();
+        anyNames.setValidatePropertyNames(false);
+        try (JMSContext jms = anyNames.createContext()) {
+            jms.createProducer().setProperty("x-deduplication-header", "7").send(jms.createQueue(queue), "jms");
+        }
+        channel.confirmSelect();
+        channel.basicPublish(
+                "",
+                queue,
+                new AMQP.BasicProperties.Builder()
+                        .headers(Map.of("x-deduplication-header", 7))
+                        .build(),
+                new byte[0]);
+
+        assertThat(channel.waitForConfirms()).isFalse();
+        assertThat(repeated).isEqualTo(first);
+        assertThat(channel.messageCount(queue)).isOne();
+    }
+
+    @Test
+    void aQuorumQueueThatRabbitMq43ExportedDoesNotCountANack() throws Exception {
+        String definitions =
+                "{'rabbit_version': '%s', 'queues': [{'vhost': '/', 'name': '%s', 'arguments': {'x-queue-type': 'quorum'}}]}";
+        Map<String, Object> countsByVersion = new HashMap<>();
+
+        for (String version : List.of("4.2.9", "4.3.0", "4.10.1")) {
+            String name = queue + version;
+            AmqpServer.QUAYSIDE.management().load(definitions.formatted(version, name));
+            channel.queueDeclare(name, true, false, false, Map.of("x-queue-type", "quorum"));
+            channel.basicPublish("", name, null, new byte[0]);
+            channel.basicNack(channel.basicGet(name, false).getEnvelope().getDeliveryTag(), false, true);
+            Map<String, Object> headers =
+                    channel.basicGet(name, true).getProps().getHeaders();
+            assertThat(headers).containsEntry("x-acquired-count", 1L);
+            countsByVersion.put(version, headers.getOrDefault("x-delivery-count", 0L));
+        }
+
+        assertThat(countsByVersion).isEqualTo(Map.of("4.2.9", 1L, "4.3.0", 0L, "4.10.1", 0L));
     }
 }

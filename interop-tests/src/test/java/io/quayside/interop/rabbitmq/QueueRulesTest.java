@@ -207,8 +207,8 @@ class QueueRulesTest extends RabbitComparisonCase {
     }
 
     @Test
-    void aQuorumQueueServesTwoHighPrioritiesForEachNormalOne() throws Exception {
-        assumeTrue(versionIsAtLeast(4, 0) && !versionIsAtLeast(4, 3), "RabbitMQ does so from 4.0 to 4.2");
+    void aQuorumQueueHasStrictPrioritiesWithFourAsTheDefault() throws Exception {
+        assumeTrue(versionIsAtLeast(4, 3), "RabbitMQ does so from 4.3");
         queue = declare(Map.of("x-queue-type", "quorum"));
         for (int priority : new int[] {0, 1, 4, 5, 9, 8, 7}) {
             publish(
@@ -218,7 +218,9 @@ class QueueRulesTest extends RabbitComparisonCase {
                     "" + priority);
         }
 
-        assertThat(drain(queue)).containsExactly("5", "9", "0", "8", "7", "1", "4");
+        publish("", queue, new AMQP.BasicProperties(), "none");
+
+        assertThat(drain(queue)).containsExactly("9", "8", "7", "5", "4", "none", "1", "0");
     }
 
     @Test

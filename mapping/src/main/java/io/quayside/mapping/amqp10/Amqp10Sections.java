@@ -55,18 +55,9 @@ public final class Amqp10Sections {
     private int bareStart;
 
     public Amqp10Sections(byte[] message) {
-        byte[] readable = message;
-        List<SectionCodec.LocatedSection> sections;
-        try {
-            sections = SectionCodec.locate(message);
-        } catch (MalformedException e) {
-            // Numeric keys are so rare that they are looked for only once decoding has failed.
-            readable = withSymbolsAsKeys(message, e);
-            sections = SectionCodec.locate(readable);
-        }
-        this.encoded = readable;
+        this.encoded = withSymbolsAsKeys(message);
         int lastPlace = -1;
-        for (SectionCodec.LocatedSection section : sections) {
+        for (SectionCodec.LocatedSection section : SectionCodec.locate(encoded)) {
             int place = ORDER.indexOf(section.decoded() == null ? Void.class : section.type());
             if (place < lastPlace || (place == lastPlace && section.decoded() != null)) {
                 throw new MalformedException("the message's sections are repeated or out of order");
@@ -76,11 +67,12 @@ public final class Amqp10Sections {
         }
     }
 
-    private static byte[] withSymbolsAsKeys(byte[] message, MalformedException failure) {
+    private static byte[] withSymbolsAsKeys(byte[] message) {
         try {
             return SectionEditor.withSymbolsAsKeys(message);
         } catch (BufferUnderflowException | MalformedException truncated) {
-            throw failure;
+            // Decoding says more exactly what is wrong.
+            return message;
         }
     }
 
