@@ -179,7 +179,13 @@ final class ProducerLink extends InboundLink {
     private void answer(Delivery transfer, LinkAddress address, PublishResult result) {
         PublishOutcome outcome = result.outcome();
         if (outcome == PublishOutcome.QUEUE_FULL) {
-            sendOutcome(transfer, rejectedBy(result, AmqpError.RESOURCE_LIMIT_EXCEEDED, "maxlen", "is full"));
+            sendOutcome(
+                    transfer,
+                    rejectedBy(
+                            result,
+                            AmqpError.RESOURCE_LIMIT_EXCEEDED,
+                            "maxlen",
+                            "is full: it has exceeded maximum length"));
         } else if (outcome == PublishOutcome.DUPLICATE && !address.isJms() && !isJms()) {
             sendOutcome(
                     transfer,

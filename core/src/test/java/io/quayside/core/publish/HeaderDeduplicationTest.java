@@ -5,6 +5,9 @@ import static io.quayside.core.topology.QueueSetting.DEAD_LETTER_EXCHANGE;
 import static io.quayside.core.topology.QueueSetting.DEAD_LETTER_ROUTING_KEY;
 import static io.quayside.core.topology.QueueSetting.DEDUPLICATE_BY_HEADER;
 import static io.quayside.core.topology.QueueSetting.DELAY;
+import static io.quayside.core.topology.QueueSetting.DELAYED_RETRY_MIN;
+import static io.quayside.core.topology.QueueSetting.DELAYED_RETRY_TYPE;
+import static io.quayside.core.topology.QueueSetting.MAX_PRIORITY;
 import static io.quayside.core.topology.QueueSetting.MESSAGE_TTL;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -14,6 +17,7 @@ import io.quayside.core.api.Delivery;
 import io.quayside.core.api.LeaseOutcome;
 import io.quayside.core.api.PublishOptions;
 import io.quayside.core.api.PublishOutcome;
+import io.quayside.core.api.PublishResult;
 import io.quayside.core.api.Request;
 import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryPlan;
@@ -28,8 +32,11 @@ import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Resource;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -262,5 +269,49 @@ class HeaderDeduplicationTest extends VhostTest {
         publishTo("x", "a");
 
         assertThat(bodies(vhost.drain("q"))).containsExactly("a", "a");
+    }
+
+    @Test
+    void aQueueRefusesExactlyTheIdsThatItHoldsThroughRandomWorkAndCrashes() throws Exception {
+        Random random = new Random(1);
+        vhost.declare(
+                "q", DEDUPLICATE_BY_HEADER, true, MAX_PRIORITY, 3, DELAYED_RETRY_TYPE, "all", DELAYED_RETRY_MIN, 5000);
+        Set<String> held = new HashSet<>();
+
+        for (int round = 0; round < 25; round++) {
+            TestVhost.Client client = vhost.connect();
+            List<String> sent =
+                    random.ints(500, 0, MANY).mapToObj(id -> "m" + id).toList();
+            List<TestVhost.Answer<PublishResult>> answers = sent.stream()
+                    .map(id -> Message.arriving(
+                            vhost.now,
+                            MessageFormat.AMQP_0_9_1,
+                            true,
+                            random.nextInt(4),
+                            Message.NO_TTL,
+                            Route.toQueue("q"),
+                            ("x-deduplication-header=" + id).getBytes(UTF_8),
+                            id.getBytes(UTF_8)))
+                    .map(message -> client.start(new Request.Publish(message)))
+                    .toList();
+            vhost.run();
+            for (int i = 0; i < sent.size(); i++) {
+                assertThat(answers.get(i).get().outcome())
+                        .as(sent.get(i))
+                        .isEqualTo(held.add(sent.get(i)) ? PublishOutcome.ACCEPTED : PublishOutcome.DUPLICATE);
+            }
+
+            for (Delivery delivery : vhost.receive("q", random.nextInt(1, 400), 1000)) {
+                if (random.nextBoolean()) {
+                    client.start(new Request.DeleteMessage("q", delivery.receipt()));
+                    held.remove(bodies(List.of(delivery)).get(0));
+                }
+            }
+            client.ask(new Request.Barrier());
+            vhost.pass(random.nextInt(3000));
+            if (random.nextInt(5) == 0) {
+                vhost.restart(random.nextBoolean());
+            }
+        }
     }
 }

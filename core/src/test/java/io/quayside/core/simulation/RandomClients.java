@@ -312,6 +312,9 @@ final class RandomClients {
             });
         } else if (dice < 2) {
             peer.ask(
+                    new Request.Annotate(held.receipt(), Map.of("x-returned-at", Value.of(clock.millis()))),
+                    done -> {});
+            peer.ask(
                     new Request.Requeue(held.receipt(), new RequeueOptions(dice == 0, false, 0, Long.MAX_VALUE)),
                     done -> {});
         } else if (dice < 4
