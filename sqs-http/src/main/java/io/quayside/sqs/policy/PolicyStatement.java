@@ -92,7 +92,8 @@ record PolicyStatement(boolean allows, Predicate<AccessRequest> applies) {
         if (arn.matches()) {
             return "arn:aws:" + arn.group(1) + "::" + arn.group(2);
         }
-        if (!pattern.matches("(arn:(aws:([a-z]+:)?)?)?\\*")) {
+        // As on AWS, other text without a wildcard is accepted and matches nothing.
+        if (!pattern.matches("(arn:(aws:([a-z]+:)?)?)?\\*|[^*?]*")) {
             throw PolicyException.unsupported("The resource " + pattern + ", which is no whole ARN,");
         }
         return pattern;

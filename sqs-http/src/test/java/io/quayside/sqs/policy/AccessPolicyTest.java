@@ -45,6 +45,7 @@ class AccessPolicyTest {
             'NotAction': 'sqs:DeleteMessage'                             | 'NotAction': 'sqs:SendMessage'
             'Resource': 'arn:aws:sqs:eu-west-1:*:ord?r*'                 | 'Resource': 'arn:aws:sqs:*:*:orders-2'
             'Resource': 'arn:aws:sqs:*'                                  | 'NotResource': '*'
+            'NotResource': 'orders'                                      | 'Resource': ['orders', '']
             """)
     void aStatementAppliesWithOneAndNotWithTheOther(String applying, String notApplying) {
         assertThat(allowing(applying).evaluate(BATCH_FROM_TILL)).isEqualTo(Decision.ALLOW);
@@ -91,7 +92,7 @@ class AccessPolicyTest {
             'Principal': {'Service': [{}]}                              | Service
             'Action': 's3:GetObject'                                    | s3:GetObject
             'Action': 'sqs:SendMesage'                                  | sqs:SendMesage
-            'Resource': 'orders'                                        | The resource orders
+            'Resource': '*orders'                                       | The resource *orders
             'Resource': 'arn:aws:sqs:us-*'                              | The resource arn
             'Resource': 'arn:aws:sqs:*:*:${aws:username}'               | policy variable
             'Conditions': {}                                            | Conditions
