@@ -30,6 +30,7 @@ import io.quayside.sqs.protocol.AwsProtocol;
 import io.quayside.sqs.protocol.AwsResponses;
 import io.quayside.sqs.protocol.FormDecoder;
 import io.quayside.sqs.protocol.JsonProtocol;
+import io.quayside.sqs.protocol.QueryJsonProtocol;
 import io.quayside.sqs.protocol.QueryParameters;
 import io.quayside.sqs.protocol.QueryProtocol;
 import io.quayside.sqs.signature.SignatureVerifier;
@@ -98,7 +99,13 @@ final class SqsRequestDispatcher {
     private static AwsProtocol protocolOf(HttpRequest request) {
         boolean isJson = request.headers().contains(TARGET)
                 || request.headers().get(HttpHeaderNames.CONTENT_TYPE, "").startsWith("application/x-amz-json");
-        return isJson ? new JsonProtocol() : QueryProtocol.UNKNOWN;
+        return isJson ? new JsonProtocol() : queryProtocol(request, AwsService.SQS, "");
+    }
+
+    private static AwsProtocol queryProtocol(HttpRequest request, AwsService service, String action) {
+        return QueryJsonProtocol.CONTENT_TYPE.equalsIgnoreCase(request.headers().get(HttpHeaderNames.ACCEPT))
+                ? new QueryJsonProtocol(service, action)
+                : new QueryProtocol(service, action);
     }
 
     private void start(HttpRequest request, byte[] body) {
@@ -107,14 +114,14 @@ final class SqsRequestDispatcher {
         }
         QueryStringDecoder uri = new QueryStringDecoder(request.uri());
         Map<String, String> query = FormDecoder.parse(uri.rawQuery());
-        if (request.method().equals(HttpMethod.GET) && serveEndpoint(uri.rawPath(), query)) {
+        if (request.method().equals(HttpMethod.GET) && serveEndpoint(request, uri.rawPath(), query)) {
             return;
         }
         InetAddress from = HttpRequestSource.address(origin().peer().getAddress(), request.headers());
         SignatureVerifier.Verified verified = signatures.verify(request, query, body, from);
 
         ParsedRequest parsed =
-                protocol instanceof JsonProtocol ? parseJson(request, query, body) : parseQuery(query, body);
+                protocol instanceof JsonProtocol ? parseJson(request, query, body) : parseQuery(request, query, body);
         Consumer<ActionCall> action = ActionTable.named(parsed.service(), parsed.action());
         verified.requireScope(parsed.service());
         permit.admit().ifPresent(why -> {
@@ -156,7 +163,7 @@ final class SqsRequestDispatcher {
     }
 
     /** Serves the two unsigned URLs that HTTP subscribers are sent. Returns false for any other request. */
-    private boolean serveEndpoint(String path, Map<String, String> query) {
+    private boolean serveEndpoint(HttpRequest request, String path, Map<String, String> query) {
         Optional<String> certificate = sqsContext
                 .httpSubscriptions
                 .certificate()
@@ -170,7 +177,7 @@ final class SqsRequestDispatcher {
         } else if ("ConfirmSubscription".equals(query.get("Action"))) {
             HttpSubscriptionActions.confirm(
                     sqsContext,
-                    parseQuery(query, new byte[0]).parameters(),
+                    parseQuery(request, query, new byte[0]).parameters(),
                     channel.eventLoop(),
                     answer -> respond.accept(protocol.success(answer)),
                     this::fail);
@@ -195,7 +202,7 @@ final class SqsRequestDispatcher {
                 body.length == 0 ? QueryParameters.of(AwsService.SQS, query) : JsonProtocol.parse(body));
     }
 
-    private ParsedRequest parseQuery(Map<String, String> query, byte[] body) {
+    private ParsedRequest parseQuery(HttpRequest request, Map<String, String> query, byte[] body) {
         Map<String, String> fields = new LinkedHashMap<>(query);
         fields.putAll(FormDecoder.parse(new String(body, ISO_8859_1)));
         String action = fields.get("Action");
@@ -204,7 +211,7 @@ final class SqsRequestDispatcher {
                     AwsError.NO_ACTION, "The request has no parameter Action, and no header " + TARGET + ".");
         }
         AwsService service = ActionTable.serviceOf(fields);
-        protocol = new QueryProtocol(service, action);
+        protocol = queryProtocol(request, service, action);
         return new ParsedRequest(service, action, QueryParameters.of(service, fields));
     }
 

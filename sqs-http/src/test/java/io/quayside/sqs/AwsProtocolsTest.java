@@ -3,7 +3,12 @@ package io.quayside.sqs;
 import static io.quayside.testsupport.RawAws.form;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quayside.mapping.json.Json;
 import io.quayside.testsupport.RawAws;
+import java.io.InputStream;
+import java.net.HttpURLConnection;
+import java.net.URI;
 import java.time.Duration;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
@@ -109,5 +114,51 @@ class AwsProtocolsTest extends InProcessSqsCase {
         assertThat(raw.json(url, action, body.replace('\'', '"')))
                 .startsWith("400 {\"__type\":\"com.amazonaws.sqs#" + type + "\"");
         assertThat(receiveBodies()).isEmpty();
+    }
+
+    @Test
+    void elasticMqsOlderUrlNamesAQueueOfTheKeysAccount() throws Exception {
+        String older = root() + "queue/" + name;
+
+        assertThat(raw.post(older, "Action=SendMessage&MessageBody=path")).startsWith("200");
+        assertThat(raw.json(root(), "SendMessage", "{\"QueueUrl\": \"" + older + "\", \"MessageBody\": \"url\"}"))
+                .startsWith("200");
+        assertThat(raw.post(older + "-missing", "Action=SendMessage&MessageBody=a"))
+                .contains("NonExistentQueue");
+        assertThat(receiveBodies()).containsExactly("path", "url");
+    }
+
+    @Test
+    void aQueryThatAcceptsOnlyJsonIsAnsweredInJson() throws Exception {
+        send("hello");
+
+        assertThat(acceptingJson(raw, url + "?Action=ReceiveMessage&AttributeName=ApproximateReceiveCount")
+                        .at("/ReceiveMessageResponse/ReceiveMessageResult/messages/0")
+                        .toString())
+                .contains("\"Body\":\"hello\"", "[{\"Name\":\"ApproximateReceiveCount\",\"Value\":\"1\"}]");
+        assertThat(acceptingJson(raw, url + "?Action=ReceiveMessage")
+                        .at("/ReceiveMessageResponse/ReceiveMessageResult/messages")
+                        .isNull())
+                .isTrue();
+        assertThat(acceptingJson(raw, root() + "?Action=ListQueues&QueueNamePrefix=" + name)
+                        .at("/ListQueuesResponse/ListQueuesResult/queueUrls/0")
+                        .asText())
+                .isEqualTo(url);
+        assertThat(acceptingJson(new RawAws("sns", "guest"), root() + "?Action=CreateTopic&Name=" + name)
+                        .at("/CreateTopicResponse/CreateTopicResult/TopicArn")
+                        .asText())
+                .endsWith(":" + name);
+        assertThat(acceptingJson(raw, url + "?Action=Fly").at("/Error/Code").asText())
+                .isEqualTo("InvalidAction");
+    }
+
+    private static JsonNode acceptingJson(RawAws signer, String request) throws Exception {
+        HttpURLConnection http = (HttpURLConnection)
+                URI.create(signer.presign(request, Duration.ZERO)).toURL().openConnection();
+        http.setRequestProperty("Accept", "application/json");
+        try (InputStream body = http.getResponseCode() == 200 ? http.getInputStream() : http.getErrorStream()) {
+            assertThat(http.getContentType()).isEqualTo("application/json");
+            return Json.MAPPER.readTree(body);
+        }
     }
 }

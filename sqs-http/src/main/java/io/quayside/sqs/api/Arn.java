@@ -2,6 +2,7 @@ package io.quayside.sqs.api;
 
 import io.quayside.core.binary.PercentEncoding;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -10,6 +11,7 @@ public record Arn(AwsService service, String account, String name) {
     private static final Pattern FORM = Pattern.compile("arn:[a-z-]+:([a-z]+):[^:]*:(\\d{12}):([^:]+)");
     private static final Pattern PLACE = Pattern.compile("(arn:[a-z-]{1,32}:)[a-z]+(:[\\w-]{0,64}:)");
     private static final Pattern URL_PATH = Pattern.compile("(?:^|/)(\\d{12})/([^/?#]+)/?$");
+    private static final Pattern URL_PATH_WITHOUT_ACCOUNT = Pattern.compile("(?:[a-z]+://[^?#]*)?/queue/([^/?#]+)/?");
 
     public static Optional<Arn> parse(AwsService service, String text) {
         Matcher arn = FORM.matcher(text);
@@ -18,12 +20,21 @@ public record Arn(AwsService service, String account, String name) {
                 : Optional.empty();
     }
 
-    /** Only the URL's path is used. */
-    public static Optional<Arn> ofQueueUrl(String url) {
+    /**
+     * Only the URL's path is used. It is {@code /ACCOUNT/NAME}, or {@code /queue/NAME} as older versions of ElasticMQ
+     * had it.
+     */
+    public static Optional<Arn> ofQueueUrl(String url, Supplier<String> defaultAccount) {
         Matcher path = URL_PATH.matcher(url);
-        return path.find()
-                ? PercentEncoding.decode(path.group(2)).map(name -> new Arn(AwsService.SQS, path.group(1), name))
-                : Optional.empty();
+        if (path.find()) {
+            return ofQueue(path.group(1), path.group(2));
+        }
+        Matcher withoutAccount = URL_PATH_WITHOUT_ACCOUNT.matcher(url);
+        return withoutAccount.matches() ? ofQueue(defaultAccount.get(), withoutAccount.group(1)) : Optional.empty();
+    }
+
+    private static Optional<Arn> ofQueue(String account, String encodedName) {
+        return PercentEncoding.decode(encodedName).map(name -> new Arn(AwsService.SQS, account, name));
     }
 
     public String in(String region) {

@@ -1,5 +1,7 @@
 package io.quayside.sqs.protocol;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.http.DefaultFullHttpResponse;
 import io.netty.handler.codec.http.FullHttpResponse;
@@ -7,6 +9,7 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpVersion;
 import io.quayside.core.message.Message;
+import io.quayside.mapping.json.Json;
 import java.time.Instant;
 import java.util.Date;
 import java.util.concurrent.ThreadLocalRandom;
@@ -29,5 +32,13 @@ public final class AwsResponses {
                 .set(HttpHeaderNames.DATE, Date.from(Instant.now()))
                 .set("x-amzn-RequestId", requestId);
         return response;
+    }
+
+    static FullHttpResponse json(int status, String contentType, String requestId, ObjectNode body) {
+        try {
+            return of(status, contentType, requestId, Json.MAPPER.writeValueAsBytes(body));
+        } catch (JsonProcessingException e) {
+            throw new IllegalStateException("a tree can always be written", e);
+        }
     }
 }

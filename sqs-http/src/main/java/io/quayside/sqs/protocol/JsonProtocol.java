@@ -56,14 +56,6 @@ public record JsonProtocol() implements AwsProtocol {
     }
 
     private static FullHttpResponse response(int status, ObjectNode body) {
-        try {
-            return AwsResponses.of(
-                    status,
-                    "application/x-amz-json-1.0",
-                    AwsResponses.newRequestId(),
-                    Json.MAPPER.writeValueAsBytes(body));
-        } catch (JsonProcessingException e) {
-            throw new IllegalStateException("a tree can always be written", e);
-        }
+        return AwsResponses.json(status, "application/x-amz-json-1.0", AwsResponses.newRequestId(), body);
     }
 }

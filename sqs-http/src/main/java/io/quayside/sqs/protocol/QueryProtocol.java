@@ -9,7 +9,7 @@ import io.quayside.sqs.api.AwsService;
 
 /** AWS's Query protocol, whose responses are XML. */
 public record QueryProtocol(AwsService service, String action) implements AwsProtocol {
-    /** For a request whose action is not known. */
+    /** For a request that has not been read yet. */
     public static final QueryProtocol UNKNOWN = new QueryProtocol(AwsService.SQS, "");
 
     @Override
@@ -34,11 +34,14 @@ public record QueryProtocol(AwsService service, String action) implements AwsPro
                 : fault.text();
         XmlWriter xml = new XmlWriter(
                 error == AwsError.NO_ACTION ? error.code(service) : "ErrorResponse", service.xmlNamespace);
-        xml.element(
-                "Error",
-                () -> xml.text("Type", error.faultType())
-                        .text("Code", error.code(service))
-                        .text("Message", message));
+        xml.element("Error", () -> {
+            xml.text("Type", error.faultType())
+                    .text("Code", error.code(service))
+                    .text("Message", message);
+            if (service == AwsService.SQS) {
+                xml.empty("Detail");
+            }
+        });
         return AwsResponses.of(
                 error.status,
                 "text/xml",

@@ -18,12 +18,12 @@ public final class QueueLookup {
         if (url.isEmpty()) {
             return find(
                     call,
-                    Arn.ofQueueUrl(call.caller().path())
+                    Arn.ofQueueUrl(call.caller().path(), call.caller()::defaultAccountId)
                             .orElseThrow(() -> AwsException.missing(AwsService.SQS, "QueueUrl")));
         }
         return find(
                 call,
-                Arn.ofQueueUrl(url.get())
+                Arn.ofQueueUrl(url.get(), call.caller()::defaultAccountId)
                         .orElseGet(() -> new Arn(AwsService.SQS, call.caller().defaultAccountId(), url.get())));
     }
 
