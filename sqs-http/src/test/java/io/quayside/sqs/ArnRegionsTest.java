@@ -3,7 +3,6 @@ package io.quayside.sqs;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.quayside.testsupport.RawAws;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -11,7 +10,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** An ARN reads back in the partition and region in which it was written. */
 class ArnRegionsTest extends InProcessSqsCase {
-    private final RawAws sns = new RawAws("sns", "guest");
     private final String topic = "arn:aws:sns:eu-west-1:000000000000:" + name;
     private final String queue = "arn:aws:sqs:eu-north-1:000000000000:" + name;
 
@@ -19,10 +17,6 @@ class ArnRegionsTest extends InProcessSqsCase {
     void createTopicAndDeadLetterQueue() throws Exception {
         sns("CreateTopic", "Name", name);
         call("CreateQueue", "{'QueueName': '" + name + "-dead'}");
-    }
-
-    private String sns(String action, String... fields) throws Exception {
-        return sns.post(root(), "Action=" + action + "&" + RawAws.form(fields));
     }
 
     private String subscribe(String endpoint) throws Exception {

@@ -65,6 +65,11 @@ abstract class InProcessSqsCase {
         return raw.json(url, action, json.replace('\'', '"'));
     }
 
+    /** Calls an SNS action with names and values in turn. Returns the response's status and body. */
+    static String sns(String action, String... fields) throws Exception {
+        return new RawAws("sns", "guest").post(root(), "Action=" + action + "&" + RawAws.form(fields));
+    }
+
     /** Returns the message's id. */
     String send(String body) throws Exception {
         return call("SendMessage", "{'MessageBody': '" + body + "'}")
