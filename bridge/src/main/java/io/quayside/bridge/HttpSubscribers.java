@@ -2,6 +2,7 @@ package io.quayside.bridge;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quayside.bridge.http.CurrentDeliveryPolicy;
 import io.quayside.bridge.http.HttpPoster;
 import io.quayside.bridge.http.SnsSigner;
 import io.quayside.bridge.http.SubscriberTarget;
@@ -54,7 +55,10 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // The tasks log their own failures.
 public final class HttpSubscribers {
     private static final Logger LOG = LoggerFactory.getLogger(HttpSubscribers.class);
-    private static final PumpLimits LIMITS = new PumpLimits(200, 1, 0, 4, 10, false);
+
+    /** The number of attempts is unused, since each subscription's delivery policy decides that. */
+    private static final PumpLimits LIMITS = new PumpLimits(200, 1, 0, 4, 1, false);
+
     private static final long RECONCILE_SECONDS = 5;
     private static final Duration TOKEN_LIFETIME = Duration.ofDays(2);
     private static final Pattern TOKEN = Pattern.compile("(\\d{12})(\\p{XDigit}{16})\\p{XDigit}{64}");
@@ -280,7 +284,12 @@ public final class HttpSubscribers {
 
     private SubscriberTarget target(LocalVhost vhost, TopicSubscription subscription) {
         return new SubscriberTarget(
-                new HttpPoster(SubscriberTarget.endOf(subscription), allowed), signer, processors, vhost, subscription);
+                new HttpPoster(SubscriberTarget.endOf(subscription), allowed),
+                signer,
+                processors,
+                vhost,
+                subscription,
+                new CurrentDeliveryPolicy(vhost, subscription));
     }
 
     private String token(String account, long until, TopicSubscription subscription) {

@@ -7,6 +7,8 @@ import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
+import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.sns.delivery.StoredDeliveryPolicies;
 import io.quayside.net.Forwarder;
 import io.quayside.net.HttpFraming;
 import io.quayside.sqs.action.HttpSubscriptions;
@@ -36,8 +38,11 @@ public final class SqsListener extends ChannelInitializer<Channel> {
             if (!metadata.accessPolicy().isEmpty()) {
                 AccessPolicy.parse(metadata.accessPolicy(), resource.isQueue() ? AwsService.SQS : AwsService.SNS);
             }
+            new StoredDeliveryPolicies(metadata).validate();
         } catch (PolicyException e) {
             return Optional.of(String.valueOf(e.getMessage()));
+        } catch (MalformedException e) {
+            return Optional.of(StoredDeliveryPolicies.ATTRIBUTE + ": " + e.text());
         }
         return metadata.attribute("MaximumMessageSize").matches("\\d{0,7}")
                 ? Optional.empty()

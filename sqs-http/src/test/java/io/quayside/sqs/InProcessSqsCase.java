@@ -34,7 +34,7 @@ abstract class InProcessSqsCase {
     static void startServer() {
         SqsContext.Options options = new SqsContext.Options("us-east-1", null, false);
         server = new LoopbackServer(
-                broker -> new SqsListener(broker, Forwarder.NONE, new NoHttpSubscriptions(), options));
+                broker -> new SqsListener(broker, Forwarder.NONE, new SilentHttpSubscriptions(), options));
     }
 
     @BeforeEach
@@ -86,16 +86,16 @@ abstract class InProcessSqsCase {
         return receive().findValuesAsText("Body");
     }
 
-    /** A server that may POST to no endpoint. */
-    private static final class NoHttpSubscriptions implements HttpSubscriptions {
+    /** Accepts every endpoint and POSTs nothing, so http subscriptions stay pending. */
+    private static final class SilentHttpSubscriptions implements HttpSubscriptions {
         @Override
         public Optional<String> objection(String endpoint) {
-            return Optional.of("no host is allowed");
+            return Optional.empty();
         }
 
         @Override
         public boolean askToConfirm(AwsAccount account, TopicSubscription subscription) {
-            throw new AssertionError("no endpoint can have been subscribed");
+            return true;
         }
 
         @Override
@@ -104,9 +104,7 @@ abstract class InProcessSqsCase {
         }
 
         @Override
-        public void changed() {
-            throw new AssertionError("no endpoint can have been subscribed");
-        }
+        public void changed() {}
 
         @Override
         public Optional<String> certificate() {

@@ -2,6 +2,7 @@ package io.quayside.bridge.http;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -34,7 +35,12 @@ import java.util.concurrent.Semaphore;
  *     hundreds of them would otherwise leave the server's other threads almost no processor time
  */
 public record SubscriberTarget(
-        HttpPoster poster, SnsSigner signer, Semaphore processors, LocalVhost vhost, TopicSubscription subscription)
+        HttpPoster poster,
+        SnsSigner signer,
+        Semaphore processors,
+        LocalVhost vhost,
+        TopicSubscription subscription,
+        CurrentDeliveryPolicy policy)
         implements BridgeTarget {
     private static final Duration RESPONSE_TIMEOUT = Duration.ofSeconds(15);
 
@@ -61,6 +67,16 @@ public record SubscriberTarget(
         }
     }
 
+    @Override
+    public Optional<List<Duration>> retryDelays() {
+        return Optional.of(policy.get().retryOrDefault().delays());
+    }
+
+    @Override
+    public int maxSendsPerSecond() {
+        return requireNonNullElse(policy.get().maxPerSecond(), UNTHROTTLED);
+    }
+
     private CompletableFuture<List<SendResult>> post(Delivery delivery) {
         NotificationEnvelope envelope = delivery.message().envelope();
         String protocol = endOf(subscription).endpoint().url().getScheme();
@@ -79,16 +95,17 @@ public record SubscriberTarget(
                                 ? body
                                 : signer.signed(envelope(body), vhost, subscription)
                                         .toString())
-                .thenApply(answer -> List.of(countOutageIfRedriven(answer.result())));
+                .thenApply(answer -> List.of(countOutageIfAsked(answer.result())));
     }
 
     /**
-     * With a redrive queue, an outage counts against the message: the user asked for that queue to catch the messages
-     * that a dead endpoint cannot take.
+     * With a redrive queue or a stated retry policy, an outage counts against the message: the user has said what is to
+     * happen to the messages that a dead endpoint cannot take.
      */
-    private SendResult countOutageIfRedriven(SendResult result) {
+    private SendResult countOutageIfAsked(SendResult result) {
         return result.kind() == SendResult.Kind.UNAVAILABLE
-                        && !subscription.redriveQueue().isEmpty()
+                        && (!subscription.redriveQueue().isEmpty()
+                                || policy.get().retry() != null)
                 ? SendResult.failed(result.reason())
                 : result;
     }
@@ -118,7 +135,7 @@ public record SubscriberTarget(
     private Map<String, String> headers(String type, UUID id) {
         return new HashMap<>(Map.of(
                 "Content-Type",
-                "text/plain; charset=UTF-8",
+                policy.get().contentTypeOrDefault(),
                 "x-amz-sns-message-type",
                 type,
                 "x-amz-sns-message-id",

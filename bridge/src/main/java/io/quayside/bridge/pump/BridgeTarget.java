@@ -2,13 +2,17 @@ package io.quayside.bridge.pump;
 
 import io.quayside.core.api.Delivery;
 import io.quayside.core.message.Message;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A bridge's target. It is called on the pump's thread, and must not block that thread. */
 public interface BridgeTarget {
+    int UNTHROTTLED = Integer.MAX_VALUE;
+
     interface Opener {
         /** @param loop runs a task on the pump's thread */
         BridgeTarget open(Executor loop);
@@ -31,6 +35,19 @@ public interface BridgeTarget {
      */
     default @Nullable String groupOf(Message message) {
         return null;
+    }
+
+    /**
+     * The delay before each retry of a message that has failed, after the last of which the message is parked. Empty to
+     * use the pump's limit on attempts, with delays that double.
+     */
+    default Optional<List<Duration>> retryDelays() {
+        return Optional.empty();
+    }
+
+    /** The most batches that may be sent in any one second, retries included. */
+    default int maxSendsPerSecond() {
+        return UNTHROTTLED;
     }
 
     void close();

@@ -1,8 +1,10 @@
 package io.quayside.bridge.pump;
 
+import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
@@ -28,6 +30,7 @@ final class TargetSender {
     private final BatchQueue waiting;
     private final EarlierAttempts earlierAttempts;
     private final Backoff backoff = new Backoff();
+    private final SendThrottle throttle = new SendThrottle();
     private boolean connected;
     private boolean failing;
     private boolean lastAttemptFailed;
@@ -103,7 +106,8 @@ final class TargetSender {
                         .min()
                         .orElse(now)
                 : nextConnectAt;
-        long retakeAt = Math.min(nextTry, now + LONGEST_PAUSE_MILLIS);
+        long retakeAt = Math.min(
+                Math.max(nextTry, throttle.nextSendAt(now, target.maxSendsPerSecond())), now + LONGEST_PAUSE_MILLIS);
         // The messages may have to wait for memory behind those of other pumps.
         expectsMessagesUntil = retakeAt + LONGEST_RETRY_MILLIS;
         return retakeAt;
@@ -115,12 +119,18 @@ final class TargetSender {
                 && (waiting.isEmpty() ? now >= expectsMessagesUntil : !connected)) {
             connect();
         }
-        while (connected && batchesInFlight < limits.concurrency() && messagesInFlight < maxInFlight) {
+        int maxPerSecond = target.maxSendsPerSecond();
+        while (connected
+                && batchesInFlight < limits.concurrency()
+                && messagesInFlight < maxInFlight
+                && throttle.nextSendAt(now, maxPerSecond) <= now) {
             List<PendingMessage> batch = waiting.nextBatch(maxInFlight - messagesInFlight, now, flush);
             if (batch.isEmpty()) {
                 break;
             }
             send(batch);
+            // Sending can take a while, as when the first signature needs a new key.
+            throttle.recordSend(Pump.now(), maxPerSecond);
         }
     }
 
@@ -195,13 +205,28 @@ final class TargetSender {
 
     private void retryOrGiveUp(PendingMessage pending, String reason) {
         pump.stats().recordError(reason);
-        pending.dueAt = Pump.now() + Backoff.millis(pending.failures++, FIRST_RETRY_MILLIS, LONGEST_RETRY_MILLIS);
+        OptionalLong delay = retryDelayMillis(pending.failures++);
+        pending.dueAt = Pump.now() + delay.orElse(0);
         pending.delivery = pending.delivery.afterFailure();
-        if (pending.failures >= limits.attempts()) {
+        if (delay.isEmpty()) {
             onFinal.accept(pending, SendResult.rejected("after " + pending.failures + " attempts: " + reason));
         } else if (!pending.inbox.isClosed()) {
             waiting.add(pending);
         }
+    }
+
+    /** Empty if the message has had its last attempt. */
+    private OptionalLong retryDelayMillis(int earlierFailures) {
+        Optional<List<Duration>> delays = target.retryDelays();
+        if (delays.isPresent()) {
+            return delays.get().stream()
+                    .skip(earlierFailures)
+                    .mapToLong(Duration::toMillis)
+                    .findFirst();
+        }
+        return earlierFailures + 1 < limits.attempts()
+                ? OptionalLong.of(Backoff.millis(earlierFailures, FIRST_RETRY_MILLIS, LONGEST_RETRY_MILLIS))
+                : OptionalLong.empty();
     }
 
     private void fail(String reason) {

@@ -82,10 +82,15 @@ public final class SubscribeAction {
         SubscriptionAttributes attributes = new SubscriptionAttributes(call.caller(), topic, "Attributes Reason: ");
         call.askThen(topic, new Request.FindSubscription(topic.name(), fresh.queue()), found -> {
             TopicSubscription existing = found.orElse(null);
-            TopicSubscription wanted =
-                    attributes.changed(found.orElse(fresh), call.parameters().textsByName("Attributes"));
+            Map<String, String> stated = call.parameters().textsByName("Attributes");
+            TopicSubscription wanted = attributes.changed(found.orElse(fresh), stated);
+            String storedPolicy = found.map(attributes::storedDeliveryPolicy).orElse("");
+            String policy = attributes.deliveryPolicy(wanted, storedPolicy, stated);
+            // The policy is stored second, so a request that failed halfway leaves a pending subscription without it.
+            boolean hasSamePolicy = policy.equals(storedPolicy) || (wanted.isPending() && storedPolicy.isEmpty());
             // The same queue in another region is no difference.
-            if (existing != null && !wanted.withOrigin(existing.origin()).equals(existing)) {
+            if (existing != null
+                    && !(hasSamePolicy && wanted.withOrigin(existing.origin()).equals(existing))) {
                 throw AwsException.invalidParameter(
                         "Attributes Reason: Subscription already exists with different attributes");
             }
@@ -93,21 +98,19 @@ public final class SubscribeAction {
                     call,
                     topic,
                     new Request.Subscribe(existing, wanted),
-                    call.orRetry(SubscribeAction::run, answer -> describe.accept(wanted, answer)));
+                    SubscribeAction::run,
+                    () -> DeliveryPolicyWriter.write(
+                            call, topic, wanted, policy, () -> call.answer(answer -> describe.accept(wanted, answer))));
         });
     }
 
-    static void notifyHttpSubscriptions(ActionCall call, ExchangeRoute changed) {
-        if (changed instanceof TopicSubscription subscription && subscription.endpoint() != null) {
-            call.caller().sqsContext().httpSubscriptions.changed();
-        }
-    }
-
+    /** @param again restarts the action, if another request has changed the subscription meanwhile */
     static void store(
             ActionCall call,
             ResolvedResource<ExchangeDefinition> topic,
             Request.Subscribe request,
-            Consumer<Boolean> next) {
+            Consumer<ActionCall> again,
+            Runnable next) {
         Set<Resource> granted = withQueue(
                         call,
                         withQueue(call, topic, request.to().queue()),
@@ -117,7 +120,13 @@ public final class SubscribeAction {
                 topic.account(),
                 granted,
                 request,
-                next,
+                wasCurrent -> {
+                    if (wasCurrent) {
+                        next.run();
+                    } else {
+                        again.accept(call);
+                    }
+                },
                 refusal -> refusal.reason() == Refusal.Reason.CONFLICT
                         ? new AwsException(AwsError.TOO_MANY_FILTERS, refusal.text())
                         : call.toAwsException(refusal));

@@ -51,13 +51,14 @@ public final class SubscriptionActions {
                 (topic, route) -> {
                     SubscriptionAttributes attributes = new SubscriptionAttributes(call.caller(), topic, "");
                     if (route instanceof TopicSubscription from) {
+                        TopicSubscription to = attributes.changed(from, stated);
+                        String policy = attributes.deliveryPolicy(to, attributes.storedDeliveryPolicy(from), stated);
                         SubscribeAction.store(
                                 call,
                                 topic,
-                                new Request.Subscribe(from, attributes.changed(from, stated)),
-                                call.orRetry(
-                                        SubscriptionActions::setAttribute,
-                                        nothing -> SubscribeAction.notifyHttpSubscriptions(call, route)));
+                                new Request.Subscribe(from, to),
+                                SubscriptionActions::setAttribute,
+                                () -> finishChange(call, topic, to, policy));
                     } else if (stated.containsKey(SubscriptionAttributes.BINDING_KEY)) {
                         throw AwsException.invalidParameter(
                                 "BindingKey: it cannot be changed. Subscribe with the new key, and unsubscribe the old.");
@@ -72,14 +73,31 @@ public final class SubscriptionActions {
     public static void unsubscribe(ActionCall call) {
         find(
                 call,
-                (topic, route) -> call.ask(
-                        SubscribeAction.withQueue(
-                                call, topic, route.destination().name()),
-                        route instanceof Binding binding
-                                ? new Request.Unbind(binding)
-                                : new Request.Unsubscribe((TopicSubscription) route),
-                        (done, answer) -> SubscribeAction.notifyHttpSubscriptions(call, route)),
+                (topic, route) -> {
+                    ResolvedResource<ExchangeDefinition> both = SubscribeAction.withQueue(
+                            call, topic, route.destination().name());
+                    if (route instanceof TopicSubscription subscription) {
+                        call.askThen(
+                                both,
+                                new Request.Unsubscribe(subscription),
+                                done -> finishChange(call, topic, subscription, ""));
+                    } else {
+                        call.askThen(both, new Request.Unbind((Binding) route), done -> call.done());
+                    }
+                },
                 call::done);
+    }
+
+    /** Does what is left once the core has changed or removed a subscription, and answers. */
+    private static void finishChange(
+            ActionCall call,
+            ResolvedResource<ExchangeDefinition> topic,
+            TopicSubscription subscription,
+            String deliveryPolicy) {
+        if (subscription.endpoint() != null) {
+            call.caller().sqsContext().httpSubscriptions.changed();
+        }
+        DeliveryPolicyWriter.write(call, topic, subscription, deliveryPolicy, call::done);
     }
 
     public static void listAll(ActionCall call) {

@@ -12,6 +12,8 @@ import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.sns.FilterPolicyValidator;
+import io.quayside.mapping.sns.delivery.StoredDeliveryPolicies;
+import io.quayside.mapping.sns.delivery.SubscriptionPolicyJson;
 import io.quayside.sqs.action.AttributeParsing;
 import io.quayside.sqs.action.RequestContext;
 import io.quayside.sqs.action.ResolvedResource;
@@ -34,11 +36,12 @@ record SubscriptionAttributes(RequestContext caller, ResolvedResource<ExchangeDe
     private static final String FILTER = "FilterPolicy";
     private static final String SCOPE = "FilterPolicyScope";
     private static final String REDRIVE = "RedrivePolicy";
+    private static final String DELIVERY = StoredDeliveryPolicies.ATTRIBUTE;
     private static final String TARGET = "deadLetterTargetArn";
     private static final String ON_BODY = "MessageBody";
     private static final String ON_ATTRIBUTES = "MessageAttributes";
-    private static final Set<String> SETTABLE = Set.of(RAW, FILTER, SCOPE, REDRIVE);
-    private static final Set<String> UNSUPPORTED = Set.of("DeliveryPolicy", "ReplayPolicy", "SubscriptionRoleArn");
+    private static final Set<String> SETTABLE = Set.of(RAW, FILTER, SCOPE, REDRIVE, DELIVERY);
+    private static final Set<String> UNSUPPORTED = Set.of("ReplayPolicy", "SubscriptionRoleArn");
 
     TopicSubscription changed(TopicSubscription from, Map<String, String> stated) {
         stated.forEach((name, value) -> {
@@ -60,6 +63,27 @@ record SubscriptionAttributes(RequestContext caller, ResolvedResource<ExchangeDe
                 from.redriveQueue(),
                 from.endpoint());
         return stated.containsKey(REDRIVE) ? withRedrivePolicy(changed, stated.get(REDRIVE)) : changed;
+    }
+
+    /**
+     * Returns the delivery policy that a subscription has after a request, or an empty string for none.
+     *
+     * @param changed the subscription with the request's other attributes
+     */
+    String deliveryPolicy(TopicSubscription changed, String earlier, Map<String, String> stated) {
+        String policy = stated.getOrDefault(DELIVERY, earlier);
+        if (changed.endpoint() == null && !policy.isEmpty()) {
+            throw wrong(DELIVERY + ": it is supported only for http and https subscriptions");
+        }
+        try {
+            return SubscriptionPolicyJson.normalize(policy, changed.raw());
+        } catch (MalformedException e) {
+            throw wrong(DELIVERY + ": " + e.text());
+        }
+    }
+
+    String storedDeliveryPolicy(TopicSubscription subscription) {
+        return new StoredDeliveryPolicies(topic.profile()).ofSubscription(subscription.queue());
     }
 
     /** A binding always delivers the raw message, and is filtered only by its exchange's type. */
@@ -87,6 +111,9 @@ record SubscriptionAttributes(RequestContext caller, ResolvedResource<ExchangeDe
                         .put(FILTER, subscription.filterPolicy())
                         .put(SCOPE, subscription.filtersBody() ? ON_BODY : ON_ATTRIBUTES);
             }
+            if (subscription.endpoint() != null) {
+                describeDeliveryPolicy(subscription, attributes);
+            }
             if (!subscription.redriveQueue().isEmpty()) {
                 String arn = caller.inRegionOf(
                         subscription.origin().redriveQueueId(), topic.account().queueArn(subscription.redriveQueue()));
@@ -94,6 +121,15 @@ record SubscriptionAttributes(RequestContext caller, ResolvedResource<ExchangeDe
                         REDRIVE,
                         JsonNodeFactory.instance.objectNode().put(TARGET, arn).toString());
             }
+        }
+    }
+
+    private void describeDeliveryPolicy(TopicSubscription subscription, ObjectNode attributes) {
+        attributes.put(
+                StoredDeliveryPolicies.EFFECTIVE_ATTRIBUTE,
+                new StoredDeliveryPolicies(topic.profile()).effectiveForSubscription(subscription.queue()));
+        if (!storedDeliveryPolicy(subscription).isEmpty()) {
+            attributes.put(DELIVERY, storedDeliveryPolicy(subscription));
         }
     }
 

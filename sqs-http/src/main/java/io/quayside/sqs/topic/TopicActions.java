@@ -8,6 +8,7 @@ import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
+import io.quayside.mapping.sns.delivery.StoredDeliveryPolicies;
 import io.quayside.sqs.action.ActionCall;
 import io.quayside.sqs.action.AttributeParsing;
 import io.quayside.sqs.action.AwsAccount;
@@ -74,8 +75,9 @@ public final class TopicActions {
                     why -> AwsException.invalidParameter("Attributes Reason: " + why));
         }
         // An exchange that was declared over AMQP could not state metadata, so the first request takes effect.
-        if (existing.filter(topic ->
-                        topic.definition().type() == ExchangeType.UNDECIDED || !before.equals(ResourceMetadata.EMPTY))
+        boolean hasMetadata =
+                !new StoredDeliveryPolicies(before).withoutSubscriptions().equals(ResourceMetadata.EMPTY);
+        if (existing.filter(topic -> topic.definition().type() == ExchangeType.UNDECIDED || hasMetadata)
                 .isPresent()) {
             requireSame(before, after.metadata());
         }

@@ -1,6 +1,9 @@
 package io.quayside.sqs.topic;
 
 import io.quayside.core.topology.ResourceMetadata;
+import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.sns.delivery.StoredDeliveryPolicies;
+import io.quayside.mapping.sns.delivery.TopicDeliveryPolicy;
 import io.quayside.mapping.sqs.SqsRules;
 import io.quayside.sqs.action.AttributeParsing;
 import io.quayside.sqs.action.PermissionActions;
@@ -31,8 +34,8 @@ record TopicAttributes(ResourceMetadata metadata) {
     private static final Pattern SAMPLE_RATE =
             Pattern.compile("(HTTP|Firehose|Lambda|Application|SQS)SuccessFeedbackSampleRate");
 
-    private static final Pattern UNSUPPORTED = Pattern.compile(
-            "(HTTP|Firehose|Lambda|Application|SQS)(Success|Failure)FeedbackRoleArn|DeliveryPolicy|ArchivePolicy");
+    private static final Pattern UNSUPPORTED =
+            Pattern.compile("(HTTP|Firehose|Lambda|Application|SQS)(Success|Failure)FeedbackRoleArn|ArchivePolicy");
 
     boolean isFifo() {
         return metadata.attribute(FIFO).equals("true");
@@ -54,7 +57,10 @@ record TopicAttributes(ResourceMetadata metadata) {
 
     /** Returns the attributes with their defaults, and without the policy. */
     Map<String, String> shown(RequestContext caller) {
-        Map<String, String> shown = new TreeMap<>(metadata.attributes());
+        StoredDeliveryPolicies policies = new StoredDeliveryPolicies(metadata);
+        Map<String, String> shown =
+                new TreeMap<>(policies.withoutSubscriptions().attributes());
+        shown.put(StoredDeliveryPolicies.EFFECTIVE_ATTRIBUTE, policies.effectiveForTopic());
         shown.putIfAbsent(DISPLAY_NAME, "");
 
         if (isFifo()) {
@@ -104,6 +110,13 @@ record TopicAttributes(ResourceMetadata metadata) {
                 Optional.of(value)
                         .filter(Set.of("", "PassThrough")::contains)
                         .orElseThrow(() -> wrong.apply("only PassThrough is supported"));
+            case StoredDeliveryPolicies.ATTRIBUTE -> {
+                try {
+                    yield TopicDeliveryPolicy.normalize(value);
+                } catch (MalformedException e) {
+                    throw wrong.apply(e.text());
+                }
+            }
             case KEY_ID -> {
                 if (!value.isEmpty() && !caller.isStorageEncrypted()) {
                     throw wrong.apply(AttributeParsing.NOT_ENCRYPTED);

@@ -6,6 +6,9 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.core.topology.TopicSubscription;
+import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.sns.delivery.StoredDeliveryPolicies;
+import io.quayside.mapping.sns.delivery.SubscriptionPolicyJson;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -43,6 +46,10 @@ final class AwsResourceReplay {
 
     final List<String> unsupported = new ArrayList<>();
     final List<Route> routes = new ArrayList<>();
+
+    /** The valid delivery policies of HTTP subscriptions, which the scratch server knows only as queues. */
+    final Map<Route, String> deliveryPolicies = new HashMap<>();
+
     private final SqsClient sqs;
     private final SnsClient sns;
 
@@ -173,11 +180,25 @@ final class AwsResourceReplay {
                 .subscriptionArn();
         routes.add(route);
         if (!route.isParking()) {
+            Map<String, String> attributes = new HashMap<>(original.attributes());
+            if (original.isCallableEndpoint()) {
+                Optional.ofNullable(attributes.remove(StoredDeliveryPolicies.ATTRIBUTE))
+                        .ifPresent(policy -> keepDeliveryPolicy(route, policy));
+            }
             setEach(
                     original,
-                    original.attributes(),
+                    attributes,
                     (name, value) -> sns.setSubscriptionAttributes(request ->
                             request.subscriptionArn(arn).attributeName(name).attributeValue(value)));
+        }
+    }
+
+    private void keepDeliveryPolicy(Route route, String policy) {
+        boolean isRaw = Boolean.parseBoolean(route.original().attributes().get("RawMessageDelivery"));
+        try {
+            deliveryPolicies.put(route, SubscriptionPolicyJson.normalize(policy, isRaw));
+        } catch (MalformedException e) {
+            unsupported.add(StoredDeliveryPolicies.ATTRIBUTE + " of " + route.original() + ": " + e.text());
         }
     }
 

@@ -12,6 +12,7 @@ import io.quayside.bridge.migration.steps.Phrases;
 import io.quayside.bridge.spec.AwsAccess;
 import io.quayside.core.access.User;
 import io.quayside.mapping.json.Json;
+import io.quayside.mapping.sns.delivery.StoredDeliveryPolicies;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -94,6 +95,7 @@ record TranslatedDefinitions(JsonNode file, List<String> unsupported) {
                         scratch.managementUrl().toString(), User.GUEST, User.GUEST, Optional.empty());
                 JsonNode file = ManagementClient.forCommand(login, null).get(ManagementClient.path("definitions", "/"));
                 completeSubscriptions(file, replay.routes, serverUrl);
+                replay.deliveryPolicies.forEach((route, policy) -> addDeliveryPolicy(file, route, policy));
                 return new TranslatedDefinitions(file, replay.unsupported);
             }
         }
@@ -120,6 +122,19 @@ record TranslatedDefinitions(JsonNode file, List<String> unsupported) {
                         .putObject("arguments");
             } else if (original.isCallableEndpoint()) {
                 json.put("endpoint", original.endpoint()).put("confirmed", true).remove("queue_arn");
+            }
+        }
+    }
+
+    private static void addDeliveryPolicy(JsonNode file, AwsResourceReplay.Route route, String policy) {
+        for (JsonNode topic : file.path(Section.TOPICS.list)) {
+            if (topic.path("name")
+                    .asText()
+                    .equals(AwsResources.nameIn(route.original().topicArn()))) {
+                // The same members as in an export, so that the two compare equal.
+                ObjectNode aws = topic.withObjectProperty("aws");
+                aws.put("policy", aws.path("policy").asText()).withObjectProperty("tags");
+                aws.withObjectProperty("attributes").put(StoredDeliveryPolicies.attributeFor(route.queue()), policy);
             }
         }
     }

@@ -62,8 +62,13 @@ class UnsupportedAwsSettingsTest extends AwsMigrationCase {
                         + ":orders', 'SqsManagedSseEnabled': 'true', 'Policy': '"
                         + POLICY.replace("\n", "").replace("'", "\\'") + "'}}";
             case "ListTopics" -> "<Topics><member><TopicArn>" + TOPIC + "</TopicArn></member></Topics>";
-            case "GetTopicAttributes" -> attribute("DeliveryPolicy", "{'http': {}}");
-            case "GetSubscriptionAttributes" -> attribute("FilterPolicy", "{'kind': ['order']}");
+            case "GetTopicAttributes" -> attributes("TracingConfig", "Active");
+            case "GetSubscriptionAttributes" ->
+                attributes(
+                        "FilterPolicy",
+                        "{'kind': ['order']}",
+                        "DeliveryPolicy",
+                        "{'requestPolicy': {'headerContentType': 'application/json'}}");
             case "ListTagsForResource" -> "<Tags/>";
             case "ListSubscriptionsByTopic" ->
                 "<Subscriptions>"
@@ -79,8 +84,9 @@ class UnsupportedAwsSettingsTest extends AwsMigrationCase {
                         : "<%1$sResponse><%1$sResult>%2$s</%1$sResult></%1$sResponse>".formatted(action, body));
     }
 
-    private static String attribute(String name, String value) {
-        return "<Attributes><entry><key>" + name + "</key><value>" + value + "</value></entry></Attributes>";
+    private static String attributes(String... namesAndValues) {
+        String entries = "<entry><key>%s</key><value>%s</value></entry>".repeat(namesAndValues.length / 2);
+        return "<Attributes>" + entries.formatted((Object[]) namesAndValues) + "</Attributes>";
     }
 
     private static String subscription(String arn, String protocol, String endpoint) {
@@ -95,7 +101,7 @@ class UnsupportedAwsSettingsTest extends AwsMigrationCase {
         assertThat(String.join("\n", plan.notCarriedOver()))
                 .hasLineCount(4)
                 .contains(
-                        "DeliveryPolicy of topic 'events'",
+                        "TracingConfig of topic 'events'",
                         "function:ship",
                         "ops@example.com",
                         "the Allow statement 'role' in the Policy of queue 'orders'");
@@ -107,7 +113,9 @@ class UnsupportedAwsSettingsTest extends AwsMigrationCase {
         here.publish(TOPIC, "filtered out", "kind", "other");
         here.publish(TOPIC, "wanted", "kind", "order");
 
-        JsonNode notification = subscriber.next().json();
+        WebEndpoint.Posted posted = subscriber.next();
+        assertThat(posted.headers().getFirst("Content-Type")).isEqualTo("application/json");
+        JsonNode notification = posted.json();
         assertThat(notification.path("Message").asText()).isEqualTo("wanted");
         assertThat(notification.path("SigningCertURL").asText())
                 .startsWith(target.httpUrl().toString());
