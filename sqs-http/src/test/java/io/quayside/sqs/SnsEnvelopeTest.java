@@ -32,7 +32,7 @@ class SnsEnvelopeTest extends InProcessSqsCase {
 
         assertThat(envelope.path("SignatureVersion").textValue()).isEqualTo("1");
         assertThat(envelope.path("SigningCertURL").asText())
-                .matches("https://sns\\.[a-z0-9-]{3,}\\.amazonaws\\.com/\\w+\\.pem")
+                .matches("https://sns\\.[a-z0-9-]{3,}\\.amazonaws\\.com/SimpleNotificationService-\\w+\\.pem")
                 .contains("not-signed");
         assertThat(Base64.getDecoder().decode(envelope.path("Signature").asText()))
                 .asString(US_ASCII)

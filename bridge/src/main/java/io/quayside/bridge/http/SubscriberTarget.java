@@ -1,6 +1,5 @@
 package io.quayside.bridge.http;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
@@ -18,7 +17,6 @@ import io.quayside.mapping.MessageMapper;
 import io.quayside.mapping.json.Json;
 import io.quayside.mapping.sns.SnsEnvelopeWriter;
 import io.quayside.mapping.sqs.PerProtocolBodies;
-import java.net.URLEncoder;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -43,6 +41,9 @@ public record SubscriberTarget(
         CurrentDeliveryPolicy policy)
         implements BridgeTarget {
     private static final Duration RESPONSE_TIMEOUT = Duration.ofSeconds(15);
+
+    /** Some endpoints and firewalls recognise SNS's requests by this header. */
+    private static final String USER_AGENT = "Amazon Simple Notification Service Agent";
 
     public static BridgeEnd.Http endOf(TopicSubscription subscription) {
         return new BridgeEnd.Http(
@@ -124,7 +125,7 @@ public record SubscriberTarget(
                 .put(
                         "SubscribeURL",
                         subscription.origin().serverUrl() + "/?Action=ConfirmSubscription&TopicArn="
-                                + URLEncoder.encode(topicArn, UTF_8) + "&Token=" + token)
+                                + topicArn.replace("%", "%25") + "&Token=" + token)
                 .put("Timestamp", SnsEnvelopeWriter.timestamp(System.currentTimeMillis()));
         return poster.post(
                         headers("SubscriptionConfirmation", id),
@@ -136,6 +137,8 @@ public record SubscriberTarget(
         return new HashMap<>(Map.of(
                 "Content-Type",
                 policy.get().contentTypeOrDefault(),
+                "User-Agent",
+                USER_AGENT,
                 "x-amz-sns-message-type",
                 type,
                 "x-amz-sns-message-id",

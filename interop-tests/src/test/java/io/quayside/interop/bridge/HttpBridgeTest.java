@@ -151,6 +151,7 @@ class HttpBridgeTest extends BridgeCase {
                 .isEqualTo("pending confirmation");
         WebEndpoint.Posted invitation = endpoint.next();
         assertThat(invitation.headers().getFirst("x-amz-sns-message-type")).isEqualTo("SubscriptionConfirmation");
+        assertThat(invitation.headers().getFirst("User-Agent")).isEqualTo("Amazon Simple Notification Service Agent");
         assertSigned(
                 invitation.json(),
                 algorithm,
@@ -163,6 +164,7 @@ class HttpBridgeTest extends BridgeCase {
                 "Type");
         aws.publish(topic, "too early");
         String link = invitation.json().path("SubscribeURL").asText();
+        assertThat(link).contains("&TopicArn=" + topic + "&");
         assertThat(visit(link.substring(0, link.length() - 8) + "00000000").statusCode())
                 .isEqualTo(400);
         assertThat(visit(link).body()).contains("<SubscriptionArn>" + topic);

@@ -28,7 +28,8 @@ public final class SnsEnvelopeWriter {
             Base64.getEncoder().encodeToString("not signed".getBytes(US_ASCII));
 
     /** The .NET SDK parses an envelope only if this URL has SNS's form. The region in it does not exist. */
-    private static final String PLACEHOLDER_CERTIFICATE_URL = "https://sns.not-signed.amazonaws.com" + CERTIFICATE_PATH;
+    private static final String PLACEHOLDER_CERTIFICATE_URL =
+            "https://sns.not-signed.amazonaws.com/SimpleNotificationService-none.pem";
 
     private static final DateTimeFormatter TIME =
             DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS'Z'").withZone(ZoneOffset.UTC);

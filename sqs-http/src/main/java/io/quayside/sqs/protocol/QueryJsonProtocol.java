@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.netty.handler.codec.http.FullHttpResponse;
 import io.quayside.mapping.json.Json;
+import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsException;
 import io.quayside.sqs.api.AwsService;
 
@@ -31,6 +32,10 @@ public record QueryJsonProtocol(AwsService service, String action) implements Aw
 
     @Override
     public FullHttpResponse failure(AwsException fault) {
+        if (fault.error == AwsError.NO_ACTION) {
+            // AWS answers this one error in XML, whatever the client accepts.
+            return new QueryProtocol(service, action).failure(fault);
+        }
         String requestId = AwsResponses.newRequestId();
         ObjectNode body = Json.MAPPER.createObjectNode();
         body.putObject("Error")
