@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quayside.interop.fixtures.AwsClients;
 import io.quayside.interop.fixtures.SharedServerCase;
+import io.quayside.interop.fixtures.WebEndpoint;
 import io.quayside.testsupport.RawAws;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -247,6 +248,35 @@ class AwsAccessPolicyTest extends SharedServerCase {
                             .queueDeclare(name + ".pay", true, false, false, null)
                             .getMessageCount())
                     .isZero();
+        }
+    }
+
+    @Test
+    void whoeverMaySubscribeMayStateADeliveryPolicyAndNobodyElseMayChangeIt() throws Exception {
+        String throttled = "{\"throttlePolicy\": {\"maxReceivesPerSecond\": 7}}";
+        sns.addPermission(request -> request.topicArn(topic)
+                .label("abroad")
+                .awsAccountIds(strangersAccount)
+                .actionNames("Subscribe"));
+
+        try (WebEndpoint endpoint = new WebEndpoint()) {
+            String subscription = stranger.sns
+                    .subscribe(request -> request.topicArn(topic)
+                            .protocol("http")
+                            .endpoint(endpoint.url())
+                            .attributes(Map.of("DeliveryPolicy", throttled))
+                            .returnSubscriptionArn(true))
+                    .subscriptionArn();
+            endpoint.next();
+
+            assertThat(error(() -> clerk.sns.setSubscriptionAttributes(request -> request.subscriptionArn(subscription)
+                            .attributeName("DeliveryPolicy")
+                            .attributeValue(""))))
+                    .startsWith("403");
+            assertThat(sns.getSubscriptionAttributes(request -> request.subscriptionArn(subscription))
+                            .attributes()
+                            .get("DeliveryPolicy"))
+                    .contains("\"maxReceivesPerSecond\":7");
         }
     }
 }
