@@ -36,7 +36,8 @@ final class DeliveryPolicyWriter {
                 .findByOwnName(topic.name())
                 .map(DirectoryEntry::metadata)
                 .orElse(null);
-        if (before == null || before.attribute(attribute).equals(policy)) {
+        // A request that leaves the policy as it found it must not undo another request's change.
+        if (before == null || topic.profile().attribute(attribute).equals(policy)) {
             next.run();
             return;
         }
