@@ -34,7 +34,7 @@ abstract class InProcessSqsCase {
     static void startServer() {
         SqsContext.Options options = new SqsContext.Options("us-east-1", null, false);
         server = new LoopbackServer(
-                broker -> new SqsListener(broker, Forwarder.NONE, new NoHttpSubscriptions(), options));
+                broker -> new SqsListener(broker, Forwarder.NONE, new SilentHttpSubscriptions(), options));
     }
 
     @BeforeEach
@@ -65,6 +65,11 @@ abstract class InProcessSqsCase {
         return raw.json(url, action, json.replace('\'', '"'));
     }
 
+    /** Calls an SNS action with names and values in turn. Returns the response's status and body. */
+    static String sns(String action, String... fields) throws Exception {
+        return new RawAws("sns", "guest").post(root(), "Action=" + action + "&" + RawAws.form(fields));
+    }
+
     /** Returns the message's id. */
     String send(String body) throws Exception {
         return call("SendMessage", "{'MessageBody': '" + body + "'}")
@@ -81,16 +86,16 @@ abstract class InProcessSqsCase {
         return receive().findValuesAsText("Body");
     }
 
-    /** A server that may POST to no endpoint. */
-    private static final class NoHttpSubscriptions implements HttpSubscriptions {
+    /** Accepts every endpoint and POSTs nothing, so http subscriptions stay pending. */
+    private static final class SilentHttpSubscriptions implements HttpSubscriptions {
         @Override
         public Optional<String> objection(String endpoint) {
-            return Optional.of("no host is allowed");
+            return Optional.empty();
         }
 
         @Override
         public boolean askToConfirm(AwsAccount account, TopicSubscription subscription) {
-            throw new AssertionError("no endpoint can have been subscribed");
+            return true;
         }
 
         @Override
@@ -99,9 +104,7 @@ abstract class InProcessSqsCase {
         }
 
         @Override
-        public void changed() {
-            throw new AssertionError("no endpoint can have been subscribed");
-        }
+        public void changed() {}
 
         @Override
         public Optional<String> certificate() {
