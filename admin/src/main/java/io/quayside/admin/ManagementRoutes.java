@@ -1,6 +1,5 @@
 package io.quayside.admin;
 
-import io.quayside.admin.api.GlobalParameters;
 import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.api.access.LoginApi;
@@ -32,6 +31,7 @@ import io.quayside.admin.api.topology.ExchangesApi;
 import io.quayside.admin.api.topology.PoliciesApi;
 import io.quayside.admin.api.topology.QueuesApi;
 import io.quayside.admin.api.topology.RoutingMapApi;
+import io.quayside.admin.definitions.GlobalParameters;
 import io.quayside.admin.http.ApiAuthenticator;
 import io.quayside.admin.http.ApiRoutes;
 import io.quayside.bridge.Bridges;

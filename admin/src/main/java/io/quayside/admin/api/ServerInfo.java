@@ -30,7 +30,7 @@ public record ServerInfo(
         Supplier<Optional<Instant>> certificateExpiry,
         BiFunction<Resource, ResourceMetadata, Optional<String>> metadataCheck) {
     /** The version that the API reports, since clients choose their behaviour by it. */
-    public static final String RABBITMQ_VERSION = "4.1.0";
+    public static final String RABBITMQ_VERSION = "4.3.0";
 
     /** Tools show or parse an Erlang version, so they get one that no Erlang has. */
     public static final String ERLANG_VERSION = "0.0.0";

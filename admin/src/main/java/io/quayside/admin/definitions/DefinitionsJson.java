@@ -2,6 +2,7 @@ package io.quayside.admin.definitions;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.bridge.Bridges;
 import io.quayside.bridge.spec.BridgeEnd;
 import io.quayside.bridge.spec.BridgeJson;
@@ -61,6 +62,7 @@ public final class DefinitionsJson {
     private boolean omitsSomeEnds;
 
     private final boolean nackCountsAsFailure;
+    private final Map<String, JsonNode> globalParameters = new LinkedHashMap<>();
 
     /** If not null, every item is loaded into this vhost, whatever vhost the file names. */
     private final @Nullable String into;
@@ -147,6 +149,13 @@ public final class DefinitionsJson {
         leftOut.addAll(broker.importDefinitions(
                 new Definitions(List.copyOf(vhosts), accountIds, access.users, access.permissions, byVhost), from));
         leftOut.addAll(omittedEnds(broker));
+        for (Map.Entry<String, JsonNode> parameter : globalParameters.entrySet()) {
+            try {
+                new GlobalParameters(broker).set(parameter.getKey(), parameter.getValue());
+            } catch (Refusal refusal) {
+                leftOut.add(GlobalParameters.describe(parameter.getKey()) + ": " + refusal.text());
+            }
+        }
         for (BridgeSpec bridge : bridges) {
             try {
                 requireEndsCarriedOver(bridge);
@@ -254,10 +263,15 @@ public final class DefinitionsJson {
         topology(name).settings(settings);
     }
 
+    /** RabbitMQ's internal parameters describe the server that made the export. */
     private void globalParameter(JsonFields parameter) {
         String name = parameter.text("name");
         if (parameter.hasContent("value") && !name.startsWith("internal")) {
-            problems.leaveOut("the global parameter '" + name + "'", "it is not supported");
+            JsonNode value = parameter.copy().get("value");
+            GlobalParameters.objection(name, value)
+                    .ifPresentOrElse(
+                            why -> problems.leaveOut(GlobalParameters.describe(name), why),
+                            () -> globalParameters.put(name, value));
         }
     }
 

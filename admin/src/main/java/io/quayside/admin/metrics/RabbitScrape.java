@@ -1,9 +1,9 @@
 package io.quayside.admin.metrics;
 
-import io.quayside.admin.api.GlobalParameters;
 import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.node.NodeFigures;
 import io.quayside.admin.api.node.NodeMonitor;
+import io.quayside.admin.definitions.GlobalParameters;
 import io.quayside.core.Broker;
 import io.quayside.core.ClusterAdmin;
 import io.quayside.core.report.MessageSizes;

@@ -6,7 +6,7 @@ import { ask, choice, confirm, field, pairsArea, readPairs } from './forms.js';
 import { pagedList } from './list.js';
 import { badge, button, card, facts, heading, link, pairs, rate } from './parts.js';
 
-const TYPES = ['topic', 'direct', 'fanout', 'headers', 'x-consistent-hash', 'x-delayed-message'];
+const TYPES = ['topic', 'direct', 'fanout', 'headers', 'x-consistent-hash', 'x-modulus-hash', 'x-delayed-message', 'x-message-deduplication'];
 
 export const exchanges = page => [
   heading('Exchanges', button('New exchange', () => declare(page.vhost), { class: 'primary' })),

@@ -22,15 +22,24 @@ export function queue(page) {
     location.hash = path`/queues/${vhost}`;
     return `Deleted ${name}`;
   });
+  const pause = button('Pause', () => ask('Pause the queue', h('p', `${name} goes on taking messages, and delivers none until it is resumed.`), 'Pause', async () => {
+    await call('PUT', `${url}/pause`);
+    return `Paused ${name}`;
+  }));
 
   return [
     heading(name,
       button('Publish', () => publish(vhost, 'amq.default', name, messages.reload), { class: 'primary' }),
       button('Bind', () => bind(vhost, '', name)),
       button('Redrive', () => redrive(url)),
+      pause,
       button('Purge', purge),
       button('Delete', remove)),
-    page.live('div.page', async () => summary(url, await get(url))),
+    page.live('div.page', async () => {
+      const latest = await get(url);
+      pause.disabled = latest.state === 'paused';
+      return summary(url, latest);
+    }),
     moves(page, url, messages.reload),
     messages.element,
     card('Bindings', page.live('div', () => bindingsTable(vhost, `${url}/bindings`, each => each.queue === name, name))),
@@ -39,6 +48,7 @@ export function queue(page) {
 
 const summary = (url, queue) => [
   queue.state === 'damaged' && h('p.problem', { role: 'alert' }, 'This queue is out of service, because its stored data is damaged. The overview says how to salvage it.'),
+  queue.state === 'paused' && card(null, h('div.split', h('span', 'This queue is paused. It takes messages and delivers none.'), button('Resume', () => resume(url)))),
   h('dl.tiles', tiles({
     Ready: queue.messages_ready,
     Leased: queue.messages_unacknowledged,
@@ -52,7 +62,7 @@ const summary = (url, queue) => [
     card('Settings', facts({
       Kind: [queue.type, queue.durable ? 'durable' : 'transient', queue.exclusive && 'exclusive', queue.auto_delete && 'auto-delete'].filter(Boolean).join(', '),
       'Name in SQS': queue.aws_name ?? '–',
-      Arguments: pairs(queue.arguments),
+      Arguments: pairs(queue.effective_arguments ?? queue.arguments),
       [`Policy ${queue.policy ?? ''}`]: pairs(queue.effective_policy_definition),
     })),
     card('Consumers', table([
@@ -63,6 +73,11 @@ const summary = (url, queue) => [
       { title: 'Prefetch', number: consumer => consumer.prefetch_count },
     ], queue.consumer_details.slice(0, 20), queue.waiting_receives ? `${queue.waiting_receives} waiting over SQS` : 'No consumers'))),
 ];
+
+const resume = url => ask('Resume the queue', h('p', 'Its consumers get its messages again.'), 'Resume', async () => {
+  await call('PUT', `${url}/resume`);
+  return 'Resumed';
+});
 
 function redrive(url) {
   const fields = [

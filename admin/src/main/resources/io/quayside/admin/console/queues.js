@@ -4,7 +4,7 @@ import { pagedList } from './list.js';
 import { badge, button, heading, link, rate } from './parts.js';
 
 export const queueColumns = [
-  { title: 'Queue', sort: 'name', cell: queue => link('queue', queue.vhost, queue.name) },
+  { title: 'Queue', sort: 'name', cell: queue => [link('queue', queue.vhost, queue.name), queue.state === 'paused' && ' (paused)'] },
   { title: 'Fed over', cell: queue => queue.producer_protocols.map(badge) },
   { title: 'Read over', cell: queue => queue.consumer_protocols.map(badge) },
   { title: 'Ready', sort: 'messages_ready', number: queue => queue.messages_ready },

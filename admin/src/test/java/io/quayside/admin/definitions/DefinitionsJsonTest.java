@@ -134,7 +134,8 @@ class DefinitionsJsonTest {
         List<String> leftOut = load("""
                 {'rabbit_version': '3.8.9',
                  'vhosts': [{'name': '/', 'limits': [['max-queues', 9]]}],
-                 'global_parameters': [{'name': 'internal_cluster_id', 'value': 'x'}, {'name': 'cluster_name', 'value': 'old'}],
+                 'global_parameters': [{'name': 'internal_cluster_id', 'value': 'x'}, {'name': 'cluster_name', 'value': 'old'},
+                                       {'name': 'mqtt_default_vhosts', 'value': {'a': '/'}}],
                  'parameters': [{'vhost': '/', 'component': 'shovel', 'name': 'out', 'value': {'src-uri': 'amqp://u:secret@h'}},
                                 {'vhost': '/', 'component': 'operator_policy', 'name': 'cap',
                                  'value': {'pattern': '', 'definition': [['max-length', 3]]}}],
@@ -144,9 +145,10 @@ class DefinitionsJsonTest {
                  'bindings': [{'vhost': '/', 'source': 'dice', 'destination': 'q', 'destination_type': 'queue'},
                               {'vhost': '/', 'source': 'amq.topic', 'destination': 'exclusive', 'destination_type': 'queue'}]}""");
 
+        assertThat(new GlobalParameters(broker).list()).hasToString("[{\"name\":\"cluster_name\",\"value\":\"old\"}]");
         assertThat(leftOut)
                 .containsExactly(
-                        "the global parameter 'cluster_name': it is not supported",
+                        "the global parameter 'mqtt_default_vhosts': it is not supported, as there is no MQTT",
                         "the shovel 'out' in vhost '/': parameters[0].value: a bridge needs a name in 'src-queue' or 'src-exchange'",
                         "exchange 'dice' in vhost '/': the type 'x-random' is not supported",
                         "queue 'log' in vhost '/': the type 'stream' is not supported",

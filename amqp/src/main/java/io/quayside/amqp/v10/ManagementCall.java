@@ -195,7 +195,7 @@ record ManagementCall(HttpOverAmqp request, Session core, String vhost, String n
         fields.put("auto_delete", queue.autoDelete());
         fields.put("exclusive", queue.exclusive());
         fields.put("type", queue.isQuorum() ? QueueSetting.QUORUM : QueueSetting.CLASSIC);
-        fields.put("arguments", queue.settings());
+        fields.put("arguments", queue.declaredSettings());
         // Clients connect to a listed node to be near the queue, and only the leader is that.
         fields.put("leader", node);
         fields.put("replicas", new String[] {node});

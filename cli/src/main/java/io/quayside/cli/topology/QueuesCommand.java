@@ -12,7 +12,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "queues", description = "List, show, declare and delete queues.")
+@Command(name = "queues", description = "List, show, declare, pause and delete queues.")
 public final class QueuesCommand extends ServerCommand {
     private static final String FILTER = "List only those with this in their names.";
 
@@ -36,7 +36,8 @@ public final class QueuesCommand extends ServerCommand {
                         column("CONSUMERS", "/consumers"),
                         column("IN/S", "/message_stats/publish_details/rate"),
                         column("OUT/S", "/message_stats/deliver_get_details/rate"),
-                        column("POLICY", "/policy"));
+                        column("POLICY", "/policy"),
+                        column("STATE", "/state"));
     }
 
     @Command(description = "Show one queue.")
@@ -48,6 +49,7 @@ public final class QueuesCommand extends ServerCommand {
                         column("State", "/state"),
                         column("Durable", "/durable"),
                         column("Arguments", "/arguments"),
+                        column("Arguments in force", "/effective_arguments"),
                         column("Policy", "/effective_policy_definition"),
                         column("Ready", "/messages_ready"),
                         column("Leased", "/messages_unacknowledged"),
@@ -71,6 +73,18 @@ public final class QueuesCommand extends ServerCommand {
             throws IOException {
         api().put(pathInVhost("queues", name), Map.of("durable", true, "arguments", NameValuePairs.toJson(arguments)));
         output().printMessage("Declared the queue " + name);
+    }
+
+    @Command(description = "Stop a queue's deliveries. It goes on taking messages.")
+    void pause(@Parameters(paramLabel = "QUEUE") String name) throws IOException {
+        api().put(pathInVhost("queues", name, "pause"), Map.of());
+        output().printMessage("Paused the queue " + name);
+    }
+
+    @Command(description = "Let a paused queue deliver again.")
+    void resume(@Parameters(paramLabel = "QUEUE") String name) throws IOException {
+        api().put(pathInVhost("queues", name, "resume"), Map.of());
+        output().printMessage("Resumed the queue " + name);
     }
 
     @Command(description = "Delete a queue.")

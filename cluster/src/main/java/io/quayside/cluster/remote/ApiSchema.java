@@ -353,7 +353,7 @@ final class ApiSchema {
                                 + " 8:waitingDeadLetters 9:damaged 10:readyBytes 11:oldestArrival 12:consumers"
                                 + " 13:waitingReceives 14:polledAt 15:owner 16:counts 17:producerProtocols"
                                 + " 18:consumerProtocols 19:leasedBytes 20:depthRates 21:idleSince"
-                                + " 22:consumersWithRoom 23:exclusiveConsumer 24:singleActiveConsumer")
+                                + " 22:consumersWithRoom 23:exclusiveConsumer 24:singleActiveConsumer 25:paused")
                 .record(
                         ExchangeReport.class,
                         "1:vhost 2:definition 3:policies 4:alternate 5:counts 6:producerProtocols")

@@ -112,7 +112,8 @@ public record QueueReporter(
                         .filter(consumer -> isActive(consumer) && consumer.capacity() > 0)
                         .count(),
                 tagOfFirst(subscriptions, consumer -> consumer.exclusive),
-                queue.rules().singleActiveConsumer() ? tagOfFirst(subscriptions, QueueReporter::isActive) : null);
+                queue.rules().singleActiveConsumer() ? tagOfFirst(subscriptions, QueueReporter::isActive) : null,
+                queue.isPaused());
     }
 
     static boolean isActive(PushConsumer consumer) {

@@ -41,13 +41,14 @@ public record QueueReport(
         long idleSince,
         int consumersWithRoom,
         @Nullable String exclusiveConsumer,
-        @Nullable String singleActiveConsumer) {
+        @Nullable String singleActiveConsumer,
+        boolean paused) {
     public String name() {
         return definition.name();
     }
 
     /** 1 if the queue could deliver a new message at once, and otherwise 0. */
     public double consumerCapacity() {
-        return consumersWithRoom + waitingReceives > 0 ? 1 : 0;
+        return !paused && consumersWithRoom + waitingReceives > 0 ? 1 : 0;
     }
 }

@@ -53,6 +53,10 @@ class CommandLineTest extends SharedServerCase {
         assertThat(ManagementApiClient.parse(must("peek NAME --selector n=1 --json"))
                         .findValuesAsText("payload"))
                 .containsExactly("oné", "two");
+        must("queues pause NAME");
+        assertThat(must("queues show NAME")).containsPattern("State +paused");
+        assertThat(channel.basicGet(name, true)).isNull();
+        must("queues resume NAME");
         assertThat(must("receive NAME --count 2")).isEqualTo("oné\ntwo\n");
         assertThat(must("purge NAME --json")).isEqualTo("{\"purged\":1}\n");
         must("bindings delete NAME NAME --key a.#");

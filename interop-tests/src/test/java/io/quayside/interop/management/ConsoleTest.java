@@ -256,7 +256,7 @@ class ConsoleTest extends SharedServerCase {
     }
 
     @Test
-    void messagesAreRedrivenAndPurged() throws Exception {
+    void messagesAreRedrivenPausedAndPurged() throws Exception {
         aws.send(aws.createQueue(name + "-dead"), "again");
         aws.createQueue(name);
         open("queues/%2F/" + name + "-dead");
@@ -266,6 +266,13 @@ class ConsoleTest extends SharedServerCase {
 
         open("queues/%2F/" + name);
         shows(".views", "again");
+        press("Pause");
+        press("Pause");
+        shows("main", "This queue is paused");
+        assertThat(channel.basicGet(name, true)).isNull();
+        press("Resume");
+        press("Resume");
+        shows(".notice", "Resumed");
         press("Purge");
         press("Purge");
         shows("main", "No ready messages");

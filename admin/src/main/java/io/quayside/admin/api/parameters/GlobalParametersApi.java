@@ -2,9 +2,9 @@ package io.quayside.admin.api.parameters;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quayside.admin.api.GlobalParameters;
 import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.PathNames;
+import io.quayside.admin.definitions.GlobalParameters;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;

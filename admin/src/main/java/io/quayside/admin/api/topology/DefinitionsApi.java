@@ -2,11 +2,11 @@ package io.quayside.admin.api.topology;
 
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
-import io.quayside.admin.api.GlobalParameters;
 import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.definitions.DefinitionsExport;
 import io.quayside.admin.definitions.DefinitionsJson;
+import io.quayside.admin.definitions.GlobalParameters;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;

@@ -43,7 +43,7 @@ final class QueueJson {
                 .put("exclusive", definition.exclusive())
                 .put("type", definition.text(QueueSetting.QUEUE_TYPE))
                 .put("node", nodeOf(queue.vhost()))
-                .put("state", queue.damaged() ? "damaged" : "running")
+                .put("state", stateOf(queue))
                 // An Erlang process's figure, without which some monitoring templates fail.
                 .put("memory", 0)
                 .putNull("policy")
@@ -65,6 +65,13 @@ final class QueueJson {
         putMessages(json, queue);
         putClients(json, queue);
         return json;
+    }
+
+    private static String stateOf(QueueReport queue) {
+        if (queue.damaged()) {
+            return "damaged";
+        }
+        return queue.paused() ? "paused" : "running";
     }
 
     private static void putMessages(ObjectNode json, QueueReport queue) {

@@ -25,7 +25,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
-/** Lists, declares, purges and deletes queues. */
+/** Lists, declares, pauses, purges and deletes queues. */
 public record QueuesApi(VhostAccess access) {
     public void addTo(ApiRoutes routes) {
         routes.add("GET /api/queues", ApiRole.MANAGEMENT, call -> list(call, reports(call, false)));
@@ -36,6 +36,8 @@ public record QueuesApi(VhostAccess access) {
         routes.add("PUT /api/queues/:vhost/:name", ApiRole.MANAGEMENT, this::put);
         routes.add("DELETE /api/queues/:vhost/:name", ApiRole.MANAGEMENT, this::delete);
         routes.add("DELETE /api/queues/:vhost/:name/contents", ApiRole.MANAGEMENT, this::purge);
+        routes.add("PUT /api/queues/:vhost/:name/pause", ApiRole.MANAGEMENT, call -> setPaused(call, true));
+        routes.add("PUT /api/queues/:vhost/:name/resume", ApiRole.MANAGEMENT, call -> setPaused(call, false));
     }
 
     private List<QueueReport> reports(ApiRequest call, boolean withAges) throws IOException {
@@ -113,6 +115,11 @@ public record QueuesApi(VhostAccess access) {
                 "X-Purged",
                 access.ask(call, new Request.PurgeQueue(call.path("name"), false))
                         .toString());
+    }
+
+    private ApiResponse setPaused(ApiRequest call, boolean paused) throws IOException {
+        access.ask(call, new Request.PauseQueue(call.path("name"), paused));
+        return ApiResponse.NO_CONTENT;
     }
 
     private static ApiException missing(ApiRequest call) {

@@ -1,4 +1,4 @@
-package io.quayside.admin.api;
+package io.quayside.admin.definitions;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
