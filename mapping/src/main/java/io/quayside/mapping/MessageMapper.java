@@ -93,6 +93,9 @@ public final class MessageMapper {
         Amqp091Message basic = toAmqp091(delivery);
         if (basic.head().length <= maxHeadBytes) {
             return basic;
+        } else if (!delivery.message().annotations().isEmpty()) {
+            // What one consumer has added must not change the body that another gets.
+            return toAmqp091(delivery.of(delivery.message().withoutAnnotations()), maxHeadBytes);
         }
         byte[] whole = ByteBufUtil.getBytes(
                 Unpooled.wrappedBuffer(toAmqp10(delivery, false).toArray(byte[][]::new)));
@@ -184,7 +187,12 @@ public final class MessageMapper {
     }
 
     private static SqsMessage toSqs(Message message, Dialect dialect, Predicate<String> wanted) {
-        if (message.format() == MessageFormat.SQS) {
+        if (message.format() == MessageFormat.SQS && !message.annotations().isEmpty()) {
+            MessageContent annotated = content(message);
+            annotated.headers().putAll(OutcomeAnnotations.asHeaders(message.annotations()));
+            return SqsWriter.write(
+                    annotated, MessageFormat.SQS, Route.toQueue(""), wanted, SqsRules.MAX_ATTRIBUTES, S3Pointer.MARKS);
+        } else if (message.format() == MessageFormat.SQS) {
             SqsMessage sent = SqsMessage.of(message);
             sent.attributes().keySet().removeIf(wanted.negate());
             // SNS allows any character, and SNS or a bridge may have added more attributes than SQS allows.

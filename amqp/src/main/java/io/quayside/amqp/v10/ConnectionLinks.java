@@ -89,6 +89,7 @@ final class ConnectionLinks {
             throw new Amqp10Exception(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
         });
         weights.put(link, weight);
+        rabbitMqClient |= isMarkedByRabbitMqClient(link);
         ServerLink end = newServerLink(link);
         serverLinks.put(link, end);
         try {
@@ -104,12 +105,19 @@ final class ConnectionLinks {
         return 1 + (link.getName().length() + selector) / CHARACTERS_PER_WEIGHT;
     }
 
+    /** RabbitMQ's Python client marks every link as paired, whether or not it uses the management node. */
+    private static boolean isMarkedByRabbitMqClient(Link link) {
+        Map<Symbol, Object> properties = requireNonNullElse(link.getRemoteProperties(), Map.of());
+        return properties.keySet().containsAll(ManagementRequestLink.PAIRED.keySet())
+                || (link.getRemoteSource() instanceof Source source
+                        && ManagementRequestLink.ADDRESS.equals(source.getAddress()));
+    }
+
     private ServerLink newServerLink(Link link) {
         if (link instanceof Sender sender) {
             if (!(sender.getRemoteSource() instanceof Source source)) {
                 return new ConsumerLink(sender, this);
             } else if (ManagementRequestLink.ADDRESS.equals(source.getAddress())) {
-                noteRabbitMqClient();
                 return new ManagementResponseLink(sender, this);
             }
             return BrowserLink.isRequestedBy(source, this)

@@ -132,7 +132,7 @@ final class DeliveryOutcomes {
     private boolean isDiscard(Modified modified) {
         return Boolean.TRUE.equals(modified.getUndeliverableHere())
                 && modified.getMessageAnnotations() != null
-                && end.followsRabbitMq();
+                && end.links.isRabbitMqClient();
     }
 
     private static Map<?, ?> annotationsOf(Modified modified) {

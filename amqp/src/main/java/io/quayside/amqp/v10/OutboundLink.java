@@ -16,7 +16,6 @@ abstract sealed class OutboundLink extends ServerLink permits ConsumerLink, Brow
     final Sender sender;
     long delivered;
     private boolean untypedAsText;
-    private boolean asRabbitMq;
 
     OutboundLink(Sender sender, ConnectionLinks links) {
         super(sender, links);
@@ -31,7 +30,7 @@ abstract sealed class OutboundLink extends ServerLink permits ConsumerLink, Brow
     final void open(Source source, QueueDefinition queue, boolean presettled) {
         untypedAsText = queue.flag(QueueSetting.UNTYPED_AS_TEXT);
         sender.setSource(source);
-        asRabbitMq = followsRabbitMq();
+
         sender.setTarget(sender.getRemoteTarget());
         sender.setSenderSettleMode(presettled ? SenderSettleMode.SETTLED : SenderSettleMode.UNSETTLED);
         sender.setReceiverSettleMode(sender.getRemoteReceiverSettleMode());
@@ -44,7 +43,7 @@ abstract sealed class OutboundLink extends ServerLink permits ConsumerLink, Brow
     }
 
     final List<byte[]> encode(io.quayside.core.api.Delivery delivery) {
-        return asRabbitMq
+        return links.isRabbitMqClient()
                 ? MessageMapper.toAmqp10AsRabbitMq(delivery, untypedAsText)
                 : MessageMapper.toAmqp10(delivery, untypedAsText);
     }

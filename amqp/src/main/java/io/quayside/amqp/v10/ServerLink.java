@@ -1,7 +1,5 @@
 package io.quayside.amqp.v10;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.quayside.core.api.Reply;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Session;
@@ -66,13 +64,6 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
         return isQpidJms()
                 || Capability.REPORTS_FAILURES.isIn(
                         link.getSession().getConnection().getRemoteOfferedCapabilities());
-    }
-
-    /** True if the link receives from a queue by RabbitMQ's address for it, and its client is no JMS provider. */
-    final boolean followsRabbitMq() {
-        return link.getSource() != null
-                && requireNonNullElse(link.getSource().getAddress(), "").startsWith("/queues/")
-                && !isJms();
     }
 
     final boolean isOpen() {

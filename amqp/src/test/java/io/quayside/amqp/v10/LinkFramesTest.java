@@ -18,6 +18,8 @@ import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.UnsignedInteger;
 import org.apache.qpid.proton.amqp.messaging.Accepted;
 import org.apache.qpid.proton.amqp.messaging.AmqpValue;
+import org.apache.qpid.proton.amqp.messaging.Modified;
+import org.apache.qpid.proton.amqp.messaging.Rejected;
 import org.apache.qpid.proton.amqp.transport.Attach;
 import org.apache.qpid.proton.amqp.transport.Detach;
 import org.apache.qpid.proton.amqp.transport.Flow;
@@ -152,5 +154,34 @@ class LinkFramesTest {
                     : received.getMessageAnnotations().getValue();
             assertThat(delivered).isEqualTo(Map.of(Symbol.valueOf("x-opt-42"), "v"));
         }
+    }
+
+    @Test
+    void aMessageThatRepeatsSuchAnnotationsIsRejected() throws Exception {
+        client.open("host");
+        attachSender();
+
+        assertThat(client.transfer(SENDER, TAG, HexFormat.of().parseHex("005372c103024440".repeat(2))))
+                .isInstanceOf(Rejected.class);
+    }
+
+    @Test
+    void undeliverableHereWithAnnotationsKeepsTheMessageForOtherLinksUnlessTheClientIsRabbitMqs() throws Exception {
+        client.open("host");
+        attachSender();
+        client.transfer(SENDER, TAG, client.text("a"));
+        client.attach(1, Role.RECEIVER, "/queues/q", Map.of());
+        client.grantCredit(1, 1);
+        Modified notHere = new Modified();
+        notHere.setUndeliverableHere(true);
+        notHere.setMessageAnnotations(Map.of(Symbol.valueOf("x-why"), "busy"));
+        client.receive(notHere);
+
+        attachReceiver(2, 1);
+
+        assertThat(client.receive(Accepted.getInstance())
+                        .getMessageAnnotations()
+                        .getValue())
+                .containsEntry(Symbol.valueOf("x-why"), "busy");
     }
 }

@@ -160,8 +160,17 @@ public record Message(
         return copy(draft -> draft.deaths = history);
     }
 
+    /** The annotations from earlier queues give way if all together would exceed {@link ReturnHistory#MAX_BYTES}. */
     public Message annotated(Map<String, Value> added) {
-        return added.isEmpty() ? this : copy(draft -> draft.annotations = ReturnHistory.merged(annotations, added));
+        if (added.isEmpty()) {
+            return this;
+        }
+        Map<String, Value> all = ReturnHistory.merged(annotations, added);
+        return copy(draft -> draft.annotations = ReturnHistory.bytes(all) > ReturnHistory.MAX_BYTES ? added : all);
+    }
+
+    public Message withoutAnnotations() {
+        return copy(draft -> draft.annotations = Map.of());
     }
 
     public Message withUuid(UUID newUuid) {

@@ -84,7 +84,7 @@ public record Deduplicator(
                     .requireInMemory(messages.stream()
                             .flatMap(each -> keys(each.message(), each.targets().queues()).stream())
                             .toList());
-            messages.forEach(each -> byHeader.check(each.message(), each.targets()));
+            NotInMemoryException.checkEach(messages, each -> byHeader.check(each.message(), each.targets()));
         }
     }
 

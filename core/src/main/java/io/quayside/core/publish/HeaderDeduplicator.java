@@ -101,7 +101,7 @@ public record HeaderDeduplicator(TopologyState topology, FactRecorder recorder, 
                                 timers.now() + Math.min(ttlMillis, Timers.NEVER - timers.now()),
                                 new AcceptedMessage(
                                         message.uuid(), topology.headerIds().nextSequence(owner))),
-                        queues.stream().anyMatch(queue -> recorder.isJournaled(message, queue)));
+                        true);
             }
         });
     }

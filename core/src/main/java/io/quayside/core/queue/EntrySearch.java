@@ -8,11 +8,12 @@ import java.util.stream.Stream;
 
 /** Tells, without reading from disk, what is known about whether a queue still has a message. */
 public record EntrySearch(Queue queue) {
-    /** False for a message that is about to leave, or whose transaction may still roll back. */
+    /** False for a message that is about to leave, or whose transaction has yet to decide whether it stays. */
     public boolean findsInMemory(long messageId) {
         Entry held = queue.held(messageId);
         if (held != null) {
             return held.state != Entry.State.PREPARED_SEND
+                    && held.state != Entry.State.PREPARED_RECEIVE
                     && held.state != Entry.State.REJECTED
                     && held.state != Entry.State.SET_ASIDE;
         }

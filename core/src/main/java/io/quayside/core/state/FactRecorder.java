@@ -129,9 +129,9 @@ public final class FactRecorder {
                 state.topology().isStored(owner));
     }
 
-    /** @param messageIsStored the id must not outlive a restart that its message does not */
-    public void recordHeaderId(Fact.HeaderIdRecorded fact, boolean messageIsStored) {
-        record(fact, messageIsStored && state.topology().isStored(fact.owner()));
+    /** @param outlivesRestart false for an id that counts only while a transient message is in its queue */
+    public void recordHeaderId(Fact.HeaderIdRecorded fact, boolean outlivesRestart) {
+        record(fact, outlivesRestart && state.topology().isStored(fact.owner()));
     }
 
     /** @param stored true if the send wrote to the journal. Its outcome must then be in the same batch */

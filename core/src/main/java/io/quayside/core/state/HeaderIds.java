@@ -38,7 +38,8 @@ final class HeaderIds {
         objects.remove(fact.key());
         objects.put(
                 fact.key(), new StoredId(new DeduplicationPages.Id(SCOPE, fact.key()), fact.until(), fact.accepted()));
-        lastSequence = Math.max(lastSequence, fact.accepted().sequence());
+        // An exchange counts from 1 again once all its ids have ended, so a replay must not keep the highest number.
+        lastSequence = fact.accepted().sequence();
     }
 
     void restore(Fact.DeduplicationPageKept page) {

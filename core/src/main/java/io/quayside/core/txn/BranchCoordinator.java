@@ -78,8 +78,8 @@ public record BranchCoordinator(
         return complete(branch, sends -> {
             transactions.requireInMemory(sends);
             transactions.requireRoom(sends, false);
-            transactions.enqueue(sends);
             branch.receives.forEach(lease -> leases.accept(lease, session));
+            transactions.enqueue(sends);
             return BranchResult.DONE;
         });
     }

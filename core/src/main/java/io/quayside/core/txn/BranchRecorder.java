@@ -36,7 +36,7 @@ record BranchRecorder(
                 new Fact.BranchPrepared(
                         number, branch.id, branch.user, vhost.timers().now(), branch.backoff),
                 true);
-        transactions.prepare(sends, number);
+
         for (DetachedLease lease : branch.receives) {
             Queue queue = lease.queue();
             Entry entry = queue.held(lease.messageId());
@@ -46,6 +46,8 @@ record BranchRecorder(
                         queue.stores(entry));
             }
         }
+        // The sends come last, so that none is a duplicate of a message that the branch has received.
+        transactions.prepare(sends, number);
     }
 
     /** Ends a branch as its transaction manager has decided. */

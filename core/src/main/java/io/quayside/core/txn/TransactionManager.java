@@ -72,8 +72,9 @@ public final class TransactionManager {
         requireInMemory(messages);
         discardStaged(session);
         requireRoom(messages, false);
-        enqueue(messages);
+        // Settling comes first, so that a message is no duplicate of one that the same transaction removes.
         settlements.forEach(settle -> leases.settle(session, settle.receipts(), settle.outcome()));
+        enqueue(messages);
     }
 
     public void rollBack(SessionState session) {

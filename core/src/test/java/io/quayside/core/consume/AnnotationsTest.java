@@ -115,4 +115,14 @@ class AnnotationsTest extends VhostTest {
         client.disconnect();
         assertThat(vhost.drain("q").get(0).message().annotations()).containsOnlyKeys("x-first");
     }
+
+    @Test
+    void aRetryLoopCannotMakeThemGrowWithoutEnd() {
+        vhost.declare("q", DEAD_LETTER_EXCHANGE, "", DEAD_LETTER_ROUTING_KEY, "q");
+        vhost.publish("q", "a");
+
+        IntStream.range(0, 4).forEach(round -> annotateNext(LeaseOutcome.REJECTED, "x-" + round, "x".repeat(50_000)));
+
+        assertThat(vhost.drain("q").get(0).message().annotations()).containsOnlyKeys("x-2", "x-3");
+    }
 }

@@ -13,11 +13,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quayside.core.api.BranchId;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.LeaseOutcome;
 import io.quayside.core.api.PublishOptions;
 import io.quayside.core.api.PublishOutcome;
 import io.quayside.core.api.PublishResult;
+import io.quayside.core.api.RedeliveryBackoff;
 import io.quayside.core.api.Request;
 import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryPlan;
@@ -313,5 +315,47 @@ class HeaderDeduplicationTest extends VhostTest {
                 vhost.restart(random.nextBoolean());
             }
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"local", "one phase", "two phases"})
+    void aTransactionMaySendAgainTheMessageThatItRemoves(String kind) {
+        vhost.declare("q", DEDUPLICATE_BY_HEADER, true);
+        send("a");
+        TestVhost.Client client = vhost.connect();
+        BranchId branch = new BranchId(1, "01", "");
+        if (!kind.equals("local")) {
+            client.ask(new Request.StartBranch(branch, false, 60_000, new RedeliveryBackoff(0, 0, 10)));
+        }
+        Delivery original = client.get("q");
+        client.tell(new Request.Publish(
+                message(Route.toQueue("q"), "a"), PublishOptions.DEFAULT.in(PublishOptions.Transaction.JOIN)));
+
+        if (kind.equals("local")) {
+            client.ask(new Request.Commit(
+                    List.of(new Request.Settle(List.of(original.receipt()), LeaseOutcome.ACCEPTED))));
+        } else {
+            client.ask(new Request.EndBranch(null));
+            if (kind.equals("two phases")) {
+                client.ask(new Request.PrepareBranch(branch));
+            }
+            client.ask(new Request.CommitBranch(branch, kind.equals("one phase")));
+        }
+
+        assertThat(vhost.drain("q")).singleElement().matches(delivery -> !delivery.isRedelivered());
+    }
+
+    @Test
+    void anExchangeWhoseIdsHadAllExpiredKeepsLaterOnesThroughACrash() {
+        declareExchange("x-cache-size", 2, "x-cache-ttl", 1000);
+        publishTo("x", "a", "b", "c", "d");
+        vhost.pass(11_000);
+        publishTo("x", "later");
+        vhost.drain("q");
+
+        vhost.crash();
+        publishTo("x", "later");
+
+        assertThat(bodies(vhost.drain("q"))).isEmpty();
     }
 }

@@ -36,7 +36,6 @@ import org.apache.qpid.proton.amqp.messaging.Data;
 import org.apache.qpid.proton.amqp.messaging.Header;
 import org.apache.qpid.proton.amqp.messaging.MessageAnnotations;
 import org.apache.qpid.proton.amqp.messaging.Properties;
-import org.apache.qpid.proton.amqp.messaging.Section;
 import org.jspecify.annotations.Nullable;
 
 /** Encodes a delivery for an AMQP 1.0 consumer, as byte arrays to be sent in order. */
@@ -90,12 +89,18 @@ public final class Amqp10Writer {
         placeHeaders(content, applicationProperties, annotations, annotationPrefix);
         annotateReturns(delivery, annotations);
         annotateHistory(delivery.message(), annotations);
-        List<Section> sections = List.of(
-                header,
-                new MessageAnnotations(annotations),
-                properties,
-                new ApplicationProperties(applicationProperties));
-        return List.of(SectionCodec.encode(sections), body);
+        ApplicationProperties stated = new ApplicationProperties(applicationProperties);
+        if (delivery.message().annotations().isEmpty()) {
+            return List.of(
+                    SectionCodec.encode(List.of(header, new MessageAnnotations(annotations), properties, stated)),
+                    body);
+        }
+        // Consumers' annotations are already encoded, so their section is put together value by value.
+        return List.of(
+                SectionCodec.encode(List.of(header)),
+                SectionEditor.withAnnotations(new byte[0], annotations),
+                SectionCodec.encode(List.of(properties, stated)),
+                body);
     }
 
     /** The address of the queue that a reply-to names. A reply-to that is a path already stays as it is. */
@@ -232,7 +237,7 @@ public final class Amqp10Writer {
     private static void annotateReturns(Delivery delivery, Map<Symbol, Object> annotations) {
         delivery.message()
                 .annotations()
-                .forEach((name, value) -> annotations.put(Symbol.valueOf(name), OutcomeAnnotations.decode(value)));
+                .forEach((name, value) -> annotations.put(Symbol.valueOf(name), OutcomeAnnotations.encoded(value)));
         if (delivery.acquisitions() > 0) {
             annotations.put(Symbol.valueOf(MessageContent.ACQUIRED_COUNT), (long) delivery.acquisitions());
             if (delivery.failures() > 0) {

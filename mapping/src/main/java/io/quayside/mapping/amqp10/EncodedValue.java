@@ -51,7 +51,7 @@ record EncodedValue(byte[] bytes, int start, int end) {
     }
 
     static EncodedValue of(Object value) {
-        return at(SectionCodec.encode(List.of(value)), 0);
+        return value instanceof EncodedValue encoded ? encoded : at(SectionCodec.encode(List.of(value)), 0);
     }
 
     Kind kind() {

@@ -1,7 +1,5 @@
 package io.quayside.mapping.amqp10;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.content.MalformedException;
@@ -51,11 +49,11 @@ public final class OutcomeAnnotations {
     /** @param kept from {@link #toKeep} */
     public static Map<String, Value> asHeaders(Map<String, Value> kept) {
         Map<String, Value> headers = new LinkedHashMap<>();
-        kept.forEach((name, encoded) -> headers.put(name, Amqp10Values.from(decode(encoded))));
+        kept.forEach((name, value) -> headers.put(name, Amqp10Values.from(SectionCodec.decode(encoded(value)))));
         return headers;
     }
 
-    static Object decode(Value kept) {
-        return requireNonNull(SectionCodec.decode(EncodedValue.at(((Value.Binary) kept).value(), 0)));
+    static EncodedValue encoded(Value kept) {
+        return EncodedValue.at(((Value.Binary) kept).value(), 0);
     }
 }

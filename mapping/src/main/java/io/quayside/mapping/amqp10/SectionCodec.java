@@ -97,7 +97,13 @@ final class SectionCodec {
         EncoderImpl encoder = OF_THREAD.get().encoder;
         DroppingWritableBuffer measure = new DroppingWritableBuffer();
         encoder.setByteBuffer(measure);
-        values.forEach(encoder::writeObject);
+        try {
+            values.forEach(encoder::writeObject);
+        } catch (RuntimeException e) {
+            // The encoder may be left in the middle of a value.
+            OF_THREAD.remove();
+            throw e;
+        }
         // Proton-J needs space for the widest form of a size field before it knows which form it will use.
         ByteBuffer out = ByteBuffer.allocate(measure.position() + Long.BYTES);
         encoder.setByteBuffer(out);

@@ -2,6 +2,7 @@ package io.quayside.mapping.amqp10;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -41,14 +42,15 @@ final class SectionEditor {
      */
     static byte[] withSymbolsAsKeys(byte[] message) {
         byte[] edited = message;
+        // Each is edited only once, since a message that repeats a section is refused anyway.
+        Set<Integer> unedited =
+                new HashSet<>(List.of(DELIVERY_ANNOTATIONS_DESCRIPTOR, ANNOTATIONS_DESCRIPTOR, FOOTER_DESCRIPTOR));
         for (int start = 0;
                 start + 3 < edited.length;
                 start = EncodedValue.at(edited, start).end()) {
             int descriptor =
                     edited[start] == 0 && edited[start + 1] == EncodedValue.SMALL_ULONG ? edited[start + 2] : 0;
-            if (descriptor == DELIVERY_ANNOTATIONS_DESCRIPTOR
-                    || descriptor == ANNOTATIONS_DESCRIPTOR
-                    || descriptor == FOOTER_DESCRIPTOR) {
+            if (unedited.remove(descriptor)) {
                 EncodedValue map = EncodedValue.at(edited, start + 3);
                 List<EncodedValue> items = map.kind() == EncodedValue.Kind.MAP ? map.items() : List.of();
                 if (renameNumericKeys(items)) {
