@@ -11,8 +11,12 @@ import io.quayside.core.DataDirectory;
 import io.quayside.core.VhostHost;
 import io.quayside.core.VhostLimit;
 import io.quayside.core.access.Catalog;
+import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Vhost;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
+import io.quayside.core.disk.FileConversion;
+import io.quayside.core.disk.KeyId;
 import io.quayside.core.engine.VhostRuntime;
 import io.quayside.core.journal.Snapshot;
 import io.quayside.core.journal.StoredFile;
@@ -37,6 +41,8 @@ import org.slf4j.LoggerFactory;
 /** The backend of a broker that is one node of a cluster. */
 public final class Cluster implements BrokerBackend {
     private static final Logger LOG = LoggerFactory.getLogger(Cluster.class);
+    static final String BACKUP_SCRATCH = "backup";
+
     private static final Duration BOOTSTRAP_TIMEOUT = Duration.ofSeconds(10);
     private static final Duration BOOTSTRAP_TIMEOUT_PER_GROUP = Duration.ofMillis(500);
     private static final Duration POLL_INTERVAL = Duration.ofMillis(50);
@@ -60,12 +66,13 @@ public final class Cluster implements BrokerBackend {
     public static Cluster join(
             ClusterSettings settings,
             Path root,
+            Encryption encryption,
             NettyTransport transport,
             VhostHost host,
             Catalog initial,
             WireSchema otherCalls)
             throws IOException {
-        DataDirectory directory = DataDirectory.lock(root);
+        DataDirectory directory = DataDirectory.lock(root, encryption);
         try {
             boolean isNew = Files.notExists(directory.clusterMetadata());
             Cluster cluster = new Cluster(
@@ -185,7 +192,31 @@ public final class Cluster implements BrokerBackend {
         Optional<VhostRuntime> local = host.vhost(vhost);
         return local.isPresent()
                 ? local.get().snapshot()
-                : node.remoteVhost(vhost).snapshot();
+                : requireOwnKey(vhost, node.remoteVhost(vhost).snapshot());
+    }
+
+    /** All the files of a backup must have one key. All the files of a snapshot do, since they are one node's. */
+    private Snapshot requireOwnKey(String vhost, Snapshot snapshot) throws IOException {
+        try {
+            StoredFile sample = snapshot.files().get(0);
+            Optional<KeyId> key = FileConversion.keyOf(
+                    sample.reader().read(0, (int) Math.min(sample.bytes(), FileConversion.HEADER_BYTES)));
+            if (key.isPresent() && !key.get().equals(encryptionKey())) {
+                throw new Refusal(
+                        Refusal.Reason.CONFLICT,
+                        "the leader of vhost '" + vhost + "' stores it with " + key.get() + ", and this node uses "
+                                + encryptionKey() + ". Back up once every node has the same --encryption-key-file");
+            }
+            return snapshot;
+        } catch (IOException | Refusal e) {
+            snapshot.close();
+            throw e;
+        }
+    }
+
+    @Override
+    public KeyId encryptionKey() {
+        return directory.encryption().keyId();
     }
 
     @Override
@@ -207,9 +238,9 @@ public final class Cluster implements BrokerBackend {
     /** The files as a standalone server would have them, so that a backup can start such a server, or a new cluster. */
     @Override
     public synchronized List<StoredFile> serverFiles() throws IOException {
-        Path scratch = directory.cluster().resolve("backup");
+        Path scratch = directory.cluster().resolve(BACKUP_SCRATCH);
         Directories.deleteTree(scratch);
-        try (DataDirectory copy = DataDirectory.lock(scratch)) {
+        try (DataDirectory copy = DataDirectory.lock(scratch, directory.encryption())) {
             copy.store(metadata().data());
             return copy.openServerFiles();
         } finally {

@@ -12,6 +12,7 @@ import io.quayside.core.access.Catalog;
 import io.quayside.core.api.UnavailableException;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -54,6 +55,7 @@ record ClusterBootstrap(
             } else if (reports.size() == settings.peers().size()
                     && chooseFirstNode(reports).equals(self.node())
                     && isUnknownToAnyCluster(began)) {
+                requireKeysOf(settings.peers().keySet());
                 metadataStore.acceptIfNewer(ClusterMetadataCodec.write(ClusterMetadata.initial(
                         directory.serverData(initial), settings.peers(), self.node(), self.diskId())));
                 LOG.info(
@@ -79,11 +81,16 @@ record ClusterBootstrap(
                 && (settings.peers().size() > 1 || System.nanoTime() - began > Gossip.TIMEOUT.toNanos());
     }
 
+    private void requireKeysOf(Collection<String> nodes) throws IOException {
+        new PeerKeys(self.node(), directory.encryption(), dialer).requireAgreementWith(nodes);
+    }
+
     private void join(String member) throws IOException {
         if (directory.hasServerData()) {
             throw new IOException("the data directory " + directory.root() + " holds a server's data, and node "
                     + member + " has a cluster already. Only a new cluster can begin with such data");
         }
+        requireKeysOf(List.of(member));
         try {
             metadataStore.fetchFrom(member, dialer);
         } catch (UnavailableException e) {

@@ -47,6 +47,8 @@ import org.slf4j.LoggerFactory;
 /** Wires the parts of one node together, and runs the control loop that drives them. */
 final class ClusterNode implements Closeable {
     private static final Logger LOG = LoggerFactory.getLogger(ClusterNode.class);
+    static final String GROUPS = "groups";
+
     private static final Duration ROUND_INTERVAL = Duration.ofMillis(100);
 
     /** A round looks at every group, so rounds come less often while nothing changes. */
@@ -95,22 +97,35 @@ final class ClusterNode implements Closeable {
         this.directory = directory;
         this.host = host;
         this.disk = new NodeDisk(directory.reserve());
-        this.self = NodeIdentity.of(directory, settings.node());
+
         SharedKey key = new SharedKey(settings.secret());
         RpcHandlers rpcHandlers = host.rpcHandlers();
         this.codec = protocol.codec();
         this.dialer = new Dialer(transport, key, protocol, settings.peers());
-        this.metadataStore = new MetadataStore(directory.clusterMetadata(), rpcHandlers, this::onMetadataChanged);
+        PeerKeys peerKeys = new PeerKeys(settings.node(), directory.encryption(), dialer);
+        peerKeys.answerWith(rpcHandlers);
+        NodeConversion.runIfNeeded(directory, settings.peers().keySet(), peerKeys);
+        this.self = NodeIdentity.of(directory, settings.node());
+        this.metadataStore = new MetadataStore(
+                directory.clusterMetadata(), directory.encryption(), rpcHandlers, this::onMetadataChanged);
         this.gossip = new Gossip(self.node(), dialer, rpcHandlers, () -> report, this::fetchMetadataIfNewer);
         metadataStore.load();
         this.raft = new RaftNode(
                 self.node(),
-                directory.cluster().resolve("groups"),
+                directory.cluster().resolve(GROUPS),
+                directory.encryption(),
                 host.memory(),
                 () -> metadataStore.find().map(ClusterMetadata::vhostsPerNode).orElse(0),
                 dialer,
                 rpcHandlers,
-                new ReplicaHosts(metadataStore, gossip, host, disk, self.node(), () -> roundDue.set(true)));
+                new ReplicaHosts(
+                        metadataStore,
+                        gossip,
+                        host,
+                        disk,
+                        directory.encryption(),
+                        self.node(),
+                        () -> roundDue.set(true)));
         this.report = report(Map.of());
         this.router = new LeaderRouter(self.node(), metadataStore, gossip, dialer, rpcHandlers);
         this.tunnels = new ClientTunnels(host, router);

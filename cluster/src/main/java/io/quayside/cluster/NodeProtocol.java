@@ -12,6 +12,7 @@ import io.quayside.cluster.metadata.MetadataStore;
 import io.quayside.cluster.raft.RaftProtocol;
 import io.quayside.cluster.remote.RemoteProtocol;
 import io.quayside.core.api.Alarm;
+import io.quayside.core.disk.KeyId;
 import io.quayside.core.rpc.WireCodec;
 import io.quayside.core.rpc.WireSchema;
 import io.quayside.net.ClientOrigin;
@@ -53,6 +54,9 @@ public final class NodeProtocol {
                 .rpc(25, ReplicaRepairs.VerifySnapshot.class, "1:group")
                 .rpc(26, ReplicaRepairs.SetAside.class, "1:group")
                 .rpc(27, ClientTunnels.OpenTunnel.class, "1:vhost 2:listenerType 3:origin")
+                .rpc(28, PeerKeys.Ask.class, "")
+                .record(PeerKeys.Keys.class, "1:written 2:known")
+                .record(KeyId.class, "1:value")
                 .record(
                         NodeReport.class,
                         "1:identity 2:clusterId 3:metadataVersion 4:peers 5:hasServerData 6:reachableNodes 7:isStable"

@@ -23,6 +23,7 @@ import io.quayside.core.Broker;
 import io.quayside.core.DataDirectory;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.disk.AtomicFile;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.report.SyncTimer;
 import io.quayside.core.rpc.RpcHandlers;
 import io.quayside.core.rpc.WireSchema;
@@ -63,7 +64,7 @@ class ClusterBootstrapTest {
     @Test
     void aVhostWhoseBootstrapDiskIsLostBeginsAgainAsAnotherGroup() throws Exception {
         ClusterMetadata before;
-        try (DataDirectory directory = DataDirectory.lock(root)) {
+        try (DataDirectory directory = DataDirectory.lock(root, Encryption.NONE)) {
             ClusterMetadata first = ClusterMetadata.initial(
                     directory.serverData(Catalog.initial()),
                     ALONE.peers(),
@@ -72,7 +73,7 @@ class ClusterBootstrapTest {
             Catalog catalog = first.data().catalog();
             before = first.with(
                     catalog.with(catalog.newAccounts(List.of("orphan")), List.of(), List.of()), nodes -> "a lost disk");
-            AtomicFile.write(directory.clusterMetadata(), ClusterMetadataCodec.write(before));
+            AtomicFile.write(directory.clusterMetadata(), Encryption.NONE, ClusterMetadataCodec.write(before));
         }
 
         try (Broker broker = start()) {
@@ -81,8 +82,9 @@ class ClusterBootstrapTest {
                     .until(() -> broker.localVhosts().size() == 2);
         }
 
-        try (DataDirectory directory = DataDirectory.lock(root)) {
-            ClusterMetadata after = ClusterMetadataCodec.read(AtomicFile.read(directory.clusterMetadata()));
+        try (DataDirectory directory = DataDirectory.lock(root, Encryption.NONE)) {
+            ClusterMetadata after =
+                    ClusterMetadataCodec.read(AtomicFile.read(directory.clusterMetadata(), Encryption.NONE));
             assertThat(groupOf(after, "orphan")).isNotEqualTo(groupOf(before, "orphan"));
             assertThat(groupOf(after, "/")).isEqualTo(groupOf(before, "/"));
         }
@@ -90,7 +92,7 @@ class ClusterBootstrapTest {
 
     @Test
     void aWipedNodeThatOnceBeganAloneBeginsNoSecondClusterWhileTheFirstAsksAfterIt() throws IOException {
-        try (DataDirectory directory = DataDirectory.lock(root)) {
+        try (DataDirectory directory = DataDirectory.lock(root, Encryption.NONE)) {
             NodeIdentity self = NodeIdentity.of(directory, "a");
             NodeReport own = new NodeReport(
                     self, "", 0, Set.of("a"), false, Set.of(), false, false, Map.of(), Map.of(), Map.of());
@@ -98,7 +100,8 @@ class ClusterBootstrapTest {
             Dialer dialer = new Dialer(
                     network, new SharedKey(ALONE.secret()), NodeProtocol.of("test", new WireSchema()), ALONE.peers());
             Gossip gossip = new Gossip("a", dialer, rpcHandlers, () -> own, heard -> {});
-            MetadataStore metadataStore = new MetadataStore(directory.clusterMetadata(), rpcHandlers, adopted -> {});
+            MetadataStore metadataStore =
+                    new MetadataStore(directory.clusterMetadata(), Encryption.NONE, rpcHandlers, adopted -> {});
             rpcHandlers.handle(new NodeReport.Hello("b", true));
 
             assertThatThrownBy(() -> new ClusterBootstrap(ALONE, self, directory, metadataStore, gossip, dialer)
@@ -112,7 +115,7 @@ class ClusterBootstrapTest {
         return Broker.open(
                 new Broker.Options(
                         false, 64 << 20, InstantSource.system(), null, AliasRules.NONE, SyncTimer.NONE, failures::add),
-                host -> Cluster.join(ALONE, root, network, host, Catalog.initial(), new WireSchema()));
+                host -> Cluster.join(ALONE, root, Encryption.NONE, network, host, Catalog.initial(), new WireSchema()));
     }
 
     private static UUID groupOf(ClusterMetadata metadata, String vhost) {

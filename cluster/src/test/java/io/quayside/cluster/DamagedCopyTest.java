@@ -103,7 +103,7 @@ class DamagedCopyTest {
                     Directories.filesUnder(latestSnapshot(cluster.copy("a", "groups", "page"))
                                     .resolve("pages"))
                             .get(0),
-                    SegmentLog.EMPTY_BYTES + 100);
+                    SegmentLog.MAX_EMPTY_BYTES + 100);
             Map<Path, String> damagedLog = contents(cluster.copy("a", "groups", "log"));
 
             cluster.start("a");

@@ -18,6 +18,7 @@ import io.quayside.core.access.Principal;
 import io.quayside.core.api.BlockingSession;
 import io.quayside.core.api.Request;
 import io.quayside.core.disk.AtomicFile;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageFormat;
 import io.quayside.core.message.Route;
@@ -61,15 +62,21 @@ final class ThreeNodes implements AutoCloseable {
     private final Map<String, NodeAddress> peers = new TreeMap<>();
     private final Map<String, Broker> running = new ConcurrentHashMap<>();
     private final List<Throwable> failures = new CopyOnWriteArrayList<>();
+    private final Map<String, Encryption> encryptions = new ConcurrentHashMap<>();
     private final Path root;
     private final Catalog catalog;
 
     /** Node a leads all of {@code vhosts}. */
     ThreeNodes(Path root, String... vhosts) throws IOException {
+        this(root, Encryption.NONE, vhosts);
+    }
+
+    ThreeNodes(Path root, Encryption encryption, String... vhosts) throws IOException {
         this.root = root;
         this.catalog = Catalog.EMPTY.with(Catalog.EMPTY.newAccounts(List.of(vhosts)), List.of(), List.of());
         for (String node : List.of("a", "b", "c")) {
             peers.put(node, new NodeAddress("127.0.0.1", freePort()));
+            encryptions.put(node, encryption);
         }
         onEach(peers.keySet(), this::start);
         for (String vhost : vhosts) {
@@ -115,6 +122,12 @@ final class ThreeNodes implements AutoCloseable {
                 .atMost(Duration.ofSeconds(60));
     }
 
+    /** Later starts of the node have the same keys. */
+    void start(String node, Encryption encryption) throws IOException {
+        encryptions.put(node, encryption);
+        start(node);
+    }
+
     void start(String node) throws IOException {
         ClusterSettings settings = new ClusterSettings(node, peers, "a secret for the tests only");
         NettyTransport network = new NettyTransport(loops, NioServerSocketChannel.class, NioSocketChannel.class);
@@ -129,7 +142,14 @@ final class ThreeNodes implements AutoCloseable {
                                 AliasRules.NONE,
                                 SyncTimer.NONE,
                                 failures::add),
-                        host -> Cluster.join(settings, root.resolve(node), network, host, catalog, new WireSchema())));
+                        host -> Cluster.join(
+                                settings,
+                                root.resolve(node),
+                                encryptions.get(node),
+                                network,
+                                host,
+                                catalog,
+                                new WireSchema())));
     }
 
     void stop(String node) throws IOException {
@@ -161,7 +181,7 @@ final class ThreeNodes implements AutoCloseable {
     /** @param place the directory to look in: "groups" or "damaged" */
     Path copy(String node, String place, String vhost) throws IOException {
         Path cluster = root.resolve(node).resolve("cluster");
-        UUID group = ClusterMetadataCodec.read(AtomicFile.read(cluster.resolve("register")))
+        UUID group = ClusterMetadataCodec.read(AtomicFile.read(cluster.resolve("register"), encryptions.get(node)))
                 .placementOf(vhost)
                 .orElseThrow()
                 .group();

@@ -2,6 +2,7 @@ package io.quayside.core;
 
 import io.quayside.core.access.Catalog;
 import io.quayside.core.api.Vhost;
+import io.quayside.core.disk.KeyId;
 import io.quayside.core.journal.Snapshot;
 import io.quayside.core.journal.StoredFile;
 import io.quayside.core.rpc.RpcRequest;
@@ -42,6 +43,9 @@ public interface BrokerBackend extends DocumentStore, Closeable {
 
     /** Empty for a server that runs in memory. */
     OptionalLong freeBytes() throws IOException;
+
+    /** The key that this node's stored data is encrypted with. */
+    KeyId encryptionKey();
 
     Optional<ClusterAdmin> cluster();
 }

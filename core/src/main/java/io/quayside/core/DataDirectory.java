@@ -5,9 +5,14 @@ import io.quayside.core.access.CatalogCodec;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.AtomicFile;
+import io.quayside.core.disk.ConversionStep;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.DirectoryEncryption;
 import io.quayside.core.disk.DiskReserve;
+import io.quayside.core.disk.Encryption;
+import io.quayside.core.disk.FileConversion;
 import io.quayside.core.journal.StoredFile;
+import io.quayside.core.journal.VhostConversion;
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -29,33 +34,110 @@ public final class DataDirectory implements Closeable {
     static final String DOCUMENTS = "documents";
     private static final String RESERVE = "reserve";
     private static final String VHOSTS = "vhosts";
+    private static final String LOCK = "lock";
+    private static final String CLUSTER = "cluster";
+    private static final String REGISTER = "register";
 
     private final Path root;
     private final FileChannel lock;
 
     private final DiskReserve reserve;
+    private final DirectoryEncryption keys;
 
-    private DataDirectory(Path root, FileChannel lock) throws IOException {
+    private DataDirectory(Path root, FileChannel lock, Encryption encryption) throws IOException {
+        this.keys = findKeys(root, encryption);
         this.root = root;
         this.lock = lock;
 
         this.reserve = DiskReserve.in(root.resolve(RESERVE), Files.getFileStore(root)::getUsableSpace);
     }
 
-    public static DataDirectory lock(Path root) throws IOException {
+    /**
+     * The files keep their present key until {@link #convert}.
+     *
+     * @throws IOException without a change to the directory, if it needs a key that {@code encryption} lacks
+     */
+    public static DataDirectory lock(Path root, Encryption encryption) throws IOException {
         if (Files.exists(root) && !Files.isDirectory(root)) {
             throw new IOException("the data directory " + root + " is a file");
         }
         Directories.create(root);
-        FileChannel channel =
-                FileChannel.open(root.resolve("lock"), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
+        if (Files.notExists(root.resolve(LOCK))) {
+            // A wrong key must not even add the lock file to a backup.
+            findKeys(root, encryption);
+        }
+        FileChannel channel = FileChannel.open(root.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
         if (!tryLock(channel)) {
             channel.close();
             throw new IOException("the data directory " + root + " is in use by another server");
         }
-        DataDirectory locked = new DataDirectory(root, channel);
-        locked.emptyTrash();
-        return locked;
+        try {
+            DataDirectory locked = new DataDirectory(root, channel, encryption);
+            locked.emptyTrash();
+            return locked;
+        } catch (IOException | RuntimeException e) {
+            channel.close();
+            throw e;
+        }
+    }
+
+    /** A vhost's checkpoint shows the key if the server's own files are lost. */
+    private static DirectoryEncryption findKeys(Path root, Encryption encryption) throws IOException {
+        List<Path> samples = new ArrayList<>(List.of(
+                root.resolve(CATALOG),
+                root.resolve(SECRET),
+                root.resolve(CLUSTER).resolve(REGISTER)));
+        if (FileConversion.keyOf(root.resolve(CATALOG)).isEmpty()) {
+            vhostDirectories(root).forEach(vhost -> samples.add(vhost.resolve("checkpoint")));
+        }
+        return DirectoryEncryption.of(root, samples, encryption);
+    }
+
+    private static List<Path> vhostDirectories(Path root) throws IOException {
+        return Directories.finishedFilesIn(root.resolve(VHOSTS)).stream()
+                .filter(Files::isDirectory)
+                .toList();
+    }
+
+    /** For the files that belong to no vhost. */
+    public Encryption encryption() {
+        return keys.encryption();
+    }
+
+    public Encryption encryptionOf(Catalog.Account account) {
+        return encryption().ofVhost(account.id());
+    }
+
+    /** True if some files do not have the key that this directory was locked with. */
+    public boolean needsConversion() {
+        return keys.needsConversion();
+    }
+
+    /**
+     * Gives every file the key that this directory was locked with. Call it before anything is written.
+     *
+     * @param clusterFiles the steps for the files in {@link #cluster}
+     */
+    public void convert(DirectoryEncryption.Plan clusterFiles) throws IOException {
+        if (needsConversion()) {
+            keys.convert(
+                    () -> conversionSteps(clusterFiles),
+                    List.of(root.resolve(DOCUMENTS), root.resolve(VHOSTS), cluster()));
+        }
+    }
+
+    private List<ConversionStep> conversionSteps(DirectoryEncryption.Plan clusterFiles) throws IOException {
+        List<ConversionStep> steps = new ArrayList<>(clusterFiles.steps());
+        for (Path vhost : vhostDirectories(root)) {
+            steps.addAll(VhostConversion.steps(vhost, encryption().ofVhost(String.valueOf(vhost.getFileName()))));
+        }
+        Directories.draftsUnder(root.resolve(DOCUMENTS)).forEach(draft -> steps.add(ConversionStep.deleting(draft)));
+        List<Path> files = new ArrayList<>(Directories.finishedFilesIn(root.resolve(DOCUMENTS)));
+        files.addAll(List.of(root.resolve(SECRET), root.resolve(CATALOG)));
+        for (Path file : files) {
+            steps.addAll(AtomicFile.conversionSteps(file, encryption()));
+        }
+        return steps;
     }
 
     private static boolean tryLock(FileChannel channel) throws IOException {
@@ -72,12 +154,12 @@ public final class DataDirectory implements Closeable {
 
     /** The directory in which a cluster's node keeps all its data. */
     public Path cluster() {
-        return root.resolve("cluster");
+        return root.resolve(CLUSTER);
     }
 
     /** The file exists from the moment that the node has joined a cluster. */
     public Path clusterMetadata() {
-        return cluster().resolve("register");
+        return cluster().resolve(REGISTER);
     }
 
     /** True if a standalone server has stored anything here. */
@@ -93,14 +175,15 @@ public final class DataDirectory implements Closeable {
         } else if (Files.notExists(root.resolve(CATALOG))) {
             throw new IOException(root.resolve(CATALOG) + " is missing");
         }
-        Catalog catalog = CatalogCodec.read(new Decoder(AtomicFile.read(root.resolve(CATALOG))));
+        Catalog catalog = CatalogCodec.read(new Decoder(AtomicFile.read(root.resolve(CATALOG), encryption())));
         if (Files.notExists(root.resolve(SECRET))) {
-            AtomicFile.write(root.resolve(SECRET), ServerData.fresh(place).secret());
+            AtomicFile.write(
+                    root.resolve(SECRET), encryption(), ServerData.fresh(place).secret());
         }
-        byte[] secret = AtomicFile.read(root.resolve(SECRET));
+        byte[] secret = AtomicFile.read(root.resolve(SECRET), encryption());
         Map<String, byte[]> documents = new TreeMap<>();
         for (Path file : Directories.finishedFilesIn(root.resolve(DOCUMENTS))) {
-            documents.put(String.valueOf(file.getFileName()), AtomicFile.read(file));
+            documents.put(String.valueOf(file.getFileName()), AtomicFile.read(file, encryption()));
         }
         return new ServerData(ServerData.idOf(secret, place), secret, catalog, documents);
     }
@@ -110,20 +193,24 @@ public final class DataDirectory implements Closeable {
         for (Map.Entry<String, byte[]> document : data.documents().entrySet()) {
             storeDocument(document.getKey(), document.getValue());
         }
-        AtomicFile.write(root.resolve(SECRET), data.secret());
+        AtomicFile.write(root.resolve(SECRET), encryption(), data.secret());
         store(data.catalog());
     }
 
     void store(Catalog catalog) throws IOException {
         AtomicFile.write(
                 root.resolve(CATALOG),
+                encryption(),
                 CatalogCodec.write(new Encoder(), catalog).toArray(),
                 reserve.retrier(() -> false));
     }
 
     void storeDocument(String name, byte[] content) throws IOException {
         AtomicFile.write(
-                Directories.create(root.resolve(DOCUMENTS)).resolve(name), content, reserve.retrier(() -> false));
+                Directories.create(root.resolve(DOCUMENTS)).resolve(name),
+                encryption(),
+                content,
+                reserve.retrier(() -> false));
     }
 
     /** The files that {@link #store} wrote, in the same order. */

@@ -8,6 +8,7 @@ import io.quayside.core.binary.Decoder;
 import io.quayside.core.disk.AtomicFile;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.engine.VhostSalvage;
 import io.quayside.core.message.MessageReader;
 import java.io.IOException;
@@ -23,16 +24,20 @@ import org.jspecify.annotations.Nullable;
 /** Checks every byte of a stopped server's data directory, and can copy the sound data into a new directory. */
 public final class DataDirectoryCheck {
     private final Path root;
+    private final Encryption encryption;
     private final MessageReader reader;
     private final Consumer<String> damage;
     private final Consumer<String> losses;
 
     /**
+     * @param encryption must have the keys of the directory. A salvage is written with its main key
      * @param damage told of each damaged place
      * @param losses told of everything that the damage has destroyed
      */
-    public DataDirectoryCheck(Path root, MessageReader reader, Consumer<String> damage, Consumer<String> losses) {
+    public DataDirectoryCheck(
+            Path root, Encryption encryption, MessageReader reader, Consumer<String> damage, Consumer<String> losses) {
         this.root = root;
+        this.encryption = encryption;
         this.reader = reader;
         this.damage = damage;
         this.losses = losses;
@@ -43,8 +48,8 @@ public final class DataDirectoryCheck {
         if (Files.notExists(root)) {
             throw new NoSuchFileException(root.toString());
         }
-        try (DataDirectory old = DataDirectory.lock(root);
-                DataDirectory fresh = salvage == null ? null : DataDirectory.lock(salvage)) {
+        try (DataDirectory old = DataDirectory.lock(root, encryption);
+                DataDirectory fresh = salvage == null ? null : DataDirectory.lock(salvage, encryption)) {
             if (Files.exists(old.clusterMetadata())) {
                 throw new IOException(
                         root
@@ -56,6 +61,7 @@ public final class DataDirectoryCheck {
             for (Catalog.Account account : data.catalog().accounts().values()) {
                 VhostSalvage vhost = new VhostSalvage(
                         old.vhost(account),
+                        old.encryptionOf(account),
                         reader,
                         damage,
                         loss -> losses.accept("vhost '" + account.vhost() + "': " + loss));
@@ -72,16 +78,19 @@ public final class DataDirectoryCheck {
     private ServerData serverData(DataDirectory old) throws IOException {
         ServerData data = ServerData.fresh("");
         Optional<Catalog> catalog = read(
+                        old,
                         root.resolve(DataDirectory.CATALOG),
                         "users and permissions are lost, but for guest, and vhosts are named by their account ids")
                 .map(bytes -> CatalogCodec.read(new Decoder(bytes)));
         byte[] secret = read(
-                        root.resolve(DataDirectory.SECRET), "receipt handles and console logins are no longer valid")
+                        old,
+                        root.resolve(DataDirectory.SECRET),
+                        "receipt handles and console logins are no longer valid")
                 .orElse(data.secret());
         data = new ServerData("", secret, catalog.isPresent() ? catalog.get() : standInCatalog(old), Map.of());
         for (Path file : Directories.finishedFilesIn(root.resolve(DataDirectory.DOCUMENTS))) {
             String name = String.valueOf(file.getFileName());
-            Optional<byte[]> content = read(file, "the document '" + name + "' is lost");
+            Optional<byte[]> content = read(old, file, "the document '" + name + "' is lost");
             data = content.isPresent() ? data.withDocument(name, content.get()) : data;
         }
         return data;
@@ -98,9 +107,9 @@ public final class DataDirectoryCheck {
                 ids.stream().map(id -> Permission.everything(User.GUEST, id)).toList());
     }
 
-    private Optional<byte[]> read(Path file, String cost) throws IOException {
+    private Optional<byte[]> read(DataDirectory old, Path file, String cost) throws IOException {
         try {
-            return Optional.of(AtomicFile.read(file));
+            return Optional.of(AtomicFile.read(file, old.encryption()));
         } catch (DamageException | NoSuchFileException e) {
             damage.accept(e instanceof DamageException ? String.valueOf(e.getMessage()) : file + " is missing");
             losses.accept(cost);

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.access.Catalog;
 import io.quayside.core.api.Vhost;
+import io.quayside.core.disk.Encryption;
+import io.quayside.core.disk.KeyId;
 import io.quayside.core.engine.VhostRuntime;
 import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.MemoryJournal;
@@ -41,26 +43,28 @@ public final class StandaloneBackend implements BrokerBackend {
 
     /** A new server starts with the user guest. */
     public static Opener in(@Nullable Path root) {
-        return in(root, Catalog.initial());
+        return in(root, Encryption.NONE, Catalog.initial());
     }
 
     /**
      * @param root null to store nothing
      * @param initial the catalog that a new server begins with
      */
-    public static Opener in(@Nullable Path root, Catalog initial) {
+    public static Opener in(@Nullable Path root, Encryption encryption, Catalog initial) {
         return host -> root == null
                 ? new StandaloneBackend(host, null, ServerData.fresh("").with(initial))
-                : open(host, root, initial);
+                : open(host, root, encryption, initial);
     }
 
-    private static BrokerBackend open(VhostHost host, Path root, Catalog initial) throws IOException {
-        DataDirectory directory = DataDirectory.lock(root);
+    private static BrokerBackend open(VhostHost host, Path root, Encryption encryption, Catalog initial)
+            throws IOException {
+        DataDirectory directory = DataDirectory.lock(root, encryption);
         try {
             if (Files.exists(directory.clusterMetadata())) {
                 throw new IOException(
                         "the data directory " + root + " belongs to a cluster: start it with --node and --peers");
             }
+            directory.convert(List::of);
             ServerData data = directory.serverData(initial);
             if (!directory.hasServerData()) {
                 directory.store(data);
@@ -131,6 +135,7 @@ public final class StandaloneBackend implements BrokerBackend {
                                 ? new MemoryJournal()
                                 : FileJournal.in(
                                         directory.vhost(account),
+                                        directory.encryptionOf(account),
                                         account.vhost(),
                                         directory.reserve(),
                                         host.options().syncs()));
@@ -182,6 +187,11 @@ public final class StandaloneBackend implements BrokerBackend {
         return directory == null
                 ? OptionalLong.empty()
                 : OptionalLong.of(directory.reserve().freeBytes());
+    }
+
+    @Override
+    public KeyId encryptionKey() {
+        return directory == null ? KeyId.NONE : directory.encryption().keyId();
     }
 
     @Override

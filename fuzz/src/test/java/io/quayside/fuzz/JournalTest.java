@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.code_intelligence.jazzer.junit.FuzzTest;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.WriteRetrier;
 import java.io.IOException;
@@ -45,6 +46,7 @@ class JournalTest {
         try {
             SegmentLog.openAndReplay(
                             directory,
+                            Encryption.NONE,
                             1 << 20,
                             WriteRetrier.NO_RETRY,
                             1,
@@ -57,7 +59,8 @@ class JournalTest {
     }
 
     private static Path write(Path directory) throws IOException {
-        try (SegmentLog log = SegmentLog.openAndReplay(directory, 1 << 20, WriteRetrier.NO_RETRY, 1, batch -> {})) {
+        try (SegmentLog log =
+                SegmentLog.openAndReplay(directory, Encryption.NONE, 1 << 20, WriteRetrier.NO_RETRY, 1, batch -> {})) {
             for (String batch : BATCHES) {
                 log.append(BATCHES.indexOf(batch) + 1, batch.getBytes(UTF_8), new byte[0]);
                 log.commit(batch.getBytes(UTF_8));

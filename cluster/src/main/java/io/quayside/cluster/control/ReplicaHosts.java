@@ -9,6 +9,7 @@ import io.quayside.cluster.raft.ReplicatedState;
 import io.quayside.cluster.raft.SnapshotStore;
 import io.quayside.cluster.vhost.ReplicatedVhost;
 import io.quayside.core.VhostHost;
+import io.quayside.core.disk.Encryption;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
@@ -22,6 +23,7 @@ public record ReplicaHosts(
         Gossip gossip,
         VhostHost host,
         NodeDisk disk,
+        Encryption encryption,
         String self,
         Runnable onServingChanged)
         implements Function<UUID, Replica.Host> {
@@ -30,7 +32,13 @@ public record ReplicaHosts(
         boolean isMetadata = metadataStore.get().metadataGroup().group().equals(group);
         // A group that the metadata no longer lists is about to be deleted, so its name does not matter.
         String vhost = metadataStore.get().vhostOf(group).orElse(group.toString());
+        Encryption ofGroup = metadataStore.get().encryptionOf(group, encryption);
         return new Replica.Host() {
+            @Override
+            public Encryption encryption() {
+                return ofGroup;
+            }
+
             @Override
             public String name() {
                 return isMetadata ? "the register" : "vhost '" + vhost + "'";
@@ -40,8 +48,8 @@ public record ReplicaHosts(
             public ReplicatedState createState(
                     SnapshotStore snapshots, Path workDirectory, Consumer<Throwable> onFailure) {
                 return isMetadata
-                        ? new ReplicatedMetadata(metadataStore, snapshots)
-                        : new ReplicatedVhost(vhost, workDirectory, snapshots, host, onFailure);
+                        ? new ReplicatedMetadata(metadataStore, snapshots, ofGroup)
+                        : new ReplicatedVhost(vhost, workDirectory, ofGroup, snapshots, host, onFailure);
             }
 
             @Override

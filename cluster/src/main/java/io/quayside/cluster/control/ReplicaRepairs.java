@@ -11,6 +11,7 @@ import io.quayside.cluster.raft.Replica;
 import io.quayside.cluster.vhost.SnapshotCheck;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.disk.DamageException;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.report.Damage;
 import io.quayside.core.rpc.RpcHandlers;
 import io.quayside.core.rpc.RpcRequest;
@@ -157,8 +158,13 @@ public final class ReplicaRepairs {
      * it.
      */
     private Optional<String> damageInSnapshot(UUID group) throws IOException {
+        Optional<Encryption> encryption = raft.replica(group).map(Replica::encryption);
+        if (encryption.isEmpty()) {
+            return Optional.empty();
+        }
         try {
-            SnapshotCheck.verify(() -> raft.replica(group).flatMap(Replica::latestSnapshot), VERIFY_TIMEOUT);
+            SnapshotCheck.verify(
+                    () -> raft.replica(group).flatMap(Replica::latestSnapshot), encryption.get(), VERIFY_TIMEOUT);
         } catch (DamageException e) {
             return Optional.of(String.valueOf(e.getMessage()));
         }

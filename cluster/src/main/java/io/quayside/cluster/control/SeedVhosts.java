@@ -19,7 +19,10 @@ public record SeedVhosts(DataDirectory directory, MetadataStore metadataStore) {
     Optional<Path> prepare(UUID group) throws IOException {
         Optional<Catalog.Account> account = stored(group);
         if (account.isPresent()) {
-            ReplicatedVhost.seal(directory.vhost(account.get()), account.get().vhost());
+            ReplicatedVhost.seal(
+                    directory.vhost(account.get()),
+                    directory.encryptionOf(account.get()),
+                    account.get().vhost());
         }
         return account.map(directory::vhost);
     }

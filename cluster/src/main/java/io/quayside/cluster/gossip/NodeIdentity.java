@@ -17,18 +17,24 @@ import java.util.UUID;
  */
 public record NodeIdentity(String node, String diskId) {
     public static NodeIdentity of(DataDirectory directory, String node) throws IOException {
-        Path file = Directories.create(directory.cluster()).resolve("identity");
+        Directories.create(directory.cluster());
+        Path file = fileIn(directory);
         if (Files.notExists(directory.clusterMetadata())) {
             AtomicFile.write(
                     file,
+                    directory.encryption(),
                     new Encoder().text(node).text(UUID.randomUUID().toString()).toArray());
         }
-        Decoder in = new Decoder(AtomicFile.read(file));
+        Decoder in = new Decoder(AtomicFile.read(file, directory.encryption()));
         NodeIdentity stored = new NodeIdentity(in.text(), in.text());
         if (!stored.node.equals(node)) {
             throw new IOException(
                     "the data directory " + directory.root() + " belongs to node " + stored.node + ", not " + node);
         }
         return stored;
+    }
+
+    public static Path fileIn(DataDirectory directory) {
+        return directory.cluster().resolve("identity");
     }
 }

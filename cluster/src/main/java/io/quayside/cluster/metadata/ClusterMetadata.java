@@ -6,6 +6,7 @@ import io.quayside.cluster.link.NodeAddress;
 import io.quayside.core.ServerData;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.api.Refusal;
+import io.quayside.core.disk.Encryption;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -143,6 +144,14 @@ public record ClusterMetadata(
     /** How many vhosts a member holds, on average. */
     public int vhostsPerNode() {
         return vhosts.size() * metadataGroup.nodes().size() / members.size();
+    }
+
+    /** Binds the files of a vhost's group to its account, as on a standalone server, so that a backup can hold them. */
+    public Encryption encryptionOf(UUID group, Encryption ofNode) {
+        return vhostOf(group)
+                .map(data.catalog().accounts()::get)
+                .map(account -> ofNode.ofVhost(account.id()))
+                .orElse(ofNode);
     }
 
     public Optional<String> vhostOf(UUID group) {

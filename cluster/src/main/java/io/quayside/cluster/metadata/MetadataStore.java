@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.cluster.gossip.Gossip;
 import io.quayside.cluster.link.Dialer;
 import io.quayside.core.disk.AtomicFile;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.rpc.RpcHandlers;
 import io.quayside.core.rpc.RpcRequest;
 import java.io.IOException;
@@ -20,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class MetadataStore {
     private final Path file;
+    private final Encryption encryption;
     private final Consumer<ClusterMetadata> onChange;
 
     private volatile @Nullable ClusterMetadata metadata;
@@ -31,8 +33,10 @@ public final class MetadataStore {
     public @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
     record Push(byte[] metadata) implements RpcRequest<Boolean> {}
 
-    public MetadataStore(Path file, RpcHandlers rpcHandlers, Consumer<ClusterMetadata> onChange) {
+    public MetadataStore(
+            Path file, Encryption encryption, RpcHandlers rpcHandlers, Consumer<ClusterMetadata> onChange) {
         this.file = file;
+        this.encryption = encryption;
         this.onChange = onChange;
         rpcHandlers.register(Fetch.class, fetch -> ClusterMetadataCodec.write(get()));
         rpcHandlers.register(Push.class, push -> metadata != null && acceptIfNewer(push.metadata()));
@@ -40,7 +44,7 @@ public final class MetadataStore {
 
     public void load() throws IOException {
         if (Files.exists(file)) {
-            setCurrent(ClusterMetadataCodec.read(AtomicFile.read(file)));
+            setCurrent(ClusterMetadataCodec.read(AtomicFile.read(file, encryption)));
         }
     }
 
@@ -66,7 +70,7 @@ public final class MetadataStore {
                         || !next.data().id().equals(present.data().id()))) {
             return false;
         }
-        AtomicFile.write(file, encoded);
+        AtomicFile.write(file, encryption, encoded);
         setCurrent(next);
         return true;
     }

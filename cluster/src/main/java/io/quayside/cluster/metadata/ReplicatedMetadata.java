@@ -7,6 +7,7 @@ import io.quayside.cluster.raft.SnapshotStore;
 import io.quayside.core.api.UnavailableException;
 import io.quayside.core.disk.AtomicFile;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
@@ -20,11 +21,13 @@ public final class ReplicatedMetadata implements ReplicatedState {
 
     private final MetadataStore metadataStore;
     private final SnapshotStore snapshots;
+    private final Encryption encryption;
 
     private volatile @Nullable LeaderTerm leadership;
     private volatile CompletableFuture<Boolean> committed = new CompletableFuture<>();
 
-    public ReplicatedMetadata(MetadataStore metadataStore, SnapshotStore snapshots) {
+    public ReplicatedMetadata(MetadataStore metadataStore, SnapshotStore snapshots, Encryption encryption) {
+        this.encryption = encryption;
         this.metadataStore = metadataStore;
         this.snapshots = snapshots;
     }
@@ -54,14 +57,14 @@ public final class ReplicatedMetadata implements ReplicatedState {
     @Override
     public void restore(Optional<Path> snapshot) throws IOException {
         if (snapshot.isPresent()) {
-            metadataStore.acceptIfNewer(AtomicFile.read(snapshot.get().resolve(FILE)));
+            metadataStore.acceptIfNewer(AtomicFile.read(snapshot.get().resolve(FILE), encryption));
         }
     }
 
     @Override
     public void apply(byte[] payload, LogPosition position) throws IOException {
         metadataStore.acceptIfNewer(payload);
-        AtomicFile.write(Directories.create(snapshots.draft(position)).resolve(FILE), payload);
+        AtomicFile.write(Directories.create(snapshots.draft(position)).resolve(FILE), encryption, payload);
         snapshots.publish(position);
     }
 

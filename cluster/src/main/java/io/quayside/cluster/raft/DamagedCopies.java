@@ -5,10 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.disk.AtomicFile;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
@@ -22,21 +24,30 @@ import org.slf4j.LoggerFactory;
  */
 public final class DamagedCopies {
     private static final Logger LOG = LoggerFactory.getLogger(DamagedCopies.class);
+    private static final String DAMAGED = "damaged";
+    private static final String SET_ASIDE = "set-aside";
     private static final String UUID_PATTERN = "\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
 
     private final Path groups;
+    private final Encryption encryption;
     private final Path damaged;
     private final Path setAside;
     private final Map<UUID, String> reasons = new ConcurrentHashMap<>();
 
     /** Finds the copies that were taken out of service before this start. */
-    DamagedCopies(Path groups) throws IOException {
+    DamagedCopies(Path groups, Encryption encryption) throws IOException {
+        this.encryption = encryption;
         this.groups = groups;
-        this.damaged = groups.resolveSibling("damaged");
-        this.setAside = groups.resolveSibling("set-aside");
+        this.damaged = groups.resolveSibling(DAMAGED);
+        this.setAside = groups.resolveSibling(SET_ASIDE);
         for (Path copy : Directories.finishedFilesIn(damaged)) {
             groupOf(copy).ifPresent(group -> reasons.put(group, storedReason(group)));
         }
+    }
+
+    /** The directories that hold the damaged copies of the groups in {@code groups}. */
+    static List<Path> placesBeside(Path groups) {
+        return List.of(groups.resolveSibling(DAMAGED), groups.resolveSibling(SET_ASIDE));
     }
 
     /** Empty unless the directory's name is a group's id. */
@@ -48,7 +59,7 @@ public final class DamagedCopies {
 
     private String storedReason(UUID group) {
         try {
-            return new String(AtomicFile.read(reasonFile(group)), UTF_8);
+            return new String(AtomicFile.read(reasonFile(group), encryption), UTF_8);
         } catch (IOException e) {
             return "its files are in " + RaftNode.groupDirectory(damaged, group);
         }
@@ -71,7 +82,7 @@ public final class DamagedCopies {
         move(from, to);
         reasons.put(group, reason);
         try {
-            AtomicFile.write(reasonFile(group), reason.getBytes(UTF_8));
+            AtomicFile.write(reasonFile(group), encryption, reason.getBytes(UTF_8));
         } catch (IOException e) {
             LOG.warn("Cannot store why {} is out of service: {}", to, e.toString());
         }

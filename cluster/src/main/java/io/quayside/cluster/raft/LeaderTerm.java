@@ -69,7 +69,7 @@ public final class LeaderTerm {
         for (boolean isLast = false; !isLast && !ended; ) {
             int length = Math.min(rest.size(), LogChunk.MAX_BYTES);
             isLast = length == rest.size();
-            LogChunk chunk = new LogChunk(term, ++lastSubmitted, isLast, rest.substring(0, length));
+            LogChunk chunk = new LogChunk(term, ++lastSubmitted, isLast, false, rest.substring(0, length));
             rest = rest.substring(length);
             if (isLast) {
                 waiting.put(chunk.sequence(), onCommit);

@@ -53,7 +53,7 @@ final class RaftLogCheck {
         }
     }
 
-    private static List<LogSegmentPath> segments(Path groupDirectory) throws IOException {
+    static List<LogSegmentPath> segments(Path groupDirectory) throws IOException {
         return Directories.finishedFilesIn(LogDirectorySync.directoryIn(groupDirectory)).stream()
                 .map(LogSegmentPath::matchLogSegment)
                 .filter(Objects::nonNull)

@@ -8,6 +8,7 @@ import io.quayside.core.VhostLimit;
 import io.quayside.core.api.UnavailableException;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.memory.MemoryTree;
@@ -72,6 +73,7 @@ public final class RaftNode implements Closeable {
     public RaftNode(
             String node,
             Path root,
+            Encryption encryption,
             MemoryTree memory,
             IntSupplier groupsPerNode,
             Dialer dialer,
@@ -81,7 +83,7 @@ public final class RaftNode implements Closeable {
         this.root = Directories.create(root.toAbsolutePath());
         this.hosts = hosts;
         deleteUnfinished();
-        this.damaged = new DamagedCopies(this.root);
+        this.damaged = new DamagedCopies(this.root, encryption);
         for (Path groupDirectory : Directories.finishedFilesIn(this.root)) {
             Optional<UUID> id = DamagedCopies.groupOf(groupDirectory);
             if (id.isPresent()) {
@@ -190,8 +192,8 @@ public final class RaftNode implements Closeable {
 
     private Member newMember(UUID id, Optional<Path> seed) {
         Replica.Host host = hosts.apply(id);
-        RatisGroup group =
-                new RatisGroup(() -> server, RaftGroupId.valueOf(id), division -> beforeOpening(division, host));
+        RatisGroup group = new RatisGroup(
+                () -> server, RaftGroupId.valueOf(id), host.encryption(), division -> beforeOpening(division, host));
         return new Member(group, new Replica(group, host, groupDirectory(id), seed));
     }
 

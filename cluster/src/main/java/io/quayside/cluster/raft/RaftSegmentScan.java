@@ -8,8 +8,10 @@ import java.nio.file.FileSystemException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.protocol.exceptions.ChecksumException;
 import org.apache.ratis.server.RaftServerConfigKeys;
 import org.apache.ratis.server.raftlog.segmented.LogSegment;
@@ -43,6 +45,11 @@ record RaftSegmentScan(long firstIndex, long lastIndex, int soundBytes, boolean 
 
     /** Changes no file. Ratis itself would silently cut some damage away. */
     static RaftSegmentScan of(LogSegmentPath segment) throws IOException {
+        return of(segment, entry -> {});
+    }
+
+    /** Also gives {@code sound} each sound entry. */
+    static RaftSegmentScan of(LogSegmentPath segment, Consumer<LogEntryProto> sound) throws IOException {
         Path file = segment.getPath();
         AtomicInteger entries = new AtomicInteger();
         AtomicInteger end = new AtomicInteger(HEADER_BYTES);
@@ -54,6 +61,7 @@ record RaftSegmentScan(long firstIndex, long lastIndex, int soundBytes, boolean 
                     RaftServerConfigKeys.Log.CorruptionPolicy.EXCEPTION,
                     null,
                     entry -> {
+                        sound.accept(entry);
                         entries.incrementAndGet();
                         int size = entry.getSerializedSize();
                         end.addAndGet(CodedOutputStream.computeUInt32SizeNoTag(size) + size + Integer.BYTES);

@@ -1,5 +1,6 @@
 package io.quayside.cluster.raft;
 
+import io.quayside.core.disk.Encryption;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collection;
@@ -46,6 +47,9 @@ final class RatisGroup implements ReplayLimiter.Replay {
      */
     final AtomicReference<String> snapshotTransfer = new AtomicReference<>("");
 
+    final EntryEncryption entries;
+    final IncomingConversion incoming;
+
     private final Supplier<RaftServer> server;
     private final RaftGroupId id;
     private final Consumer<RaftServer.Division> beforeOpening;
@@ -69,7 +73,13 @@ final class RatisGroup implements ReplayLimiter.Replay {
     private record Sender(FollowerInfo follower, long term) {}
 
     /** @param beforeOpening runs before Ratis opens the log, which caches its last segment */
-    RatisGroup(Supplier<RaftServer> server, RaftGroupId id, Consumer<RaftServer.Division> beforeOpening) {
+    RatisGroup(
+            Supplier<RaftServer> server,
+            RaftGroupId id,
+            Encryption encryption,
+            Consumer<RaftServer.Division> beforeOpening) {
+        this.entries = new EntryEncryption(id.getUuid(), encryption);
+        this.incoming = new IncomingConversion(id.getUuid(), encryption);
         this.beforeOpening = beforeOpening;
         this.server = server;
         this.id = id;
@@ -235,7 +245,7 @@ final class RatisGroup implements ReplayLimiter.Replay {
                         .setServerId(server.get().getId())
                         .setGroupId(id)
                         .setCallId(CallId.getAndIncrement())
-                        .setMessage(Message.valueOf(entry))
+                        .setMessage(Message.valueOf(entries.encrypt(entry)))
                         .setType(RaftClientRequest.writeRequestType())
                         .build()));
     }

@@ -34,7 +34,7 @@ record RatisReceiver(RaftServer server, Context context) {
         byte[] request = call.request();
         MessageLite reply = switch (call.operation()) {
             case VOTE -> vote(RequestVoteRequestProto.parseFrom(request));
-            case APPEND -> append(AppendEntriesRequestProto.parseFrom(request));
+            case APPEND -> append(withOwnKey(AppendEntriesRequestProto.parseFrom(request)));
             case SNAPSHOT -> installInTurn(InstallSnapshotRequestProto.parseFrom(request));
             case ELECT -> server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request));
         };
@@ -52,6 +52,15 @@ record RatisReceiver(RaftServer server, Context context) {
             }
         }
         return replies;
+    }
+
+    private AppendEntriesRequestProto withOwnKey(AppendEntriesRequestProto request) throws IOException {
+        return request.getEntriesCount() == 0
+                ? request
+                : context.group(request.getServerRequest())
+                        .orElseThrow(() -> new UnavailableException("it has not started that group"))
+                        .incoming
+                        .convert(request);
     }
 
     private MessageLite append(AppendEntriesRequestProto request) throws IOException {
@@ -75,10 +84,11 @@ record RatisReceiver(RaftServer server, Context context) {
      * from then on, or it would be installed without those files.
      */
     private MessageLite installInTurn(InstallSnapshotRequestProto part) throws IOException {
-        AtomicReference<String> transfer = context.group(part.getServerRequest())
-                .filter(group -> group.division().isPresent())
-                .orElseThrow(() -> new UnavailableException("it has not started that group"))
-                .snapshotTransfer;
+        RatisGroup group = context.group(part.getServerRequest())
+                .filter(found -> found.division().isPresent())
+                .orElseThrow(() -> new UnavailableException("it has not started that group"));
+        group.incoming.requireReadable(part);
+        AtomicReference<String> transfer = group.snapshotTransfer;
         String id = part.getSnapshotChunk().getRequestId();
         boolean isFirst = part.getSnapshotChunk().getRequestIndex() == 0;
         synchronized (transfer) {

@@ -2,12 +2,15 @@ package io.quayside.cluster.raft;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.journal.Snapshot;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicLong;
@@ -25,6 +28,7 @@ import org.apache.ratis.statemachine.TransactionContext;
 import org.apache.ratis.statemachine.impl.BaseStateMachine;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.util.LifeCycle;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state machine that Ratis drives for one group. It joins chunks into payloads, applies them, and tells Ratis how
@@ -45,8 +49,11 @@ final class RatisStateMachine extends BaseStateMachine {
     private final Optional<Path> seed;
     private final LogDirectorySync directorySync;
 
-    private ByteString partialPayload = ByteString.EMPTY;
-    private long partialPayloadTerm;
+    private final List<LogChunk> partialPayload = new ArrayList<>();
+
+    /** The place of the last chunk that was applied, without its bytes. */
+    private @Nullable LogChunk lastChunk;
+
     private boolean paused;
     private final AtomicLong purgeable = new AtomicLong(RaftLog.INVALID_LOG_INDEX);
 
@@ -94,7 +101,8 @@ final class RatisStateMachine extends BaseStateMachine {
         state.restore(snapshots.latest());
         Optional.ofNullable(snapshots.getLatestSnapshot())
                 .ifPresent(latest -> setLastAppliedTermIndex(latest.getTermIndex()));
-        partialPayload = ByteString.EMPTY;
+        partialPayload.clear();
+        lastChunk = null;
         paused = false;
         getLifeCycle().transition(LifeCycle.State.STARTING);
         getLifeCycle().transition(LifeCycle.State.RUNNING);
@@ -103,11 +111,17 @@ final class RatisStateMachine extends BaseStateMachine {
     /** A snapshot has arrived, and is about to replace the log. It is synced here, because Ratis does not sync it. */
     @Override
     public synchronized void pause() {
+        Path received = groupDirectory.resolve(RaftStorageDirectory.TMP_DIR_NAME);
+        try {
+            group.incoming.convertFilesIn(received);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
         paused = true;
         purgeable.set(RaftLog.INVALID_LOG_INDEX);
         try {
             state.close();
-            Directories.syncTree(groupDirectory.resolve(RaftStorageDirectory.TMP_DIR_NAME));
+            Directories.syncTree(received);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -158,19 +172,34 @@ final class RatisStateMachine extends BaseStateMachine {
     }
 
     private void applyChunk(LogChunk chunk, LogPosition position) throws IOException {
-        // A payload that an earlier leader left unfinished never takes effect.
-        ByteString soFar = chunk.term() == partialPayloadTerm ? partialPayload.concat(chunk.bytes()) : chunk.bytes();
-        partialPayloadTerm = chunk.term();
-        partialPayload = chunk.isLast() ? ByteString.EMPTY : soFar;
+        if (chunk.isEncrypted()
+                && (chunk.term() != position.term() || (lastChunk != null && !chunk.follows(lastChunk)))) {
+            throw new DamageException("entry " + position.index() + " in " + groupDirectory + " is out of its place");
+        }
+        if (lastChunk != null && chunk.term() != lastChunk.term()) {
+            // A payload that an earlier leader left unfinished never takes effect.
+            partialPayload.clear();
+        }
+        lastChunk = chunk.with(false, ByteString.EMPTY);
+        partialPayload.add(chunk);
         if (chunk.isLast()) {
             Optional<LeaderTerm.CommitCallback> own =
                     replica.leadership().flatMap(leadership -> leadership.takeCommitCallback(chunk));
             if (own.isPresent()) {
                 own.get().apply(position);
             } else {
-                state.apply(soFar.toByteArray(), position);
+                state.apply(decryptPayload(), position);
             }
+            partialPayload.clear();
         }
+    }
+
+    private byte[] decryptPayload() throws DamageException {
+        ByteString payload = ByteString.EMPTY;
+        for (LogChunk chunk : partialPayload) {
+            payload = payload.concat(group.entries.decrypt(chunk));
+        }
+        return payload.toByteArray();
     }
 
     boolean hasOldSnapshots() {

@@ -2,6 +2,7 @@ package io.quayside.cluster.raft;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quayside.core.disk.DamageException;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.IoTask;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,6 +38,7 @@ public final class Replica {
     /** A follower this many entries behind catches up in a moment. */
     private static final long MAX_LAG_ENTRIES = 200;
 
+    static final String WORK_DIRECTORY = "work";
     static final String DAMAGED = "this node's copy is damaged";
 
     private static final long NANOS_BETWEEN_LOG_CHECKS = TimeUnit.SECONDS.toNanos(10);
@@ -65,6 +67,9 @@ public final class Replica {
     /** What a replica needs from the rest of its node. */
     public interface Host {
         String name();
+
+        /** For the group's log and files. */
+        Encryption encryption();
 
         ReplicatedState createState(SnapshotStore snapshots, Path workDirectory, Consumer<Throwable> onFailure);
 
@@ -111,7 +116,7 @@ public final class Replica {
         this.groupDirectory = groupDirectory;
         this.host = host;
         this.snapshots = new SnapshotStore(groupDirectory.resolve(RaftStorageDirectory.STATE_MACHINE_DIR_NAME));
-        this.state = host.createState(snapshots, groupDirectory.resolve("work"), this::fail);
+        this.state = host.createState(snapshots, groupDirectory.resolve(WORK_DIRECTORY), this::fail);
         this.stateMachine = new RatisStateMachine(this, group, state, snapshots, groupDirectory, seed);
         this.leadershipExecutor = new ThreadPoolExecutor(
                 0,
@@ -129,6 +134,10 @@ public final class Replica {
 
     public ReplicatedState state() {
         return state;
+    }
+
+    public Encryption encryption() {
+        return host.encryption();
     }
 
     public boolean isAlive() {

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -50,9 +51,22 @@ public final class SnapshotStore implements StateMachineStorage {
         byIndex.clear();
         for (String name : UnfinishedFiles.deleteAll(
                 Directories.create(directory), NAME.asMatchPredicate().negate())) {
-            String[] numbers = name.split("_", 2);
-            register(new LogPosition(Long.parseLong(numbers[0]), Long.parseLong(numbers[1])));
+            register(positionOf(name));
         }
+    }
+
+    /** The snapshot that a start would use. This method changes nothing. */
+    static Optional<Path> latestIn(Path directory) throws IOException {
+        return Directories.finishedFilesIn(directory).stream()
+                .map(each -> String.valueOf(each.getFileName()))
+                .filter(NAME.asMatchPredicate())
+                .max(Comparator.comparingLong(name -> positionOf(name).index()))
+                .map(directory::resolve);
+    }
+
+    private static LogPosition positionOf(String name) {
+        String[] numbers = name.split("_", 2);
+        return new LogPosition(Long.parseLong(numbers[0]), Long.parseLong(numbers[1]));
     }
 
     private void register(LogPosition position) throws IOException {

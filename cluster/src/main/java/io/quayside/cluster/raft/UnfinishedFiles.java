@@ -20,12 +20,18 @@ final class UnfinishedFiles {
         // Ratis moves the old snapshots aside, and then moves the new one in. A crash in between leaves no snapshot,
         // and the log needs one.
         Path snapshots = groupDirectory.resolve(RaftStorageDirectory.STATE_MACHINE_DIR_NAME);
-        for (Path each : Directories.finishedFilesIn(groupDirectory)) {
-            if (isSetAside(String.valueOf(each.getFileName())) && Files.notExists(snapshots)) {
+        for (Path each : snapshotsSetAside(groupDirectory)) {
+            if (Files.notExists(snapshots)) {
                 Files.move(each, snapshots, StandardCopyOption.ATOMIC_MOVE);
             }
         }
         deleteAll(groupDirectory, name -> name.equals(RaftStorageDirectory.TMP_DIR_NAME) || isSetAside(name));
+    }
+
+    static List<Path> snapshotsSetAside(Path groupDirectory) throws IOException {
+        return Directories.finishedFilesIn(groupDirectory).stream()
+                .filter(each -> isSetAside(String.valueOf(each.getFileName())))
+                .toList();
     }
 
     private static boolean isSetAside(String name) {

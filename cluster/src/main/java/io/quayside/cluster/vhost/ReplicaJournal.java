@@ -3,6 +3,7 @@ package io.quayside.cluster.vhost;
 import io.quayside.cluster.raft.LogPosition;
 import io.quayside.cluster.raft.SnapshotStore;
 import io.quayside.core.disk.DamageException;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.FileCheck;
 import io.quayside.core.disk.SegmentScanner;
 import io.quayside.core.journal.Batch;
@@ -37,10 +38,15 @@ final class ReplicaJournal implements Journal.Listener, Closeable {
     private boolean failed;
 
     ReplicaJournal(
-            Path directory, String vhost, SnapshotStore snapshots, MemoryTree memory, Consumer<Throwable> onFailure)
+            Path directory,
+            Encryption encryption,
+            String vhost,
+            SnapshotStore snapshots,
+            MemoryTree memory,
+            Consumer<Throwable> onFailure)
             throws IOException {
-        verifyLastSegment(directory);
-        this.journal = FileJournal.replicaIn(directory, vhost);
+        verifyLastSegment(directory, encryption);
+        this.journal = FileJournal.replicaIn(directory, encryption, vhost);
         this.snapshots = snapshots;
         this.unwritten = memory.open(Budget.PUBLISHES, vhost);
         this.onFailure = onFailure;
@@ -50,11 +56,11 @@ final class ReplicaJournal implements Journal.Listener, Closeable {
      * Recovery would mistake a flaw in the last segment for a torn write, and cut committed batches away. No crash
      * tears these files, since they are rebuilt at each start.
      */
-    private static void verifyLastSegment(Path directory) throws IOException {
+    private static void verifyLastSegment(Path directory, Encryption encryption) throws IOException {
         Map.Entry<Long, Path> last =
                 SegmentScanner.segments(directory.resolve("journal")).lastEntry();
         if (last != null) {
-            FileCheck.verify(last.getValue());
+            FileCheck.verify(last.getValue(), encryption);
         }
     }
 

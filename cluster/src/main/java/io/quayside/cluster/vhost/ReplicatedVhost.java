@@ -8,6 +8,7 @@ import io.quayside.cluster.raft.ReplicatedState;
 import io.quayside.cluster.raft.SnapshotStore;
 import io.quayside.core.VhostHost;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.engine.VhostRuntime;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
@@ -31,6 +32,7 @@ public final class ReplicatedVhost implements ReplicatedState {
 
     private final String vhost;
     private final Path directory;
+    private final Encryption encryption;
     private final SnapshotStore snapshots;
     private final VhostHost host;
     private final Consumer<Throwable> onFailure;
@@ -45,17 +47,23 @@ public final class ReplicatedVhost implements ReplicatedState {
     private volatile @Nullable VhostRuntime writer;
 
     public ReplicatedVhost(
-            String vhost, Path directory, SnapshotStore snapshots, VhostHost host, Consumer<Throwable> onFailure) {
+            String vhost,
+            Path directory,
+            Encryption encryption,
+            SnapshotStore snapshots,
+            VhostHost host,
+            Consumer<Throwable> onFailure) {
         this.onFailure = onFailure;
         this.vhost = vhost;
         this.directory = directory;
+        this.encryption = encryption;
         this.snapshots = snapshots;
         this.host = host;
     }
 
     /** Prepares a stopped server's vhost for hard-linking. Afterwards only its empty files can change. */
-    public static void seal(Path directory, String vhost) throws IOException {
-        try (Journal files = FileJournal.replicaIn(directory, vhost)) {
+    public static void seal(Path directory, Encryption encryption, String vhost) throws IOException {
+        try (Journal files = FileJournal.replicaIn(directory, encryption, vhost)) {
             files.recover(new NoOpListener(), new NoOpListener());
         }
     }
@@ -114,7 +122,7 @@ public final class ReplicatedVhost implements ReplicatedState {
     private ReplicaJournal reopen(long nextTerm) throws IOException {
         close();
         term = nextTerm;
-        copy = new ReplicaJournal(directory, vhost, snapshots, host.memory(), onFailure);
+        copy = new ReplicaJournal(directory, encryption, vhost, snapshots, host.memory(), onFailure);
         return copy;
     }
 

@@ -2,6 +2,7 @@ package io.quayside.cluster.vhost;
 
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.FileCheck;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -23,7 +24,8 @@ public final class SnapshotCheck {
      * @param atMost what has not been read by then is taken to be sound
      * @throws DamageException at the first flaw
      */
-    public static void verify(Supplier<Optional<Path>> latest, Duration atMost) throws IOException {
+    public static void verify(Supplier<Optional<Path>> latest, Encryption encryption, Duration atMost)
+            throws IOException {
         long deadline = System.nanoTime() + atMost.toNanos();
         Set<Path> verified = new HashSet<>();
         for (Optional<Path> snapshot = latest.get(); snapshot.isPresent(); snapshot = latest.get()) {
@@ -31,7 +33,7 @@ public final class SnapshotCheck {
                 for (Path file : Directories.filesUnder(snapshot.get())) {
                     Path name = snapshot.get().relativize(file);
                     if (!verified.contains(name) && deadline - System.nanoTime() > 0) {
-                        FileCheck.verify(file);
+                        FileCheck.verify(file, encryption);
                         verified.add(name);
                     }
                 }

@@ -31,7 +31,7 @@ class LeaderTermTest {
 
         assertThat(offered).extracting(LogChunk::isLast).containsExactly(false, false, true);
         assertThat(failures).hasValue(1);
-        assertThat(leadership.acceptIfNext(new LogChunk(6, 1, true, ByteString.EMPTY)))
+        assertThat(leadership.acceptIfNext(new LogChunk(6, 1, true, false, ByteString.EMPTY)))
                 .isFalse();
         assertThat(leadership.acceptIfNext(offered.get(0))).isTrue();
         assertThat(leadership.acceptIfNext(offered.get(2))).isFalse();

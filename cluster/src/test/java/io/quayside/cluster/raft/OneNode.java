@@ -6,6 +6,7 @@ import static org.awaitility.Awaitility.await;
 
 import io.quayside.cluster.link.Dialer;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.rpc.RpcHandlers;
@@ -46,7 +47,14 @@ final class OneNode implements Replica.Host, AutoCloseable {
     OneNode(Path root) throws IOException {
         group = groupIn(root);
         raft = new RaftNode(
-                NAME, root, memory, () -> 1, new Dialer(null, null, null, Map.of()), rpcHandlers, any -> this);
+                NAME,
+                root,
+                Encryption.NONE,
+                memory,
+                () -> 1,
+                new Dialer(null, null, null, Map.of()),
+                rpcHandlers,
+                any -> this);
     }
 
     /** Ratis keeps its metrics by group for the whole JVM, so tests that run at once need one each. */
@@ -88,6 +96,11 @@ final class OneNode implements Replica.Host, AutoCloseable {
     public ReplicatedState createState(SnapshotStore own, Path workDirectory, Consumer<Throwable> onFailure) {
         snapshots = own;
         return new Words();
+    }
+
+    @Override
+    public Encryption encryption() {
+        return Encryption.NONE;
     }
 
     @Override

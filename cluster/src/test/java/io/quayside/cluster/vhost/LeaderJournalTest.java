@@ -3,6 +3,7 @@ package io.quayside.cluster.vhost;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.cluster.raft.InstantLog;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
@@ -32,6 +33,7 @@ class LeaderJournalTest {
         InstantLog log = new InstantLog(directory.resolve("sm"));
         try (ReplicaJournal copy = new ReplicaJournal(
                         directory.resolve("work"),
+                        Encryption.NONE,
                         "/",
                         log.snapshots,
                         new MemoryTree(MemoryPlan.ofHeap(64 << 20)),

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.quayside.cluster.raft.InstantLog;
 import io.quayside.cluster.raft.SnapshotStore;
 import io.quayside.core.disk.DamageException;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.WriteRetrier;
 import io.quayside.core.memory.MemoryPlan;
@@ -24,17 +25,22 @@ class ReplicaJournalTest {
         Path work = directory.resolve("work");
         Path segment;
         try (SegmentLog journal = SegmentLog.openTruncated(
-                work.resolve("journal"), 1 << 20, SegmentLog.Durability.WHEN_SEALED, WriteRetrier.NO_RETRY, 1)) {
+                work.resolve("journal"),
+                Encryption.NONE,
+                1 << 20,
+                SegmentLog.Durability.WHEN_SEALED,
+                WriteRetrier.NO_RETRY,
+                1)) {
             journal.commit(new byte[100]);
             journal.flush();
             segment = journal.file(1);
         }
-        new ReplicaJournal(work, "/", snapshots, memory, failure -> {}).close();
+        new ReplicaJournal(work, Encryption.NONE, "/", snapshots, memory, failure -> {}).close();
         byte[] bytes = Files.readAllBytes(segment);
         bytes[bytes.length - 1] ^= 1;
         Files.write(segment, bytes);
 
-        assertThatThrownBy(() -> new ReplicaJournal(work, "/", snapshots, memory, failure -> {}))
+        assertThatThrownBy(() -> new ReplicaJournal(work, Encryption.NONE, "/", snapshots, memory, failure -> {}))
                 .isInstanceOf(DamageException.class);
         assertThat(segment).hasBinaryContent(bytes);
     }

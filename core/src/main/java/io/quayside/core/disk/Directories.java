@@ -46,15 +46,23 @@ public final class Directories {
             return List.of();
         }
         try (Stream<Path> files = Files.list(directory)) {
-            return files.filter(file -> !file.toString().endsWith(DRAFT_SUFFIX))
-                    .sorted()
-                    .toList();
+            return files.filter(file -> !isDraft(file)).sorted().toList();
         }
     }
 
     public static List<Path> filesUnder(Path root) throws IOException {
         try (Stream<Path> files = Files.walk(root)) {
             return files.filter(Files::isRegularFile).sorted().toList();
+        }
+    }
+
+    /** The files and directories at any depth that were never published. Empty if there is no such directory. */
+    public static List<Path> draftsUnder(Path root) throws IOException {
+        if (Files.notExists(root)) {
+            return List.of();
+        }
+        try (Stream<Path> files = Files.walk(root)) {
+            return files.filter(Directories::isDraft).toList();
         }
     }
 
@@ -90,6 +98,15 @@ public final class Directories {
     /** Where {@code file} is written before {@link #publish} puts it in place. */
     public static Path draftOf(Path file) {
         return file.resolveSibling(file.getFileName() + DRAFT_SUFFIX);
+    }
+
+    public static boolean isDraft(Path file) {
+        return file.toString().endsWith(DRAFT_SUFFIX);
+    }
+
+    static Path withoutDraftSuffix(Path file) {
+        String name = String.valueOf(file.getFileName());
+        return isDraft(file) ? file.resolveSibling(name.substring(0, name.length() - DRAFT_SUFFIX.length())) : file;
     }
 
     public static void publish(Path file) throws IOException {

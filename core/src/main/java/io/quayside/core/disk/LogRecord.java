@@ -21,6 +21,15 @@ record LogRecord(byte kind, long key, byte[] payload) {
     static final int CHECKSUM_OFFSET = 4;
     static final byte[] NOTHING = {};
 
+    /** What an encrypted record is bound to, so that it cannot be moved within its file or pass for another. */
+    static byte[] place(long offset, byte kind, long key) {
+        return ByteBuffer.allocate(2 * Long.BYTES + 1)
+                .putLong(offset)
+                .put(kind)
+                .putLong(key)
+                .array();
+    }
+
     /** The header of a record whose payload is {@code first} and then {@code second}. */
     static byte[] header(int salt, byte kind, long key, byte[] first, byte[] second) {
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);

@@ -23,38 +23,44 @@ final class RecordReader implements Closeable {
     /** A record's header, before the record's checksum has been verified. */
     private record Prefix(int length, int checksum, byte kind, long key) {}
 
-    RecordReader(Path file) throws IOException {
-        this(file, null);
+    RecordReader(Path file, Encryption encryption) throws IOException {
+        this(file, encryption, null);
     }
 
-    private RecordReader(Path file, @Nullable Runnable onDamagedHeader) throws IOException {
+    private RecordReader(Path file, Encryption encryption, @Nullable Runnable onDamagedHeader) throws IOException {
         this.file = file;
         this.channel = FileChannel.open(file);
         try {
             this.size = channel.size();
-            this.header = readHeader(onDamagedHeader);
+            this.header = readHeader(encryption, onDamagedHeader);
+            this.offset = header.bytes();
         } catch (IOException e) {
             channel.close();
             throw e;
         }
     }
 
-    static RecordReader toleratingDamagedHeader(Path file, Runnable onDamagedHeader) throws IOException {
-        return new RecordReader(file, onDamagedHeader);
+    static RecordReader toleratingDamagedHeader(Path file, Encryption encryption, Runnable onDamagedHeader)
+            throws IOException {
+        return new RecordReader(file, encryption, onDamagedHeader);
     }
 
-    private FileHeader readHeader(@Nullable Runnable onDamage) throws IOException {
+    private FileHeader readHeader(Encryption encryption, @Nullable Runnable onDamage) throws IOException {
+        byte[] start = take((int) Math.min(size, FileHeader.ENCRYPTED_BYTES));
         try {
-            return FileHeader.parse(file, take((int) Math.min(size, FileHeader.BYTES)));
+            return FileHeader.parse(file, start, encryption);
         } catch (DamageException e) {
             if (onDamage == null) {
                 throw e;
             }
             onDamage.run();
         }
+        FileHeader guess = FileHeader.guess(file, start, encryption);
+        offset = guess.bytes();
         // The salt can be recovered: it is the XOR of the first record's stored checksum and its unsalted checksum.
         Prefix first = prefix();
-        return new FileHeader(first == null ? 0 : first.checksum() ^ checksum(0, first, take(first.length())));
+        return new FileHeader(
+                first == null ? 0 : first.checksum() ^ checksum(0, first, take(first.length())), guess.cipher());
     }
 
     private static int checksum(int salt, Prefix prefix, byte[] payload) {
@@ -70,6 +76,10 @@ final class RecordReader implements Closeable {
         return offset;
     }
 
+    boolean isAtEnd() {
+        return offset == size;
+    }
+
     void seek(long newOffset) {
         offset = newOffset;
     }
@@ -82,7 +92,13 @@ final class RecordReader implements Closeable {
         if (prefix != null) {
             byte[] payload = take(prefix.length());
             if (checksum(header.salt(), prefix, payload) == prefix.checksum()) {
-                return new LogRecord(prefix.kind(), prefix.key(), payload);
+                RecordCipher cipher = header.cipher();
+                byte[] content = cipher == null
+                        ? payload
+                        : cipher.decrypt(LogRecord.place(start, prefix.kind(), prefix.key()), payload);
+                if (content != null) {
+                    return new LogRecord(prefix.kind(), prefix.key(), content);
+                }
             }
         }
         offset = start;

@@ -6,6 +6,7 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.Arrays;
 
 /** Appends records to one file, through a buffer that its owner lends it. */
 final class RecordWriter implements Closeable {
@@ -13,28 +14,29 @@ final class RecordWriter implements Closeable {
 
     private final FileChannel channel;
     private final WriteBuffer buffer;
-    private final int salt;
+    private final FileHeader header;
     private long offset;
 
     private RecordWriter(FileChannel channel, WriteBuffer buffer, FileHeader header, long offset) {
         this.channel = channel;
         this.buffer = buffer;
         buffer.clear();
-        this.salt = header.salt();
+        this.header = header;
         this.offset = offset;
     }
 
-    static RecordWriter create(Path file, WriteBuffer buffer) throws IOException {
+    static RecordWriter create(Path file, Encryption encryption, WriteBuffer buffer) throws IOException {
         buffer.retrier.run(() -> Directories.createFile(file).close());
-        return overwrite(file, buffer);
+        return overwrite(file, encryption, buffer);
     }
 
     /** Writes over the file's old content. Any remainder is cut off when the file is sealed or closed. */
-    static RecordWriter overwrite(Path file, WriteBuffer buffer) throws IOException {
+    static RecordWriter overwrite(Path file, Encryption encryption, WriteBuffer buffer) throws IOException {
         FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE);
-        FileHeader header = FileHeader.fresh();
+        ByteBuffer start = ByteBuffer.allocate(FileHeader.ENCRYPTED_BYTES);
+        FileHeader header = FileHeader.write(file, encryption, start);
         RecordWriter writer = new RecordWriter(channel, buffer, header, 0);
-        writer.put(header.toBytes());
+        writer.put(Arrays.copyOf(start.array(), header.bytes()));
         return writer;
     }
 
@@ -62,8 +64,21 @@ final class RecordWriter implements Closeable {
         return offset;
     }
 
+    int headerBytes() {
+        return header.bytes();
+    }
+
     void append(byte kind, long key, byte[] first, byte[] second) throws IOException {
-        put(LogRecord.header(salt, kind, key, first, second));
+        RecordCipher cipher = header.cipher();
+        if (cipher == null) {
+            putRecord(kind, key, first, second);
+        } else {
+            putRecord(kind, key, cipher.encrypt(LogRecord.place(offset, kind, key), first, second), LogRecord.NOTHING);
+        }
+    }
+
+    private void putRecord(byte kind, long key, byte[] first, byte[] second) throws IOException {
+        put(LogRecord.header(header.salt(), kind, key, first, second));
         put(first);
         put(second);
     }

@@ -39,9 +39,9 @@ record Segment(long number, Path file, IdRange ids, long bytes) {
         return name.matches() ? OptionalLong.of(Long.parseLong(name.group(1))) : OptionalLong.empty();
     }
 
-    static Segment open(Path directory, long number) throws IOException {
+    static Segment open(Path directory, Encryption encryption, long number) throws IOException {
         Path file = file(directory, number);
-        try (RecordReader reader = new RecordReader(file)) {
+        try (RecordReader reader = new RecordReader(file, encryption)) {
             return new Segment(number, file, SparseIndex.decode(reader.seal()).ids(), Files.size(file));
         }
     }

@@ -26,12 +26,13 @@ import org.slf4j.LoggerFactory;
  */
 public final class SegmentLog implements Closeable {
 
-    /** The size of a segment with nothing in it. */
-    public static final int EMPTY_BYTES = FileHeader.BYTES;
+    /** No segment with nothing in it is larger. */
+    public static final int MAX_EMPTY_BYTES = FileHeader.ENCRYPTED_BYTES;
 
     private static final Logger LOG = LoggerFactory.getLogger(SegmentLog.class);
 
     private final Path directory;
+    private final Encryption encryption;
     private final long segmentBytes;
     private final Durability durability;
 
@@ -77,6 +78,7 @@ public final class SegmentLog implements Closeable {
 
     private SegmentLog(
             Path directory,
+            Encryption encryption,
             long segmentBytes,
             Durability durability,
             WriteRetrier retrier,
@@ -84,6 +86,7 @@ public final class SegmentLog implements Closeable {
             long nextNumber)
             throws IOException {
         this.directory = directory;
+        this.encryption = encryption;
         this.segmentBytes = segmentBytes;
         this.durability = durability;
         this.retrier = retrier;
@@ -104,17 +107,22 @@ public final class SegmentLog implements Closeable {
 
     /** Opens a log as it stood before segment {@code firstDiscarded}, and deletes the rest. */
     public static SegmentLog openTruncated(
-            Path directory, long segmentBytes, Durability durability, WriteRetrier retrier, long firstDiscarded)
+            Path directory,
+            Encryption encryption,
+            long segmentBytes,
+            Durability durability,
+            WriteRetrier retrier,
+            long firstDiscarded)
             throws IOException {
         List<Segment> segments = new ArrayList<>();
         for (long number : Segment.numbersIn(Directories.create(directory))) {
             if (number < firstDiscarded) {
-                segments.add(Segment.open(directory, number));
+                segments.add(Segment.open(directory, encryption, number));
             } else {
                 Files.delete(Segment.file(directory, number));
             }
         }
-        return new SegmentLog(directory, segmentBytes, durability, retrier, segments, firstDiscarded);
+        return new SegmentLog(directory, encryption, segmentBytes, durability, retrier, segments, firstDiscarded);
     }
 
     /** Fails unless the log is new, or has every segment from {@code first} to its end. */
@@ -137,18 +145,23 @@ public final class SegmentLog implements Closeable {
 
     /** Opens a log, and gives {@code batches} the content of each whole batch from segment {@code firstReplayed} on. */
     public static SegmentLog openAndReplay(
-            Path directory, long segmentBytes, WriteRetrier retrier, long firstReplayed, Consumer<byte[]> batches)
+            Path directory,
+            Encryption encryption,
+            long segmentBytes,
+            WriteRetrier retrier,
+            long firstReplayed,
+            Consumer<byte[]> batches)
             throws IOException {
         List<Long> numbers = Segment.numbersIn(directory);
         long last = last(numbers);
         for (long number = firstReplayed; number <= last; number++) {
-            SegmentReplay.run(Segment.file(directory, number), number == last, retrier, batches);
+            SegmentReplay.run(Segment.file(directory, number), encryption, number == last, retrier, batches);
         }
         List<Segment> segments = new ArrayList<>();
         for (long number : numbers) {
-            segments.add(Segment.open(directory, number));
+            segments.add(Segment.open(directory, encryption, number));
         }
-        return new SegmentLog(directory, segmentBytes, Durability.WHEN_SEALED, retrier, segments, last + 1);
+        return new SegmentLog(directory, encryption, segmentBytes, Durability.WHEN_SEALED, retrier, segments, last + 1);
     }
 
     /**
@@ -200,7 +213,7 @@ public final class SegmentLog implements Closeable {
     /** Seals the open segment unless it is empty, and returns the number of the segment that takes the next append. */
     public long roll() throws IOException {
         OpenSegment full = open;
-        if (full.writer().offset() > FileHeader.BYTES) {
+        if (full.writer().offset() > full.writer().headerBytes()) {
             RecordWriter writer = full.writer();
             writer.seal(full.index().encode());
             switch (durability) {
@@ -226,13 +239,14 @@ public final class SegmentLog implements Closeable {
     private OpenSegment start(long number) throws IOException {
         Path file = Segment.file(directory, number);
         Path draft = isDurable() ? Directories.draftOf(file) : file;
-        RecordWriter writer =
-                spareFiles.moveTo(draft) ? RecordWriter.overwrite(draft, buffer) : RecordWriter.create(draft, buffer);
+        RecordWriter writer = spareFiles.moveTo(draft)
+                ? RecordWriter.overwrite(draft, encryption, buffer)
+                : RecordWriter.create(draft, encryption, buffer);
         if (isDurable()) {
             writer.sync();
             Directories.publish(file, retrier);
         }
-        syncedOffset = FileHeader.BYTES;
+        syncedOffset = writer.headerBytes();
         return new OpenSegment(number, file, writer, new SparseIndex());
     }
 
@@ -256,7 +270,7 @@ public final class SegmentLog implements Closeable {
         if (ids.isEmpty()) {
             return;
         }
-        try (RecordReader reader = new RecordReader(file)) {
+        try (RecordReader reader = new RecordReader(file, encryption)) {
             SparseIndex index = known != null ? known : SparseIndex.decode(reader.seal());
             reader.seek(0);
             for (long id : ids) {
@@ -317,6 +331,15 @@ public final class SegmentLog implements Closeable {
                 delete(source);
             }
         }
+    }
+
+    /** The size of one of this log's segments with nothing in it. */
+    public int emptyBytes() {
+        return open.writer().headerBytes();
+    }
+
+    Encryption encryption() {
+        return encryption;
     }
 
     boolean isDurable() {

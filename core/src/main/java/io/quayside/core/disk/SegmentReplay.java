@@ -18,13 +18,15 @@ final class SegmentReplay {
     private SegmentReplay() {}
 
     /** Leaves the segment sealed. Only a log's last segment can be torn, as each is synced before the next begins. */
-    static void run(Path file, boolean isLast, WriteRetrier retrier, Consumer<byte[]> batches) throws IOException {
+    static void run(Path file, Encryption encryption, boolean isLast, WriteRetrier retrier, Consumer<byte[]> batches)
+            throws IOException {
         SparseIndex index = new SparseIndex();
         Map<Long, Long> uncommitted = new LinkedHashMap<>();
-        long committedEnd = FileHeader.BYTES;
-        long knownSynced = FileHeader.BYTES;
-        try (RecordReader reader = new RecordReader(file)) {
+
+        try (RecordReader reader = new RecordReader(file, encryption)) {
             long start = reader.offset();
+            long committedEnd = start;
+            long knownSynced = start;
             LogRecord record;
             while ((record = reader.tryNext()) != null && record.kind() != LogRecord.SEAL) {
                 if (record.kind() == LogRecord.BLOB) {

@@ -34,11 +34,11 @@ public final class SegmentScanner {
     }
 
     /** @param mayBeTorn whether the file is a journal's last segment, whose unsynced end a crash may have torn */
-    public static void run(Path file, boolean mayBeTorn, Visitor visitor) throws IOException {
+    public static void run(Path file, Encryption encryption, boolean mayBeTorn, Visitor visitor) throws IOException {
         long size = Files.size(file);
-        try (RecordReader reader =
-                RecordReader.toleratingDamagedHeader(file, () -> visitor.damage(0, FileHeader.BYTES))) {
-            for (long start = FileHeader.BYTES; start < size || !mayBeTorn; start = reader.offset()) {
+        try (RecordReader reader = RecordReader.toleratingDamagedHeader(
+                file, encryption, () -> visitor.damage(0, FileHeader.PLAIN_BYTES))) {
+            for (long start = reader.offset(); start < size || !mayBeTorn; start = reader.offset()) {
                 reader.seek(start);
                 LogRecord record = reader.tryNext();
                 if (record == null) {

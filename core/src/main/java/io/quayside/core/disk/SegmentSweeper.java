@@ -133,7 +133,7 @@ public final class SegmentSweeper {
         Path draft = Directories.draftOf(first.file());
         SparseIndex index = new SparseIndex();
         Segment merged;
-        try (RecordWriter writer = RecordWriter.create(draft, WriteBuffer.forOneFile(retrier))) {
+        try (RecordWriter writer = RecordWriter.create(draft, log.encryption(), WriteBuffer.forOneFile(retrier))) {
             for (Segment source : run) {
                 copyLive(source, references.mark(source.ids()), writer, index);
             }
@@ -154,9 +154,8 @@ public final class SegmentSweeper {
         run.forEach(usage::remove);
     }
 
-    private static void copyLive(Segment source, LiveIds live, RecordWriter writer, SparseIndex index)
-            throws IOException {
-        try (RecordReader reader = new RecordReader(source.file())) {
+    private void copyLive(Segment source, LiveIds live, RecordWriter writer, SparseIndex index) throws IOException {
+        try (RecordReader reader = new RecordReader(source.file(), log.encryption())) {
             for (LogRecord record = reader.next(); record.kind() != LogRecord.SEAL; record = reader.next()) {
                 if (record.kind() == LogRecord.BLOB && live.contains(record.key())) {
                     index.add(record.key(), writer.offset());

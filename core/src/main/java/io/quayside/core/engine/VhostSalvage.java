@@ -1,6 +1,7 @@
 package io.quayside.core.engine;
 
 import io.quayside.core.binary.Encoder;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.LiveIds;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.WriteRetrier;
@@ -48,6 +49,7 @@ public final class VhostSalvage {
     private static final int FACTS_A_BATCH = 4096;
 
     private final DamagedStoreReader store;
+    private final Encryption encryption;
     private final Consumer<String> losses;
     private final QueueStorage storage;
     private final VhostState state;
@@ -59,9 +61,15 @@ public final class VhostSalvage {
      * @param damage told of each damaged place
      * @param losses told of each message that is lost, or has lost its queue
      */
-    public VhostSalvage(Path directory, MessageReader reader, Consumer<String> damage, Consumer<String> losses)
+    public VhostSalvage(
+            Path directory,
+            Encryption encryption,
+            MessageReader reader,
+            Consumer<String> damage,
+            Consumer<String> losses)
             throws IOException {
-        this.store = new DamagedStoreReader(directory, damage);
+        this.store = new DamagedStoreReader(directory, encryption, damage);
+        this.encryption = encryption;
         this.losses = losses;
         VhostMemory unbounded = new VhostMemory(new MemoryTree(MemoryPlan.ofHeap(Long.MAX_VALUE / 8)), "");
         this.storage = new QueueStorage(new Timers(InstantSource.fixed(Instant.EPOCH)), new MemoryJournal(), unbounded);
@@ -157,6 +165,7 @@ public final class VhostSalvage {
         forEachEntry((queueId, id) -> live.add(id, 0));
         try (SegmentLog journal = SegmentLog.openTruncated(
                 directory.resolve("journal"),
+                encryption,
                 JournalSizes.DEFAULT.segmentBytes(),
                 SegmentLog.Durability.WHEN_SEALED,
                 WriteRetrier.NO_RETRY,

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.disk.AtomicFile;
 import io.quayside.core.disk.DamageException;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.IdRange;
 import io.quayside.core.disk.LiveIds;
 import io.quayside.core.disk.SegmentScanner;
@@ -32,6 +33,7 @@ public final class DamagedStoreReader {
     private static final long NO_SEGMENT = Long.MAX_VALUE;
 
     private final Path directory;
+    private final Encryption encryption;
     private final Consumer<String> damage;
     private final Map<Long, byte[]> pages = new HashMap<>();
     private final LiveIds bodies = new LiveIds();
@@ -41,8 +43,9 @@ public final class DamagedStoreReader {
     private final List<IdRange> uncertainRanges = new ArrayList<>();
 
     /** @param damage is given a description of each damaged place */
-    public DamagedStoreReader(Path directory, Consumer<String> damage) {
+    public DamagedStoreReader(Path directory, Encryption encryption, Consumer<String> damage) {
         this.directory = directory;
+        this.encryption = encryption;
         this.damage = damage;
     }
 
@@ -66,6 +69,7 @@ public final class DamagedStoreReader {
         for (Map.Entry<Long, Path> segment : journal.entrySet()) {
             SegmentScanner.run(
                     segment.getValue(),
+                    encryption,
                     segment.getKey().equals(journal.lastKey()),
                     new ReplayVisitor(segment.getValue(), segment.getKey() >= firstReplayed ? facts : null));
         }
@@ -79,7 +83,7 @@ public final class DamagedStoreReader {
         }
         Decoder checkpoint;
         try {
-            checkpoint = new Decoder(AtomicFile.read(file));
+            checkpoint = new Decoder(AtomicFile.read(file, encryption));
         } catch (DamageException | NoSuchFileException e) {
             damage.accept((e instanceof DamageException ? e.getMessage() : file + " is missing")
                     + ", and with it the queues, exchanges and bindings");
@@ -90,7 +94,7 @@ public final class DamagedStoreReader {
         for (Path segment : SegmentScanner.segments(directory.resolve("pages"))
                 .headMap(checkpoint.number())
                 .values()) {
-            SegmentScanner.run(segment, false, new ReplayVisitor(segment, null) {
+            SegmentScanner.run(segment, encryption, false, new ReplayVisitor(segment, null) {
                 @Override
                 public void blob(long id, byte[] content) {
                     pages.put(id, content);
@@ -175,7 +179,10 @@ public final class DamagedStoreReader {
         NavigableMap<Long, Path> journal = SegmentScanner.segments(directory.resolve("journal"));
         for (Map.Entry<Long, Path> segment : journal.entrySet()) {
             SegmentScanner.run(
-                    segment.getValue(), segment.getKey().equals(journal.lastKey()), new SegmentScanner.Visitor() {
+                    segment.getValue(),
+                    encryption,
+                    segment.getKey().equals(journal.lastKey()),
+                    new SegmentScanner.Visitor() {
                         @Override
                         public void blob(long id, byte[] content) throws IOException {
                             if (id > last.get() && wanted.test(id)) {

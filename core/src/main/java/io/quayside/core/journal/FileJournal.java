@@ -8,6 +8,7 @@ import io.quayside.core.disk.AtomicFile;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.DiskSpace;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.IoTask;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.WriteRetrier;
@@ -40,6 +41,7 @@ import org.jspecify.annotations.Nullable;
 public final class FileJournal implements Journal {
     private final SyncPacer syncPacer = new SyncPacer();
     private final Path directory;
+    private final Encryption encryption;
     private final JournalSizes sizes;
     private final JournalThreads threads;
     private final DiskSpace space;
@@ -65,9 +67,15 @@ public final class FileJournal implements Journal {
 
     /** @param syncs null if batches are durable elsewhere, so that only a checkpoint syncs them here */
     public FileJournal(
-            Path directory, JournalSizes sizes, JournalThreads threads, DiskSpace space, @Nullable SyncTimer syncs) {
+            Path directory,
+            Encryption encryption,
+            JournalSizes sizes,
+            JournalThreads threads,
+            DiskSpace space,
+            @Nullable SyncTimer syncs) {
         this.syncs = syncs;
         this.directory = directory;
+        this.encryption = encryption;
         this.sizes = sizes;
         this.threads = threads;
         this.space = space;
@@ -76,36 +84,41 @@ public final class FileJournal implements Journal {
     }
 
     /** A journal with the default sizes, and threads of its own. */
-    public static FileJournal in(Path directory, String vhost, DiskSpace space, SyncTimer syncs) throws IOException {
-        return withDefaults(Directories.create(directory), vhost, space, syncs);
+    public static FileJournal in(Path directory, Encryption encryption, String vhost, DiskSpace space, SyncTimer syncs)
+            throws IOException {
+        return withDefaults(Directories.create(directory), encryption, vhost, space, syncs);
     }
 
     /**
      * A journal for batches that are durable elsewhere. It fails on a full disk, so that another replica takes over.
      */
-    public static FileJournal replicaIn(Path directory, String vhost) throws IOException {
-        return withDefaults(directory, vhost, Files.getFileStore(Directories.create(directory))::getUsableSpace, null);
+    public static FileJournal replicaIn(Path directory, Encryption encryption, String vhost) throws IOException {
+        return withDefaults(
+                directory, encryption, vhost, Files.getFileStore(Directories.create(directory))::getUsableSpace, null);
     }
 
-    private static FileJournal withDefaults(Path directory, String vhost, DiskSpace space, @Nullable SyncTimer syncs) {
-        return new FileJournal(directory, JournalSizes.DEFAULT, JournalThreads.start("journal-" + vhost), space, syncs);
+    private static FileJournal withDefaults(
+            Path directory, Encryption encryption, String vhost, DiskSpace space, @Nullable SyncTimer syncs) {
+        return new FileJournal(
+                directory, encryption, JournalSizes.DEFAULT, JournalThreads.start("journal-" + vhost), space, syncs);
     }
 
     @Override
     public void recover(Recovery replay, Listener listener) throws IOException {
         Decoder checkpoint = new Decoder(
                 Files.exists(checkpointFile())
-                        ? AtomicFile.read(checkpointFile())
+                        ? AtomicFile.read(checkpointFile(), encryption)
                         : encode(JournalLogs.Boundary.START, List.of()));
         Path journal = directory.resolve("journal");
         long firstReplayed = checkpoint.number();
         // Checked before any page is discarded, so that a mislaid checkpoint can still be put back.
         SegmentLog.requireTail(journal, firstReplayed);
-        overflow = OverflowLogs.open(directory, sizes, retrier, checkpoint.number());
+        overflow = OverflowLogs.open(directory, encryption, sizes, retrier, checkpoint.number());
         FactCodec.read(checkpoint, replay::restore);
         JournalLogs logs = new JournalLogs(
                 SegmentLog.openAndReplay(
                         journal,
+                        encryption,
                         sizes.segmentBytes(),
                         retrier,
                         firstReplayed,
@@ -244,7 +257,7 @@ public final class FileJournal implements Journal {
         // Recovery discards the pages that no checkpoint names, so pages need not be durable before now.
         overflow().pages().syncSealed();
         byte[] content = encode(boundary, checkpoint.facts());
-        AtomicFile.write(checkpointFile(), content, retrier);
+        AtomicFile.write(checkpointFile(), encryption, content, retrier);
         lastCheckpointBytes = content.length;
         running().reclaimer().reclaim(checkpoint, boundary, isShortOfSpace() ? 0 : sizes.checkpointBytes());
         if (space.hasRunOut()) {

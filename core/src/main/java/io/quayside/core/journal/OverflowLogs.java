@@ -1,5 +1,6 @@
 package io.quayside.core.journal;
 
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.SegmentLog.Durability;
 import io.quayside.core.disk.WriteRetrier;
@@ -18,17 +19,23 @@ record OverflowLogs(SegmentLog pages, SegmentLog spill) implements Closeable {
     private static final byte[] NOTHING = {};
 
     /** Opens the logs as they stood at a checkpoint, without the transient messages. */
-    static OverflowLogs open(Path directory, JournalSizes sizes, WriteRetrier retrier, long firstPageSegmentDiscarded)
+    static OverflowLogs open(
+            Path directory,
+            Encryption encryption,
+            JournalSizes sizes,
+            WriteRetrier retrier,
+            long firstPageSegmentDiscarded)
             throws IOException {
         return new OverflowLogs(
                 SegmentLog.openTruncated(
                         directory.resolve("pages"),
+                        encryption,
                         sizes.segmentBytes(),
                         Durability.ON_REQUEST,
                         retrier,
                         firstPageSegmentDiscarded),
                 SegmentLog.openTruncated(
-                        directory.resolve("spill"), sizes.segmentBytes(), Durability.NEVER, retrier, 1));
+                        directory.resolve("spill"), encryption, sizes.segmentBytes(), Durability.NEVER, retrier, 1));
     }
 
     /** Makes the batch's pages and transient messages readable, and returns their bytes. */

@@ -51,7 +51,7 @@ public record Snapshot(List<StoredFile> files) implements Closeable {
     public static void linkAll(Path directory, Path copy) throws IOException {
         for (Path file : Directories.filesUnder(directory)) {
             Path target = createParentsOf(copy, directory.relativize(file).toString());
-            if (Files.size(file) > SegmentLog.EMPTY_BYTES) {
+            if (Files.size(file) > SegmentLog.MAX_EMPTY_BYTES) {
                 Files.createLink(target, file);
             } else {
                 Files.copy(file, target);
@@ -76,7 +76,8 @@ public record Snapshot(List<StoredFile> files) implements Closeable {
 
     /** A journal must end with an open segment. The header of the next segment, alone, is an empty open segment. */
     private static StoredFile tail(Path directory, JournalLogs logs, JournalLogs.Boundary boundary) throws IOException {
-        return open(directory, logs.journal().file(boundary.journal())).first(SegmentLog.EMPTY_BYTES);
+        return open(directory, logs.journal().file(boundary.journal()))
+                .first(logs.journal().emptyBytes());
     }
 
     private static StoredFile open(Path directory, Path file) throws IOException {

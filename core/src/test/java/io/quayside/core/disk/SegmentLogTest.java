@@ -43,7 +43,12 @@ class SegmentLogTest {
 
     private SegmentLog open(List<String> batches) throws IOException {
         return SegmentLog.openAndReplay(
-                directory, 1 << 20, WriteRetrier.NO_RETRY, 1, batch -> batches.add(new String(batch, UTF_8)));
+                directory,
+                Encryption.NONE,
+                1 << 20,
+                WriteRetrier.NO_RETRY,
+                1,
+                batch -> batches.add(new String(batch, UTF_8)));
     }
 
     private List<String> replay(byte[] content) throws IOException {
@@ -71,7 +76,7 @@ class SegmentLogTest {
     @Test
     void aFileCutAnywhereReplaysExactlyItsWholeBatches() throws IOException {
         byte[] whole = Files.readAllBytes(file);
-        for (int length = FileHeader.BYTES; length <= whole.length; length++) {
+        for (int length = FileHeader.PLAIN_BYTES; length <= whole.length; length++) {
             int cut = length;
             assertThat(replay(Arrays.copyOf(whole, cut)))
                     .hasSize((int) ends.stream().filter(end -> end <= cut).count());
@@ -106,7 +111,7 @@ class SegmentLogTest {
             log.flush();
         }
         Path second = Segment.file(directory, 2);
-        Files.write(second, flipped(Files.readAllBytes(second), FileHeader.BYTES + 5));
+        Files.write(second, flipped(Files.readAllBytes(second), FileHeader.PLAIN_BYTES + 5));
 
         List<String> batches = new ArrayList<>();
         open(batches).close();
@@ -139,7 +144,7 @@ class SegmentLogTest {
 
         List<String> blobs = new ArrayList<>();
         try (SegmentLog log = SegmentLog.openTruncated(
-                directory, 1 << 20, SegmentLog.Durability.WHEN_SEALED, WriteRetrier.NO_RETRY, 3)) {
+                directory, Encryption.NONE, 1 << 20, SegmentLog.Durability.WHEN_SEALED, WriteRetrier.NO_RETRY, 3)) {
             log.read(new TreeSet<>(Set.of(3L, 4L)), (id, blob) -> blobs.add(new String(blob, UTF_8)));
         }
         assertThat(blobs).containsExactly("blob 3", "blob 4");
@@ -196,7 +201,12 @@ class SegmentLogTest {
 
         List<String> batches = new ArrayList<>();
         SegmentLog.openAndReplay(
-                        directory, 1 << 20, WriteRetrier.NO_RETRY, 3, batch -> batches.add(new String(batch, UTF_8)))
+                        directory,
+                        Encryption.NONE,
+                        1 << 20,
+                        WriteRetrier.NO_RETRY,
+                        3,
+                        batch -> batches.add(new String(batch, UTF_8)))
                 .close();
         assertThat(batches).containsExactly("between", "new");
     }
@@ -204,7 +214,7 @@ class SegmentLogTest {
     @Test
     void aFileThatACopyMayBeReadingIsNotReused() throws IOException {
         try (SegmentLog log = withADeadSegment(true)) {
-            assertThat(log.file(4)).hasSize(FileHeader.BYTES);
+            assertThat(log.file(4)).hasSize(FileHeader.PLAIN_BYTES);
         }
     }
 }

@@ -8,6 +8,7 @@ import io.quayside.core.api.RedriveTask;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.engine.VhostSalvage;
 import io.quayside.core.memory.MemoryPlan;
@@ -53,7 +54,7 @@ class DamagedPageTest extends VhostTest {
                 .findFirst()
                 .orElseThrow();
         byte[] bytes = Files.readAllBytes(file);
-        bytes[SegmentLog.EMPTY_BYTES + 100] ^= 1;
+        bytes[SegmentLog.MAX_EMPTY_BYTES + 100] ^= 1;
         Files.write(file, bytes);
     }
 
@@ -91,7 +92,7 @@ class DamagedPageTest extends VhostTest {
         }
         vhost.restart();
 
-        new VhostSalvage(directory, new PlainHeaders(), place -> {}, loss -> {}).writeTo(fresh);
+        new VhostSalvage(directory, Encryption.NONE, new PlainHeaders(), place -> {}, loss -> {}).writeTo(fresh);
         try (TestVhost salvaged = new TestVhost(fresh, TestVhost.ROOMY)) {
             List<String> found = new ArrayList<>(bodies(salvaged.drain(VhostSalvage.QUEUE)));
             found.addAll(bodies(salvaged.drain("hurt")));

@@ -3,6 +3,7 @@ package io.quayside.core.durability;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.engine.VhostSalvage;
 import io.quayside.core.testing.PlainHeaders;
@@ -55,7 +56,7 @@ class SalvageTest {
         losses.clear();
         Path fresh = scratch.resolve("fresh");
         Directories.deleteTree(fresh);
-        new VhostSalvage(directory, new PlainHeaders(), damage::add, losses::add).writeTo(fresh);
+        new VhostSalvage(directory, Encryption.NONE, new PlainHeaders(), damage::add, losses::add).writeTo(fresh);
         try (TestVhost vhost = new TestVhost(fresh, TestVhost.ROOMY)) {
             return Stream.of("q", VhostSalvage.QUEUE)
                     .filter(queue -> vhost.runtime.queues().findByOwnName(queue).isPresent())
@@ -85,7 +86,7 @@ class SalvageTest {
             // The end of the journal could be a torn write, and the open segments of the other logs are thrown away.
             int vouchedFor = whole.length - (file.toString().contains("journal") ? 40 : 0);
             for (int offset = 0;
-                    offset < vouchedFor && whole.length > SegmentLog.EMPTY_BYTES;
+                    offset < vouchedFor && whole.length > SegmentLog.MAX_EMPTY_BYTES;
                     offset += 1 + random.nextInt(offset < 30 ? 8 : whole.length / 12)) {
                 byte[] damaged = whole.clone();
                 damaged[offset] ^= 0x10;

@@ -20,6 +20,7 @@ import io.quayside.core.api.SendId;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.AtomicFile;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageFormat;
@@ -120,6 +121,7 @@ class StoredFormatTest {
         }
         AtomicFile.write(
                 directory.resolve("catalog"),
+                Encryption.NONE,
                 CatalogCodec.write(new Encoder(), Catalog.initial()).toArray());
     }
 
@@ -305,7 +307,8 @@ class StoredFormatTest {
     }
 
     private static void check(Path directory, int version) throws IOException {
-        Catalog catalog = CatalogCodec.read(new Decoder(AtomicFile.read(directory.resolve("catalog"))));
+        Catalog catalog =
+                CatalogCodec.read(new Decoder(AtomicFile.read(directory.resolve("catalog"), Encryption.NONE)));
         Authenticator authenticator = new Authenticator(catalog, false);
         assertThat(catalog.accounts()).isEqualTo(Catalog.initial().accounts());
         assertThat(authenticator

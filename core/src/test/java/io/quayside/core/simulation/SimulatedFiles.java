@@ -122,6 +122,8 @@ final class SimulatedFiles extends FileSystem {
                     new Class<?>[] {type},
                     (self, method, arguments) -> switch (method.getName()) {
                         case "isDirectory" -> node instanceof SimulatedDisk.Folder;
+                        case "isRegularFile" -> node instanceof SimulatedDisk.Content;
+                        case "fileKey" -> node;
                         case "size" -> (long) ((SimulatedDisk.Content) node).size;
                         default -> throw new UnsupportedOperationException(method.getName());
                     }));

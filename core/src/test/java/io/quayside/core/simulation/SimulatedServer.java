@@ -3,7 +3,9 @@ package io.quayside.core.simulation;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.VhostConnection;
 import io.quayside.core.disk.Directories;
+import io.quayside.core.disk.DirectoryEncryption;
 import io.quayside.core.disk.DiskReserve;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.engine.VhostInvariants;
 import io.quayside.core.engine.VhostRuntime;
 import io.quayside.core.engine.VhostSetup;
@@ -11,6 +13,7 @@ import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.JournalThreads;
+import io.quayside.core.journal.VhostConversion;
 import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.memory.MemoryTree;
@@ -18,6 +21,7 @@ import io.quayside.core.report.SyncTimer;
 import io.quayside.core.testing.PlainHeaders;
 import io.quayside.core.topology.AliasRules;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -46,15 +50,26 @@ final class SimulatedServer {
 
     private boolean stopping;
 
-    SimulatedServer(SimulatedDisk disk, InstantSource clock, Random random) throws IOException {
+    SimulatedServer(SimulatedDisk disk, Encryption encryption, InstantSource clock, Random random) throws IOException {
         Journal files = new FileJournal(
                 Directories.create(disk.root.resolve("vhost")),
+                encryption,
                 SIZES,
                 new JournalThreads(thread(0), thread(1), thread(2)),
                 new DiskReserve(disk.root.resolve("reserve"), RESERVE_BYTES, disk::freeBytes, disk::awaitRoom),
                 SyncTimer.NONE);
         vhost = VhostRuntime.open(
                 new VhostSetup("/", files, clock, random, new PlainHeaders(), AliasRules.NONE, new MemoryTree(MEMORY)));
+    }
+
+    /** Gives the vhost's files the wanted key, as a start does, and returns the encryption that then applies. */
+    static Encryption convert(SimulatedDisk disk, Encryption wanted) throws IOException {
+        Path vhost = disk.root.resolve("vhost");
+        DirectoryEncryption keys = DirectoryEncryption.of(disk.root, List.of(vhost.resolve("checkpoint")), wanted);
+        if (keys.needsConversion()) {
+            keys.convert(() -> VhostConversion.steps(vhost, keys.encryption()), List.of(vhost));
+        }
+        return keys.encryption();
     }
 
     private Executor thread(int which) {

@@ -2,6 +2,8 @@ package io.quayside.core.simulation;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.disk.Encryption;
+import io.quayside.core.testing.TestKeys;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -45,11 +47,12 @@ class SimulationTest {
     private final InstantSource clock = () -> Instant.ofEpochMilli(now);
 
     private SimulatedServer server;
+    private Encryption encryption = Encryption.NONE;
     private int steps;
 
     @Test
     void whatClientsWereToldAlwaysHolds() throws IOException {
-        server = new SimulatedServer(disk, clock, random);
+        server = new SimulatedServer(disk, Encryption.NONE, clock, random);
         clients().declare();
         server.settle();
         // A wait for room is rare, so a short run goes on until it has had one.
@@ -118,9 +121,12 @@ class SimulationTest {
         }
     }
 
-    /** The start itself may be cut short, again and again. */
+    /** Some starts turn encryption on or off. The start itself may be cut short, again and again. */
     private void restart(boolean losesPower) throws IOException {
         disk.capacity = Long.MAX_VALUE;
+        if (random.nextInt(8) == 0) {
+            encryption = encryption.isOn() ? Encryption.of(null, TestKeys.FIRST) : Encryption.of(TestKeys.FIRST, null);
+        }
         for (boolean isUp = false, isDark = losesPower; !isUp; isDark = random.nextBoolean()) {
             if (isDark) {
                 disk.losePower();
@@ -130,7 +136,7 @@ class SimulationTest {
                 disk.stopAfter(random.nextInt(40));
             }
             try {
-                server = new SimulatedServer(disk, clock, random);
+                server = new SimulatedServer(disk, SimulatedServer.convert(disk, encryption), clock, random);
                 server.settle();
                 disk.change();
                 isUp = true;

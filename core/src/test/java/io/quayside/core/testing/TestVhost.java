@@ -17,6 +17,7 @@ import io.quayside.core.api.Request;
 import io.quayside.core.api.Request.Fetched;
 import io.quayside.core.api.Session;
 import io.quayside.core.api.VhostConnection;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.engine.VhostInvariants;
 import io.quayside.core.engine.VhostRuntime;
 import io.quayside.core.engine.VhostSetup;
@@ -87,6 +88,7 @@ public final class TestVhost implements AutoCloseable {
 
     public final PlainHeaders headers = new PlainHeaders();
     final Path directory;
+    private final Encryption encryption;
     public long now = 1_700_000_000_000L;
     public long freeBytes = Long.MAX_VALUE;
     public boolean diskStalled;
@@ -105,14 +107,19 @@ public final class TestVhost implements AutoCloseable {
 
     /** @param directory null for the in-memory journal */
     public TestVhost(Path directory, MemoryPlan memory) {
-        this(directory, () -> new MemoryTree(memory));
+        this(directory, Encryption.NONE, memory);
+    }
+
+    public TestVhost(Path directory, Encryption encryption, MemoryPlan memory) {
+        this(directory, encryption, () -> new MemoryTree(memory));
     }
 
     public TestVhost(Path directory, MemoryTree shared) {
-        this(directory, () -> shared);
+        this(directory, Encryption.NONE, () -> shared);
     }
 
-    private TestVhost(Path directory, Supplier<MemoryTree> memory) {
+    private TestVhost(Path directory, Encryption encryption, Supplier<MemoryTree> memory) {
+        this.encryption = encryption;
         this.directory = directory;
         this.memory = memory;
         open();
@@ -135,6 +142,7 @@ public final class TestVhost implements AutoCloseable {
                 ? new MemoryJournal()
                 : new FileJournal(
                         directory,
+                        encryption,
                         SMALL_FILES,
                         new JournalThreads(disk, reader, disk),
                         this::freeSpace,

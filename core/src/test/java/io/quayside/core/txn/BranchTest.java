@@ -12,6 +12,7 @@ import io.quayside.core.api.PublishOutcome;
 import io.quayside.core.api.RedeliveryBackoff;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
+import io.quayside.core.disk.Encryption;
 import io.quayside.core.engine.VhostSalvage;
 import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.message.Message;
@@ -376,7 +377,7 @@ class BranchTest extends VhostTest {
         prepareOrderAndReceipt();
         vhost.restart();
         vhost.close();
-        new VhostSalvage(directory, new PlainHeaders(), damage -> {}, loss -> {}).writeTo(fresh);
+        new VhostSalvage(directory, Encryption.NONE, new PlainHeaders(), damage -> {}, loss -> {}).writeTo(fresh);
         vhost = new TestVhost(fresh, memory());
         assertThat(drain("out")).isEmpty();
 

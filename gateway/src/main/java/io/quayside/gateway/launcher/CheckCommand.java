@@ -3,6 +3,8 @@ package io.quayside.gateway.launcher;
 import io.quayside.cli.CommandFailure;
 import io.quayside.cli.CommandOutput;
 import io.quayside.core.DataDirectoryCheck;
+import io.quayside.core.disk.Encryption;
+import io.quayside.gateway.config.EncryptionOptions;
 import io.quayside.mapping.MessageMapper;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,6 +12,7 @@ import java.nio.file.Path;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -28,6 +31,9 @@ final class CheckCommand implements Callable<Integer> {
                     "Copy all that is sound to this directory, which must not exist. 'serve --data-dir NEW' opens it.")
     private @Nullable Path salvage;
 
+    @Mixin
+    private final EncryptionOptions encryption = new EncryptionOptions();
+
     private long findings;
 
     @Override
@@ -37,6 +43,7 @@ final class CheckCommand implements Callable<Integer> {
         }
         new DataDirectoryCheck(
                         directory,
+                        keys(),
                         MessageMapper.READER,
                         place -> report("Damage: " + place),
                         loss -> report("Loss: " + loss))
@@ -51,6 +58,14 @@ final class CheckCommand implements Callable<Integer> {
                             : ". Messages that were settled in a damaged place are back in their queues"));
         }
         return findings == 0 ? 0 : 1;
+    }
+
+    private Encryption keys() {
+        try {
+            return encryption.settings(false);
+        } catch (IllegalArgumentException e) {
+            throw new CommandFailure(CommandFailure.Kind.USAGE, String.valueOf(e.getMessage()));
+        }
     }
 
     private void report(String finding) {
