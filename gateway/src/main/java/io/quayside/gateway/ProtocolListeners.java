@@ -74,7 +74,10 @@ final class ProtocolListeners {
                 broker,
                 forwarder,
                 new BridgeHttpSubscriptions(bridges.subscribers()),
-                new SqsContext.Options(settings.region(), settings.publicUrl(), settings.encryptedVolume()));
+                new SqsContext.Options(
+                        settings.region(),
+                        settings.publicUrl(),
+                        settings.encryptedVolume() || settings.encryption().isOn()));
         admin = new ManagementListener(broker, bridges, server, metrics, sockets.blockingExecutor());
     }
 

@@ -136,10 +136,11 @@ public final class Quayside implements Closeable {
         ClusterSettings cluster = settings.cluster();
 
         return cluster == null
-                ? StandaloneBackend.in(settings.dataDirectory(), initial)
+                ? StandaloneBackend.in(settings.dataDirectory(), settings.encryption(), initial)
                 : host -> Cluster.join(
                         cluster,
                         requireNonNull(settings.dataDirectory()),
+                        settings.encryption(),
                         sockets.network(),
                         host,
                         initial,

@@ -15,6 +15,8 @@ public final class QuaysideBuilder {
     private String region = ServerSettings.DEFAULT_REGION;
     private @Nullable String accountId;
     private boolean encryptedVolume;
+    private @Nullable Path encryptionKeyFile;
+    private @Nullable Path decryptionKeyFile;
     private boolean acceptAnyCredentials;
     private @Nullable Path definitions;
     private List<String> allowedHosts = List.of();
@@ -51,7 +53,19 @@ public final class QuaysideBuilder {
         return this;
     }
 
-    /** Lets queues and topics ask for encryption, which the server itself does not do. */
+    /** Encrypts all that is stored, with the 32 bytes that the file holds in hex. */
+    public QuaysideBuilder encryptionKeyFile(Path file) {
+        encryptionKeyFile = file;
+        return this;
+    }
+
+    /** The key that the data directory had before, when its key is changed. */
+    public QuaysideBuilder decryptionKeyFile(Path file) {
+        decryptionKeyFile = file;
+        return this;
+    }
+
+    /** Lets queues and topics ask for encryption without {@link #encryptionKeyFile}. */
     public QuaysideBuilder encryptedVolume() {
         encryptedVolume = true;
         return this;
@@ -82,6 +96,7 @@ public final class QuaysideBuilder {
                 null,
                 region,
                 accountId,
+                EncryptionKeyFiles.read(encryptionKeyFile, decryptionKeyFile, dataDirectory == null),
                 encryptedVolume,
                 acceptAnyCredentials,
                 definitions,

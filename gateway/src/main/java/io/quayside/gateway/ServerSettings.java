@@ -3,6 +3,7 @@ package io.quayside.gateway;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.cluster.ClusterSettings;
+import io.quayside.core.disk.Encryption;
 import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param publicUrl the prefix of queue URLs, or null for the scheme and host of each request
  * @param region the region that ARNs carry
  * @param accountId the AWS account id that the vhost {@code /} must have, or null for any
+ * @param encryption the keys of the stored data
  * @param encryptedVolume whether the data directory is on an encrypted volume, so that AWS clients may ask for
  *     encryption
  * @param acceptAnyCredentials for tests: any credentials log in as the user {@code guest}
@@ -32,6 +34,7 @@ public record ServerSettings(
         @Nullable URI publicUrl,
         String region,
         @Nullable String accountId,
+        Encryption encryption,
         boolean encryptedVolume,
         boolean acceptAnyCredentials,
         @Nullable Path definitions,

@@ -9,6 +9,7 @@ import io.quayside.core.ServerData;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.PasswordHash;
 import io.quayside.core.access.User;
+import io.quayside.core.disk.Encryption;
 import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.util.List;
@@ -126,7 +127,7 @@ class AdministratorsTest {
     @ParameterizedTest
     @CsvSource({"monitoring, guest", "administrator, ''"})
     void aDirectoryThatLocksEverybodyOutIsRecoveredByAFirstAdministrator(String tag, String password) throws Exception {
-        try (DataDirectory stored = DataDirectory.lock(directory)) {
+        try (DataDirectory stored = DataDirectory.lock(directory, Encryption.NONE)) {
             stored.store(ServerData.fresh("")
                     .with(Catalog.initial()
                             .withoutUsers(Set.of(User.GUEST))

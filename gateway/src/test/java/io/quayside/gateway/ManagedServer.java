@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quayside.bridge.spec.AllowedHosts;
+import io.quayside.core.disk.Encryption;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.http.HttpClient;
@@ -40,6 +41,7 @@ record ManagedServer(Quayside server) implements AutoCloseable {
                 null,
                 ServerSettings.DEFAULT_REGION,
                 null,
+                Encryption.NONE,
                 false,
                 acceptsAnyone,
                 null,

@@ -125,6 +125,9 @@ public final class ServeOptions {
     @Mixin
     private final ClusterOptions cluster = new ClusterOptions();
 
+    @Mixin
+    private final EncryptionOptions encryption = new EncryptionOptions();
+
     @Option(
             names = EnvironmentAndFileDefaults.CONFIG,
             paramLabel = "FILE",
@@ -155,6 +158,7 @@ public final class ServeOptions {
                 publicUrl,
                 region,
                 accountId,
+                encryption.settings(directory == null),
                 encryptedVolume,
                 acceptAnyCredentials,
                 definitions,

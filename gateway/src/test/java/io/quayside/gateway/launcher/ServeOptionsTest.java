@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quayside.bridge.spec.AllowedHosts;
+import io.quayside.core.disk.Encryption;
 import io.quayside.gateway.FirstAdministrator;
 import io.quayside.gateway.ServerSettings;
 import java.io.IOException;
@@ -48,6 +49,7 @@ class ServeOptionsTest {
                         null,
                         "us-east-1",
                         null,
+                        Encryption.NONE,
                         false,
                         false,
                         null,
