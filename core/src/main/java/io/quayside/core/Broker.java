@@ -7,6 +7,7 @@ import io.quayside.core.api.LocalVhost;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Vhost;
+import io.quayside.core.disk.KeyId;
 import io.quayside.core.engine.VhostRuntime;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
@@ -270,6 +271,11 @@ public final class Broker implements Closeable {
     /** The free space on the data directory's disk. Empty for a server that runs in memory. */
     public OptionalLong freeBytes() throws IOException {
         return backend.freeBytes();
+    }
+
+    /** The key that this node's stored data is encrypted with. */
+    public KeyId encryptionKey() {
+        return backend.encryptionKey();
     }
 
     /** Below this much free space, publishers wait. */

@@ -23,6 +23,7 @@ public final class StatusCommand extends ServerCommand {
                         overview,
                         column("Quayside", "/quayside_version"),
                         column("Node", "/node"),
+                        column("Encryption key", "/encryption_key_id"),
                         new CommandOutput.Column("Ports", StatusCommand::ports),
                         column("Queues", "/object_totals/queues"),
                         column("Consumers", "/object_totals/consumers"),

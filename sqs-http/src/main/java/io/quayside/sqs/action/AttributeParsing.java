@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 public final class AttributeParsing {
     /** The error message for a request that asks for encryption. */
     public static final String NOT_ENCRYPTED =
-            "The server does not encrypt messages. If its data directory is on an encrypted volume, start it with --encrypted-volume.";
+            "The server does not encrypt messages. Start it with --encryption-key-file, or with --encrypted-volume if its data directory is on one.";
 
     public static final int MAX_KEY_ID_LENGTH = 2048;
 

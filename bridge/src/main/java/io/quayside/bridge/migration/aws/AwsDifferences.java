@@ -68,7 +68,7 @@ final class AwsDifferences {
                                 || !attributes
                                         .getOrDefault("KmsMasterKeyId", "")
                                         .isEmpty()),
-                "Quayside does not encrypt, and shows or accepts encryption settings only with --encrypted-volume");
+                "Quayside uses no KMS key, and shows or accepts encryption settings only with --encryption-key-file or --encrypted-volume");
         add(
                 owners(
                         attributesByOwner,
