@@ -19,8 +19,11 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Nodes that are given a key one at a time, while the others go on serving. */
+@Execution(ExecutionMode.CONCURRENT)
 class EncryptedClusterTest {
     private static final EncryptionKey OLD = EncryptionKey.parse("1a".repeat(32));
     private static final EncryptionKey NEW = EncryptionKey.parse("2b".repeat(32));

@@ -41,15 +41,21 @@ final class OneNode implements Replica.Host, AutoCloseable {
 
     private final List<Throwable> failures = new CopyOnWriteArrayList<>();
     private final UUID group;
+    private final Encryption encryption;
     private volatile SnapshotStore snapshots;
     private volatile LeaderTerm leadership;
 
     OneNode(Path root) throws IOException {
+        this(root, Encryption.NONE);
+    }
+
+    OneNode(Path root, Encryption encryption) throws IOException {
+        this.encryption = encryption;
         group = groupIn(root);
         raft = new RaftNode(
                 NAME,
                 root,
-                Encryption.NONE,
+                encryption,
                 memory,
                 () -> 1,
                 new Dialer(null, null, null, Map.of()),
@@ -100,7 +106,7 @@ final class OneNode implements Replica.Host, AutoCloseable {
 
     @Override
     public Encryption encryption() {
-        return Encryption.NONE;
+        return encryption;
     }
 
     @Override

@@ -16,8 +16,8 @@ public final class EncryptedValue {
     public static byte[] encrypt(Encryption encryption, String place, byte[] value) {
         EncryptionKey key = encryption.key(encryption.keyId()).orElseThrow();
         byte[] salt = RecordCipher.randomBytes(RecordCipher.SALT_BYTES);
-        byte[] record = key.cipher(place, salt).encrypt(LogRecord.NOTHING, value, LogRecord.NOTHING);
-        return ByteBuffer.allocate(PREFIX_BYTES + record.length)
+        ByteBuffer record = key.cipher(place, salt).encrypt(LogRecord.NOTHING, value, LogRecord.NOTHING);
+        return ByteBuffer.allocate(PREFIX_BYTES + record.remaining())
                 .putLong(key.id().value())
                 .put(salt)
                 .put(record)

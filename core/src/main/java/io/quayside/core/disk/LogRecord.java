@@ -23,20 +23,26 @@ record LogRecord(byte kind, long key, byte[] payload) {
 
     /** What an encrypted record is bound to, so that it cannot be moved within its file or pass for another. */
     static byte[] place(long offset, byte kind, long key) {
-        return ByteBuffer.allocate(2 * Long.BYTES + 1)
+        // One block of the cipher, which is quicker to authenticate than a longer value.
+        return ByteBuffer.allocate(2 * Long.BYTES)
                 .putLong(offset)
-                .put(kind)
+                .put(0, kind)
                 .putLong(key)
                 .array();
     }
 
     /** The header of a record whose payload is {@code first} and then {@code second}. */
     static byte[] header(int salt, byte kind, long key, byte[] first, byte[] second) {
+        return header(salt, kind, key, first, first.length, second);
+    }
+
+    /** Uses only the start of {@code first}. */
+    static byte[] header(int salt, byte kind, long key, byte[] first, int firstLength, byte[] second) {
         ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
-        header.putInt(first.length + second.length).putInt(0).put(kind).putLong(key);
+        header.putInt(firstLength + second.length).putInt(0).put(kind).putLong(key);
         CRC32C crc = new CRC32C();
         crc.update(header.array());
-        crc.update(first);
+        crc.update(first, 0, firstLength);
         crc.update(second);
         return header.putInt(CHECKSUM_OFFSET, (int) crc.getValue() ^ salt).array();
     }

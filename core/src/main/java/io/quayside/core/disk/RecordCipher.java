@@ -23,11 +23,15 @@ final class RecordCipher {
     /** The length of the random salt from which a key is derived. */
     static final int SALT_BYTES = 16;
 
+    /** A record up to this size is encrypted in an array that is kept, and so is in the CPU's cache. */
+    private static final int MAX_KEPT_BYTES = 8 * 1024;
+
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final SecretKey key;
     private final Cipher cipher;
     private final ByteBuffer nonce = ByteBuffer.wrap(randomBytes(NONCE_BYTES));
+    private byte[] kept = {};
 
     RecordCipher(SecretKey key) {
         this.key = key;
@@ -48,11 +52,12 @@ final class RecordCipher {
      * Encrypts {@code first} followed by {@code second}.
      *
      * @param place authenticated, and not stored
+     * @return valid until the next call, and at the start of its array
      */
-    byte[] encrypt(byte[] place, byte[] first, byte[] second) {
+    ByteBuffer encrypt(byte[] place, byte[] first, byte[] second) {
         nonce.putLong(0, nonce.getLong(0) + 1);
         int length = first.length + second.length;
-        byte[] record = ByteBuffer.allocate(length + OVERHEAD_BYTES)
+        byte[] record = ByteBuffer.wrap(arrayFor(length + OVERHEAD_BYTES))
                 .put(nonce.array())
                 .put(first)
                 .put(second)
@@ -60,10 +65,19 @@ final class RecordCipher {
         try {
             begin(Cipher.ENCRYPT_MODE, record, place);
             cipher.doFinal(record, NONCE_BYTES, length, record, NONCE_BYTES);
-            return record;
+            return ByteBuffer.wrap(record, 0, length + OVERHEAD_BYTES);
         } catch (GeneralSecurityException e) {
             throw new IllegalStateException("cannot encrypt a record", e);
         }
+    }
+
+    private byte[] arrayFor(int length) {
+        if (length > MAX_KEPT_BYTES) {
+            return new byte[length];
+        } else if (length > kept.length) {
+            kept = new byte[length];
+        }
+        return kept;
     }
 
     /** Null unless the record was encrypted under this key for this place, and is unchanged. */

@@ -6,7 +6,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
-import java.util.Arrays;
 
 /** Appends records to one file, through a buffer that its owner lends it. */
 final class RecordWriter implements Closeable {
@@ -36,7 +35,7 @@ final class RecordWriter implements Closeable {
         ByteBuffer start = ByteBuffer.allocate(FileHeader.ENCRYPTED_BYTES);
         FileHeader header = FileHeader.write(file, encryption, start);
         RecordWriter writer = new RecordWriter(channel, buffer, header, 0);
-        writer.put(Arrays.copyOf(start.array(), header.bytes()));
+        writer.put(start.array(), header.bytes());
         return writer;
     }
 
@@ -71,15 +70,16 @@ final class RecordWriter implements Closeable {
     void append(byte kind, long key, byte[] first, byte[] second) throws IOException {
         RecordCipher cipher = header.cipher();
         if (cipher == null) {
-            putRecord(kind, key, first, second);
+            putRecord(kind, key, first, first.length, second);
         } else {
-            putRecord(kind, key, cipher.encrypt(LogRecord.place(offset, kind, key), first, second), LogRecord.NOTHING);
+            ByteBuffer encrypted = cipher.encrypt(LogRecord.place(offset, kind, key), first, second);
+            putRecord(kind, key, encrypted.array(), encrypted.limit(), LogRecord.NOTHING);
         }
     }
 
-    private void putRecord(byte kind, long key, byte[] first, byte[] second) throws IOException {
-        put(LogRecord.header(header.salt(), kind, key, first, second));
-        put(first);
+    private void putRecord(byte kind, long key, byte[] first, int firstLength, byte[] second) throws IOException {
+        put(LogRecord.header(header.salt(), kind, key, first, firstLength, second));
+        put(first, firstLength);
         put(second);
     }
 
@@ -113,8 +113,12 @@ final class RecordWriter implements Closeable {
     }
 
     private void put(byte[] bytes) throws IOException {
-        buffer.put(bytes, channel);
-        offset += bytes.length;
+        put(bytes, bytes.length);
+    }
+
+    private void put(byte[] bytes, int length) throws IOException {
+        buffer.put(bytes, length, channel);
+        offset += length;
     }
 
     @Override

@@ -38,12 +38,12 @@ final class WriteBuffer {
         bytes = small.clear();
     }
 
-    void put(byte[] source, FileChannel overflow) throws IOException {
-        for (int done = 0; done < source.length; ) {
+    void put(byte[] source, int length, FileChannel overflow) throws IOException {
+        for (int done = 0; done < length; ) {
             if (!bytes.hasRemaining()) {
                 makeRoom(overflow);
             }
-            int count = Math.min(source.length - done, bytes.remaining());
+            int count = Math.min(length - done, bytes.remaining());
             bytes.put(source, done, count);
             done += count;
         }
