@@ -50,7 +50,8 @@ record EntryEncryption(UUID group, Encryption encryption) {
 
     /** Ratis compares entries only by term and index, so each node may store an entry under a key of its own. */
     LogEntryProto withOwnKey(LogEntryProto entry) throws DamageException {
-        if (hasOwnKey(entry)) {
+        // An entry that has the new key before a conversion has begun shows that other files were replaced.
+        if (!entry.hasStateMachineLogEntry() || (hasOwnKey(entry) && encryption.reads(encryption.keyId()))) {
             return entry;
         }
         LogChunk chunk = chunkOf(entry);

@@ -112,6 +112,7 @@ final class RatisStateMachine extends BaseStateMachine {
     @Override
     public synchronized void pause() {
         Path received = groupDirectory.resolve(RaftStorageDirectory.TMP_DIR_NAME);
+        // Comes first, so that a failure leaves the group running on its present snapshot.
         try {
             group.incoming.convertFilesIn(received);
         } catch (IOException e) {

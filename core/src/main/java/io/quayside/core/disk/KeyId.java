@@ -17,6 +17,6 @@ public record KeyId(long value) {
 
     @Override
     public String toString() {
-        return isNone() ? "no key" : "the key with id " + hex();
+        return isNone() ? "no key" : "key id " + hex();
     }
 }

@@ -11,6 +11,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Base64;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -116,6 +117,22 @@ class EncryptedFileTest {
 
         assertThat(payloadAt(file, FIRST_RECORD)).isNotEqualTo(before);
         FileCheck.verify(file, ENCRYPTION);
+    }
+
+    @Test
+    void whatVersion4WroteCanBeRead() throws IOException {
+        Path file = Segment.file(Directories.create(directory.resolve("journal")), 1);
+        Files.write(
+                file,
+                Base64.getDecoder()
+                        .decode("UVVBWVNJREUAAQAEiyoO1R3pMGGXREMS0frkU+9HiOebmT9rsriyRFzjI5gU7zdM"
+                                + "Jyqsrmp/cHEx/+Wo15T2oc3yR8XxI07yXVzHrRpCVrcc+Zm9AAAAI4tuu3YDAAAA"
+                                + "AAAAAFRqf3BxMf/lqdeU9qFSGzmMEbf0+OawzDUhQtN7qRRmxUOV8gAAAAAAAABU"));
+        byte[] value = Base64.getDecoder()
+                .decode("l0RDEtH65FNXRzWO3/agpjlejPuhjp9MGOGsR6KXBLPMGW45WQ0lcrLMzm2TSZHlhM8ANVER5foPNJ8=");
+
+        assertThat(AtomicFile.read(file, ENCRYPTION)).isEqualTo(CONTENT);
+        assertThat(EncryptedValue.decrypt(ENCRYPTION, "here", value)).isEqualTo(CONTENT);
     }
 
     @Test
