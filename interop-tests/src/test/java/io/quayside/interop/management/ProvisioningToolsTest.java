@@ -150,6 +150,12 @@ class ProvisioningToolsTest {
                     .contains("amqp:///" + name)
                     .doesNotContain("secret");
         }
+
+        delete("permissions/$V/$V");
+        assertThat(other.must("GET", "shovels/vhost/" + name + "/s", ""))
+                .as("monitoring needs no permission in the vhost")
+                .contains("amqp:///" + name)
+                .doesNotContain("secret");
         delete("users/$V");
     }
 
@@ -166,6 +172,19 @@ class ProvisioningToolsTest {
         put("bridges/$V/s", bridge.toString());
 
         assertThat(get("parameters/shovel/$V")).isEmpty();
+    }
+
+    @Test
+    void theRoutesOfShovelsNeitherDeleteNorResumeAnotherBridge() throws Exception {
+        put("bridges/$V/b", "{'from': {'vhost': '$V', 'queue': 'a'}, 'to': {'vhost': '$V', 'queue': 'b'}}");
+        api.must("POST", "bridges/" + name + "/b/pause", "");
+
+        for (String path : List.of("shovels/vhost/$V/b/restart", "shovels/vhost/$V/b", "parameters/shovel/$V/b")) {
+            assertThat(api.call("DELETE", path.replace("$V", name), "").statusCode())
+                    .as(path)
+                    .isEqualTo(404);
+        }
+        assertThat(get("bridges/$V/b").path("state").asText()).isEqualTo("paused");
     }
 
     @Test

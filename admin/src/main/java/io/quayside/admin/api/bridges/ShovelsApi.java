@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.VhostAccess;
+import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
@@ -46,8 +47,18 @@ public record ShovelsApi(VhostAccess access, Bridges bridges) {
         return ListResponses.of(call, all.stream());
     }
 
-    private ApiResponse restart(ApiRequest call) throws IOException {
+    /** The shovel that the path names. A bridge of that name counts only if it is a shovel. */
+    public BridgeSpec.Id existing(ApiRequest call) {
         BridgeSpec.Id id = new BridgeSpec.Id(access.vhost(call).name(), call.path("name"));
+        if (bridges.specs().stream()
+                .noneMatch(spec -> spec.id().equals(id) && Shovel.of(spec).isPresent())) {
+            throw ApiException.notFound("no shovel '" + id.name() + "' in vhost '" + id.vhost() + "'");
+        }
+        return id;
+    }
+
+    private ApiResponse restart(ApiRequest call) throws IOException {
+        BridgeSpec.Id id = existing(call);
         bridges.setPaused(id, true);
         bridges.setPaused(id, false);
         return ApiResponse.NO_CONTENT;

@@ -3,6 +3,7 @@ package io.quayside.admin.api.parameters;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.VhostAccess;
+import io.quayside.admin.api.bridges.ShovelsApi;
 import io.quayside.admin.definitions.DefinitionsExport;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
@@ -34,8 +35,9 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
         for (String rest : List.of("", "/:component", "/:component/:vhost")) {
             routes.add("GET /api/parameters" + rest, ApiRole.POLICYMAKER, this::list);
         }
-        routes.add("GET" + ONE, ApiRole.POLICYMAKER, this::get);
-        routes.add("GET /api/shovels/vhost/:vhost/:name", ApiRole.MONITORING, this::get);
+        routes.add("GET" + ONE, ApiRole.POLICYMAKER, call -> get(call, access.vhosts(call)));
+        routes.add(
+                "GET /api/shovels/vhost/:vhost/:name", ApiRole.MONITORING, call -> get(call, access.namedOrAll(call)));
         // A bridge acts with every permission, so a policymaker may not change one.
         routes.add("PUT" + ONE, ApiRole.ADMINISTRATOR, this::put);
         routes.add("DELETE" + ONE, ApiRole.ADMINISTRATOR, this::delete);
@@ -47,7 +49,8 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
     }
 
     private ApiResponse list(ApiRequest call) throws IOException {
-        List<ObjectNode> all = new ArrayList<>(shovels(call).toList());
+        List<ObjectNode> all =
+                new ArrayList<>(shovels(call, access.vhosts(call)).toList());
         if (call.path().getOrDefault("component", OPERATOR_POLICY).equals(OPERATOR_POLICY)) {
             for (Vhost vhost : access.vhosts(call)) {
                 vhost.administer(new Request.ExportTopology(false)).policies().stream()
@@ -58,8 +61,8 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
         return ListResponses.of(call, all.stream());
     }
 
-    private Stream<ObjectNode> shovels(ApiRequest call) {
-        Set<String> vhosts = access.vhosts(call).stream().map(Vhost::name).collect(Collectors.toSet());
+    private Stream<ObjectNode> shovels(ApiRequest call, List<Vhost> visible) {
+        Set<String> vhosts = visible.stream().map(Vhost::name).collect(Collectors.toSet());
         return bridges.specs().stream()
                 .filter(spec -> isOfShovels(call) && vhosts.contains(spec.id().vhost()))
                 .flatMap(spec -> Shovel.of(spec).stream())
@@ -70,17 +73,17 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
                         .set("value", call.user().isAdministrator() ? shovel.value() : shovel.valueWithoutLogins()));
     }
 
-    private ApiResponse get(ApiRequest call) {
+    private ApiResponse get(ApiRequest call, List<Vhost> visible) {
         return ListResponses.one(
                 call,
-                shovels(call)
+                shovels(call, visible)
                         .filter(parameter -> parameter.path("name").asText().equals(call.path("name")))
                         .findFirst()
                         .orElseThrow(() -> missing(call)));
     }
 
     private ApiResponse put(ApiRequest call) throws IOException {
-        BridgeSpec.Id id = id(call);
+        BridgeSpec.Id id = new BridgeSpec.Id(access.vhost(call).name(), call.path("name"));
         if (!isOfShovels(call)) {
             throw ApiException.badRequest(
                     "parameters of the component '" + call.path("component") + "' are not supported");
@@ -90,16 +93,11 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
     }
 
     private ApiResponse delete(ApiRequest call) throws IOException {
-        BridgeSpec.Id id = id(call);
         if (!isOfShovels(call)) {
             throw missing(call);
         }
-        bridges.delete(id, call.flag("force"));
+        bridges.delete(new ShovelsApi(access, bridges).existing(call), call.flag("force"));
         return ApiResponse.NO_CONTENT;
-    }
-
-    private BridgeSpec.Id id(ApiRequest call) {
-        return new BridgeSpec.Id(access.vhost(call).name(), call.path("name"));
     }
 
     private static ApiException missing(ApiRequest call) {
