@@ -269,6 +269,8 @@ class ConsoleTest extends SharedServerCase {
         press("Pause");
         press("Pause");
         shows("main", "This queue is paused");
+        WebElement disabledPause = browser.findElement(By.xpath("//button[@disabled and .='Pause']"));
+        assertThat(Double.parseDouble(disabledPause.getCssValue("opacity"))).isLessThan(1);
         assertThat(channel.basicGet(name, true)).isNull();
         press("Resume");
         press("Resume");
