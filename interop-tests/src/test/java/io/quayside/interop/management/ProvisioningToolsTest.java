@@ -188,6 +188,21 @@ class ProvisioningToolsTest {
     }
 
     @Test
+    void definitionsAreImportedFromAFormUnlessAnotherSitePostsIt() throws Exception {
+        String path = "definitions/" + name;
+        String file = "{'queues': [{'name': 'uploaded', 'durable': true}]}";
+
+        assertThat(api.upload(path, file, "Origin", "http://other.example").statusCode())
+                .isEqualTo(403);
+        assertThat(api.upload(path, file, "Sec-Fetch-Site", "cross-site").statusCode())
+                .isEqualTo(403);
+        assertThat(get("queues/$V")).isEmpty();
+
+        assertThat(api.upload(path, file).statusCode()).isEqualTo(204);
+        assertThat(get("queues/$V").findValuesAsText("name")).containsExactly("uploaded");
+    }
+
+    @Test
     void theTopologyOperatorReconcilesTwiceAndDeletes() throws Exception {
         byte[] salt = {1, 2, 3, 4};
         MessageDigest digest = MessageDigest.getInstance("SHA-512");

@@ -12,6 +12,7 @@ import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
+import io.quayside.admin.http.MultipartForm;
 import io.quayside.bridge.Bridges;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.core.api.Request;
@@ -21,6 +22,7 @@ import io.quayside.mapping.json.JsonFields;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
 /** Exports and imports definitions files, for the whole server or for one vhost. */
@@ -64,15 +66,24 @@ public record DefinitionsApi(VhostAccess access, Bridges bridges, ServerInfo ser
     }
 
     private ApiResponse load(ApiRequest call) throws IOException {
-        if (!"application/json".equalsIgnoreCase(String.valueOf(HttpUtil.getMimeType(call.request())))) {
-            throw new ApiException(
-                    HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE, "bad_request", "Content-Type must be application/json");
-        }
+        byte[] file = uploadedFile(call);
         String into = call.path().containsKey("vhost") ? access.vhost(call).name() : null;
         JsonFields definitions =
-                JsonFields.parse(call.body(), access.broker().memory().plan().heapBytes() / HEAP_BYTES_PER_TOKEN);
+                JsonFields.parse(file, access.broker().memory().plan().heapBytes() / HEAP_BYTES_PER_TOKEN);
         List<String> leftOut = new DefinitionsJson(definitions, into, server.metadataCheck())
                 .loadInto(access.broker(), bridges, call.from());
         return leftOut.isEmpty() ? ApiResponse.NO_CONTENT : ApiResponse.json(Map.of("not_carried_over", leftOut));
+    }
+
+    private static byte[] uploadedFile(ApiRequest call) throws IOException {
+        return switch (String.valueOf(HttpUtil.getMimeType(call.request())).toLowerCase(Locale.ROOT)) {
+            case "application/json" -> call.body();
+            case "multipart/form-data" -> MultipartForm.field(call.request(), call.body(), "file");
+            default ->
+                throw new ApiException(
+                        HttpResponseStatus.UNSUPPORTED_MEDIA_TYPE,
+                        "bad_request",
+                        "Content-Type must be application/json or multipart/form-data");
+        };
     }
 }
