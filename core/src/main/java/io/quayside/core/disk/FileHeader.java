@@ -41,23 +41,23 @@ record FileHeader(int salt, @Nullable RecordCipher cipher) {
     private static final long MAGIC =
             ByteBuffer.wrap("QUAYSIDE".getBytes(US_ASCII)).getLong();
 
-    /** Puts the header of a new file in {@code out}, which must be empty. */
-    static FileHeader write(Path file, Encryption encryption, ByteBuffer out) {
+    /** Puts the header of a new file in {@code start}, which has room for {@link #ENCRYPTED_BYTES}. */
+    static FileHeader write(Path file, Encryption encryption, byte[] start) {
+        ByteBuffer out = ByteBuffer.wrap(start);
         int salt = ThreadLocalRandom.current().nextInt();
         out.putLong(MAGIC)
                 .putInt(FORMAT_VERSION + (encryption.isOn() ? ENCRYPTED : 0))
                 .putInt(salt);
-        putChecksum(out);
+        out.putInt(checksum(start, out.position()));
         if (!encryption.isOn()) {
             return new FileHeader(salt, null);
         }
         out.putLong(encryption.keyId().value())
                 .putLong(encryption.owner())
                 .put(RecordCipher.randomBytes(RecordCipher.SALT_BYTES));
-        RecordCipher cipher =
-                cipher(file, encryption.key(encryption.keyId()).orElseThrow(), encryption.owner(), out.array());
-        out.put(cipher.encrypt(Arrays.copyOf(out.array(), TAG_OFFSET), LogRecord.NOTHING, LogRecord.NOTHING));
-        putChecksum(out);
+        RecordCipher cipher = cipher(file, encryption.key(encryption.keyId()).orElseThrow(), encryption.owner(), start);
+        out.put(cipher.encrypt(Arrays.copyOf(start, TAG_OFFSET), LogRecord.NOTHING, LogRecord.NOTHING));
+        out.putInt(checksum(start, out.position()));
         return new FileHeader(salt, cipher);
     }
 
@@ -130,10 +130,6 @@ record FileHeader(int salt, @Nullable RecordCipher cipher) {
     /** The header's length, which is the offset of the first record. */
     int bytes() {
         return cipher == null ? PLAIN_BYTES : ENCRYPTED_BYTES;
-    }
-
-    private static void putChecksum(ByteBuffer out) {
-        out.putInt(checksum(out.array(), out.position()));
     }
 
     private static boolean endsWithChecksum(byte[] bytes, int end) {

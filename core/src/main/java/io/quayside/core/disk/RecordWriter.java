@@ -32,10 +32,10 @@ final class RecordWriter implements Closeable {
     /** Writes over the file's old content. Any remainder is cut off when the file is sealed or closed. */
     static RecordWriter overwrite(Path file, Encryption encryption, WriteBuffer buffer) throws IOException {
         FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE);
-        ByteBuffer start = ByteBuffer.allocate(FileHeader.ENCRYPTED_BYTES);
+        byte[] start = new byte[FileHeader.ENCRYPTED_BYTES];
         FileHeader header = FileHeader.write(file, encryption, start);
         RecordWriter writer = new RecordWriter(channel, buffer, header, 0);
-        writer.put(start.array(), header.bytes());
+        writer.put(start, header.bytes());
         return writer;
     }
 
@@ -67,6 +67,7 @@ final class RecordWriter implements Closeable {
         return header.bytes();
     }
 
+    @SuppressWarnings("ByteBufferBackingArray") // The cipher wraps an array from its start.
     void append(byte kind, long key, byte[] first, byte[] second) throws IOException {
         RecordCipher cipher = header.cipher();
         if (cipher == null) {
