@@ -273,9 +273,10 @@ public final class Broker implements Closeable {
         return backend.freeBytes();
     }
 
-    /** The key that this node's stored data is encrypted with. */
-    public KeyId encryptionKey() {
-        return backend.encryptionKey();
+    /** The id of the key that this node's stored data is encrypted with, if it is. */
+    public Optional<String> encryptionKeyId() {
+        KeyId key = backend.encryptionKey();
+        return key.isNone() ? Optional.empty() : Optional.of(key.hex());
     }
 
     /** Below this much free space, publishers wait. */

@@ -14,7 +14,6 @@ import io.quayside.admin.http.ApiRoutes;
 import io.quayside.core.api.Alarm;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Vhost;
-import io.quayside.core.disk.KeyId;
 import io.quayside.core.report.Damage;
 import io.quayside.core.report.DepthRates;
 import io.quayside.core.report.EventCounts;
@@ -66,7 +65,7 @@ public record OverviewApi(VhostAccess access, ServerInfo server) {
 
     private ObjectNode identity() {
         GlobalParameters parameters = new GlobalParameters(access.broker());
-        KeyId key = access.broker().encryptionKey();
+
         ObjectNode json = ApiResponse.object()
                 .put("management_version", ServerInfo.RABBITMQ_VERSION)
                 .put("rabbitmq_version", ServerInfo.RABBITMQ_VERSION)
@@ -77,7 +76,7 @@ public record OverviewApi(VhostAccess access, ServerInfo server) {
                 .put("quayside_version", server.version())
                 .put("aws_region", server.awsRegion())
                 .put("aws_public_url", Objects.toString(server.awsPublicUrl(), null))
-                .put("encryption_key_id", key.isNone() ? null : key.hex())
+                .put("encryption_key_id", access.broker().encryptionKeyId().orElse(null))
                 .put("cluster_name", parameters.clusterName())
                 .put("node", server.node())
                 .put("rates_mode", "basic")
