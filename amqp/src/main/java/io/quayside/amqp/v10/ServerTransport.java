@@ -18,8 +18,8 @@ import org.apache.qpid.proton.engine.impl.SessionImpl;
 import org.apache.qpid.proton.engine.impl.TransportImpl;
 
 /**
- * Proton-J's engine, with what it lacks. It lets links share a name, as Python's Proton makes them by
- * default, and it sends a link's flow state on demand.
+ * Proton-J's engine, with what it lacks. It lets links share a name, as a sender and a receiver of one
+ * address do in Python's Proton, and it sends a link's flow state on demand.
  */
 final class ServerTransport extends TransportImpl {
     /** Inside the engine, a link's name ends with this character, its channel and its handle. */

@@ -237,6 +237,12 @@ class RulesForEveryProtocolTest {
 
         assertThat(channel.waitForConfirms()).isFalse();
         assertThat(repeated).isEqualTo(first);
+        String overHttp =
+                "{'routing_key': '%s', 'payload': '', 'properties': {'headers': {'x-deduplication-header': 7}}}";
+        assertThat(AmqpServer.QUAYSIDE
+                        .management()
+                        .must("POST", "exchanges/%2F/amq.default/publish", overHttp.formatted(queue)))
+                .isEqualTo("{\"routed\":true}");
         assertThat(channel.messageCount(queue)).isOne();
     }
 

@@ -42,7 +42,7 @@ public record PublishingApi(VhostAccess access) {
         if (outcome == PublishOutcome.QUEUE_FULL) {
             throw ApiException.badRequest("Unable to publish message. Check queue limits.");
         }
-        return ApiResponse.json(Map.of("routed", outcome == PublishOutcome.ACCEPTED));
+        return ApiResponse.json(Map.of("routed", outcome != PublishOutcome.UNROUTABLE));
     }
 
     private ApiResponse explain(ApiRequest call) throws IOException {
