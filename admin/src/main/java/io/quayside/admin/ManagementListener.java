@@ -30,7 +30,12 @@ public final class ManagementListener extends ChannelInitializer<Channel> {
         node.answerCalls();
         metrics.addTo(routes, broker, bridges, node);
         context = new ManagementContext(
-                routes, authenticator, threads, broker.memory().open(Budget.MANAGEMENT), broker.maxBodyBytes());
+                routes,
+                authenticator,
+                broker.audit(),
+                threads,
+                broker.memory().open(Budget.MANAGEMENT),
+                broker.maxBodyBytes());
     }
 
     @Override

@@ -14,6 +14,7 @@ import io.quayside.admin.api.messages.MessagesApi;
 import io.quayside.admin.api.messages.PublishingApi;
 import io.quayside.admin.api.messages.RedriveApi;
 import io.quayside.admin.api.messages.TransactionsApi;
+import io.quayside.admin.api.node.AuditApi;
 import io.quayside.admin.api.node.NodesApi;
 import io.quayside.admin.api.parameters.GlobalParametersApi;
 import io.quayside.admin.api.parameters.LimitsApi;
@@ -52,6 +53,7 @@ public final class ManagementRoutes {
         new MigrationApi(broker).addTo(routes);
         new OverviewApi(access, server).addTo(routes);
         new NodesApi(broker, server).addTo(routes);
+        new AuditApi(broker, server).addTo(routes);
         CompatibilityApi.addTo(routes);
         new LoginApi(broker, authenticator).addTo(routes);
         new HealthApi(access, server).addTo(routes);

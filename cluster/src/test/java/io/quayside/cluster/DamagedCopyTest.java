@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quayside.core.Requester;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.report.Damage;
@@ -132,7 +133,7 @@ class DamagedCopyTest {
                     .isEqualTo(damagedLog);
             cluster.membership("b").repair("message", "a");
             cluster.membership("b").repair("page", "a");
-            cluster.broker("b").deleteVhost("checkpoint");
+            cluster.broker("b").deleteVhost("checkpoint", Requester.SERVER);
             cluster.awaitSettled();
             for (String vhost : List.of("log", "message", "page", "sound")) {
                 assertThat(cluster.read("a", vhost, many.size())).isEqualTo(many);

@@ -4,6 +4,7 @@ import static io.quayside.cluster.ThreeNodes.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.quayside.core.Requester;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.BlockingSession;
 import io.quayside.core.api.ConsumerOptions;
@@ -185,7 +186,7 @@ class RemoteSessionTest {
 
         nodes.broker("c").requireVhost("deleted").administer(new Request.DeleteQueue("q", false, false));
         await().until(() -> client.consumer.cancelled);
-        nodes.broker("c").deleteVhost("deleted");
+        nodes.broker("c").deleteVhost("deleted", Requester.SERVER);
 
         await().until(() -> client.stopReason != null);
     }

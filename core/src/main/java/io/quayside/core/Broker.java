@@ -1,5 +1,7 @@
 package io.quayside.core;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.access.Authenticator;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.LockoutCheck;
@@ -7,6 +9,9 @@ import io.quayside.core.api.LocalVhost;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Vhost;
+import io.quayside.core.audit.AuditAction;
+import io.quayside.core.audit.AuditTrail;
+import io.quayside.core.audit.CatalogChanges;
 import io.quayside.core.disk.KeyId;
 import io.quayside.core.engine.VhostRuntime;
 import io.quayside.core.journal.JournalSizes;
@@ -29,6 +34,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -39,6 +45,7 @@ public final class Broker implements Closeable {
 
     private final VhostHost host;
     private final BrokerBackend backend;
+    private final EventPublisher events = new EventPublisher(this::findVhost);
 
     private volatile boolean closed;
 
@@ -68,21 +75,24 @@ public final class Broker implements Closeable {
 
     public static Broker open(Options options, BrokerBackend.Opener custody) throws IOException {
         VhostHost host = new VhostHost(options);
-        return new Broker(host, custody.open(host));
+        Broker broker = new Broker(host, custody.open(host));
+        host.audit().addListener(broker.events);
+        return broker;
     }
 
     /**
      * Adds all of the definitions or, if any is wrong, none. Waits until they are stored.
      *
-     * @param from the caller's address, for {@link LockoutCheck} @return the items that were left out, and why
+     * @return the items that were left out, and why
      * @throws Refusal listing every mistake, one to a line
      */
-    public synchronized List<String> importDefinitions(Definitions definitions, InetAddress from) throws IOException {
+    public synchronized List<String> importDefinitions(Definitions definitions, Requester requester)
+            throws IOException {
         requireOpen();
         UnaryOperator<Catalog> addVhosts = old -> old.withVhosts(definitions.vhosts(), definitions.accountIds());
         UnaryOperator<Catalog> addUsers = old -> old.with(List.of(), definitions.users(), definitions.permissions());
         Catalog next = addUsers.apply(addVhosts.apply(catalog()));
-        List<String> mistakes = mistakesIn(catalog(), next, from);
+        List<String> mistakes = mistakesIn(catalog(), next, requester.from());
         for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
             mistakes.addAll(
                     next.accounts().containsKey(each.getKey())
@@ -92,7 +102,7 @@ public final class Broker implements Closeable {
         refuseIfAny(mistakes);
 
         if (next.accounts().size() > catalog().accounts().size()) {
-            change(addVhosts);
+            change(addVhosts, requester);
         }
         List<String> leftOut = new ArrayList<>();
         definitions
@@ -104,24 +114,26 @@ public final class Broker implements Closeable {
                     damage.isPresent()
                             ? List.of("the queues, exchanges and policies of one vhost: "
                                     + damage.get().summary())
-                            : requireVhost(each.getKey()).administer(new Request.ImportTopology(each.getValue())));
+                            : requireVhost(each.getKey())
+                                    .administer(new Request.ImportTopology(each.getValue()), requester.actor()));
         }
         // Users come last, so that nobody is let into a vhost that is only half declared.
-        change(addUsers, from);
+        change(addUsers, requester);
         return leftOut;
     }
 
     /**
      * Changes users, keys or permissions, and waits until the change is stored. A removed user is disconnected.
      *
-     * @param from the caller's address, for {@link LockoutCheck}
      * @throws Refusal if the result would name something that does not exist, or would leave no administrator
      */
-    public synchronized void change(UnaryOperator<Catalog> change, InetAddress from) throws IOException {
+    public synchronized void change(UnaryOperator<Catalog> change, Requester requester) throws IOException {
         requireOpen();
+        // A cluster may try the change more than once, and only the last try counts.
+        AtomicReference<List<AuditAction>> changes = new AtomicReference<>(List.of());
         backend.change(old -> {
             Catalog next = change.apply(old);
-            refuseIfAny(mistakesIn(old, next, from));
+            refuseIfAny(mistakesIn(old, next, requester.from()));
             if (cluster().isEmpty()) {
                 VhostLimit.ofServer(memory(), old.accounts().size())
                         .check(
@@ -129,13 +141,15 @@ public final class Broker implements Closeable {
                                 old.accounts().keySet(),
                                 next.accounts().keySet());
             }
+            changes.set(CatalogChanges.between(old, next));
             return next;
         });
+        requireNonNull(changes.get()).forEach(action -> audit().record(requester.actor(), action));
     }
 
-    /** For a change that the server itself makes, or that touches no user's tags or password. */
+    /** For a change that the server itself makes. */
     public void change(UnaryOperator<Catalog> change) throws IOException {
-        change(change, InetAddress.getLoopbackAddress());
+        change(change, Requester.SERVER);
     }
 
     private static List<String> mistakesIn(Catalog before, Catalog after, InetAddress from) {
@@ -145,8 +159,8 @@ public final class Broker implements Closeable {
     }
 
     /** Deletes the vhost with its queues and messages. */
-    public void deleteVhost(String name) throws IOException {
-        change(catalog -> catalog.withoutVhost(name));
+    public void deleteVhost(String name, Requester requester) throws IOException {
+        change(catalog -> catalog.withoutVhost(name), requester);
     }
 
     /** The caller must close the backup. */
@@ -293,6 +307,10 @@ public final class Broker implements Closeable {
         }
     }
 
+    public AuditTrail audit() {
+        return host.audit();
+    }
+
     public Catalog catalog() {
         return authenticator().catalog();
     }
@@ -339,6 +357,8 @@ public final class Broker implements Closeable {
     @Override
     public synchronized void close() throws IOException {
         closed = true;
+        audit().flush();
+        events.close();
         backend.close();
     }
 }

@@ -3,6 +3,7 @@ package io.quayside.core;
 import io.quayside.core.access.Authenticator;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.api.Request;
+import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.engine.VhostRuntime;
 import io.quayside.core.engine.VhostSetup;
@@ -34,6 +35,7 @@ public final class VhostHost {
     private final Broker.Options options;
     private final InstantSource clock;
     private final Authenticator authenticator;
+    private final AuditTrail audit;
     private final MemoryTree memory;
     private final RpcHandlers rpcHandlers = new RpcHandlers();
     private final Map<String, VhostRuntime> vhosts = new ConcurrentHashMap<>();
@@ -44,6 +46,7 @@ public final class VhostHost {
         this.options = options;
         this.clock = new SteadyClock(options.clock(), System::nanoTime);
         this.authenticator = new Authenticator(Catalog.EMPTY, options.acceptAnyCredentials());
+        this.audit = new AuditTrail(options.clock());
         this.memory = new MemoryTree(MemoryPlan.ofHeap(options.heapBytes()));
     }
 
@@ -57,6 +60,10 @@ public final class VhostHost {
 
     public Authenticator authenticator() {
         return authenticator;
+    }
+
+    public AuditTrail audit() {
+        return audit;
     }
 
     public RpcHandlers rpcHandlers() {
@@ -145,7 +152,7 @@ public final class VhostHost {
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
 
         VhostRuntime vhost = VhostRuntime.open(
-                new VhostSetup(name, journal, clock, random, options.reader(), options.aliases(), memory));
+                new VhostSetup(name, journal, clock, random, options.reader(), options.aliases(), memory, audit));
         vhost.start(onFailure);
         return vhost;
     }

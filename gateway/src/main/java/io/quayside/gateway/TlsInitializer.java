@@ -40,13 +40,15 @@ final class TlsInitializer extends ChannelInitializer<Channel> {
         @SuppressWarnings("FutureReturnValueIgnored") // There is nothing more to do if closing fails.
         public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
             if (cause instanceof DecoderException && cause.getCause() instanceof SSLException failure) {
-                // Netty's own message would quote the bytes that a plain client sent, including its password.
-                LOG.info(
-                        "TLS with {} failed: {}",
-                        context.channel().remoteAddress(),
-                        failure instanceof NotSslRecordException
-                                ? "the client does not speak it"
-                                : failure.getMessage());
+                if (ConnectionPermit.of(context.channel()).mayLog()) {
+                    // Netty's own message would quote the bytes that a plain client sent, including its password.
+                    LOG.info(
+                            "TLS with {} failed: {}",
+                            context.channel().remoteAddress(),
+                            failure instanceof NotSslRecordException
+                                    ? "the client does not speak it"
+                                    : failure.getMessage());
+                }
                 context.close();
             } else {
                 context.fireExceptionCaught(cause);

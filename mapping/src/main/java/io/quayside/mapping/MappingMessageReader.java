@@ -84,6 +84,14 @@ final class MappingMessageReader implements MessageReader {
                 message.arrivedAt(), MessageFormat.AMQP_0_9_1, false, 0, Message.NO_TTL, route, head, original.body());
     }
 
+    @Override
+    public Message event(long time, Route route, Map<String, Value> headers) {
+        Map<MessageField, Value> fields = new EnumMap<>(Map.of(MessageField.TIMESTAMP, new Value.Timestamp(time)));
+        byte[] body = {};
+        byte[] head = ContentHeader.encode(new MessageContent(body, false, fields, headers), true);
+        return Message.arriving(time, MessageFormat.AMQP_0_9_1, true, 0, Message.NO_TTL, route, head, body);
+    }
+
     private static Value cutBelow(int levels, Value value) {
         if (levels == 0 && (value instanceof Value.Table || value instanceof Value.Array)) {
             return Value.of("(nested too deep to trace)");

@@ -165,10 +165,12 @@ final class BufferMeter extends ChannelDuplexHandler {
 
     private void logAndEvict(String reason) {
         if (channel.isActive()) {
-            LOG.warn(
-                    "Closing the connection from {}: {}",
-                    ClientOrigin.of(channel).peer(),
-                    reason);
+            if (ConnectionPermit.of(channel).mayLog()) {
+                LOG.warn(
+                        "Closing the connection from {}: {}",
+                        ClientOrigin.of(channel).peer(),
+                        reason);
+            }
             evict(reason);
         }
     }

@@ -3,15 +3,19 @@ package io.quayside.net;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
+import io.quayside.core.audit.FloodLimiter;
 import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.memory.MemoryTree;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Limits a server's connections by the memory and the sockets that they take. Unauthenticated connections have a budget
@@ -26,6 +30,17 @@ public final class ConnectionLimiter {
     private static final String CLOSING = "the connection is closing";
     private static final String SHORT_OF_MEMORY =
             "connections, channels and consumers fill their share of the server's heap";
+
+    private static final Logger LOG = LoggerFactory.getLogger(ConnectionLimiter.class);
+    private static final int LOG_LINES_PER_HOST = 60;
+    private static final int LOG_LINES_IN_ALL = 200;
+
+    final FloodLimiter logLines = new FloodLimiter(
+            LOG_LINES_PER_HOST,
+            LOG_LINES_IN_ALL,
+            InstantSource.system(),
+            (host, count) ->
+                    LOG.info("{} more connections from {} were closed, too many to log each one", count, host));
 
     private final MemoryAccount loginMemory;
     private final MemoryAccount connectionMemory;

@@ -2,6 +2,7 @@ package io.quayside.net;
 
 import io.netty.channel.Channel;
 import io.netty.util.AttributeKey;
+import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Optional;
 
@@ -63,6 +64,12 @@ public final class ConnectionPermit {
      */
     public void setBufferedInput(long bytes) {
         meter.setBufferedInput(bytes);
+    }
+
+    /** Ask before logging why the connection is closed. False in a flood, whose lines could fill the disk. */
+    public boolean mayLog() {
+        return limiter.logLines.admits(
+                channel.remoteAddress() instanceof InetSocketAddress peer ? peer.getHostString() : "");
     }
 
     /** Thread-safe. */

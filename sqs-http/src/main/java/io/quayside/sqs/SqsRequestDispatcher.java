@@ -9,11 +9,14 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.util.NetUtil;
+import io.quayside.core.Broker;
 import io.quayside.core.access.Authenticator;
 import io.quayside.core.access.User;
 import io.quayside.core.api.LocalVhost;
 import io.quayside.core.api.Session;
+import io.quayside.core.audit.Actor;
 import io.quayside.core.binary.Hmac;
+import io.quayside.mapping.Protocols;
 import io.quayside.mapping.sns.SnsEnvelopeWriter;
 import io.quayside.mapping.sqs.SqsRules;
 import io.quayside.net.ClientOrigin;
@@ -41,12 +44,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Parses and authenticates each request of one connection, and calls its action. */
 final class SqsRequestDispatcher {
     private static final String TARGET = "X-Amz-Target";
     private static final String TARGET_PREFIX = "AmazonSQS.";
+
+    private static final Pattern KEY_ID = Pattern.compile("[A-Z0-9]{20}");
 
     private final SqsContext sqsContext;
     private final Channel channel;
@@ -118,7 +124,7 @@ final class SqsRequestDispatcher {
             return;
         }
         InetAddress from = HttpRequestSource.address(origin().peer().getAddress(), request.headers());
-        SignatureVerifier.Verified verified = signatures.verify(request, query, body, from);
+        SignatureVerifier.Verified verified = verify(request, query, body, from);
 
         ParsedRequest parsed =
                 protocol instanceof JsonProtocol ? parseJson(request, query, body) : parseQuery(request, query, body);
@@ -153,6 +159,28 @@ final class SqsRequestDispatcher {
                     }
                 });
         call.attempt(() -> action.accept(call));
+    }
+
+    private SignatureVerifier.Verified verify(
+            HttpRequest request, Map<String, String> query, byte[] body, InetAddress from) {
+        try {
+            return signatures.verify(request, query, body, from);
+        } catch (AwsException refusal) {
+            SignatureVerifier.claimedKey(request, query).ifPresent(keyId -> recordRefusedLogin(keyId, refusal));
+            throw refusal;
+        }
+    }
+
+    /** An unknown key is named only if it looks like a key's id, because a client may have swapped the id and the secret. */
+    private void recordRefusedLogin(String keyId, AwsException refusal) {
+        Broker broker = sqsContext.broker;
+        String claimed = broker.authenticator()
+                .ownerOfKey(keyId)
+                .orElse(KEY_ID.matcher(keyId).matches() ? keyId : "");
+        broker.audit()
+                .recordRefusedLogin(
+                        Actor.of(claimed, origin().peer().getAddress(), Protocols.SQS),
+                        String.valueOf(refusal.getMessage()));
     }
 
     private ClientOrigin origin() {

@@ -71,7 +71,7 @@ public record VhostAccess(Broker broker) {
     public BlockingSession openSession(ApiRequest call) {
         Vhost vhost = vhost(call);
         return new BlockingSession(
-                vhost, broker.authenticator().principal(call.user().name(), vhost.name()));
+                vhost, broker.authenticator().principal(call.user().name(), vhost.name()), call.actor());
     }
 
     public <R> R ask(ApiRequest call, Request<R> request) throws IOException {

@@ -10,6 +10,7 @@ import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.bridge.spec.ShovelJson;
 import io.quayside.core.Broker;
 import io.quayside.core.Definitions;
+import io.quayside.core.Requester;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
@@ -21,7 +22,6 @@ import io.quayside.core.topology.Topology;
 import io.quayside.mapping.json.JsonFields;
 import io.quayside.mapping.json.PolicyJson;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
@@ -130,14 +130,13 @@ public final class DefinitionsJson {
      * @throws Refusal with every mistake, one to a line
      */
     public List<String> loadInto(Broker broker, Bridges running) throws IOException {
-        return loadInto(broker, running, InetAddress.getLoopbackAddress());
+        return loadInto(broker, running, Requester.SERVER);
     }
 
     /**
-     * Loads the file for a caller at {@code from}. Refuses if that would leave no administrator who can log in from
-     * there.
+     * Refuses if the file would leave no administrator who can log in from where the requester is.
      */
-    public List<String> loadInto(Broker broker, Bridges running, InetAddress from) throws IOException {
+    public List<String> loadInto(Broker broker, Bridges running, Requester requester) throws IOException {
         for (BridgeSpec bridge : bridges) {
             running.objection(bridge).ifPresent(why -> {
                 throw new Refusal(Refusal.Reason.INVALID, bridge + ": " + why);
@@ -147,7 +146,8 @@ public final class DefinitionsJson {
         topologies.forEach((name, json) -> byVhost.put(name, json.topology(omitsSomeEnds)));
         List<String> leftOut = new ArrayList<>(problems.leftOut);
         leftOut.addAll(broker.importDefinitions(
-                new Definitions(List.copyOf(vhosts), accountIds, access.users, access.permissions, byVhost), from));
+                new Definitions(List.copyOf(vhosts), accountIds, access.users, access.permissions, byVhost),
+                requester));
         leftOut.addAll(omittedEnds(broker));
         for (Map.Entry<String, JsonNode> parameter : globalParameters.entrySet()) {
             try {

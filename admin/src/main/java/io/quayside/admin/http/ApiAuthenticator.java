@@ -7,6 +7,8 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Authenticator;
 import io.quayside.core.access.User;
+import io.quayside.core.audit.Actor;
+import io.quayside.core.report.Protocol;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.Base64;
@@ -54,6 +56,23 @@ public final class ApiAuthenticator {
                 .flatMap(token -> authenticator
                         .preauthenticatedUser(token.user(), from)
                         .filter(user -> tokens.isValid(token, user))));
+    }
+
+    /** For a request that {@link #authenticate} found no user for. A request without credentials has not tried to log in. */
+    void recordRefusal(HttpRequest request, InetAddress peer, InetAddress from) {
+        String[] basic = credentials(request, "Basic").orElse("").split(":", 2);
+        if (basic.length == 2) {
+            broker.audit()
+                    .recordRefusedLogin(
+                            Actor.of(basic[0], peer, Protocol.MANAGEMENT),
+                            broker.authenticator().whyLoginFailed(basic[0], from));
+        } else if (request.headers().contains(HttpHeaderNames.AUTHORIZATION)) {
+            String claimed = token(request).map(SessionToken::user).orElse("");
+            broker.audit()
+                    .recordRefusedLogin(
+                            Actor.of(claimed, peer, Protocol.MANAGEMENT),
+                            "the Authorization header has neither a password nor a valid token");
+        }
     }
 
     /** Returns the user's current record, or empty if the user was deleted, the password changed or the token ended. */

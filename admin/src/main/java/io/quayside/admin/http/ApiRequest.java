@@ -3,8 +3,11 @@ package io.quayside.admin.http;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.handler.codec.http.HttpRequest;
+import io.quayside.core.Requester;
 import io.quayside.core.access.User;
+import io.quayside.core.audit.Actor;
 import io.quayside.core.memory.MemoryClaim;
+import io.quayside.core.report.Protocol;
 import java.net.InetAddress;
 import java.util.List;
 import java.util.Map;
@@ -15,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * A request that has been matched to a route.
  *
  * @param caller null on a route that needs no login
+ * @param peer the address of the client's socket
  * @param from the client's address, which is a loopback address only if the request is local
  * @param path the values of the route's named segments, such as {@code :vhost}
  * @param memory the request's claim on the memory budget, released when the response has been written
@@ -22,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // The body is read once and never compared.
 public record ApiRequest(
         @Nullable User caller,
+        InetAddress peer,
         InetAddress from,
         HttpRequest request,
         Map<String, String> path,
@@ -30,6 +35,14 @@ public record ApiRequest(
         MemoryClaim memory) {
     public User user() {
         return requireNonNull(caller);
+    }
+
+    public Actor actor() {
+        return Actor.of(user().name(), peer, Protocol.MANAGEMENT);
+    }
+
+    public Requester requester() {
+        return new Requester(actor(), from);
     }
 
     public String path(String name) {

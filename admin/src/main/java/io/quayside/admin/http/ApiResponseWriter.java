@@ -15,11 +15,17 @@ import io.quayside.mapping.content.MalformedException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Computes the response to one request and writes it. Runs on a worker thread, because both steps may block. */
-record ApiResponseWriter(Channel channel, HttpRequest request, boolean keepAlive) {
+/**
+ * Computes the response to one request and writes it. Runs on a worker thread, because both steps may block.
+ *
+ * @param onStatus is told the response's status before the client is
+ */
+record ApiResponseWriter(
+        Channel channel, HttpRequest request, boolean keepAlive, Consumer<HttpResponseStatus> onStatus) {
     private static final Logger LOG = LoggerFactory.getLogger(ApiResponseWriter.class);
 
     /** Forbids the console's pages to load anything from another origin, to run inline scripts or to be framed. */
@@ -39,6 +45,7 @@ record ApiResponseWriter(Channel channel, HttpRequest request, boolean keepAlive
         ResponseStream out = null;
         try {
             ApiResponse answer = source.get();
+            onStatus.accept(answer.status());
             out = new ResponseStream(channel, head(answer));
             answer.body().writeTo(out);
             return out.finish();

@@ -19,7 +19,8 @@ public final class ApiRoutes {
         ApiResponse handle(ApiRequest call) throws IOException;
     }
 
-    record Match(ApiRole role, boolean takesLargeBody, Handler handler, Map<String, String> path) {}
+    /** @param route the method and the path pattern */
+    record Match(String route, ApiRole role, boolean takesLargeBody, Handler handler, Map<String, String> path) {}
 
     private record Route(String method, List<String> pattern, ApiRole role, boolean takesLargeBody, Handler handler) {
         Optional<Match> match(List<String> segments) {
@@ -32,7 +33,10 @@ public final class ApiRoutes {
                     fits = pattern.get(i).equals(segments.get(i));
                 }
             }
-            return fits ? Optional.of(new Match(role, takesLargeBody, handler, named)) : Optional.empty();
+            return fits
+                    ? Optional.of(
+                            new Match(method + " " + String.join("/", pattern), role, takesLargeBody, handler, named))
+                    : Optional.empty();
         }
     }
 

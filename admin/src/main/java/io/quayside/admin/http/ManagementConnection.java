@@ -10,6 +10,8 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.quayside.core.access.User;
+import io.quayside.core.audit.Actor;
+import io.quayside.core.report.Protocol;
 import io.quayside.net.HttpConnection;
 import io.quayside.net.HttpRequestSource;
 import java.io.IOException;
@@ -19,6 +21,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,10 +32,17 @@ import org.jspecify.annotations.Nullable;
 public final class ManagementConnection extends HttpConnection {
     private static final Duration BODY_TIMEOUT = Duration.ofMinutes(2);
 
+    private static final Consumer<HttpResponseStatus> NOT_AUDITED = status -> {};
+
     private final ManagementContext shared;
+
+    private final InetAddress peer;
 
     /** Set from the moment that the current request has passed its checks until it is answered. */
     private @Nullable Authorization authorization;
+
+    /** Is told the status of the current request's response. */
+    private Consumer<HttpResponseStatus> audit = NOT_AUDITED;
 
     /** @param user null on a route that needs no login */
     private record Authorization(
@@ -41,11 +51,11 @@ public final class ManagementConnection extends HttpConnection {
     public ManagementConnection(Channel channel, ManagementContext shared) {
         super(channel, shared.newClaim(), /* readsWhileServing= */ false);
         this.shared = shared;
+        this.peer = ((InetSocketAddress) channel.remoteAddress()).getAddress();
     }
 
     @Override
     protected void onHead(HttpRequest request) {
-        InetAddress peer = ((InetSocketAddress) channel.remoteAddress()).getAddress();
         InetAddress from = HttpRequestSource.address(peer, request.headers());
         shared.authenticator
                 .authenticate(request, from)
@@ -65,12 +75,17 @@ public final class ManagementConnection extends HttpConnection {
 
     private Authorization authorize(HttpRequest request, Optional<User> login, InetAddress from) {
         refuseOtherSites(request);
-        ApiRoutes.Match match =
-                shared.routes.find(request.method().name(), new QueryStringDecoder(request.uri()).rawPath());
+        String rawPath = new QueryStringDecoder(request.uri()).rawPath();
+        ApiRoutes.Match match = shared.routes.find(request.method().name(), rawPath);
         if (match.role() == ApiRole.ANYONE || (match.role() == ApiRole.SCRAPER && from.isLoopbackAddress())) {
             return new Authorization(match, null, from);
         }
-        User user = login.orElseThrow(() -> ApiException.notAuthorised("Log in with HTTP basic authentication"));
+        if (login.isEmpty()) {
+            shared.authenticator.recordRefusal(request, peer, from);
+            throw ApiException.notAuthorised("Log in with HTTP basic authentication");
+        }
+        User user = login.get();
+        audit = shared.auditor.begin(Actor.of(user.name(), peer, Protocol.MANAGEMENT), match, rawPath);
         match.role().require(user);
         // An operator must get in when the server is full. The connection then stays on the unauthenticated budget.
         permit.admit();
@@ -104,7 +119,8 @@ public final class ManagementConnection extends HttpConnection {
             match.role().require(user);
         }
         return match.handler()
-                .handle(new ApiRequest(user, granted.from(), request, match.path(), query(request), content, memory));
+                .handle(new ApiRequest(
+                        user, peer, granted.from(), request, match.path(), query(request), content, memory));
     }
 
     private static Map<String, List<String>> query(HttpRequest request) {
@@ -145,7 +161,8 @@ public final class ManagementConnection extends HttpConnection {
                         ? authorization.match().role()
                         : authorization.user().name();
         authorization = null;
-        ApiResponseWriter writer = new ApiResponseWriter(channel, request, isKeepAlive());
+        ApiResponseWriter writer = new ApiResponseWriter(channel, request, isKeepAlive(), audit);
+        audit = NOT_AUDITED;
         shared.executor.run(caller, () -> {
             ChannelFuture written = channel.newFailedFuture(new IOException("there is no answer"));
             try {

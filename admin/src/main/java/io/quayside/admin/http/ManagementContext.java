@@ -1,5 +1,6 @@
 package io.quayside.admin.http;
 
+import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.memory.MemoryClaim;
 import java.util.concurrent.Executor;
@@ -11,6 +12,7 @@ public final class ManagementContext {
 
     final ApiRoutes routes;
     final ApiAuthenticator authenticator;
+    final CallAuditor auditor;
     final PerCallerExecutor executor;
 
     private final MemoryAccount memory;
@@ -20,12 +22,14 @@ public final class ManagementContext {
     public ManagementContext(
             ApiRoutes routes,
             ApiAuthenticator authenticator,
+            AuditTrail audit,
             Executor threads,
             MemoryAccount memory,
             int maxMessageBytes) {
         this.memory = memory;
         this.routes = routes;
         this.authenticator = authenticator;
+        this.auditor = new CallAuditor(audit);
         this.executor = new PerCallerExecutor(threads);
         this.maxMessageBytes = maxMessageBytes;
     }

@@ -1,5 +1,6 @@
 // The frame around the pages: the login, the navigation, and the address that says which page is shown.
 import { get, logIn, logOut, path } from './api.js';
+import { audit } from './audit.js';
 import { bridges } from './bridges.js';
 import { migration } from './migration.js';
 import { cluster } from './cluster.js';
@@ -32,6 +33,7 @@ const SECTIONS = new Map(Object.entries({
   memory: { title: 'Memory', all: memory, needs: 'monitoring' },
   policies: { title: 'Policies', all: policies },
   users: { title: 'Users', all: users, needs: 'administrator' },
+  audit: { title: 'Audit', all: audit, needs: 'administrator' },
 }));
 const THEME = 'quayside.theme';
 

@@ -18,6 +18,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,9 +59,15 @@ public final class AmqpSocket {
         }
         channel.pipeline().addLast(new ReadCoalescer(this));
         this.loginDeadline = schedule(LOGIN_TIMEOUT, () -> {
-            LOG.info("Closing {}: it did not log in within {} s", this, LOGIN_TIMEOUT.toSeconds());
+            logClosing("it did not log in within " + LOGIN_TIMEOUT.toSeconds() + " s");
             channel.close();
         });
+    }
+
+    public void logClosing(@Nullable String reason) {
+        if (permit.mayLog()) {
+            LOG.info("Closing {}: {}", this, reason);
+        }
     }
 
     /** Ends the discarding of output. All replies to the login must have been written before this call. */

@@ -19,12 +19,9 @@ import io.quayside.mapping.content.MalformedException;
 import io.quayside.net.ConnectionPermit;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One AMQP 0-9-1 connection: its opening and closing, its heartbeats and its back-pressure. */
 public final class Amqp091Connection extends ChannelInboundHandlerAdapter implements VhostConnection.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(Amqp091Connection.class);
 
     private final AmqpSocket socket;
     private final Broker broker;
@@ -178,7 +175,7 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
         }
         closing = true;
         if (error.code != ReplyCode.CONNECTION_FORCED) {
-            LOG.info("Closing {}: {}", socket, error.getMessage());
+            socket.logClosing(error.getMessage());
         }
         disconnect();
         if (handshake.mustCloseSilently(error)) {
@@ -260,7 +257,7 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
             out.flush();
         } else if (event instanceof IdleStateEvent && socket.isReading() && !closing) {
             fail(new Amqp091Exception(ReplyCode.CONNECTION_FORCED, "missed heartbeats from client"), null);
-            LOG.info("Closing {}: it missed its heartbeats", socket);
+            socket.logClosing("it missed its heartbeats");
         } else if (event instanceof ConnectionPermit.Eviction eviction) {
             fail(new Amqp091Exception(ReplyCode.CONNECTION_FORCED, eviction.reason()), null);
         }

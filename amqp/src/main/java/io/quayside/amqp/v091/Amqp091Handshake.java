@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.ChannelHandler;
 import io.quayside.amqp.transport.AmqpSocket;
+import io.quayside.amqp.transport.SaslAuthenticator;
 import io.quayside.amqp.transport.SaslCredentials;
 import io.quayside.amqp.transport.ServerProperties;
 import io.quayside.core.Broker;
-import io.quayside.core.access.Authenticator;
 import io.quayside.core.access.Principal;
 import io.quayside.core.access.User;
 import io.quayside.core.api.LocalVhost;
@@ -136,20 +136,27 @@ final class Amqp091Handshake {
         }
         mechanism = arguments.shortString();
         byte[] response = arguments.longString();
-        Authenticator authenticator = broker.authenticator();
-        CompletableFuture<Optional<User>> verdict = SaslCredentials.authenticateForwarded(authenticator, socket)
-                .orElseGet(() -> switch (mechanism) {
-                    case "PLAIN" ->
-                        SaslCredentials.authenticate(SaslCredentials.parsePlain(response), authenticator, socket);
-                    case "AMQPLAIN" -> SaslCredentials.authenticate(amqPlain(response), authenticator, socket);
-                    case "ANONYMOUS" -> SaslCredentials.authenticateAnonymous(authenticator, socket);
-                    case "EXTERNAL" -> SaslCredentials.authenticateByCertificate(authenticator, socket);
-                    default ->
-                        throw new Amqp091Exception(
-                                ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
-                });
+        SaslAuthenticator authenticator = authenticator();
+        CompletableFuture<Optional<User>> verdict = authenticator.asForwarded().orElseGet(() -> switch (mechanism) {
+            case "PLAIN" -> authenticator.byPassword(SaslCredentials.parsePlain(response));
+            case "AMQPLAIN" -> authenticator.byPassword(amqPlain(response));
+            case "ANONYMOUS" -> authenticator.anonymously();
+            case "EXTERNAL" -> authenticator.byCertificate();
+            default ->
+                throw new Amqp091Exception(
+                        ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
+        });
         expected = null;
         socket.whenComplete(verdict, known -> known.ifPresentOrElse(this::sendTune, this::refuseLogin));
+    }
+
+    private SaslAuthenticator authenticator() {
+        return new SaslAuthenticator(broker, socket, Protocols.AMQP_0_9_1);
+    }
+
+    private Amqp091Exception refusedVhost(String why) {
+        authenticator().recordRefusal(requireNonNull(user).name(), why);
+        return new Amqp091Exception(ReplyCode.NOT_ALLOWED, why);
     }
 
     private void refuseLogin() {
@@ -204,12 +211,12 @@ final class Amqp091Handshake {
         out.flush();
         socket.onVhostNamed();
         if (!broker.hasVhost(vhostName)) {
-            throw new Amqp091Exception(ReplyCode.NOT_ALLOWED, "vhost " + vhostName + " not found");
+            throw refusedVhost("vhost " + vhostName + " not found");
         }
         Principal principal =
                 broker.authenticator().principal(requireNonNull(user).name(), vhostName);
         principal.refusalReason().or(() -> socket.permit().admit()).ifPresent(why -> {
-            throw new Amqp091Exception(ReplyCode.NOT_ALLOWED, why);
+            throw refusedVhost(why);
         });
         broker.damageOf(vhostName).ifPresent(damage -> {
             throw new Amqp091Exception(ReplyCode.NOT_ALLOWED, damage.summary());

@@ -38,12 +38,10 @@ import org.apache.qpid.proton.engine.EndpointState;
 import org.apache.qpid.proton.engine.Event;
 import org.apache.qpid.proton.engine.Session;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** One AMQP 1.0 connection. Moves bytes between the socket and Proton-J's engine, and handles the engine's events. */
 public final class Amqp10Connection extends ChannelInboundHandlerAdapter implements VhostConnection.Listener {
-    private static final Logger LOG = LoggerFactory.getLogger(Amqp10Connection.class);
+
     private static final int FRAME_BYTES = 32 * 1024;
     private static final int CHANNEL_MAX = 2047;
     private static final int IDLE_MILLIS = 120_000;
@@ -80,7 +78,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         transport.setChannelMax(CHANNEL_MAX);
         transport.setIdleTimeout(IDLE_MILLIS);
         transport.setEmitFlowEventOnSend(false);
-        this.login = new Amqp10SaslServer(transport, broker.authenticator(), socket, this::resume);
+        this.login = new Amqp10SaslServer(transport, broker, socket, this::resume);
         connection.setContainer("quayside");
         connection.collect(events);
         transport.bind(connection);
@@ -207,12 +205,12 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         Optional<String> objection = principal.flatMap(Principal::refusalReason);
         int heartbeatMillis = transport.getRemoteIdleTimeout();
         if (principal.isEmpty()) {
-            fail(AmqpError.UNAUTHORIZED_ACCESS, "log in with SASL first");
+            refuse(AmqpError.UNAUTHORIZED_ACCESS, "log in with SASL first");
         } else if (!broker.hasVhost(name)) {
-            fail(AmqpError.NOT_FOUND, "vhost " + name + " not found");
+            refuse(AmqpError.NOT_FOUND, "vhost " + name + " not found");
         } else if (objection.isPresent()) {
             // That client takes an unauthorized-access for an error of no particular kind.
-            fail(
+            refuse(
                     openHandshake.isRabbitMqJavaClient() ? AmqpError.NOT_ALLOWED : AmqpError.UNAUTHORIZED_ACCESS,
                     objection.get());
         } else if (broker.damageOf(name).isPresent()) {
@@ -242,6 +240,11 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
             });
             claimClientId(client);
         }
+    }
+
+    private void refuse(Symbol condition, String why) {
+        login.recordRefusal(why);
+        fail(condition, why);
     }
 
     private ConnectionInfo connectionInfo() {
@@ -298,7 +301,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
 
     private void fail(ErrorCondition error) {
         if (!error.getCondition().equals(ConnectionError.CONNECTION_FORCED)) {
-            LOG.info("Closing {}: {}", socket, error.getDescription());
+            socket.logClosing(error.getDescription());
         }
         finished = true;
         if (links == null && openHandshake.isRabbitMqJavaClient()) {

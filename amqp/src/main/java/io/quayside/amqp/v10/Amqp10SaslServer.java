@@ -1,23 +1,22 @@
 package io.quayside.amqp.v10;
 
 import io.quayside.amqp.transport.AmqpSocket;
+import io.quayside.amqp.transport.SaslAuthenticator;
 import io.quayside.amqp.transport.SaslCredentials;
-import io.quayside.core.access.Authenticator;
+import io.quayside.core.Broker;
 import io.quayside.core.access.User;
+import io.quayside.mapping.Protocols;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.qpid.proton.engine.Sasl;
 import org.apache.qpid.proton.engine.SaslListener;
 import org.apache.qpid.proton.engine.Transport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** The server's side of SASL. */
 final class Amqp10SaslServer implements SaslListener {
-    private static final Logger LOG = LoggerFactory.getLogger(Amqp10SaslServer.class);
 
-    private final Authenticator authenticator;
+    private final SaslAuthenticator authenticator;
     private final AmqpSocket socket;
     private final Runnable resume;
     private Optional<User> user;
@@ -26,11 +25,11 @@ final class Amqp10SaslServer implements SaslListener {
     private boolean failed;
 
     /** @param resume continues the connection after a password check that completed asynchronously */
-    Amqp10SaslServer(Transport transport, Authenticator authenticator, AmqpSocket socket, Runnable resume) {
+    Amqp10SaslServer(Transport transport, Broker broker, AmqpSocket socket, Runnable resume) {
         this.resume = resume;
-        this.authenticator = authenticator;
+        this.authenticator = new SaslAuthenticator(broker, socket, Protocols.AMQP_1_0);
         this.socket = socket;
-        this.user = authenticator.anonymousUser();
+        this.user = broker.authenticator().anonymousUser();
         Sasl sasl = transport.sasl();
         sasl.server();
         sasl.allowSkip(user.isPresent());
@@ -51,6 +50,11 @@ final class Amqp10SaslServer implements SaslListener {
         return mechanism;
     }
 
+    /** For a client that has logged in, and is not let into its vhost. */
+    void recordRefusal(String reason) {
+        authenticator.recordRefusal(user.map(User::name).orElse(""), reason);
+    }
+
     boolean hasFailed() {
         return failed;
     }
@@ -64,7 +68,8 @@ final class Amqp10SaslServer implements SaslListener {
         }
         checking = true;
         mechanism = String.join(" ", sasl.getRemoteMechanisms());
-        CompletableFuture<Optional<User>> verdict = SaslCredentials.authenticateForwarded(authenticator, socket)
+        CompletableFuture<Optional<User>> verdict = authenticator
+                .asForwarded()
                 .orElseGet(() -> user.isPresent() ? CompletableFuture.completedFuture(user) : authenticate(response));
         boolean isInsideEngine = verdict.isDone();
         socket.whenComplete(verdict, known -> {
@@ -77,19 +82,17 @@ final class Amqp10SaslServer implements SaslListener {
 
     private CompletableFuture<Optional<User>> authenticate(byte[] response) {
         return switch (mechanism) {
-            case "PLAIN" -> SaslCredentials.authenticate(SaslCredentials.parsePlain(response), authenticator, socket);
-            case "EXTERNAL" -> SaslCredentials.authenticateByCertificate(authenticator, socket);
-            case "ANONYMOUS" -> SaslCredentials.authenticateAnonymous(authenticator, socket);
-            default -> CompletableFuture.completedFuture(Optional.empty());
+            case "PLAIN" -> authenticator.byPassword(SaslCredentials.parsePlain(response));
+            case "EXTERNAL" -> authenticator.byCertificate();
+            case "ANONYMOUS" -> authenticator.anonymously();
+            default -> authenticator.refuse("", "the SASL mechanism is not offered");
         };
     }
 
     private void complete(Sasl sasl, Optional<User> known) {
         user = known;
         failed = user.isEmpty();
-        if (failed) {
-            LOG.info("Closing {}: its login was refused", socket);
-        } else {
+        if (!failed) {
             socket.cancelLoginTimeout();
         }
         sasl.done(failed ? Sasl.PN_SASL_AUTH : Sasl.PN_SASL_OK);

@@ -21,6 +21,9 @@ import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.RequeueOptions;
 import io.quayside.core.api.SendId;
+import io.quayside.core.audit.Actor;
+import io.quayside.core.audit.AuditAction;
+import io.quayside.core.audit.AuditEvent;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.message.Death;
@@ -166,6 +169,11 @@ final class ApiSchema {
                 .variant(Request.class, 56, Request.ReportConnections.class, "")
                 .variant(Request.class, 57, Request.ExplainRoute.class, "1:message")
                 .variant(Request.class, 58, Request.SetTracing.class, "1:on")
+                .variant(Request.class, 82, Request.PublishEvents.class, "1:events")
+                .variant(Request.class, 83, Request.SetActor.class, "1:actor")
+                .record(Actor.class, "1:user 2:host 3:protocol")
+                .record(AuditAction.class, "1:key 2:details")
+                .record(AuditEvent.class, "1:time 2:actor 3:action 4:error")
                 .variant(Request.class, 59, Request.SetClientId.class, "1:clientId 2:sole 3:instance")
                 .variant(Request.class, 60, Request.DescribeChannel.class, "1:mode")
                 .variant(Request.class, 61, Request.Barrier.class, "")

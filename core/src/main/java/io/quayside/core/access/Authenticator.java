@@ -66,6 +66,21 @@ public final class Authenticator {
         return passwords.check(named.get().password(), password).thenApply(right -> named.filter(user -> right));
     }
 
+    /** For the audit trail. A client is never told this much. */
+    public String whyLoginFailed(String name, InetAddress from) {
+        return user(name)
+                .map(user -> user.mayConnectFrom(from)
+                        ? "the password is wrong"
+                        : "the user may connect only from the server's own machine")
+                .orElse("there is no such user");
+    }
+
+    /** The name of the user who has this access key. */
+    public Optional<String> ownerOfKey(String keyId) {
+        return Optional.ofNullable(current.byKeyId().get(keyId))
+                .map(signer -> signer.user().name());
+    }
+
     /** For a client that has proved its name without a password. */
     public Optional<User> preauthenticatedUser(String name, InetAddress from) {
         return anonymousUser().or(() -> user(name).filter(user -> user.mayConnectFrom(from)));

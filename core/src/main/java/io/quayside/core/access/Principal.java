@@ -31,8 +31,12 @@ public final class Principal {
 
     /** True for the server, for the user of that name, and for an administrator. */
     public boolean mayActFor(String other) {
+        return isServer() || user().equals(other) || isAdministrator();
+    }
+
+    public boolean isAdministrator() {
         User self = catalog.get().users().get(user());
-        return isServer() || user().equals(other) || (self != null && self.isAdministrator());
+        return self != null && self.isAdministrator();
     }
 
     public String user() {

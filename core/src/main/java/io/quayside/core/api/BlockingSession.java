@@ -1,6 +1,7 @@
 package io.quayside.core.api;
 
 import io.quayside.core.access.Principal;
+import io.quayside.core.audit.Actor;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,12 @@ public final class BlockingSession implements AutoCloseable {
         this.vhostName = vhost.name();
         this.connection = vhost.connect(principal, null, tasks::add, new StopListener());
         this.session = connection.openSession(Session.AfterRefusal.CONTINUE, timeoutMillis -> {});
+    }
+
+    /** @param actor to whom the audit trail attributes the session's changes */
+    public BlockingSession(Vhost vhost, Principal principal, Actor actor) {
+        this(vhost, principal);
+        session.tell(new Request.SetActor(actor));
     }
 
     /** @throws Refusal if the vhost refuses */

@@ -1,5 +1,7 @@
 package io.quayside.core.api;
 
+import io.quayside.core.audit.Actor;
+import io.quayside.core.audit.AuditEvent;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.ChannelMode;
@@ -368,6 +370,9 @@ public sealed interface Request<R> {
     /** Turns the firehose on or off, until the server stops. */
     record SetTracing(boolean on) implements Request<Done> {}
 
+    /** Publishes the events to the vhost's event exchange, if anything is bound to it. */
+    record PublishEvents(List<AuditEvent> events) implements Request<Done> {}
+
     /** @param lastMessageId the last message that was routed without the binding */
     record NewBinding(Binding binding, long lastMessageId) {}
 
@@ -386,6 +391,9 @@ public sealed interface Request<R> {
      * @param instance a secret that lets a reconnecting client replace its own lost connection, or empty
      */
     record SetClientId(String clientId, boolean sole, String instance) implements Request<Done> {}
+
+    /** Says for whom one of the server's own connections acts, for the audit trail. */
+    record SetActor(Actor actor) implements Request<Done> {}
 
     /** Lists the session as a channel in reports. */
     record DescribeChannel(ChannelMode mode) implements Request<Done> {}

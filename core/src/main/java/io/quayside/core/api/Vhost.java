@@ -1,6 +1,7 @@
 package io.quayside.core.api;
 
 import io.quayside.core.access.Principal;
+import io.quayside.core.audit.Actor;
 import io.quayside.core.report.ConnectionInfo;
 import java.io.IOException;
 import java.util.concurrent.Executor;
@@ -31,6 +32,13 @@ public interface Vhost {
      */
     default <R> R administer(Request<R> request) throws IOException {
         try (BlockingSession session = new BlockingSession(this, Principal.SERVER)) {
+            return session.ask(request);
+        }
+    }
+
+    /** As {@link #administer(Request)}, for a change that {@code actor} has asked for. */
+    default <R> R administer(Request<R> request, Actor actor) throws IOException {
+        try (BlockingSession session = new BlockingSession(this, Principal.SERVER, actor)) {
             return session.ask(request);
         }
     }

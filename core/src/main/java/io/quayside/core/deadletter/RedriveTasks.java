@@ -56,6 +56,7 @@ public record RedriveTasks(
                 Status.RUNNING,
                 "");
         record(source, task);
+        vhost.recorder().auditor().recordRedrive("redrive.started", source, task.destination());
         scheduleSlice(source, task.id(), 0);
         return task;
     }
@@ -66,7 +67,10 @@ public record RedriveTasks(
         Optional<RedriveTask> cancelled = running(source)
                 .filter(task -> task.id().equals(request.id()))
                 .map(task -> task.after(0, Status.CANCELLED));
-        cancelled.ifPresent(task -> record(source, task));
+        cancelled.ifPresent(task -> {
+            record(source, task);
+            vhost.recorder().auditor().recordRedrive("redrive.cancelled", source, task.destination());
+        });
         return cancelled;
     }
 

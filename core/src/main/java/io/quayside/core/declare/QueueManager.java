@@ -168,6 +168,7 @@ public record QueueManager(
         recorder.record(
                 new Fact.Purged(queue.id(), spared, !includesTimedLeases),
                 queue.definition().survivesRestart());
+        recorder.auditor().recordPurge(queue, purged);
         return purged;
     }
 

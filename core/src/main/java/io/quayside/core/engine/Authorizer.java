@@ -39,6 +39,12 @@ record Authorizer(TopologyState topology, ResourceLookup lookup, Principal user,
         if (named.isQueue() && PeerQueues.includes(named.name())) {
             beServer();
         }
+        if (!named.isQueue() && named.name().equals(ExchangeDefinition.EVENTS) && !user.isAdministrator()) {
+            throw new Refusal(
+                    Refusal.Reason.FORBIDDEN,
+                    Refusal.accessRefused(access, lookup.describe(named), user).text()
+                            + ", because it needs the tag administrator");
+        }
         Resource resource = named.isQueue() || !named.name().isEmpty() ? named : Resource.DEFAULT_EXCHANGE;
         if (!user.may(access, resource.name()) && !granted.contains(resource)) {
             requireVhostPermission();

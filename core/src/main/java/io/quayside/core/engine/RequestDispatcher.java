@@ -9,6 +9,7 @@ import io.quayside.core.session.Call;
 import io.quayside.core.session.ReplyQueue;
 import io.quayside.core.session.SessionState;
 import io.quayside.core.state.NotInMemoryException;
+import io.quayside.core.state.TopologyAuditor;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -51,14 +52,33 @@ record RequestDispatcher(
             if (peer != null && row.changesTopology()) {
                 return !hasFetched && wouldCreateMissing(row, call) ? fetchFrom(peer) : handleAndShare(row, call, peer);
             }
-            row.handle(call);
+            handle(row, call);
         } catch (Refusal refusal) {
             if (peer != null && !hasFetched && refusal.reason() == Refusal.Reason.NOT_FOUND) {
                 return fetchFrom(peer);
             }
+            if (row.destroys() || refusal.reason() == Refusal.Reason.FORBIDDEN) {
+                auditor()
+                        .recordRefusal(
+                                session.connection.actor,
+                                call.request().getClass().getSimpleName(),
+                                refusal.text());
+            }
             refuse(call, refusal);
         }
         return null;
+    }
+
+    private void handle(RequestTable.Row<?, ?> row, Call<?> call) {
+        if (row.isFastPath()) {
+            row.handle(call);
+        } else {
+            auditor().runAs(call.session().connection.actor, () -> row.handle(call));
+        }
+    }
+
+    private TopologyAuditor auditor() {
+        return parts.vhost.recorder().auditor();
     }
 
     private boolean wouldCreateMissing(RequestTable.Row<?, ?> row, Call<?> call) {
@@ -76,7 +96,7 @@ record RequestDispatcher(
         ReplyQueue replies = call.session().replies;
         replies.hold();
         try {
-            row.handle(call);
+            handle(row, call);
         } catch (Refusal | NotInMemoryException notDecided) {
             replies.endHold();
             throw notDecided;

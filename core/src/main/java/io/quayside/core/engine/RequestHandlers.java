@@ -89,6 +89,8 @@ final class RequestHandlers {
                 .onFastPath();
         table.command(
                 Request.ForgetProducer.class, OWN_SESSION, (r, session) -> publisher.forgetProducer(r.producer()));
+        table.transientCommand(
+                Request.PublishEvents.class, SERVER_ONLY, (r, session) -> parts.publish.events.publish(r.events()));
         table.command(Request.Commit.class, OWN_SESSION, (r, session) -> transactions.commit(session, r.settlements()));
         table.command(Request.Rollback.class, OWN_SESSION, (r, session) -> transactions.rollBack(session));
     }
@@ -170,10 +172,12 @@ final class RequestHandlers {
                 VHOST_ACCESS,
                 (r, session) -> useQueue(lookup.queueOrReplies(r.name(), session)));
         table.answering(
-                Request.PurgeQueue.class,
-                read(Request.PurgeQueue::queue),
-                (r, session) -> queues.purge(lookup.queue(r.queue(), session), r.includesTimedLeases()));
+                        Request.PurgeQueue.class,
+                        read(Request.PurgeQueue::queue),
+                        (r, session) -> queues.purge(lookup.queue(r.queue(), session), r.includesTimedLeases()))
+                .destroying();
         table.answering(Request.DeleteQueue.class, configure(r -> Resource.queue(r.name())), queues::delete)
+                .destroying()
                 .changingTopology();
     }
 
@@ -195,6 +199,7 @@ final class RequestHandlers {
                         Request.DeleteExchange.class,
                         configure(r -> Resource.exchange(r.name())),
                         (r, session) -> exchanges.delete(r.name(), r.ifUnused()))
+                .destroying()
                 .changingTopology();
         table.command(
                         Request.Bind.class,
@@ -300,6 +305,9 @@ final class RequestHandlers {
                 Request.DescribeChannel.class,
                 OWN_SESSION,
                 (r, session) -> reporter.describeChannel(session, r.mode()));
+        table.transientCommand(
+                        Request.SetActor.class, OWN_SESSION, (r, session) -> session.connection.actor = r.actor())
+                .onFastPath();
         table.command(Request.Barrier.class, OWN_SESSION, (r, session) -> {});
         table.command(Request.SyncDirectories.class, VHOST_ACCESS, (r, session) -> {});
         table.command(

@@ -33,6 +33,7 @@ final class RequestTable {
         private ToLongFunction<Q> messageBytes = request -> 0;
         private boolean isFastPath;
         private boolean changesTopology;
+        private boolean destroys;
         private Function<Q, Optional<Resource>> createdIfMissing = request -> Optional.empty();
 
         private Row(Permission<? super Q> permission, BiConsumer<Call<R>, Q> handler) {
@@ -63,6 +64,16 @@ final class RequestTable {
         /** For a request that creates a resource with default settings, where a peer's own settings would be better. */
         void creatingIfMissing(Function<Q, Resource> resource) {
             createdIfMissing = resource.andThen(Optional::of);
+        }
+
+        /** For a request whose refusal belongs in the audit trail, whatever the reason for it is. */
+        Row<Q, R> destroying() {
+            destroys = true;
+            return this;
+        }
+
+        boolean destroys() {
+            return destroys;
         }
 
         boolean changesTopology() {

@@ -13,6 +13,7 @@ import io.quayside.core.session.SessionComponents;
 import io.quayside.core.state.DiskReads;
 import io.quayside.core.state.FactRecorder;
 import io.quayside.core.state.ResourceAlarm;
+import io.quayside.core.state.TopologyAuditor;
 import io.quayside.core.state.VhostContext;
 import io.quayside.core.state.VhostState;
 import io.quayside.core.time.Timers;
@@ -52,7 +53,8 @@ final class VhostComponents {
         return new VhostContext(
                 setup.name(),
                 state,
-                new FactRecorder(state, journal, timers),
+                new FactRecorder(
+                        state, journal, timers, new TopologyAuditor(setup.name(), state.topology(), setup.audit())),
                 storage,
                 new DiskReads(journal, storage, writer),
                 timers,

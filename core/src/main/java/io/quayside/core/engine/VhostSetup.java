@@ -1,5 +1,6 @@
 package io.quayside.core.engine;
 
+import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.message.MessageReader;
@@ -15,4 +16,5 @@ public record VhostSetup(
         RandomGenerator random,
         MessageReader reader,
         AliasRules aliases,
-        MemoryTree memory) {}
+        MemoryTree memory,
+        AuditTrail audit) {}

@@ -32,6 +32,9 @@ public interface MessageReader {
      */
     Message traced(Message message, Route route, Map<String, Value> headers);
 
+    /** A persistent message with these headers and no body, whose timestamp is {@code time}. */
+    Message event(long time, Route route, Map<String, Value> headers);
+
     /** Tells a priority of 0 from none. */
     boolean statesPriority(Message message);
 

@@ -17,6 +17,7 @@ public final class PublishComponents {
     public final AtLeastOnceForwarder atLeastOnce;
     public final DeadLetterForwarder forwarder;
     public final Publisher publisher;
+    public final EventExchange events;
 
     public PublishComponents(VhostContext vhost, SessionComponents sessions, DispatchComponents dispatch) {
         TopologyState topology = vhost.topology();
@@ -47,5 +48,6 @@ public final class PublishComponents {
                 forwarder,
                 peerCollector,
                 dispatch.monitor);
+        events = new EventExchange(vhost, publisher);
     }
 }

@@ -239,17 +239,22 @@ public record Publisher(
     /** Publishes the copies that the firehose has collected. */
     public void publishTraces() {
         for (Message copy : monitor.firehose.takeCopies()) {
-            try {
-                Destinations routed = router.destinationsOf(copy, "");
-                deduplicator.requireInMemory(copy, routed);
-                enqueuer.enqueue(
-                        copy,
-                        routed.withQueues(
-                                admission.partitionByRoom(routed.queues(), copy).accepting()),
-                        0);
-            } catch (Refusal | NotInMemoryException cannotBeEnqueuedNow) {
-                // Tracing is best effort, and must not hold up the traffic that it traces.
-            }
+            publishIfPossible(copy);
+        }
+    }
+
+    /** For the server's own reports, which must not hold up the work that they report. */
+    void publishIfPossible(Message report) {
+        try {
+            Destinations routed = router.destinationsOf(report, "");
+            deduplicator.requireInMemory(report, routed);
+            enqueuer.enqueue(
+                    report,
+                    routed.withQueues(
+                            admission.partitionByRoom(routed.queues(), report).accepting()),
+                    0);
+        } catch (Refusal | NotInMemoryException cannotBeEnqueuedNow) {
+            // The report is dropped.
         }
     }
 }

@@ -3,6 +3,7 @@ package io.quayside.core.session;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.VhostConnection;
+import io.quayside.core.audit.Actor;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.report.ConnectionInfo;
@@ -30,6 +31,9 @@ public final class ConnectionState {
 
     /** Null for the server's own connections. */
     public final @Nullable ConnectionInfo info;
+
+    /** To whom the audit trail attributes the connection's requests. */
+    public Actor actor;
 
     final ReplyDispatcher dispatcher;
 
@@ -75,6 +79,12 @@ public final class ConnectionState {
         this.dispatcher = dispatcher;
         this.deliveries = deliveries;
         this.unwritten = new FlowWindow(deliveries);
+        this.actor = principal == Principal.SERVER
+                ? Actor.SERVER
+                : new Actor(
+                        principal.user(),
+                        info == null ? "" : info.peer().host(),
+                        protocol().label());
     }
 
     /** A small message always fits. A large message has to wait while slow clients hold the vhost's allowance. */

@@ -38,6 +38,7 @@ public final class FactRecorder {
     private final VhostState state;
     private final Journal journal;
     private final Timers timers;
+    private final TopologyAuditor auditor;
 
     private final VhostEventCounter events = new VhostEventCounter();
     private Batch batch = new Batch();
@@ -49,15 +50,20 @@ public final class FactRecorder {
     private boolean awaited;
     private Timers.@Nullable Timer batchingTimer;
 
-    public FactRecorder(VhostState state, Journal journal, Timers timers) {
+    public FactRecorder(VhostState state, Journal journal, Timers timers, TopologyAuditor auditor) {
         this.state = state;
         this.journal = journal;
         this.timers = timers;
+        this.auditor = auditor;
     }
 
     /** Counts decisions, and so nothing that is replayed. */
     public VhostEventCounter events() {
         return events;
+    }
+
+    public TopologyAuditor auditor() {
+        return auditor;
     }
 
     public void record(Fact fact, boolean stored) {
@@ -72,6 +78,7 @@ public final class FactRecorder {
     }
 
     public void recordTopology(Fact fact, boolean stored) {
+        auditor.inspect(fact);
         record(fact, stored);
         topologyPosition = stored ? awaitAll() : topologyPosition;
     }

@@ -20,6 +20,9 @@ public record ExchangeDefinition(
     /** The exchange of the firehose. */
     public static final String TRACE = "amq.rabbitmq.trace";
 
+    /** The exchange of audit events. */
+    public static final String EVENTS = "amq.rabbitmq.event";
+
     /** The exchanges that every vhost starts with. */
     public static final List<ExchangeDefinition> BUILT_IN = List.of(
             durable("amq.direct", ExchangeType.DIRECT),
@@ -27,7 +30,8 @@ public record ExchangeDefinition(
             durable("amq.topic", ExchangeType.TOPIC),
             durable("amq.headers", ExchangeType.HEADERS),
             durable("amq.match", ExchangeType.HEADERS),
-            new ExchangeDefinition(TRACE, ExchangeType.TOPIC, true, false, true, Map.of()));
+            new ExchangeDefinition(TRACE, ExchangeType.TOPIC, true, false, true, Map.of()),
+            new ExchangeDefinition(EVENTS, ExchangeType.TOPIC, true, false, true, Map.of()));
 
     public static final String ALTERNATE = "alternate-exchange";
     public static final String DELAYED_TYPE = "x-delayed-type";

@@ -8,6 +8,8 @@ import io.quayside.core.message.MessageReader;
 import io.quayside.core.message.NotificationEnvelope;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +31,15 @@ public record TopicSubscription(
         @Nullable Endpoint endpoint)
         implements ExchangeRoute {
 
-    public record Endpoint(String url, boolean confirmed) {}
+    public record Endpoint(String url, boolean confirmed) {
+        private static final Pattern HOST = Pattern.compile("\\w+://(?:[^/?#]*@)?(\\[[^]]*]|[^/?#@:]*)");
+
+        /** Empty if the URL has none. An imported URL need not be valid. */
+        public String host() {
+            Matcher start = HOST.matcher(url);
+            return start.lookingAt() ? start.group(1) : "";
+        }
+    }
 
     public TopicSubscription(
             String exchange,

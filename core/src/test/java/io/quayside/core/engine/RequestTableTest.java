@@ -3,6 +3,7 @@ package io.quayside.core.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.api.Request;
+import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.memory.MemoryTree;
@@ -24,7 +25,8 @@ class RequestTableTest {
                         new SplittableRandom(1),
                         new PlainHeaders(),
                         AliasRules.NONE,
-                        new MemoryTree(MemoryPlan.ofHeap(64 << 20))),
+                        new MemoryTree(MemoryPlan.ofHeap(64 << 20)),
+                        new AuditTrail(InstantSource.system())),
                 () -> {});
 
         assertThat(writer.table.types())

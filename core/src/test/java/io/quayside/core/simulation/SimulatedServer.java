@@ -2,6 +2,7 @@ package io.quayside.core.simulation;
 
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.VhostConnection;
+import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.disk.Directories;
 import io.quayside.core.disk.DirectoryEncryption;
 import io.quayside.core.disk.DiskReserve;
@@ -58,8 +59,15 @@ final class SimulatedServer {
                 new JournalThreads(thread(0), thread(1), thread(2)),
                 new DiskReserve(disk.root.resolve("reserve"), RESERVE_BYTES, disk::freeBytes, disk::awaitRoom),
                 SyncTimer.NONE);
-        vhost = VhostRuntime.open(
-                new VhostSetup("/", files, clock, random, new PlainHeaders(), AliasRules.NONE, new MemoryTree(MEMORY)));
+        vhost = VhostRuntime.open(new VhostSetup(
+                "/",
+                files,
+                clock,
+                random,
+                new PlainHeaders(),
+                AliasRules.NONE,
+                new MemoryTree(MEMORY),
+                new AuditTrail(clock)));
     }
 
     /** Gives the vhost's files the wanted key, as a start does, and returns the encryption that then applies. */

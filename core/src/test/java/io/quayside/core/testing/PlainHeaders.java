@@ -3,6 +3,7 @@ package io.quayside.core.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.message.Message;
+import io.quayside.core.message.MessageFormat;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
@@ -42,6 +43,12 @@ public final class PlainHeaders implements MessageReader {
     public Message traced(Message message, Route route, Map<String, Value> headers) {
         return Message.arriving(
                 message.arrivedAt(), message.format(), false, 0, Message.NO_TTL, route, new byte[0], message.body());
+    }
+
+    @Override
+    public Message event(long time, Route route, Map<String, Value> headers) {
+        return Message.arriving(
+                time, MessageFormat.AMQP_0_9_1, true, 0, Message.NO_TTL, route, new byte[0], new byte[0]);
     }
 
     @Override

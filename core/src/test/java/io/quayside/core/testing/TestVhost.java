@@ -17,6 +17,7 @@ import io.quayside.core.api.Request;
 import io.quayside.core.api.Request.Fetched;
 import io.quayside.core.api.Session;
 import io.quayside.core.api.VhostConnection;
+import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.disk.Encryption;
 import io.quayside.core.engine.VhostInvariants;
 import io.quayside.core.engine.VhostRuntime;
@@ -90,6 +91,7 @@ public final class TestVhost implements AutoCloseable {
     final Path directory;
     private final Encryption encryption;
     public long now = 1_700_000_000_000L;
+    public final AuditTrail audit = new AuditTrail(() -> Instant.ofEpochMilli(now));
     public long freeBytes = Long.MAX_VALUE;
     public boolean diskStalled;
     public boolean readsStalled;
@@ -149,7 +151,14 @@ public final class TestVhost implements AutoCloseable {
                         SyncTimer.NONE);
         try {
             runtime = VhostRuntime.open(new VhostSetup(
-                    "/", journal, () -> Instant.ofEpochMilli(now), random, headers, new DottedAliases(), memory.get()));
+                    "/",
+                    journal,
+                    () -> Instant.ofEpochMilli(now),
+                    random,
+                    headers,
+                    new DottedAliases(),
+                    memory.get(),
+                    audit));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -16,6 +16,7 @@ import io.quayside.cli.messages.RedriveCommand;
 import io.quayside.cli.messages.SendCommand;
 import io.quayside.cli.messages.TraceCommand;
 import io.quayside.cli.messages.TransactionsCommand;
+import io.quayside.cli.server.AuditCommand;
 import io.quayside.cli.server.BackupCommand;
 import io.quayside.cli.server.ClusterCommand;
 import io.quayside.cli.server.MemoryCommand;
@@ -83,8 +84,6 @@ public final class Main implements CommandLine.IVersionProvider {
     boolean version;
 
     public static void main(String[] arguments) {
-        // A logback.xml at the class path's root would take over the logs of a program that embeds the server.
-        System.getProperties().putIfAbsent("logback.configurationFile", "io/quayside/gateway/launcher/logback.xml");
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         // With a parallelism below two, the JDK starts a thread for each task, and Ratis submits a task for each log
         // entry.
@@ -95,13 +94,34 @@ public final class Main implements CommandLine.IVersionProvider {
         if (Stream.of(arguments).anyMatch(argument -> argument.indexOf(REPLACEMENT_CHARACTER) >= 0)) {
             exitWithUsageError("an argument is not text in this locale; set LC_ALL=C.UTF-8");
         }
-        String level =
-                System.getenv().getOrDefault("QUAYSIDE_LOG_LEVEL", "").strip().toLowerCase(Locale.ROOT);
-        if (!level.matches("|error|warn(ing)?|info|debug")) {
-            exitWithUsageError("QUAYSIDE_LOG_LEVEL must be error, warn, info or debug");
-        }
-        System.setProperty("quayside.log.level", level.isEmpty() ? "info" : level.replace("warning", "warn"));
+        configureLog(serves(arguments));
         System.exit(execute(arguments));
+    }
+
+    private static void configureLog(boolean serves) {
+        String level =
+                environmentChoice("QUAYSIDE_LOG_LEVEL", "|error|warn(ing)?|info|debug", "error, warn, info or debug");
+        String format = environmentChoice("QUAYSIDE_LOG_FORMAT", "|text|json", "text or json");
+        System.setProperty("quayside.log.level", level.isEmpty() ? "info" : level.replace("warning", "warn"));
+        // Other commands start a broker only to try something out.
+        System.setProperty("quayside.audit.level", serves ? "info" : "off");
+        // A logback.xml at the class path's root would take over the logs of a program that embeds the server.
+        System.getProperties()
+                .putIfAbsent(
+                        "logback.configurationFile",
+                        "io/quayside/gateway/launcher/" + (format.equals("json") ? "logback-json.xml" : "logback.xml"));
+    }
+
+    private static String environmentChoice(String variable, String pattern, String choices) {
+        String value = System.getenv().getOrDefault(variable, "").strip().toLowerCase(Locale.ROOT);
+        if (!value.matches(pattern)) {
+            exitWithUsageError(variable + " must be " + choices);
+        }
+        return value;
+    }
+
+    private static boolean serves(String[] arguments) {
+        return arguments.length > 0 && arguments[0].equals("serve");
     }
 
     private static void exitWithUsageError(String why) {
@@ -111,8 +131,8 @@ public final class Main implements CommandLine.IVersionProvider {
 
     private static int execute(String[] arguments) {
         // Reading the other commands' annotations would delay the server's start.
-        boolean onlyServes = arguments.length > 0 && arguments[0].equals("serve");
-        return commandLine(System.getenv(), onlyServes ? List.of() : otherCommands())
+
+        return commandLine(System.getenv(), serves(arguments) ? List.of() : otherCommands())
                 .execute(arguments);
     }
 
@@ -159,6 +179,7 @@ public final class Main implements CommandLine.IVersionProvider {
         return List.of(
                 new StatusCommand(),
                 new MemoryCommand(),
+                new AuditCommand(),
                 new QueuesCommand(),
                 new ExchangesCommand(),
                 new BindingsCommand(),

@@ -8,12 +8,5 @@
       <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %replace(%msg){'[\p{Cc}\p{Zl}\p{Zp}]', '?'}%n</pattern>
     </encoder>
   </appender>
-  <!-- Bridges report what their clients run into. At debug, these would also log keys and bodies. -->
-  <logger name="software.amazon.awssdk" level="off"/>
-  <logger name="com.rabbitmq" level="off"/>
-  <!-- The cluster reports its own elections and changes. Ratis would add a stack trace for each retry. -->
-  <logger name="org.apache.ratis" level="${quayside.ratis.level:-error}"/>
-  <root level="${quayside.log.level}">
-    <appender-ref ref="stderr"/>
-  </root>
+  <include resource="io/quayside/gateway/launcher/logback-levels.xml"/>
 </configuration>

@@ -3,6 +3,8 @@ package io.quayside.interop.cluster;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import io.quayside.examples.Endpoints;
 import io.quayside.interop.fixtures.CliRunner;
 import io.quayside.interop.fixtures.ManagementApiClient;
 import io.quayside.interop.fixtures.TestCluster;
@@ -14,6 +16,7 @@ import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -80,6 +83,24 @@ class ClusterAccessTest {
         return HttpClient.newHttpClient()
                 .send(request, HttpResponse.BodyHandlers.discarding())
                 .statusCode();
+    }
+
+    @Test
+    void anyNodeShowsWhoChangedAQueueThroughAnyOther() throws Exception {
+        ops("a").must("PUT", "queues/%2F/events", "{'durable': true}");
+        ops("a").must("POST", "bindings/%2F/e/amq.rabbitmq.event/q/events", "{'routing_key': 'management.call'}");
+        for (String node : List.of("a", "b", "c")) {
+            ops(node).must("PUT", "queues/%2F/audited-" + node, "{'durable': true}");
+        }
+
+        JsonNode events = ops("b").json("audit?name=audited-");
+        assertThat(events.findValuesAsText("user")).hasSize(6).containsOnly("ops");
+        assertThat(events.findValuesAsText("host")).containsOnly(Endpoints.HOST);
+        assertThat(Set.copyOf(events.findValuesAsText("node"))).hasSize(3);
+        await().atMost(TestCluster.PATIENCE)
+                .untilAsserted(() -> assertThat(
+                                ops("c").json("queues/%2F/events/messages").toString())
+                        .contains("audited-a", "audited-b", "audited-c"));
     }
 
     @Test

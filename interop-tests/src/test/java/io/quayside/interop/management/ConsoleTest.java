@@ -154,6 +154,16 @@ class ConsoleTest extends SharedServerCase {
     }
 
     @Test
+    void theAuditPageShowsWhoDidWhatAsText() throws Exception {
+        management.must("PUT", "users/" + name, "{'tags': ['%s']}".formatted(MARKUP));
+        management.must("DELETE", "users/" + name, "");
+        open("audit");
+        find("input.filter").sendKeys(name);
+
+        shows("main table", "user.tags.set", MARKUP, "user.deleted", "guest", "Done");
+    }
+
+    @Test
     void anAdministratorCommitsABranchInDoubtAndForgetsIt() throws Exception {
         Xid xid = new QuaysideXid(1, name.getBytes(UTF_8), new byte[1]);
         try (XAJMSContext context =

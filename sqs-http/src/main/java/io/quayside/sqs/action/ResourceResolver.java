@@ -2,10 +2,13 @@ package io.quayside.sqs.action;
 
 import io.quayside.core.api.LocalVhost;
 import io.quayside.core.api.ResourceDirectory;
+import io.quayside.core.audit.Actor;
+import io.quayside.core.audit.AuditAction;
 import io.quayside.core.topology.DirectoryEntry;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
+import io.quayside.mapping.Protocols;
 import io.quayside.sqs.api.ActionParameters;
 import io.quayside.sqs.api.Arn;
 import io.quayside.sqs.api.AwsException;
@@ -69,19 +72,30 @@ public record ResourceResolver(ActionCall call) {
                     .map(entry -> authorize(account, entry, call.service(), call.action()));
             if (target.isEmpty() || target.get().granted().isEmpty()) {
                 objection(account).ifPresent(why -> {
-                    throw AwsException.denied(call.service(), why);
+                    throw denied(account, why);
                 });
             }
             return target;
         });
     }
 
+    private AwsException denied(AwsAccount account, String why) {
+        RequestContext caller = call.caller();
+        caller.broker()
+                .audit()
+                .recordRefusal(
+                        Actor.of(caller.signer().user().name(), caller.from(), Protocols.SQS),
+                        AuditAction.refusedRequest(account.vhost().name(), call.action()),
+                        why);
+        return AwsException.denied(call.service(), why);
+    }
+
     private <D> ResolvedResource<D> authorize(
             AwsAccount account, DirectoryEntry<D> entry, AwsService service, String action) {
         Decision decision = evaluatePolicy(account, entry, service, action);
         if (decision == Decision.DENY && !isAdministratorChangingPolicy()) {
-            throw AwsException.denied(
-                    service,
+            throw denied(
+                    account,
                     "User: " + call.caller().identity().arn() + " is not authorized to perform: " + service.label + ":"
                             + action + " on resource: "
                             + new Arn(service, account.id(), entry.name())

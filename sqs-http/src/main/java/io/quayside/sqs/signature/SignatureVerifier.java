@@ -97,6 +97,15 @@ public final class SignatureVerifier {
         return new Verified(signer, signature.service());
     }
 
+    /** The access key that a request names, or empty if its signature cannot be read. */
+    public static Optional<String> claimedKey(HttpRequest request, Map<String, String> query) {
+        try {
+            return Optional.of(RequestSignature.of(request.headers(), query).keyId());
+        } catch (AwsException unreadable) {
+            return Optional.empty();
+        }
+    }
+
     private boolean matches(RequestSignature signature, Hmac key, String canonical) {
         String toSign = String.join(
                 "\n",

@@ -81,14 +81,14 @@ public record PermissionsApi(VhostAccess access) {
                 new Permission.Scope(call.path("user"), call.path("vhost"), topics ? body.name("exchange") : "");
         Permission permission = AccessJson.permission(scope, body);
         boolean isNew = !access.broker().catalog().permissions().containsKey(scope);
-        access.broker().change(catalog -> catalog.with(List.of(), List.of(), List.of(permission)));
+        access.broker().change(catalog -> catalog.with(List.of(), List.of(), List.of(permission)), call.requester());
         return ApiResponse.stored(isNew);
     }
 
     private ApiResponse delete(ApiRequest call, boolean topics) throws IOException {
         List<Permission.Scope> places =
                 existing(call, topics).stream().map(Permission::scope).toList();
-        access.broker().change(catalog -> catalog.withoutPermissions(places::contains));
+        access.broker().change(catalog -> catalog.withoutPermissions(places::contains), call.requester());
         return ApiResponse.NO_CONTENT;
     }
 }

@@ -96,13 +96,13 @@ public record UsersApi(Broker broker) {
                                     name, password.orElse(before.password()), tags.orElse(before.tags()), List.of())),
                             List.of());
                 },
-                call.from());
+                call.requester());
         return ApiResponse.stored(isNew);
     }
 
     /** Deletes in one change, so that a refusal deletes none of the users. */
     private ApiResponse delete(ApiRequest call, List<String> names) throws IOException {
-        broker.change(catalog -> catalog.withoutUsers(Set.copyOf(names)), call.from());
+        broker.change(catalog -> catalog.withoutUsers(Set.copyOf(names)), call.requester());
         return ApiResponse.NO_CONTENT;
     }
 
@@ -112,7 +112,7 @@ public record UsersApi(Broker broker) {
                 "QS" + HexFormat.of().withUpperCase().formatHex(random(9)),
                 Base64.getEncoder().encodeToString(random(30)),
                 vhost);
-        broker.change(catalog -> catalog.withUser(existing(catalog, call).withKey(key)));
+        broker.change(catalog -> catalog.withUser(existing(catalog, call).withKey(key)), call.requester());
         return ApiResponse.json(
                 HttpResponseStatus.CREATED,
                 ApiResponse.object()
@@ -126,7 +126,7 @@ public record UsersApi(Broker broker) {
         if (existing(broker.catalog(), call).keys().stream().noneMatch(named)) {
             throw ApiException.notFound("the user has no such key");
         }
-        broker.change(catalog -> catalog.withUser(existing(catalog, call).withoutKeys(named)));
+        broker.change(catalog -> catalog.withUser(existing(catalog, call).withoutKeys(named)), call.requester());
         return ApiResponse.NO_CONTENT;
     }
 

@@ -64,7 +64,7 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
                     "vhost '" + name + "' is protected from deletion");
         }
         bridges.deleteAllIn(name);
-        access.broker().deleteVhost(name);
+        access.broker().deleteVhost(name, call.requester());
         return ApiResponse.NO_CONTENT;
     }
 
@@ -114,7 +114,7 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
                                 List.of(),
                                 granted,
                                 Map.of(name, TopologyJson.ofVhostAlone(name, body))),
-                        call.from());
+                        call.requester());
         // Another caller may have made the vhost meanwhile.
         requireAccountIds(accountIds);
         if (body.has("protected_from_deletion")) {

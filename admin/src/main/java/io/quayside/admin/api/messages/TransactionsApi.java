@@ -19,12 +19,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Shows the XA branches that are in doubt, and lets an administrator decide them. */
 public record TransactionsApi(VhostAccess access) {
-    private static final Logger LOG = LoggerFactory.getLogger(TransactionsApi.class);
+
     private static final String BRANCH = " /api/transactions/:vhost/:xid";
     private static final int BRANCHES_PER_REQUEST = 1000;
 
@@ -34,12 +32,12 @@ public record TransactionsApi(VhostAccess access) {
         routes.add(
                 "POST" + BRANCH + "/commit",
                 ApiRole.ADMINISTRATOR,
-                call -> change(call, "committed", id -> new Request.DecideBranch(id, true)));
+                call -> change(call, id -> new Request.DecideBranch(id, true)));
         routes.add(
                 "POST" + BRANCH + "/rollback",
                 ApiRole.ADMINISTRATOR,
-                call -> change(call, "rolled back", id -> new Request.DecideBranch(id, false)));
-        routes.add("DELETE" + BRANCH, ApiRole.ADMINISTRATOR, call -> change(call, "forgot", Request.ForgetBranch::new));
+                call -> change(call, id -> new Request.DecideBranch(id, false)));
+        routes.add("DELETE" + BRANCH, ApiRole.ADMINISTRATOR, call -> change(call, Request.ForgetBranch::new));
     }
 
     private ApiResponse list(ApiRequest call) throws IOException {
@@ -64,8 +62,7 @@ public record TransactionsApi(VhostAccess access) {
         return all;
     }
 
-    private ApiResponse change(ApiRequest call, String verb, Function<BranchId, Request<BranchResult>> request)
-            throws IOException {
+    private ApiResponse change(ApiRequest call, Function<BranchId, Request<BranchResult>> request) throws IOException {
         Vhost vhost = access.vhost(call);
         BranchId id = branchId(call.path("xid"));
         BranchResult result = vhost.administer(request.apply(id));
@@ -74,7 +71,7 @@ public record TransactionsApi(VhostAccess access) {
         } else if (result.outcome() != BranchResult.Outcome.DONE) {
             throw ApiException.badRequest(result.detail());
         }
-        LOG.warn("User '{}' {} XA branch {} in vhost '{}'", call.user().name(), verb, id, vhost.name());
+
         return ApiResponse.NO_CONTENT;
     }
 

@@ -12,20 +12,13 @@ import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
 import io.quayside.core.Broker;
-import io.quayside.core.ClusterAdmin;
-import io.quayside.core.rpc.RpcRequest;
-import io.quayside.net.NodeNames;
-import java.io.IOException;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.Stream;
 
 /** The nodes, starting with the one that is asked. A node that does not answer is listed as not running. */
 public record NodesApi(Broker broker, ServerInfo server) {
-    private static final Duration CALL_TIMEOUT = Duration.ofSeconds(2);
 
     /** The plugins whose work is built in. */
     private static final List<String> PLUGINS = List.of(
@@ -40,7 +33,10 @@ public record NodesApi(Broker broker, ServerInfo server) {
     private static final int PROCESS_LIMIT = 1 << 20;
 
     public void addTo(ApiRoutes routes) {
-        routes.add("GET /api/nodes", ApiRole.MONITORING, call -> ListResponses.of(call, names().map(this::json)));
+        routes.add(
+                "GET /api/nodes",
+                ApiRole.MONITORING,
+                call -> ListResponses.of(call, nodes().names().map(this::json)));
         routes.add("GET /api/nodes/:node", ApiRole.MONITORING, this::get);
         routes.add("GET /api/nodes/:node/memory", ApiRole.MONITORING, call -> memory(call, NodeMemory::inBytes));
         routes.add(
@@ -49,16 +45,13 @@ public record NodesApi(Broker broker, ServerInfo server) {
                 call -> memory(call, NodeMemory::inPercent));
     }
 
-    private Stream<ClusterAdmin.Node> peers() {
-        return broker.cluster().stream().flatMap(cluster -> cluster.status().peers());
-    }
-
-    private Stream<String> names() {
-        return Stream.concat(Stream.of(server.node()), peers().map(peer -> NodeNames.of(peer.name())));
+    private NodeCaller nodes() {
+        return new NodeCaller(broker, server);
     }
 
     private String existing(ApiRequest call) {
-        return names().filter(call.path("node")::equals)
+        return nodes().names()
+                .filter(call.path("node")::equals)
                 .findFirst()
                 .orElseThrow(() -> ApiException.notFound("there is no node " + call.path("node")));
     }
@@ -77,28 +70,11 @@ public record NodesApi(Broker broker, ServerInfo server) {
     }
 
     private JsonNode memoryOf(String node, Function<NodeMemory, JsonNode> format) {
-        return ask(node, new NodeMonitor.ReadMemory()).map(format).orElse(TextNode.valueOf("not_available"));
-    }
-
-    /** Empty if the node does not answer. */
-    private <R> Optional<R> ask(String node, RpcRequest<R> request) {
-        Optional<ClusterAdmin.Node> peer = peers().filter(
-                        each -> each.reachable() && NodeNames.of(each.name()).equals(node))
-                .findFirst();
-        try {
-            if (node.equals(server.node())) {
-                return Optional.of(broker.rpcHandlers().handle(request));
-            }
-            return peer.isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(broker.cluster().orElseThrow().call(peer.get().name(), request, CALL_TIMEOUT));
-        } catch (IOException silent) {
-            return Optional.empty();
-        }
+        return nodes().ask(node, new NodeMonitor.ReadMemory()).map(format).orElse(TextNode.valueOf("not_available"));
     }
 
     private ObjectNode json(String name) {
-        Optional<NodeFigures> figures = ask(name, new NodeMonitor.ReadFigures());
+        Optional<NodeFigures> figures = nodes().ask(name, new NodeMonitor.ReadFigures());
         ObjectNode json = ApiResponse.object()
                 .put("name", name)
                 .put("type", "disc")

@@ -71,7 +71,7 @@ public record DefinitionsApi(VhostAccess access, Bridges bridges, ServerInfo ser
         JsonFields definitions =
                 JsonFields.parse(file, access.broker().memory().plan().heapBytes() / HEAP_BYTES_PER_TOKEN);
         List<String> leftOut = new DefinitionsJson(definitions, into, server.metadataCheck())
-                .loadInto(access.broker(), bridges, call.from());
+                .loadInto(access.broker(), bridges, call.requester());
         return leftOut.isEmpty() ? ApiResponse.NO_CONTENT : ApiResponse.json(Map.of("not_carried_over", leftOut));
     }
 

@@ -61,13 +61,15 @@ public record PoliciesApi(VhostAccess access) {
     private ApiResponse put(ApiRequest call, Policy.Kind kind) throws IOException {
         boolean isNew = find(call, kind).isEmpty();
         access.vhost(call)
-                .administer(new Request.SetPolicy(
-                        PolicyJson.read(new Policy.Id(kind, PathNames.checkedName(call.path("name"))), call.body())));
+                .administer(
+                        new Request.SetPolicy(PolicyJson.read(
+                                new Policy.Id(kind, PathNames.checkedName(call.path("name"))), call.body())),
+                        call.actor());
         return ApiResponse.stored(isNew);
     }
 
     private ApiResponse delete(ApiRequest call, Policy.Kind kind) throws IOException {
-        access.vhost(call).administer(new Request.ClearPolicy(new Policy.Id(kind, call.path("name"))));
+        access.vhost(call).administer(new Request.ClearPolicy(new Policy.Id(kind, call.path("name"))), call.actor());
         return ApiResponse.NO_CONTENT;
     }
 }
