@@ -27,7 +27,7 @@ record CallAuditor(AuditTrail trail) {
                 ? EXPORTS.matcher(route).matches()
                 : !MESSAGE_TRAFFIC.matcher(route).matches();
         if (!isRecorded) {
-            return status -> {};
+            return CallAuditor::ignore;
         }
         AuditAction call = AuditAction.of("management.call")
                 .with("method", route.substring(0, route.indexOf(' ')))
@@ -40,4 +40,7 @@ record CallAuditor(AuditTrail trail) {
             }
         };
     }
+
+    /** For a call that is not recorded. */
+    static void ignore(HttpResponseStatus status) {}
 }

@@ -32,8 +32,6 @@ import org.jspecify.annotations.Nullable;
 public final class ManagementConnection extends HttpConnection {
     private static final Duration BODY_TIMEOUT = Duration.ofMinutes(2);
 
-    private static final Consumer<HttpResponseStatus> NOT_AUDITED = status -> {};
-
     private final ManagementContext shared;
 
     private final InetAddress peer;
@@ -42,7 +40,7 @@ public final class ManagementConnection extends HttpConnection {
     private @Nullable Authorization authorization;
 
     /** Is told the status of the current request's response. */
-    private Consumer<HttpResponseStatus> audit = NOT_AUDITED;
+    private Consumer<HttpResponseStatus> audit = CallAuditor::ignore;
 
     /** @param user null on a route that needs no login */
     private record Authorization(
@@ -162,7 +160,7 @@ public final class ManagementConnection extends HttpConnection {
                         : authorization.user().name();
         authorization = null;
         ApiResponseWriter writer = new ApiResponseWriter(channel, request, isKeepAlive(), audit);
-        audit = NOT_AUDITED;
+        audit = CallAuditor::ignore;
         shared.executor.run(caller, () -> {
             ChannelFuture written = channel.newFailedFuture(new IOException("there is no answer"));
             try {

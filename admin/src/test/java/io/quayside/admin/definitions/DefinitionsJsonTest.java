@@ -218,10 +218,10 @@ class DefinitionsJsonTest {
  {'rabbit_version': '3.10.8',
   'policies': [{'vhost': 'shop', 'name': 'p', 'pattern': '', 'definition': {'message-ttl': 1099511627776}}],
   'queues': [{'name': 'q'}],
-  'bindings': [{'source': 'amq.rabbitmq.event', 'destination': 'q', 'destination_type': 'queue'}]}""");
+  'bindings': [{'source': 'amq.rabbitmq.log', 'destination': 'q', 'destination_type': 'queue'}]}""");
 
         assertThat(queues("shop")).containsExactly("q");
-        assertThat(leftOut).singleElement().asString().contains("no exchange 'amq.rabbitmq.event'");
+        assertThat(leftOut).singleElement().asString().contains("no exchange 'amq.rabbitmq.log'");
     }
 
     @ParameterizedTest

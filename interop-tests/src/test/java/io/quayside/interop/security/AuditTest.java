@@ -171,7 +171,7 @@ class AuditTest {
             Map<String, Object> headers = event.getProps().getHeaders();
             assertThat(event.getEnvelope().getRoutingKey()).isEqualTo("request.refused");
             assertThat(headers.get("user_who_performed_action")).hasToString("app");
-            assertThat(event.getProps().getTimestamp().getTime())
+            assertThat(event.getProps().getTimestamp().toInstant().toEpochMilli())
                     .isEqualTo((long) headers.get("timestamp_in_ms") / 1000 * 1000);
         }
         assertThat(new ManagementApiClient(at, "app", PASSWORD)

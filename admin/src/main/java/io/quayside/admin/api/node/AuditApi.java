@@ -13,7 +13,6 @@ import io.quayside.core.audit.Actor;
 import io.quayside.core.audit.AuditAction;
 import io.quayside.core.audit.AuditEvent;
 import io.quayside.core.message.Value;
-import io.quayside.core.rpc.RpcRequest;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -23,13 +22,11 @@ import java.util.stream.Collectors;
 
 /** The latest audit events of every node, newest first. */
 public record AuditApi(Broker broker, ServerInfo server) {
-    record ReadEvents() implements RpcRequest<List<AuditEvent>> {}
 
     private record NodeEvent(String node, AuditEvent event) {}
 
     public void addTo(ApiRoutes routes) {
-        broker.rpcHandlers()
-                .register(ReadEvents.class, request -> broker.audit().latest());
+
         routes.add("GET /api/audit", ApiRole.ADMINISTRATOR, this::list);
     }
 
@@ -37,7 +34,7 @@ public record AuditApi(Broker broker, ServerInfo server) {
         NodeCaller nodes = new NodeCaller(broker, server);
         List<NodeEvent> events = new ArrayList<>();
         nodes.names()
-                .forEach(node -> nodes.ask(node, new ReadEvents())
+                .forEach(node -> nodes.ask(node, new NodeMonitor.ReadAuditEvents())
                         .orElseGet(() -> List.of(unanswered()))
                         .forEach(event -> events.add(new NodeEvent(node, event))));
         events.sort(Comparator.comparingLong(each -> each.event().time()));

@@ -9,7 +9,7 @@ public final class ManagementProtocol {
             .rpc(120, NodeMonitor.ReadFigures.class, "")
             .rpc(121, NodeMonitor.ReadMemory.class, "")
             .rpc(122, NodeMonitor.ReadSockets.class, "")
-            .rpc(123, AuditApi.ReadEvents.class, "")
+            .rpc(123, NodeMonitor.ReadAuditEvents.class, "")
             .record(
                     NodeFigures.class,
                     "1:name 2:pid 3:uptimeMillis 4:processors 5:heapBytes 6:files 7:sockets 8:threads"

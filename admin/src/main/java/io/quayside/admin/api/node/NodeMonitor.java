@@ -5,6 +5,7 @@ import io.quayside.admin.api.ServerInfo;
 import io.quayside.core.Broker;
 import io.quayside.core.api.Alarm;
 import io.quayside.core.api.LocalVhost;
+import io.quayside.core.audit.AuditEvent;
 import io.quayside.core.report.Figure;
 import io.quayside.core.report.RateSampler;
 import io.quayside.core.report.VhostEvent;
@@ -14,6 +15,7 @@ import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
@@ -31,6 +33,8 @@ public final class NodeMonitor {
 
     record ReadMemory() implements RpcRequest<NodeMemory> {}
 
+    record ReadAuditEvents() implements RpcRequest<List<AuditEvent>> {}
+
     /** Asks for the traffic of the node's connections, by their names. */
     public record ReadSockets() implements RpcRequest<Map<String, SocketTraffic>> {}
 
@@ -44,6 +48,8 @@ public final class NodeMonitor {
         broker.rpcHandlers().register(ReadFigures.class, request -> read());
         broker.rpcHandlers().register(ReadMemory.class, request -> NodeMemory.read(broker.memory()));
         broker.rpcHandlers().register(ReadSockets.class, request -> sockets());
+        broker.rpcHandlers()
+                .register(ReadAuditEvents.class, request -> broker.audit().latest());
     }
 
     public Map<String, SocketTraffic> sockets() {
