@@ -11,8 +11,10 @@ final class RabbitObjectSeries {
     static final List<Series<QueueReport>> QUEUE_DEPTH = List.of(
             new Series<>("queue_messages_ready", "Messages that can be delivered", queue -> (double) queue.ready()),
             new Series<>("queue_messages_unacked", "Messages that consumers hold", QueueReport::leased),
-            new Series<>("queue_messages", "Messages that are ready, held or waiting to be dead-lettered", queue ->
-                    (double) (queue.ready() + queue.leased() + queue.waitingDeadLetters())));
+            new Series<>(
+                    "queue_messages",
+                    "Messages that are ready, held, delayed or waiting to be dead-lettered",
+                    QueueReport::total));
 
     static final List<Series<QueueReport>> QUEUE_CONSUMERS =
             List.of(new Series<>("queue_consumers", "Consumers", QueueReport::consumers));

@@ -51,4 +51,9 @@ public record QueueReport(
     public double consumerCapacity() {
         return !paused && consumersWithRoom + waitingReceives > 0 ? 1 : 0;
     }
+
+    /** As in RabbitMQ, includes the messages that wait, so that a queue is not taken for drained too early. */
+    public long total() {
+        return ready + leased + delayed + waitingDeadLetters;
+    }
 }

@@ -203,6 +203,12 @@ class RulesForEveryProtocolTest {
                         sqs.getQueueAttributes(request -> request.queueUrl(url).attributeNamesWithStrings("All"))
                                 .attributesAsStrings())
                 .containsEntry("ApproximateNumberOfMessagesDelayed", "3"));
+        await().untilAsserted(() -> assertThat(AmqpServer.QUAYSIDE
+                        .management()
+                        .json("queues/%2F/" + queue)
+                        .path("messages")
+                        .asInt())
+                .isEqualTo(3));
     }
 
     @Test

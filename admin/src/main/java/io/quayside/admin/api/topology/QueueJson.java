@@ -76,7 +76,7 @@ final class QueueJson {
 
     private static void putMessages(ObjectNode json, QueueReport queue) {
         json.setAll(CommonJson.messageCounts(queue.ready(), queue.leased(), queue.delayed(), queue.depthRates()));
-        json.put("messages", queue.ready() + queue.leased() + queue.waitingDeadLetters())
+        json.put("messages", queue.total())
                 .put("messages_dlx", queue.waitingDeadLetters())
                 .put("message_bytes", queue.readyBytes() + queue.leasedBytes())
                 .put("message_bytes_ready", queue.readyBytes())

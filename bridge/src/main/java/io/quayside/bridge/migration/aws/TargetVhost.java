@@ -153,9 +153,8 @@ final class TargetVhost {
     /** The messages that each queue has now, by its name. Includes those that are in flight or delayed. */
     Map<String, Long> count() {
         Map<String, Long> counts = new TreeMap<>();
-        queues().forEach((queue, json) -> counts.put(
-                queue,
-                json.path("messages").asLong() + json.path("messages_delayed").asLong()));
+        queues().forEach(
+                        (queue, json) -> counts.put(queue, json.path("messages").asLong()));
         return counts;
     }
 
