@@ -48,7 +48,7 @@ public final class ApiAuthenticator {
         if (anyone.isPresent()) {
             return CompletableFuture.completedFuture(anyone);
         }
-        String[] basic = credentials(request, "Basic").orElse("").split(":", 2);
+        String[] basic = nameAndPassword(request);
         if (basic.length == 2) {
             return authenticator.logIn(basic[0], basic[1], from);
         }
@@ -60,7 +60,7 @@ public final class ApiAuthenticator {
 
     /** For a request that {@link #authenticate} found no user for. A request without credentials has not tried to log in. */
     void recordRefusal(HttpRequest request, InetAddress peer, InetAddress from) {
-        String[] basic = credentials(request, "Basic").orElse("").split(":", 2);
+        String[] basic = nameAndPassword(request);
         if (basic.length == 2) {
             broker.audit()
                     .recordRefusedLogin(
@@ -85,6 +85,11 @@ public final class ApiAuthenticator {
                         .filter(now ->
                                 now.password().encoded().equals(user.password().encoded()))
                         .filter(now -> token.isEmpty() || tokens.isValid(token.get(), now)));
+    }
+
+    /** Has two elements only if the request has well-formed basic authentication. */
+    private static String[] nameAndPassword(HttpRequest request) {
+        return credentials(request, "Basic").orElse("").split(":", 2);
     }
 
     /** Always empty on a server that checks no credentials. */

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Records each change of a vhost's topology in the audit trail. It reads the facts, so it sees a change whichever request or
- * timer made it. Clients make temporary queues all the time, so those and their bindings are left out, unless messages are lost from a queue that others could use.
+ * timer made it.
+ *
+ * <p>Exclusive and auto-delete queues and their bindings are left out, because clients make them all the time. Purging an
+ * auto-delete queue is still recorded, and so is deleting one that holds messages.
  */
 public final class TopologyAuditor {
     private final String vhost;

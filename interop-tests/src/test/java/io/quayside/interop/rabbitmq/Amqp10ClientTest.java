@@ -110,8 +110,7 @@ class Amqp10ClientTest extends SharedServerCase {
                 .isTrue();
     }
 
-    @Test
-    void itsRequesterGetsTheAnswerOfAnAmqp091Service() throws Exception {
+    private void answerEachRequestWithItsReplyTo() throws Exception {
         channel.queueDeclare(name, true, false, false, null);
         channel.basicConsume(
                 name,
@@ -124,6 +123,11 @@ class Amqp10ClientTest extends SharedServerCase {
                                 .build(),
                         request.getProperties().getReplyTo().getBytes(UTF_8)),
                 tag -> {});
+    }
+
+    @Test
+    void itsRequesterGetsTheAnswerOfAnAmqp091Service() throws Exception {
+        answerEachRequestWithItsReplyTo();
         String answers = client.management()
                 .queue(name + " answers")
                 .exclusive(true)
@@ -143,18 +147,7 @@ class Amqp10ClientTest extends SharedServerCase {
 
     @Test
     void itsRequesterGetsADirectReplyFromAnAmqp091Service() throws Exception {
-        channel.queueDeclare(name, true, false, false, null);
-        channel.basicConsume(
-                name,
-                true,
-                (tag, request) -> channel.basicPublish(
-                        "",
-                        request.getProperties().getReplyTo(),
-                        new AMQP.BasicProperties.Builder()
-                                .correlationId(request.getProperties().getMessageId())
-                                .build(),
-                        request.getProperties().getReplyTo().getBytes(UTF_8)),
-                tag -> {});
+        answerEachRequestWithItsReplyTo();
         Requester requester = client.requesterBuilder()
                 .requestAddress()
                 .queue(name)
