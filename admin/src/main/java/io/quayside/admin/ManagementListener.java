@@ -32,6 +32,7 @@ public final class ManagementListener extends ChannelInitializer<Channel> {
         context = new ManagementContext(
                 routes,
                 authenticator,
+                server.proxies(),
                 broker.audit(),
                 threads,
                 broker.memory().open(Budget.MANAGEMENT),

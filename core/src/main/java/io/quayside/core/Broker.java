@@ -307,6 +307,11 @@ public final class Broker implements Closeable {
         }
     }
 
+    /** Call this when a client of a local vhost has lost rights in another way than by a change of the catalog. */
+    public void cancelUnauthorizedConsumers(String vhost) {
+        host.cancelUnauthorizedConsumers(vhost);
+    }
+
     public AuditTrail audit() {
         return host.audit();
     }

@@ -45,7 +45,7 @@ public final class VhostHost {
     VhostHost(Broker.Options options) {
         this.options = options;
         this.clock = new SteadyClock(options.clock(), System::nanoTime);
-        this.authenticator = new Authenticator(Catalog.EMPTY, options.acceptAnyCredentials());
+        this.authenticator = new Authenticator(Catalog.EMPTY, options.acceptAnyCredentials(), options.clock());
         this.audit = new AuditTrail(options.clock());
         this.memory = new MemoryTree(MemoryPlan.ofHeap(options.heapBytes()));
     }
@@ -85,8 +85,11 @@ public final class VhostHost {
                 .filter(old -> !old.getValue().equals(next.permissions().get(old.getKey())))
                 .map(old -> old.getKey().vhost())
                 .distinct()
-                .flatMap(name -> vhost(name).stream())
-                .forEach(vhost -> vhost.sendAsServer(new Request.CancelUnauthorizedConsumers()));
+                .forEach(this::cancelUnauthorizedConsumers);
+    }
+
+    void cancelUnauthorizedConsumers(String name) {
+        vhost(name).ifPresent(vhost -> vhost.sendAsServer(new Request.CancelUnauthorizedConsumers()));
     }
 
     /** Recovers the vhost, and lets clients in. */

@@ -225,8 +225,9 @@ class ParsersTest {
         } catch (IllegalArgumentException notHttp) {
             return;
         }
-        SignatureVerifier check =
-                new SignatureVerifier(new Authenticator(Catalog.initial(), false), InstantSource.fixed(Instant.EPOCH));
+        SignatureVerifier check = new SignatureVerifier(
+                new Authenticator(Catalog.initial(), false, InstantSource.system()),
+                InstantSource.fixed(Instant.EPOCH));
 
         assertThatThrownBy(() -> check.verify(
                         request,

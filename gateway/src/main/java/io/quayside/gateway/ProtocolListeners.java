@@ -14,6 +14,7 @@ import io.quayside.core.Broker;
 import io.quayside.net.ConnectionLimiter;
 import io.quayside.net.Forwarder;
 import io.quayside.net.NodeNames;
+import io.quayside.net.ProxyProtocol;
 import io.quayside.sqs.SqsListener;
 import io.quayside.sqs.action.SqsContext;
 import java.io.IOException;
@@ -67,6 +68,7 @@ final class ProtocolListeners {
                 settings.publicUrl(),
                 () -> ports,
                 limiter,
+                settings.proxies(),
                 () -> Optional.ofNullable(certificates).map(ServerCertificates::expiry),
                 SqsListener::objection);
         amqp = new AmqpListener(broker, forwarder, server.version());
@@ -77,7 +79,8 @@ final class ProtocolListeners {
                 new SqsContext.Options(
                         settings.region(),
                         settings.publicUrl(),
-                        settings.encryptedVolume() || settings.encryption().isOn()));
+                        settings.encryptedVolume() || settings.encryption().isOn(),
+                        settings.proxies()));
         admin = new ManagementListener(broker, bridges, server, metrics, sockets.blockingExecutor());
     }
 
@@ -127,8 +130,12 @@ final class ProtocolListeners {
     private InetSocketAddress listen(
             String purpose, String protocol, InetAddress bind, int port, ChannelHandler protocolHandler)
             throws IOException {
-        InetSocketAddress bound =
-                sockets.listen(purpose, new InetSocketAddress(bind, port), limiter.limiting(protocolHandler));
+        boolean isHttp = !protocol.startsWith("amqp");
+        InetSocketAddress bound = sockets.listen(
+                purpose,
+                new InetSocketAddress(bind, port),
+                limiter.limiting(ProxyProtocol.before(
+                        protocolHandler, peer -> settings.proxies().sendsProxyHeader(peer, isHttp))));
         ports.add(new ServerInfo.ListenerPort(protocol, bound));
         return bound;
     }

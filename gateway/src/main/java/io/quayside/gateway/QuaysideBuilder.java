@@ -2,6 +2,7 @@ package io.quayside.gateway;
 
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.access.Catalog;
+import io.quayside.net.TrustedProxies;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.nio.file.Path;
@@ -93,6 +94,7 @@ public final class QuaysideBuilder {
                 InetAddress.getLoopbackAddress(),
                 ports,
                 null,
+                TrustedProxies.NONE,
                 null,
                 region,
                 accountId,

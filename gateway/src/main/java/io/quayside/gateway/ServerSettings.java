@@ -4,6 +4,7 @@ import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.cluster.ClusterSettings;
 import io.quayside.core.disk.Encryption;
+import io.quayside.net.TrustedProxies;
 import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
@@ -31,6 +32,7 @@ public record ServerSettings(
         InetAddress bind,
         Ports ports,
         @Nullable Tls tls,
+        TrustedProxies proxies,
         @Nullable URI publicUrl,
         String region,
         @Nullable String accountId,

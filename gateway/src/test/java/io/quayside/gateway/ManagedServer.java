@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.disk.Encryption;
+import io.quayside.net.TrustedProxies;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.http.HttpClient;
@@ -38,6 +39,7 @@ record ManagedServer(Quayside server) implements AutoCloseable {
                 InetAddress.getLoopbackAddress(),
                 new ServerSettings.Ports(0, 0, 0),
                 null,
+                TrustedProxies.NONE,
                 null,
                 ServerSettings.DEFAULT_REGION,
                 null,

@@ -3,6 +3,7 @@ package io.quayside.net;
 import io.netty.channel.Channel;
 import io.netty.handler.ssl.SslHandler;
 import io.netty.util.AttributeKey;
+import io.quayside.core.access.Identity;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.ConnectionInfo;
 import io.quayside.core.report.Protocol;
@@ -25,8 +26,10 @@ public record ClientOrigin(
         InetSocketAddress local,
         String tlsVersion,
         Optional<String> certifiedName,
-        Optional<String> user) {
+        Optional<Identity> user) {
     private static final AttributeKey<ClientOrigin> FORWARDED = AttributeKey.valueOf(ClientOrigin.class, "forwarded");
+
+    private static final AttributeKey<ClientOrigin> PROXIED = AttributeKey.valueOf(ClientOrigin.class, "proxied");
 
     /** Call this only after any TLS handshake has finished. */
     public static ClientOrigin of(Channel channel) {
@@ -36,10 +39,11 @@ public record ClientOrigin(
         }
         Optional<SSLSession> tls = Optional.ofNullable(channel.pipeline().get(SslHandler.class))
                 .map(handler -> handler.engine().getSession());
+        ClientOrigin proxied = channel.attr(PROXIED).get();
         return new ClientOrigin(
-                (InetSocketAddress) channel.remoteAddress(),
+                proxied == null ? (InetSocketAddress) channel.remoteAddress() : proxied.peer(),
                 (InetSocketAddress) channel.localAddress(),
-                tls.map(SSLSession::getProtocol).orElse(""),
+                tls.map(SSLSession::getProtocol).orElse(proxied == null ? "" : proxied.tlsVersion()),
                 tls.flatMap(ClientOrigin::subject),
                 Optional.empty());
     }
@@ -54,9 +58,10 @@ public record ClientOrigin(
 
     /** The connection's {@linkplain ConnectionInfo#name name}, unless it has closed. Thread-safe. */
     static Optional<String> nameOf(Channel channel) {
-        ClientOrigin forwarded = channel.attr(FORWARDED).get();
-        SocketAddress from = forwarded == null ? channel.remoteAddress() : forwarded.peer();
-        SocketAddress to = forwarded == null ? channel.localAddress() : forwarded.local();
+        ClientOrigin stated =
+                channel.attr(isForwarded(channel) ? FORWARDED : PROXIED).get();
+        SocketAddress from = stated == null ? channel.remoteAddress() : stated.peer();
+        SocketAddress to = stated == null ? channel.localAddress() : stated.local();
         return from instanceof InetSocketAddress peer && to instanceof InetSocketAddress local
                 ? Optional.of(ConnectionInfo.name(end(peer), end(local)))
                 : Optional.empty();
@@ -71,8 +76,13 @@ public record ClientOrigin(
         channel.attr(FORWARDED).set(this);
     }
 
-    public ClientOrigin loggedInAs(String name) {
-        return new ClientOrigin(peer, local, tlsVersion, certifiedName, Optional.of(name));
+    /** Marks {@code channel}, a connection from a trusted proxy, as carrying this client. */
+    void attachAsProxied(Channel channel) {
+        channel.attr(PROXIED).set(this);
+    }
+
+    public ClientOrigin loggedInAs(Identity identity) {
+        return new ClientOrigin(peer, local, tlsVersion, certifiedName, Optional.of(identity));
     }
 
     public boolean isSecure() {

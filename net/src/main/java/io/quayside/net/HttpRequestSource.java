@@ -12,13 +12,17 @@ import java.util.stream.Stream;
 /**
  * Determines where an HTTP request comes from. A connection from loopback does not make its requests local, because a
  * proxy or a browser on the server's machine sends requests on behalf of others.
+ *
+ * @param client for the audit trail: the client that a trusted proxy names, or else the connection's peer
+ * @param address by which the request is judged. It is a loopback address only if the request is local
+ * @param isSecure whether the client uses TLS, to the server or to a trusted proxy
  */
-public final class HttpRequestSource {
+public record HttpRequestSource(InetAddress client, InetAddress address, boolean isSecure) {
     /** Stands for a client whose address is hidden. It is not a loopback address. */
     private static final InetAddress UNKNOWN = NetUtil.createInetAddressFromIpAddressString("0.0.0.0");
 
     /**
-     * Only the presence of these headers counts. Their values are never trusted, because the client may have set them.
+     * Unless the peer is a trusted proxy, only the presence of these headers counts, because the client may have set them.
      */
     private static final List<AsciiString> PROXY_HEADERS = Stream.of(
                     "forwarded",
@@ -45,16 +49,32 @@ public final class HttpRequestSource {
     private static final Pattern LOOPBACK_HOST = Pattern.compile(
             "(([\\w.-]+\\.)?localhost\\.?|127(\\.\\d{1,3}){3}|\\[::1])(:\\d+)?", Pattern.CASE_INSENSITIVE);
 
-    private HttpRequestSource() {}
+    /** Call this for each request, because a proxy sends many clients' requests over one connection. */
+    public static HttpRequestSource of(ClientOrigin origin, HttpHeaders headers, TrustedProxies proxies) {
+        InetAddress peer = origin.peer().getAddress();
+        List<ForwardedHeader.Hop> hops =
+                proxies.isHttpProxy(peer) ? proxies.header().hops(headers) : List.of();
+        if (!hops.isEmpty()) {
+            ForwardedHeader.Hop hop = nearestUntrusted(hops, proxies);
+            InetAddress client = hop.address();
+            return client == null || client.isLoopbackAddress()
+                    ? new HttpRequestSource(peer, UNKNOWN, hop.isSecure())
+                    : new HttpRequestSource(client, client, hop.isSecure());
+        }
+        boolean actsForAnother =
+                peer.isLoopbackAddress() && (isProxied(headers) || isFromAnotherSite(headers) || mayBeRebound(headers));
+        return new HttpRequestSource(peer, actsForAnother ? UNKNOWN : peer, origin.isSecure());
+    }
 
-    /**
-     * Returns the address by which to judge one request: the peer's, or 0.0.0.0 if a peer on loopback acts for someone
-     * else. Call this for each request, because a proxy sends many clients' requests over one connection.
-     */
-    public static InetAddress address(InetAddress peer, HttpHeaders headers) {
-        return peer.isLoopbackAddress() && (isProxied(headers) || isFromAnotherSite(headers) || mayBeRebound(headers))
-                ? UNKNOWN
-                : peer;
+    /** Each trusted proxy vouches for the hop before it, and for nothing further. */
+    private static ForwardedHeader.Hop nearestUntrusted(List<ForwardedHeader.Hop> hops, TrustedProxies proxies) {
+        for (int i = hops.size() - 1; i > 0; i--) {
+            InetAddress address = hops.get(i).address();
+            if (address == null || !proxies.isHttpProxy(address)) {
+                return hops.get(i);
+            }
+        }
+        return hops.get(0);
     }
 
     /** True if a browser reports that a page of another site made the request. */

@@ -38,7 +38,6 @@ import io.quayside.sqs.protocol.QueryParameters;
 import io.quayside.sqs.protocol.QueryProtocol;
 import io.quayside.sqs.signature.SignatureVerifier;
 import io.quayside.sqs.topic.HttpSubscriptionActions;
-import java.net.InetAddress;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -123,8 +122,8 @@ final class SqsRequestDispatcher {
         if (request.method().equals(HttpMethod.GET) && serveEndpoint(request, uri.rawPath(), query)) {
             return;
         }
-        InetAddress from = HttpRequestSource.address(origin().peer().getAddress(), request.headers());
-        SignatureVerifier.Verified verified = verify(request, query, body, from);
+        HttpRequestSource source = HttpRequestSource.of(origin(), request.headers(), sqsContext.options.proxies());
+        SignatureVerifier.Verified verified = verify(request, query, body, source);
 
         ParsedRequest parsed =
                 protocol instanceof JsonProtocol ? parseJson(request, query, body) : parseQuery(request, query, body);
@@ -137,8 +136,7 @@ final class SqsRequestDispatcher {
         RequestContext caller = new RequestContext(
                 sqsContext,
                 signer,
-                from,
-                origin().isSecure(),
+                source,
                 host(request),
                 uri.rawPath(),
                 traceHeader(request),
@@ -162,25 +160,24 @@ final class SqsRequestDispatcher {
     }
 
     private SignatureVerifier.Verified verify(
-            HttpRequest request, Map<String, String> query, byte[] body, InetAddress from) {
+            HttpRequest request, Map<String, String> query, byte[] body, HttpRequestSource source) {
         try {
-            return signatures.verify(request, query, body, from);
+            return signatures.verify(request, query, body, source.address());
         } catch (AwsException refusal) {
-            SignatureVerifier.claimedKey(request, query).ifPresent(keyId -> recordRefusedLogin(keyId, refusal));
+            SignatureVerifier.claimedKey(request, query).ifPresent(keyId -> recordRefusedLogin(keyId, source, refusal));
             throw refusal;
         }
     }
 
     /** An unknown key is named only if it looks like a key's id, because a client may have swapped the id and the secret. */
-    private void recordRefusedLogin(String keyId, AwsException refusal) {
+    private void recordRefusedLogin(String keyId, HttpRequestSource source, AwsException refusal) {
         Broker broker = sqsContext.broker;
         String claimed = broker.authenticator()
                 .ownerOfKey(keyId)
                 .orElse(KEY_ID.matcher(keyId).matches() ? keyId : "");
         broker.audit()
                 .recordRefusedLogin(
-                        Actor.of(claimed, origin().peer().getAddress(), Protocols.SQS),
-                        String.valueOf(refusal.getMessage()));
+                        Actor.of(claimed, source.client(), Protocols.SQS), String.valueOf(refusal.getMessage()));
     }
 
     private ClientOrigin origin() {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.mapping.json.Json;
 import io.quayside.net.Forwarder;
+import io.quayside.net.TrustedProxies;
 import io.quayside.sqs.action.AwsAccount;
 import io.quayside.sqs.action.HttpSubscriptions;
 import io.quayside.sqs.action.SqsContext;
@@ -32,7 +33,7 @@ abstract class InProcessSqsCase {
 
     @BeforeAll
     static void startServer() {
-        SqsContext.Options options = new SqsContext.Options("us-east-1", null, false);
+        SqsContext.Options options = new SqsContext.Options("us-east-1", null, false, TrustedProxies.NONE);
         server = new LoopbackServer(
                 broker -> new SqsListener(broker, Forwarder.NONE, new SilentHttpSubscriptions(), options));
     }

@@ -3,6 +3,7 @@ package io.quayside.admin.api;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
 import io.quayside.net.ConnectionLimiter;
+import io.quayside.net.TrustedProxies;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.time.Instant;
@@ -27,6 +28,7 @@ public record ServerInfo(
         @Nullable URI awsPublicUrl,
         Supplier<List<ListenerPort>> ports,
         ConnectionLimiter connections,
+        TrustedProxies proxies,
         Supplier<Optional<Instant>> certificateExpiry,
         BiFunction<Resource, ResourceMetadata, Optional<String>> metadataCheck) {
     /** The version that the API reports, since clients choose their behaviour by it. */

@@ -3,7 +3,7 @@ package io.quayside.admin.api;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.core.Broker;
-import io.quayside.core.access.User;
+import io.quayside.core.access.Login;
 import io.quayside.core.api.BlockingSession;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Vhost;
@@ -19,7 +19,7 @@ public record VhostAccess(Broker broker) {
     /** The vhost in the path. The user must be an administrator, or be allowed to log in to that vhost. */
     public Vhost vhost(ApiRequest call) {
         Vhost vhost = existing(call.path("vhost"));
-        if (!call.user().isAdministrator() && !mayLogIn(call.user(), vhost)) {
+        if (!call.user().isAdministrator() && !mayLogIn(call.login(), vhost)) {
             throw ApiException.notAuthorised("User not authorised to access virtual host");
         }
         return vhost;
@@ -34,14 +34,14 @@ public record VhostAccess(Broker broker) {
         return call.path().containsKey("vhost")
                 ? List.of(vhost(call))
                 : broker.vhosts().stream()
-                        .filter(vhost -> call.user().isAdministrator() || mayLogIn(call.user(), vhost))
+                        .filter(vhost -> call.user().isAdministrator() || mayLogIn(call.login(), vhost))
                         .toList();
     }
 
     /** The vhosts whose totals and connections the user may see. */
-    public List<Vhost> monitorable(User user) {
+    public List<Vhost> monitorable(Login login) {
         return broker.vhosts().stream()
-                .filter(vhost -> user.isMonitor() || mayLogIn(user, vhost))
+                .filter(vhost -> login.user().isMonitor() || mayLogIn(login, vhost))
                 .toList();
     }
 
@@ -51,27 +51,26 @@ public record VhostAccess(Broker broker) {
     }
 
     /** The queues and vhosts that are out of service, within the vhosts whose totals the user may see. */
-    public List<Damage> damage(User user) {
-        return visibleTo(user, broker.damage().stream());
+    public List<Damage> damage(Login login) {
+        return visibleTo(login, broker.damage().stream());
     }
 
     /** As {@link #damage}, but with the damaged copies of every node of a cluster. */
-    public List<Damage> damageOnAllNodes(User user) {
+    public List<Damage> damageOnAllNodes(Login login) {
         return broker.cluster()
-                .map(cluster -> visibleTo(user, cluster.status().damage()))
-                .orElseGet(() -> damage(user));
+                .map(cluster -> visibleTo(login, cluster.status().damage()))
+                .orElseGet(() -> damage(login));
     }
 
-    private List<Damage> visibleTo(User user, Stream<Damage> all) {
-        return all.filter(damage -> user.isMonitor() || mayLogIn(user, existing(damage.vhost())))
+    private List<Damage> visibleTo(Login login, Stream<Damage> all) {
+        return all.filter(damage -> login.user().isMonitor() || mayLogIn(login, existing(damage.vhost())))
                 .toList();
     }
 
     /** Opens a session as the request's user. Permissions apply in it as over any protocol, to an administrator too. */
     public BlockingSession openSession(ApiRequest call) {
         Vhost vhost = vhost(call);
-        return new BlockingSession(
-                vhost, broker.authenticator().principal(call.user().name(), vhost.name()), call.actor());
+        return new BlockingSession(vhost, call.login().principal(vhost.name()), call.actor());
     }
 
     public <R> R ask(ApiRequest call, Request<R> request) throws IOException {
@@ -92,10 +91,7 @@ public record VhostAccess(Broker broker) {
         return NodeNames.serving(broker, vhost);
     }
 
-    private boolean mayLogIn(User user, Vhost vhost) {
-        return broker.authenticator()
-                .principal(user.name(), vhost.name())
-                .refusalReason()
-                .isEmpty();
+    private static boolean mayLogIn(Login login, Vhost vhost) {
+        return login.principal(vhost.name()).refusalReason().isEmpty();
     }
 }

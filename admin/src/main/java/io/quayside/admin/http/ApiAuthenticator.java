@@ -6,7 +6,8 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpRequest;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Authenticator;
-import io.quayside.core.access.User;
+import io.quayside.core.access.Login;
+import io.quayside.core.access.LoginRefusedException;
 import io.quayside.core.audit.Actor;
 import io.quayside.core.report.Protocol;
 import java.io.IOException;
@@ -17,9 +18,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** Authenticates a request, by its password or by the bearer token that the console stores in place of a password. */
+/**
+ * Authenticates a request: by its password, by an OAuth 2 token, or by the session token that the console stores in place
+ * of a password.
+ */
 public final class ApiAuthenticator {
-    private static final Pattern AUTHORIZATION = Pattern.compile("(\\w+) +([A-Za-z0-9+/]+={0,2})");
+    private static final Pattern AUTHORIZATION = Pattern.compile("(\\w+) +(\\S+)");
 
     private final Broker broker;
     private final SessionTokens tokens;
@@ -29,84 +33,98 @@ public final class ApiAuthenticator {
         this.tokens = new SessionTokens(broker);
     }
 
-    /** Returns a bearer token. A caller that presents a token gets it back, since a second would survive its logout. */
+    /** Returns a bearer token. A caller that presents one gets it back, since a second would survive its logout. */
     public String logIn(ApiRequest call) {
-        return token(call.request()).orElseGet(() -> tokens.issue(call.user())).toBase64();
+        if (call.login().isByToken()) {
+            throw ApiException.badRequest("an OAuth 2 token needs no session: send it as 'Authorization: Bearer'");
+        }
+        return sessionToken(call.request())
+                .orElseGet(() -> tokens.issue(call.login()))
+                .toBase64();
     }
 
-    /** Revokes the token that authenticated the request. */
+    /** Revokes the session token that authenticated the request. */
     public void logOut(ApiRequest call) throws IOException {
         if (broker.authenticator().anonymousUser().isEmpty()) {
-            tokens.revoke(token(call.request())
-                    .orElseThrow(() -> ApiException.badRequest("send the token to end as 'Authorization: Bearer'")));
+            tokens.revoke(sessionToken(call.request())
+                    .orElseThrow(() -> ApiException.badRequest("send the session's token as 'Authorization: Bearer'")));
         }
     }
 
-    CompletableFuture<Optional<User>> authenticate(HttpRequest request, InetAddress from) {
+    /** The future fails with a {@link LoginRefusedException}. */
+    CompletableFuture<Login> authenticate(HttpRequest request, InetAddress from) {
         Authenticator authenticator = broker.authenticator();
-        Optional<User> anyone = authenticator.anonymousUser();
-        if (anyone.isPresent()) {
-            return CompletableFuture.completedFuture(anyone);
-        }
-        String[] basic = nameAndPassword(request);
+        String[] basic = credentials(request, "Basic")
+                .flatMap(ApiAuthenticator::fromBase64)
+                .orElse("")
+                .split(":", 2);
+        Optional<String> accessToken = credentials(request, "Bearer").filter(authenticator::isToken);
         if (basic.length == 2) {
             return authenticator.logIn(basic[0], basic[1], from);
+        } else if (accessToken.isPresent()) {
+            return authenticator.logIn("", accessToken.get(), from);
         }
-        return CompletableFuture.completedFuture(token(request)
-                .flatMap(token -> authenticator
-                        .preauthenticatedUser(token.user(), from)
-                        .filter(user -> tokens.isValid(token, user))));
+        Optional<SessionToken> session = sessionToken(request);
+        return authenticator
+                .anonymousLogin()
+                .or(() -> session.flatMap(token -> authenticator
+                        .preauthenticated(token.identity(), from)
+                        .filter(login -> tokens.isValid(token, login.user()))))
+                .map(CompletableFuture::completedFuture)
+                .orElseGet(() -> CompletableFuture.failedFuture(new LoginRefusedException(
+                        LoginRefusedException.Kind.WRONG_CREDENTIALS,
+                        session.map(SessionToken::user).orElse(""),
+                        "the Authorization header has neither a password nor a valid token")));
     }
 
-    /** For a request that {@link #authenticate} found no user for. A request without credentials has not tried to log in. */
-    void recordRefusal(HttpRequest request, InetAddress peer, InetAddress from) {
-        String[] basic = nameAndPassword(request);
-        if (basic.length == 2) {
-            broker.audit()
-                    .recordRefusedLogin(
-                            Actor.of(basic[0], peer, Protocol.MANAGEMENT),
-                            broker.authenticator().whyLoginFailed(basic[0], from));
-        } else if (request.headers().contains(HttpHeaderNames.AUTHORIZATION)) {
-            String claimed = token(request).map(SessionToken::user).orElse("");
-            broker.audit()
-                    .recordRefusedLogin(
-                            Actor.of(claimed, peer, Protocol.MANAGEMENT),
-                            "the Authorization header has neither a password nor a valid token");
+    /** Records the refusal, and returns the error for the client. A request without credentials has not tried to log in. */
+    ApiException refuse(HttpRequest request, InetAddress client, LoginRefusedException refusal) {
+        if (request.headers().contains(HttpHeaderNames.AUTHORIZATION)) {
+            broker.audit().recordRefusedLogin(Actor.of(refusal.user(), client, Protocol.MANAGEMENT), refusal.reason());
         }
+        return refusal.reasonForClient()
+                .map(reason -> refusal.kind() == LoginRefusedException.Kind.UNAVAILABLE
+                        ? ApiException.unavailable(reason)
+                        : ApiException.notAuthorised("Log in again: " + reason))
+                .orElseGet(() -> ApiException.notAuthorised("Log in with HTTP basic authentication"));
     }
 
-    /** Returns the user's current record, or empty if the user was deleted, the password changed or the token ended. */
-    Optional<User> revalidate(User user, HttpRequest request) {
-        Optional<SessionToken> token = token(request);
+    /** Returns the login as it is now, or empty if the user was deleted, the password changed or the token ended. */
+    Optional<Login> revalidate(Login login, HttpRequest request, InetAddress from) {
+        Optional<SessionToken> token = sessionToken(request);
         token.ifPresent(tokens::requireCheckable);
         return broker.authenticator()
-                .anonymousUser()
-                .or(() -> Optional.ofNullable(broker.catalog().users().get(user.name()))
-                        .filter(now ->
-                                now.password().encoded().equals(user.password().encoded()))
-                        .filter(now -> token.isEmpty() || tokens.isValid(token.get(), now)));
-    }
-
-    /** Has two elements only if the request has well-formed basic authentication. */
-    private static String[] nameAndPassword(HttpRequest request) {
-        return credentials(request, "Basic").orElse("").split(":", 2);
+                .anonymousLogin()
+                .or(() -> broker.authenticator()
+                        .preauthenticated(login.identity(), from)
+                        .filter(now -> !now.hasExpired())
+                        .filter(now -> now.user()
+                                .password()
+                                .encoded()
+                                .equals(login.user().password().encoded()))
+                        .filter(now -> token.isEmpty() || tokens.isValid(token.get(), now.user())));
     }
 
     /** Always empty on a server that checks no credentials. */
-    private Optional<SessionToken> token(HttpRequest request) {
+    private Optional<SessionToken> sessionToken(HttpRequest request) {
         return broker.authenticator().anonymousUser().isPresent()
                 ? Optional.empty()
-                : credentials(request, "Bearer").flatMap(SessionToken::parse);
+                : credentials(request, "Bearer")
+                        .flatMap(ApiAuthenticator::fromBase64)
+                        .flatMap(SessionToken::parse);
     }
 
-    /** Returns the part of the Authorization header that follows the scheme, decoded from base64. */
+    /** Returns the part of the Authorization header that follows the scheme. */
     private static Optional<String> credentials(HttpRequest request, String scheme) {
         Matcher header = AUTHORIZATION.matcher(request.headers().get(HttpHeaderNames.AUTHORIZATION, ""));
-        if (!header.matches() || !header.group(1).equalsIgnoreCase(scheme)) {
-            return Optional.empty();
-        }
+        return header.matches() && header.group(1).equalsIgnoreCase(scheme)
+                ? Optional.of(header.group(2))
+                : Optional.empty();
+    }
+
+    private static Optional<String> fromBase64(String text) {
         try {
-            return Optional.of(new String(Base64.getDecoder().decode(header.group(2)), UTF_8));
+            return Optional.of(new String(Base64.getDecoder().decode(text), UTF_8));
         } catch (IllegalArgumentException notBase64) {
             return Optional.empty();
         }

@@ -4,11 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.handler.codec.http.HttpRequest;
 import io.quayside.core.Requester;
+import io.quayside.core.access.Login;
 import io.quayside.core.access.User;
 import io.quayside.core.audit.Actor;
 import io.quayside.core.memory.MemoryClaim;
 import io.quayside.core.report.Protocol;
-import java.net.InetAddress;
+import io.quayside.net.HttpRequestSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,31 +19,33 @@ import org.jspecify.annotations.Nullable;
  * A request that has been matched to a route.
  *
  * @param caller null on a route that needs no login
- * @param peer the address of the client's socket
- * @param from the client's address, which is a loopback address only if the request is local
+ * @param source where the request comes from
  * @param path the values of the route's named segments, such as {@code :vhost}
  * @param memory the request's claim on the memory budget, released when the response has been written
  */
 @SuppressWarnings("ArrayRecordComponent") // The body is read once and never compared.
 public record ApiRequest(
-        @Nullable User caller,
-        InetAddress peer,
-        InetAddress from,
+        @Nullable Login caller,
+        HttpRequestSource source,
         HttpRequest request,
         Map<String, String> path,
         Map<String, List<String>> query,
         byte[] body,
         MemoryClaim memory) {
-    public User user() {
+    public Login login() {
         return requireNonNull(caller);
     }
 
+    public User user() {
+        return login().user();
+    }
+
     public Actor actor() {
-        return Actor.of(user().name(), peer, Protocol.MANAGEMENT);
+        return Actor.of(user().name(), source.client(), Protocol.MANAGEMENT);
     }
 
     public Requester requester() {
-        return new Requester(actor(), from);
+        return new Requester(actor(), source.address());
     }
 
     public String path(String name) {

@@ -9,18 +9,21 @@ import io.netty.handler.codec.http.HttpMethod;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.QueryStringDecoder;
+import io.quayside.core.access.Login;
+import io.quayside.core.access.LoginRefusedException;
 import io.quayside.core.access.User;
 import io.quayside.core.audit.Actor;
 import io.quayside.core.report.Protocol;
+import io.quayside.net.ClientOrigin;
 import io.quayside.net.HttpConnection;
 import io.quayside.net.HttpRequestSource;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -34,66 +37,78 @@ public final class ManagementConnection extends HttpConnection {
 
     private final ManagementContext shared;
 
-    private final InetAddress peer;
-
     /** Set from the moment that the current request has passed its checks until it is answered. */
     private @Nullable Authorization authorization;
 
     /** Is told the status of the current request's response. */
     private Consumer<HttpResponseStatus> audit = CallAuditor::ignore;
 
-    /** @param user null on a route that needs no login */
+    /** @param login null on a route that needs no login */
     private record Authorization(
-            ApiRoutes.Match match, @Nullable User user, InetAddress from) {}
+            ApiRoutes.Match match, @Nullable Login login, HttpRequestSource source) {
+        /** Whose turn the request waits for. Each route without a login has its own, since some wait for an identity provider. */
+        Object caller() {
+            return login == null ? List.of(match.route()) : login.name();
+        }
+    }
 
     public ManagementConnection(Channel channel, ManagementContext shared) {
         super(channel, shared.newClaim(), /* readsWhileServing= */ false);
         this.shared = shared;
-        this.peer = ((InetSocketAddress) channel.remoteAddress()).getAddress();
     }
 
     @Override
     protected void onHead(HttpRequest request) {
-        InetAddress from = HttpRequestSource.address(peer, request.headers());
-        shared.authenticator
-                .authenticate(request, from)
-                .thenAcceptAsync(user -> onAuthenticated(request, user, from), channel.eventLoop());
+        HttpRequestSource source = HttpRequestSource.of(ClientOrigin.of(channel), request.headers(), shared.proxies);
+        CompletableFuture<Login> login = shared.authenticator.authenticate(request, source.address());
+        login.handleAsync(
+                        (accepted, refusal) -> {
+                            onAuthenticated(request, login, source);
+                            return accepted;
+                        },
+                        channel.eventLoop())
+                .whenComplete((accepted, fault) -> Optional.ofNullable(fault).ifPresent(this::fail));
     }
 
-    private void onAuthenticated(HttpRequest request, Optional<User> user, InetAddress from) {
+    private void onAuthenticated(HttpRequest request, CompletableFuture<Login> login, HttpRequestSource source) {
         try {
-            authorization = authorize(request, user, from);
+            authorization = authorize(request, login, source);
         } catch (ApiException error) {
             reject(() -> send(request, error::toResponse));
             return;
         }
         readBody(new BodyLimits(
-                shared.maxBodyBytes(authorization.match()), 0, BODY_TIMEOUT, authorization.user() != null));
+                shared.maxBodyBytes(authorization.match()), 0, BODY_TIMEOUT, authorization.login() != null));
     }
 
-    private Authorization authorize(HttpRequest request, Optional<User> login, InetAddress from) {
+    /** @param outcome of the login, which has completed */
+    private Authorization authorize(HttpRequest request, CompletableFuture<Login> outcome, HttpRequestSource source) {
         refuseOtherSites(request);
         String rawPath = new QueryStringDecoder(request.uri()).rawPath();
         ApiRoutes.Match match = shared.routes.find(request.method().name(), rawPath);
-        if (match.role() == ApiRole.ANYONE || (match.role() == ApiRole.SCRAPER && from.isLoopbackAddress())) {
-            return new Authorization(match, null, from);
+        if (match.role() == ApiRole.ANYONE
+                || (match.role() == ApiRole.SCRAPER && source.address().isLoopbackAddress())) {
+            return new Authorization(match, null, source);
         }
-        if (login.isEmpty()) {
-            shared.authenticator.recordRefusal(request, peer, from);
-            throw ApiException.notAuthorised("Log in with HTTP basic authentication");
+        Login login;
+        try {
+            login = outcome.join();
+        } catch (CompletionException failure) {
+            throw shared.authenticator.refuse(request, source.client(), LoginRefusedException.from(failure));
         }
-        User user = login.get();
-        audit = shared.auditor.begin(Actor.of(user.name(), peer, Protocol.MANAGEMENT), match, rawPath);
+        User user = login.user();
+        audit = shared.auditor.begin(Actor.of(user.name(), source.client(), Protocol.MANAGEMENT), match, rawPath);
         match.role().require(user);
         // An operator must get in when the server is full. The connection then stays on the unauthenticated budget.
         permit.admit();
-        return new Authorization(match, user, from);
+        return new Authorization(match, login, source);
     }
 
     /** A browser adds a remembered login to any page's request, so requests from other sites' pages must fail. */
     private static void refuseOtherSites(HttpRequest request) {
-        boolean isLinkToConsole =
-                request.method().equals(HttpMethod.GET) && request.uri().equals("/");
+        // An identity provider sends the browser back to the console with a query.
+        boolean isLinkToConsole = request.method().equals(HttpMethod.GET)
+                && new QueryStringDecoder(request.uri()).rawPath().equals("/");
         if (HttpRequestSource.isFromAnotherSite(request.headers()) && !isLinkToConsole) {
             throw new ApiException(
                     HttpResponseStatus.FORBIDDEN, "forbidden", "requests from another site's pages are refused");
@@ -109,16 +124,16 @@ public final class ManagementConnection extends HttpConnection {
     /** Checks the user again, who may have been deleted, demoted or logged out while the body arrived. */
     private ApiResponse callHandler(HttpRequest request, byte[] content, Authorization granted) throws IOException {
         ApiRoutes.Match match = granted.match();
-        User user = granted.user();
-        if (user != null) {
-            user = shared.authenticator
-                    .revalidate(user, request)
+        Login login = granted.login();
+        if (login != null) {
+            login = shared.authenticator
+                    .revalidate(login, request, granted.source().address())
                     .orElseThrow(() -> ApiException.notAuthorised("Log in again"));
-            match.role().require(user);
+            match.role().require(login.user());
         }
         return match.handler()
                 .handle(new ApiRequest(
-                        user, peer, granted.from(), request, match.path(), query(request), content, memory));
+                        login, granted.source(), request, match.path(), query(request), content, memory));
     }
 
     private static Map<String, List<String>> query(HttpRequest request) {
@@ -153,11 +168,7 @@ public final class ManagementConnection extends HttpConnection {
 
     /** Computes and writes the response on a worker thread. */
     private void send(HttpRequest request, ApiResponseWriter.ResponseSupplier response) {
-        Object caller = authorization == null
-                ? ApiRole.ANYONE
-                : authorization.user() == null
-                        ? authorization.match().role()
-                        : authorization.user().name();
+        Object caller = authorization == null ? ApiRole.ANYONE : authorization.caller();
         authorization = null;
         ApiResponseWriter writer = new ApiResponseWriter(channel, request, isKeepAlive(), audit);
         audit = CallAuditor::ignore;

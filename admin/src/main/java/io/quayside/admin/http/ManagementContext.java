@@ -3,6 +3,7 @@ package io.quayside.admin.http;
 import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.memory.MemoryClaim;
+import io.quayside.net.TrustedProxies;
 import java.util.concurrent.Executor;
 
 /** The state that all connections to the management port share. */
@@ -12,6 +13,7 @@ public final class ManagementContext {
 
     final ApiRoutes routes;
     final ApiAuthenticator authenticator;
+    final TrustedProxies proxies;
     final CallAuditor auditor;
     final PerCallerExecutor executor;
 
@@ -22,12 +24,14 @@ public final class ManagementContext {
     public ManagementContext(
             ApiRoutes routes,
             ApiAuthenticator authenticator,
+            TrustedProxies proxies,
             AuditTrail audit,
             Executor threads,
             MemoryAccount memory,
             int maxMessageBytes) {
         this.memory = memory;
         this.routes = routes;
+        this.proxies = proxies;
         this.authenticator = authenticator;
         this.auditor = new CallAuditor(audit);
         this.executor = new PerCallerExecutor(threads);

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.Broker;
 import io.quayside.core.ClusterAdmin;
+import io.quayside.core.access.Grant;
+import io.quayside.core.access.Login;
 import io.quayside.core.access.User;
 import io.quayside.core.binary.Hmac;
 import java.io.IOException;
@@ -21,6 +23,9 @@ final class SessionTokens {
     private static final String DOCUMENT = "revoked-tokens";
     private static final Duration TOKEN_LIFE = Duration.ofHours(12);
 
+    /** Shorter, because the server does not learn that the directory has disabled a user or changed their groups. */
+    private static final Duration DIRECTORY_TOKEN_LIFE = Duration.ofHours(1);
+
     /** A revoked token is remembered this long past its expiry, in case a node's clock is behind. */
     private static final Duration CLOCK_MARGIN = Duration.ofHours(1);
 
@@ -35,12 +40,19 @@ final class SessionTokens {
         this.broker = broker;
     }
 
-    SessionToken issue(User user) {
-        long expiresAt = Math.max(
-                broker.clock().millis() + TOKEN_LIFE.toMillis(), revoked().cutoff(user.name()) + 1);
-        SessionToken token =
-                new SessionToken(UUID.randomUUID(), expiresAt, knowsAllLogouts() ? "" : processId, user.name(), "");
-        return token.withSignature(signature(token, user));
+    SessionToken issue(Login login) {
+        Grant grant = login.grant();
+        Duration life = grant == null ? TOKEN_LIFE : DIRECTORY_TOKEN_LIFE;
+        long expiresAt =
+                Math.max(broker.clock().millis() + life.toMillis(), revoked().cutoff(login.name()) + 1);
+        SessionToken token = new SessionToken(
+                UUID.randomUUID(),
+                expiresAt,
+                knowsAllLogouts() ? "" : processId,
+                login.name(),
+                grant == null ? null : grant.scopes(),
+                "");
+        return token.withSignature(signature(token, login.user()));
     }
 
     boolean isValid(SessionToken token, User user) {

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.quayside.bridge.Bridges;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.Broker;
+import io.quayside.core.access.Login;
 import io.quayside.core.access.User;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
@@ -68,6 +69,7 @@ class DefinitionsJsonTest {
     private Optional<User> logIn(String user, String password) {
         return broker.authenticator()
                 .logIn(user, password, InetAddress.getLoopbackAddress())
+                .handle((login, refusal) -> Optional.ofNullable(login).map(Login::user))
                 .join();
     }
 

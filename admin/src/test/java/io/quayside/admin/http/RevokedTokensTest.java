@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 
 class RevokedTokensTest {
     private static SessionToken token(String user, long expiresAt) {
-        return new SessionToken(UUID.randomUUID(), expiresAt, "", user, "");
+        return new SessionToken(UUID.randomUUID(), expiresAt, "", user, null, "");
     }
 
     @Test

@@ -6,6 +6,9 @@ import io.netty.channel.Channel;
 import io.netty.channel.ChannelFutureListener;
 import io.netty.channel.ChannelHandler;
 import io.netty.util.concurrent.Future;
+import io.quayside.core.access.Identity;
+import io.quayside.core.access.Login;
+import io.quayside.core.access.LoginRefusedException;
 import io.quayside.net.ChannelRelay;
 import io.quayside.net.ClientOrigin;
 import io.quayside.net.ConnectionPermit;
@@ -95,7 +98,7 @@ public final class AmqpSocket {
      * @param protocolHandler removed from the pipeline at the handover. It must ignore its input until then
      * @param onFailure receives the reason if no node takes the connection
      */
-    public void forward(String vhost, String user, ChannelHandler protocolHandler, Consumer<String> onFailure) {
+    public void forward(String vhost, Identity user, ChannelHandler protocolHandler, Consumer<String> onFailure) {
         forwarding = true;
         channel.config().setAutoRead(false);
         loginDeadline.cancel(false);
@@ -129,7 +132,7 @@ public final class AmqpSocket {
         schedule(delay, task);
     }
 
-    private Future<?> schedule(Duration delay, Runnable task) {
+    Future<?> schedule(Duration delay, Runnable task) {
         Future<?> scheduled = channel.eventLoop().schedule(task, delay.toMillis(), TimeUnit.MILLISECONDS);
         ChannelFutureListener cancel = closed -> scheduled.cancel(false);
         channel.closeFuture().addListener(cancel);
@@ -152,13 +155,21 @@ public final class AmqpSocket {
         return origin().peer().getAddress();
     }
 
-    /** Passes the result to {@code then} on this connection's thread, immediately if it is already complete. */
-    public <T> void whenComplete(CompletableFuture<T> result, Consumer<T> then) {
-        if (result.isDone()) {
-            then.accept(result.join());
-        } else {
-            result.thenAccept(value -> executor().execute(() -> then.accept(value)));
-        }
+    /** Passes on the outcome of a login on this connection's thread, immediately if it is already known. */
+    public void afterLogin(
+            CompletableFuture<Login> outcome, Consumer<Login> onAccepted, Consumer<LoginRefusedException> onRefused) {
+        Executor thread = outcome.isDone() ? Runnable::run : executor();
+        outcome.handleAsync(
+                        (login, failure) -> {
+                            if (failure == null) {
+                                onAccepted.accept(login);
+                            } else {
+                                onRefused.accept(LoginRefusedException.from(failure));
+                            }
+                            return login;
+                        },
+                        thread)
+                .whenComplete((login, fault) -> Optional.ofNullable(fault).ifPresent(this::fail));
     }
 
     public ByteBuf buffer(int capacity) {

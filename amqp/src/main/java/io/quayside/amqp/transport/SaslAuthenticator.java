@@ -1,10 +1,13 @@
 package io.quayside.amqp.transport;
 
 import io.quayside.core.Broker;
-import io.quayside.core.access.Authenticator;
+import io.quayside.core.access.Identity;
+import io.quayside.core.access.Login;
+import io.quayside.core.access.LoginRefusedException;
 import io.quayside.core.access.User;
 import io.quayside.core.audit.Actor;
 import io.quayside.core.report.Protocol;
+import java.net.InetAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -12,55 +15,57 @@ import java.util.stream.Stream;
 import javax.naming.InvalidNameException;
 import javax.naming.ldap.LdapName;
 
-/** The ways to authenticate one AMQP connection. Each refusal is recorded in the audit trail. */
+/** The ways to authenticate one AMQP connection. A refusal is recorded in the audit trail, and fails the future. */
 public record SaslAuthenticator(Broker broker, AmqpSocket socket, Protocol protocol) {
-    public CompletableFuture<Optional<User>> byPassword(Optional<SaslCredentials> offered) {
-        if (offered.isEmpty()) {
-            return refuse("", "the SASL response is malformed");
-        }
-        String name = offered.get().user();
-        Authenticator authenticator = broker.authenticator();
-        return authenticator
-                .logIn(name, offered.get().password(), socket.peer())
-                .thenApply(user -> {
-                    if (user.isEmpty()) {
-                        recordRefusal(name, authenticator.whyLoginFailed(name, socket.peer()));
-                    }
-                    return user;
-                });
+    public CompletableFuture<Login> byPassword(Optional<SaslCredentials> offered) {
+        return offered.map(credentials -> recorded(
+                        broker.authenticator().logIn(credentials.user(), credentials.password(), socket.peer())))
+                .orElseGet(() -> refuse("", "the SASL response is malformed"));
     }
 
     /** As in RabbitMQ 4, SASL ANONYMOUS logs in as guest, with the default password. */
-    public CompletableFuture<Optional<User>> anonymously() {
+    public CompletableFuture<Login> anonymously() {
         return byPassword(Optional.of(new SaslCredentials(User.GUEST, User.GUEST)));
     }
 
     /** SASL EXTERNAL. The user is named by the certificate's whole subject, or else by the subject's common name. */
-    public CompletableFuture<Optional<User>> byCertificate() {
+    public CompletableFuture<Login> byCertificate() {
         Optional<String> subject = socket.origin().certifiedName();
         if (subject.isEmpty()) {
             return refuse("", "the client has shown no trusted certificate");
         }
-        return firstUser(subject.get(), Stream.concat(subject.stream(), commonName(subject.get()).stream()));
+        return firstUser(
+                subject.get(),
+                Stream.concat(subject.stream(), commonName(subject.get()).stream())
+                        .map(Identity::local));
     }
 
     /** Authenticates a client that another node has logged in and forwarded. Empty for any other client. */
-    public Optional<CompletableFuture<Optional<User>>> asForwarded() {
-        return socket.origin().user().map(name -> firstUser(name, Stream.of(name)));
+    public Optional<CompletableFuture<Login>> asForwarded() {
+        return socket.origin().user().map(identity -> firstUser(identity.user(), Stream.of(identity)));
     }
 
-    private CompletableFuture<Optional<User>> firstUser(String claimed, Stream<String> names) {
-        Optional<User> user = names.flatMap(
-                        name -> broker.authenticator().preauthenticatedUser(name, socket.peer()).stream())
-                .findFirst();
-        return user.isPresent()
-                ? CompletableFuture.completedFuture(user)
-                : refuse(claimed, "no user of this name may connect from there");
+    private CompletableFuture<Login> firstUser(String claimed, Stream<Identity> candidates) {
+        return candidates
+                .flatMap(identity -> broker.authenticator().preauthenticated(identity, socket.peer()).stream())
+                .findFirst()
+                .map(CompletableFuture::completedFuture)
+                .orElseGet(() -> refuse(claimed, "no user of this name may connect from there"));
     }
 
-    public CompletableFuture<Optional<User>> refuse(String claimed, String reason) {
-        recordRefusal(claimed, reason);
-        return CompletableFuture.completedFuture(Optional.empty());
+    public CompletableFuture<Login> refuse(String claimed, String reason) {
+        return recorded(CompletableFuture.failedFuture(
+                new LoginRefusedException(LoginRefusedException.Kind.WRONG_CREDENTIALS, claimed, reason)));
+    }
+
+    CompletableFuture<Login> recorded(CompletableFuture<Login> outcome) {
+        // A provider's thread may complete the login after the socket has closed and forgotten its peer.
+        InetAddress peer = socket.peer();
+        return outcome.exceptionally(failure -> {
+            LoginRefusedException refusal = LoginRefusedException.from(failure);
+            broker.audit().recordRefusedLogin(Actor.of(refusal.user(), peer, protocol), refusal.reason());
+            throw refusal;
+        });
     }
 
     /** Also for a user who has logged in, and is not let into the vhost. */

@@ -1,5 +1,6 @@
 package io.quayside.amqp.v091;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
@@ -12,6 +13,7 @@ import io.netty.handler.timeout.IdleStateHandler;
 import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.LargeMessageReservation;
 import io.quayside.amqp.transport.ServerProperties;
+import io.quayside.amqp.transport.TokenRenewal;
 import io.quayside.core.Broker;
 import io.quayside.core.api.Alarm;
 import io.quayside.core.api.VhostConnection;
@@ -32,6 +34,8 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
 
     /** Null until connection.open-ok has been sent. */
     private @Nullable ConnectionChannels channels;
+
+    private @Nullable TokenRenewal renewal;
 
     /** Set once either side has sent connection.close. From then on only close and close-ok are handled. */
     private boolean closing;
@@ -121,10 +125,16 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
         } else if (channels == null) {
             handshake.next(method, arguments, this).ifPresent(negotiated -> onOpened(context, negotiated));
         } else if (method == AmqpMethod.CONNECTION_UPDATE_SECRET) {
-            // The method renews tokens that expire. Passwords do not expire, so as in RabbitMQ it changes nothing.
-            out.method(0, AmqpMethod.CONNECTION_UPDATE_SECRET_OK).end();
+            requireNonNull(renewal).renew(new String(arguments.longString(), UTF_8), this::confirmNewSecret);
         } else {
             throw new Amqp091Exception(ReplyCode.CHANNEL_ERROR, "unexpected '" + method.label() + "' on channel 0");
+        }
+    }
+
+    private void confirmNewSecret() {
+        if (!closing) {
+            out.method(0, AmqpMethod.CONNECTION_UPDATE_SECRET_OK).end();
+            out.flush();
         }
     }
 
@@ -148,6 +158,11 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
                 why -> fail(new Amqp091Exception(ReplyCode.RESOURCE_ERROR, why), null));
         channels =
                 new ConnectionChannels(broker, negotiated, connection, socket.permit(), reservation, out, this::fail);
+        renewal = new TokenRenewal(
+                handshake.authenticator(),
+                negotiated.login(),
+                negotiated.vhost().name(),
+                why -> fail(new Amqp091Exception(ReplyCode.NOT_ALLOWED, why), null));
         long beatMillis = negotiated.heartbeatSeconds() * 1000L;
         context.pipeline().addFirst(new IdleStateHandler(2 * beatMillis, beatMillis / 2, 0, TimeUnit.MILLISECONDS));
     }

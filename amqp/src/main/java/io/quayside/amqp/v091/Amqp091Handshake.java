@@ -9,8 +9,9 @@ import io.quayside.amqp.transport.SaslAuthenticator;
 import io.quayside.amqp.transport.SaslCredentials;
 import io.quayside.amqp.transport.ServerProperties;
 import io.quayside.core.Broker;
+import io.quayside.core.access.Login;
+import io.quayside.core.access.LoginRefusedException;
 import io.quayside.core.access.Principal;
-import io.quayside.core.access.User;
 import io.quayside.core.api.LocalVhost;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.ConnectionInfo;
@@ -58,14 +59,14 @@ final class Amqp091Handshake {
     private Map<String, Value> properties = Map.of();
     private Map<String, Value> capabilities = Map.of();
     private String mechanism = "";
-    private @Nullable User user;
+    private @Nullable Login login;
     private int channelMax;
     private int frameMax;
     private int heartbeatSeconds;
 
     /** The outcome of the handshake. */
     record Negotiated(
-            User user,
+            Login login,
             Principal principal,
             LocalVhost vhost,
             int channelMax,
@@ -137,7 +138,7 @@ final class Amqp091Handshake {
         mechanism = arguments.shortString();
         byte[] response = arguments.longString();
         SaslAuthenticator authenticator = authenticator();
-        CompletableFuture<Optional<User>> verdict = authenticator.asForwarded().orElseGet(() -> switch (mechanism) {
+        CompletableFuture<Login> verdict = authenticator.asForwarded().orElseGet(() -> switch (mechanism) {
             case "PLAIN" -> authenticator.byPassword(SaslCredentials.parsePlain(response));
             case "AMQPLAIN" -> authenticator.byPassword(amqPlain(response));
             case "ANONYMOUS" -> authenticator.anonymously();
@@ -147,29 +148,32 @@ final class Amqp091Handshake {
                         ReplyCode.COMMAND_INVALID, "unknown authentication mechanism '" + mechanism + "'");
         });
         expected = null;
-        socket.whenComplete(verdict, known -> known.ifPresentOrElse(this::sendTune, this::refuseLogin));
+        socket.afterLogin(verdict, this::sendTune, this::refuseLogin);
     }
 
-    private SaslAuthenticator authenticator() {
+    SaslAuthenticator authenticator() {
         return new SaslAuthenticator(broker, socket, Protocols.AMQP_0_9_1);
     }
 
     private Amqp091Exception refusedVhost(String why) {
-        authenticator().recordRefusal(requireNonNull(user).name(), why);
+        authenticator().recordRefusal(requireNonNull(login).name(), why);
         return new Amqp091Exception(ReplyCode.NOT_ALLOWED, why);
     }
 
-    private void refuseLogin() {
+    private void refuseLogin(LoginRefusedException refusal) {
         fail.accept(
                 new Amqp091Exception(
                         ReplyCode.ACCESS_REFUSED,
-                        "Login was refused using authentication mechanism " + mechanism
-                                + ". The user or password is wrong, or the user may connect from the server's own machine only."),
+                        "Login was refused using authentication mechanism " + mechanism + ". "
+                                + refusal.reasonForClient()
+                                        .map(reason -> "Reason: " + reason + ".")
+                                        .orElse(
+                                                "The user or password is wrong, or the user may connect from the server's own machine only.")),
                 AmqpMethod.CONNECTION_START_OK);
     }
 
-    private void sendTune(User known) {
-        user = known;
+    private void sendTune(Login known) {
+        login = known;
         out.method(0, AmqpMethod.CONNECTION_TUNE)
                 .uint16(CHANNEL_MAX)
                 .uint32(FRAME_MAX)
@@ -213,8 +217,7 @@ final class Amqp091Handshake {
         if (!broker.hasVhost(vhostName)) {
             throw refusedVhost("vhost " + vhostName + " not found");
         }
-        Principal principal =
-                broker.authenticator().principal(requireNonNull(user).name(), vhostName);
+        Principal principal = requireNonNull(login).principal(vhostName);
         principal.refusalReason().or(() -> socket.permit().admit()).ifPresent(why -> {
             throw refusedVhost(why);
         });
@@ -225,7 +228,7 @@ final class Amqp091Handshake {
         if (here.isEmpty()) {
             socket.forward(
                     vhostName,
-                    user.name(),
+                    login.identity(),
                     protocolHandler,
                     why -> fail.accept(
                             new Amqp091Exception(ReplyCode.CONNECTION_FORCED, why), AmqpMethod.CONNECTION_OPEN));
@@ -236,7 +239,7 @@ final class Amqp091Handshake {
     private Negotiated accept(LocalVhost vhost, Principal principal) {
         out.method(0, AmqpMethod.CONNECTION_OPEN_OK).shortString("").end();
         return new Negotiated(
-                requireNonNull(user),
+                requireNonNull(login),
                 principal,
                 vhost,
                 channelMax,

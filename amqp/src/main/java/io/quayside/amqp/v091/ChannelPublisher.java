@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufUtil;
 import io.quayside.core.Broker;
-import io.quayside.core.access.User;
+import io.quayside.core.access.Login;
 import io.quayside.core.api.PublishOptions;
 import io.quayside.core.api.PublishOutcome;
 import io.quayside.core.api.PublishResult;
@@ -94,9 +94,9 @@ final class ChannelPublisher {
     }
 
     private ContentHeader check(ContentHeader properties) {
-        User user = channel.connection.negotiated.user();
+        Login user = channel.connection.negotiated.login();
         Optional<String> claimed = properties.userId();
-        if (claimed.isPresent() && !broker.authenticator().mayClaim(user, claimed.get())) {
+        if (claimed.isPresent() && !user.mayClaim(claimed.get())) {
             throw new Amqp091Exception(
                     ReplyCode.PRECONDITION_FAILED,
                     "user_id property set to '" + claimed.get() + "' but authenticated user was '" + user.name() + "'");

@@ -8,6 +8,7 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.LargeMessageReservation;
 import io.quayside.amqp.transport.ServerProperties;
+import io.quayside.amqp.transport.TokenRenewal;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.LocalVhost;
@@ -200,8 +201,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         socket.onVhostNamed();
         String name = openHandshake.vhost();
         Optional<LocalVhost> vhost = broker.localVhost(name);
-        Optional<Principal> principal =
-                login.user().map(user -> broker.authenticator().principal(user.name(), name));
+        Optional<Principal> principal = login.user().map(user -> user.principal(name));
         Optional<String> objection = principal.flatMap(Principal::refusalReason);
         int heartbeatMillis = transport.getRemoteIdleTimeout();
         if (principal.isEmpty()) {
@@ -223,14 +223,19 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
             return;
         } else if (vhost.isEmpty()) {
             opening = true;
-            socket.forward(name, principal.get().user(), this, why -> {
+            socket.forward(name, principal.get().identity(), this, why -> {
                 fail(ConnectionError.CONNECTION_FORCED, why);
                 flush();
             });
         } else {
             socket.onOpened();
             VhostConnection client = vhost.get().connect(principal.get(), connectionInfo(), socket.executor(), this);
-            links = new ConnectionLinks(broker, login.user().orElseThrow(), vhost.get(), client, socket, this::flush);
+            TokenRenewal renewal = login.watchExpiry(name, why -> {
+                fail(AmqpError.UNAUTHORIZED_ACCESS, why);
+                flush();
+            });
+            links = new ConnectionLinks(
+                    broker, login.user().orElseThrow(), renewal, vhost.get(), client, socket, this::flush);
             if (openHandshake.isRabbitMqJavaClient()) {
                 links.noteRabbitMqClient();
             }

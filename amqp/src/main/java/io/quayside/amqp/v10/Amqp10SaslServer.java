@@ -3,11 +3,14 @@ package io.quayside.amqp.v10;
 import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.SaslAuthenticator;
 import io.quayside.amqp.transport.SaslCredentials;
+import io.quayside.amqp.transport.TokenRenewal;
 import io.quayside.core.Broker;
-import io.quayside.core.access.User;
+import io.quayside.core.access.Login;
+import io.quayside.core.access.LoginRefusedException;
 import io.quayside.mapping.Protocols;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.qpid.proton.engine.Sasl;
 import org.apache.qpid.proton.engine.SaslListener;
@@ -19,7 +22,7 @@ final class Amqp10SaslServer implements SaslListener {
     private final SaslAuthenticator authenticator;
     private final AmqpSocket socket;
     private final Runnable resume;
-    private Optional<User> user;
+    private Optional<Login> user;
     private String mechanism = "";
     private boolean checking;
     private boolean failed;
@@ -29,7 +32,7 @@ final class Amqp10SaslServer implements SaslListener {
         this.resume = resume;
         this.authenticator = new SaslAuthenticator(broker, socket, Protocols.AMQP_1_0);
         this.socket = socket;
-        this.user = broker.authenticator().anonymousUser();
+        this.user = broker.authenticator().anonymousLogin();
         Sasl sasl = transport.sasl();
         sasl.server();
         sasl.allowSkip(user.isPresent());
@@ -42,7 +45,7 @@ final class Amqp10SaslServer implements SaslListener {
         sasl.setListener(this);
     }
 
-    Optional<User> user() {
+    Optional<Login> user() {
         return user;
     }
 
@@ -52,7 +55,12 @@ final class Amqp10SaslServer implements SaslListener {
 
     /** For a client that has logged in, and is not let into its vhost. */
     void recordRefusal(String reason) {
-        authenticator.recordRefusal(user.map(User::name).orElse(""), reason);
+        authenticator.recordRefusal(user.map(Login::name).orElse(""), reason);
+    }
+
+    /** Call this once the client has opened its connection. */
+    TokenRenewal watchExpiry(String vhost, Consumer<String> close) {
+        return new TokenRenewal(authenticator, user.orElseThrow(), vhost, close);
     }
 
     boolean hasFailed() {
@@ -68,19 +76,17 @@ final class Amqp10SaslServer implements SaslListener {
         }
         checking = true;
         mechanism = String.join(" ", sasl.getRemoteMechanisms());
-        CompletableFuture<Optional<User>> verdict = authenticator
+        CompletableFuture<Login> verdict = authenticator
                 .asForwarded()
-                .orElseGet(() -> user.isPresent() ? CompletableFuture.completedFuture(user) : authenticate(response));
+                .orElseGet(() -> user.map(CompletableFuture::completedFuture).orElseGet(() -> authenticate(response)));
         boolean isInsideEngine = verdict.isDone();
-        socket.whenComplete(verdict, known -> {
-            complete(sasl, known);
-            if (!isInsideEngine) {
-                socket.executor().execute(resume);
-            }
-        });
+        socket.afterLogin(
+                verdict,
+                login -> complete(sasl, Optional.of(login), Sasl.PN_SASL_OK, isInsideEngine),
+                refusal -> complete(sasl, Optional.empty(), outcomeOf(refusal), isInsideEngine));
     }
 
-    private CompletableFuture<Optional<User>> authenticate(byte[] response) {
+    private CompletableFuture<Login> authenticate(byte[] response) {
         return switch (mechanism) {
             case "PLAIN" -> authenticator.byPassword(SaslCredentials.parsePlain(response));
             case "EXTERNAL" -> authenticator.byCertificate();
@@ -89,13 +95,21 @@ final class Amqp10SaslServer implements SaslListener {
         };
     }
 
-    private void complete(Sasl sasl, Optional<User> known) {
+    /** A client that reconnects by itself gives up on wrong credentials, but tries again after a temporary failure. */
+    private static Sasl.SaslOutcome outcomeOf(LoginRefusedException refusal) {
+        return refusal.kind() == LoginRefusedException.Kind.UNAVAILABLE ? Sasl.PN_SASL_TEMP : Sasl.PN_SASL_AUTH;
+    }
+
+    private void complete(Sasl sasl, Optional<Login> known, Sasl.SaslOutcome outcome, boolean isInsideEngine) {
         user = known;
         failed = user.isEmpty();
         if (!failed) {
             socket.cancelLoginTimeout();
         }
-        sasl.done(failed ? Sasl.PN_SASL_AUTH : Sasl.PN_SASL_OK);
+        sasl.done(outcome);
+        if (!isInsideEngine) {
+            socket.executor().execute(resume);
+        }
     }
 
     @Override

@@ -5,8 +5,9 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.Countdown;
+import io.quayside.amqp.transport.TokenRenewal;
 import io.quayside.core.Broker;
-import io.quayside.core.access.User;
+import io.quayside.core.access.Login;
 import io.quayside.core.api.LocalVhost;
 import io.quayside.core.api.ResourceDirectory;
 import io.quayside.core.api.VhostConnection;
@@ -48,7 +49,8 @@ final class ConnectionLinks {
     private static final int CHARACTERS_PER_WEIGHT = 128;
 
     final Broker broker;
-    final User user;
+    final Login user;
+    private final TokenRenewal renewal;
     final LocalVhost vhost;
     final VhostConnection connection;
     final AmqpSocket socket;
@@ -67,10 +69,17 @@ final class ConnectionLinks {
     private long bytesDuringAlarm;
 
     ConnectionLinks(
-            Broker broker, User user, LocalVhost vhost, VhostConnection connection, AmqpSocket socket, Runnable flush) {
+            Broker broker,
+            Login user,
+            TokenRenewal renewal,
+            LocalVhost vhost,
+            VhostConnection connection,
+            AmqpSocket socket,
+            Runnable flush) {
         this.flush = flush;
         this.broker = broker;
         this.user = user;
+        this.renewal = renewal;
         this.vhost = vhost;
         this.connection = connection;
         this.socket = socket;
@@ -153,8 +162,17 @@ final class ConnectionLinks {
         return rabbitMqClient;
     }
 
-    /** Ends the session of each link whose user may no longer send to the link's address. */
-    void recheckSenders() {
+    /** Takes a new token, and then ends the session of each link whose user may no longer send to the link's address. */
+    void renewToken(String token, Runnable onRenewed) {
+        renewal.renew(token, () -> {
+            onRenewed.run();
+            recheckSenders();
+            // Deferred, because a password's renewal completes inside the engine's handling of the request.
+            socket.executor().execute(flush);
+        });
+    }
+
+    private void recheckSenders() {
         List.copyOf(serverLinks.values()).forEach(end -> {
             if (end instanceof ProducerLink producer) {
                 producer.checkPermission();

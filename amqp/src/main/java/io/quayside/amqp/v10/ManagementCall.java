@@ -1,6 +1,7 @@
 package io.quayside.amqp.v10;
 
 import static io.quayside.amqp.v10.ManagementFields.decode;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.quayside.core.api.QueueStatus;
 import io.quayside.core.api.Refusal;
@@ -8,6 +9,7 @@ import io.quayside.core.api.Reply;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Session;
 import io.quayside.core.binary.PercentEncoding;
+import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
@@ -35,8 +37,8 @@ record ManagementCall(HttpOverAmqp request, Session core, String vhost, String n
         /** The user lacks a permission. */
         void forbid(Refusal refusal);
 
-        /** The client has renewed its credentials. */
-        void reauthorize();
+        /** Responds by itself, unless the token is refused. */
+        void renewToken(String token);
     }
 
     void run(Listener listener) {
@@ -77,10 +79,11 @@ record ManagementCall(HttpOverAmqp request, Session core, String vhost, String n
                                     found.stream().map(ManagementCall::describe).toList()));
                 case "DELETE /bindings/*" -> unbind(ManagementFields.ofParameters(second, ";"), listener);
                 case "PUT /auth/*" -> {
-                    // The request renews tokens that expire. Passwords do not expire, so as in RabbitMQ it changes
-                    // nothing.
-                    listener.respond(second.equals("tokens") ? 204 : 404, null);
-                    listener.reauthorize();
+                    if (second.equals("tokens")) {
+                        listener.renewToken(token());
+                    } else {
+                        listener.respond(404, null);
+                    }
                 }
                 default ->
                     listener.respond(400, "the management node has no " + request.method() + " " + pathAndQuery[0]);
@@ -88,6 +91,12 @@ record ManagementCall(HttpOverAmqp request, Session core, String vhost, String n
         } catch (Refusal malformed) {
             listener.respond(400, malformed.text());
         }
+    }
+
+    private String token() {
+        return request.body() instanceof Value.Binary binary
+                ? new String(binary.value(), UTF_8)
+                : request.body().show();
     }
 
     /** A client that makes up a queue's name relies on the status to say that the name was free. */

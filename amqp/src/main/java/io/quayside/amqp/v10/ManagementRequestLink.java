@@ -52,8 +52,8 @@ final class ManagementRequestLink extends InboundLink {
                     }
 
                     @Override
-                    public void reauthorize() {
-                        links.recheckSenders();
+                    public void renewToken(String token) {
+                        links.renewToken(token, () -> respond(204, null));
                     }
 
                     /** RabbitMQ's clients recognise a missing permission only by the end of the session. */

@@ -78,7 +78,7 @@ final class ProducerLink extends InboundLink {
         String exchange = fixedAddress.isQueue() || fixedAddress.name().isEmpty()
                 ? Resource.DEFAULT_EXCHANGE.name()
                 : fixedAddress.name();
-        Principal user = links.broker.authenticator().principal(links.user.name(), links.vhost.name());
+        Principal user = links.user.principal(links.vhost.name());
         if (!user.may(Access.WRITE, exchange)) {
             Refusal refusal = Refusal.accessRefused(
                     Access.WRITE, Resource.exchange(exchange).describeIn(links.vhost.name()), user);
@@ -136,7 +136,7 @@ final class ProducerLink extends InboundLink {
     }
 
     private void checkUserId(String claimed) {
-        if (!links.broker.authenticator().mayClaim(links.user, claimed)) {
+        if (!links.user.mayClaim(claimed)) {
             throw new Amqp10Exception(
                     AmqpError.UNAUTHORIZED_ACCESS,
                     "user-id is '" + claimed + "' but the authenticated user is '" + links.user.name() + "'");

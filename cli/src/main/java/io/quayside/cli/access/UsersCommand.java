@@ -10,6 +10,7 @@ import io.quayside.cli.CommandFailure;
 import io.quayside.cli.CommandOutput;
 import io.quayside.cli.ServerCommand;
 import io.quayside.cli.Terminal;
+import io.quayside.core.access.User;
 import io.quayside.mapping.json.SpellingSuggestions;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -27,8 +28,6 @@ import picocli.CommandLine.Parameters;
 @Command(name = "users", description = "List and change users and their permissions.")
 public final class UsersCommand extends ServerCommand {
     private static final String EVERYTHING = ".*";
-    private static final List<String> TAGS =
-            List.of("management", "policymaker", "monitoring", "administrator", "impersonator");
 
     @Override
     @Command(name = "list", description = "List them. This is the default.")
@@ -70,11 +69,11 @@ public final class UsersCommand extends ServerCommand {
         Map<String, Object> user = new HashMap<>();
         if (tags != null) {
             for (String tag : tags) {
-                if (!tag.isEmpty() && !TAGS.contains(tag)) {
+                if (!tag.isEmpty() && !User.TAGS.contains(tag)) {
                     throw new CommandFailure(
                             CommandFailure.Kind.USAGE,
                             "the tag '" + tag + "' grants nothing; the nearest is '"
-                                    + SpellingSuggestions.nearest(tag, TAGS) + "'");
+                                    + SpellingSuggestions.nearest(tag, User.TAGS) + "'");
                 }
             }
             user.put("tags", tags);

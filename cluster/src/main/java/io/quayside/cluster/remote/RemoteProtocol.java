@@ -1,5 +1,7 @@
 package io.quayside.cluster.remote;
 
+import io.quayside.core.access.Grant;
+import io.quayside.core.access.Identity;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
@@ -18,6 +20,9 @@ public final class RemoteProtocol {
             .include(ApiSchema.create())
             .rpc(40, Administer.class, "1:vhost 2:request")
             .rpc(41, Connect.class, "1:vhost 2:user 3:isBridge")
+            .record(Identity.class, "1:user 2:grant")
+            .record(Grant.class, "1:source 2:scopes 3:expiresAt")
+            .enumeration(Grant.Source.class, "1:TOKEN 2:DIRECTORY")
             .rpc(42, TakeSnapshot.class, "1:vhost")
             .rpc(43, ReadSnapshot.class, "1:file 2:position 3:length")
             .record(Commands.class, "1:commands 2:writtenBytes 3:isFailing")
@@ -45,7 +50,7 @@ public final class RemoteProtocol {
      *
      * @param user null for the server itself
      */
-    record Connect(String vhost, @Nullable String user, boolean isBridge) implements RpcRequest<Boolean> {}
+    record Connect(String vhost, @Nullable Identity user, boolean isBridge) implements RpcRequest<Boolean> {}
 
     /** Takes a snapshot that lasts as long as the link, and answers with the sizes of its files. */
     record TakeSnapshot(String vhost) implements RpcRequest<Map<String, Long>> {}

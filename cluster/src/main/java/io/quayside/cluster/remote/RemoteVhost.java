@@ -39,7 +39,7 @@ public record RemoteVhost(String name, LeaderClient leaders, WireCodec codec, Ex
     public VhostConnection connect(
             Principal principal, @Nullable ConnectionInfo info, Executor executor, VhostConnection.Listener listener) {
         RemoteProtocol.Connect connect = new RemoteProtocol.Connect(
-                name, principal.isServer() ? null : principal.user(), principal == Principal.BRIDGE);
+                name, principal.isServer() ? null : principal.identity(), principal == Principal.BRIDGE);
         LeaderStream stream = new LeaderStream(leaders.anyLoop(), codec);
         RemoteConnection connection = new RemoteConnection(stream, codec, executor, listener);
         stream.open(workers, loop -> leaders.open(name, connect, loop).link(), connection::receive);

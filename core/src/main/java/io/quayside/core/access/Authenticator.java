@@ -1,6 +1,9 @@
 package io.quayside.core.access;
 
+import static java.util.Objects.requireNonNull;
+
 import java.net.InetAddress;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -10,7 +13,9 @@ import java.util.concurrent.CompletableFuture;
 public final class Authenticator {
     private final boolean acceptsAnyCredentials;
     private final PasswordVerifier passwords = new PasswordVerifier();
+    private final InstantSource clock;
     private volatile IndexedCatalog current;
+    private volatile IdentityProviders providers = IdentityProviders.NONE;
 
     /** The owner of an access key, and the key with whose secret their requests must be signed. */
     public record Signer(User user, User.AccessKey key) {}
@@ -25,9 +30,15 @@ public final class Authenticator {
     }
 
     /** @param acceptsAnyCredentials whether any credentials, from any address, log in as the guest */
-    public Authenticator(Catalog catalog, boolean acceptsAnyCredentials) {
+    public Authenticator(Catalog catalog, boolean acceptsAnyCredentials, InstantSource clock) {
+        this.clock = clock;
         this.acceptsAnyCredentials = acceptsAnyCredentials;
         this.current = new IndexedCatalog(catalog);
+    }
+
+    /** Call this before any client can connect. */
+    public void setProviders(IdentityProviders providers) {
+        this.providers = providers;
     }
 
     public Catalog catalog() {
@@ -57,22 +68,78 @@ public final class Authenticator {
         return anonymousUser().map(guest -> new Signer(guest, User.GUEST_KEY));
     }
 
-    /** The result is complete at once, unless a slow hash has to be computed. */
-    public CompletableFuture<Optional<User>> logIn(String name, String password, InetAddress from) {
-        Optional<User> named = preauthenticatedUser(name, from);
-        if (acceptsAnyCredentials || named.isEmpty()) {
-            return CompletableFuture.completedFuture(named);
-        }
-        return passwords.check(named.get().password(), password).thenApply(right -> named.filter(user -> right));
+    /** Like {@link #anonymousUser}, for a client that logs in. */
+    public Optional<Login> anonymousLogin() {
+        return anonymousUser().map(guest -> new Login(this, guest));
     }
 
-    /** For the audit trail. A client is never told this much. */
-    public String whyLoginFailed(String name, InetAddress from) {
-        return user(name)
-                .map(user -> user.mayConnectFrom(from)
-                        ? "the password is wrong"
-                        : "the user may connect only from the server's own machine")
-                .orElse("there is no such user");
+    /**
+     * A secret that is a token is checked as one, whatever the name is. A local user's password never goes to the
+     * directory. The future fails with a {@link LoginRefusedException}, and is complete at once unless a slow hash or an
+     * identity provider is needed.
+     */
+    public CompletableFuture<Login> logIn(String name, String secret, InetAddress from) {
+        Optional<Login> anyone = anonymousLogin();
+        Optional<User> local = user(name);
+        IdentityProviders.Directory directory = providers.directory();
+        if (anyone.isPresent()) {
+            return CompletableFuture.completedFuture(anyone.get());
+        } else if (isToken(secret)) {
+            return requireNonNull(providers.tokens()).verify(secret).thenApply(this::granted);
+        } else if (local.isPresent()) {
+            return logInLocally(local.get(), secret, from);
+        }
+        return directory == null
+                ? CompletableFuture.failedFuture(wrongCredentials(name, "there is no such user"))
+                : directory.verify(name, secret).thenApply(this::granted);
+    }
+
+    /** Always false on a server that has no issuer of tokens. */
+    public boolean isToken(String secret) {
+        IdentityProviders.Tokens tokens = providers.tokens();
+        return tokens != null && tokens.isToken(secret);
+    }
+
+    private CompletableFuture<Login> logInLocally(User user, String password, InetAddress from) {
+        if (!user.mayConnectFrom(from)) {
+            return CompletableFuture.failedFuture(
+                    wrongCredentials(user.name(), "the user may connect only from the server's own machine"));
+        }
+        return passwords.check(user.password(), password).thenApply(isRight -> {
+            if (!isRight) {
+                throw wrongCredentials(user.name(), "the password is wrong");
+            }
+            return new Login(this, user);
+        });
+    }
+
+    private static LoginRefusedException wrongCredentials(String name, String reason) {
+        return new LoginRefusedException(LoginRefusedException.Kind.WRONG_CREDENTIALS, name, reason);
+    }
+
+    private Login granted(Identity identity) {
+        return new Login(this, identity.user(), requireNonNull(identity.grant()));
+    }
+
+    /**
+     * Gives a login the grant of a new token for the same user. A password does not expire, so as in RabbitMQ any other
+     * login stays as it is. The future fails with a {@link LoginRefusedException}.
+     */
+    public CompletableFuture<Login> renew(Login login, String token) {
+        IdentityProviders.Tokens tokens = providers.tokens();
+        if (tokens == null || !login.isByToken()) {
+            return CompletableFuture.completedFuture(login);
+        }
+        return tokens.verify(token).thenApply(renewed -> {
+            if (!renewed.user().equals(login.name())) {
+                throw new LoginRefusedException(
+                        LoginRefusedException.Kind.INVALID_TOKEN,
+                        login.name(),
+                        "the new token is for another user, '" + renewed.user() + "'");
+            }
+            login.renew(requireNonNull(renewed.grant()));
+            return login;
+        });
     }
 
     /** The name of the user who has this access key. */
@@ -81,9 +148,14 @@ public final class Authenticator {
                 .map(signer -> signer.user().name());
     }
 
-    /** For a client that has proved its name without a password. */
-    public Optional<User> preauthenticatedUser(String name, InetAddress from) {
-        return anonymousUser().or(() -> user(name).filter(user -> user.mayConnectFrom(from)));
+    /** For a client that has proved its identity elsewhere: by a certificate, by a session's token, or to another node. */
+    public Optional<Login> preauthenticated(Identity identity, InetAddress from) {
+        return anonymousLogin()
+                .or(() -> identity.grant() != null
+                        ? Optional.of(granted(identity))
+                        : user(identity.user())
+                                .filter(user -> user.mayConnectFrom(from))
+                                .map(user -> new Login(this, user)));
     }
 
     public Optional<Signer> signer(String keyId, InetAddress from) {
@@ -92,16 +164,26 @@ public final class Authenticator {
     }
 
     public Principal principal(String user, String vhost) {
-        return new Principal(new Permission.Scope(user, vhost), this::catalog);
+        return Principal.local(user, vhost, this::catalog);
+    }
+
+    /** For an identity that another node has authenticated. */
+    public Principal principal(Identity identity, String vhost) {
+        Grant grant = identity.grant();
+        return grant == null
+                ? principal(identity.user(), vhost)
+                : new Login(this, identity.user(), grant).principal(vhost);
+    }
+
+    long now() {
+        return clock.millis();
     }
 
     /** Whether a message that {@code user} sends may name {@code claimed} as its sender. */
     public boolean mayClaim(User user, String claimed) {
         return acceptsAnyCredentials
                 || user.name().equals(claimed)
-                || user(user.name())
-                        .filter(now -> now.tags().contains("impersonator"))
-                        .isPresent();
+                || user(user.name()).filter(User::isImpersonator).isPresent();
     }
 
     private Optional<User> user(String name) {

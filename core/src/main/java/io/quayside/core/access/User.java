@@ -9,6 +9,11 @@ import java.util.stream.Stream;
 public record User(String name, PasswordHash password, List<String> tags, List<AccessKey> keys) {
     public static final String GUEST = "guest";
     public static final String ADMINISTRATOR_TAG = "administrator";
+
+    /** The tags that grant something. */
+    public static final List<String> TAGS =
+            List.of("management", "policymaker", "monitoring", ADMINISTRATOR_TAG, "impersonator");
+
     static final AccessKey GUEST_KEY = new AccessKey(GUEST, GUEST, Catalog.DEFAULT_VHOST);
 
     /**
@@ -47,6 +52,11 @@ public record User(String name, PasswordHash password, List<String> tags, List<A
     /** Whether the management API is open to this user at all. */
     public boolean isManager() {
         return isMonitor() || isPolicymaker() || tags.contains("management");
+    }
+
+    /** Whether this user's messages may name another user as their sender. */
+    boolean isImpersonator() {
+        return tags.contains("impersonator");
     }
 
     public User withKey(AccessKey key) {

@@ -1,9 +1,11 @@
 package io.quayside.core.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
 import java.net.InetAddress;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -11,7 +13,7 @@ import org.junit.jupiter.api.Test;
 class AuthenticatorTest {
     private static final InetAddress HERE = InetAddress.getLoopbackAddress();
 
-    private final Authenticator authenticator = new Authenticator(Catalog.initial(), false);
+    private final Authenticator authenticator = new Authenticator(Catalog.initial(), false, InstantSource.system());
 
     private static InetAddress elsewhere() throws IOException {
         return InetAddress.getByAddress(new byte[] {(byte) 192, 0, 2, 1});
@@ -19,20 +21,21 @@ class AuthenticatorTest {
 
     @Test
     void theGuestComesInFromLoopbackOnly() throws IOException {
-        assertThat(authenticator.logIn("guest", "guest", HERE).join()).isPresent();
+        assertThat(authenticator.logIn("guest", "guest", HERE).join().name()).isEqualTo("guest");
         assertThat(authenticator.signer("guest", HERE)).isPresent();
-        assertThat(authenticator.logIn("guest", "guest", elsewhere()).join()).isEmpty();
+        assertThatThrownBy(authenticator.logIn("guest", "guest", elsewhere())::join)
+                .hasMessageContaining("own machine");
         assertThat(authenticator.signer("guest", elsewhere())).isEmpty();
     }
 
     @Test
     void aWrongPasswordIsRefusedUnlessAnythingIsAccepted() throws IOException {
-        assertThat(authenticator.logIn("guest", "wrong", HERE).join()).isEmpty();
-        assertThat(new Authenticator(Catalog.initial(), true)
+        assertThatThrownBy(authenticator.logIn("guest", "wrong", HERE)::join).hasMessageContaining("password is wrong");
+        assertThat(new Authenticator(Catalog.initial(), true, InstantSource.system())
                         .logIn("who", "wrong", elsewhere())
-                        .join())
-                .map(User::name)
-                .hasValue("guest");
+                        .join()
+                        .name())
+                .isEqualTo("guest");
     }
 
     @Test

@@ -46,6 +46,7 @@ import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -309,12 +310,13 @@ class StoredFormatTest {
     private static void check(Path directory, int version) throws IOException {
         Catalog catalog =
                 CatalogCodec.read(new Decoder(AtomicFile.read(directory.resolve("catalog"), Encryption.NONE)));
-        Authenticator authenticator = new Authenticator(catalog, false);
+        Authenticator authenticator = new Authenticator(catalog, false, InstantSource.system());
         assertThat(catalog.accounts()).isEqualTo(Catalog.initial().accounts());
         assertThat(authenticator
                         .logIn("guest", "guest", InetAddress.getLoopbackAddress())
-                        .join())
-                .isPresent();
+                        .join()
+                        .name())
+                .isEqualTo("guest");
         assertThat(authenticator.principal("guest", "/").may(Access.READ, "q")).isTrue();
         try (TestVhost vhost = new TestVhost(directory, TestVhost.ROOMY)) {
             List<String> queues = List.of("kept", "replayed");

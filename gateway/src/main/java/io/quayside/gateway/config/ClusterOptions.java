@@ -14,7 +14,7 @@ final class ClusterOptions {
     @Option(
             names = "--peers",
             paramLabel = "NAME=HOST:PORT",
-            split = "\\s*,\\s*",
+            split = OptionConverters.COMMA,
             splitSynopsisLabel = ",",
             description = "Where the nodes listen for each other, this one too.")
     private List<String> peers = new ArrayList<>();

@@ -2,16 +2,22 @@ package io.quayside.gateway.config;
 
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.access.Catalog;
+import io.quayside.net.ForwardedHeader;
+import io.quayside.net.Subnet;
 import java.net.InetAddress;
 import java.net.URI;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
+import java.util.stream.Stream;
 import picocli.CommandLine.ITypeConverter;
 import picocli.CommandLine.TypeConversionException;
 
 /** Convert an option's text to its value. On a wrong value, each says what was expected. */
 public final class OptionConverters {
+    /** Separates the values of an option that takes several. */
+    static final String COMMA = "\\s*,\\s*";
+
     private OptionConverters() {}
 
     private static String require(String text, String pattern, String expected) {
@@ -39,6 +45,26 @@ public final class OptionConverters {
             } catch (UnknownHostException e) {
                 throw new TypeConversionException("'" + text + "' is not an address like 0.0.0.0, or a known host");
             }
+        }
+    }
+
+    static final class AddressRange implements ITypeConverter<Subnet> {
+        @Override
+        public Subnet convert(String text) {
+            return Subnet.parse(text.strip())
+                    .orElseThrow(() -> new TypeConversionException(
+                            "'" + text + "' is not an IP address, or a range like 10.0.0.0/24"));
+        }
+    }
+
+    static final class HeaderName implements ITypeConverter<ForwardedHeader> {
+        @Override
+        public ForwardedHeader convert(String text) {
+            return Stream.of(ForwardedHeader.values())
+                    .filter(header -> header.label.equalsIgnoreCase(text))
+                    .findFirst()
+                    .orElseThrow(() ->
+                            new TypeConversionException("'" + text + "' is neither X-Forwarded-For nor Forwarded"));
         }
     }
 

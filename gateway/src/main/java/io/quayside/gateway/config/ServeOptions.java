@@ -112,7 +112,7 @@ public final class ServeOptions {
     @Option(
             names = "--allow-http-hosts",
             paramLabel = "HOST",
-            split = "\\s*,\\s*",
+            split = OptionConverters.COMMA,
             splitSynopsisLabel = ",",
             converter = OptionConverters.HostPattern.class,
             description =
@@ -121,6 +121,9 @@ public final class ServeOptions {
 
     @Mixin
     private final TlsOptions tls = new TlsOptions();
+
+    @Mixin
+    private final ProxyOptions proxies = new ProxyOptions();
 
     @Mixin
     private final ClusterOptions cluster = new ClusterOptions();
@@ -155,6 +158,7 @@ public final class ServeOptions {
                 bind,
                 new ServerSettings.Ports(amqpPort, httpPort, adminPort),
                 tls.settings(),
+                proxies.settings(),
                 publicUrl,
                 region,
                 accountId,

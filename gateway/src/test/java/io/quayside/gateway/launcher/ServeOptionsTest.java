@@ -8,6 +8,7 @@ import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.disk.Encryption;
 import io.quayside.gateway.FirstAdministrator;
 import io.quayside.gateway.ServerSettings;
+import io.quayside.net.TrustedProxies;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -46,6 +47,7 @@ class ServeOptionsTest {
                         InetAddress.getLoopbackAddress(),
                         new ServerSettings.Ports(5672, 9324, 15672),
                         null,
+                        TrustedProxies.NONE,
                         null,
                         "us-east-1",
                         null,

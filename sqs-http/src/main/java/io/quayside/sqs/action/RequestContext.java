@@ -6,11 +6,11 @@ import io.quayside.core.access.Catalog;
 import io.quayside.core.api.LocalVhost;
 import io.quayside.core.api.Session;
 import io.quayside.core.binary.Hmac;
+import io.quayside.net.HttpRequestSource;
 import io.quayside.sqs.api.Arn;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsException;
 import io.quayside.sqs.policy.IamUser;
-import java.net.InetAddress;
 import java.net.URI;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -29,8 +29,7 @@ import org.jspecify.annotations.Nullable;
 public record RequestContext(
         SqsContext sqsContext,
         Authenticator.Signer signer,
-        InetAddress from,
-        boolean isSecure,
+        HttpRequestSource source,
         String host,
         String path,
         @Nullable String traceHeader,
@@ -90,7 +89,7 @@ public record RequestContext(
     public String serverUrl() {
         URI stated = sqsContext.options.publicUrl();
         return stated == null
-                ? (isSecure ? "https://" : "http://") + host
+                ? (source.isSecure() ? "https://" : "http://") + host
                 : stated.toString().replaceFirst("/$", "");
     }
 

@@ -84,7 +84,7 @@ public record ResourceResolver(ActionCall call) {
         caller.broker()
                 .audit()
                 .recordRefusal(
-                        Actor.of(caller.signer().user().name(), caller.from(), Protocols.SQS),
+                        Actor.of(caller.signer().user().name(), caller.source().client(), Protocols.SQS),
                         AuditAction.refusedRequest(account.vhost().name(), call.action()),
                         why);
         return AwsException.denied(call.service(), why);
@@ -122,8 +122,8 @@ public record ResourceResolver(ActionCall call) {
                 .policy(policy, service)
                 .evaluate(new AccessRequest(
                         caller.identity(),
-                        caller.from(),
-                        caller.isSecure(),
+                        caller.source().address(),
+                        caller.source().isSecure(),
                         caller.broker().clock().instant(),
                         PolicyActions.namesOf(service, action),
                         resources,

@@ -1,6 +1,7 @@
 package io.quayside.sqs.action;
 
 import io.quayside.core.Broker;
+import io.quayside.net.TrustedProxies;
 import io.quayside.sqs.api.AwsService;
 import io.quayside.sqs.policy.AccessPolicy;
 import java.net.URI;
@@ -13,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class SqsContext {
     public final Broker broker;
     public final HttpSubscriptions httpSubscriptions;
-    final Options options;
+    public final Options options;
 
     /** Parsed policies by their text. An entry lasts as long as a queue or a topic holds that text. */
     private final Map<String, AccessPolicy> policies = Collections.synchronizedMap(new WeakHashMap<>());
@@ -22,7 +23,7 @@ public final class SqsContext {
      * @param publicUrl the start of queue URLs, or null to use each request's scheme and host
      * @param isEncrypted true if the operator has declared the data directory's volume to be encrypted
      */
-    public record Options(String region, @Nullable URI publicUrl, boolean isEncrypted) {}
+    public record Options(String region, @Nullable URI publicUrl, boolean isEncrypted, TrustedProxies proxies) {}
 
     public SqsContext(Broker broker, HttpSubscriptions httpSubscriptions, Options options) {
         this.httpSubscriptions = httpSubscriptions;

@@ -1,14 +1,11 @@
 package io.quayside.sqs.policy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import io.netty.handler.ipfilter.IpFilterRuleType;
-import io.netty.handler.ipfilter.IpSubnetFilterRule;
 import io.netty.util.NetUtil;
 import io.quayside.mapping.content.Decimals;
+import io.quayside.net.Subnet;
 import io.quayside.sqs.api.Arn;
 import io.quayside.sqs.api.AwsService;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.OffsetDateTime;
@@ -162,19 +159,10 @@ final class PolicyConditions {
     }
 
     private static Predicate<String> subnet(String cidr) {
-        String[] parts = cidr.split("/", 2);
-        InetAddress network = NetUtil.createInetAddressFromIpAddressString(parts[0]);
-        int allBits = network == null ? -1 : network.getAddress().length * Byte.SIZE;
-        int bits = parts.length == 1 ? allBits : parts[1].matches("\\d{1,3}") ? Integer.parseInt(parts[1]) : -1;
-        if (network == null || bits < 0 || bits > allBits) {
-            throw new PolicyException(cidr + " is not an IP address or a range of them.");
-        }
-        IpSubnetFilterRule rule = new IpSubnetFilterRule(network, bits, IpFilterRuleType.ACCEPT);
-        return actual -> {
-            InetAddress address = NetUtil.createInetAddressFromIpAddressString(actual);
-            return address != null
-                    && address.getClass() == network.getClass()
-                    && rule.matches(new InetSocketAddress(address, 0));
-        };
+        Subnet subnet = Subnet.parse(cidr)
+                .orElseThrow(() -> new PolicyException(cidr + " is not an IP address or a range of them."));
+        return actual -> Optional.ofNullable(NetUtil.createInetAddressFromIpAddressString(actual))
+                .filter(subnet::contains)
+                .isPresent();
     }
 }

@@ -16,7 +16,7 @@ public record LoginApi(Broker broker, ApiAuthenticator authenticator) {
                 "GET /api/whoami",
                 ApiRole.MANAGEMENT,
                 call -> ApiResponse.json(identity(call.user())
-                        .put("is_internal_user", true)
+                        .put("is_internal_user", call.login().isLocal())
                         .put("clustered", broker.cluster().isPresent())));
         routes.add(
                 "POST /api/session",

@@ -76,10 +76,10 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
                 .flatMap(cluster -> cluster.status().leaderless())
                 .collect(Collectors.toSet());
         ObjectNode protectedVhosts = protectedVhosts().read();
-        for (Vhost vhost : access.monitorable(call.user())) {
+        for (Vhost vhost : access.monitorable(call.login())) {
             vhosts.add(unserved.contains(vhost.name()) ? stopped(vhost.name()) : json(vhost, protectedVhosts));
         }
-        access.damage(call.user()).stream()
+        access.damage(call.login()).stream()
                 .filter(damage -> damage.queue() == null && damage.node() == null)
                 .forEach(damage -> vhosts.add(stopped(damage.vhost())));
         return ListResponses.of(call, vhosts.stream());
@@ -94,15 +94,16 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
                 .set("cluster_state", ApiResponse.object().put(access.nodeOf(vhost), "stopped"));
     }
 
-    /** As in RabbitMQ, the user who makes a vhost gets every permission in it. */
+    /** As in RabbitMQ, a local user who makes a vhost gets every permission in it. */
     private ApiResponse put(ApiRequest call) throws IOException {
         String name = PathNames.checkedName(call.path("vhost"));
         JsonFields body = JsonFields.ofRequest(call.body());
         boolean tracing = body.flag("tracing", false);
         boolean isProtected = body.flag("protected_from_deletion", false);
         boolean isNew = access.broker().findVhost(name).isEmpty();
-        List<Permission> granted =
-                isNew ? List.of(Permission.everything(call.user().name(), name)) : List.of();
+        List<Permission> granted = isNew && call.login().isLocal()
+                ? List.of(Permission.everything(call.user().name(), name))
+                : List.of();
         Map<String, String> accountIds =
                 AwsJson.readAccountId(body).map(id -> Map.of(name, id)).orElse(Map.of());
         requireAccountIds(accountIds);

@@ -61,12 +61,10 @@ public record PublishingApi(VhostAccess access) {
     private Message message(ApiRequest call) {
         JsonFields body = JsonFields.ofRequest(call.body());
         ContentHeader head = BasicPropertiesTable.head(body.table("properties"));
-        head.userId()
-                .filter(claimed -> !access.broker().authenticator().mayClaim(call.user(), claimed))
-                .ifPresent(claimed -> {
-                    throw ApiException.badRequest("user_id property set to '" + claimed
-                            + "' but authenticated user was '" + call.user().name() + "'");
-                });
+        head.userId().filter(claimed -> !call.login().mayClaim(claimed)).ifPresent(claimed -> {
+            throw ApiException.badRequest("user_id property set to '" + claimed + "' but authenticated user was '"
+                    + call.user().name() + "'");
+        });
         return head.message(
                 access.broker().clock().millis(),
                 new Route(PathNames.exchange(call.path("name")), body.key("routing_key")),

@@ -130,7 +130,7 @@ public record HealthApi(VhostAccess access, ServerInfo server) {
     }
 
     private Optional<String> damage(ApiRequest call) {
-        return access.damage(call.user()).stream().map(Damage::text).reduce((one, other) -> one + "; " + other);
+        return access.damage(call.login()).stream().map(Damage::text).reduce((one, other) -> one + "; " + other);
     }
 
     private Optional<String> full() {

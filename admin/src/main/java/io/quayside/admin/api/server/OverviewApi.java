@@ -38,7 +38,7 @@ public record OverviewApi(VhostAccess access, ServerInfo server) {
 
     private ApiResponse overview(ApiRequest call) throws IOException {
         List<VhostReport> vhosts = new ArrayList<>();
-        for (Vhost vhost : access.monitorable(call.user())) {
+        for (Vhost vhost : access.monitorable(call.login())) {
             vhosts.add(vhost.administer(new Request.ReportVhost()));
         }
         ObjectNode overview = identity().setAll(totals(vhosts));
@@ -52,7 +52,7 @@ public record OverviewApi(VhostAccess access, ServerInfo server) {
                         .map(Alarm::text)));
         overview.set(
                 "damage",
-                CommonJson.texts(access.damageOnAllNodes(call.user()).stream().map(Damage::text)));
+                CommonJson.texts(access.damageOnAllNodes(call.login()).stream().map(Damage::text)));
         List<ServerInfo.ListenerPort> ports =
                 call.user().isMonitor() ? server.ports().get() : List.of();
         ports.stream().map(this::listener).forEach(overview.putArray("listeners")::add);
