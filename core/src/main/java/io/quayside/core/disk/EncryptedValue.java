@@ -16,7 +16,7 @@ public final class EncryptedValue {
     public static byte[] encrypt(Encryption encryption, String place, byte[] value) {
         EncryptionKey key = encryption.key(encryption.keyId()).orElseThrow();
         byte[] salt = RecordCipher.randomBytes(RecordCipher.SALT_BYTES);
-        ByteBuffer record = key.cipher(place, salt).encrypt(LogRecord.NOTHING, value, LogRecord.NOTHING);
+        ByteBuffer record = key.cipher(place, salt).encrypt(LogRecord.NOTHING, value);
         return ByteBuffer.allocate(PREFIX_BYTES + record.remaining())
                 .putLong(key.id().value())
                 .put(salt)

@@ -2,7 +2,6 @@ package io.quayside.core.disk;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -64,13 +63,12 @@ public record FileConversion(Path file, Encryption encryption, boolean mayBeTorn
             if (record.kind() == LogRecord.SEAL) {
                 writer.seal(Segment.numberOf(file).isPresent() ? index.encode() : record.payload());
                 return;
-            } else if (record.kind() == LogRecord.BLOB) {
-                index.add(record.key(), writer.offset());
-                writer.append(LogRecord.BLOB, record.key(), record.payload(), LogRecord.NOTHING);
-            } else {
-                // The whole copy is synced before it replaces the file, so all before this commit counts as synced.
-                ByteBuffer.wrap(record.payload()).putLong(writer.offset());
-                writer.append(LogRecord.COMMIT, writer.offset(), record.payload(), LogRecord.NOTHING);
+            } else if (record.kind() == LogRecord.COMMIT) {
+                writer.appendCommitToDraft(record.batch());
+            }
+            for (LogRecord blob : record.blobs()) {
+                index.add(blob.key(), writer.offset());
+                writer.appendBlob(blob.key(), blob.payload(), LogRecord.NOTHING);
             }
         }
     }

@@ -56,7 +56,7 @@ record FileHeader(int salt, @Nullable RecordCipher cipher) {
                 .putLong(encryption.owner())
                 .put(RecordCipher.randomBytes(RecordCipher.SALT_BYTES));
         RecordCipher cipher = cipher(file, encryption.key(encryption.keyId()).orElseThrow(), encryption.owner(), start);
-        out.put(cipher.encrypt(Arrays.copyOf(start, TAG_OFFSET), LogRecord.NOTHING, LogRecord.NOTHING));
+        out.put(cipher.encrypt(Arrays.copyOf(start, TAG_OFFSET), LogRecord.NOTHING));
         out.putInt(checksum(start, out.position()));
         return new FileHeader(salt, cipher);
     }

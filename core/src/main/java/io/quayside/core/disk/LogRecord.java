@@ -1,12 +1,15 @@
 package io.quayside.core.disk;
 
 import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
 import java.util.zip.CRC32C;
 
 /**
  * One record of a file. On disk: payload length (4 bytes), checksum (4), kind (1), key (8), payload.
  *
- * @param key a blob's id. For the other kinds it is the record's own offset, by which the record is found after damage
+ * @param key a blob's id, or the last id in a group. For the other kinds it is the record's own offset, by which the record is
+ *     found after damage
  */
 @SuppressWarnings("ArrayRecordComponent") // Read once and never compared.
 record LogRecord(byte kind, long key, byte[] payload) {
@@ -16,10 +19,30 @@ record LogRecord(byte kind, long key, byte[] payload) {
     static final byte COMMIT = 2;
     /** Ends a file. Only eight bytes follow, which give this record's offset. */
     static final byte SEAL = 3;
+    /** Several blobs of an encrypted file. See {@link BlobGroup}. */
+    static final byte BLOB_GROUP = 4;
 
     static final int HEADER_BYTES = 17;
     static final int CHECKSUM_OFFSET = 4;
     static final byte[] NOTHING = {};
+
+    static boolean holdsBlobs(byte kind) {
+        return kind == BLOB || kind == BLOB_GROUP;
+    }
+
+    /** The blobs in this record, each as a record of the kind {@link #BLOB}. */
+    List<LogRecord> blobs() {
+        return switch (kind) {
+            case BLOB -> List.of(this);
+            case BLOB_GROUP -> BlobGroup.decode(payload);
+            default -> List.of();
+        };
+    }
+
+    /** A commit's payload without the synced offset. */
+    byte[] batch() {
+        return Arrays.copyOfRange(payload, Long.BYTES, payload.length);
+    }
 
     /** What an encrypted record is bound to, so that it cannot be moved within its file or pass for another. */
     static byte[] place(long offset, byte kind, long key) {

@@ -1,8 +1,10 @@
 package io.quayside.core.disk;
 
+import java.lang.ref.WeakReference;
 import java.nio.ByteBuffer;
 import java.security.GeneralSecurityException;
 import java.security.SecureRandom;
+import java.util.function.Consumer;
 import javax.crypto.AEADBadTagException;
 import javax.crypto.Cipher;
 import javax.crypto.SecretKey;
@@ -24,14 +26,16 @@ final class RecordCipher {
     static final int SALT_BYTES = 16;
 
     /** A record up to this size is encrypted in an array that is kept, and so is in the CPU's cache. */
-    private static final int MAX_KEPT_BYTES = 8 * 1024;
+    private static final int MAX_KEPT_BYTES = BlobGroup.MAX_BYTES + OVERHEAD_BYTES;
 
     private static final SecureRandom RANDOM = new SecureRandom();
 
     private final SecretKey key;
     private final Cipher cipher;
     private final ByteBuffer nonce = ByteBuffer.wrap(randomBytes(NONCE_BYTES));
-    private byte[] kept = {};
+
+    /** Weak, so that a quiet vhost's open files cost little memory. */
+    private WeakReference<byte[]> kept = new WeakReference<>(null);
 
     RecordCipher(SecretKey key) {
         this.key = key;
@@ -48,20 +52,19 @@ final class RecordCipher {
         return bytes;
     }
 
+    ByteBuffer encrypt(byte[] place, byte[] content) {
+        return encrypt(place, content.length, out -> out.put(content));
+    }
+
     /**
-     * Encrypts {@code first} followed by {@code second}.
-     *
      * @param place authenticated, and not stored
+     * @param content puts exactly {@code length} bytes
      * @return valid until the next call, and at the start of its array
      */
-    ByteBuffer encrypt(byte[] place, byte[] first, byte[] second) {
+    ByteBuffer encrypt(byte[] place, int length, Consumer<ByteBuffer> content) {
         nonce.putLong(0, nonce.getLong(0) + 1);
-        int length = first.length + second.length;
-        byte[] record = ByteBuffer.wrap(arrayFor(length + OVERHEAD_BYTES))
-                .put(nonce.array())
-                .put(first)
-                .put(second)
-                .array();
+        byte[] record = arrayFor(length + OVERHEAD_BYTES);
+        content.accept(ByteBuffer.wrap(record).put(nonce.array()));
         try {
             begin(Cipher.ENCRYPT_MODE, record, place);
             cipher.doFinal(record, NONCE_BYTES, length, record, NONCE_BYTES);
@@ -74,10 +77,13 @@ final class RecordCipher {
     private byte[] arrayFor(int length) {
         if (length > MAX_KEPT_BYTES) {
             return new byte[length];
-        } else if (length > kept.length) {
-            kept = new byte[length];
         }
-        return kept;
+        byte[] array = kept.get();
+        if (array == null || array.length < length) {
+            array = new byte[length];
+            kept = new WeakReference<>(array);
+        }
+        return array;
     }
 
     /** Null unless the record was encrypted under this key for this place, and is unchanged. */

@@ -5,6 +5,7 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,8 @@ final class RecordReader implements Closeable {
     private final ByteBuffer window = ByteBuffer.allocate(BUFFER_BYTES).limit(0);
     private long windowStart;
     private long offset;
+    private List<LogRecord> lastGroup = List.of();
+    private long lastGroupStart = -1;
 
     /** A record's header, before the record's checksum has been verified. */
     private record Prefix(int length, int checksum, byte kind, long key) {}
@@ -131,8 +134,27 @@ final class RecordReader implements Closeable {
             if (prefix.kind() == LogRecord.BLOB && prefix.key() == id) {
                 return Optional.of(next().payload());
             }
+            if (prefix.kind() == LogRecord.BLOB_GROUP && prefix.key() >= id) {
+                return findInGroup(id);
+            }
             offset += LogRecord.HEADER_BYTES + prefix.length();
         }
+    }
+
+    /** Stays at the group's start, because the next blob that is wanted is often in the same group. */
+    private Optional<byte[]> findInGroup(long id) throws IOException {
+        long start = offset;
+        if (start != lastGroupStart) {
+            lastGroup = next().blobs();
+            lastGroupStart = start;
+            offset = start;
+        }
+        for (LogRecord blob : lastGroup) {
+            if (blob.key() == id) {
+                return Optional.of(blob.payload());
+            }
+        }
+        return Optional.empty();
     }
 
     /** Null if the file is too short for the record that the header at the offset describes. */
@@ -163,7 +185,7 @@ final class RecordReader implements Closeable {
             Prefix prefix = prefix();
             offset = start;
             if (prefix != null
-                    && (prefix.kind() == LogRecord.BLOB
+                    && (LogRecord.holdsBlobs(prefix.kind())
                             ? prefix.key() > 0 && prefix.key() < highestId
                             : prefix.key() == start)
                     && tryNext() != null) {

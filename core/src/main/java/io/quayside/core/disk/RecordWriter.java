@@ -1,11 +1,14 @@
 package io.quayside.core.disk;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.function.Consumer;
 
 /** Appends records to one file, through a buffer that its owner lends it. */
 final class RecordWriter implements Closeable {
@@ -14,6 +17,10 @@ final class RecordWriter implements Closeable {
     private final FileChannel channel;
     private final WriteBuffer buffer;
     private final FileHeader header;
+
+    /** The blobs that wait to be encrypted together. */
+    private final BlobGroup group = new BlobGroup();
+
     private long offset;
 
     private RecordWriter(FileChannel channel, WriteBuffer buffer, FileHeader header, long offset) {
@@ -59,6 +66,7 @@ final class RecordWriter implements Closeable {
         }
     }
 
+    /** Where a record begins: the one that will hold the next blob, or an earlier one. After a flush, the file's end. */
     long offset() {
         return offset;
     }
@@ -67,15 +75,63 @@ final class RecordWriter implements Closeable {
         return header.bytes();
     }
 
-    @SuppressWarnings("ByteBufferBackingArray") // The cipher wraps an array from its start.
-    void append(byte kind, long key, byte[] first, byte[] second) throws IOException {
-        RecordCipher cipher = header.cipher();
-        if (cipher == null) {
-            putRecord(kind, key, first, first.length, second);
-        } else {
-            ByteBuffer encrypted = cipher.encrypt(LogRecord.place(offset, kind, key), first, second);
-            putRecord(kind, key, encrypted.array(), encrypted.limit(), LogRecord.NOTHING);
+    boolean isEmpty() {
+        return offset == header.bytes() && group.isEmpty();
+    }
+
+    /** Appends the blob that is {@code first} followed by {@code second}. The caller must not change the arrays. */
+    void appendBlob(long id, byte[] first, byte[] second) throws IOException {
+        if (header.cipher() == null) {
+            putRecord(LogRecord.BLOB, id, first, first.length, second);
+            return;
         }
+        if (!group.hasRoomFor(first.length + second.length)) {
+            endGroup();
+        }
+        group.add(id, first, second);
+    }
+
+    /** @param syncedOffset how much of the file has been synced */
+    void appendCommit(long syncedOffset, byte[] content) throws IOException {
+        endGroup();
+        append(LogRecord.COMMIT, longBytes(syncedOffset), content);
+    }
+
+    /** For a draft that is synced as a whole before it is used, so that all before the commit counts as synced. */
+    void appendCommitToDraft(byte[] content) throws IOException {
+        endGroup();
+        appendCommit(offset, content);
+    }
+
+    private static byte[] longBytes(long value) {
+        return ByteBuffer.allocate(Long.BYTES).putLong(value).array();
+    }
+
+    private void endGroup() throws IOException {
+        if (!group.isEmpty()) {
+            putEncrypted(group.kind(), group.lastId(), group.payloadBytes(), group::writePayload);
+            group.clear();
+        }
+    }
+
+    /** For the kinds whose key is their own offset. */
+    private void append(byte kind, byte[] first, byte[] second) throws IOException {
+        if (header.cipher() == null) {
+            putRecord(kind, offset, first, first.length, second);
+        } else {
+            putEncrypted(
+                    kind,
+                    offset,
+                    first.length + second.length,
+                    out -> out.put(first).put(second));
+        }
+    }
+
+    @SuppressWarnings("ByteBufferBackingArray") // The cipher wraps an array from its start.
+    private void putEncrypted(byte kind, long key, int length, Consumer<ByteBuffer> content) throws IOException {
+        ByteBuffer encrypted =
+                requireNonNull(header.cipher()).encrypt(LogRecord.place(offset, kind, key), length, content);
+        putRecord(kind, key, encrypted.array(), encrypted.limit(), LogRecord.NOTHING);
     }
 
     private void putRecord(byte kind, long key, byte[] first, int firstLength, byte[] second) throws IOException {
@@ -85,9 +141,10 @@ final class RecordWriter implements Closeable {
     }
 
     void seal(byte[] payload) throws IOException {
+        endGroup();
         long start = offset;
-        append(LogRecord.SEAL, start, payload, LogRecord.NOTHING);
-        put(ByteBuffer.allocate(Long.BYTES).putLong(start).array());
+        append(LogRecord.SEAL, payload, LogRecord.NOTHING);
+        put(longBytes(start));
         flush();
         trim();
     }
@@ -98,6 +155,7 @@ final class RecordWriter implements Closeable {
     }
 
     void flush() throws IOException {
+        endGroup();
         buffer.flushTo(channel);
     }
 

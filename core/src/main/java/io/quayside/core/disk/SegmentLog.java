@@ -2,7 +2,6 @@ package io.quayside.core.disk;
 
 import java.io.Closeable;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -181,18 +180,16 @@ public final class SegmentLog implements Closeable {
         onSkippedDamage.accept(damage);
     }
 
-    /** Appends the blob that is {@code first} followed by {@code second}. */
+    /** Appends the blob that is {@code first} followed by {@code second}. The caller must not change the arrays. */
     public void append(long id, byte[] first, byte[] second) throws IOException {
         OpenSegment segment = open;
         segment.index().add(id, segment.writer().offset());
-        segment.writer().append(LogRecord.BLOB, id, first, second);
+        segment.writer().appendBlob(id, first, second);
     }
 
     /** Ends a batch: {@code content} is replayed only if every blob since the last commit is whole. */
     public void commit(byte[] content) throws IOException {
-        RecordWriter writer = open.writer();
-        byte[] synced = ByteBuffer.allocate(Long.BYTES).putLong(syncedOffset).array();
-        writer.append(LogRecord.COMMIT, writer.offset(), synced, content);
+        open.writer().appendCommit(syncedOffset, content);
     }
 
     public void flush() throws IOException {
@@ -213,7 +210,7 @@ public final class SegmentLog implements Closeable {
     /** Seals the open segment unless it is empty, and returns the number of the segment that takes the next append. */
     public long roll() throws IOException {
         OpenSegment full = open;
-        if (full.writer().offset() > full.writer().headerBytes()) {
+        if (!full.writer().isEmpty()) {
             RecordWriter writer = full.writer();
             writer.seal(full.index().encode());
             switch (durability) {

@@ -4,7 +4,6 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -29,12 +28,14 @@ final class SegmentReplay {
             long knownSynced = start;
             LogRecord record;
             while ((record = reader.tryNext()) != null && record.kind() != LogRecord.SEAL) {
-                if (record.kind() == LogRecord.BLOB) {
-                    uncommitted.put(record.key(), start);
+                if (LogRecord.holdsBlobs(record.kind())) {
+                    for (LogRecord blob : record.blobs()) {
+                        uncommitted.put(blob.key(), start);
+                    }
                 } else {
                     uncommitted.forEach(index::add);
                     uncommitted.clear();
-                    batches.accept(Arrays.copyOfRange(record.payload(), Long.BYTES, record.payload().length));
+                    batches.accept(record.batch());
                     committedEnd = reader.offset();
                     knownSynced = ByteBuffer.wrap(record.payload()).getLong();
                 }

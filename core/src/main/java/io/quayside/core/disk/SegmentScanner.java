@@ -3,7 +3,6 @@ package io.quayside.core.disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 
@@ -51,10 +50,12 @@ public final class SegmentScanner {
                         return;
                     }
                     reader.seek(next);
-                } else if (record.kind() == LogRecord.BLOB) {
-                    visitor.blob(record.key(), record.payload());
+                } else if (LogRecord.holdsBlobs(record.kind())) {
+                    for (LogRecord blob : record.blobs()) {
+                        visitor.blob(blob.key(), blob.payload());
+                    }
                 } else if (record.kind() == LogRecord.COMMIT) {
-                    visitor.commit(Arrays.copyOfRange(record.payload(), Long.BYTES, record.payload().length));
+                    visitor.commit(record.batch());
                 } else {
                     if (!mayBeTorn && !reader.endsWith(start)) {
                         visitor.damage(reader.offset(), size);

@@ -157,9 +157,11 @@ public final class SegmentSweeper {
     private void copyLive(Segment source, LiveIds live, RecordWriter writer, SparseIndex index) throws IOException {
         try (RecordReader reader = new RecordReader(source.file(), log.encryption())) {
             for (LogRecord record = reader.next(); record.kind() != LogRecord.SEAL; record = reader.next()) {
-                if (record.kind() == LogRecord.BLOB && live.contains(record.key())) {
-                    index.add(record.key(), writer.offset());
-                    writer.append(LogRecord.BLOB, record.key(), record.payload(), LogRecord.NOTHING);
+                for (LogRecord blob : record.blobs()) {
+                    if (live.contains(blob.key())) {
+                        index.add(blob.key(), writer.offset());
+                        writer.appendBlob(blob.key(), blob.payload(), LogRecord.NOTHING);
+                    }
                 }
             }
         }

@@ -30,8 +30,9 @@ class EncryptedFileTest {
     private Path twoBlobs() throws IOException {
         Path file = Segment.file(Directories.create(directory.resolve("journal")), 1);
         try (RecordWriter writer = RecordWriter.create(file, ENCRYPTION, buffer())) {
-            writer.append(LogRecord.BLOB, 1, CONTENT, LogRecord.NOTHING);
-            writer.append(LogRecord.BLOB, 2, CONTENT, LogRecord.NOTHING);
+            writer.appendBlob(1, CONTENT, LogRecord.NOTHING);
+            writer.flush();
+            writer.appendBlob(2, CONTENT, LogRecord.NOTHING);
             writer.flush();
         }
         FileCheck.verify(file, ENCRYPTION);
@@ -111,7 +112,7 @@ class EncryptedFileTest {
         assertThat(payloadAt(file, FIRST_RECORD + RECORD_BYTES)).isNotEqualTo(before);
 
         try (RecordWriter writer = RecordWriter.resume(file, headerOf(file), FIRST_RECORD, buffer())) {
-            writer.append(LogRecord.BLOB, 1, CONTENT, LogRecord.NOTHING);
+            writer.appendBlob(1, CONTENT, LogRecord.NOTHING);
             writer.flush();
         }
 

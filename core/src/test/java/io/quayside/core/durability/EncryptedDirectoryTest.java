@@ -49,7 +49,9 @@ class EncryptedDirectoryTest {
                     directory.serverData(Catalog.initial()).withDocument("bridges", "confidential".getBytes(UTF_8)));
             try (TestVhost vhost = new TestVhost(Directories.create(directory.vhost(ACCOUNT)), TestVhost.ROOMY)) {
                 vhost.declare(QUEUE);
-                vhost.publish(QUEUE, BODIES.toArray(String[]::new));
+                // The first is a record of its own, and the others share one.
+                vhost.publish(QUEUE, BODIES.get(0));
+                vhost.publish(QUEUE, BODIES.get(1), BODIES.get(2));
                 vhost.restart();
             }
         }
