@@ -48,7 +48,7 @@ public final class ManagementRoutes {
         new BridgesApi(access, bridges).addTo(routes);
         new ShovelsApi(access, bridges).addTo(routes);
         new ParametersApi(access, bridges).addTo(routes);
-        new GlobalParametersApi(new GlobalParameters(broker)).addTo(routes);
+        new GlobalParametersApi(new GlobalParameters(broker), broker).addTo(routes);
         new LimitsApi(access).addTo(routes);
         new MigrationApi(broker).addTo(routes);
         new OverviewApi(access, server).addTo(routes);

@@ -14,6 +14,7 @@ import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.audit.CatalogChanges;
 import io.quayside.core.disk.KeyId;
 import io.quayside.core.engine.VhostRuntime;
+import io.quayside.core.events.EventPublisher;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.memory.MemoryTree;
@@ -45,7 +46,7 @@ public final class Broker implements Closeable {
 
     private final VhostHost host;
     private final BrokerBackend backend;
-    private final EventPublisher events = new EventPublisher(this::findVhost);
+    private final EventPublisher events;
 
     private volatile boolean closed;
 
@@ -62,6 +63,13 @@ public final class Broker implements Closeable {
     private Broker(VhostHost host, BrokerBackend backend) {
         this.host = host;
         this.backend = backend;
+        this.events = new EventPublisher(
+                this::findVhost, this::mayHaveEventBindings, host.audit().backpressure(), host.memory());
+    }
+
+    /** Only a vhost's own node knows its bindings. */
+    private boolean mayHaveEventBindings(String vhost) {
+        return localVhost(vhost).map(LocalVhost::hasEventBindings).orElseGet(() -> hasVhost(vhost));
     }
 
     /** Opens a standalone broker that stores nothing on disk. */

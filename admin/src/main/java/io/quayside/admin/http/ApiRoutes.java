@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /** Maps a method and a path to a required role and a handler. The first matching route wins. */
@@ -19,10 +20,23 @@ public final class ApiRoutes {
         ApiResponse handle(ApiRequest call) throws IOException;
     }
 
-    /** @param route the method and the path pattern */
-    record Match(String route, ApiRole role, boolean takesLargeBody, Handler handler, Map<String, String> path) {}
+    /** What sets a route apart from the others of its method. */
+    public enum Flag {
+        LARGE_BODY,
+        /** Sends or receives messages, which the audit trail records at no protocol. */
+        MESSAGE_TRAFFIC,
+        /** Changes nothing, but belongs in the audit trail. */
+        EXPORTS_SECRETS
+    }
 
-    private record Route(String method, List<String> pattern, ApiRole role, boolean takesLargeBody, Handler handler) {
+    /** @param route the method and the path pattern */
+    record Match(String route, ApiRole role, Set<Flag> flags, Handler handler, Map<String, String> path) {
+        String method() {
+            return route.substring(0, route.indexOf(' '));
+        }
+    }
+
+    private record Route(String method, List<String> pattern, ApiRole role, Set<Flag> flags, Handler handler) {
         Optional<Match> match(List<String> segments) {
             Map<String, String> named = new HashMap<>();
             boolean fits = segments.size() == pattern.size();
@@ -34,24 +48,15 @@ public final class ApiRoutes {
                 }
             }
             return fits
-                    ? Optional.of(
-                            new Match(method + " " + String.join("/", pattern), role, takesLargeBody, handler, named))
+                    ? Optional.of(new Match(method + " " + String.join("/", pattern), role, flags, handler, named))
                     : Optional.empty();
         }
     }
 
     /** @param line the method and the path pattern, such as {@code GET /api/queues/:vhost} */
-    public void add(String line, ApiRole role, Handler handler) {
-        add(line, role, false, handler);
-    }
-
-    public void addForLargeBody(String line, ApiRole role, Handler handler) {
-        add(line, role, true, handler);
-    }
-
-    private void add(String line, ApiRole role, boolean takesLargeBody, Handler handler) {
+    public void add(String line, ApiRole role, Handler handler, Flag... flags) {
         String[] parts = line.split(" ", 2);
-        routes.add(new Route(parts[0], segments(parts[1]), role, takesLargeBody, handler));
+        routes.add(new Route(parts[0], segments(parts[1]), role, Set.of(flags), handler));
     }
 
     /** @throws ApiException if no route matches */

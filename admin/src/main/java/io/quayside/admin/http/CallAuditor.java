@@ -6,39 +6,37 @@ import io.quayside.core.audit.Actor;
 import io.quayside.core.audit.AuditAction;
 import io.quayside.core.audit.AuditTrail;
 import java.util.function.Consumer;
-import java.util.regex.Pattern;
 
-/** Records the management API's calls in the audit trail. */
+/** Records the management API's calls that change something, export secrets, or are refused for lack of a right. */
 record CallAuditor(AuditTrail trail) {
-    /** These calls send and receive messages, which is not recorded at any protocol. */
-    private static final Pattern MESSAGE_TRAFFIC = Pattern.compile(
-            "POST /api/(exchanges/:vhost/:name/(publish|route)|queues/:vhost/:name/(get|leases|settlements))");
-
-    /** These calls change nothing, but hand out secrets. */
-    private static final Pattern EXPORTS = Pattern.compile("GET /api/(backup|definitions|all-configuration).*");
-
     /**
-     * Returns what must be told the status of the call's response. The query, the body and an error's text are left out,
-     * because each may hold a secret.
+     * Returns what must be told the status of the call's response, on the call's worker thread. The query, the body and an
+     * error's text are left out, because each may hold a secret.
      */
     Consumer<HttpResponseStatus> begin(Actor actor, ApiRoutes.Match match, String rawPath) {
-        String route = match.route();
-        boolean isRecorded = route.startsWith("GET ")
-                ? EXPORTS.matcher(route).matches()
-                : !MESSAGE_TRAFFIC.matcher(route).matches();
-        if (!isRecorded) {
-            return CallAuditor::ignore;
-        }
-        AuditAction call = AuditAction.of("management.call")
-                .with("method", route.substring(0, route.indexOf(' ')))
-                .with("path", rawPath);
+        boolean isAlwaysRecorded = match.method().equals("GET")
+                ? match.flags().contains(ApiRoutes.Flag.EXPORTS_SECRETS)
+                : !match.flags().contains(ApiRoutes.Flag.MESSAGE_TRAFFIC);
         return status -> {
-            if (status.codeClass() == HttpStatusClass.SUCCESS) {
-                trail.record(actor, call.with("status", status.code()));
-            } else {
-                trail.recordRefusal(actor, call.with("status", status.code()), status.reasonPhrase());
+            if (isAlwaysRecorded || status.equals(HttpResponseStatus.UNAUTHORIZED)) {
+                record(
+                        actor,
+                        AuditAction.of("management.call")
+                                .with("method", match.method())
+                                .with("path", rawPath)
+                                .with("status", status.code()),
+                        status);
             }
         };
+    }
+
+    private void record(Actor actor, AuditAction call, HttpResponseStatus status) {
+        if (status.codeClass() == HttpStatusClass.SUCCESS) {
+            trail.record(actor, call);
+            trail.backpressure().awaitRelief();
+        } else {
+            trail.recordRefusal(actor, call, status.reasonPhrase());
+        }
     }
 
     /** For a call that is not recorded. */

@@ -44,6 +44,6 @@ public final class ManagementContext {
 
     /** The limit is below the message size limit, because parsed JSON takes several times the size of its text. */
     int maxBodyBytes(ApiRoutes.Match match) {
-        return match.takesLargeBody() ? maxMessageBytes / 2 : UNCHARGED_REQUEST_BYTES;
+        return match.flags().contains(ApiRoutes.Flag.LARGE_BODY) ? maxMessageBytes / 2 : UNCHARGED_REQUEST_BYTES;
     }
 }

@@ -17,6 +17,9 @@ public interface LocalVhost extends Vhost {
     /** Rises with each change to a queue, exchange, binding, subscription or policy. */
     long topologyVersion();
 
+    /** True if anything is bound to the event exchange. */
+    boolean hasEventBindings();
+
     /** The names of the queues for direct replies, which no report or export lists. */
     List<String> directReplyQueues();
 

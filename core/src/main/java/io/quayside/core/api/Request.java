@@ -370,8 +370,8 @@ public sealed interface Request<R> {
     /** Turns the firehose on or off, until the server stops. */
     record SetTracing(boolean on) implements Request<Done> {}
 
-    /** Publishes the events to the vhost's event exchange, if anything is bound to it. */
-    record PublishEvents(List<AuditEvent> events) implements Request<Done> {}
+    /** Publishes the events to the vhost's event exchange, unless it has an alarm. The answer is false if nothing is bound. */
+    record PublishEvents(List<AuditEvent> events) implements Request<Boolean> {}
 
     /** @param lastMessageId the last message that was routed without the binding */
     record NewBinding(Binding binding, long lastMessageId) {}

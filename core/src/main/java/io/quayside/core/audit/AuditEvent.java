@@ -20,6 +20,15 @@ public record AuditEvent(long time, Actor actor, AuditAction action, String erro
         return error.isEmpty() ? "ok" : "refused";
     }
 
+    /** An estimate of the heap that the event takes. */
+    public long heapBytes() {
+        long bytes = 300 + 2L * (actor.user().length() + error.length());
+        for (Value value : action.details().values()) {
+            bytes += 100 + 2L * AuditAction.asText(value).length();
+        }
+        return bytes;
+    }
+
     /** All but the time and the key, under the names that the log and the event exchange share. */
     public Map<String, Value> fields() {
         Map<String, Value> fields = new LinkedHashMap<>();

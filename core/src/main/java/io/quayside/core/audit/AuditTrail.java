@@ -25,6 +25,7 @@ public final class AuditTrail {
     private final FloodLimiter refusals;
     private final Deque<AuditEvent> latest = new ArrayDeque<>();
     private final List<Consumer<AuditEvent>> listeners = new CopyOnWriteArrayList<>();
+    private final Backpressure backpressure = new Backpressure();
 
     public AuditTrail(InstantSource clock) {
         this.clock = clock;
@@ -34,6 +35,11 @@ public final class AuditTrail {
     /** The listener runs on the thread that records an event, and must not block. */
     public void addListener(Consumer<AuditEvent> listener) {
         listeners.add(listener);
+    }
+
+    /** Recording never waits. A client whose action has been recorded waits here before its next action. */
+    public Backpressure backpressure() {
+        return backpressure;
     }
 
     public void record(Actor actor, AuditAction action) {

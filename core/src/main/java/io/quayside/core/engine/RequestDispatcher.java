@@ -25,7 +25,7 @@ record RequestDispatcher(
     record Pause(CompletionStage<?> until, boolean repeats) {}
 
     /**
-     * Returns null unless the connection must wait for the vhost's {@link PeerBroker}.
+     * Returns null unless the connection must wait for the vhost's {@link PeerBroker}, or for its audit events to be passed on.
      *
      * @param hasFetched the peer's changes have been fetched since the call arrived
      * @throws NotInMemoryException if the call must be tried again after a read from disk
@@ -52,7 +52,9 @@ record RequestDispatcher(
             if (peer != null && row.changesTopology()) {
                 return !hasFetched && wouldCreateMissing(row, call) ? fetchFrom(peer) : handleAndShare(row, call, peer);
             }
+            long eventsBefore = auditor().recordedCount();
             handle(row, call);
+            return auditor().recordedCount() > eventsBefore ? pauseForEvents() : null;
         } catch (Refusal refusal) {
             if (peer != null && !hasFetched && refusal.reason() == Refusal.Reason.NOT_FOUND) {
                 return fetchFrom(peer);
@@ -75,6 +77,11 @@ record RequestDispatcher(
         } else {
             auditor().runAs(call.session().connection.actor, () -> row.handle(call));
         }
+    }
+
+    private @Nullable Pause pauseForEvents() {
+        CompletionStage<?> relief = auditor().backpressure().relief();
+        return relief == null ? null : new Pause(relief, false);
     }
 
     private TopologyAuditor auditor() {

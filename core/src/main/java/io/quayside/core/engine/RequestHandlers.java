@@ -89,7 +89,7 @@ final class RequestHandlers {
                 .onFastPath();
         table.command(
                 Request.ForgetProducer.class, OWN_SESSION, (r, session) -> publisher.forgetProducer(r.producer()));
-        table.transientCommand(
+        table.answering(
                 Request.PublishEvents.class, SERVER_ONLY, (r, session) -> parts.publish.events.publish(r.events()));
         table.command(Request.Commit.class, OWN_SESSION, (r, session) -> transactions.commit(session, r.settlements()));
         table.command(Request.Rollback.class, OWN_SESSION, (r, session) -> transactions.rollBack(session));

@@ -31,7 +31,7 @@ final class RequestScheduler {
     private final DiskReads reads;
     private final MemoryAccount memory;
 
-    /** Every connection with requests waiting. While it waits for the disk or a peer, it is neither fresh nor busy. */
+    /** Every connection with requests waiting. While it is paused or waits for the disk, it is neither fresh nor busy. */
     private final Map<ConnectionState, ConnectionQueue> waiting = new LinkedHashMap<>();
 
     private final Deque<ConnectionQueue> fresh = new ArrayDeque<>();
@@ -167,7 +167,7 @@ final class RequestScheduler {
         waiting.remove(requests.connection());
     }
 
-    /** Returns false if the connection has to wait, for a read from disk or for the vhost's peer. */
+    /** Returns false if the connection has to wait, for a read from disk or for a {@link RequestDispatcher.Pause}. */
     @SuppressWarnings("FutureReturnValueIgnored") // The connection goes on however the wait ends.
     private boolean decideNext(CallBatch batch, ConnectionQueue requests) {
         int bodiesBefore = recorder.batch().bodyCount();

@@ -119,6 +119,11 @@ public final class VhostRuntime implements LocalVhost {
     }
 
     @Override
+    public boolean hasEventBindings() {
+        return topology().hasEventBindings();
+    }
+
+    @Override
     public List<String> directReplyQueues() {
         return topology().directories().queues.ownNamesStartingWith(QueueDefinition.REPLY_TO);
     }

@@ -40,6 +40,8 @@ public enum Budget {
     LEASES(Kind.HELD, 1.0 / 64, 1.0 / 4),
     /** The records by which vhosts recognise a producer's repeated sends. */
     PRODUCER_HISTORIES(Kind.HELD, 1.0 / 128, 1.0 / 32),
+    /** Audit events on their way to event exchanges. */
+    AUDIT_EVENTS(Kind.HELD, 1.0 / 1024, 1.0 / 32),
     /** Bodies that are also on disk. More than 64 MiB would only repeat the operating system's cache. */
     BODY_CACHE(Kind.CACHE, 1.0 / 64, 1.0 / 10, 64),
     /** Bodies of transient messages, which go to disk only when they must. */

@@ -1,11 +1,10 @@
 package io.quayside.core.publish;
 
-import static java.util.Objects.requireNonNull;
-
+import io.quayside.core.api.Alarm;
+import io.quayside.core.api.Refusal;
 import io.quayside.core.audit.AuditEvent;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
-import io.quayside.core.routing.Exchange;
 import io.quayside.core.state.VhostContext;
 import io.quayside.core.topology.ExchangeDefinition;
 import java.util.List;
@@ -13,11 +12,18 @@ import java.util.Map;
 
 /** Turns audit events into messages on the vhost's event exchange. */
 public record EventExchange(VhostContext vhost, Publisher publisher) {
-    /** During an alarm the events are dropped, because no publisher may add to memory or disk then. */
-    public void publish(List<AuditEvent> events) {
-        Exchange exchange = requireNonNull(vhost.topology().exchange(ExchangeDefinition.EVENTS));
-        if (exchange.isUnused() || vhost.alarm().current() != null) {
-            return;
+    /**
+     * Returns false if nothing is bound.
+     *
+     * @throws Refusal during an alarm, because no publisher may add to memory or disk then
+     */
+    public boolean publish(List<AuditEvent> events) {
+        if (!vhost.topology().hasEventBindings()) {
+            return false;
+        }
+        Alarm alarm = vhost.alarm().current();
+        if (alarm != null) {
+            throw new Refusal(Refusal.Reason.EXHAUSTED, "the vhost is " + alarm.text());
         }
         for (AuditEvent event : events) {
             Map<String, Value> headers = event.fields();
@@ -25,5 +31,6 @@ public record EventExchange(VhostContext vhost, Publisher publisher) {
             Route route = new Route(ExchangeDefinition.EVENTS, event.action().key());
             publisher.publishIfPossible(vhost.reader().event(event.time(), route, headers));
         }
+        return true;
     }
 }

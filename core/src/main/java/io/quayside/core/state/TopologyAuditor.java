@@ -1,11 +1,15 @@
 package io.quayside.core.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.audit.Actor;
 import io.quayside.core.audit.AuditAction;
 import io.quayside.core.audit.AuditTrail;
+import io.quayside.core.audit.Backpressure;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.Policy;
@@ -15,6 +19,7 @@ import io.quayside.core.topology.ResourceMetadata;
 import io.quayside.core.topology.TopicSubscription;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +34,7 @@ public final class TopologyAuditor {
     private final TopologyState topology;
     private final AuditTrail trail;
     private Actor actor = Actor.SERVER;
+    private long recordedCount;
 
     public TopologyAuditor(String vhost, TopologyState topology, AuditTrail trail) {
         this.vhost = vhost;
@@ -44,6 +50,15 @@ public final class TopologyAuditor {
         } finally {
             actor = Actor.SERVER;
         }
+    }
+
+    /** How many changes have been recorded so far. */
+    public long recordedCount() {
+        return recordedCount;
+    }
+
+    public Backpressure backpressure() {
+        return trail.backpressure();
     }
 
     public void recordRefusal(Actor requester, String request, String reason) {
@@ -71,7 +86,7 @@ public final class TopologyAuditor {
         } else if (fact instanceof Fact.ExchangeDeclared declared) {
             record(exchange(declared.definition()));
         } else if (fact instanceof Fact.ExchangeDeleted deleted) {
-            record(action("exchange.deleted").with("name", deleted.name()));
+            recordDeletion(requireNonNull(topology.exchange(deleted.name())));
         } else if (fact instanceof Fact.Bound bound) {
             recordBinding("binding.created", bound.binding());
         } else if (fact instanceof Fact.Unbound unbound) {
@@ -94,6 +109,8 @@ public final class TopologyAuditor {
         if (isLasting(queue)) {
             record(queue(existing == null ? "queue.created" : "queue.changed", queue)
                     .with("durable", queue.durable())
+                    .with("auto_delete", queue.autoDelete())
+                    .with("exclusive", queue.exclusive())
                     .with("arguments", queue.currentSettings()));
         }
     }
@@ -103,10 +120,22 @@ public final class TopologyAuditor {
         if (queue.isRetired() || definition.isHidden() || definition.exclusive()) {
             return;
         }
-        long messages = queue.readyCount() + queue.leasedCount() + queue.count(Entry.State.DELAYED);
+        long messages = queue.readyCount()
+                + queue.leasedCount()
+                + queue.count(Entry.State.DELAYED)
+                + topology.backlogs().count(queue);
+        topology.bindingsTo(definition.resource()).forEach(binding -> recordBinding("binding.deleted", binding));
         if (isLasting(definition) || messages > 0) {
             record(queue("queue.deleted", definition).with("messages", messages));
         }
+    }
+
+    private void recordDeletion(Exchange exchange) {
+        String name = exchange.definition().name();
+        Stream.concat(exchange.bindings().stream(), topology.bindingsTo(Resource.exchange(name)).stream())
+                .distinct()
+                .forEach(binding -> recordBinding("binding.deleted", binding));
+        record(action("exchange.deleted").with("name", name));
     }
 
     private void recordBinding(String key, Binding binding) {
@@ -125,7 +154,9 @@ public final class TopologyAuditor {
     }
 
     private AuditAction queue(String key, QueueDefinition queue) {
-        return action(key).with("name", queue.name());
+        return action(key)
+                .with("name", queue.name())
+                .with("type", queue.isQuorum() ? "rabbit_quorum_queue" : "rabbit_classic_queue");
     }
 
     private AuditAction exchange(ExchangeDefinition exchange) {
@@ -178,6 +209,7 @@ public final class TopologyAuditor {
     }
 
     private void record(AuditAction action) {
+        recordedCount++;
         trail.record(actor, action);
     }
 }

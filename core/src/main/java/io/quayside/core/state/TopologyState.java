@@ -59,6 +59,7 @@ public final class TopologyState {
     private final DeadLetterBacklogs backlogs = new DeadLetterBacklogs();
     private long bindingCount;
     private volatile long version;
+    private volatile boolean hasEventBindings;
     private VhostLabel label = VhostLabel.NONE;
     private String defaultQueueType = QueueSetting.CLASSIC;
 
@@ -117,7 +118,13 @@ public final class TopologyState {
         }
         long next = version + (fact instanceof Fact.RedriveRecorded ? 0 : 1);
         version = next;
+        hasEventBindings = !requireKnown(ExchangeDefinition.EVENTS).isUnused();
         updateMemoryAccount();
+    }
+
+    /** True if anything is bound to the event exchange. Any thread may call it. */
+    public boolean hasEventBindings() {
+        return hasEventBindings;
     }
 
     /** Rises with each change that could give a message another route. Any thread may call it. */

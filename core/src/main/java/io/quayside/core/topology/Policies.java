@@ -63,6 +63,10 @@ public final class Policies {
 
     /** The exchange that takes the messages which {@code exchange} cannot route. The argument beats the policy. */
     public @Nullable String alternateOf(ExchangeDefinition exchange) {
+        if (exchange.name().equals(ExchangeDefinition.EVENTS)) {
+            // A policymaker could otherwise divert events, which are only for administrators.
+            return null;
+        }
         Value named = highestPriority(Policy.Kind.USER, policy -> policy.covers(exchange))
                 .map(policy -> policy.definition().get(ExchangeDefinition.ALTERNATE))
                 .orElse(null);

@@ -74,6 +74,61 @@ class TopologyAuditorTest {
     }
 
     @Test
+    void aDeletedQueuesCountIncludesTheDeadLettersThatWait() {
+        vhost.declare(
+                "q",
+                "x-queue-type",
+                "quorum",
+                "x-dead-letter-strategy",
+                "at-least-once",
+                "x-overflow",
+                "reject-publish",
+                "x-message-ttl",
+                0,
+                "x-dead-letter-exchange",
+                "amq.direct");
+        vhost.publish("q", "a", "b");
+        vhost.pass(10);
+        assertThat(vhost.ask(new Request.ReportQueues("q", false)).get(0).waitingDeadLetters())
+                .isEqualTo(2);
+
+        vhost.ask(new Request.DeleteQueue("q", false, false));
+
+        assertThat(events()).containsExactly("ann queue.created ok", "ann queue.deleted ok 2");
+    }
+
+    @Test
+    void theBindingsThatGoWithAQueueOrAnExchangeAreRecorded() {
+        vhost.fanOut("e", "first", "second");
+        vhost.ask(new Request.DeleteQueue("first", false, false));
+        vhost.ask(new Request.DeleteExchange("e", false));
+
+        assertThat(events())
+                .endsWith(
+                        "ann binding.deleted ok",
+                        "ann queue.deleted ok 0",
+                        "ann binding.deleted ok",
+                        "ann exchange.deleted ok");
+    }
+
+    @Test
+    void backpressureHoldsUpOnlyTheConnectionThatCausedAnEvent() {
+        vhost.declare("q");
+        vhost.audit.backpressure().setBehind(this, true);
+        TestVhost.Client cause = vhost.connect();
+
+        cause.ask(new Request.PurgeQueue("q", false));
+        TestVhost.Answer<Long> next = cause.start(new Request.PurgeQueue("q", false));
+        vhost.declare("q");
+        vhost.publish("q", "a");
+        assertThat(next.hasCome()).isFalse();
+
+        vhost.audit.backpressure().setBehind(this, false);
+        vhost.run();
+        assertThat(next.get()).isEqualTo(1);
+    }
+
+    @Test
     void aQueueThatExpiresIsDeletedByTheServer() {
         vhost.declare("q", "x-expires", 1000);
         vhost.publish("q", "a");

@@ -19,10 +19,12 @@ import jakarta.jms.JMSSecurityException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -149,6 +151,48 @@ class AuditTest {
                         "user.authentication.failure|guest|SQS/SNS|refused",
                         "user.authentication.failure||SQS/SNS|refused");
         assertThat(Files.readString(log)).doesNotContain("a-guess-to-hide");
+    }
+
+    @Test
+    void aCallThatOnlyReadsIsLoggedIfItLacksARight() throws Exception {
+        api.must("GET", "global-parameters", "");
+        new ManagementApiClient(at, "app", PASSWORD).call("GET", "global-parameters", "");
+
+        assertThat(logged("/api/global-parameters\"")).containsExactly("management.call|app|HTTP API|refused");
+    }
+
+    @Test
+    void aParameterIsLoggedWithoutItsValue() throws Exception {
+        api.must("PUT", "global-parameters/colour", "{'value': 'a-value-to-hide'}");
+        api.must("DELETE", "global-parameters/colour", "");
+
+        assertThat(logged("\"colour\""))
+                .containsExactly("parameter.set|guest|HTTP API|ok", "parameter.cleared|guest|HTTP API|ok");
+        assertThat(Files.readString(log)).doesNotContain("a-value-to-hide");
+    }
+
+    @Test
+    void everyEventOfABurstIsPublished() throws Exception {
+        ProcessBuilder command =
+                QuaysideJar.command(List.of("-Xmx64m"), "--in-memory").redirectError(ProcessBuilder.Redirect.DISCARD);
+        try (Server own = Server.start(command);
+                Connection rabbit = own.endpoints().rabbit().newConnection()) {
+            Channel listener = rabbit.createChannel();
+            String events = listener.queueDeclare().getQueue();
+            listener.queueBind(events, "amq.rabbitmq.event", "exchange.*");
+            CountDownLatch missing = new CountDownLatch(20_000);
+            listener.basicConsume(events, true, (tag, event) -> missing.countDown(), tag -> {});
+
+            try (Connection busy = own.endpoints().rabbit().newConnection()) {
+                Channel channel = busy.createChannel();
+                for (int i = 0; i < 10_000; i++) {
+                    channel.exchangeDeclareNoWait("burst", "direct", false, false, false, null);
+                    channel.exchangeDeleteNoWait("burst", false);
+                }
+                await().atMost(Duration.ofMinutes(1))
+                        .untilAsserted(() -> assertThat(missing.getCount()).isZero());
+            }
+        }
     }
 
     @Test

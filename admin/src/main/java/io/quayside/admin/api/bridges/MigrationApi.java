@@ -27,16 +27,20 @@ public record MigrationApi(Broker broker) {
                 "GET" + BASELINE,
                 ApiRole.ADMINISTRATOR,
                 call -> ApiResponse.json(baselines.read().json()));
-        routes.addForLargeBody("POST" + BASELINE, ApiRole.ADMINISTRATOR, call -> {
-            JsonFields json =
-                    JsonFields.parse(call.body(), broker.memory().plan().heapBytes() / HEAP_BYTES_PER_TOKEN);
-            ObjectNode scopes = json.copy();
-            if (!scopes.valueStream().allMatch(JsonNode::isObject)) {
-                throw json.invalid("each vhost's baseline must be an object");
-            }
-            baselines.merge(new Baseline(scopes));
-            return ApiResponse.NO_CONTENT;
-        });
+        routes.add(
+                "POST" + BASELINE,
+                ApiRole.ADMINISTRATOR,
+                call -> {
+                    JsonFields json =
+                            JsonFields.parse(call.body(), broker.memory().plan().heapBytes() / HEAP_BYTES_PER_TOKEN);
+                    ObjectNode scopes = json.copy();
+                    if (!scopes.valueStream().allMatch(JsonNode::isObject)) {
+                        throw json.invalid("each vhost's baseline must be an object");
+                    }
+                    baselines.merge(new Baseline(scopes));
+                    return ApiResponse.NO_CONTENT;
+                },
+                ApiRoutes.Flag.LARGE_BODY);
         routes.add("POST /api/migration/consumers", ApiRole.ADMINISTRATOR, this::consumers);
     }
 

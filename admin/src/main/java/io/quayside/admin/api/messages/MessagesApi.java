@@ -1,5 +1,7 @@
 package io.quayside.admin.api.messages;
 
+import static io.quayside.admin.http.ApiRoutes.Flag.MESSAGE_TRAFFIC;
+
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.http.ApiException;
@@ -42,10 +44,10 @@ public record MessagesApi(VhostAccess access) {
             "reject_requeue_false", LeaseOutcome.REJECTED);
 
     public void addTo(ApiRoutes routes) {
-        routes.add("POST" + QUEUE + "get", ApiRole.MANAGEMENT, this::get);
+        routes.add("POST" + QUEUE + "get", ApiRole.MANAGEMENT, this::get, MESSAGE_TRAFFIC);
         routes.add("GET" + QUEUE + "messages", ApiRole.MANAGEMENT, this::browse);
-        routes.add("POST" + QUEUE + "leases", ApiRole.MANAGEMENT, this::lease);
-        routes.add("POST" + QUEUE + "settlements", ApiRole.MANAGEMENT, this::settle);
+        routes.add("POST" + QUEUE + "leases", ApiRole.MANAGEMENT, this::lease, MESSAGE_TRAFFIC);
+        routes.add("POST" + QUEUE + "settlements", ApiRole.MANAGEMENT, this::settle, MESSAGE_TRAFFIC);
     }
 
     private int maxBytes() {

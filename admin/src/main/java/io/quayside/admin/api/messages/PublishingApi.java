@@ -1,5 +1,7 @@
 package io.quayside.admin.api.messages;
 
+import static io.quayside.admin.http.ApiRoutes.Flag.LARGE_BODY;
+import static io.quayside.admin.http.ApiRoutes.Flag.MESSAGE_TRAFFIC;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -28,8 +30,18 @@ import java.util.Map;
 /** Publishes a message, or explains where it would be routed. */
 public record PublishingApi(VhostAccess access) {
     public void addTo(ApiRoutes routes) {
-        routes.addForLargeBody("POST /api/exchanges/:vhost/:name/publish", ApiRole.MANAGEMENT, this::publish);
-        routes.addForLargeBody("POST /api/exchanges/:vhost/:name/route", ApiRole.MANAGEMENT, this::explain);
+        routes.add(
+                "POST /api/exchanges/:vhost/:name/publish",
+                ApiRole.MANAGEMENT,
+                this::publish,
+                LARGE_BODY,
+                MESSAGE_TRAFFIC);
+        routes.add(
+                "POST /api/exchanges/:vhost/:name/route",
+                ApiRole.MANAGEMENT,
+                this::explain,
+                LARGE_BODY,
+                MESSAGE_TRAFFIC);
     }
 
     private ApiResponse publish(ApiRequest call) throws IOException {

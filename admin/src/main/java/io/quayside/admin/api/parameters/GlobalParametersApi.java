@@ -10,12 +10,15 @@ import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
+import io.quayside.core.Broker;
 import io.quayside.mapping.json.JsonFields;
+import java.io.IOException;
 import java.util.Map;
 import java.util.Optional;
 
 /** Global parameters, and the cluster's name, which is one of them. */
-public record GlobalParametersApi(GlobalParameters parameters) {
+public record GlobalParametersApi(GlobalParameters parameters, Broker broker) {
+    private static final String COMPONENT = "global";
     private static final String ONE = " /api/global-parameters/:name";
 
     public void addTo(ApiRoutes routes) {
@@ -27,10 +30,10 @@ public record GlobalParametersApi(GlobalParameters parameters) {
         routes.add(
                 "PUT" + ONE,
                 ApiRole.POLICYMAKER,
-                call -> ApiResponse.stored(
-                        parameters.set(PathNames.checkedName(call.path("name")), field(call, "value"))));
+                call -> ApiResponse.stored(set(call, PathNames.checkedName(call.path("name")), field(call, "value"))));
         routes.add("DELETE" + ONE, ApiRole.POLICYMAKER, call -> {
             parameters.clear(existing(call).path("name").asText());
+            broker.audit().record(call.actor(), ParameterActions.cleared(COMPONENT, call.path("name")));
             return ApiResponse.NO_CONTENT;
         });
         routes.add(
@@ -38,9 +41,15 @@ public record GlobalParametersApi(GlobalParameters parameters) {
                 ApiRole.MANAGEMENT,
                 call -> ApiResponse.json(Map.of("name", parameters.clusterName())));
         routes.add("PUT /api/cluster-name", ApiRole.ADMINISTRATOR, call -> {
-            parameters.set(GlobalParameters.CLUSTER_NAME, field(call, "name"));
+            set(call, GlobalParameters.CLUSTER_NAME, field(call, "name"));
             return ApiResponse.NO_CONTENT;
         });
+    }
+
+    private boolean set(ApiRequest call, String name, JsonNode value) throws IOException {
+        boolean isNew = parameters.set(name, value);
+        broker.audit().record(call.actor(), ParameterActions.set(COMPONENT, name));
+        return isNew;
     }
 
     private ObjectNode existing(ApiRequest call) {

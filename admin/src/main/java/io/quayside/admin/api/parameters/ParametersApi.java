@@ -16,6 +16,7 @@ import io.quayside.bridge.spec.Shovel;
 import io.quayside.bridge.spec.ShovelJson;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Vhost;
+import io.quayside.core.audit.AuditAction;
 import io.quayside.core.topology.Policy;
 import io.quayside.mapping.json.JsonFields;
 import java.io.IOException;
@@ -88,8 +89,10 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
             throw ApiException.badRequest(
                     "parameters of the component '" + call.path("component") + "' are not supported");
         }
-        return ApiResponse.stored(bridges.put(
-                ShovelJson.read(id, JsonFields.ofRequest(call.body()).object("value"))));
+        boolean isNew = bridges.put(
+                ShovelJson.read(id, JsonFields.ofRequest(call.body()).object("value")));
+        record(call, ParameterActions.set(SHOVEL, call.path("name")));
+        return ApiResponse.stored(isNew);
     }
 
     private ApiResponse delete(ApiRequest call) throws IOException {
@@ -97,7 +100,12 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
             throw missing(call);
         }
         bridges.delete(new ShovelsApi(access, bridges).existing(call), call.flag("force"));
+        record(call, ParameterActions.cleared(SHOVEL, call.path("name")));
         return ApiResponse.NO_CONTENT;
+    }
+
+    private void record(ApiRequest call, AuditAction action) {
+        access.broker().audit().record(call.actor(), action.with("vhost", call.path("vhost")));
     }
 
     private static ApiException missing(ApiRequest call) {

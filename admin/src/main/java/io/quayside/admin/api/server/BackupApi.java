@@ -1,5 +1,7 @@
 package io.quayside.admin.api.server;
 
+import static io.quayside.admin.http.ApiRoutes.Flag.EXPORTS_SECRETS;
+
 import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
@@ -14,7 +16,7 @@ import java.util.zip.ZipOutputStream;
 /** Serves a ZIP file of the data directory as it was at one moment. The server keeps running meanwhile. */
 public record BackupApi(Broker broker) {
     public void addTo(ApiRoutes routes) {
-        routes.add("GET /api/backup", ApiRole.ADMINISTRATOR, call -> backup());
+        routes.add("GET /api/backup", ApiRole.ADMINISTRATOR, call -> backup(), EXPORTS_SECRETS);
     }
 
     private ApiResponse backup() throws IOException {

@@ -1,5 +1,8 @@
 package io.quayside.admin.api.topology;
 
+import static io.quayside.admin.http.ApiRoutes.Flag.EXPORTS_SECRETS;
+import static io.quayside.admin.http.ApiRoutes.Flag.LARGE_BODY;
+
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.quayside.admin.api.ServerInfo;
@@ -34,8 +37,8 @@ public record DefinitionsApi(VhostAccess access, Bridges bridges, ServerInfo ser
 
     public void addTo(ApiRoutes routes) {
         for (String path : List.of(" /api/definitions", " /api/definitions/:vhost", " /api/all-configuration")) {
-            routes.add("GET" + path, ApiRole.ADMINISTRATOR, this::export);
-            routes.addForLargeBody("POST" + path, ApiRole.ADMINISTRATOR, this::load);
+            routes.add("GET" + path, ApiRole.ADMINISTRATOR, this::export, EXPORTS_SECRETS);
+            routes.add("POST" + path, ApiRole.ADMINISTRATOR, this::load, LARGE_BODY);
         }
     }
 
