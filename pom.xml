@@ -22,6 +22,7 @@
     <module>mapping</module>
     <module>net</module>
     <module>test-support</module>
+    <module>identity</module>
     <module>amqp</module>
     <module>sqs-http</module>
     <module>bridge</module>
@@ -95,6 +96,11 @@
       <dependency>
         <groupId>io.quayside</groupId>
         <artifactId>quayside-net</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.quayside</groupId>
+        <artifactId>quayside-identity</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -206,6 +212,16 @@
         <groupId>org.yaml</groupId>
         <artifactId>snakeyaml</artifactId>
         <version>2.4</version>
+      </dependency>
+      <dependency>
+        <groupId>com.nimbusds</groupId>
+        <artifactId>nimbus-jose-jwt</artifactId>
+        <version>10.10</version>
+      </dependency>
+      <dependency>
+        <groupId>com.unboundid</groupId>
+        <artifactId>unboundid-ldapsdk</artifactId>
+        <version>7.0.6</version>
       </dependency>
       <dependency>
         <groupId>org.apache.qpid</groupId>

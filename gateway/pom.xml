@@ -49,6 +49,12 @@
       <scope>runtime</scope>
       <optional>true</optional>
     </dependency>
+    <dependency>
+      <groupId>com.unboundid</groupId>
+      <artifactId>unboundid-ldapsdk</artifactId>
+      <scope>runtime</scope>
+      <optional>true</optional>
+    </dependency>
     <!-- AWS's credential chain loads these for an SSO profile. -->
     <dependency>
       <groupId>software.amazon.awssdk</groupId>

@@ -46,10 +46,11 @@
             <configuration>
               <rules>
                 <bannedDependencies>
-                  <message>The extension must bring neither Ratis nor Bouncy Castle into a user's tests.</message>
+                  <message>The extension must bring none of Ratis, Bouncy Castle and UnboundID into a user's tests.</message>
                   <excludes>
                     <exclude>org.apache.ratis</exclude>
                     <exclude>org.bouncycastle</exclude>
+                    <exclude>com.unboundid</exclude>
                   </excludes>
                 </bannedDependencies>
               </rules>

@@ -4,6 +4,7 @@ import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.api.access.LoginApi;
 import io.quayside.admin.api.access.PermissionsApi;
+import io.quayside.admin.api.access.SingleSignOnApi;
 import io.quayside.admin.api.access.UsersApi;
 import io.quayside.admin.api.access.VhostsApi;
 import io.quayside.admin.api.bridges.BridgesApi;
@@ -56,6 +57,7 @@ public final class ManagementRoutes {
         new AuditApi(broker, server).addTo(routes);
         CompatibilityApi.addTo(routes);
         new LoginApi(broker, authenticator).addTo(routes);
+        new SingleSignOnApi(broker, server).addTo(routes);
         new HealthApi(access, server).addTo(routes);
         new ListenerHealthApi(broker, server).addTo(routes);
         new MemoryApi(broker).addTo(routes);

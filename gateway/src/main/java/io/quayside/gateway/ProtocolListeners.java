@@ -11,6 +11,7 @@ import io.quayside.amqp.AmqpListener;
 import io.quayside.bridge.Bridges;
 import io.quayside.cluster.Cluster;
 import io.quayside.core.Broker;
+import io.quayside.identity.IdentityServices;
 import io.quayside.net.ConnectionLimiter;
 import io.quayside.net.Forwarder;
 import io.quayside.net.NodeNames;
@@ -47,6 +48,7 @@ final class ProtocolListeners {
             ServerSockets sockets,
             Broker broker,
             Bridges bridges,
+            IdentityServices identity,
             ServerSettings settings,
             @Nullable ServerCertificates certificates,
             Metrics metrics) {
@@ -69,6 +71,7 @@ final class ProtocolListeners {
                 () -> ports,
                 limiter,
                 settings.proxies(),
+                identity,
                 () -> Optional.ofNullable(certificates).map(ServerCertificates::expiry),
                 SqsListener::objection);
         amqp = new AmqpListener(broker, forwarder, server.version());

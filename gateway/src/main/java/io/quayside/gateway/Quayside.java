@@ -17,6 +17,7 @@ import io.quayside.core.access.Catalog;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.UnavailableException;
 import io.quayside.core.rpc.WireSchema;
+import io.quayside.identity.IdentityServices;
 import io.quayside.mapping.MessageMapper;
 import java.io.Closeable;
 import java.io.IOException;
@@ -37,7 +38,11 @@ public final class Quayside implements Closeable {
     private static final OptionalLibrary RATIS =
             new OptionalLibrary("org.apache.ratis:ratis-server", "org.apache.ratis.server.RaftServer");
 
+    private static final OptionalLibrary UNBOUND_ID =
+            new OptionalLibrary("com.unboundid:unboundid-ldapsdk", "com.unboundid.ldap.sdk.LDAPConnection");
+
     private final Broker broker;
+    private final IdentityServices identity;
     private final Bridges bridges;
     private final Metrics metrics;
     private final ProtocolListeners listeners;
@@ -49,11 +54,13 @@ public final class Quayside implements Closeable {
 
     private Quayside(
             Broker broker,
+            IdentityServices identity,
             Bridges bridges,
             Metrics metrics,
             ProtocolListeners sockets,
             CompletableFuture<Throwable> failure) {
         this.broker = broker;
+        this.identity = identity;
         this.bridges = bridges;
         this.metrics = metrics;
         this.listeners = sockets;
@@ -70,10 +77,14 @@ public final class Quayside implements Closeable {
             RATIS.requireFor("a cluster");
             OptionalLibrary.BOUNCY_CASTLE.requireFor("a cluster");
         }
+        if (settings.identity().ldap() != null) {
+            UNBOUND_ID.requireFor("LDAP");
+        }
         DefinitionsFile definitions =
                 settings.definitions() == null ? null : new DefinitionsFile(settings.definitions());
         ServerCertificates certificates = settings.tls() == null ? null : new ServerCertificates(settings.tls());
         CompletableFuture<Throwable> failure = new CompletableFuture<>();
+        IdentityServices identity = new IdentityServices(settings.identity(), InstantSource.system());
         Metrics metrics = new Metrics();
         ServerSockets sockets = new ServerSockets();
         Broker broker;
@@ -89,22 +100,26 @@ public final class Quayside implements Closeable {
                             failure::complete),
                     backendOpener(settings, initialCatalog(settings, definitions), sockets));
         } catch (IOException | RuntimeException e) {
+            identity.close();
             sockets.close();
             throw e;
         }
+        broker.authenticator().setProviders(identity.providers());
         Bridges bridges;
         try {
             bridges = new Bridges(broker, settings.allowedHosts(), settings.region());
         } catch (RuntimeException e) {
             broker.close();
+            identity.close();
             sockets.close();
             throw e;
         }
         Quayside server = new Quayside(
                 broker,
+                identity,
                 bridges,
                 metrics,
-                new ProtocolListeners(sockets, broker, bridges, settings, certificates, metrics),
+                new ProtocolListeners(sockets, broker, bridges, identity, settings, certificates, metrics),
                 failure);
         try {
             server.provision(definitions, settings);
@@ -241,6 +256,7 @@ public final class Quayside implements Closeable {
         closed = true;
         listeners.stopAccepting();
         try {
+            identity.close();
             metrics.close();
             bridges.close();
             broker.close();

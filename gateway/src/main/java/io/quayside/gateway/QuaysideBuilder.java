@@ -2,6 +2,7 @@ package io.quayside.gateway;
 
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.access.Catalog;
+import io.quayside.identity.IdentitySettings;
 import io.quayside.net.TrustedProxies;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -101,6 +102,7 @@ public final class QuaysideBuilder {
                 EncryptionKeyFiles.read(encryptionKeyFile, decryptionKeyFile, dataDirectory == null),
                 encryptedVolume,
                 acceptAnyCredentials,
+                IdentitySettings.NONE,
                 definitions,
                 null,
                 false,

@@ -4,6 +4,7 @@ import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.cluster.ClusterSettings;
 import io.quayside.core.disk.Encryption;
+import io.quayside.identity.IdentitySettings;
 import io.quayside.net.TrustedProxies;
 import java.net.InetAddress;
 import java.net.URI;
@@ -39,6 +40,7 @@ public record ServerSettings(
         Encryption encryption,
         boolean encryptedVolume,
         boolean acceptAnyCredentials,
+        IdentitySettings identity,
         @Nullable Path definitions,
         @Nullable FirstAdministrator administrator,
         boolean jmx,

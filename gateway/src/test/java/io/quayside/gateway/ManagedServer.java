@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.disk.Encryption;
+import io.quayside.identity.IdentitySettings;
 import io.quayside.net.TrustedProxies;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -46,6 +47,7 @@ record ManagedServer(Quayside server) implements AutoCloseable {
                 Encryption.NONE,
                 false,
                 acceptsAnyone,
+                IdentitySettings.NONE,
                 null,
                 administrator == null ? null : new FirstAdministrator(administrator, PASSWORD),
                 false,

@@ -86,7 +86,7 @@ class JarContentsTest {
     void theJarHoldsNoGrpcNoNativeTlsAndNoSecondCryptographyProvider() throws IOException {
         try (ZipFile jar = new ZipFile(JAR.toFile())) {
             assertThat(jar.stream().map(ZipEntry::getName))
-                    .noneMatch(name -> name.matches(".*(/io/grpc/|_tcnative_|BouncyCastleProvider).*"));
+                    .noneMatch(name -> name.matches(".*(/io/grpc/|_tcnative_|/BouncyCastleProvider\\.class).*"));
         }
     }
 

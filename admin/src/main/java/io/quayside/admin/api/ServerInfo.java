@@ -2,6 +2,7 @@ package io.quayside.admin.api;
 
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
+import io.quayside.identity.IdentityServices;
 import io.quayside.net.ConnectionLimiter;
 import io.quayside.net.TrustedProxies;
 import java.net.InetSocketAddress;
@@ -29,6 +30,7 @@ public record ServerInfo(
         Supplier<List<ListenerPort>> ports,
         ConnectionLimiter connections,
         TrustedProxies proxies,
+        IdentityServices identity,
         Supplier<Optional<Instant>> certificateExpiry,
         BiFunction<Resource, ResourceMetadata, Optional<String>> metadataCheck) {
     /** The version that the API reports, since clients choose their behaviour by it. */

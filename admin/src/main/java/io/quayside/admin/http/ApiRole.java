@@ -6,6 +6,8 @@ import java.util.Locale;
 /** The role that a route requires of its caller. Roles follow RabbitMQ's user tags. */
 public enum ApiRole {
     ANYONE,
+    /** Anyone, with a small body that holds a step of their login. */
+    LOGGING_IN,
     /** A monitoring user, or any local request. */
     SCRAPER,
     /** Any user, whatever their tags. */
@@ -17,7 +19,7 @@ public enum ApiRole {
 
     public void require(User user) {
         boolean has = switch (this) {
-            case ANYONE, AUTHENTICATED -> true;
+            case ANYONE, LOGGING_IN, AUTHENTICATED -> true;
             case MANAGEMENT -> user.isManager();
             case POLICYMAKER -> user.isPolicymaker();
             case MONITORING, SCRAPER -> user.isMonitor();

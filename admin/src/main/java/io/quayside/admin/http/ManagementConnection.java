@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One HTTP connection to the management port. A request is authenticated before its body is read, so an anonymous
- * client's body takes no memory.
+ * client's body takes little or no memory.
  */
 @SuppressWarnings("FutureReturnValueIgnored") // A failed write closes the channel, and its handler is told.
 public final class ManagementConnection extends HttpConnection {
@@ -78,7 +78,10 @@ public final class ManagementConnection extends HttpConnection {
             return;
         }
         readBody(new BodyLimits(
-                shared.maxBodyBytes(authorization.match()), 0, BODY_TIMEOUT, authorization.login() != null));
+                shared.maxBodyBytes(authorization.match()),
+                0,
+                BODY_TIMEOUT,
+                authorization.login() != null || authorization.match().role() == ApiRole.LOGGING_IN));
     }
 
     /** @param outcome of the login, which has completed */
@@ -87,6 +90,7 @@ public final class ManagementConnection extends HttpConnection {
         String rawPath = new QueryStringDecoder(request.uri()).rawPath();
         ApiRoutes.Match match = shared.routes.find(request.method().name(), rawPath);
         if (match.role() == ApiRole.ANYONE
+                || match.role() == ApiRole.LOGGING_IN
                 || (match.role() == ApiRole.SCRAPER && source.address().isLoopbackAddress())) {
             return new Authorization(match, null, source);
         }

@@ -11,6 +11,8 @@ public final class ManagementContext {
     /** This much of each request is not charged to the budget, so ordinary requests never fail for lack of memory. */
     private static final int UNCHARGED_REQUEST_BYTES = 128 << 10;
 
+    private static final int MAX_LOGIN_BYTES = 16 << 10;
+
     final ApiRoutes routes;
     final ApiAuthenticator authenticator;
     final TrustedProxies proxies;
@@ -44,6 +46,9 @@ public final class ManagementContext {
 
     /** The limit is below the message size limit, because parsed JSON takes several times the size of its text. */
     int maxBodyBytes(ApiRoutes.Match match) {
+        if (match.role() == ApiRole.LOGGING_IN) {
+            return MAX_LOGIN_BYTES;
+        }
         return match.flags().contains(ApiRoutes.Flag.LARGE_BODY) ? maxMessageBytes / 2 : UNCHARGED_REQUEST_BYTES;
     }
 }

@@ -1,5 +1,5 @@
 // The frame around the pages: the login, the navigation, and the address that says which page is shown.
-import { get, logIn, logOut, path } from './api.js';
+import { get, issuedTokens, logIn, logOut, path } from './api.js';
 import { audit } from './audit.js';
 import { bridges } from './bridges.js';
 import { migration } from './migration.js';
@@ -17,6 +17,7 @@ import { policies } from './policies.js';
 import { queue } from './queue.js';
 import { queues } from './queues.js';
 import { routeTester } from './route.js';
+import { beginLogin, endLogin, finishLogin, isOffered } from './sso.js';
 import { transactions } from './transactions.js';
 import { users } from './users.js';
 
@@ -62,8 +63,9 @@ async function start() {
     accountIds = new Map((await get('vhosts?columns=name,aws_account')).map(vhost => [vhost.name, vhost.aws_account]));
     vhosts = [...accountIds.keys()];
     user = identity;
-  } catch {
-    return showLogin();
+  } catch (error) {
+    // A token that the issuer gave, but that does not let its user in, would otherwise look like no login at all.
+    return showLogin(issuedTokens() && error.message);
   }
   document.body.replaceChildren(
     button('Skip to the page', () => content.querySelector('h1').focus(), { class: 'skip' }),
@@ -78,23 +80,24 @@ async function leave() {
   page?.close();
   user = null;
   document.body.replaceChildren(h('main.login', h('div.card', brand(), h('p', { role: 'status' }, 'Logging out…'))));
-  const failure = await logOut().catch(error => error);
-  showLogin();
-  if (failure) update(document.querySelector('.problem'), `This tab is logged out, but the server has not ended its token: ${failure.message}`);
+  const failure = await (issuedTokens() ? endLogin() : logOut()).catch(error => error);
+  await showLogin(failure && `This tab is logged out, but the server has not ended its token: ${failure.message}`);
 }
 
-function showLogin() {
+async function showLogin(why) {
+  const singleSignOn = (await isOffered()) && form([], h('button.primary', 'Single sign-on'), beginLogin);
   const fields = [
     field('User', 'user', { autocomplete: 'username', required: true }),
     field('Password', 'password', { type: 'password', autocomplete: 'current-password' }),
   ];
-  document.body.replaceChildren(h('main.login', h('div.card', brand(), form(fields, h('button.primary', 'Log in'), async values => {
+  document.body.replaceChildren(h('main.login', h('div.card', brand(), singleSignOn, form(fields, h(singleSignOn ? 'button' : 'button.primary', 'Log in'), async values => {
     await logIn(values.user, values.password).catch(error => {
       throw error.needsLogin ? new Error('Wrong user or password. The guest logs in only from the server itself, at localhost and with no proxy.') : error;
     });
     await start();
   }))));
-  document.querySelector('input').focus();
+  if (why) update(document.querySelector('.problem'), why);
+  document.querySelector(singleSignOn ? 'button' : 'input').focus();
 }
 
 function showPage() {
@@ -146,4 +149,4 @@ addEventListener('keydown', event => {
   }
 });
 applyTheme();
-start();
+finishLogin().then(start, error => showLogin(error.message));

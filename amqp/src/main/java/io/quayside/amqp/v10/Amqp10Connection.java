@@ -230,10 +230,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         } else {
             socket.onOpened();
             VhostConnection client = vhost.get().connect(principal.get(), connectionInfo(), socket.executor(), this);
-            TokenRenewal renewal = login.watchExpiry(name, why -> {
-                fail(AmqpError.UNAUTHORIZED_ACCESS, why);
-                flush();
-            });
+            TokenRenewal renewal = login.watchExpiry(name, this::closeForToken);
             links = new ConnectionLinks(
                     broker, login.user().orElseThrow(), renewal, vhost.get(), client, socket, this::flush);
             if (openHandshake.isRabbitMqJavaClient()) {
@@ -245,6 +242,16 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
             });
             claimClientId(client);
         }
+    }
+
+    /** Qpid JMS gives up after unauthorized-access, but reconnects with a new token after a forced close. */
+    private void closeForToken(String why) {
+        fail(
+                requireNonNull(links).isRabbitMqClient()
+                        ? AmqpError.UNAUTHORIZED_ACCESS
+                        : ConnectionError.CONNECTION_FORCED,
+                why);
+        flush();
     }
 
     private void refuse(Symbol condition, String why) {

@@ -19,6 +19,9 @@ import org.apache.qpid.proton.engine.Transport;
 /** The server's side of SASL. */
 final class Amqp10SaslServer implements SaslListener {
 
+    /** The specification's 512 bytes cannot hold a token. */
+    private static final int MAX_FRAME_BYTES = 16 << 10;
+
     private final SaslAuthenticator authenticator;
     private final AmqpSocket socket;
     private final Runnable resume;
@@ -33,6 +36,7 @@ final class Amqp10SaslServer implements SaslListener {
         this.authenticator = new SaslAuthenticator(broker, socket, Protocols.AMQP_1_0);
         this.socket = socket;
         this.user = broker.authenticator().anonymousLogin();
+        transport.setInitialRemoteMaxFrameSize(MAX_FRAME_BYTES);
         Sasl sasl = transport.sasl();
         sasl.server();
         sasl.allowSkip(user.isPresent());

@@ -134,6 +134,8 @@ final class ConnectionLinks {
                     : new ConsumerLink(sender, this);
         } else if (link.getRemoteTarget() instanceof Coordinator) {
             return new CoordinatorLink((Receiver) link, this);
+        } else if (link.getRemoteTarget() instanceof Target target && TokenLink.ADDRESS.equals(target.getAddress())) {
+            return new TokenLink((Receiver) link, this);
         }
         return link.getRemoteTarget() instanceof Target target
                         && ManagementRequestLink.ADDRESS.equals(target.getAddress())
@@ -162,16 +164,19 @@ final class ConnectionLinks {
         return rabbitMqClient;
     }
 
-    /** Takes a new token, and then ends the session of each link whose user may no longer send to the link's address. */
+    /** Takes a new token. The connection is closed if the token is refused. */
     void renewToken(String token, Runnable onRenewed) {
         renewal.renew(token, () -> {
             onRenewed.run();
-            recheckSenders();
+            if (rabbitMqClient) {
+                recheckSenders();
+            }
             // Deferred, because a password's renewal completes inside the engine's handling of the request.
             socket.executor().execute(flush);
         });
     }
 
+    /** Ends the session of each link whose user may no longer send to the link's address. */
     private void recheckSenders() {
         List.copyOf(serverLinks.values()).forEach(end -> {
             if (end instanceof ProducerLink producer) {

@@ -10,7 +10,8 @@ import org.apache.qpid.proton.engine.Delivery;
 import org.apache.qpid.proton.engine.Receiver;
 
 /** A link on which the client sends. Grants credit, assembles messages and sends their outcomes. */
-abstract sealed class InboundLink extends ServerLink permits ProducerLink, CoordinatorLink, ManagementRequestLink {
+abstract sealed class InboundLink extends ServerLink
+        permits ProducerLink, CoordinatorLink, ManagementRequestLink, TokenLink {
     private static final int CREDIT = 1000;
 
     final Receiver receiver;

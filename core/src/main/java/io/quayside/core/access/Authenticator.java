@@ -91,7 +91,7 @@ public final class Authenticator {
         }
         return directory == null
                 ? CompletableFuture.failedFuture(wrongCredentials(name, "there is no such user"))
-                : directory.verify(name, secret).thenApply(this::granted);
+                : directory.verify(name, secret).thenApply(this::unlessLocal).thenApply(this::granted);
     }
 
     /** Always false on a server that has no issuer of tokens. */
@@ -115,6 +115,14 @@ public final class Authenticator {
 
     private static LoginRefusedException wrongCredentials(String name, String reason) {
         return new LoginRefusedException(LoginRefusedException.Kind.WRONG_CREDENTIALS, name, reason);
+    }
+
+    /** A directory may spell a name otherwise than the client did. */
+    private Identity unlessLocal(Identity ofDirectory) {
+        if (user(ofDirectory.user()).isPresent()) {
+            throw wrongCredentials(ofDirectory.user(), "a local user has this name");
+        }
+        return ofDirectory;
     }
 
     private Login granted(Identity identity) {

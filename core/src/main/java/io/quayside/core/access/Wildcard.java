@@ -5,7 +5,7 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /** A pattern in which {@code *} matches any text. No pattern takes more than one pass over a name. */
-final class Wildcard {
+public final class Wildcard {
     /** The texts before, between and after the asterisks. */
     private final List<String> literals;
 
@@ -14,11 +14,11 @@ final class Wildcard {
     }
 
     /** @param decoder turns the text between two asterisks into the text that it stands for */
-    static Wildcard of(String pattern, UnaryOperator<String> decoder) {
+    public static Wildcard of(String pattern, UnaryOperator<String> decoder) {
         return new Wildcard(Stream.of(pattern.split("\\*", -1)).map(decoder).toList());
     }
 
-    boolean matches(String name) {
+    public boolean matches(String name) {
         String first = literals.get(0);
         if (literals.size() == 1) {
             return name.equals(first);

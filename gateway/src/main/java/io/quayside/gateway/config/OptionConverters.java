@@ -75,6 +75,16 @@ public final class OptionConverters {
         }
     }
 
+    static final class LdapUrl implements ITypeConverter<URI> {
+        @Override
+        public URI convert(String text) {
+            return URI.create(require(
+                    text,
+                    "ldaps?://([a-zA-Z0-9.-]+|\\[[\\p{XDigit}:]+])(:\\d{1,5})?/?",
+                    "a URL like ldaps://ldap.example.com"));
+        }
+    }
+
     static final class Region implements ITypeConverter<String> {
         @Override
         public String convert(String text) {

@@ -123,6 +123,9 @@ public final class ServeOptions {
     private final TlsOptions tls = new TlsOptions();
 
     @Mixin
+    private final IdentityOptions identity = new IdentityOptions();
+
+    @Mixin
     private final ProxyOptions proxies = new ProxyOptions();
 
     @Mixin
@@ -165,6 +168,7 @@ public final class ServeOptions {
                 encryption.settings(directory == null),
                 encryptedVolume,
                 acceptAnyCredentials,
+                identity.settings(acceptAnyCredentials),
                 definitions,
                 adminUser == null ? null : new FirstAdministrator(adminUser, requireNonNull(adminPassword)),
                 true,

@@ -8,6 +8,7 @@ import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.disk.Encryption;
 import io.quayside.gateway.FirstAdministrator;
 import io.quayside.gateway.ServerSettings;
+import io.quayside.identity.IdentitySettings;
 import io.quayside.net.TrustedProxies;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -54,6 +55,7 @@ class ServeOptionsTest {
                         Encryption.NONE,
                         false,
                         false,
+                        IdentitySettings.NONE,
                         null,
                         null,
                         true,
@@ -122,6 +124,16 @@ class ServeOptionsTest {
                 "in-memory: perhaps | line 1: in-memory: 'perhaps' is not a boolean",
                 "tls-only: yes | need --tls-certificate",
                 "admin-user: ops | go together",
+                "{oauth-issuer: 'http://login.example.com', oauth-audience: a} | must be https",
+                "oauth-issuer: https://login.example.com | needs --oauth-audience",
+                "oauth-client-id: console | need --oauth-issuer",
+                "{oauth-issuer: 'http://127.0.0.1', oauth-audience: a, accept-any-credentials: yes} | cannot go with an issuer",
+                "{oauth-issuer: 'http://127.0.0.1', oauth-audience: a, oauth-scope-aliases: ['ops=tag:admin']} | 'tag:admin' is not a scope",
+                "ldap-url: ldaps://ldap.example.com | needs --ldap-base",
+                "ldap-groups: ['ops=read:*/*,write:*/*'] | Spaces separate its scopes",
+                "{ldap-url: 'ldap://h', ldap-base: o=a, ldap-group-base: o=a, ldap-groups: 'g=read:*/{user}'} | unknown variable",
+                "trusted-proxies: [10.0.0.0/8, proxy.example.com] | 'proxy.example.com' is not an IP address",
+                "forwarded-header: forwarded | needs --trusted-proxies",
                 "amqp-port: | line 1: 'amqp-port' needs one value",
                 "amqp-port=5673 | line 1: expected lines like",
                 "{bind: a, bind: b} | 'bind' is given twice",

@@ -61,6 +61,12 @@ public final class ConnectionUrl {
         return password;
     }
 
+    /** Null if the login is by password or certificate. */
+    @Nullable
+    TokenFile tokenFile() {
+        return text(UrlOption.TOKEN_FILE).isEmpty() ? null : new TokenFile(text(UrlOption.TOKEN_FILE));
+    }
+
     public boolean leadsToSameVhostAs(ConnectionUrl other) {
         return hosts.equals(other.hosts) && vhost.equals(other.vhost);
     }

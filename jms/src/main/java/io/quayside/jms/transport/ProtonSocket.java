@@ -30,6 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** One socket with its Proton-J engine. One thread reads and another writes, and neither holds the lock during I/O. */
 final class ProtonSocket {
     private static final int FRAME_BYTES = 64 * 1024;
+    private static final int LOGIN_FRAME_BYTES = 16 * 1024;
 
     private final Socket plain;
     private final Socket socket;
@@ -58,7 +59,7 @@ final class ProtonSocket {
             ProtonSocket opened =
                     new ProtonSocket(plain, url.tls ? ClientSockets.secure(plain, url, host) : plain, lock);
             opened.configure(url, host, identity);
-            opened.logIn(identity);
+            opened.logIn(identity, url.tokenFile());
             opened.socket.setSoTimeout(url.number(UrlOption.IDLE_TIMEOUT));
             return opened;
         } catch (IOException | JMSException | RuntimeException e) {
@@ -81,18 +82,23 @@ final class ProtonSocket {
         transport.setEmitFlowEventOnSend(false);
     }
 
-    private void logIn(ConnectionIdentity identity) throws IOException, JMSException {
+    private void logIn(ConnectionIdentity identity, @Nullable TokenFile tokens) throws IOException, JMSException {
+        // The engine sizes its login buffers by this, and its default cannot hold a token.
+        transport.setInitialRemoteMaxFrameSize(LOGIN_FRAME_BYTES);
         Sasl sasl = transport.sasl();
         sasl.client();
-        boolean certified = identity.user.equals(ConnectionIdentity.CERTIFICATE_USER);
-        byte[] response = (certified ? "" : "\0" + identity.user + "\0" + identity.password).getBytes(UTF_8);
+        boolean certified = tokens == null && identity.user.equals(ConnectionIdentity.CERTIFICATE_USER);
+        String secret = tokens == null ? identity.password : tokens.read();
+        byte[] response = (certified ? "" : "\0" + identity.user + "\0" + secret).getBytes(UTF_8);
         sasl.setMechanisms(certified ? "EXTERNAL" : "PLAIN");
         sasl.send(response, 0, response.length);
         transport.bind(connection);
         exchangeUntil(() -> sasl.getOutcome() != Sasl.SaslOutcome.PN_SASL_NONE);
-        if (sasl.getOutcome() != Sasl.SaslOutcome.PN_SASL_OK) {
-            throw new JMSSecurityException(
-                    "the login " + (certified ? "by certificate" : "of user '" + identity.user + "'") + " was refused");
+        if (sasl.getOutcome() == Sasl.SaslOutcome.PN_SASL_TEMP) {
+            throw new JMSException("the server cannot reach its identity provider");
+        } else if (sasl.getOutcome() != Sasl.SaslOutcome.PN_SASL_OK) {
+            String who = certified ? "by certificate" : tokens != null ? "by token" : "of user '" + identity.user + "'";
+            throw new JMSSecurityException("the login " + who + " was refused");
         }
         connection.open();
         session.open();

@@ -71,6 +71,10 @@ public final class ReconnectingTransport {
         Thread reader = new Thread(() -> transport.run(first), "quayside-jms-reader");
         reader.setDaemon(false);
         reader.start();
+        TokenFile tokens = url.tokenFile();
+        if (tokens != null) {
+            tokens.watch(transport);
+        }
         return transport;
     }
 
@@ -149,9 +153,12 @@ public final class ReconnectingTransport {
             LOG.log(level, "Reconnecting: {0}", last.getMessage());
             try {
                 return attachLinks(connect());
-            } catch (JMSSecurityException | InvalidClientIDException refusal) {
-                throw refusal;
             } catch (JMSException e) {
+                // A token that has expired may yet be replaced in its file.
+                if (e instanceof InvalidClientIDException
+                        || (e instanceof JMSSecurityException && url.tokenFile() == null)) {
+                    throw e;
+                }
                 last = e;
             }
         }

@@ -57,6 +57,12 @@ public final class SenderLink extends RecoverableLink<Sender> {
         return new SenderLink(transport, signal, new org.apache.qpid.proton.amqp.messaging.Target());
     }
 
+    static SenderLink to(String address, ReconnectingTransport transport, Condition signal) throws JMSException {
+        org.apache.qpid.proton.amqp.messaging.Target target = new org.apache.qpid.proton.amqp.messaging.Target();
+        target.setAddress(address);
+        return new SenderLink(transport, signal, target);
+    }
+
     public static SenderLink coordinator(ReconnectingTransport transport, Condition signal) throws JMSException {
         Coordinator coordinator = new Coordinator();
         coordinator.setCapabilities(TxnCapability.LOCAL_TXN);

@@ -17,6 +17,7 @@ public enum UrlOption {
     MAX_REDELIVERY_DELAY("maxRedeliveryDelay", 60_000, 0),
     MAX_DELIVERIES("maxDeliveries", 10, 0),
     TRUSTED_CLASSES("trustedClasses", ""),
+    TOKEN_FILE("tokenFile", ""),
     TRUST_STORE("trustStore", ""),
     TRUST_STORE_PASSWORD("trustStorePassword", ""),
     KEY_STORE("keyStore", ""),

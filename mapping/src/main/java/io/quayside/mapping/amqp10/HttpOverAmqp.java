@@ -24,11 +24,8 @@ public record HttpOverAmqp(@Nullable Object id, String method, String target, Va
         if (properties.getSubject() == null || properties.getTo() == null) {
             throw new MalformedException("a management request needs a method as its subject, and a path as its 'to'");
         }
-        Object body = sections.body().isEmpty()
-                ? null
-                : SectionCodec.decode(sections.body().get(0).value());
         return new HttpOverAmqp(
-                properties.getMessageId(), properties.getSubject(), properties.getTo(), Amqp10Values.from(body));
+                properties.getMessageId(), properties.getSubject(), properties.getTo(), sections.bodyValue());
     }
 
     /** @param content a {@link Value}, or a map or list whose leaves are values or Proton-J's own types */

@@ -8,7 +8,6 @@ import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
 import java.util.List;
-import java.util.Map;
 
 /** Fixed answers for the paths of RabbitMQ that its clients and tools call, and that have nothing to vary in Quayside. */
 public final class CompatibilityApi {
@@ -36,7 +35,6 @@ public final class CompatibilityApi {
         EMPTY_LISTS.forEach(
                 list -> routes.add("GET /api/" + list, ApiRole.MANAGEMENT, call -> ApiResponse.json(List.of())));
         routes.add("GET /api/version", ApiRole.MANAGEMENT, call -> ApiResponse.json(ServerInfo.RABBITMQ_VERSION));
-        routes.add("GET /api/auth", ApiRole.MANAGEMENT, call -> ApiResponse.json(Map.of("oauth_enabled", false)));
         routes.add(
                 "GET /api/feature-flags",
                 ApiRole.MANAGEMENT,
