@@ -16,6 +16,7 @@ import io.quayside.admin.api.messages.PublishingApi;
 import io.quayside.admin.api.messages.RedriveApi;
 import io.quayside.admin.api.messages.TransactionsApi;
 import io.quayside.admin.api.node.AuditApi;
+import io.quayside.admin.api.node.LimitUsageApi;
 import io.quayside.admin.api.node.NodesApi;
 import io.quayside.admin.api.parameters.GlobalParametersApi;
 import io.quayside.admin.api.parameters.LimitsApi;
@@ -51,6 +52,7 @@ public final class ManagementRoutes {
         new ParametersApi(access, bridges).addTo(routes);
         new GlobalParametersApi(new GlobalParameters(broker), broker).addTo(routes);
         new LimitsApi(access).addTo(routes);
+        new LimitUsageApi(access, server).addTo(routes);
         new MigrationApi(broker).addTo(routes);
         new OverviewApi(access, server).addTo(routes);
         new NodesApi(broker, server).addTo(routes);

@@ -11,6 +11,7 @@ import io.quayside.cluster.forward.LeaderRouter;
 import io.quayside.cluster.gossip.Gossip;
 import io.quayside.cluster.gossip.NodeIdentity;
 import io.quayside.cluster.gossip.NodeReport;
+import io.quayside.cluster.gossip.UserActivityExchange;
 import io.quayside.cluster.link.Dialer;
 import io.quayside.cluster.link.LinkProtocol;
 import io.quayside.cluster.link.NettyTransport;
@@ -108,7 +109,11 @@ final class ClusterNode implements Closeable {
         this.self = NodeIdentity.of(directory, settings.node());
         this.metadataStore = new MetadataStore(
                 directory.clusterMetadata(), directory.encryption(), rpcHandlers, this::onMetadataChanged);
-        this.gossip = new Gossip(self.node(), dialer, rpcHandlers, () -> report, this::fetchMetadataIfNewer);
+        UserActivityExchange userActivity = new UserActivityExchange(host, dialer);
+        this.gossip = new Gossip(self.node(), dialer, rpcHandlers, () -> report, other -> {
+            fetchMetadataIfNewer(other);
+            userActivity.fetchFrom(other.node());
+        });
         metadataStore.load();
         this.raft = new RaftNode(
                 self.node(),
@@ -194,6 +199,7 @@ final class ClusterNode implements Closeable {
                     roundAt = System.nanoTime();
                 }
                 router.closeStaleLinks();
+                host.tenants().keepReportsOf(gossip.reachableNodes());
                 rpcServer.closeHandedOverUnless(gossip::isPolledBy);
                 LockSupport.parkNanos(ROUND_INTERVAL.toNanos());
             }

@@ -5,6 +5,7 @@ import io.quayside.cluster.control.ReplicaRepairs;
 import io.quayside.cluster.forward.ClientTunnels;
 import io.quayside.cluster.gossip.NodeIdentity;
 import io.quayside.cluster.gossip.NodeReport;
+import io.quayside.cluster.gossip.UserActivityExchange;
 import io.quayside.cluster.link.Greeting;
 import io.quayside.cluster.link.LinkProtocol;
 import io.quayside.cluster.link.RpcResponse;
@@ -15,6 +16,7 @@ import io.quayside.core.api.Alarm;
 import io.quayside.core.disk.KeyId;
 import io.quayside.core.rpc.WireCodec;
 import io.quayside.core.rpc.WireSchema;
+import io.quayside.core.tenant.UserActivity;
 import io.quayside.net.ClientOrigin;
 import io.quayside.net.Forwarder;
 import java.net.InetAddress;
@@ -55,6 +57,8 @@ public final class NodeProtocol {
                 .rpc(26, ReplicaRepairs.SetAside.class, "1:group")
                 .rpc(27, ClientTunnels.OpenTunnel.class, "1:vhost 2:listenerType 3:origin")
                 .rpc(28, PeerKeys.Ask.class, "")
+                .rpc(29, UserActivityExchange.Read.class, "")
+                .record(UserActivity.class, "1:connections 2:channels 3:limitedMessages")
                 .record(PeerKeys.Keys.class, "1:written 2:known")
                 .record(KeyId.class, "1:value")
                 .record(

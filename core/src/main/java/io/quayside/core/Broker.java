@@ -23,6 +23,8 @@ import io.quayside.core.report.Damage;
 import io.quayside.core.report.SyncTimer;
 import io.quayside.core.rpc.RpcHandlers;
 import io.quayside.core.rpc.RpcRequest;
+import io.quayside.core.tenant.LimitUsage;
+import io.quayside.core.tenant.TenantLedger;
 import io.quayside.core.topology.AliasRules;
 import io.quayside.core.topology.Topology;
 import java.io.Closeable;
@@ -85,6 +87,7 @@ public final class Broker implements Closeable {
         VhostHost host = new VhostHost(options);
         Broker broker = new Broker(host, custody.open(host));
         host.audit().addListener(broker.events);
+        host.spareDisk().measure(broker.backend);
         return broker;
     }
 
@@ -98,7 +101,8 @@ public final class Broker implements Closeable {
             throws IOException {
         requireOpen();
         UnaryOperator<Catalog> addVhosts = old -> old.withVhosts(definitions.vhosts(), definitions.accountIds());
-        UnaryOperator<Catalog> addUsers = old -> old.with(List.of(), definitions.users(), definitions.permissions());
+        UnaryOperator<Catalog> addUsers = old -> old.with(List.of(), definitions.users(), definitions.permissions())
+                .withLimits(definitions.limits());
         Catalog next = addUsers.apply(addVhosts.apply(catalog()));
         List<String> mistakes = mistakesIn(catalog(), next, requester.from());
         for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {
@@ -106,6 +110,17 @@ public final class Broker implements Closeable {
                     next.accounts().containsKey(each.getKey())
                             ? mistakesIn(each.getKey(), each.getValue())
                             : List.of("there is no vhost '" + each.getKey() + "'"));
+            // The file that a server loads as it starts is exempt, because no limit may keep a server from starting.
+            if (!requester.equals(Requester.SERVER)
+                    && hasVhost(each.getKey())
+                    && damageOf(each.getKey()).isEmpty()) {
+                ImportQueueLimit.objection(
+                                requireVhost(each.getKey()),
+                                each.getValue(),
+                                catalog().limits(),
+                                definitions.limits())
+                        .ifPresent(mistakes::add);
+            }
         }
         refuseIfAny(mistakes);
 
@@ -131,7 +146,7 @@ public final class Broker implements Closeable {
     }
 
     /**
-     * Changes users, keys or permissions, and waits until the change is stored. A removed user is disconnected.
+     * Changes users, keys, permissions or limits, and waits until the change is stored. A removed user is disconnected.
      *
      * @throws Refusal if the result would name something that does not exist, or would leave no administrator
      */
@@ -322,6 +337,15 @@ public final class Broker implements Closeable {
 
     public AuditTrail audit() {
         return host.audit();
+    }
+
+    public TenantLedger tenants() {
+        return host.tenants();
+    }
+
+    /** What each vhost and user uses on this node. It waits for no writer. */
+    public List<LimitUsage> tenantUsage() {
+        return tenants().usage(localVhosts());
     }
 
     public Catalog catalog() {

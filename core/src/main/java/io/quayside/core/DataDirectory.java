@@ -2,8 +2,6 @@ package io.quayside.core;
 
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.CatalogCodec;
-import io.quayside.core.binary.Decoder;
-import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.AtomicFile;
 import io.quayside.core.disk.ConversionStep;
 import io.quayside.core.disk.Directories;
@@ -175,7 +173,7 @@ public final class DataDirectory implements Closeable {
         } else if (Files.notExists(root.resolve(CATALOG))) {
             throw new IOException(root.resolve(CATALOG) + " is missing");
         }
-        Catalog catalog = CatalogCodec.read(new Decoder(AtomicFile.read(root.resolve(CATALOG), encryption())));
+        Catalog catalog = CatalogCodec.decode(AtomicFile.read(root.resolve(CATALOG), encryption()));
         if (Files.notExists(root.resolve(SECRET))) {
             AtomicFile.write(
                     root.resolve(SECRET), encryption(), ServerData.fresh(place).secret());
@@ -199,10 +197,7 @@ public final class DataDirectory implements Closeable {
 
     void store(Catalog catalog) throws IOException {
         AtomicFile.write(
-                root.resolve(CATALOG),
-                encryption(),
-                CatalogCodec.write(new Encoder(), catalog).toArray(),
-                reserve.retrier(() -> false));
+                root.resolve(CATALOG), encryption(), CatalogCodec.encode(catalog), reserve.retrier(() -> false));
     }
 
     void storeDocument(String name, byte[] content) throws IOException {

@@ -4,7 +4,6 @@ import io.quayside.core.access.Catalog;
 import io.quayside.core.access.CatalogCodec;
 import io.quayside.core.access.Permission;
 import io.quayside.core.access.User;
-import io.quayside.core.binary.Decoder;
 import io.quayside.core.disk.AtomicFile;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Directories;
@@ -81,7 +80,7 @@ public final class DataDirectoryCheck {
                         old,
                         root.resolve(DataDirectory.CATALOG),
                         "users and permissions are lost, but for guest, and vhosts are named by their account ids")
-                .map(bytes -> CatalogCodec.read(new Decoder(bytes)));
+                .map(CatalogCodec::decode);
         byte[] secret = read(
                         old,
                         root.resolve(DataDirectory.SECRET),

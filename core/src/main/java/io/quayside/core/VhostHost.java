@@ -12,6 +12,8 @@ import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.report.Damage;
 import io.quayside.core.rpc.RpcHandlers;
+import io.quayside.core.tenant.TenantLedger;
+import io.quayside.core.tenant.VhostQuota;
 import io.quayside.core.time.SteadyClock;
 import java.io.IOException;
 import java.security.SecureRandom;
@@ -37,6 +39,8 @@ public final class VhostHost {
     private final Authenticator authenticator;
     private final AuditTrail audit;
     private final MemoryTree memory;
+    private final TenantLedger tenants;
+    private final SpareDiskGauge spareDisk;
     private final RpcHandlers rpcHandlers = new RpcHandlers();
     private final Map<String, VhostRuntime> vhosts = new ConcurrentHashMap<>();
     private final Map<String, Damage> damagedVhosts = new ConcurrentHashMap<>();
@@ -48,6 +52,16 @@ public final class VhostHost {
         this.authenticator = new Authenticator(Catalog.EMPTY, options.acceptAnyCredentials(), options.clock());
         this.audit = new AuditTrail(options.clock());
         this.memory = new MemoryTree(MemoryPlan.ofHeap(options.heapBytes()));
+        this.tenants = new TenantLedger(authenticator::catalog, options.clock());
+        this.spareDisk = new SpareDiskGauge(options.clock());
+    }
+
+    public TenantLedger tenants() {
+        return tenants;
+    }
+
+    SpareDiskGauge spareDisk() {
+        return spareDisk;
     }
 
     public Broker.Options options() {
@@ -74,6 +88,7 @@ public final class VhostHost {
     public void applyCatalog(Catalog next) {
         Catalog before = authenticator.catalog();
         authenticator.setCatalog(next);
+        tenants.forgetClearedLimits();
         for (String user : before.users().keySet()) {
             if (!next.users().containsKey(user)) {
                 vhosts.values()
@@ -154,8 +169,16 @@ public final class VhostHost {
     VhostRuntime startUnregistered(String name, Journal journal, Consumer<Throwable> onFailure) throws IOException {
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
 
-        VhostRuntime vhost = VhostRuntime.open(
-                new VhostSetup(name, journal, clock, random, options.reader(), options.aliases(), memory, audit));
+        VhostRuntime vhost = VhostRuntime.open(new VhostSetup(
+                name,
+                journal,
+                clock,
+                random,
+                options.reader(),
+                options.aliases(),
+                memory,
+                audit,
+                new VhostQuota(name, tenants, spareDisk)));
         vhost.start(onFailure);
         return vhost;
     }

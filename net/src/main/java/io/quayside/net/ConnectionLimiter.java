@@ -3,10 +3,12 @@ package io.quayside.net;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandler;
 import io.netty.channel.ChannelInitializer;
+import io.quayside.core.access.TenantLimit;
 import io.quayside.core.audit.FloodLimiter;
 import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.memory.MemoryTree;
+import io.quayside.core.tenant.Headroom;
 import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -28,6 +30,7 @@ public final class ConnectionLimiter {
     private static final int LEAK_DIVISOR = 64;
 
     private static final String CLOSING = "the connection is closing";
+    private static final String CONNECTION_MEMORY = "memory for connections";
     private static final String SHORT_OF_MEMORY =
             "connections, channels and consumers fill their share of the server's heap";
 
@@ -53,11 +56,17 @@ public final class ConnectionLimiter {
 
     private final Map<ConnectionPermit, Charge> authenticated = new HashMap<>();
 
+    /** Only of the users and vhosts that have a connection. */
+    private final Map<TenantShare.Tenant, TenantShare> shares = new HashMap<>();
+
     private static final class Charge {
         long ownBytes;
 
         /** The cost of the connection's channels, consumers, sessions and links. */
         long partBytes;
+
+        /** The shares of the connection's user and vhost, once it has logged in. */
+        List<TenantShare> payers = List.of();
     }
 
     public ConnectionLimiter(MemoryTree memory, long sockets) {
@@ -95,10 +104,9 @@ public final class ConnectionLimiter {
         return maxAuthenticated;
     }
 
-    /** False if the next client to log in would be refused. */
+    /** False if even a user who has no connection yet would be refused. */
     public synchronized boolean hasRoom() {
-        return authenticated.size() < maxAuthenticated
-                && connectionMemory.bytes() + MemoryCost.CONNECTION.bytes <= admissionLimitBytes();
+        return authenticated.size() < maxAuthenticated && hasMemoryForNewTenant(MemoryCost.CONNECTION.bytes);
     }
 
     /** The traffic of the authenticated connections, by their names. */
@@ -131,62 +139,104 @@ public final class ConnectionLimiter {
     }
 
     /**
-     * Denies new connections the last eighth of the limit, so that leaked connections cannot starve established ones.
+     * Leaves {@link Headroom} for other users and vhosts.
+     *
+     * @param vhost null for a connection that belongs to no vhost
      */
-    synchronized Optional<String> admit(ConnectionPermit permit) {
+    synchronized Optional<String> admit(ConnectionPermit permit, String user, @Nullable String vhost) {
         Charge charge = unauthenticated.get(permit);
         if (charge == null) {
             return Optional.of(CLOSING);
         } else if (authenticated.size() >= maxAuthenticated) {
-            return Optional.of(
-                    "connection limit (" + maxAuthenticated + ") is reached: the server may open no more files");
-        } else if (!tryCharge(charge.ownBytes, admissionLimitBytes())) {
-            return Optional.of("connection limit (" + authenticated.size() + ") is reached: " + SHORT_OF_MEMORY);
+            return connectionLimit(maxAuthenticated, "the server may open no more files");
+        } else if (!hasMemoryForNewTenant(charge.ownBytes)) {
+            return connectionLimit(authenticated.size(), SHORT_OF_MEMORY);
+        }
+        TenantShare ofUser = shareOf(TenantLimit.Scope.USER, user);
+        List<TenantShare> payers =
+                vhost == null ? List.of(ofUser) : List.of(ofUser, shareOf(TenantLimit.Scope.VHOST, vhost));
+        for (TenantShare share : payers) {
+            if (!share.mayTakeSocket(authenticated.size(), maxAuthenticated)) {
+                return connectionLimit(share.sockets, share.hasUsedUp("open files"));
+            } else if (!share.mayTakeConnection(connectionMemory, charge.ownBytes)) {
+                return connectionLimit(share.sockets, share.hasUsedUp(CONNECTION_MEMORY));
+            }
         }
         remove(permit);
         authenticated.put(permit, charge);
+        charge.payers = payers;
+        for (TenantShare share : payers) {
+            share.sockets++;
+            shares.put(share.tenant, share);
+        }
+        addMemory(charge, charge.ownBytes);
         return Optional.empty();
     }
 
-    private long admissionLimitBytes() {
-        return connectionMemory.limit() / 8 * 7;
+    private static Optional<String> connectionLimit(long count, String why) {
+        return Optional.of("connection limit (" + count + ") is reached: " + why);
     }
 
-    /** Denies a leaking connection the last quarter of the limit, so that it cannot starve the others. */
+    private boolean hasMemoryForNewTenant(long bytes) {
+        return Headroom.allowsMemory(connectionMemory, 0, bytes, 1);
+    }
+
+    private TenantShare shareOf(TenantLimit.Scope scope, String name) {
+        TenantShare.Tenant tenant = new TenantShare.Tenant(scope, name);
+        return shares.getOrDefault(tenant, new TenantShare(tenant));
+    }
+
+    /** Denies a leaking connection the last quarter of the limit, so that it cannot starve its own user's others. */
     synchronized Optional<String> acquire(ConnectionPermit permit, MemoryCost cost, int count) {
         Charge charge = authenticated.get(permit);
         if (charge == null) {
             return Optional.of(CLOSING);
         }
+        long bytes = cost.bytes * count;
         long limit = connectionMemory.limit();
-        boolean isLeaking = charge.partBytes >= limit / LEAK_DIVISOR;
-        if (!tryCharge(cost.bytes * count, isLeaking ? limit / 4 * 3 : limit)) {
-            return Optional.of("there is no room for another " + cost.noun() + ": " + SHORT_OF_MEMORY);
+        if (charge.partBytes >= limit / LEAK_DIVISOR && connectionMemory.bytes() + bytes > limit / 4 * 3) {
+            return noRoomFor(cost, SHORT_OF_MEMORY);
         }
-        charge.partBytes += cost.bytes * count;
+        for (TenantShare share : charge.payers) {
+            if (!share.mayTakePart(connectionMemory, bytes)) {
+                return noRoomFor(cost, share.hasUsedUp(CONNECTION_MEMORY));
+            }
+        }
+        charge.partBytes += bytes;
+        addMemory(charge, bytes);
         return Optional.empty();
     }
 
-    private boolean tryCharge(long bytes, long maxTotalBytes) {
-        return connectionMemory.bytes() + bytes <= maxTotalBytes && connectionMemory.tryAdd(bytes);
+    private static Optional<String> noRoomFor(MemoryCost cost, String why) {
+        return Optional.of("there is no room for another " + cost.noun() + ": " + why);
     }
 
     synchronized void release(ConnectionPermit permit, long bytes) {
         Charge charge = authenticated.get(permit);
         if (charge != null) {
             charge.partBytes -= bytes;
-            connectionMemory.add(-bytes);
+            addMemory(charge, -bytes);
         }
     }
 
-    private synchronized void remove(ConnectionPermit permit) {
-        refund(unauthenticated.remove(permit), loginMemory);
-        refund(authenticated.remove(permit), connectionMemory);
+    private void addMemory(Charge charge, long bytes) {
+        connectionMemory.add(bytes);
+        charge.payers.forEach(share -> share.bytes += bytes);
     }
 
-    private static void refund(@Nullable Charge charge, MemoryAccount account) {
+    private synchronized void remove(ConnectionPermit permit) {
+        Charge login = unauthenticated.remove(permit);
+        if (login != null) {
+            loginMemory.add(-login.ownBytes);
+        }
+        Charge charge = authenticated.remove(permit);
         if (charge != null) {
-            account.add(-charge.ownBytes - charge.partBytes);
+            addMemory(charge, -charge.ownBytes - charge.partBytes);
+            for (TenantShare share : charge.payers) {
+                if (--share.sockets == 0) {
+                    shares.remove(share.tenant);
+                }
+            }
         }
     }
 }

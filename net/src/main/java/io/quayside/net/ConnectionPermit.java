@@ -5,6 +5,7 @@ import io.netty.util.AttributeKey;
 import java.net.InetSocketAddress;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** One connection's account with the {@link ConnectionLimiter}. Use it only on the connection's event loop. */
 public final class ConnectionPermit {
@@ -43,9 +44,11 @@ public final class ConnectionPermit {
 
     /**
      * Call this once the client has logged in. Returns an error message if the server has no room for the connection.
+     *
+     * @param vhost null for a connection that belongs to no vhost
      */
-    public Optional<String> admit() {
-        Optional<String> objection = admitted ? Optional.empty() : limiter.admit(this);
+    public Optional<String> admit(String user, @Nullable String vhost) {
+        Optional<String> objection = admitted ? Optional.empty() : limiter.admit(this, user, vhost);
         admitted = objection.isEmpty();
         return objection;
     }

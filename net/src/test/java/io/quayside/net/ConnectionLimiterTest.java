@@ -44,7 +44,8 @@ class ConnectionLimiterTest {
 
     private ClientChannel logIn() {
         ClientChannel client = connect();
-        assertThat(ConnectionPermit.of(client).admit()).isEmpty();
+        assertThat(ConnectionPermit.of(client).admit("user " + clients.size(), null))
+                .isEmpty();
         return client;
     }
 
@@ -74,11 +75,11 @@ class ConnectionLimiterTest {
             logIn();
         }
         ConnectionPermit late = ConnectionPermit.of(connect());
-        assertThat(late.admit().orElseThrow()).contains("connection limit (14)");
+        assertThat(late.admit("late", null).orElseThrow()).contains("connection limit (14)");
 
         clients.get(0).finishAndReleaseAll();
 
-        assertThat(late.admit()).isEmpty();
+        assertThat(late.admit("late", null)).isEmpty();
     }
 
     @Test

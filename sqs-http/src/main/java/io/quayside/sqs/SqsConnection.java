@@ -9,12 +9,14 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.LocalVhost;
+import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Session;
 import io.quayside.core.api.VhostConnection;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.memory.MemoryClaim;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.ConnectionInfo;
+import io.quayside.core.tenant.TenantConnection;
 import io.quayside.mapping.Protocols;
 import io.quayside.net.ClientOrigin;
 import io.quayside.net.ConnectionPermit;
@@ -23,7 +25,9 @@ import io.quayside.sqs.action.SqsContext;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** One HTTP connection to the SQS and SNS listener, and its sessions in the core. A long poll holds no thread. */
@@ -43,6 +47,7 @@ final class SqsConnection extends HttpConnection implements VhostConnection.List
     private final SqsRequestDispatcher dispatcher;
     private final Map<SessionKey, VhostConnection> connections = new HashMap<>();
     private final Map<SessionKey, Session> sessions = new HashMap<>();
+    private final List<TenantConnection> tenants = new ArrayList<>();
     private String userAgent = "";
 
     /** Each request on a connection may be signed by a different user. */
@@ -103,6 +108,7 @@ final class SqsConnection extends HttpConnection implements VhostConnection.List
 
     private Session session(SessionKey key) {
         return sessions.computeIfAbsent(key, opening -> {
+            admitTenant(key);
             Principal principal =
                     broker.authenticator().principal(key.user(), key.vhost().name());
             VhostConnection connection = key.vhost().connect(principal, connectionInfo(), channel.eventLoop(), this);
@@ -110,6 +116,16 @@ final class SqsConnection extends HttpConnection implements VhostConnection.List
             // SQS leases end at their visibility timeout, so the consumer timeout never applies.
             return connection.openSession(Session.AfterRefusal.CONTINUE, timeoutMillis -> {});
         });
+    }
+
+    /** A refused connection is closed, or an SDK's pool would keep it, and its socket, for nothing. */
+    private void admitTenant(SessionKey key) {
+        try {
+            tenants.add(broker.tenants().connect(key.user(), key.vhost().name()));
+        } catch (Refusal limitReached) {
+            closeAfterResponse();
+            throw new AwsException(AwsError.THROTTLED, limitReached.text());
+        }
     }
 
     private ConnectionInfo connectionInfo() {
@@ -160,6 +176,7 @@ final class SqsConnection extends HttpConnection implements VhostConnection.List
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         connections.values().forEach(VhostConnection::close);
+        tenants.forEach(TenantConnection::close);
         forwarding.close();
         super.channelInactive(context);
     }

@@ -129,10 +129,10 @@ final class SqsRequestDispatcher {
                 protocol instanceof JsonProtocol ? parseJson(request, query, body) : parseQuery(request, query, body);
         Consumer<ActionCall> action = ActionTable.named(parsed.service(), parsed.action());
         verified.requireScope(parsed.service());
-        permit.admit().ifPresent(why -> {
+        Authenticator.Signer signer = verified.signer();
+        permit.admit(signer.user().name(), signer.key().vhost()).ifPresent(why -> {
             throw new AwsException(AwsError.THROTTLED, "The " + why + ".");
         });
-        Authenticator.Signer signer = verified.signer();
         RequestContext caller = new RequestContext(
                 sqsContext,
                 signer,

@@ -4,6 +4,7 @@ import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Login;
+import io.quayside.core.access.TenantLimit;
 import io.quayside.core.api.BlockingSession;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Vhost;
@@ -65,6 +66,16 @@ public record VhostAccess(Broker broker) {
     private List<Damage> visibleTo(Login login, Stream<Damage> all) {
         return all.filter(damage -> login.user().isMonitor() || mayLogIn(login, existing(damage.vhost())))
                 .toList();
+    }
+
+    /** A user who is no monitor sees only their own limits, and those of the vhosts that they may log in to. */
+    public boolean maySeeLimits(Login login, TenantLimit.Scope scope, String tenant) {
+        return login.user().isMonitor()
+                || (scope == TenantLimit.Scope.USER
+                        ? login.name().equals(tenant)
+                        : broker.findVhost(tenant)
+                                .filter(vhost -> mayLogIn(login, vhost))
+                                .isPresent());
     }
 
     /** Opens a session as the request's user. Permissions apply in it as over any protocol, to an administrator too. */

@@ -4,6 +4,8 @@ import io.quayside.core.access.Access;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.PasswordHash;
 import io.quayside.core.access.Permission;
+import io.quayside.core.access.TenantLimit;
+import io.quayside.core.access.TenantLimits;
 import io.quayside.core.access.User;
 import io.quayside.mapping.json.JsonFields;
 import java.util.ArrayList;
@@ -12,7 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Reads the users and permissions of a definitions file. */
+/** Reads the users, permissions and limits of a definitions file. */
 public final class AccessJson {
     private static final Map<String, String> ALGORITHMS = Map.of(
             "rabbit_password_hashing_sha256",
@@ -26,6 +28,7 @@ public final class AccessJson {
 
     final List<User> users = new ArrayList<>();
     final List<Permission> permissions = new ArrayList<>();
+    final List<TenantLimits.Setting> limits = new ArrayList<>();
     private final ImportProblems problems;
 
     AccessJson(ImportProblems problems) {
@@ -36,12 +39,14 @@ public final class AccessJson {
         String name = user.name("name");
         List<User.AccessKey> keys =
                 user.objects("access_keys").stream().map(this::accessKey).toList();
-        if (user.hasContent("limits")) {
-            problems.leaveOut("the limits of user '" + name + "'", "they are not supported");
-        }
+        limitsOfUser(user);
         User read = new User(name, password(name, user), user.words("tags"), keys);
         problems.requireFirst(user, "user '" + name + "'");
         users.add(read);
+    }
+
+    void limitsOfUser(JsonFields user) {
+        limits.addAll(LimitsJson.readAll(TenantLimit.Scope.USER, user.name("name"), user, LimitsJson.NAME));
     }
 
     private User.AccessKey accessKey(JsonFields json) {

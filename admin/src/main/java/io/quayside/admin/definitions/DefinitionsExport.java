@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Permission;
+import io.quayside.core.access.TenantLimit;
 import io.quayside.core.access.User;
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
@@ -44,7 +45,10 @@ public final class DefinitionsExport {
         Map<String, Object> lists = new LinkedHashMap<>();
         lists.put(
                 "users",
-                catalog.users().values().stream().map(DefinitionsExport::user).iterator());
+                catalog.users().values().stream()
+                        .map(user -> LimitsJson.writeInto(
+                                user(user), LimitsJson.NAME, catalog.limits().of(TenantLimit.Scope.USER, user.name())))
+                        .iterator());
         lists.put(
                 "vhosts",
                 each(
@@ -54,10 +58,11 @@ public final class DefinitionsExport {
                                         requireNonNull(topology.label()),
                                         requireNonNull(topology.defaultQueueType()))
                                 .put(AwsJson.ACCOUNT_ID, accountId(catalog, name)))));
+        lists.put(LimitsJson.EXTERNAL_USERS, LimitsJson.externalUsers(catalog));
         lists.put("permissions", permissions(catalog, false));
         lists.put("topic_permissions", permissions(catalog, true));
         lists.put("global_parameters", List.of());
-        lists.putAll(contents(topologies));
+        lists.putAll(contents(catalog, topologies));
         return lists;
     }
 
@@ -71,7 +76,7 @@ public final class DefinitionsExport {
                     vhost(name, requireNonNull(topology.label()), requireNonNull(topology.defaultQueueType()))
                             .path("metadata"));
         });
-        lists.putAll(contents(only));
+        lists.putAll(contents(catalog, only));
         return lists;
     }
 
@@ -81,14 +86,15 @@ public final class DefinitionsExport {
         return account == null ? null : account.id();
     }
 
-    private static Map<String, Object> contents(Map<String, Topology> topologies) {
+    private static Map<String, Object> contents(Catalog catalog, Map<String, Topology> topologies) {
         Map<String, Object> lists = new LinkedHashMap<>();
         lists.put(
                 "parameters",
                 each(
                         topologies,
-                        (vhost, topology) ->
-                                policies(topology, Policy.Kind.OPERATOR).map(policy -> operatorPolicy(vhost, policy))));
+                        (vhost, topology) -> Stream.concat(
+                                policies(topology, Policy.Kind.OPERATOR).map(policy -> operatorPolicy(vhost, policy)),
+                                LimitsJson.parameter(catalog, vhost).stream())));
         lists.put(
                 "policies",
                 each(
@@ -179,7 +185,7 @@ public final class DefinitionsExport {
                 .put("password_hash", user.password().encoded())
                 .put("hashing_algorithm", AccessJson.schemeOf(user.password()));
         user.tags().forEach(json.putArray("tags")::add);
-        json.putObject("limits");
+
         ArrayNode keys = json.putArray("access_keys");
         user.keys()
                 .forEach(key -> keys.addObject()

@@ -12,6 +12,7 @@ import io.quayside.core.Broker;
 import io.quayside.core.Definitions;
 import io.quayside.core.Requester;
 import io.quayside.core.access.Catalog;
+import io.quayside.core.access.TenantLimit;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Vhost;
@@ -146,7 +147,8 @@ public final class DefinitionsJson {
         topologies.forEach((name, json) -> byVhost.put(name, json.topology(omitsSomeEnds)));
         List<String> leftOut = new ArrayList<>(problems.leftOut);
         leftOut.addAll(broker.importDefinitions(
-                new Definitions(List.copyOf(vhosts), accountIds, access.users, access.permissions, byVhost),
+                new Definitions(
+                        List.copyOf(vhosts), accountIds, access.users, access.permissions, access.limits, byVhost),
                 requester));
         leftOut.addAll(omittedEnds(broker));
         for (Map.Entry<String, JsonNode> parameter : globalParameters.entrySet()) {
@@ -238,6 +240,7 @@ public final class DefinitionsJson {
             addVhost(vhost.name("name"), vhost);
         });
         problems.readEach(root, "users", access::user);
+        problems.readEach(root, LimitsJson.EXTERNAL_USERS, access::limitsOfUser);
         problems.readEach(root, "permissions", access::permission);
         problems.readEach(root, "topic_permissions", access::topicPermission);
         problems.readEach(root, "global_parameters", this::globalParameter);
@@ -261,6 +264,7 @@ public final class DefinitionsJson {
             accountId.ifPresent(id -> accountIds.put(name, id));
         }
         topology(name).settings(settings);
+        access.limits.addAll(LimitsJson.readAll(TenantLimit.Scope.VHOST, name, settings, LimitsJson.NAME));
     }
 
     /** RabbitMQ's internal parameters describe the server that made the export. */
@@ -282,6 +286,8 @@ public final class DefinitionsJson {
             JsonFields policy = parameter.object("value");
             vhostOf(parameter).policy(new Policy.Id(Policy.Kind.OPERATOR, name), policy);
             problems.leaveOutUnread(policy);
+        } else if (component.equals(LimitsJson.COMPONENT) && name.equals(LimitsJson.NAME)) {
+            access.limits.addAll(LimitsJson.readParameter(vhostName(parameter), parameter));
         } else if (component.equals("shovel")) {
             shovel(new BridgeSpec.Id(vhostName(parameter), name), parameter.object("value"));
         } else {

@@ -87,8 +87,7 @@ public final class TopologyJson {
     }
 
     void settings(JsonFields settings) {
-        // Limits come again as a parameter, and are listed from there.
-        settings.ignore("limits", "description", "tags");
+        settings.ignore("description", "tags");
         JsonFields described =
                 settings.has("description") || settings.has("tags") ? settings : settings.object("metadata");
         if (described.has("description") || described.has("tags")) {

@@ -104,7 +104,7 @@ public final class ManagementConnection extends HttpConnection {
         audit = shared.auditor.begin(Actor.of(user.name(), source.client(), Protocol.MANAGEMENT), match, rawPath);
         match.role().require(user);
         // An operator must get in when the server is full. The connection then stays on the unauthenticated budget.
-        permit.admit();
+        permit.admit(user.name(), null);
         return new Authorization(match, login, source);
     }
 

@@ -56,6 +56,7 @@ public final class Metrics implements SyncTimer, AutoCloseable {
                 ApiRole.SCRAPER,
                 call -> respond(series -> {
                     meters(broker, bridges).scrape(series.stream());
+                    TenantSeries.write(series, broker);
                     RabbitScrape scrape = rabbit.get();
                     if (!call.query("queues").equals(Optional.of("false"))) {
                         QueueMetric.write(series, scrape.queues());

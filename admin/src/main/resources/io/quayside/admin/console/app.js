@@ -8,6 +8,7 @@ import { connections } from './connections.js';
 import { h, update } from './dom.js';
 import { exchange, exchanges } from './exchanges.js';
 import { field, form } from './forms.js';
+import { limits } from './limits.js';
 import { map } from './map.js';
 import { memory } from './memory.js';
 import { overview } from './overview.js';
@@ -33,6 +34,7 @@ const SECTIONS = new Map(Object.entries({
   cluster: { title: 'Cluster', all: cluster, needs: 'monitoring', clustered: true },
   memory: { title: 'Memory', all: memory, needs: 'monitoring' },
   policies: { title: 'Policies', all: policies },
+  limits: { title: 'Limits', all: limits },
   users: { title: 'Users', all: users, needs: 'administrator' },
   audit: { title: 'Audit', all: audit, needs: 'administrator' },
 }));

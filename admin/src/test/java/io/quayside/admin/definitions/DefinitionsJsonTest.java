@@ -9,6 +9,7 @@ import io.quayside.bridge.Bridges;
 import io.quayside.bridge.spec.AllowedHosts;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Login;
+import io.quayside.core.access.TenantLimit;
 import io.quayside.core.access.User;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
@@ -56,6 +57,10 @@ class DefinitionsJsonTest {
                         null,
                         (resource, metadata) -> Optional.empty())
                 .loadInto(broker, new Bridges(broker, new AllowedHosts(List.of()), "us-east-1"));
+    }
+
+    private Map<TenantLimit, Long> limitsOf(TenantLimit.Scope scope, String tenant) {
+        return broker.catalog().limits().of(scope, tenant);
     }
 
     private <R> R ask(String vhost, Request<R> request) throws IOException {
@@ -332,5 +337,42 @@ class DefinitionsJsonTest {
                  'parameters': [{'component': 'shovel', 'name': 's',
                                  'value': {'src-uri': 'amqp://', 'src-queue': 'log', 'dest-uri': 'amqp://', 'dest-queue': 'q'}}]}""")).contains("bridge 's' in vhost '/': its queue 'log' in vhost '/' is left out");
         assertThat(queues("/")).isEmpty();
+    }
+
+    @Test
+    void limitsAreLoadedAfterTheQueuesSoThatAVhostOverItsLimitCanBeRestored() throws Exception {
+        assertThat(load("""
+                        {'vhosts': [{'name': 'v', 'limits': [['max-connections', 9]]}],
+                         'users': [{'name': 'u', 'limits': {'max-channels': 3}, 'quayside_limits': {'max-publish-rate': 4}}],
+                         'parameters': [{'vhost': 'v', 'component': 'vhost-limits', 'name': 'limits',
+                                         'value': {'max-queues': 1, 'max-stored-bytes': 2}}],
+                         'queues': [{'vhost': 'v', 'name': 'a'}, {'vhost': 'v', 'name': 'b'}]}""")).isEmpty();
+
+        assertThat(queues("v")).containsExactly("a", "b");
+        assertThat(limitsOf(TenantLimit.Scope.VHOST, "v"))
+                .isEqualTo(Map.of(TenantLimit.VHOST_QUEUES, 1L, TenantLimit.VHOST_STORED_BYTES, 2L));
+        load("{'vhosts': [{'name': 'v'}], 'users': [{'name': 'u', 'limits': {}}], 'queues': [{'name': 'at a start'}]}");
+        assertThat(limitsOf(TenantLimit.Scope.USER, "u"))
+                .isEqualTo(Map.of(TenantLimit.USER_CHANNELS, 3L, TenantLimit.USER_PUBLISH_RATE, 4L));
+        assertThat(queues("v")).hasSize(3);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', quoteCharacter = '"', textBlock = """
+            {'users': [{'name': 'u', 'limits': {'max-queues': 1}}]}       | a user has no limit 'max-queues'
+            {'users': [{'name': 'u', 'limits': {'max-channels': 'few'}}]} | 'max-channels' must be a whole number
+            {'users': [{'name': 'u', 'limits': {'max-publish-rate': 0}}]} | max-publish-rate cannot be 0
+            {'parameters': [{'vhost': 'x', 'component': 'vhost-limits', 'name': 'limits', 'value': {'max-queues': 1}}]} | no such vhost""")
+    void aLimitThatCannotWorkIsRefusedByName(String json, String cause) {
+        assertThatThrownBy(() -> load(json)).isInstanceOf(Refusal.class).hasMessageContaining(cause);
+    }
+
+    @Test
+    void theLimitsOfAUserWhoLogsInElsewhereAreLoadedAndExportedWithoutMakingALocalUser() throws Exception {
+        load("{'external_users': [{'name': 'ann', 'limits': {'max-publish-rate': 4}}]}");
+
+        assertThat(broker.catalog().users()).doesNotContainKey("ann");
+        assertThat(DefinitionsExport.ofServer(broker.catalog(), Map.of()).get("external_users"))
+                .hasToString("[{\"name\":\"ann\",\"limits\":{\"max-publish-rate\":4}}]");
     }
 }

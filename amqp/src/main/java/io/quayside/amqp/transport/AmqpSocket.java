@@ -1,5 +1,7 @@
 package io.quayside.amqp.transport;
 
+import static java.util.Objects.requireNonNull;
+
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.Unpooled;
 import io.netty.channel.Channel;
@@ -9,6 +11,9 @@ import io.netty.util.concurrent.Future;
 import io.quayside.core.access.Identity;
 import io.quayside.core.access.Login;
 import io.quayside.core.access.LoginRefusedException;
+import io.quayside.core.api.Refusal;
+import io.quayside.core.tenant.TenantConnection;
+import io.quayside.core.tenant.TenantLedger;
 import io.quayside.net.ChannelRelay;
 import io.quayside.net.ClientOrigin;
 import io.quayside.net.ConnectionPermit;
@@ -41,6 +46,9 @@ public final class AmqpSocket {
     private final ConnectionPermit permit;
     private final Forwarder forwarder;
     private final Future<?> loginDeadline;
+
+    /** Null until the connection is open on this node. */
+    private @Nullable TenantConnection tenant;
 
     private boolean reading = true;
     private boolean paused;
@@ -141,6 +149,22 @@ public final class AmqpSocket {
 
     public ConnectionPermit permit() {
         return permit;
+    }
+
+    /** Counts the connection against its user's and its vhost's limits. Returns an error message if one is reached. */
+    public Optional<String> admitTenant(TenantLedger ledger, String user, String vhost) {
+        try {
+            tenant = ledger.connect(user, vhost);
+        } catch (Refusal limitReached) {
+            return Optional.of(limitReached.text());
+        }
+        channel.closeFuture().addListener(closed -> tenant().close());
+        return Optional.empty();
+    }
+
+    /** {@link #admitTenant} must have succeeded. */
+    public TenantConnection tenant() {
+        return requireNonNull(tenant);
     }
 
     public Executor executor() {

@@ -12,6 +12,7 @@ import io.netty.handler.timeout.IdleStateEvent;
 import io.netty.handler.timeout.IdleStateHandler;
 import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.LargeMessageReservation;
+import io.quayside.amqp.transport.PublishPacer;
 import io.quayside.amqp.transport.ServerProperties;
 import io.quayside.amqp.transport.TokenRenewal;
 import io.quayside.core.Broker;
@@ -31,6 +32,7 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
     private final FrameReader in = new FrameReader();
     private final FrameWriter out;
     private final Amqp091Handshake handshake;
+    private final PublishPacer pacer;
 
     /** Null until connection.open-ok has been sent. */
     private @Nullable ConnectionChannels channels;
@@ -54,6 +56,7 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
         this.serverProperties = serverProperties;
         this.out = new FrameWriter(socket);
         this.handshake = new Amqp091Handshake(socket, out, broker, this::fail);
+        this.pacer = new PublishPacer(socket, this::readBufferedFrames);
     }
 
     @Override
@@ -68,7 +71,7 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
         try {
             if (in.read(
                     (ByteBuf) input,
-                    () -> blocked && !closing,
+                    () -> mustWaitToPublish() && !closing,
                     (type, channel, payload) -> handleFrame(context, type, channel, payload))) {
                 socket.permit()
                         .setBufferedInput(in.bufferedBytes() + (channels == null ? 0 : channels.bufferedBytes()));
@@ -121,6 +124,7 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
             requireOpen().handleMethod(channel, method, arguments);
             if (method == AmqpMethod.BASIC_PUBLISH) {
                 blockDuringAlarm();
+                pacer.pauseFor(socket.tenant().reservePublish());
             }
         } else if (channels == null) {
             handshake.next(method, arguments, this).ifPresent(negotiated -> onOpened(context, negotiated));
@@ -156,8 +160,7 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
                 connection,
                 this::updateReading,
                 why -> fail(new Amqp091Exception(ReplyCode.RESOURCE_ERROR, why), null));
-        channels =
-                new ConnectionChannels(broker, negotiated, connection, socket.permit(), reservation, out, this::fail);
+        channels = new ConnectionChannels(broker, negotiated, connection, socket, reservation, out, this::fail);
         renewal = new TokenRenewal(
                 handshake.authenticator(),
                 negotiated.login(),
@@ -207,6 +210,8 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
         if (channels != null) {
             channels.writeConfirms();
             channels.connection.close();
+            // Before the client hears of the close, so that it can connect again at once.
+            socket.tenant().close();
         }
     }
 
@@ -231,10 +236,19 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
             if (open.negotiated.hasClientCapability("connection.blocked")) {
                 out.method(0, AmqpMethod.CONNECTION_UNBLOCKED).end();
             }
-            channelRead(requireNonNull(handlerContext), Unpooled.EMPTY_BUFFER);
+            readBufferedFrames();
         }
         out.flush();
         updateReading();
+    }
+
+    private boolean mustWaitToPublish() {
+        return blocked || pacer.isPaused();
+    }
+
+    private void readBufferedFrames() {
+        channelRead(requireNonNull(handlerContext), Unpooled.EMPTY_BUFFER);
+        out.flush();
     }
 
     private void updateReading() {
@@ -244,7 +258,8 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
         }
         boolean hasRoom = channels.reservation.tryReserve(channels.bytesToReserve());
         socket.setReading(
-                hasRoom && !blocked && !channels.connection.isCongested(), channels.connection.unwrittenBytes());
+                hasRoom && !mustWaitToPublish() && !channels.connection.isCongested(),
+                channels.connection.unwrittenBytes());
     }
 
     @Override

@@ -218,9 +218,12 @@ final class Amqp091Handshake {
             throw refusedVhost("vhost " + vhostName + " not found");
         }
         Principal principal = requireNonNull(login).principal(vhostName);
-        principal.refusalReason().or(() -> socket.permit().admit()).ifPresent(why -> {
-            throw refusedVhost(why);
-        });
+        principal
+                .refusalReason()
+                .or(() -> socket.permit().admit(principal.user(), vhostName))
+                .ifPresent(why -> {
+                    throw refusedVhost(why);
+                });
         broker.damageOf(vhostName).ifPresent(damage -> {
             throw new Amqp091Exception(ReplyCode.NOT_ALLOWED, damage.summary());
         });
@@ -237,6 +240,9 @@ final class Amqp091Handshake {
     }
 
     private Negotiated accept(LocalVhost vhost, Principal principal) {
+        socket.admitTenant(broker.tenants(), principal.user(), vhost.name()).ifPresent(why -> {
+            throw refusedVhost(why);
+        });
         out.method(0, AmqpMethod.CONNECTION_OPEN_OK).shortString("").end();
         return new Negotiated(
                 requireNonNull(login),

@@ -1,10 +1,12 @@
 package io.quayside.amqp.v091;
 
 import io.netty.buffer.ByteBuf;
+import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.Countdown;
 import io.quayside.amqp.transport.LargeMessageReservation;
 import io.quayside.core.Broker;
 import io.quayside.core.api.VhostConnection;
+import io.quayside.core.tenant.TenantConnection;
 import io.quayside.net.ConnectionPermit;
 import io.quayside.net.MemoryCost;
 import java.util.ArrayList;
@@ -23,6 +25,7 @@ final class ConnectionChannels {
     final FrameWriter out;
 
     private final ConnectionPermit permit;
+    private final TenantConnection tenant;
     private final BiConsumer<Amqp091Exception, @Nullable AmqpMethod> failConnection;
     private final Map<Integer, AmqpChannel> byNumber = new HashMap<>();
     private final List<PublisherConfirms> pendingConfirms = new ArrayList<>();
@@ -33,14 +36,15 @@ final class ConnectionChannels {
             Broker broker,
             Amqp091Handshake.Negotiated negotiated,
             VhostConnection connection,
-            ConnectionPermit permit,
+            AmqpSocket socket,
             LargeMessageReservation reservation,
             FrameWriter out,
             BiConsumer<Amqp091Exception, @Nullable AmqpMethod> failConnection) {
         this.broker = broker;
         this.negotiated = negotiated;
         this.connection = connection;
-        this.permit = permit;
+        this.permit = socket.permit();
+        this.tenant = socket.tenant();
         this.reservation = reservation;
         this.out = out;
         this.failConnection = failConnection;
@@ -78,6 +82,9 @@ final class ConnectionChannels {
             throw new Amqp091Exception(ReplyCode.CHANNEL_ERROR, "second 'channel.open' seen");
         }
         acquire(MemoryCost.CHANNEL);
+        tenant.openChannel().ifPresent(why -> {
+            throw new Amqp091Exception(ReplyCode.NOT_ALLOWED, why);
+        });
         byNumber.put(number, new AmqpChannel(new ChannelSession(number, this)));
         out.method(number, AmqpMethod.CHANNEL_OPEN_OK).longString("").end();
     }
@@ -95,6 +102,7 @@ final class ConnectionChannels {
         if (channel != null) {
             channel.onClosed();
             release(MemoryCost.CHANNEL, 1);
+            tenant.closeChannel();
         }
     }
 

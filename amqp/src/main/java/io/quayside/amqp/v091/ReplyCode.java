@@ -40,7 +40,8 @@ enum ReplyCode {
                     NOT_LEASED,
                     LEASE_EXPIRED,
                     LEASE_TOO_LONG,
-                    REDRIVE_RUNNING -> PRECONDITION_FAILED;
+                    REDRIVE_RUNNING,
+                    LIMIT_REACHED -> PRECONDITION_FAILED;
             // This code closes only the channel, so the connection's other consumers continue.
             case DAMAGED -> PRECONDITION_FAILED;
             case EXHAUSTED -> RESOURCE_ERROR;

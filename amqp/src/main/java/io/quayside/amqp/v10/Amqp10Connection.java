@@ -174,7 +174,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
             case LINK_REMOTE_CLOSE -> open.detach(event.getLink(), true);
             case LINK_REMOTE_DETACH -> open.detach(event.getLink(), false);
             case SESSION_REMOTE_OPEN -> {
-                if (hasRoom(socket.permit().acquire(MemoryCost.SESSION, 1))) {
+                if (hasRoom(socket.permit().acquire(MemoryCost.SESSION, 1).or(socket.tenant()::openChannel))) {
                     sessions.add(session);
                     session.open();
                 }
@@ -183,6 +183,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
                 open.endAll(link -> link.getSession().equals(session), false, () -> {
                     sessions.remove(session);
                     socket.permit().release(MemoryCost.SESSION, 1);
+                    socket.tenant().closeChannel();
                     session.close();
                     session.free();
                 });
@@ -219,7 +220,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
                     broker.damageOf(name).map(Damage::summary).orElse(""));
         } else if (heartbeatMillis > 0 && heartbeatMillis < SHORTEST_HEARTBEAT_MILLIS) {
             fail(AmqpError.INVALID_FIELD, "idle-time-out is below " + SHORTEST_HEARTBEAT_MILLIS + " ms");
-        } else if (!hasRoom(socket.permit().admit())) {
+        } else if (!hasRoom(socket.permit().admit(principal.get().user(), name))) {
             return;
         } else if (vhost.isEmpty()) {
             opening = true;
@@ -227,7 +228,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
                 fail(ConnectionError.CONNECTION_FORCED, why);
                 flush();
             });
-        } else {
+        } else if (hasRoom(socket.admitTenant(broker.tenants(), principal.get().user(), name))) {
             socket.onOpened();
             VhostConnection client = vhost.get().connect(principal.get(), connectionInfo(), socket.executor(), this);
             TokenRenewal renewal = login.watchExpiry(name, this::closeForToken);
@@ -389,6 +390,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         finished = true;
         if (links != null) {
             links.connection.close();
+            socket.tenant().close();
         }
     }
 

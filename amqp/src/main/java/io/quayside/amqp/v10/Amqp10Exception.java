@@ -46,7 +46,7 @@ final class Amqp10Exception extends RuntimeException {
             case CONFLICT, WRONG_RECEIPT, NOT_LEASED, LEASE_EXPIRED, LEASE_TOO_LONG, REDRIVE_RUNNING ->
                 AmqpError.PRECONDITION_FAILED;
             case INVALID -> AmqpError.INVALID_FIELD;
-            case TOO_LARGE, EXHAUSTED -> AmqpError.RESOURCE_LIMIT_EXCEEDED;
+            case TOO_LARGE, EXHAUSTED, LIMIT_REACHED -> AmqpError.RESOURCE_LIMIT_EXCEEDED;
             case DAMAGED -> AmqpError.INTERNAL_ERROR;
         };
         return new Amqp10Exception(condition, refusal.text());

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.Countdown;
+import io.quayside.amqp.transport.PublishPacer;
 import io.quayside.amqp.transport.TokenRenewal;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Login;
@@ -57,6 +58,7 @@ final class ConnectionLinks {
 
     final Map<Binary, Amqp10Transaction> transactions = new HashMap<>();
     private final Runnable flush;
+    private final PublishPacer pacer;
     private final Map<Link, ServerLink> serverLinks = new LinkedHashMap<>();
     private final Map<Link, Integer> weights = new HashMap<>();
     private final Set<OutboundLink> windowWatchers = new HashSet<>();
@@ -67,6 +69,9 @@ final class ConnectionLinks {
     private boolean rabbitMqClient;
     private boolean alarmed;
     private long bytesDuringAlarm;
+
+    /** True if a sender has ignored its credit during the current pause, so that only not reading can slow it. */
+    private boolean ignoresCredit;
 
     ConnectionLinks(
             Broker broker,
@@ -83,6 +88,7 @@ final class ConnectionLinks {
         this.vhost = vhost;
         this.connection = connection;
         this.socket = socket;
+        this.pacer = new PublishPacer(socket, this::resumePublishing);
     }
 
     /** @throws Amqp10Exception if the connection must be closed */
@@ -279,11 +285,28 @@ final class ConnectionLinks {
         });
     }
 
-    void countPublished(int bytes) {
+    void countPublished(int bytes, boolean hadCredit) {
+        pacer.pauseFor(socket.tenant().countPublish());
+        ignoresCredit |= !hadCredit && pacer.isPaused();
         if (vhost.alarm() != null) {
             boolean isAllUsed = vhost.addBytesDuringAlarm(bytes) >= MAX_SHARED_BYTES_DURING_ALARM;
             bytesDuringAlarm += isAllUsed ? MAX_BYTES_DURING_ALARM : bytes;
         }
+    }
+
+    /** A pause withholds credit, so the connection's consumers carry on. */
+    void pauseIfAheadOfRate() {
+        pacer.pauseFor(socket.tenant().publishWaitMillis());
+    }
+
+    boolean mayPublish() {
+        return vhost.alarm() == null && !pacer.isPaused();
+    }
+
+    private void resumePublishing() {
+        ignoresCredit = false;
+        topUpCredit();
+        flush.run();
     }
 
     /** Restores the senders' credit if an alarm has cleared. */
@@ -292,15 +315,19 @@ final class ConnectionLinks {
         alarmed = vhost.alarm() != null;
         if (wasAlarmed && !alarmed) {
             bytesDuringAlarm = 0;
-            for (ServerLink end : serverLinks.values()) {
-                if (end instanceof InboundLink inbound) {
-                    inbound.topUpCredit();
-                }
+            topUpCredit();
+        }
+    }
+
+    private void topUpCredit() {
+        for (ServerLink end : serverLinks.values()) {
+            if (end instanceof InboundLink inbound) {
+                inbound.topUpCredit();
             }
         }
     }
 
     boolean wantsInput() {
-        return !connection.isCongested() && bytesDuringAlarm < MAX_BYTES_DURING_ALARM;
+        return !connection.isCongested() && bytesDuringAlarm < MAX_BYTES_DURING_ALARM && !ignoresCredit;
     }
 }

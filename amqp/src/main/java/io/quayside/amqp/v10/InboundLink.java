@@ -12,7 +12,7 @@ import org.apache.qpid.proton.engine.Receiver;
 /** A link on which the client sends. Grants credit, assembles messages and sends their outcomes. */
 abstract sealed class InboundLink extends ServerLink
         permits ProducerLink, CoordinatorLink, ManagementRequestLink, TokenLink {
-    private static final int CREDIT = 1000;
+    static final int CREDIT = 1000;
 
     final Receiver receiver;
     private final int maxBytes;
@@ -32,6 +32,11 @@ abstract sealed class InboundLink extends ServerLink
 
     abstract boolean canGrantCredit();
 
+    /** How many messages the client may have on their way, or unanswered. */
+    int creditWindow() {
+        return CREDIT;
+    }
+
     final void open(org.apache.qpid.proton.amqp.transport.Target target) {
         receiver.setSource(receiver.getRemoteSource());
         receiver.setTarget(target);
@@ -43,8 +48,9 @@ abstract sealed class InboundLink extends ServerLink
     }
 
     final void topUpCredit() {
-        int spent = CREDIT - receiver.getCredit() - unsettled;
-        if (isOpen() && spent >= CREDIT / 4 && canGrantCredit()) {
+        int window = creditWindow();
+        int spent = window - receiver.getCredit() - unsettled;
+        if (isOpen() && spent >= Math.max(1, window / 4) && canGrantCredit()) {
             receiver.flow(spent);
         }
     }

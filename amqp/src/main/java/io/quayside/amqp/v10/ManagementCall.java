@@ -188,7 +188,7 @@ record ManagementCall(HttpOverAmqp request, Session core, String vhost, String n
     private int status(Refusal refusal) {
         return switch (refusal.reason()) {
             case NOT_FOUND -> request.target().startsWith("/bindings") ? 400 : 404;
-            case FORBIDDEN, EXHAUSTED -> 403;
+            case FORBIDDEN, EXHAUSTED, LIMIT_REACHED -> 403;
             case CONFLICT, INVALID -> request.method().equals("PUT") ? 409 : 400;
             default -> 400;
         };

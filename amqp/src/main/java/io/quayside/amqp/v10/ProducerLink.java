@@ -29,7 +29,7 @@ import org.apache.qpid.proton.engine.Delivery;
 import org.apache.qpid.proton.engine.Receiver;
 import org.jspecify.annotations.Nullable;
 
-/** A link on which the client publishes. A message is accepted once it is durable. Credit stops during an alarm. */
+/** A link on which the client publishes. A message is accepted once it is durable. Credit stops during an alarm, and while the user is ahead of its rate limit. */
 final class ProducerLink extends InboundLink {
 
     private final @Nullable IdempotentProducer idempotent;
@@ -50,6 +50,7 @@ final class ProducerLink extends InboundLink {
         if (!(receiver.getRemoteTarget() instanceof Target asked)) {
             throw Amqp10Exception.notSupported("links without a target");
         }
+        links.pauseIfAheadOfRate();
         Target target = (Target) asked.copy();
         if (!target.getDynamic() && requireNonNullElse(target.getAddress(), "").isEmpty()) {
             open(target);
@@ -103,7 +104,13 @@ final class ProducerLink extends InboundLink {
 
     @Override
     boolean canGrantCredit() {
-        return links.vhost.alarm() == null;
+        return links.mayPublish();
+    }
+
+    /** Credit cannot be taken back, so under a rate limit the link gets a quarter of a second's messages at a time. */
+    @Override
+    int creditWindow() {
+        return (int) Math.max(1, Math.min(CREDIT, links.socket.tenant().maxPublishRate() / 4));
     }
 
     @Override
@@ -118,7 +125,7 @@ final class ProducerLink extends InboundLink {
         PublishOptions options = PublishOptions.DEFAULT
                 .withDelay(sections.delayMillis(now))
                 .withSendId(idempotent == null ? null : idempotent.sendId(transfer));
-        links.countPublished(encoded.length);
+        links.countPublished(encoded.length, receiver.getCredit() >= 0);
         createIfMissing(address);
         if (transfer.getRemoteState() instanceof TransactionalState) {
             stage(

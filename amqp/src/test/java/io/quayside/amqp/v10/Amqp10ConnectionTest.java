@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.amqp.AmqpListener;
+import io.quayside.core.access.TenantLimit;
+import io.quayside.core.access.TenantLimits;
 import io.quayside.net.Forwarder;
 import io.quayside.testsupport.LoopbackServer;
 import io.quayside.testsupport.RawAmqp;
@@ -143,5 +145,21 @@ class Amqp10ConnectionTest {
         attachSender(Map.of(Symbol.valueOf("quayside:producer"), "secret"));
 
         assertThat(conditionOf(client.transfer(SENDER, TAG, client.text("a")))).isEqualTo("amqp:invalid-field");
+    }
+
+    @Test
+    void aRateLimitNarrowsASendersCreditAndLeavesTheConnectionsReceiverAlone() throws Exception {
+        server.broker()
+                .change(catalog -> catalog.withLimits(
+                        List.of(TenantLimits.Setting.of(TenantLimit.USER_PUBLISH_RATE, "guest", 1))));
+        client.open("host").begin().attach(SENDER, Role.SENDER, "q", Map.of());
+        assertThat(client.next(Flow.class).getLinkCredit().intValue()).isOne();
+        assertThat(server.broker().tenants().tryPublish("guest", 1000)).isEmpty();
+
+        assertThat(client.transfer(SENDER, TAG, client.text("within its credit")))
+                .isInstanceOf(Accepted.class);
+
+        attachReceiver();
+        assertThat(acceptNextBody()).isEqualTo("within its credit");
     }
 }

@@ -5,8 +5,10 @@ import io.quayside.core.ServerData;
 import io.quayside.core.access.CatalogCodec;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.UUID;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 
@@ -29,18 +31,24 @@ public final class ClusterMetadataCodec {
                 (to, address) -> to.text(address.host()).number(address.port()));
         writePlacement(out, metadata.metadataGroup());
         writeMap(out, metadata.vhosts(), ClusterMetadataCodec::writePlacement);
-        return out.toArray();
+        return CatalogCodec.writeAdditions(out, data.catalog()).toArray();
     }
 
     public static ClusterMetadata read(byte[] bytes) {
         Decoder in = new Decoder(bytes);
+        long version = in.number();
+        List<UUID> recentChangeIds = in.list(Decoder::uuid);
+        ServerData data = new ServerData(in.text(), in.bytes(), CatalogCodec.read(in), readMap(in, Decoder::bytes));
+        Map<String, NodeAddress> members = readMap(in, from -> new NodeAddress(from.text(), from.smallNumber()));
+        GroupPlacement metadataGroup = readPlacement(in);
+        Map<String, GroupPlacement> vhosts = readMap(in, ClusterMetadataCodec::readPlacement);
         return new ClusterMetadata(
-                in.number(),
-                in.list(Decoder::uuid),
-                new ServerData(in.text(), in.bytes(), CatalogCodec.read(in), readMap(in, Decoder::bytes)),
-                readMap(in, from -> new NodeAddress(from.text(), from.smallNumber())),
-                readPlacement(in),
-                readMap(in, ClusterMetadataCodec::readPlacement));
+                version,
+                recentChangeIds,
+                data.with(CatalogCodec.readAdditions(in, data.catalog())),
+                members,
+                metadataGroup,
+                vhosts);
     }
 
     private static void writePlacement(Encoder out, GroupPlacement placement) {

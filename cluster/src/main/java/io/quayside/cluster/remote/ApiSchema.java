@@ -247,7 +247,7 @@ final class ApiSchema {
                         Refusal.Reason.class,
                         "1:NOT_FOUND 2:LOCKED 3:FORBIDDEN 4:IN_USE 5:CONFLICT 6:INVALID 7:TOO_LARGE 8:WRONG_RECEIPT"
                                 + " 9:NOT_LEASED 10:LEASE_EXPIRED 11:LEASE_TOO_LONG 12:REDRIVE_RUNNING 13:DAMAGED"
-                                + " 14:EXHAUSTED");
+                                + " 14:EXHAUSTED 15:LIMIT_REACHED");
     }
 
     private static WireSchema branches() {

@@ -41,6 +41,11 @@ public final class Authenticator {
         this.providers = providers;
     }
 
+    /** True if users who are not in the catalog can log in. */
+    public boolean hasProviders() {
+        return !providers.equals(IdentityProviders.NONE);
+    }
+
     public Catalog catalog() {
         return current.catalog();
     }

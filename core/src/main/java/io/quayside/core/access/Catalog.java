@@ -19,14 +19,17 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * The vhosts and users of a server, at one moment.
+ * The vhosts and users of a server, and their limits, at one moment.
  *
  * @param accounts by their vhosts' names
  */
 public record Catalog(
-        Map<String, Account> accounts, Map<String, User> users, Map<Permission.Scope, Permission> permissions) {
+        Map<String, Account> accounts,
+        Map<String, User> users,
+        Map<Permission.Scope, Permission> permissions,
+        TenantLimits limits) {
     public static final String DEFAULT_VHOST = "/";
-    public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of());
+    public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), TenantLimits.NONE);
     private static final long ACCOUNT_IDS = 1_000_000_000_000L;
 
     /** A vhost and its twelve-digit account id, which is part of its queues' URLs and names its directory. */
@@ -114,31 +117,41 @@ public record Catalog(
         return new Catalog(
                 Collections.unmodifiableMap(allAccounts),
                 Collections.unmodifiableMap(allUsers),
-                Collections.unmodifiableMap(allPermissions));
+                Collections.unmodifiableMap(allPermissions),
+                limits);
     }
 
     /** A catalog with exactly this user. Unlike {@link #with}, it keeps none of the user's earlier access keys. */
     public Catalog withUser(User user) {
         Map<String, User> all = new LinkedHashMap<>(users);
         all.put(user.name(), user);
-        return new Catalog(accounts, Collections.unmodifiableMap(all), permissions);
+        return new Catalog(accounts, Collections.unmodifiableMap(all), permissions, limits);
+    }
+
+    public Catalog withLimits(List<TenantLimits.Setting> settings) {
+        return new Catalog(accounts, users, permissions, limits.with(settings));
     }
 
     public Catalog withoutUsers(Set<String> names) {
-        return new Catalog(accounts, without(users, names::contains), permissions)
+        return new Catalog(
+                        accounts,
+                        without(users, names::contains),
+                        permissions,
+                        limits.without(TenantLimit.Scope.USER, names))
                 .withoutPermissions(scope -> names.contains(scope.user()));
     }
 
     public Catalog withoutPermissions(Predicate<Permission.Scope> which) {
-        return new Catalog(accounts, users, without(permissions, which));
+        return new Catalog(accounts, users, without(permissions, which), limits);
     }
 
-    /** Also removes the vhost's permissions and access keys. */
+    /** Also removes the vhost's permissions, limits and access keys. */
     public Catalog withoutVhost(String name) {
         Catalog rest = new Catalog(
                 without(accounts, name::equals),
                 users,
-                without(permissions, scope -> scope.vhost().equals(name)));
+                without(permissions, scope -> scope.vhost().equals(name)),
+                limits.without(TenantLimit.Scope.VHOST, Set.of(name)));
         for (User user : users.values()) {
             if (user.keys().stream().anyMatch(key -> key.vhost().equals(name))) {
                 rest = rest.withUser(user.withoutKeys(key -> key.vhost().equals(name)));
@@ -172,6 +185,10 @@ public record Catalog(
                 found.add(described + "there is no such vhost");
             }
         }
+        // A user with limits may be missing, as one who logs in by token or by the directory is.
+        limits.tenants(TenantLimit.Scope.VHOST).stream()
+                .filter(vhost -> !accounts.containsKey(vhost))
+                .forEach(vhost -> found.add("the limits of vhost '" + vhost + "': there is no such vhost"));
         Set<String> keyIds = new HashSet<>();
         users.values().stream().flatMap(user -> user.keys().stream()).forEach(key -> {
             if (!keyIds.add(key.id())) {

@@ -2,13 +2,29 @@ package io.quayside.core.access;
 
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
+import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
-/** The stored form of a catalog. */
+/**
+ * The stored form of a catalog. The parts that format version 4 added come at the end of whatever holds the catalog, so
+ * that older data reads as having none of them.
+ */
 public final class CatalogCodec {
     private CatalogCodec() {}
 
+    /** Reads a file that holds only a catalog. */
+    public static Catalog decode(byte[] file) {
+        Decoder in = new Decoder(file);
+        return readAdditions(in, read(in));
+    }
+
+    public static byte[] encode(Catalog catalog) {
+        return writeAdditions(write(new Encoder(), catalog), catalog).toArray();
+    }
+
+    /** Reads the part that every format version has. */
     public static Catalog read(Decoder in) {
         return Catalog.EMPTY.with(
                 in.list(from -> new Catalog.Account(from.text(), from.text())),
@@ -22,6 +38,30 @@ public final class CatalogCodec {
                         (to, account) -> to.text(account.vhost()).text(account.id()))
                 .list(catalog.users().values(), CatalogCodec::writeUser)
                 .list(catalog.permissions().values(), CatalogCodec::writePermission);
+    }
+
+    public static Catalog readAdditions(Decoder in, Catalog catalog) {
+        return in.hasMore()
+                ? catalog.withLimits(in.list(CatalogCodec::readLimit).stream()
+                        .flatMap(List::stream)
+                        .toList())
+                : catalog;
+    }
+
+    public static Encoder writeAdditions(Encoder out, Catalog catalog) {
+        return out.list(
+                catalog.limits().values().entrySet(),
+                (to, limit) -> to.text(limit.getKey().scope().name())
+                        .text(limit.getKey().key())
+                        .list(
+                                new TreeMap<>(limit.getValue()).entrySet(),
+                                (item, value) -> item.text(value.getKey()).bits(value.getValue())));
+    }
+
+    private static List<TenantLimits.Setting> readLimit(Decoder in) {
+        TenantLimit limit =
+                TenantLimit.Scope.valueOf(in.text()).limitNamed(in.text()).orElseThrow();
+        return in.list(from -> TenantLimits.Setting.of(limit, from.text(), from.bits()));
     }
 
     private static User readUser(Decoder in) {

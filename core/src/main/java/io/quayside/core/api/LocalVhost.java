@@ -23,6 +23,12 @@ public interface LocalVhost extends Vhost {
     /** The names of the queues for direct replies, which no report or export lists. */
     List<String> directReplyQueues();
 
+    /** How many queues clients can list, as of the writer's last turn. */
+    int queueCount();
+
+    /** The size of all messages, each counted once for every queue that has it, as of the writer's last turn. */
+    long storedBytes();
+
     /** @param peer null to end the link */
     void setPeer(@Nullable PeerBroker peer);
 

@@ -36,7 +36,9 @@ public final class Refusal extends RuntimeException {
         /** The queue is out of service, because its stored data is damaged. */
         DAMAGED,
         /** Memory or disk is short, or a queue is full. The same request may succeed later. */
-        EXHAUSTED
+        EXHAUSTED,
+        /** A limit that an administrator has set on the vhost or the user is reached. The text names the limit. */
+        LIMIT_REACHED
     }
 
     private final Reason reason;

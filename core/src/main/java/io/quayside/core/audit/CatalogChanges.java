@@ -3,6 +3,7 @@ package io.quayside.core.audit;
 import io.quayside.core.access.Access;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Permission;
+import io.quayside.core.access.TenantLimit;
 import io.quayside.core.access.User;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,6 +24,10 @@ public final class CatalogChanges {
         after.permissions()
                 .forEach((scope, granted) ->
                         changes.addGrant(before.permissions().get(scope), granted));
+        for (TenantLimit limit : TenantLimit.values()) {
+            changes.addLimit(
+                    limit, before.limits().byTenant(limit), after.limits().byTenant(limit));
+        }
         onlyIn(before.permissions(), after.permissions())
                 .forEach(revoked -> changes.actions.add(permission("deleted", revoked.scope())));
         onlyIn(before.users(), after.users()).forEach(gone -> changes.actions.add(user("user.deleted", gone)));
@@ -38,6 +43,24 @@ public final class CatalogChanges {
 
     private void addVhost(String key, Catalog.Account account) {
         actions.add(AuditAction.of(key).with("name", account.vhost()));
+    }
+
+    private void addLimit(TenantLimit limit, Map<String, Long> before, Map<String, Long> after) {
+        after.forEach((tenant, value) -> {
+            if (!value.equals(before.get(tenant))) {
+                actions.add(limits("set", limit.scope(), tenant).with(limit.key(), value));
+            }
+        });
+        before.keySet().stream()
+                .filter(tenant -> !after.containsKey(tenant))
+                .forEach(tenant ->
+                        actions.add(limits("cleared", limit.scope(), tenant).with("limit", limit.key())));
+    }
+
+    private static AuditAction limits(String verb, TenantLimit.Scope scope, String tenant) {
+        return AuditAction.of(scope.label() + ".limits." + verb)
+                .with("name", "limits")
+                .with(scope == TenantLimit.Scope.VHOST ? "vhost" : "username", tenant);
     }
 
     private void addUser(@Nullable User before, User after) {

@@ -35,7 +35,8 @@ public final class DeclareComponents {
         AliasMerger aliasMerger = new AliasMerger(topology, recorder, consumers);
         newBindings = new NewBindingLog(vhost.state());
         exchanges = new ExchangeManager(topology, recorder, lookup, aliasMerger, newBindings);
-        queues = new QueueManager(topology, recorder, lookup, consumers, exchanges, aliasMerger, deadLetters, parking);
+        queues = new QueueManager(
+                topology, recorder, lookup, consumers, exchanges, aliasMerger, deadLetters, parking, vhost.quota());
         idleQueues = new IdleQueueExpiry(consumers, vhost.timers(), duePages, topology.backlogs(), queues);
         subscriptions = new SubscriptionManager(topology, recorder, lookup, exchanges, queues);
         metadata = new MetadataUpdater(topology, recorder, lookup, queues, idleQueues);

@@ -44,7 +44,7 @@ public record ExchangeManager(
         DeclarationRules.check(definition, described);
         Exchange topic = existing != null ? existing : aliasMerger.findUnderAlias(definition, session);
         if (topic == null) {
-            topology.requireMemoryForDeclaration();
+            topology.memory().admit(definition.resource(), session.connection.principal);
             create(definition);
             return;
         }
@@ -102,7 +102,7 @@ public record ExchangeManager(
         requireDestination(binding, session);
         DeclarationRules.check(binding, exchange);
         if (!exchange.bindings().contains(binding)) {
-            topology.requireMemoryForDeclaration();
+            topology.memory().admit(binding, session.connection.principal);
             recorder.recordTopology(new Fact.Bound(binding), topology.isStored(binding));
             newBindings.add(binding);
         }

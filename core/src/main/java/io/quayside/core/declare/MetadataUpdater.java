@@ -24,10 +24,11 @@ public record MetadataUpdater(
         return update(request, () -> queues.configure(lookup.queue(request.queue(), session), request.settings()));
     }
 
-    public boolean createTopic(Request.CreateTopic request) {
+    public boolean createTopic(Request.CreateTopic request, SessionState session) {
         return update(request, () -> {
             if (!topology.has(request.resource())) {
                 DeclarationRules.refuseReservedName(request.resource());
+                topology.memory().admit(request.resource(), session.connection.principal);
                 recorder.recordTopology(
                         new Fact.ExchangeDeclared(ExchangeDefinition.durable(request.name(), ExchangeType.UNDECIDED)),
                         true);

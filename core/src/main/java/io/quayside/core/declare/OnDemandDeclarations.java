@@ -39,7 +39,7 @@ public record OnDemandDeclarations(
         } else if (resource.isQueue()) {
             queues.declare(QueueDefinition.durable(resource.name(), QueuePreset.ON_DEMAND, Map.of()), session);
         } else {
-            topology.requireMemoryForDeclaration();
+            topology.memory().admit(resource, session.connection.principal);
             exchanges.create(ExchangeDefinition.durable(resource.name(), ExchangeType.UNDECIDED));
         }
     }
@@ -51,7 +51,7 @@ public record OnDemandDeclarations(
             queues.create(
                     new QueueDefinition(resource.name(), QueuePreset.ON_DEMAND, false, true, false, Map.of()), owner);
         } else {
-            topology.requireMemoryForDeclaration();
+            topology.memory().admit(resource, owner.connection.principal);
             exchanges.create(
                     new ExchangeDefinition(resource.name(), ExchangeType.TOPIC, false, false, false, Map.of()));
         }

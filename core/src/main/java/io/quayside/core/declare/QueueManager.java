@@ -1,5 +1,6 @@
 package io.quayside.core.declare;
 
+import io.quayside.core.access.Principal;
 import io.quayside.core.api.QueueStatus;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Refusal.Reason;
@@ -20,6 +21,7 @@ import io.quayside.core.session.ResourceLookup;
 import io.quayside.core.session.SessionState;
 import io.quayside.core.state.FactRecorder;
 import io.quayside.core.state.TopologyState;
+import io.quayside.core.tenant.VhostQuota;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueuePreset;
@@ -39,7 +41,8 @@ public record QueueManager(
         ExchangeManager exchanges,
         AliasMerger aliasMerger,
         DeadLetterProcessor deadLetters,
-        ParkingQueue parking) {
+        ParkingQueue parking,
+        VhostQuota quota) {
 
     public Queue declare(QueueDefinition received, SessionState session) {
         if (received.isDirectReplyQueue()) {
@@ -108,7 +111,11 @@ public record QueueManager(
         String described = lookup.describe(definition.resource());
         DeclarationRules.check(definition, described);
         DeclarationRules.refuseUnsupportedArguments(definition, described);
-        topology.requireMemoryForDeclaration();
+        Principal user = session.connection.principal;
+        if (!user.isServer() && TopologyState.isListed(definition)) {
+            quota.requireRoomForQueue(definition.name(), topology.listedQueueCount());
+        }
+        topology.memory().admit(definition.resource(), user);
         recorder.events().count(VhostEvent.QUEUE_DECLARED);
         Queue queue = recorder.createQueue(withDefaultType(definition));
         if (definition.exclusive()) {

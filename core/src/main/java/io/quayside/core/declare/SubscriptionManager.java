@@ -35,7 +35,7 @@ public record SubscriptionManager(
     private static final int MAX_ENDPOINTS = 500;
 
     public boolean subscribe(Request.Subscribe request, SessionState session) {
-        boolean wasCurrent = replace(request.from(), request.to());
+        boolean wasCurrent = replace(request.from(), request.to(), session);
         if (wasCurrent) {
             declareBufferIfMissing(request.to(), session);
         }
@@ -55,7 +55,7 @@ public record SubscriptionManager(
     }
 
     /** Returns false, and does nothing, unless {@code current} is the subscription that the queue has now. */
-    boolean replace(@Nullable TopicSubscription current, TopicSubscription subscription) {
+    boolean replace(@Nullable TopicSubscription current, TopicSubscription subscription, SessionState session) {
         TopicSubscriptions others = lookup.exchange(subscription.exchange()).subscriptions();
         if (!Objects.equals(others.of(subscription.queue()), current)) {
             return false;
@@ -72,6 +72,9 @@ public record SubscriptionManager(
             throw new Refusal(
                     Refusal.Reason.CONFLICT,
                     "a vhost can have at most " + MAX_ENDPOINTS + " subscriptions by http and https");
+        }
+        if (current == null) {
+            topology.memory().admit(subscription, session.connection.principal);
         }
         recorder.subscribe(subscription);
         return true;

@@ -130,7 +130,7 @@ public record TopologyImporter(
     private void subscribe(TopicSubscription subscription, SessionState session) {
         if (!subscription.equals(
                         lookup.exchange(subscription.exchange()).subscriptions().of(subscription.queue()))
-                && !subscriptions.replace(null, subscription)) {
+                && !subscriptions.replace(null, subscription, session)) {
             throw new Refusal(Refusal.Reason.CONFLICT, "it exists with other attributes");
         }
         subscriptions.declareBufferIfMissing(subscription, session);

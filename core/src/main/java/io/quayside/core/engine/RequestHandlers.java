@@ -238,7 +238,7 @@ final class RequestHandlers {
                 Request.ConfigureQueue.class,
                 (authorizer, r) -> authorizer.updateMetadata(r, r.settings()),
                 metadata::configureQueue);
-        table.answering(Request.CreateTopic.class, Authorizer::updateMetadata, (r, session) -> metadata.createTopic(r));
+        table.answering(Request.CreateTopic.class, Authorizer::updateMetadata, metadata::createTopic);
         table.answering(
                 Request.UpdateMetadata.class, Authorizer::updateMetadata, (r, session) -> metadata.updateMetadata(r));
     }

@@ -58,7 +58,12 @@ final class VhostComponents {
                 storage,
                 new DiskReads(journal, storage, writer),
                 timers,
-                new ResourceAlarm(setup.name(), journal, memory.queueState),
+                new ResourceAlarm(
+                        setup.name(),
+                        journal,
+                        memory.queueState,
+                        () -> setup.quota().mustLeaveDisk(storage.storedBytes())),
+                setup.quota(),
                 setup.reader(),
                 setup.random());
     }

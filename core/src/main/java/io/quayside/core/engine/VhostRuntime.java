@@ -124,6 +124,16 @@ public final class VhostRuntime implements LocalVhost {
     }
 
     @Override
+    public int queueCount() {
+        return writer.queueCount();
+    }
+
+    @Override
+    public long storedBytes() {
+        return writer.storedBytes();
+    }
+
+    @Override
     public List<String> directReplyQueues() {
         return topology().directories().queues.ownNamesStartingWith(QueueDefinition.REPLY_TO);
     }

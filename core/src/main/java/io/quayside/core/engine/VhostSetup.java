@@ -4,6 +4,7 @@ import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.message.MessageReader;
+import io.quayside.core.tenant.VhostQuota;
 import io.quayside.core.topology.AliasRules;
 import java.time.InstantSource;
 import java.util.random.RandomGenerator;
@@ -17,4 +18,5 @@ public record VhostSetup(
         MessageReader reader,
         AliasRules aliases,
         MemoryTree memory,
-        AuditTrail audit) {}
+        AuditTrail audit,
+        VhostQuota quota) {}

@@ -47,6 +47,8 @@ final class Writer {
     private final RequestScheduler scheduler;
     private final CleanStop cleanStop;
     private volatile long lastHousekeeping;
+    private volatile int queueCount;
+    private volatile long storedBytes;
 
     Writer(VhostSetup setup, Runnable wake) {
         inbox = new WriterInbox(wake);
@@ -87,6 +89,7 @@ final class Writer {
         checkpoint();
         runHousekeeping();
         updateAlarm();
+        publishUsage();
     }
 
     /** Returns how many milliseconds may pass before the next turn, unless a task is posted. */
@@ -110,6 +113,7 @@ final class Writer {
         }
 
         updateAlarm();
+        publishUsage();
         damagedQueues.forgetPurgedQueues();
         replies.flush();
         boolean busy =
@@ -139,6 +143,21 @@ final class Writer {
     /** Any thread may call it. */
     long lastHousekeeping() {
         return lastHousekeeping;
+    }
+
+    private void publishUsage() {
+        queueCount = state.topology().listedQueueCount();
+        storedBytes = storage.storedBytes();
+    }
+
+    /** Any thread may call it. */
+    int queueCount() {
+        return queueCount;
+    }
+
+    /** Any thread may call it. */
+    long storedBytes() {
+        return storedBytes;
     }
 
     private void updateAlarm() {

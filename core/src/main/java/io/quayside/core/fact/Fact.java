@@ -192,6 +192,7 @@ public sealed interface Fact {
             long lastId,
             int count,
             long bodyBytes,
+            long storedBytes,
             long earliestExpiry,
             long earliestRetained,
             boolean hasGroups)

@@ -128,7 +128,8 @@ public final class FactCodec {
                     LastIds.class,
                     (out, f) -> out.number(f.messageId()).number(f.queueId()).number(f.pageId()),
                     in -> new LastIds(in.number(), in.number(), in.number()))
-            .add(14, PageKept.class, FactCodec::writePage, FactCodec::readPage)
+            .addFormer(14, in -> readPage(in, false))
+            .add(51, PageKept.class, FactCodec::writePage, in -> readPage(in, true))
             .add(15, EntryKept.class, FactCodec::writeEntry, in -> readEntry(in, rest -> ReturnHistory.NONE))
             .addCase(
                     41,
@@ -225,11 +226,8 @@ public final class FactCodec {
                     Fact.Postponed.class,
                     (out, f) -> out.number(f.queueId()).number(f.messageId()).number(f.until()),
                     in -> new Fact.Postponed(in.number(), in.number(), in.number()))
-            .add(
-                    31,
-                    Fact.HeldPageKept.class,
-                    FactCodec::writeHeldPage,
-                    in -> new Fact.HeldPageKept(readPage(in), HELD_KINDS.read(in), in.number(), in.bytes()))
+            .addFormer(31, in -> readHeldPage(in, false))
+            .add(52, Fact.HeldPageKept.class, FactCodec::writeHeldPage, in -> readHeldPage(in, true))
             .add(
                     32,
                     Fact.DeduplicationPageKept.class,
@@ -310,6 +308,7 @@ public final class FactCodec {
                 .number(page.lastId())
                 .number(page.count())
                 .number(page.bodyBytes())
+                .number(page.storedBytes())
                 .number(storedExpiry(page.earliestExpiry()))
                 .number(storedExpiry(page.earliestRetained()))
                 .flag(page.hasGroups());
@@ -322,15 +321,28 @@ public final class FactCodec {
                 .bytes(page.idSteps());
     }
 
-    private static PageKept readPage(Decoder in) {
+    private static Fact.HeldPageKept readHeldPage(Decoder in, boolean hasStoredBytes) {
+        return new Fact.HeldPageKept(readPage(in, hasStoredBytes), HELD_KINDS.read(in), in.number(), in.bytes());
+    }
+
+    /** Without the size of the page's messages, the size of their bodies stands in for it. */
+    private static PageKept readPage(Decoder in, boolean hasStoredBytes) {
+        long queueId = in.number();
+        int lane = in.smallNumber();
+        long pageId = in.number();
+        long firstId = in.number();
+        long lastId = in.number();
+        int count = in.smallNumber();
+        long bodyBytes = in.number();
         return new PageKept(
-                in.number(),
-                in.smallNumber(),
-                in.number(),
-                in.number(),
-                in.number(),
-                in.smallNumber(),
-                in.number(),
+                queueId,
+                lane,
+                pageId,
+                firstId,
+                lastId,
+                count,
+                bodyBytes,
+                hasStoredBytes ? in.number() : bodyBytes,
                 readExpiry(in),
                 readExpiry(in),
                 in.flag());

@@ -31,6 +31,12 @@ final class Variants<T> {
         return this;
     }
 
+    /** Adds a tag that is no longer written, and that stored data may still have. */
+    Variants<T> addFormer(int tag, Function<Decoder, ? extends T> read) {
+        readers.put(tag, read);
+        return this;
+    }
+
     void write(Encoder out, T value) {
         requireNonNull(writers.get(value.getClass())).accept(out, value);
     }

@@ -68,6 +68,11 @@ final class BudgetNode {
         return bytesInBases.get() + bytesAboveBases.get();
     }
 
+    /** Only a quarter of what is free, since the same bytes are all that other budgets have left. */
+    long emergencyBytes() {
+        return common.freeBytes() / 4;
+    }
+
     boolean isWithinReservation() {
         return usedBytes() < reservedBytes;
     }

@@ -32,6 +32,11 @@ public final class MemoryAccount implements AutoCloseable {
         return budget.limitBytes();
     }
 
+    /** What the account can add, whatever its allowance, for a holder that must not be shut out by larger holders. */
+    public long emergencyBytes() {
+        return Math.min(limit() - bytes, budget.emergencyBytes());
+    }
+
     public boolean isOverAllowance() {
         return !budget.isWithinReservation() && bytes > allowance();
     }

@@ -23,7 +23,8 @@ public final class PublishComponents {
         TopologyState topology = vhost.topology();
         FactRecorder recorder = vhost.recorder();
         Timers timers = vhost.timers();
-        admission = new QueueAdmission(sessions.consumers, topology.backlogs(), dispatch.dispatcher);
+        admission = new QueueAdmission(
+                sessions.consumers, topology.backlogs(), dispatch.dispatcher, vhost.storage(), vhost.quota());
         router = new MessageRouter(topology, vhost.reader(), dispatch.selectors, admission);
         deduplicator = new Deduplicator(
                 topology,

@@ -67,6 +67,9 @@ public record Publisher(
         HeaderDeduplicator.Verdict verdict = deduplicator.byHeader().check(request.message(), destinations);
         Destinations remaining = verdict.remaining();
         QueueAdmission.Partition room = admission.partitionByRoom(remaining.queues(), request.message());
+        admission.requireRoomInVhost(
+                call.principal(),
+                (long) request.message().size() * room.accepting().size());
         if (!room.full().isEmpty()) {
             return overflow(call, request, remaining, room);
         }

@@ -1,11 +1,14 @@
 package io.quayside.core.publish;
 
+import io.quayside.core.access.Principal;
 import io.quayside.core.dispatch.DeliveryDispatcher;
 import io.quayside.core.message.Message;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.queue.QueueStorage;
 import io.quayside.core.session.ConsumerRegistry;
 import io.quayside.core.session.QueueConsumers;
 import io.quayside.core.state.DeadLetterBacklogs;
+import io.quayside.core.tenant.VhostQuota;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -14,9 +17,26 @@ import java.util.LongSummaryStatistics;
  * Says whether a queue with a limit on its length or bytes has room. Before it says no, it serves the queue's
  * consumers, so that a burst is not refused while they are idle.
  */
-public record QueueAdmission(ConsumerRegistry registry, DeadLetterBacklogs backlogs, DeliveryDispatcher dispatcher) {
+public record QueueAdmission(
+        ConsumerRegistry registry,
+        DeadLetterBacklogs backlogs,
+        DeliveryDispatcher dispatcher,
+        QueueStorage storage,
+        VhostQuota quota) {
     /** One message's queues, divided by whether they have room for it. */
     record Partition(List<Queue> accepting, List<Queue> full) {}
+
+    /**
+     * The server's own messages are exempt, so that a health check passes. Those of a bridge are not.
+     *
+     * @param moreBytes the size of each arriving message, times the number of its queues
+     * @throws Refusal if the vhost would exceed its limit on stored bytes
+     */
+    public void requireRoomInVhost(Principal sender, long moreBytes) {
+        if (sender != Principal.SERVER) {
+            quota.requireRoomForBytes(storage.storedBytes(), moreBytes);
+        }
+    }
 
     public boolean refuses(Queue queue, long messages, long bodyBytes) {
         if (!isFull(queue, messages, bodyBytes)) {

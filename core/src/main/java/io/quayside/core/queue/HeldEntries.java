@@ -194,6 +194,7 @@ final class HeldEntries {
     private void recount(HeldPage page, int change) {
         recount(page.state, change * page.count, change * page.bodyBytes);
         storage.pages.count(page, change);
+        storage.storedBytes += change * page.storedBytes;
         if (page.state == State.READY) {
             page.lane.count(page, change);
         }
@@ -201,6 +202,7 @@ final class HeldEntries {
 
     private void recount(Entry entry, int change) {
         recount(entry.state, change, (long) change * entry.bodyBytes);
+        storage.storedBytes += (long) change * entry.size;
         int weight = change * entry.weight();
         if (HeldEntryPager.canPage(entry.state)) {
             pageableObjects += change;

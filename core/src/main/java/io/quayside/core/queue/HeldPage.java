@@ -54,6 +54,7 @@ final class HeldPage extends Page {
         page.count = entries.size();
         for (Entry entry : entries) {
             page.bodyBytes += entry.bodyBytes;
+            page.storedBytes += entry.size;
             page.noteDeadline(entry.state == State.READY ? entry.expiry : entry.hiddenUntil);
             page.latestHiddenUntil = Math.max(page.latestHiddenUntil, entry.hiddenUntil);
         }
@@ -100,6 +101,7 @@ final class HeldPage extends Page {
                     lastId,
                     count,
                     bodyBytes,
+                    storedBytes,
                     earliestDeadline,
                     earliestRetained,
                     false);

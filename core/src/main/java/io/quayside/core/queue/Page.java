@@ -20,6 +20,9 @@ public abstract sealed class Page permits ReadyPage, HeldPage {
     int count;
     long bodyBytes;
 
+    /** The whole size of the messages. */
+    long storedBytes;
+
     /** The id of the stored copy, or 0 if the page must be stored again. */
     long storedPageId;
 
@@ -79,6 +82,7 @@ public abstract sealed class Page permits ReadyPage, HeldPage {
         lastId = summary.lastId();
         count = summary.count();
         bodyBytes = summary.bodyBytes();
+        storedBytes = summary.storedBytes();
         earliestDeadline = summary.earliestExpiry();
         earliestRetained = summary.earliestRetained();
     }

@@ -31,6 +31,9 @@ public final class QueueStorage {
     /** How many of the held entries are leased, or have been. */
     long deliveredEntries;
 
+    /** See {@link #storedBytes()}. Held entries and pages keep it up to date. */
+    long storedBytes;
+
     private final Journal journal;
     private final VhostMemory memory;
     private final BodyCache bodies = new BodyCache();
@@ -72,6 +75,11 @@ public final class QueueStorage {
 
     public VhostMemory memory() {
         return memory;
+    }
+
+    /** The size of all messages, with their headers, each counted once for every queue that has it. */
+    public long storedBytes() {
+        return storedBytes;
     }
 
     public long now() {

@@ -22,6 +22,7 @@ final class ReadyPage extends Page {
 
     private int transientCount;
     private long transientBodyBytes;
+    private long transientStoredBytes;
 
     boolean hasGroups;
 
@@ -42,6 +43,7 @@ final class ReadyPage extends Page {
     static ReadyPage restored(PriorityLane lane, Fact.PageKept kept) {
         ReadyPage page = new ReadyPage(lane, kept.firstId());
         page.restore(kept);
+        lane.storage.storedBytes += page.storedBytes;
         page.hasGroups = kept.hasGroups();
         page.scheduleDeadline();
         return page;
@@ -62,6 +64,7 @@ final class ReadyPage extends Page {
                             lastId,
                             lasting,
                             bodyBytes - transientBodyBytes,
+                            storedBytes - transientStoredBytes,
                             earliestDeadline,
                             earliestRetained,
                             hasGroups));
@@ -143,6 +146,8 @@ final class ReadyPage extends Page {
         transientCount += entry.journaled ? 0 : 1;
         bodyBytes += entry.bodyBytes;
         transientBodyBytes += entry.journaled ? 0 : entry.bodyBytes;
+        addStoredBytes(entry.size);
+        transientStoredBytes += entry.journaled ? 0 : entry.size;
         hasGroups |= entry.group != 0;
         storedPageId = 0;
         if (noteDeadline(entry.expiry)) {
@@ -156,6 +161,8 @@ final class ReadyPage extends Page {
         transientCount -= entry.journaled ? 0 : 1;
         bodyBytes -= entry.bodyBytes;
         transientBodyBytes -= entry.journaled ? 0 : entry.bodyBytes;
+        addStoredBytes(-entry.size);
+        transientStoredBytes -= entry.journaled ? 0 : entry.size;
         // The summary records removals from the front, so the stored copy stays valid until half of it is removed.
         if (entry.id != firstId || count == slots().length() / 2) {
             storedPageId = 0;
@@ -174,7 +181,20 @@ final class ReadyPage extends Page {
         slots = stored;
         head = 0;
         skipRemoved();
+        // A summary from format version 3 has counted only the bodies.
+        addStoredBytes(liveSlots().mapToLong(stored::size).sum() - storedBytes);
         lane.storage.pages.markResident(this);
+    }
+
+    @Override
+    void clear() {
+        addStoredBytes(-storedBytes);
+        super.clear();
+    }
+
+    private void addStoredBytes(long bytes) {
+        storedBytes += bytes;
+        lane.storage.storedBytes += bytes;
     }
 
     private IntStream liveSlots() {

@@ -5,6 +5,7 @@ import io.quayside.core.api.LocalVhost;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.memory.MemoryAccount;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -16,10 +17,13 @@ public final class ResourceAlarm {
     private final String vhost;
     private final Journal journal;
     private final MemoryAlarm memory;
+    private final BooleanSupplier mustLeaveDisk;
     private final AtomicLong bytesDuringAlarm = new AtomicLong();
     private volatile @Nullable Alarm current;
 
-    public ResourceAlarm(String vhost, Journal journal, MemoryAccount queueState) {
+    /** @param mustLeaveDisk whether the disk's remaining space is kept for other vhosts */
+    public ResourceAlarm(String vhost, Journal journal, MemoryAccount queueState, BooleanSupplier mustLeaveDisk) {
+        this.mustLeaveDisk = mustLeaveDisk;
         this.vhost = vhost;
         this.journal = journal;
         this.memory = new MemoryAlarm(queueState);
@@ -37,7 +41,9 @@ public final class ResourceAlarm {
     /** Returns true if the alarm has changed. */
     public boolean update(long now) {
         boolean lowOnMemory = memory.update(now);
-        Alarm next = journal.isShortOfSpace() ? Alarm.DISK : lowOnMemory ? Alarm.MEMORY : null;
+        Alarm next = journal.isShortOfSpace() || mustLeaveDisk.getAsBoolean()
+                ? Alarm.DISK
+                : lowOnMemory ? Alarm.MEMORY : null;
         if (next == current) {
             return false;
         }

@@ -2,7 +2,6 @@ package io.quayside.core.state;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quayside.core.api.Refusal;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
@@ -18,9 +17,11 @@ import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.PeerQueues;
 import io.quayside.core.topology.Policies;
 import io.quayside.core.topology.Policy;
+import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.VhostLabel;
 import java.util.Collection;
 import java.util.Comparator;
@@ -37,11 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A vhost's exchanges, queues, bindings and policies, as facts have built them. */
 public final class TopologyState {
-    /** The heap that a queue takes with a short name and one message. */
-    private static final int QUEUE_BYTES = 2500;
-
-    private static final int EXCHANGE_BYTES = 1000;
-    private static final int BINDING_BYTES = 700;
 
     private final QueueStorage storage;
     private final MessageReader reader;
@@ -57,7 +53,12 @@ public final class TopologyState {
     private final Map<String, Queue> delayQueues = new HashMap<>();
     private final Map<Resource, Set<Binding>> bindingsByDestination = new HashMap<>();
     private final DeadLetterBacklogs backlogs = new DeadLetterBacklogs();
-    private long bindingCount;
+    private final TopologyMemory memory;
+
+    /** Bindings and subscriptions. */
+    private long routeCount;
+
+    private int listedQueueCount;
     private volatile long version;
     private volatile boolean hasEventBindings;
     private VhostLabel label = VhostLabel.NONE;
@@ -66,6 +67,7 @@ public final class TopologyState {
     TopologyState(QueueStorage storage, MessageReader reader, AliasRules aliases) {
         this.storage = storage;
         this.reader = reader;
+        this.memory = new TopologyMemory(storage.memory().topology);
         this.policies = new Policies(aliases);
         this.directories = new ResourceDirectories(policies);
         this.deduplication = new DeduplicationStore(storage);
@@ -85,14 +87,16 @@ public final class TopologyState {
         } else if (fact instanceof Fact.ExchangeDeclared declared) {
             declare(declared.definition());
         } else if (fact instanceof Fact.ExchangeDeleted deleted) {
-            List.copyOf(requireKnown(deleted.name()).bindings()).forEach(this::unbind);
+            Exchange exchange = requireKnown(deleted.name());
+            List.copyOf(exchange.bindings()).forEach(this::unbind);
+            List.copyOf(exchange.subscriptions().all()).forEach(each -> unsubscribe(exchange, each.queue()));
             bindingsTo(Resource.exchange(deleted.name())).forEach(this::unbind);
             exchanges.remove(deleted.name());
             forget(Resource.exchange(deleted.name()));
         } else if (fact instanceof Fact.Subscribed subscribed) {
-            requireKnown(subscribed.subscription().exchange()).subscribe(subscribed.subscription());
+            subscribe(subscribed.subscription());
         } else if (fact instanceof Fact.Unsubscribed unsubscribed) {
-            requireKnown(unsubscribed.exchange()).unsubscribe(unsubscribed.queue());
+            unsubscribe(requireKnown(unsubscribed.exchange()), unsubscribed.queue());
         } else if (fact instanceof Fact.MetadataSet metadataSet) {
             directories.apply(metadataSet);
         } else if (fact instanceof Fact.RedriveRecorded recorded) {
@@ -119,7 +123,8 @@ public final class TopologyState {
         long next = version + (fact instanceof Fact.RedriveRecorded ? 0 : 1);
         version = next;
         hasEventBindings = !requireKnown(ExchangeDefinition.EVENTS).isUnused();
-        updateMemoryAccount();
+        // The built-in exchanges are counted with the vhost itself.
+        memory.setCounts(queuesById.size(), exchanges.size() - ExchangeDefinition.BUILT_IN.size(), routeCount);
     }
 
     /** True if anything is bound to the event exchange. Any thread may call it. */
@@ -132,23 +137,23 @@ public final class TopologyState {
         return version;
     }
 
-    /** @throws Refusal if the memory for queues, exchanges and bindings is used up */
-    public void requireMemoryForDeclaration() {
-        updateMemoryAccount();
-        if (storage.memory().topology.isOverAllowance()) {
-            throw new Refusal(
-                    Refusal.Reason.EXHAUSTED,
-                    "the server's memory holds no more queues, exchanges or bindings; delete some, or give it a larger heap");
-        }
+    public TopologyMemory memory() {
+        return memory;
     }
 
-    /** The built-in exchanges are counted with the vhost itself. */
-    private void updateMemoryAccount() {
-        storage.memory()
-                .topology
-                .set((long) queuesById.size() * QUEUE_BYTES
-                        + (long) (exchanges.size() - ExchangeDefinition.BUILT_IN.size()) * EXCHANGE_BYTES
-                        + bindingCount * BINDING_BYTES);
+    private void subscribe(TopicSubscription subscription) {
+        Exchange exchange = requireKnown(subscription.exchange());
+        routeCount += exchange.subscriptions().of(subscription.queue()) == null ? 1 : 0;
+        exchange.subscribe(subscription);
+    }
+
+    private void unsubscribe(Exchange exchange, String queue) {
+        TopicSubscription subscription = exchange.subscriptions().of(queue);
+        if (subscription != null) {
+            routeCount--;
+            memory.release(subscription);
+            exchange.unsubscribe(queue);
+        }
     }
 
     private void declare(ExchangeDefinition definition) {
@@ -174,6 +179,7 @@ public final class TopologyState {
             if (!queue.name().equals(declared.definition().name())) {
                 queuesByName.put(declared.definition().name(), queuesByName.remove(queue.name()));
                 directories.rename(queue.definition(), declared.definition());
+                memory.release(queue.definition().resource());
                 deduplication.rename(
                         queue.definition().resource(), declared.definition().resource());
                 headerIds.rename(
@@ -192,6 +198,7 @@ public final class TopologyState {
             backlogs.add(queue);
         } else {
             queuesByName.put(queue.name(), queue);
+            listedQueueCount += isListed(queue.definition()) ? 1 : 0;
             directories.put(queue.definition());
         }
     }
@@ -209,6 +216,7 @@ public final class TopologyState {
         } else {
             bindingsTo(queue.definition().resource()).forEach(this::unbind);
             queuesByName.remove(queue.name());
+            listedQueueCount -= isListed(queue.definition()) ? 1 : 0;
             redrives.remove(queue);
             forget(queue.definition().resource());
         }
@@ -216,13 +224,14 @@ public final class TopologyState {
 
     private void forget(Resource resource) {
         directories.remove(resource);
+        memory.release(resource);
         deduplication.forget(resource);
         headerIds.forget(resource);
     }
 
     private void bind(Binding binding) {
         requireKnown(binding.exchange()).bind(binding);
-        bindingCount += bindingsByDestination
+        routeCount += bindingsByDestination
                         .computeIfAbsent(binding.destination(), first -> new LinkedHashSet<>())
                         .add(binding)
                 ? 1
@@ -232,7 +241,8 @@ public final class TopologyState {
     private void unbind(Binding binding) {
         requireKnown(binding.exchange()).unbind(binding);
         Set<Binding> siblings = requireNonNull(bindingsByDestination.get(binding.destination()));
-        bindingCount -= siblings.remove(binding) ? 1 : 0;
+        routeCount -= siblings.remove(binding) ? 1 : 0;
+        memory.release(binding);
         if (siblings.isEmpty()) {
             bindingsByDestination.remove(binding.destination());
         }
@@ -363,8 +373,16 @@ public final class TopologyState {
     /** The queues that clients can list. */
     public List<Queue> listedQueues() {
         return queuesByName.values().stream()
-                .filter(queue -> !queue.definition().isDirectReplyQueue() && !PeerQueues.includes(queue.name()))
+                .filter(queue -> isListed(queue.definition()))
                 .toList();
+    }
+
+    public int listedQueueCount() {
+        return listedQueueCount;
+    }
+
+    public static boolean isListed(QueueDefinition queue) {
+        return !queue.isDirectReplyQueue() && !PeerQueues.includes(queue.name());
     }
 
     public VhostLabel label() {

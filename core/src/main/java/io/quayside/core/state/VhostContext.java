@@ -2,6 +2,7 @@ package io.quayside.core.state;
 
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.QueueStorage;
+import io.quayside.core.tenant.VhostQuota;
 import io.quayside.core.time.Timers;
 import java.util.random.RandomGenerator;
 
@@ -14,6 +15,7 @@ public record VhostContext(
         DiskReads reads,
         Timers timers,
         ResourceAlarm alarm,
+        VhostQuota quota,
         MessageReader reader,
         RandomGenerator random) {
     public TopologyState topology() {

@@ -164,7 +164,11 @@ public final class TransactionManager {
     /** @param staysHidden the messages are only being prepared, so no idle consumer can take them off their queues */
     void requireRoom(List<StagedMessage> messages, boolean staysHidden) {
         Map<Queue, List<Message>> arriving = new LinkedHashMap<>();
+        long storedBytes = 0;
         for (StagedMessage staged : messages) {
+            storedBytes += (long) staged.message().size()
+                    * staged.destinations().queues().size();
+            publish.admission.requireRoomInVhost(staged.call().principal(), storedBytes);
             staged.destinations().queues().stream()
                     .filter(queue -> queue.rules().isBounded())
                     .forEach(queue -> arriving.computeIfAbsent(queue, first -> new ArrayList<>())

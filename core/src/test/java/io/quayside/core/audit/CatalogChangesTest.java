@@ -5,9 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.PasswordHash;
 import io.quayside.core.access.Permission;
+import io.quayside.core.access.TenantLimit;
+import io.quayside.core.access.TenantLimits;
 import io.quayside.core.access.User;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class CatalogChangesTest {
@@ -42,5 +45,27 @@ class CatalogChangesTest {
                 .contains("administrator")
                 .doesNotContain(
                         "key-secret", second.users().get("ann").password().encoded());
+    }
+
+    @Test
+    void limitsAreSetAndClearedUnderRabbitMqsKeysAndGoWithTheirOwners() {
+        Catalog unlimited = withAnn("one", "management", "A");
+        Catalog limited = unlimited.withLimits(List.of(
+                TenantLimits.Setting.of(TenantLimit.VHOST_QUEUES, "v", 5),
+                TenantLimits.Setting.of(TenantLimit.USER_CHANNELS, "ann", 7)));
+
+        assertThat(CatalogChanges.between(unlimited, limited))
+                .containsExactly(
+                        AuditAction.of("vhost.limits.set")
+                                .with("name", "limits")
+                                .with("vhost", "v")
+                                .with("max-queues", 5),
+                        AuditAction.of("user.limits.set")
+                                .with("name", "limits")
+                                .with("username", "ann")
+                                .with("max-channels", 7));
+        assertThat(CatalogChanges.between(limited, limited.withoutVhost("v").withoutUsers(Set.of("ann"))))
+                .map(AuditAction::key)
+                .contains("vhost.limits.cleared", "user.limits.cleared");
     }
 }

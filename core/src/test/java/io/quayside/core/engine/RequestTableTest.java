@@ -8,6 +8,7 @@ import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.testing.PlainHeaders;
+import io.quayside.core.testing.TestVhost;
 import io.quayside.core.topology.AliasRules;
 import java.time.InstantSource;
 import java.util.SplittableRandom;
@@ -26,7 +27,8 @@ class RequestTableTest {
                         new PlainHeaders(),
                         AliasRules.NONE,
                         new MemoryTree(MemoryPlan.ofHeap(64 << 20)),
-                        new AuditTrail(InstantSource.system())),
+                        new AuditTrail(InstantSource.system()),
+                        TestVhost.unlimitedQuota()),
                 () -> {});
 
         assertThat(writer.table.types())

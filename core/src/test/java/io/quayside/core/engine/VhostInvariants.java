@@ -43,6 +43,7 @@ public final class VhostInvariants {
         invariants.consumersKeepToTheirLimits();
         invariants.queuesAndSessionsListTheSameConsumers();
         invariants.queuesCountWhatTheyHold();
+        invariants.totalsMatchTheQueues();
         invariants.bindingsLeadSomewhere();
         invariants.accountsAddUp();
     }
@@ -148,6 +149,26 @@ public final class VhostInvariants {
             }
             require(rejected == queue.count(Entry.State.REJECTED), "a queue counts its rejected entries");
         }
+    }
+
+    private void totalsMatchTheQueues() {
+        long messages = 0;
+        long bodyBytes = 0;
+        for (Queue queue : state.topology().queues()) {
+            messages += queue.readyCount();
+            for (Entry.State held : Entry.State.values()) {
+                messages += held == Entry.State.READY ? 0 : queue.count(held);
+            }
+            bodyBytes += queue.readyBytes() + queue.leasedBytes();
+        }
+        long storedBytes = writer.parts.vhost.storage().storedBytes();
+        require(
+                messages == 0 ? storedBytes == 0 : storedBytes > bodyBytes,
+                "the stored bytes cover the messages, and end with them");
+        require(
+                state.topology().listedQueueCount()
+                        == state.topology().listedQueues().size(),
+                "the listed queues are counted");
     }
 
     private void bindingsLeadSomewhere() {

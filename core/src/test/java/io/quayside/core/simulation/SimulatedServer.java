@@ -20,6 +20,7 @@ import io.quayside.core.memory.MemoryPlan;
 import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.report.SyncTimer;
 import io.quayside.core.testing.PlainHeaders;
+import io.quayside.core.testing.TestVhost;
 import io.quayside.core.topology.AliasRules;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -67,7 +68,8 @@ final class SimulatedServer {
                 new PlainHeaders(),
                 AliasRules.NONE,
                 new MemoryTree(MEMORY),
-                new AuditTrail(clock)));
+                new AuditTrail(clock),
+                TestVhost.unlimitedQuota()));
     }
 
     /** Gives the vhost's files the wanted key, as a start does, and returns the encryption that then applies. */

@@ -3,7 +3,14 @@ package io.quayside.core.testing;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.access.Authenticator;
+import io.quayside.core.access.Catalog;
+import io.quayside.core.access.PasswordHash;
+import io.quayside.core.access.Permission;
 import io.quayside.core.access.Principal;
+import io.quayside.core.access.TenantLimit;
+import io.quayside.core.access.TenantLimits;
+import io.quayside.core.access.User;
 import io.quayside.core.api.ConsumerOptions;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.DeliveryListener;
@@ -35,6 +42,8 @@ import io.quayside.core.message.MessageFormat;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.SyncTimer;
+import io.quayside.core.tenant.TenantLedger;
+import io.quayside.core.tenant.VhostQuota;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
@@ -51,6 +60,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -93,6 +103,10 @@ public final class TestVhost implements AutoCloseable {
     public long now = 1_700_000_000_000L;
     public final AuditTrail audit = new AuditTrail(() -> Instant.ofEpochMilli(now));
     public long freeBytes = Long.MAX_VALUE;
+    /** The users and limits that the vhost sees. */
+    public final Authenticator users = new Authenticator(Catalog.initial(), false, () -> Instant.ofEpochMilli(now));
+
+    private final TenantLedger tenants = new TenantLedger(users::catalog, () -> Instant.ofEpochMilli(now));
     public boolean diskStalled;
     public boolean readsStalled;
     public boolean diskBroken;
@@ -158,11 +172,16 @@ public final class TestVhost implements AutoCloseable {
                     headers,
                     new DottedAliases(),
                     memory.get(),
-                    audit));
+                    audit,
+                    new VhostQuota("/", tenants, () -> freeBytes - SMALL_FILES.reserveBytes())));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
         admin = connect();
+    }
+
+    public static VhostQuota unlimitedQuota() {
+        return new VhostQuota("/", new TenantLedger(() -> Catalog.EMPTY, InstantSource.system()), () -> Long.MAX_VALUE);
     }
 
     private long freeSpace() throws IOException {
@@ -252,7 +271,21 @@ public final class TestVhost implements AutoCloseable {
     }
 
     public Client connect() {
-        return new Client();
+        return new Client(Principal.SERVER);
+    }
+
+    /** Adds the user, with every permission. */
+    public Client connectAs(String user) {
+        users.setCatalog(users.catalog()
+                .with(
+                        List.of(),
+                        List.of(new User(user, PasswordHash.NONE, List.of(), List.of())),
+                        List.of(Permission.everything(user, "/"))));
+        return new Client(users.principal(user, "/"));
+    }
+
+    public void limit(TenantLimit limit, long value) {
+        users.setCatalog(users.catalog().withLimits(List.of(TenantLimits.Setting.of(limit, "/", value))));
     }
 
     public <R> R ask(Request<R> request) {
@@ -454,13 +487,14 @@ public final class TestVhost implements AutoCloseable {
 
     /** A connection with one session. */
     public final class Client {
-        public final VhostConnection connection =
-                runtime.connect(Principal.SERVER, null, clientWork::add, VhostConnection.Listener.NONE);
+        public final VhostConnection connection;
         public final List<Long> overdue = new ArrayList<>();
-        final Session session = connection.openSession(Session.AfterRefusal.CONTINUE, overdue::add);
+        final Session session;
         private int consumers;
 
-        Client() {
+        Client(Principal principal) {
+            connection = runtime.connect(principal, null, clientWork::add, VhostConnection.Listener.NONE);
+            session = connection.openSession(Session.AfterRefusal.CONTINUE, overdue::add);
             clients.add(connection);
         }
 

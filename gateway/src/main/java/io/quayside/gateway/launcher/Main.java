@@ -5,6 +5,7 @@ import io.quayside.admin.definitions.DefinitionsJson;
 import io.quayside.bridge.Bridges;
 import io.quayside.cli.CommandFailure;
 import io.quayside.cli.access.KeysCommand;
+import io.quayside.cli.access.LimitsCommand;
 import io.quayside.cli.access.UsersCommand;
 import io.quayside.cli.access.VhostsCommand;
 import io.quayside.cli.bridges.BridgesCommand;
@@ -185,6 +186,7 @@ public final class Main implements CommandLine.IVersionProvider {
                 new BindingsCommand(),
                 new PoliciesCommand(),
                 new VhostsCommand(),
+                new LimitsCommand(),
                 new UsersCommand(),
                 new KeysCommand(),
                 new DefinitionsCommand(),

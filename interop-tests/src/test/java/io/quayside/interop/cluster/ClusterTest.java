@@ -114,6 +114,32 @@ class ClusterTest {
     }
 
     @Test
+    void aUsersConnectionsCountOnceEachOverAllNodes() throws Exception {
+        cluster.awaitSettled();
+        TestCluster.Node first = cluster.leaderOf("/");
+        first.api.load("""
+                {'users': [{'name': '$N', 'password': 'guest', 'limits': {'max-connections': 2}}],
+                 'permissions': [{'user': '$N', 'vhost': 'east', 'configure': '', 'write': '', 'read': ''},
+                                 {'user': '$N', 'vhost': 'west', 'configure': '', 'write': '', 'read': ''}]}""".replace("$N", name));
+        ConnectionFactory factory = first.endpoints.rabbit();
+        factory.setUsername(name);
+        factory.setVirtualHost("east");
+
+        try (Connection one = factory.newConnection();
+                Connection two = factory.newConnection()) {
+            factory.setVirtualHost("west");
+            soon(() -> assertThatThrownBy(() -> factory.newConnection().close())
+                    .rootCause()
+                    .hasMessageContainingAll("reply-code=530", "(user limit max-connections)"));
+            assertThat(first.api.json("limits?name=" + name).at("/0/used").asInt())
+                    .isEqualTo(2);
+            assertThat(List.of(one, two)).allMatch(Connection::isOpen);
+        }
+
+        soon(() -> factory.newConnection().close());
+    }
+
+    @Test
     void theFirstMembersDataIsOnEveryNodeAndLeadersSpread() throws Exception {
         cluster.awaitSettled();
 

@@ -190,7 +190,7 @@ class ConnectionLimitsTest {
                         keep(RawAmqp.openWide(small.at.amqpPort()));
                     }
                 })
-                .hasMessageContaining("connection limit (307) is reached");
+                .hasMessageContaining("user 'guest' has its share of the server's open files");
 
         assertThatThrownBy(() -> small.at.rabbit().newConnection())
                 .rootCause()
@@ -198,7 +198,7 @@ class ConnectionLimitsTest {
         assertThatThrownBy(() -> keep(small.at.jms().createContext()).start()).hasMessageContaining("connection limit");
         try (AwsClients late = new AwsClients(small.at, "guest")) {
             assertThat(AwsClients.error(late.sqs::listQueues)).startsWith("429 RequestThrottled The connection limit");
-            assertThat(small.management.json("connections")).hasSizeGreaterThan(300);
+            assertThat(small.management.json("connections")).hasSizeGreaterThan(280);
             small.requireUnharmed();
 
             closeClients();

@@ -154,6 +154,25 @@ class ConsoleTest extends SharedServerCase {
     }
 
     @Test
+    void anAdministratorSetsALimitAndLiftsIt() throws Exception {
+        management.must("PUT", "users/" + name, "{'limits': {'max-publish-rate': 5}}");
+        open("limits");
+        find("input.filter").sendKeys(name);
+        soon(() -> assertThat(browser.findElements(By.cssSelector("tbody tr"))).hasSize(3));
+
+        press("Edit");
+        find("[name=value]").clear();
+        press("Save");
+        shows(".notice", "Saved max-publish-rate");
+        press("Limit a user");
+        fill("name", name);
+        fill("value", "77" + Keys.ENTER);
+
+        shows("tbody", "77");
+        assertThat(management.json("user-limits/" + name).at("/0/value")).hasToString("{\"max-connections\":77}");
+    }
+
+    @Test
     void theAuditPageShowsWhoDidWhatAsText() throws Exception {
         management.must("PUT", "users/" + name, "{'tags': ['%s']}".formatted(MARKUP));
         management.must("DELETE", "users/" + name, "");

@@ -58,7 +58,7 @@ class ProvisioningToolsTest {
     }
 
     @Test
-    void terraformUpdatesAVhostAndItsAbsentLimits() throws Exception {
+    void terraformUpdatesAVhostAndItsLimits() throws Exception {
         assertThat(get("vhost-limits/$V")).isEmpty();
         put("vhosts/$V", "{'description': '', 'tags': '', 'default_queue_type': 'quorum', 'tracing': false}");
         delete("vhost-limits/$V/max-connections");
@@ -67,9 +67,10 @@ class ProvisioningToolsTest {
         assertThat(get("vhosts/$V").properties())
                 .containsAll(json("{'description': '', 'tags': [], 'default_queue_type': 'quorum', 'tracing': false}")
                         .properties());
-        assertThat(api.call("PUT", "vhost-limits/" + name + "/max-queues", "{'value': 5}")
-                        .body())
-                .contains("'max-queues' is not supported");
+        put("vhost-limits/$V/max-queues", "{'value': 5}");
+        put("vhost-limits/$V/max-connections", "{'value': -1}");
+        assertThat(get("vhost-limits/$V"))
+                .isEqualTo(json("[{'vhost': '$V', 'value': {'max-queues': 5, 'max-connections': -1}}]"));
     }
 
     @Test

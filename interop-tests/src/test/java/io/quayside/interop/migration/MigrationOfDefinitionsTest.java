@@ -58,6 +58,8 @@ class MigrationOfDefinitionsTest extends MigrationCase {
                 "{'pattern': '^empty$', 'definition': {'max-length': 4}}");
         old.load(SHOP.replace("VHOST", later));
         old.must("PUT", "users/" + vhost, "{'password': 'secret', 'tags': 'management'}");
+        old.must("PUT", "user-limits/" + vhost + "/max-channels", "{'value': 8}");
+        old.must("PUT", "vhost-limits/" + vhost + "/max-queues", "{'value': 90}");
         old.must("PUT", "permissions/" + vhost + "/" + vhost, "{'configure': '', 'write': '', 'read': '.*'}");
 
         try {
@@ -71,6 +73,7 @@ class MigrationOfDefinitionsTest extends MigrationCase {
             assertThat(newcomer.json("queues/" + vhost).findValuesAsText("name"))
                     .containsExactly("billing", "empty");
             assertThat(management.json("queues/" + later)).hasSize(2);
+            assertThat(newcomer.json("limits").findValuesAsText("value")).contains("8", "90");
             assertThat(Stream.of("policies", "operator-policies"))
                     .flatMap(list -> management.json(list + "/" + vhost).findValuesAsText("max-length"))
                     .containsExactlyInAnyOrder("2", "3", "4");

@@ -24,6 +24,7 @@ public final class BatchResults {
             AwsError.NOT_FOUND,
             AwsError.ACCESS_DENIED,
             AwsError.NOT_AUTHORIZED,
+            AwsError.OVER_LIMIT,
             AwsError.UNAVAILABLE);
 
     private final ActionCall call;

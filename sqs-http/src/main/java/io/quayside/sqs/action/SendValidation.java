@@ -63,7 +63,7 @@ public final class SendValidation {
     }
 
     /** HTTP cannot pause a sender, so a sender that should wait gets an error that the SDKs retry. */
-    public static void requireRoom(AwsAccount account, long bytes) {
+    public static void requireRoom(ActionCall call, AwsAccount account, int messages, long bytes) {
         Alarm alarm = account.vhost().alarm();
         if (alarm != null) {
             throw new AwsException(
@@ -72,5 +72,12 @@ public final class SendValidation {
         } else if (!account.vhost().hasRoomToPublish(bytes)) {
             throw new AwsException(AwsError.THROTTLED, "Too many large messages are waiting to be stored. Try again.");
         }
+        call.caller()
+                .broker()
+                .tenants()
+                .tryPublish(call.caller().signer().user().name(), messages)
+                .ifPresent(why -> {
+                    throw new AwsException(AwsError.THROTTLED, why);
+                });
     }
 }

@@ -77,6 +77,7 @@ public final class AwsException extends RuntimeException {
             case NOT_FOUND, LOCKED -> notFound(service);
             case FORBIDDEN, IN_USE -> denied(service, text);
             case EXHAUSTED, DAMAGED -> new AwsException(AwsError.UNAVAILABLE, text);
+            case LIMIT_REACHED -> new AwsException(AwsError.OVER_LIMIT, text);
             case WRONG_RECEIPT ->
                 new AwsException(AwsError.INVALID_RECEIPT, "The receipt handle is not valid for this queue.");
             case CONFLICT, INVALID, TOO_LARGE, NOT_LEASED, LEASE_EXPIRED, LEASE_TOO_LONG, REDRIVE_RUNNING ->

@@ -71,7 +71,7 @@ public final class SendMessageAction {
         ResolvedResource<QueueDefinition> queue = QueueLookup.named(call);
         requireFifoIds(call.parameters(), queue.definition(), AwsError.MISSING_PARAMETER);
         SendMessageAction checked = new SendMessageAction(call, queue);
-        SendValidation.requireRoom(queue.account(), checked.countedBytes);
+        SendValidation.requireRoom(call, queue.account(), 1, checked.countedBytes);
         checked.send("are invalid");
     }
 
@@ -95,7 +95,7 @@ public final class SendMessageAction {
                     "Batch requests cannot be longer than " + NumericAttribute.MAX_SIZE.most + " bytes. You have sent "
                             + bytes + " bytes.");
         }
-        SendValidation.requireRoom(queue.account(), bytes);
+        SendValidation.requireRoom(call, queue.account(), steps.size(), bytes);
         steps.forEach(Runnable::run);
     }
 

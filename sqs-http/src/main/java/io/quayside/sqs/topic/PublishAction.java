@@ -96,7 +96,7 @@ public final class PublishAction {
         if (checked.countedBytes > checked.rules.maxBytes()) {
             throw AwsException.invalidParameter("Message too long");
         }
-        SendValidation.requireRoom(topic.account(), checked.countedBytes);
+        SendValidation.requireRoom(call, topic.account(), 1, checked.countedBytes);
         checked.send();
     }
 
@@ -112,7 +112,7 @@ public final class PublishAction {
             throw new AwsException(
                     AwsError.BATCH_TOO_LONG, "The length of all the messages put together is more than the limit.");
         }
-        SendValidation.requireRoom(topic.account(), bytes);
+        SendValidation.requireRoom(call, topic.account(), checked.size(), bytes);
         checked.forEach(PublishAction::send);
     }
 

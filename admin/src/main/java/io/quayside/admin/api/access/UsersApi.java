@@ -6,6 +6,7 @@ import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.PathNames;
 import io.quayside.admin.definitions.AccessJson;
 import io.quayside.admin.definitions.DefinitionsExport;
+import io.quayside.admin.definitions.LimitsJson;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;
@@ -14,6 +15,8 @@ import io.quayside.admin.http.ApiRoutes;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.PasswordHash;
+import io.quayside.core.access.TenantLimit;
+import io.quayside.core.access.TenantLimits;
 import io.quayside.core.access.User;
 import io.quayside.mapping.json.JsonFields;
 import java.io.IOException;
@@ -71,7 +74,7 @@ public record UsersApi(Broker broker) {
                 broker.catalog().users().values().stream()
                         .filter(which)
                         .sorted(Comparator.comparing(User::name))
-                        .map(UsersApi::json));
+                        .map(this::json));
     }
 
     private boolean hasNoPermissions(User user) {
@@ -85,16 +88,21 @@ public record UsersApi(Broker broker) {
         JsonFields body = JsonFields.ofRequest(call.body());
         Optional<PasswordHash> password = AccessJson.passwordOfRequest(name, body);
         Optional<List<String>> tags = body.has("tags") ? Optional.of(body.words("tags")) : Optional.empty();
+        List<TenantLimits.Setting> limits = LimitsJson.readAll(TenantLimit.Scope.USER, name, body, LimitsJson.NAME);
         boolean isNew = !broker.catalog().users().containsKey(name);
         broker.change(
                 catalog -> {
                     User before =
                             catalog.users().getOrDefault(name, new User(name, PasswordHash.NONE, List.of(), List.of()));
                     return catalog.with(
-                            List.of(),
-                            List.of(new User(
-                                    name, password.orElse(before.password()), tags.orElse(before.tags()), List.of())),
-                            List.of());
+                                    List.of(),
+                                    List.of(new User(
+                                            name,
+                                            password.orElse(before.password()),
+                                            tags.orElse(before.tags()),
+                                            List.of())),
+                                    List.of())
+                            .withLimits(limits);
                 },
                 call.requester());
         return ApiResponse.stored(isNew);
@@ -136,8 +144,9 @@ public record UsersApi(Broker broker) {
         return bytes;
     }
 
-    private static ObjectNode json(User user) {
+    private ObjectNode json(User user) {
         ObjectNode json = DefinitionsExport.user(user);
+        json.set(LimitsJson.NAME, LimitsJson.write(broker.catalog().limits().of(TenantLimit.Scope.USER, user.name())));
         json.path("access_keys").forEach(key -> ((ObjectNode) key).remove("secret"));
         return json;
     }

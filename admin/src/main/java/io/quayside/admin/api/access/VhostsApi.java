@@ -114,6 +114,7 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
                                 accountIds,
                                 List.of(),
                                 granted,
+                                List.of(),
                                 Map.of(name, TopologyJson.ofVhostAlone(name, body))),
                         call.requester());
         // Another caller may have made the vhost meanwhile.

@@ -5,6 +5,7 @@ import static io.quayside.admin.http.ApiRoutes.Flag.MESSAGE_TRAFFIC;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.quayside.admin.api.PathNames;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.http.ApiException;
@@ -49,8 +50,11 @@ public record PublishingApi(VhostAccess access) {
         if (alarm != null) {
             throw ApiException.unavailable("the server is " + alarm.text());
         }
-        PublishOutcome outcome =
-                access.ask(call, new Request.Publish(message(call))).outcome();
+        Request.Publish publish = new Request.Publish(message(call));
+        access.broker().tenants().tryPublish(call.user().name(), 1).ifPresent(why -> {
+            throw new ApiException(HttpResponseStatus.TOO_MANY_REQUESTS, "too_many_requests", why);
+        });
+        PublishOutcome outcome = access.ask(call, publish).outcome();
         if (outcome == PublishOutcome.QUEUE_FULL) {
             throw ApiException.badRequest("Unable to publish message. Check queue limits.");
         }

@@ -1,6 +1,8 @@
 package io.quayside.admin.api.node;
 
+import io.quayside.core.access.TenantLimit;
 import io.quayside.core.rpc.WireSchema;
+import io.quayside.core.tenant.LimitUsage;
 import io.quayside.net.SocketTraffic;
 
 /** The wire numbers of the calls by which any node reads another node's figures. A number never changes. */
@@ -10,6 +12,11 @@ public final class ManagementProtocol {
             .rpc(121, NodeMonitor.ReadMemory.class, "")
             .rpc(122, NodeMonitor.ReadSockets.class, "")
             .rpc(123, NodeMonitor.ReadAuditEvents.class, "")
+            .rpc(124, NodeMonitor.ReadLimitUsage.class, "")
+            .record(LimitUsage.class, "1:limit 2:tenant 3:used 4:timesReached")
+            .enumeration(
+                    TenantLimit.class,
+                    "1:VHOST_CONNECTIONS 2:VHOST_QUEUES 3:VHOST_STORED_BYTES 4:USER_CONNECTIONS 5:USER_CHANNELS 6:USER_PUBLISH_RATE")
             .record(
                     NodeFigures.class,
                     "1:name 2:pid 3:uptimeMillis 4:processors 5:heapBytes 6:files 7:sockets 8:threads"

@@ -10,6 +10,7 @@ import io.quayside.core.report.Figure;
 import io.quayside.core.report.RateSampler;
 import io.quayside.core.report.VhostEvent;
 import io.quayside.core.rpc.RpcRequest;
+import io.quayside.core.tenant.LimitUsage;
 import io.quayside.net.SocketTraffic;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
@@ -35,6 +36,8 @@ public final class NodeMonitor {
 
     record ReadAuditEvents() implements RpcRequest<List<AuditEvent>> {}
 
+    record ReadLimitUsage() implements RpcRequest<List<LimitUsage>> {}
+
     /** Asks for the traffic of the node's connections, by their names. */
     public record ReadSockets() implements RpcRequest<Map<String, SocketTraffic>> {}
 
@@ -48,6 +51,7 @@ public final class NodeMonitor {
         broker.rpcHandlers().register(ReadFigures.class, request -> read());
         broker.rpcHandlers().register(ReadMemory.class, request -> NodeMemory.read(broker.memory()));
         broker.rpcHandlers().register(ReadSockets.class, request -> sockets());
+        broker.rpcHandlers().register(ReadLimitUsage.class, request -> broker.tenantUsage());
         broker.rpcHandlers()
                 .register(ReadAuditEvents.class, request -> broker.audit().latest());
     }

@@ -5,6 +5,7 @@ import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.api.bridges.ShovelsApi;
 import io.quayside.admin.definitions.DefinitionsExport;
+import io.quayside.admin.definitions.LimitsJson;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;
@@ -26,7 +27,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Runtime parameters. Only shovels can be set here, and each is a bridge. Operator policies are listed too. */
+/** Runtime parameters. A vhost's limits can be set here, and shovels, each of which is a bridge. Operator policies are listed too. */
 public record ParametersApi(VhostAccess access, Bridges bridges) {
     private static final String SHOVEL = "shovel";
     private static final String OPERATOR_POLICY = "operator_policy";
@@ -36,9 +37,11 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
         for (String rest : List.of("", "/:component", "/:component/:vhost")) {
             routes.add("GET /api/parameters" + rest, ApiRole.POLICYMAKER, this::list);
         }
-        routes.add("GET" + ONE, ApiRole.POLICYMAKER, call -> get(call, access.vhosts(call)));
+        routes.add("GET" + ONE, ApiRole.POLICYMAKER, call -> get(call, shovelsAndLimits(call, access.vhosts(call))));
         routes.add(
-                "GET /api/shovels/vhost/:vhost/:name", ApiRole.MONITORING, call -> get(call, access.namedOrAll(call)));
+                "GET /api/shovels/vhost/:vhost/:name",
+                ApiRole.MONITORING,
+                call -> get(call, shovels(call, access.namedOrAll(call))));
         // A bridge acts with every permission, so a policymaker may not change one.
         routes.add("PUT" + ONE, ApiRole.ADMINISTRATOR, this::put);
         routes.add("DELETE" + ONE, ApiRole.ADMINISTRATOR, this::delete);
@@ -49,9 +52,24 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
         return call.path().getOrDefault("component", SHOVEL).equals(SHOVEL);
     }
 
+    private static boolean namesLimits(ApiRequest call) {
+        return LimitsJson.COMPONENT.equals(call.path().get("component"))
+                && call.path("name").equals(LimitsJson.NAME);
+    }
+
+    private Stream<ObjectNode> shovelsAndLimits(ApiRequest call, List<Vhost> visible) {
+        boolean includesLimits =
+                call.path().getOrDefault("component", LimitsJson.COMPONENT).equals(LimitsJson.COMPONENT);
+        return Stream.concat(
+                shovels(call, visible),
+                visible.stream()
+                        .filter(vhost -> includesLimits)
+                        .flatMap(vhost -> LimitsJson.parameter(access.broker().catalog(), vhost.name()).stream()));
+    }
+
     private ApiResponse list(ApiRequest call) throws IOException {
         List<ObjectNode> all =
-                new ArrayList<>(shovels(call, access.vhosts(call)).toList());
+                new ArrayList<>(shovelsAndLimits(call, access.vhosts(call)).toList());
         if (call.path().getOrDefault("component", OPERATOR_POLICY).equals(OPERATOR_POLICY)) {
             for (Vhost vhost : access.vhosts(call)) {
                 vhost.administer(new Request.ExportTopology(false)).policies().stream()
@@ -74,16 +92,19 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
                         .set("value", call.user().isAdministrator() ? shovel.value() : shovel.valueWithoutLogins()));
     }
 
-    private ApiResponse get(ApiRequest call, List<Vhost> visible) {
+    private static ApiResponse get(ApiRequest call, Stream<ObjectNode> parameters) {
         return ListResponses.one(
                 call,
-                shovels(call, visible)
+                parameters
                         .filter(parameter -> parameter.path("name").asText().equals(call.path("name")))
                         .findFirst()
                         .orElseThrow(() -> missing(call)));
     }
 
     private ApiResponse put(ApiRequest call) throws IOException {
+        if (namesLimits(call)) {
+            return new LimitsApi(access).putParameter(call);
+        }
         BridgeSpec.Id id = new BridgeSpec.Id(access.vhost(call).name(), call.path("name"));
         if (!isOfShovels(call)) {
             throw ApiException.badRequest(
@@ -96,7 +117,9 @@ public record ParametersApi(VhostAccess access, Bridges bridges) {
     }
 
     private ApiResponse delete(ApiRequest call) throws IOException {
-        if (!isOfShovels(call)) {
+        if (namesLimits(call)) {
+            return new LimitsApi(access).deleteParameter(call);
+        } else if (!isOfShovels(call)) {
             throw missing(call);
         }
         bridges.delete(new ShovelsApi(access, bridges).existing(call), call.flag("force"));

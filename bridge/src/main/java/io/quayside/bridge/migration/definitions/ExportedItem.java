@@ -26,7 +26,7 @@ public record ExportedItem(Id id, JsonNode json) {
     /** The lists of an export, with the fields that name an entry and those that say what it does. */
     public enum Kind {
         VHOST("vhosts", false, "name", ""),
-        USER("users", false, "name", "password_hash tags"),
+        USER("users", false, "name", "password_hash tags limits"),
         GLOBAL_PARAMETER("global_parameters", false, "name", "value"),
         PERMISSION("permissions", true, "user", "configure write read"),
         TOPIC_PERMISSION("topic_permissions", true, "user exchange", "write read"),

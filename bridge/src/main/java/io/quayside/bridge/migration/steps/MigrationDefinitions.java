@@ -121,8 +121,8 @@ final class MigrationDefinitions {
             }
         }
         if (!users.isEmpty()) {
-            notes.add(
-                    "these users are on Quayside already, and keep its password and tags: " + String.join(", ", users));
+            notes.add("these users are on Quayside already, and keep its password, tags and limits: "
+                    + String.join(", ", users));
         }
         if (isStart && !selected.temporaryQueues().isEmpty()) {
             notes.add(

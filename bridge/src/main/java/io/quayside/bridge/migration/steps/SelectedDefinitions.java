@@ -30,6 +30,11 @@ final class SelectedDefinitions {
     SelectedDefinitions(JsonNode exported, List<String> vhosts) {
         this.json = exported.deepCopy();
         keep("vhosts", vhost -> vhosts.contains(vhost.path("name").asText()));
+        // A vhost's limits come again as a parameter, which is copied only if Quayside has none of its own.
+        json.path("vhosts")
+                .valueStream()
+                .filter(vhost -> vhost.has("limits"))
+                .forEach(vhost -> ((ObjectNode) vhost).putObject("limits"));
         VHOST_SCOPED_LISTS.forEach(
                 list -> keep(list, item -> vhosts.contains(item.path("vhost").asText())));
         if (json.path("vhosts").size() < exported.path("vhosts").size()) {
