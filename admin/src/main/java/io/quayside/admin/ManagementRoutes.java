@@ -4,6 +4,7 @@ import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.api.access.LoginApi;
 import io.quayside.admin.api.access.PermissionsApi;
+import io.quayside.admin.api.access.RolesApi;
 import io.quayside.admin.api.access.SingleSignOnApi;
 import io.quayside.admin.api.access.UsersApi;
 import io.quayside.admin.api.access.VhostsApi;
@@ -65,6 +66,7 @@ public final class ManagementRoutes {
         new MemoryApi(broker).addTo(routes);
         new VhostsApi(access, bridges).addTo(routes);
         new UsersApi(broker).addTo(routes);
+        new RolesApi(broker, server).addTo(routes);
         new PermissionsApi(access).addTo(routes);
         new ConnectionsApi(access).addTo(routes);
         new ExchangesApi(access).addTo(routes);

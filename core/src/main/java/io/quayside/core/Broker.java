@@ -102,7 +102,8 @@ public final class Broker implements Closeable {
         requireOpen();
         UnaryOperator<Catalog> addVhosts = old -> old.withVhosts(definitions.vhosts(), definitions.accountIds());
         UnaryOperator<Catalog> addUsers = old -> old.with(List.of(), definitions.users(), definitions.permissions())
-                .withLimits(definitions.limits());
+                .withLimits(definitions.limits())
+                .withRoles(old.roles().with(definitions.roles()));
         Catalog next = addUsers.apply(addVhosts.apply(catalog()));
         List<String> mistakes = mistakesIn(catalog(), next, requester.from());
         for (Map.Entry<String, Topology> each : definitions.topologies().entrySet()) {

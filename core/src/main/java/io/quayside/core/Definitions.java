@@ -1,6 +1,7 @@
 package io.quayside.core;
 
 import io.quayside.core.access.Permission;
+import io.quayside.core.access.Role;
 import io.quayside.core.access.TenantLimits;
 import io.quayside.core.access.User;
 import io.quayside.core.topology.Topology;
@@ -19,5 +20,6 @@ public record Definitions(
         Map<String, String> accountIds,
         List<User> users,
         List<Permission> permissions,
+        List<Role> roles,
         List<TenantLimits.Setting> limits,
         Map<String, Topology> topologies) {}

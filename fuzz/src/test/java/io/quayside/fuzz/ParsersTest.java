@@ -26,6 +26,7 @@ import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.selector.SelectorException;
+import io.quayside.identity.role.RoleSessionTokens;
 import io.quayside.mapping.MessageMapper;
 import io.quayside.mapping.amqp091.ContentHeader;
 import io.quayside.mapping.amqp091.FieldTables;
@@ -227,6 +228,7 @@ class ParsersTest {
         }
         SignatureVerifier check = new SignatureVerifier(
                 new Authenticator(Catalog.initial(), false, InstantSource.system()),
+                new RoleSessionTokens(new byte[32], ""),
                 InstantSource.fixed(Instant.EPOCH));
 
         assertThatThrownBy(() -> check.verify(

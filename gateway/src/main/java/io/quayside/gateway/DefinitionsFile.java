@@ -5,6 +5,7 @@ import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.api.Refusal;
+import io.quayside.identity.IdentityServices;
 import io.quayside.mapping.json.JsonFields;
 import io.quayside.sqs.SqsListener;
 import java.io.IOException;
@@ -38,8 +39,9 @@ final class DefinitionsFile {
         return definitions.accountIdOf(Catalog.DEFAULT_VHOST);
     }
 
-    void loadInto(Broker broker, Bridges bridges) throws IOException {
+    void loadInto(Broker broker, Bridges bridges, IdentityServices identity) throws IOException {
         try {
+            definitions.requireIssuers(identity.webIdentities());
             List<String> leftOut = definitions.loadInto(broker, bridges);
             LOG.info("Loaded the definitions in {}", file);
             leftOut.forEach(what -> LOG.warn("Not carried over: {}", what));

@@ -79,6 +79,7 @@ final class ProtocolListeners {
                 broker,
                 forwarder,
                 new BridgeHttpSubscriptions(bridges.subscribers()),
+                identity.webIdentities(),
                 new SqsContext.Options(
                         settings.region(),
                         settings.publicUrl(),

@@ -173,7 +173,7 @@ public final class Quayside implements Closeable {
                 }
                 isFirst = isFirst || (administrator != null && administrator.isNeededIn(broker));
                 if (definitions != null) {
-                    definitions.loadInto(broker, bridges);
+                    definitions.loadInto(broker, bridges, identity);
                 }
                 if (isFirst) {
                     requireNonNull(administrator).addTo(broker);

@@ -12,6 +12,7 @@ import io.quayside.sqs.queue.MoveTaskActions;
 import io.quayside.sqs.queue.QueueActions;
 import io.quayside.sqs.queue.ReceiveMessageAction;
 import io.quayside.sqs.queue.SendMessageAction;
+import io.quayside.sqs.sts.AssumeRoleActions;
 import io.quayside.sqs.topic.HttpSubscriptionActions;
 import io.quayside.sqs.topic.PublishAction;
 import io.quayside.sqs.topic.SubscribeAction;
@@ -74,8 +75,13 @@ final class ActionTable {
             action("Publish", PublishAction::run),
             action("PublishBatch", PublishAction::runBatch));
 
-    private static final Map<String, Consumer<ActionCall>> OF_STS =
-            Map.of("GetCallerIdentity", ActionTable::callerIdentity);
+    private static final Map<String, Consumer<ActionCall>> OF_STS = Map.of(
+            "GetCallerIdentity",
+            ActionTable::callerIdentity,
+            "AssumeRole",
+            AssumeRoleActions::withKey,
+            "AssumeRoleWithWebIdentity",
+            AssumeRoleActions::withWebIdentity);
 
     private ActionTable() {}
 
@@ -124,7 +130,7 @@ final class ActionTable {
     private static void callerIdentity(ActionCall call) {
         IamUser caller = call.caller().identity();
         call.answer(answer ->
-                answer.put("Arn", caller.arn()).put("UserId", caller.user()).put("Account", caller.account()));
+                answer.put("Arn", caller.arn()).put("UserId", caller.userId()).put("Account", caller.account()));
     }
 
     private static Map.Entry<String, Consumer<ActionCall>> action(String name, Consumer<ActionCall> handler) {

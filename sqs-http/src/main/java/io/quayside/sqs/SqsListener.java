@@ -7,6 +7,7 @@ import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
+import io.quayside.identity.oauth.WebIdentityTokens;
 import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.sns.delivery.StoredDeliveryPolicies;
 import io.quayside.net.Forwarder;
@@ -26,10 +27,14 @@ public final class SqsListener extends ChannelInitializer<Channel> {
     private final Forwarder forwarder;
 
     public SqsListener(
-            Broker broker, Forwarder forwarder, HttpSubscriptions httpSubscriptions, SqsContext.Options options) {
+            Broker broker,
+            Forwarder forwarder,
+            HttpSubscriptions httpSubscriptions,
+            WebIdentityTokens webIdentities,
+            SqsContext.Options options) {
         this.forwarder = forwarder;
         this.requestMemory = broker.memory().open(Budget.HTTP_REQUESTS);
-        this.sqsContext = new SqsContext(broker, httpSubscriptions, options);
+        this.sqsContext = new SqsContext(broker, httpSubscriptions, webIdentities, options);
     }
 
     /** Checks metadata from a definitions file. Returns an error message if SQS or SNS could not use it. */

@@ -10,7 +10,6 @@ import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.netty.util.NetUtil;
 import io.quayside.core.Broker;
-import io.quayside.core.access.Authenticator;
 import io.quayside.core.access.User;
 import io.quayside.core.api.LocalVhost;
 import io.quayside.core.api.Session;
@@ -36,7 +35,9 @@ import io.quayside.sqs.protocol.JsonProtocol;
 import io.quayside.sqs.protocol.QueryJsonProtocol;
 import io.quayside.sqs.protocol.QueryParameters;
 import io.quayside.sqs.protocol.QueryProtocol;
+import io.quayside.sqs.signature.RequestSigner;
 import io.quayside.sqs.signature.SignatureVerifier;
+import io.quayside.sqs.sts.AssumeRoleActions;
 import io.quayside.sqs.topic.HttpSubscriptionActions;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -51,6 +52,8 @@ final class SqsRequestDispatcher {
     private static final String TARGET = "X-Amz-Target";
     private static final String TARGET_PREFIX = "AmazonSQS.";
 
+    private static final String WITH_WEB_IDENTITY = "AssumeRoleWithWebIdentity";
+    private static final int MAX_UNSIGNED_BYTES = 48 << 10;
     private static final Pattern KEY_ID = Pattern.compile("[A-Z0-9]{20}");
 
     private final SqsContext sqsContext;
@@ -77,7 +80,8 @@ final class SqsRequestDispatcher {
         this.channel = channel;
         this.permit = ConnectionPermit.of(channel);
         this.forwarding = forwarding;
-        this.signatures = new SignatureVerifier(sqsContext.broker.authenticator(), sqsContext.broker.clock());
+        this.signatures = new SignatureVerifier(
+                sqsContext.broker.authenticator(), sqsContext.roleTokens, sqsContext.broker.clock());
         this.handleKey = new Hmac(sqsContext.broker.secret());
         this.sessions = sessions;
         this.respond = respond;
@@ -123,13 +127,20 @@ final class SqsRequestDispatcher {
             return;
         }
         HttpRequestSource source = HttpRequestSource.of(origin(), request.headers(), sqsContext.options.proxies());
+        if (isForWebIdentity(request, query, body)) {
+            new AssumeRoleActions(
+                            sqsContext, source, parseQuery(request, query, body).parameters())
+                    .withWebIdentity(
+                            channel.eventLoop(), answer -> respond.accept(protocol.success(answer)), this::fail);
+            return;
+        }
         SignatureVerifier.Verified verified = verify(request, query, body, source);
 
         ParsedRequest parsed =
                 protocol instanceof JsonProtocol ? parseJson(request, query, body) : parseQuery(request, query, body);
         Consumer<ActionCall> action = ActionTable.named(parsed.service(), parsed.action());
         verified.requireScope(parsed.service());
-        Authenticator.Signer signer = verified.signer();
+        RequestSigner signer = verified.signer();
         permit.admit(signer.user().name(), signer.key().vhost()).ifPresent(why -> {
             throw new AwsException(AwsError.THROTTLED, "The " + why + ".");
         });
@@ -178,6 +189,15 @@ final class SqsRequestDispatcher {
         broker.audit()
                 .recordRefusedLogin(
                         Actor.of(claimed, source.client(), Protocols.SQS), String.valueOf(refusal.getMessage()));
+    }
+
+    /** That action's token is its proof, so SDKs do not sign it. No other form is parsed before its signature is checked. */
+    private static boolean isForWebIdentity(HttpRequest request, Map<String, String> query, byte[] body) {
+        return !request.headers().contains(HttpHeaderNames.AUTHORIZATION)
+                && body.length <= MAX_UNSIGNED_BYTES
+                && !request.headers().contains(TARGET)
+                && (WITH_WEB_IDENTITY.equals(query.get("Action"))
+                        || ("&" + new String(body, ISO_8859_1) + "&").contains("&Action=" + WITH_WEB_IDENTITY + "&"));
     }
 
     private ClientOrigin origin() {

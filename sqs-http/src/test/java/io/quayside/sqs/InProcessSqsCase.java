@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.core.topology.TopicSubscription;
+import io.quayside.identity.oauth.WebIdentityTokens;
 import io.quayside.mapping.json.Json;
 import io.quayside.net.Forwarder;
 import io.quayside.net.TrustedProxies;
@@ -34,8 +35,8 @@ abstract class InProcessSqsCase {
     @BeforeAll
     static void startServer() {
         SqsContext.Options options = new SqsContext.Options("us-east-1", null, false, TrustedProxies.NONE);
-        server = new LoopbackServer(
-                broker -> new SqsListener(broker, Forwarder.NONE, new SilentHttpSubscriptions(), options));
+        server = new LoopbackServer(broker -> new SqsListener(
+                broker, Forwarder.NONE, new SilentHttpSubscriptions(), WebIdentityTokens.NONE, options));
     }
 
     @BeforeEach

@@ -20,9 +20,14 @@ import software.amazon.awssdk.http.auth.spi.signer.SignRequest;
 import software.amazon.awssdk.identity.spi.AwsCredentialsIdentity;
 
 /** Requests that no SDK would make, signed by the SDK's signer. An answer is its status and its body. */
-public record RawAws(String service, String key) {
+public record RawAws(String service, AwsCredentialsIdentity credentials) {
     private static final HttpClient HTTP =
             HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
+
+    /** @param key the access key, and its secret too */
+    public RawAws(String service, String key) {
+        this(service, AwsCredentialsIdentity.create(key, key));
+    }
 
     public static String form(String... namesAndValues) {
         return IntStream.range(0, namesAndValues.length / 2)
@@ -71,8 +76,7 @@ public record RawAws(String service, String key) {
 
     private SdkHttpRequest sign(
             SdkHttpRequest.Builder request, String body, Consumer<SignRequest.Builder<AwsCredentialsIdentity>> more) {
-        SignRequest.Builder<AwsCredentialsIdentity> signing = SignRequest.builder(
-                        AwsCredentialsIdentity.create(key, key))
+        SignRequest.Builder<AwsCredentialsIdentity> signing = SignRequest.builder(credentials)
                 .request(request.build())
                 .payload(ContentStreamProvider.fromUtf8String(body))
                 .putProperty(AwsV4HttpSigner.SERVICE_SIGNING_NAME, service)

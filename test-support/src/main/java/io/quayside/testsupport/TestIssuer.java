@@ -55,7 +55,7 @@ public final class TestIssuer implements AutoCloseable {
 
     public static RSAKey newKey() {
         try {
-            return new RSAKeyGenerator(2048).keyIDFromThumbprint(true).generate();
+            return new RSAKeyGenerator(2048).keyID("key" + System.nanoTime()).generate();
         } catch (JOSEException e) {
             throw new IllegalStateException(e);
         }

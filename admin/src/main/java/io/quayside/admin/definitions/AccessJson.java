@@ -4,6 +4,7 @@ import io.quayside.core.access.Access;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.PasswordHash;
 import io.quayside.core.access.Permission;
+import io.quayside.core.access.Role;
 import io.quayside.core.access.TenantLimit;
 import io.quayside.core.access.TenantLimits;
 import io.quayside.core.access.User;
@@ -14,7 +15,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
 
-/** Reads the users, permissions and limits of a definitions file. */
+/** Reads the users, roles, permissions and limits of a definitions file. */
 public final class AccessJson {
     private static final Map<String, String> ALGORITHMS = Map.of(
             "rabbit_password_hashing_sha256",
@@ -29,6 +30,7 @@ public final class AccessJson {
     final List<User> users = new ArrayList<>();
     final List<Permission> permissions = new ArrayList<>();
     final List<TenantLimits.Setting> limits = new ArrayList<>();
+    final List<Role> roles = new ArrayList<>();
     private final ImportProblems problems;
 
     AccessJson(ImportProblems problems) {
@@ -94,6 +96,12 @@ public final class AccessJson {
             throw user.invalid(
                     "the 'password_hash' of user '" + name + "' is not a salted " + algorithm + " hash in base64");
         }
+    }
+
+    void role(JsonFields json) {
+        Role role = RoleJson.read(json.name("name"), json);
+        problems.requireFirst(json, "role '" + role.name() + "'");
+        roles.add(role);
     }
 
     void permission(JsonFields permission) {

@@ -61,6 +61,11 @@ public final class DefinitionsExport {
         lists.put(LimitsJson.EXTERNAL_USERS, LimitsJson.externalUsers(catalog));
         lists.put("permissions", permissions(catalog, false));
         lists.put("topic_permissions", permissions(catalog, true));
+        lists.put(
+                "roles",
+                catalog.roles().stream()
+                        .map(role -> RoleJson.write(role, catalog))
+                        .iterator());
         lists.put("global_parameters", List.of());
         lists.putAll(contents(catalog, topologies));
         return lists;

@@ -20,6 +20,7 @@ import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
 import io.quayside.core.topology.Topology;
+import io.quayside.identity.oauth.WebIdentityTokens;
 import io.quayside.mapping.json.JsonFields;
 import io.quayside.mapping.json.PolicyJson;
 import java.io.IOException;
@@ -119,6 +120,16 @@ public final class DefinitionsJson {
         }
     }
 
+    /** @throws Refusal if a role trusts an issuer that the server's options do not name */
+    public void requireIssuers(WebIdentityTokens issuers) {
+        access.roles.stream()
+                .flatMap(role -> RoleJson.objection(role, issuers).stream())
+                .findFirst()
+                .ifPresent(why -> {
+                    throw new Refusal(Refusal.Reason.INVALID, why);
+                });
+    }
+
     /** The account id that the file states for the vhost. */
     public Optional<String> accountIdOf(String vhost) {
         return Optional.ofNullable(accountIds.get(vhost));
@@ -148,7 +159,13 @@ public final class DefinitionsJson {
         List<String> leftOut = new ArrayList<>(problems.leftOut);
         leftOut.addAll(broker.importDefinitions(
                 new Definitions(
-                        List.copyOf(vhosts), accountIds, access.users, access.permissions, access.limits, byVhost),
+                        List.copyOf(vhosts),
+                        accountIds,
+                        access.users,
+                        access.permissions,
+                        access.roles,
+                        access.limits,
+                        byVhost),
                 requester));
         leftOut.addAll(omittedEnds(broker));
         for (Map.Entry<String, JsonNode> parameter : globalParameters.entrySet()) {
@@ -243,6 +260,7 @@ public final class DefinitionsJson {
         problems.readEach(root, LimitsJson.EXTERNAL_USERS, access::limitsOfUser);
         problems.readEach(root, "permissions", access::permission);
         problems.readEach(root, "topic_permissions", access::topicPermission);
+        problems.readEach(root, "roles", access::role);
         problems.readEach(root, "global_parameters", this::globalParameter);
     }
 

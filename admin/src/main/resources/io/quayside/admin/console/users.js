@@ -4,6 +4,7 @@ import { h } from './dom.js';
 import { ask, confirm, field, tell } from './forms.js';
 import { pagedList } from './list.js';
 import { button, facts, heading } from './parts.js';
+import { identityProviders, roles } from './roles.js';
 
 const ACCESS = ['configure', 'write', 'read'];
 
@@ -28,6 +29,8 @@ export function users(page) {
           action('Delete', () => remove(user))),
       },
     ]),
+    roles(page),
+    identityProviders(page),
   ];
 }
 

@@ -35,7 +35,12 @@ public final class LocalRabbitMq extends BrokerProcess {
     }
 
     public LocalRabbitMq(String erlangArguments) throws IOException {
-        this("peer", erlangArguments, "", null);
+        this("peer", erlangArguments, PLUGINS, "", null);
+    }
+
+    /** @param settings lines of rabbitmq.conf */
+    public static LocalRabbitMq withPlugin(String plugin, String settings) throws IOException {
+        return new LocalRabbitMq("peer", "", "[rabbitmq_management," + plugin + "].", settings, null);
     }
 
     static List<LocalRabbitMq> cluster(List<String> names) throws IOException {
@@ -45,12 +50,13 @@ public final class LocalRabbitMq extends BrokerProcess {
     /** Starts a cluster. The first node runs the port mapper, and the others join it. */
     public static List<LocalRabbitMq> cluster(List<String> names, String erlangArguments) throws IOException {
         String arguments = erlangArguments + " -setcookie " + UUID.randomUUID();
-        LocalRabbitMq first = new LocalRabbitMq(names.get(0), arguments, "", null);
+        LocalRabbitMq first = new LocalRabbitMq(names.get(0), arguments, PLUGINS, "", null);
         List<LocalRabbitMq> nodes = new ArrayList<>(List.of(first));
         for (String name : names.subList(1, names.size())) {
             nodes.add(new LocalRabbitMq(
                     name,
                     arguments,
+                    PLUGINS,
                     "cluster_formation.peer_discovery_backend = classic_config\ncluster_formation.classic_config.nodes.1 = "
                             + names.get(0) + "@localhost\ncluster_formation.classic_config.nodes.2 = " + name
                             + "@localhost\n",
@@ -59,7 +65,8 @@ public final class LocalRabbitMq extends BrokerProcess {
         return nodes;
     }
 
-    private LocalRabbitMq(String name, String erlangArguments, String moreSettings, @Nullable LocalRabbitMq first)
+    private LocalRabbitMq(
+            String name, String erlangArguments, String plugins, String moreSettings, @Nullable LocalRabbitMq first)
             throws IOException {
         this.hasPortMapper = first == null;
         Files.writeString(home.resolve("rabbitmq.conf"), """
@@ -68,7 +75,7 @@ public final class LocalRabbitMq extends BrokerProcess {
                 management.tcp.port = %d
                 distribution.listener.interface = 127.0.0.1
                 """.formatted(ports[0], ports[3]) + moreSettings);
-        Files.writeString(home.resolve("plugins"), PLUGINS);
+        Files.writeString(home.resolve("plugins"), plugins);
         environment = Map.of(
                 "HOME",
                 home.toString(),

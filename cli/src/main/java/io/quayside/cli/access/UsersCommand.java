@@ -107,6 +107,16 @@ public final class UsersCommand extends ServerCommand {
         output().printMessage("Shut " + name + " out of the vhost " + vhost());
     }
 
+    @Command(description = "Show how the node's last call to each issuer and directory went.")
+    void providers() throws IOException {
+        output().printTable(
+                        api().get("identity-providers"),
+                        column("KIND", "/kind"),
+                        column("URL", "/url"),
+                        column("STATE", "/state"),
+                        column("PROBLEM", "/problem"));
+    }
+
     private static String newPassword(String user) throws IOException {
         Optional<String> typed = Terminal.askForPassword("New password of " + user);
         String password = typed.isPresent() ? typed.get() : new BufferedReader(new UnicodeReader(System.in)).readLine();

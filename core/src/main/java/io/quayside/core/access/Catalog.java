@@ -19,7 +19,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 
 /**
- * The vhosts and users of a server, and their limits, at one moment.
+ * The vhosts, users and roles of a server, and their limits, at one moment.
  *
  * @param accounts by their vhosts' names
  */
@@ -27,9 +27,10 @@ public record Catalog(
         Map<String, Account> accounts,
         Map<String, User> users,
         Map<Permission.Scope, Permission> permissions,
-        TenantLimits limits) {
+        TenantLimits limits,
+        Roles roles) {
     public static final String DEFAULT_VHOST = "/";
-    public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), TenantLimits.NONE);
+    public static final Catalog EMPTY = new Catalog(Map.of(), Map.of(), Map.of(), TenantLimits.NONE, Roles.NONE);
     private static final long ACCOUNT_IDS = 1_000_000_000_000L;
 
     /** A vhost and its twelve-digit account id, which is part of its queues' URLs and names its directory. */
@@ -118,18 +119,23 @@ public record Catalog(
                 Collections.unmodifiableMap(allAccounts),
                 Collections.unmodifiableMap(allUsers),
                 Collections.unmodifiableMap(allPermissions),
-                limits);
+                limits,
+                roles);
     }
 
     /** A catalog with exactly this user. Unlike {@link #with}, it keeps none of the user's earlier access keys. */
     public Catalog withUser(User user) {
         Map<String, User> all = new LinkedHashMap<>(users);
         all.put(user.name(), user);
-        return new Catalog(accounts, Collections.unmodifiableMap(all), permissions, limits);
+        return new Catalog(accounts, Collections.unmodifiableMap(all), permissions, limits, roles);
     }
 
     public Catalog withLimits(List<TenantLimits.Setting> settings) {
-        return new Catalog(accounts, users, permissions, limits.with(settings));
+        return new Catalog(accounts, users, permissions, limits.with(settings), roles);
+    }
+
+    public Catalog withRoles(Roles all) {
+        return new Catalog(accounts, users, permissions, limits, all);
     }
 
     public Catalog withoutUsers(Set<String> names) {
@@ -137,21 +143,23 @@ public record Catalog(
                         accounts,
                         without(users, names::contains),
                         permissions,
-                        limits.without(TenantLimit.Scope.USER, names))
+                        limits.without(TenantLimit.Scope.USER, names),
+                        roles.withoutUsers(names))
                 .withoutPermissions(scope -> names.contains(scope.user()));
     }
 
     public Catalog withoutPermissions(Predicate<Permission.Scope> which) {
-        return new Catalog(accounts, users, without(permissions, which), limits);
+        return new Catalog(accounts, users, without(permissions, which), limits, roles);
     }
 
-    /** Also removes the vhost's permissions, limits and access keys. */
+    /** Also removes the vhost's permissions, limits, roles and access keys. */
     public Catalog withoutVhost(String name) {
         Catalog rest = new Catalog(
                 without(accounts, name::equals),
                 users,
                 without(permissions, scope -> scope.vhost().equals(name)),
-                limits.without(TenantLimit.Scope.VHOST, Set.of(name)));
+                limits.without(TenantLimit.Scope.VHOST, Set.of(name)),
+                roles.without(role -> role.vhost().equals(name)));
         for (User user : users.values()) {
             if (user.keys().stream().anyMatch(key -> key.vhost().equals(name))) {
                 rest = rest.withUser(user.withoutKeys(key -> key.vhost().equals(name)));
@@ -189,6 +197,7 @@ public record Catalog(
         limits.tenants(TenantLimit.Scope.VHOST).stream()
                 .filter(vhost -> !accounts.containsKey(vhost))
                 .forEach(vhost -> found.add("the limits of vhost '" + vhost + "': there is no such vhost"));
+        found.addAll(roles.inconsistencies(users.keySet(), accounts.keySet()));
         Set<String> keyIds = new HashSet<>();
         users.values().stream().flatMap(user -> user.keys().stream()).forEach(key -> {
             if (!keyIds.add(key.id())) {

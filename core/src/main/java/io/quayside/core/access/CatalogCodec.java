@@ -43,25 +43,47 @@ public final class CatalogCodec {
     public static Catalog readAdditions(Decoder in, Catalog catalog) {
         return in.hasMore()
                 ? catalog.withLimits(in.list(CatalogCodec::readLimit).stream()
-                        .flatMap(List::stream)
-                        .toList())
+                                .flatMap(List::stream)
+                                .toList())
+                        .withRoles(Roles.NONE.with(in.list(CatalogCodec::readRole)))
                 : catalog;
     }
 
     public static Encoder writeAdditions(Encoder out, Catalog catalog) {
         return out.list(
-                catalog.limits().values().entrySet(),
-                (to, limit) -> to.text(limit.getKey().scope().name())
-                        .text(limit.getKey().key())
-                        .list(
-                                new TreeMap<>(limit.getValue()).entrySet(),
-                                (item, value) -> item.text(value.getKey()).bits(value.getValue())));
+                        catalog.limits().values().entrySet(),
+                        (to, limit) -> to.text(limit.getKey().scope().name())
+                                .text(limit.getKey().key())
+                                .list(
+                                        new TreeMap<>(limit.getValue()).entrySet(),
+                                        (item, value) ->
+                                                item.text(value.getKey()).bits(value.getValue())))
+                .list(catalog.roles().byName().values(), CatalogCodec::writeRole);
     }
 
     private static List<TenantLimits.Setting> readLimit(Decoder in) {
         TenantLimit limit =
                 TenantLimit.Scope.valueOf(in.text()).limitNamed(in.text()).orElseThrow();
         return in.list(from -> TenantLimits.Setting.of(limit, from.text(), from.bits()));
+    }
+
+    private static Role readRole(Decoder in) {
+        return new Role(
+                in.text(),
+                in.text(),
+                in.text(),
+                in.list(Decoder::text),
+                in.list(from -> new Role.WebIdentity(from.text(), from.text(), from.text())),
+                in.smallNumber());
+    }
+
+    private static void writeRole(Encoder out, Role role) {
+        out.text(role.name()).text(role.user()).text(role.vhost()).list(role.trustedUsers(), Encoder::text);
+        out.list(
+                role.trustedIdentities(),
+                (to, trusted) ->
+                        to.text(trusted.issuer()).text(trusted.audience()).text(trusted.subject()));
+        out.number(role.maxSessionSeconds());
     }
 
     private static User readUser(Decoder in) {

@@ -3,11 +3,13 @@ package io.quayside.core.audit;
 import io.quayside.core.access.Access;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Permission;
+import io.quayside.core.access.Role;
 import io.quayside.core.access.TenantLimit;
 import io.quayside.core.access.User;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,6 +30,12 @@ public final class CatalogChanges {
             changes.addLimit(
                     limit, before.limits().byTenant(limit), after.limits().byTenant(limit));
         }
+        after.roles().stream()
+                .filter(role -> !before.roles().find(role.name()).equals(Optional.of(role)))
+                .forEach(changes::addRole);
+        onlyIn(before.roles().byName(), after.roles().byName())
+                .forEach(gone ->
+                        changes.actions.add(AuditAction.of("role.deleted").with("name", gone.name())));
         onlyIn(before.permissions(), after.permissions())
                 .forEach(revoked -> changes.actions.add(permission("deleted", revoked.scope())));
         onlyIn(before.users(), after.users()).forEach(gone -> changes.actions.add(user("user.deleted", gone)));
@@ -61,6 +69,18 @@ public final class CatalogChanges {
         return AuditAction.of(scope.label() + ".limits." + verb)
                 .with("name", "limits")
                 .with(scope == TenantLimit.Scope.VHOST ? "vhost" : "username", tenant);
+    }
+
+    private void addRole(Role role) {
+        actions.add(AuditAction.of("role.set")
+                .with("name", role.name())
+                .with("user", role.user())
+                .with("trusted_users", role.trustedUsers())
+                .with(
+                        "trusted_web_identities",
+                        role.trustedIdentities().stream()
+                                .map(trusted -> trusted.subject() + " of " + trusted.issuer())
+                                .toList()));
     }
 
     private void addUser(@Nullable User before, User after) {

@@ -26,4 +26,12 @@ class CatalogCodecTest {
         assertThat(read.users()).containsOnlyKeys("guest");
         assertThat(read.limits()).isEqualTo(TenantLimits.NONE);
     }
+
+    @Test
+    void rolesAreStoredWhole() {
+        Role role = new Role("r", "guest", "/", List.of("guest"), List.of(new Role.WebIdentity("i", "a", "s*")), 900);
+        Catalog catalog = Catalog.initial().withRoles(Roles.NONE.with(List.of(role)));
+        assertThat(CatalogCodec.decode(CatalogCodec.encode(catalog)).roles().stream())
+                .containsExactly(role);
+    }
 }

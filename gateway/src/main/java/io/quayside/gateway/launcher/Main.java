@@ -6,6 +6,7 @@ import io.quayside.bridge.Bridges;
 import io.quayside.cli.CommandFailure;
 import io.quayside.cli.access.KeysCommand;
 import io.quayside.cli.access.LimitsCommand;
+import io.quayside.cli.access.RolesCommand;
 import io.quayside.cli.access.UsersCommand;
 import io.quayside.cli.access.VhostsCommand;
 import io.quayside.cli.bridges.BridgesCommand;
@@ -189,6 +190,7 @@ public final class Main implements CommandLine.IVersionProvider {
                 new LimitsCommand(),
                 new UsersCommand(),
                 new KeysCommand(),
+                new RolesCommand(),
                 new DefinitionsCommand(),
                 new SendCommand(),
                 new ReceiveCommand(),

@@ -8,14 +8,14 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Finds a token's scopes in all the places where RabbitMQ's OAuth 2 plugin looks. */
-record TokenScopes(OAuthSettings settings) {
+public record TokenScopes(OAuthSettings settings) {
     /** The second is where Keycloak's requesting party tokens have theirs. */
     private static final List<String> STANDARD_PATHS = List.of("scope", "authorization.permissions.scopes");
 
     private static final Pattern SPACES = Pattern.compile(" +");
 
     /** The scopes that grant something, without their prefix and with the token's claims in place of variables. */
-    Stream<String> of(JsonNode claims) {
+    public Stream<String> of(JsonNode claims) {
         Stream<String> listed = Stream.concat(STANDARD_PATHS.stream(), settings.scopeClaims().stream())
                 .flatMap(path -> valuesAt(claims, path))
                 .flatMap(this::words)

@@ -1,7 +1,9 @@
 package io.quayside.identity.oauth;
 
+import io.quayside.core.access.Role;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 
@@ -11,9 +13,6 @@ public final class WebIdentityTokens {
 
     private final Map<String, OidcIssuer> issuers;
 
-    /** Who a verified token says that its holder is. */
-    public record Holder(String issuer, List<String> audiences, String subject) {}
-
     public WebIdentityTokens(List<OidcIssuer> issuers) {
         this.issuers = issuers.stream().collect(Collectors.toMap(OidcIssuer::name, issuer -> issuer));
     }
@@ -22,17 +21,21 @@ public final class WebIdentityTokens {
         return issuers.containsKey(name);
     }
 
-    /** Only an issuer that the server's options name is ever called. The future fails with a {@link LoginRefusedException}. */
-    public CompletableFuture<Holder> verify(String token) {
+    /** Gives the token's holder once for each of its audiences. Only an issuer that the server's options name is ever called. The future fails with a {@link LoginRefusedException}. */
+    public CompletableFuture<List<Role.WebIdentity>> verify(String token) {
         return UnverifiedToken.parse(token).thenCompose(parsed -> {
             OidcIssuer issuer = issuers.get(parsed.issuer());
             if (issuer == null) {
                 throw parsed.invalid("the token's issuer is not among the server's --web-identity-issuers");
-            } else if (parsed.subject().isEmpty()) {
-                throw parsed.invalid("the token has no subject");
+            } else if (parsed.subject().isEmpty()
+                    || parsed.claims().getAudience().stream().allMatch(Objects::isNull)) {
+                throw parsed.invalid("the token needs a subject and an audience");
             }
             return issuer.verify(parsed)
-                    .thenApply(claims -> new Holder(issuer.name(), claims.getAudience(), parsed.subject()));
+                    .thenApply(claims -> claims.getAudience().stream()
+                            .filter(Objects::nonNull)
+                            .map(audience -> new Role.WebIdentity(issuer.name(), audience, parsed.subject()))
+                            .toList());
         });
     }
 }

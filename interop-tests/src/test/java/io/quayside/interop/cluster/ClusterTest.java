@@ -21,9 +21,11 @@ import io.quayside.interop.fixtures.ManagementApiClient;
 import io.quayside.interop.fixtures.QuaysideJar;
 import io.quayside.interop.fixtures.StopUnderFlood;
 import io.quayside.interop.fixtures.TestCluster;
+import io.quayside.interop.fixtures.TokenConnection;
 import io.quayside.jms.QuaysideConnectionFactory;
 import io.quayside.testsupport.NumberedSends;
 import io.quayside.testsupport.Relay;
+import io.quayside.testsupport.TestIssuer;
 import jakarta.jms.JMSContext;
 import jakarta.jms.Session;
 import java.io.IOException;
@@ -32,16 +34,22 @@ import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.services.sqs.SqsClient;
 import software.amazon.awssdk.services.sqs.model.Message;
+import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.model.Credentials;
 
 /** One cluster of three, which began as a server on its own. Each test leaves it whole. */
 @Tag("alone")
@@ -51,11 +59,18 @@ class ClusterTest {
 
     private static TestCluster cluster;
 
+    @AutoClose
+    private static TestIssuer issuer;
+
     private final String name = QuaysideJar.uniqueName();
 
     @BeforeAll
     static void growFromOneServer() throws Exception {
         cluster = new TestCluster("a", "b", "c");
+        issuer = new TestIssuer();
+        cluster.nodes()
+                .forEach(node -> node.environment.putAll(
+                        Map.of("QUAYSIDE_OAUTH_ISSUER", issuer.url(), "QUAYSIDE_OAUTH_AUDIENCE", TestIssuer.AUDIENCE)));
         Server alone = Server.start(cluster.node("b").command());
         ManagementApiClient api = cluster.node("b").api;
         api.must("PUT", "vhosts/east", "");
@@ -203,6 +218,49 @@ class ClusterTest {
             assertThat(seen.path("peer_host").asText()).isEqualTo("127.0.0.2");
             assertThat(seen.path("port").asInt()).isEqualTo(follower.endpoints.amqpPort());
             assertThat(seen.path("ssl").asBoolean()).isFalse();
+        }
+    }
+
+    @Test
+    void tokensAndRolesWorkThroughEveryNode() throws Exception {
+        String reader = issuer.token("app", "tag:management", "read:%2F/" + name);
+        cluster.node("a").api.must("PUT", "queues/%2F/" + name, "{'durable':true}");
+        cluster.node("a")
+                .api
+                .must(
+                        "PUT",
+                        "roles/" + name,
+                        "{'user':'guest','trusted_web_identities':[{'issuer':'%s','audience':'quayside','subject':'app'}]}"
+                                .formatted(issuer.url()));
+        Credentials given;
+        try (AwsClients aws = new AwsClients(cluster.node("b").endpoints, "unused");
+                StsClient sts = aws.sts()) {
+            given = sts.assumeRoleWithWebIdentity(request -> request.roleArn("arn:aws:iam::000000000000:role/" + name)
+                            .roleSessionName("pod")
+                            .webIdentityToken(reader))
+                    .credentials();
+        }
+        for (TestCluster.Node node : cluster.nodes()) {
+            try (SqsClient sqs = node.endpoints
+                            .sqs()
+                            .credentialsProvider(() -> AwsSessionCredentials.create(
+                                    given.accessKeyId(), given.secretAccessKey(), given.sessionToken()))
+                            .build();
+                    TokenConnection client = new TokenConnection(node.endpoints, issuer.token("app", "write:*/*"))) {
+                sqs.sendMessage(
+                        request -> request.queueUrl("/000000000000/" + name).messageBody("m"));
+                assertThatThrownBy(() -> client.connection.createChannel().basicGet(name, true))
+                        .hasStackTraceContaining("403");
+                assertThat(client.renew(reader)).isTrue();
+                assertThat(client.connection.createChannel().basicGet(name, true))
+                        .isNotNull();
+            }
+            assertThat(node.api
+                            .asBearer(reader, "DELETE", "queues/%2F/" + name + "/contents")
+                            .statusCode())
+                    .isEqualTo(204);
+            assertThat(node.api.asBearer(reader, "DELETE", "queues/%2F/" + name).statusCode())
+                    .isEqualTo(401);
         }
     }
 

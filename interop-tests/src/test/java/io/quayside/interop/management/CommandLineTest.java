@@ -131,6 +131,15 @@ class CommandLineTest extends SharedServerCase {
     }
 
     @Test
+    void aRoleIsSetListedAndDeleted() throws Exception {
+        assertThat(must("roles set NAME --as guest --trust-user guest"))
+                .contains("AWS_ROLE_ARN=arn:aws:iam::000000000000:role/" + name);
+        assertThat(must("roles")).containsPattern("role/" + name + " +guest +guest");
+        must("roles delete NAME");
+        assertThat(management.call("GET", "roles/" + name, "").statusCode()).isEqualTo(404);
+    }
+
+    @Test
     void aPolicyTravelsInDefinitions() throws Exception {
         must("vhosts add NAME --account-id 012345678901");
         assertThat(management.json("vhosts/" + name).path("aws_account").asText())

@@ -7,14 +7,17 @@ import static org.awaitility.Awaitility.await;
 import io.quayside.bench.brokers.LoopbackPorts;
 import io.quayside.bridge.management.ManagementClient;
 import io.quayside.examples.Endpoints;
+import io.quayside.examples.Server;
 import io.quayside.interop.fixtures.CliRunner;
 import io.quayside.interop.fixtures.JmsProvider;
 import io.quayside.interop.fixtures.ManagementApiClient;
 import io.quayside.interop.fixtures.Prerequisite;
+import io.quayside.interop.fixtures.QuaysideJar;
 import io.quayside.interop.fixtures.RealRabbitMq;
 import io.quayside.interop.fixtures.SharedServerCase;
 import io.quayside.jms.QuaysideConnectionFactory;
 import io.quayside.jms.xa.QuaysideXid;
+import io.quayside.testsupport.TestIssuer;
 import jakarta.jms.XAJMSContext;
 import java.io.File;
 import java.io.IOException;
@@ -22,6 +25,7 @@ import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -143,6 +147,49 @@ class ConsoleTest extends SharedServerCase {
 
         assertThat(find("body").getCssValue("background-color")).isNotEqualTo(ground);
         shows("main", "AMQP 0-9-1", "AMQP 1.0 and JMS", "SQS and SNS");
+    }
+
+    @Test
+    void singleSignOnReturnsToItsPageRenewsItsTokenAndEndsAtTheIssuer() throws Exception {
+        try (TestIssuer issuer = new TestIssuer();
+                Server own = QuaysideJar.startWith(Map.of(
+                        "oauth-issuer",
+                        issuer.url(),
+                        "oauth-audience",
+                        TestIssuer.AUDIENCE,
+                        "oauth-client-id",
+                        "console"))) {
+            String console = "http://" + Endpoints.HOST + ":" + own.endpoints().adminPort();
+            browser.get(console + "/?code=planted&state=guessed");
+            shows("main", "This tab did not begin that login");
+
+            issuer.setLoginToken(() -> issuer.sign(issuer.claims("ann").audience("other")));
+            press("Single sign-on");
+            shows("main", "the token's audience is [other]");
+
+            issuer.setLoginToken(() -> issuer.expiringIn(3, issuer.claims("ann", "tag:administrator")));
+            browser.get(console + "/#/users/%2F");
+            press("Single sign-on");
+            shows("aside", "ann");
+            shows("main", "Identity providers", issuer.url());
+            assertThat(browser.getCurrentUrl()).isEqualTo(console + "/#/users/%2F");
+
+            int earlier = Collections.frequency(issuer.requests(), "refresh_token");
+            soon(() -> assertThat(Collections.frequency(issuer.requests(), "refresh_token"))
+                    .isGreaterThan(earlier));
+            press("New role");
+            fill("name", "ci");
+            fill("identities", issuer.url() + " " + "repo:shop/*");
+            fill("user", "guest" + Keys.ENTER);
+            shows("main", "arn:aws:iam::000000000000:role/ci", "repo:shop/*");
+
+            press("Log out");
+            soon(() -> assertThat(issuer.requests()).contains("logout"));
+            shows("main", "Single sign-on");
+            browser.get("about:blank");
+            browser.manage().logs().get("browser");
+            browser.get(management.url());
+        }
     }
 
     @Test

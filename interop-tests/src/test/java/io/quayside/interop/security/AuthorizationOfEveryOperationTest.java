@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.PlainJWT;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
@@ -13,19 +15,29 @@ import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
 import io.quayside.interop.fixtures.AwsClients;
 import io.quayside.interop.fixtures.ManagementApiClient;
+import io.quayside.interop.fixtures.OpenLdap;
+import io.quayside.interop.fixtures.Prerequisite;
 import io.quayside.interop.fixtures.QuaysideJar;
 import io.quayside.testsupport.RawAmqp;
 import io.quayside.testsupport.RawAws;
+import io.quayside.testsupport.TestIssuer;
 import jakarta.jms.JMSContext;
 import java.lang.reflect.Field;
 import java.net.URLEncoder;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -34,12 +46,16 @@ import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Named;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import software.amazon.awssdk.auth.credentials.AwsSessionCredentials;
+import software.amazon.awssdk.services.sts.StsClient;
+import software.amazon.awssdk.services.sts.model.Credentials;
 
-/** Every operation of every protocol, with no login, from another vhost, and with no permission. The lists are the server's own where it has them. */
+/** Every operation of every protocol, with no valid login, from another vhost, and with no permission, by every kind of
+ * user. The lists are the server's own where it has them. */
 class AuthorizationOfEveryOperationTest {
     private static final String VHOST = "guarded";
 
@@ -58,19 +74,45 @@ class AuthorizationOfEveryOperationTest {
     private static final Set<String> AT_HOME =
             Set.of("CreateQueue", "ListQueues", "CreateTopic", "ListTopics", "ListSubscriptions");
 
+    private static final String OUTSIDERS_SCOPES = "tag:policymaker configure:other/* write:other/*/* read:other/*/*";
+    private static final String POWERLESS_SCOPES =
+            "tag:policymaker configure:guarded/no write:guarded/no/* read:guarded/no/*";
+
+    private static TestIssuer issuer;
+
+    /** Null where slapd is not installed. */
+    private static OpenLdap directory;
+
     private static Server server;
     private static ManagementApiClient admin;
     private static Map<String, String> parameters;
+    private static final Map<String, AwsSessionCredentials> ROLES = new HashMap<>();
 
     @BeforeAll
     static void start() throws Exception {
-        server = QuaysideJar.start(List.of(), "--in-memory");
+        issuer = new TestIssuer();
+
+        Map<String, String> options =
+                new HashMap<>(Map.of("oauth-issuer", issuer.url(), "oauth-audience", TestIssuer.AUDIENCE));
+        if (OpenLdap.isInstalled()) {
+            directory = new OpenLdap();
+            options.putAll(directory.options());
+            options.putAll(Map.of(
+                    "ldap-url",
+                    directory.url("ldaps"),
+                    "ldap-groups",
+                    "admins=" + OUTSIDERS_SCOPES + ",readers=" + POWERLESS_SCOPES));
+        }
+        server = QuaysideJar.startWith(options);
         admin = new ManagementApiClient(server.endpoints(), "guest", "guest");
         admin.must("PUT", "vhosts/" + VHOST, "");
         admin.must("PUT", "vhosts/other", "");
         addUser(OWNER, VHOST, ".*");
         addUser(OUTSIDER, "other", ".*");
         addUser(POWERLESS, VHOST, "");
+        for (String role : List.of(OWNER, OUTSIDER, POWERLESS)) {
+            ROLES.put(role, assume(role));
+        }
         // Once the right password is known, a wrong one is refused without the slow hash.
         new ManagementApiClient(server.endpoints(), OWNER, "p").json("whoami");
         try (AwsClients aws = new AwsClients(server.endpoints(), OWNER)) {
@@ -139,6 +181,66 @@ class AuthorizationOfEveryOperationTest {
         admin.load(
                 "{'users':[{'name':'%s','password':'p','tags':'policymaker','access_keys':[{'id':'%<s','secret':'%<s','vhost':'%s'}]}],'permissions':[{'user':'%1$s','vhost':'%2$s','configure':'%3$s','write':'%3$s','read':'%3$s'}]}"
                         .formatted(name, vhost, pattern));
+        admin.must("PUT", "roles/" + name, "{'user':'%s','vhost':'%s','trusted_users':'guest'}".formatted(name, vhost));
+    }
+
+    /** The ways to log in with a name and a password. */
+    private enum LoginKind {
+        LOCAL,
+        TOKEN,
+        DIRECTORY;
+
+        ManagementApiClient outsider() {
+            return login(OUTSIDER, OUTSIDERS_SCOPES, "ada");
+        }
+
+        ManagementApiClient powerless() {
+            return login(POWERLESS, POWERLESS_SCOPES, "bob");
+        }
+
+        private ManagementApiClient login(String localUser, String scopes, String directoryUser) {
+            Prerequisite.require(this != DIRECTORY || directory != null, OpenLdap.ABSENT);
+            return switch (this) {
+                case LOCAL -> as(localUser, "p");
+                case TOKEN -> as(OWNER, issuer.token(OWNER, scopes.split(" ", -1)));
+                case DIRECTORY -> as(directoryUser, OpenLdap.PASSWORD);
+            };
+        }
+    }
+
+    private static ManagementApiClient as(String user, String password) {
+        return new ManagementApiClient(server.endpoints(), user, password);
+    }
+
+    private static Stream<Arguments> forEachLoginKind(Stream<?> operations) {
+        return operations.flatMap(
+                operation -> Stream.of(LoginKind.values()).map(kind -> Arguments.of(kind, operation)));
+    }
+
+    /** Each would be an administrator with every permission, if it were valid. */
+    static Stream<Named<ManagementApiClient>> invalidLogins() {
+        Supplier<JWTClaimsSet.Builder> claims =
+                () -> issuer.claims(OWNER, "tag:administrator", "configure:*/*", "write:*/*/*", "read:*/*/*");
+        return Stream.of(
+                Named.of("a wrong password", as(OWNER, "wrong")),
+                Named.of("a wrong directory password", as("ada", "wrong")),
+                Named.of("an expired token", as(OWNER, issuer.expiringIn(-1, claims.get()))),
+                Named.of("a forged token", as(OWNER, issuer.sign(claims.get(), TestIssuer.newKey()))),
+                Named.of(
+                        "an unsigned token", as(OWNER, new PlainJWT(claims.get().build()).serialize())),
+                Named.of(
+                        "a token for another audience",
+                        as(OWNER, issuer.sign(claims.get().audience("other")))));
+    }
+
+    private static AwsSessionCredentials assume(String role) throws Exception {
+        String arn = admin.json("roles/" + role).path("arn").asText();
+        try (AwsClients aws = new AwsClients(server.endpoints(), "guest");
+                StsClient sts = aws.sts()) {
+            Credentials given = sts.assumeRole(request -> request.roleArn(arn).roleSessionName("test"))
+                    .credentials();
+            return AwsSessionCredentials.create(given.accessKeyId(), given.secretAccessKey(), given.sessionToken());
+        }
     }
 
     @AfterAll
@@ -149,6 +251,10 @@ class AuthorizationOfEveryOperationTest {
                     .isOne();
         } finally {
             server.close();
+            issuer.close();
+            if (directory != null) {
+                directory.close();
+            }
         }
     }
 
@@ -230,23 +336,34 @@ class AuthorizationOfEveryOperationTest {
         String refusal = action.equals("ConfirmSubscription") ? "400" : "403";
 
         assertThat(RawAws.open(endpoint + "?" + form)).startsWith(refusal);
-        if (!AT_HOME.contains(action)) {
-            assertThat(new RawAws(service, OUTSIDER).post(endpoint, form)).startsWith(refusal);
+        for (Function<String, RawAws> signer : List.<Function<String, RawAws>>of(
+                user -> new RawAws(service, user), user -> new RawAws(service, ROLES.get(user)))) {
+            if (!AT_HOME.contains(action)) {
+                assertThat(signer.apply(OUTSIDER).post(endpoint, form)).startsWith(refusal);
+            }
+            assertThat(signer.apply(POWERLESS).post(endpoint, form))
+                    .startsWith(LOOKS.matcher(action).matches() ? "200" : refusal);
         }
-        assertThat(new RawAws(service, POWERLESS).post(endpoint, form))
-                .startsWith(LOOKS.matcher(action).matches() ? "200" : refusal);
+        AwsSessionCredentials owner = ROLES.get(OWNER);
+        AwsSessionCredentials powerless = ROLES.get(POWERLESS);
+        for (AwsSessionCredentials forged : List.of(
+                AwsSessionCredentials.create(
+                        powerless.accessKeyId(), powerless.secretAccessKey(), owner.sessionToken()),
+                AwsSessionCredentials.create(owner.accessKeyId(), powerless.secretAccessKey(), owner.sessionToken()),
+                AwsSessionCredentials.create(owner.accessKeyId(), owner.secretAccessKey(), owner.sessionToken() + "A"),
+                AwsSessionCredentials.create(OWNER, OWNER, "made up"))) {
+            assertThat(new RawAws(service, forged).post(endpoint, form)).startsWith("403");
+        }
     }
 
-    private static Connection amqp(String user, String password) throws Exception {
-        ConnectionFactory factory = server.endpoints().rabbit();
-        factory.setUsername(user);
-        factory.setPassword(password);
+    private static Connection amqp(ManagementApiClient login) throws Exception {
+        ConnectionFactory factory = login.rabbit();
         factory.setVirtualHost(VHOST);
         return factory.newConnection();
     }
 
-    static Stream<Named<ThrowingConsumer<Channel>>> amqpMethods() {
-        return Stream.of(
+    static Stream<Arguments> amqpMethods() {
+        return forEachLoginKind(Stream.<Named<ThrowingConsumer<Channel>>>of(
                 Named.of("exchange.declare", channel -> channel.exchangeDeclare("new", "direct")),
                 Named.of("exchange.delete", channel -> channel.exchangeDelete("t")),
                 Named.of("exchange.bind", channel -> channel.exchangeBind("amq.topic", "t", "")),
@@ -268,29 +385,29 @@ class AuthorizationOfEveryOperationTest {
                     channel.txSelect();
                     channel.basicPublish("t", "", null, new byte[1]);
                     channel.txCommit();
-                }));
+                })));
     }
 
     @ParameterizedTest
     @MethodSource("amqpMethods")
-    void amqp091(ThrowingConsumer<Channel> method) throws Exception {
-        try (Connection connection = amqp(POWERLESS, "p")) {
+    void amqp091(LoginKind kind, ThrowingConsumer<Channel> method) throws Exception {
+        try (Connection connection = amqp(kind.powerless())) {
             Channel channel = connection.createChannel();
             assertThatThrownBy(() -> method.accept(channel)).hasStackTraceContaining("reply-code=403");
         }
     }
 
-    private static JMSContext jms(String user, String password, int mode) {
+    private static JMSContext jms(ManagementApiClient login) {
         return new JmsConnectionFactory(
-                        user,
-                        password,
+                        login.user(),
+                        login.password(),
                         "amqp://%s:%d?amqp.vhost=vhost:%s&jms.clientID=%s"
                                 .formatted(Endpoints.HOST, server.endpoints().amqpPort(), VHOST, UUID.randomUUID()))
-                .createContext(mode);
+                .createContext();
     }
 
-    static Stream<Named<ThrowingConsumer<JMSContext>>> links() {
-        return Stream.of(
+    static Stream<Arguments> links() {
+        return forEachLoginKind(Stream.<Named<ThrowingConsumer<JMSContext>>>of(
                 Named.of("send to a queue", jms -> jms.createProducer().send(jms.createQueue("q"), "m")),
                 Named.of("send to a new queue", jms -> jms.createProducer().send(jms.createQueue("new"), "m")),
                 Named.of("send to a topic", jms -> jms.createProducer().send(jms.createTopic("t"), "m")),
@@ -304,42 +421,68 @@ class AuthorizationOfEveryOperationTest {
                 Named.of("subscribe durably", jms -> jms.createDurableConsumer(jms.createTopic("t"), "s")),
                 Named.of("share a subscription", jms -> jms.createSharedConsumer(jms.createTopic("t"), "s")),
                 Named.of("make a temporary queue", JMSContext::createTemporaryQueue),
-                Named.of("make a temporary topic", JMSContext::createTemporaryTopic));
+                Named.of("make a temporary topic", JMSContext::createTemporaryTopic)));
     }
 
     @ParameterizedTest
     @MethodSource("links")
-    void amqp10(ThrowingConsumer<JMSContext> link) {
-        try (JMSContext context = jms(POWERLESS, "p", JMSContext.AUTO_ACKNOWLEDGE)) {
+    void amqp10(LoginKind kind, ThrowingConsumer<JMSContext> link) {
+        try (JMSContext context = jms(kind.powerless())) {
             assertThatThrownBy(() -> link.accept(context)).hasStackTraceContaining("amqp:unauthorized-access");
         }
     }
 
     /** In both versions a connection is for one user and one vhost, and nothing can be asked before it is open. */
-    @Test
-    void amqpOpensForNobodyElse() throws Exception {
-        assertThatThrownBy(() -> amqp(OWNER, "wrong")).hasStackTraceContaining("ACCESS_REFUSED");
-        assertThatThrownBy(() -> amqp(OUTSIDER, "p")).hasStackTraceContaining("NOT_ALLOWED");
-        assertThatThrownBy(
-                        () -> jms(OWNER, "wrong", JMSContext.AUTO_ACKNOWLEDGE).start())
-                .hasStackTraceContaining("Client failed to authenticate");
-        assertThatThrownBy(() -> jms(OUTSIDER, "p", JMSContext.AUTO_ACKNOWLEDGE).start())
-                .hasStackTraceContaining("amqp:unauthorized-access");
+    @ParameterizedTest
+    @EnumSource
+    void amqpOpensForNoOutsider(LoginKind kind) throws Exception {
+        ManagementApiClient outsider = kind.outsider();
+        assertThatThrownBy(() -> amqp(outsider)).hasStackTraceContaining("NOT_ALLOWED");
+        assertThatThrownBy(() -> jms(outsider).start()).hasStackTraceContaining("amqp:unauthorized-access");
         try (RawAmqp raw = RawAmqp.greet(server.endpoints().amqpPort())) {
             raw.method(1, 50, 40, (short) 0, "q", (byte) 0);
             assertThat(raw.awaitConnectionClose()).contains("not open yet");
         }
     }
 
+    /** The routes are called at the same time, since each forged token waits for the issuer's keys to be fetched again. */
+    @ParameterizedTest
+    @MethodSource("invalidLogins")
+    void anInvalidLoginGetsInNowhere(ManagementApiClient login) throws Exception {
+        assertThatThrownBy(() -> amqp(login)).hasStackTraceContaining("ACCESS_REFUSED");
+        assertThatThrownBy(() -> jms(login).start()).hasStackTraceContaining("authenticate");
+        ExecutorService threads = Executors.newCachedThreadPool();
+        List<Callable<Integer>> calls = allRoutes()
+                .<Callable<Integer>>map(route -> () -> route.call(login).statusCode())
+                .toList();
+        for (Future<Integer> status : threads.invokeAll(calls)) {
+            assertThat(status.get()).isEqualTo(401);
+        }
+        threads.shutdown();
+    }
+
+    private record Route(String method, String pattern) {
+        HttpResponse<String> call(ManagementApiClient login) throws Exception {
+            return login.call(
+                    method,
+                    pattern.replace(":vhost", VHOST).replaceAll(":\\w+", pattern.startsWith("exchanges") ? "t" : "q"),
+                    "{'receipts':['1.1.1'],'type':'topic','routing_key':'','payload':'m','payload_encoding':'string','properties':{},'count':1,'ackmode':'ack_requeue_false','encoding':'auto'}");
+        }
+    }
+
     static Stream<Arguments> routes() throws Exception {
+        return forEachLoginKind(allRoutes().filter(route -> route.pattern().contains(":vhost")));
+    }
+
+    private static Stream<Route> allRoutes() throws Exception {
         ApiRoutes routes = new ApiRoutes();
         ManagementRoutes.addTo(routes, null, null, null, null);
-        List<Arguments> all = new ArrayList<>();
+        List<Route> all = new ArrayList<>();
         for (Object route : (List<?>) field(routes, ApiRoutes.class, "routes")) {
             String path = ((List<?>) field(route, route.getClass(), "pattern"))
                     .stream().map(String::valueOf).collect(Collectors.joining("/"));
             if (path.startsWith("/api/")) {
-                all.add(Arguments.of(field(route, route.getClass(), "method"), path.substring("/api/".length())));
+                all.add(new Route((String) field(route, route.getClass(), "method"), path.substring("/api/".length())));
             }
         }
         return all.stream();
@@ -347,29 +490,15 @@ class AuthorizationOfEveryOperationTest {
 
     @ParameterizedTest
     @MethodSource("routes")
-    void management(String method, String pattern) throws Exception {
-        String path = pattern.replace(":vhost", VHOST).replaceAll(":\\w+", pattern.startsWith("exchanges") ? "t" : "q");
-        String body =
-                "{'receipts':['1.1.1'],'type':'topic','routing_key':'','payload':'m','payload_encoding':'string','properties':{},'count':1,'ackmode':'ack_requeue_false','encoding':'auto'}";
-
-        assertThat(new ManagementApiClient(server.endpoints(), OWNER, "wrong")
-                        .call(method, path, body)
-                        .statusCode())
-                .isEqualTo(401);
-        if (pattern.contains(":vhost")) {
-            HttpResponse<String> answer =
-                    new ManagementApiClient(server.endpoints(), OUTSIDER, "p").call(method, path, body);
-            assertThat(answer.statusCode() == 401 || answer.body().equals("[]"))
-                    .as("%d %s", answer.statusCode(), answer.body())
-                    .isTrue();
-        }
+    void management(LoginKind kind, Route route) throws Exception {
+        HttpResponse<String> answer = route.call(kind.outsider());
+        assertThat(answer.statusCode() == 401 || answer.body().equals("[]"))
+                .as("%d %s", answer.statusCode(), answer.body())
+                .isTrue();
         // Trying a route sends nothing.
-        boolean onlyLooks = method.equals("GET") || pattern.endsWith("/route");
-        if (pattern.matches("(queues|exchanges|bindings)/.*") && !onlyLooks) {
-            assertThat(new ManagementApiClient(server.endpoints(), POWERLESS, "p")
-                            .call(method, path, body)
-                            .statusCode())
-                    .isIn(401, 404);
+        boolean onlyLooks = route.method().equals("GET") || route.pattern().endsWith("/route");
+        if (route.pattern().matches("(queues|exchanges|bindings)/.*") && !onlyLooks) {
+            assertThat(route.call(kind.powerless()).statusCode()).isIn(401, 404);
         }
     }
 }

@@ -1,7 +1,6 @@
 package io.quayside.sqs.action;
 
 import io.quayside.core.Broker;
-import io.quayside.core.access.Authenticator;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.api.LocalVhost;
 import io.quayside.core.api.Session;
@@ -11,6 +10,7 @@ import io.quayside.sqs.api.Arn;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsException;
 import io.quayside.sqs.policy.IamUser;
+import io.quayside.sqs.signature.RequestSigner;
 import java.net.URI;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record RequestContext(
         SqsContext sqsContext,
-        Authenticator.Signer signer,
+        RequestSigner signer,
         HttpRequestSource source,
         String host,
         String path,
@@ -70,7 +70,7 @@ public record RequestContext(
     }
 
     public IamUser identity() {
-        return new IamUser(defaultAccountId(), signer.user().name());
+        return new IamUser(defaultAccountId(), signer.user().name(), signer.session());
     }
 
     public Broker broker() {

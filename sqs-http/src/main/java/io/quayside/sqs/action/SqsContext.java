@@ -1,6 +1,8 @@
 package io.quayside.sqs.action;
 
 import io.quayside.core.Broker;
+import io.quayside.identity.oauth.WebIdentityTokens;
+import io.quayside.identity.role.RoleSessionTokens;
 import io.quayside.net.TrustedProxies;
 import io.quayside.sqs.api.AwsService;
 import io.quayside.sqs.policy.AccessPolicy;
@@ -14,6 +16,8 @@ import org.jspecify.annotations.Nullable;
 public final class SqsContext {
     public final Broker broker;
     public final HttpSubscriptions httpSubscriptions;
+    public final WebIdentityTokens webIdentities;
+    public final RoleSessionTokens roleTokens;
     public final Options options;
 
     /** Parsed policies by their text. An entry lasts as long as a queue or a topic holds that text. */
@@ -25,7 +29,10 @@ public final class SqsContext {
      */
     public record Options(String region, @Nullable URI publicUrl, boolean isEncrypted, TrustedProxies proxies) {}
 
-    public SqsContext(Broker broker, HttpSubscriptions httpSubscriptions, Options options) {
+    public SqsContext(
+            Broker broker, HttpSubscriptions httpSubscriptions, WebIdentityTokens webIdentities, Options options) {
+        this.webIdentities = webIdentities;
+        this.roleTokens = new RoleSessionTokens(broker.secret(), broker.id());
         this.httpSubscriptions = httpSubscriptions;
         this.broker = broker;
         this.options = options;

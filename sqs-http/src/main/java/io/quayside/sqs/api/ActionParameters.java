@@ -29,6 +29,12 @@ public final class ActionParameters {
         return !isAbsent(node.path(name));
     }
 
+    /** The Query protocol sends an empty list as an empty string. */
+    public boolean hasContent(String name) {
+        JsonNode value = node.path(name);
+        return !value.isEmpty() || !value.asText("").isEmpty();
+    }
+
     public Optional<String> text(String name) {
         JsonNode value = node.path(name);
         return isAbsent(value) ? Optional.empty() : Optional.of(text(value, name, "a string"));

@@ -14,6 +14,12 @@ public enum AwsError {
     NO_ACTION(404, "UnknownOperationException"),
     INVALID_ACTION(400, "InvalidAction"),
     UNAVAILABLE(503, "ServiceUnavailable"),
+    EXPIRED_TOKEN(403, "ExpiredToken", "ExpiredTokenException"),
+
+    // STS
+    INVALID_IDENTITY_TOKEN(400, "InvalidIdentityToken"),
+    EXPIRED_IDENTITY_TOKEN(400, "ExpiredTokenException"),
+    ISSUER_UNREACHABLE(400, "IDPCommunicationError"),
 
     // SQS
     ACCESS_DENIED(403, "AccessDenied", "AccessDeniedException"),

@@ -38,15 +38,15 @@ final class PolicyConditions {
 
     static {
         key("aws:PrincipalAccount", request -> request.caller().account());
-        key("aws:PrincipalArn", request -> request.caller().arn());
-        key("aws:PrincipalType", request -> "User");
+        key("aws:PrincipalArn", request -> request.caller().principalArn());
+        key("aws:PrincipalType", request -> request.caller().session() == null ? "User" : "AssumedRole");
         key("aws:username", request -> request.caller().user());
-        key("aws:userid", request -> request.caller().user());
+        key("aws:userid", request -> request.caller().userId());
         key("aws:SourceIp", request -> NetUtil.toAddressString(request.from()));
         key("aws:CurrentTime", request -> request.time().toString());
         key("aws:EpochTime", request -> Long.toString(request.time().getEpochSecond()));
         key("aws:SecureTransport", request -> Boolean.toString(request.isSecure()));
-        // Every caller is a user.
+        // Every caller is a user or a role.
         Stream.of("aws:PrincipalIsAWSService", "aws:ViaAWSService").forEach(name -> key(name, request -> "false"));
         // The first three keys are present only when one AWS service calls another, which never happens here.
         Stream.of("aws:sourcearn", "aws:sourceaccount", "aws:sourceowner", "sns:protocol", "sns:endpoint")

@@ -27,6 +27,7 @@ record PolicyStatement(boolean allows, Predicate<AccessRequest> applies) {
             "Condition");
     private static final Pattern ACCOUNT = Pattern.compile("(\\d{12})|arn:[a-z-]+:iam::(\\d{12}):root");
     private static final Pattern USER = Pattern.compile("arn:[a-z-]+:iam::(\\d{12}):user/(.+)");
+    private static final Pattern SESSION = Pattern.compile("arn:[a-z-]+:sts::(\\d{12}):assumed-role/([^/]+)/([^/]+)");
     private static final Pattern ARN = Pattern.compile("arn:[^:]*:([^:]*):[^:]*:(.*)");
 
     static PolicyStatement read(JsonNode statement, AwsService service) {
@@ -124,15 +125,21 @@ record PolicyStatement(boolean allows, Predicate<AccessRequest> applies) {
 
     private static Predicate<IamUser> principal(String text) {
         String name = grantee(text).orElseThrow(() -> PolicyException.unsupported("The principal " + text));
-        return caller -> name.equals("*") || name.equals(caller.account()) || name.equals(caller.arn());
+        return caller -> caller.isNamedBy(name);
     }
 
-    /** Returns a principal in canonical form: {@code *}, an account id, or a user's ARN. */
+    /** Returns a principal in canonical form: {@code *}, an account id, or the ARN of a user, a role or a session. */
     static Optional<String> grantee(String principal) {
         Matcher account = ACCOUNT.matcher(principal);
         Matcher user = USER.matcher(principal);
+        Matcher session = SESSION.matcher(principal);
+        Optional<RoleArn> role = RoleArn.parse(principal);
         if (account.matches()) {
             return Optional.of(requireNonNullElse(account.group(1), account.group(2)));
+        } else if (role.isPresent()) {
+            return role.map(RoleArn::toString);
+        } else if (session.matches()) {
+            return Optional.of(IamUser.sessionArn(session.group(1), session.group(2), session.group(3)));
         }
         return user.matches()
                 ? Optional.of(new IamUser(user.group(1), user.group(2)).arn())

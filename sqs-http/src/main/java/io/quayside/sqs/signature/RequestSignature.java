@@ -7,6 +7,7 @@ import io.quayside.sqs.api.AwsException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +29,7 @@ record RequestSignature(
     static final String ALGORITHM = "AWS4-HMAC-SHA256";
     static final String IN_QUERY = "X-Amz-Signature";
 
+    private static final String SESSION_TOKEN = "X-Amz-Security-Token";
     private static final Duration MAX_LIFETIME = Duration.ofDays(7);
     private static final Pattern AUTHORIZATION =
             Pattern.compile(ALGORITHM + " +Credential=([^, ]+), *SignedHeaders=([^, ]+), *Signature=([^, ]+)");
@@ -57,6 +59,12 @@ record RequestSignature(
                 query.getOrDefault("X-Amz-SignedHeaders", ""),
                 query.getOrDefault(IN_QUERY, ""),
                 lifetime(query.getOrDefault("X-Amz-Expires", "900")));
+    }
+
+    /** Some SDKs send an empty token with a permanent key. */
+    static Optional<String> sessionToken(HttpHeaders headers, Map<String, String> query) {
+        return Optional.ofNullable(headers.get(SESSION_TOKEN, query.get(SESSION_TOKEN)))
+                .filter(token -> !token.isEmpty());
     }
 
     static AwsException incomplete(String why) {

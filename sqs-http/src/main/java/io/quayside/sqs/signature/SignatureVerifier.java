@@ -11,6 +11,7 @@ import io.quayside.core.access.User;
 import io.quayside.core.binary.Digests;
 import io.quayside.core.binary.Hmac;
 import io.quayside.core.binary.PercentEncoding;
+import io.quayside.identity.role.RoleSessionTokens;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsException;
 import io.quayside.sqs.api.AwsService;
@@ -43,6 +44,7 @@ public final class SignatureVerifier {
     private static final Pattern SPACES = Pattern.compile(" {2,}");
 
     private final Authenticator authenticator;
+    private final TemporaryCredentials temporary;
     private final InstantSource clock;
     private final MessageDigest sha256 = Digests.start("SHA-256");
 
@@ -57,8 +59,7 @@ public final class SignatureVerifier {
     private record DerivedKey(User.AccessKey accessKey, String scope, Hmac hmac) {}
 
     /** @param scope the service that the request was signed for, or null if signatures are not checked */
-    public record Verified(
-            Authenticator.Signer signer, @Nullable String scope) {
+    public record Verified(RequestSigner signer, @Nullable String scope) {
         public void requireScope(AwsService service) {
             if (scope != null && !scope.equals(service.label)) {
                 throw new AwsException(
@@ -68,7 +69,8 @@ public final class SignatureVerifier {
         }
     }
 
-    public SignatureVerifier(Authenticator authenticator, InstantSource clock) {
+    public SignatureVerifier(Authenticator authenticator, RoleSessionTokens tokens, InstantSource clock) {
+        this.temporary = new TemporaryCredentials(authenticator, tokens, clock);
         this.authenticator = authenticator;
         this.clock = clock;
     }
@@ -76,11 +78,12 @@ public final class SignatureVerifier {
     public Verified verify(HttpRequest request, Map<String, String> query, byte[] body, InetAddress from) {
         Optional<Authenticator.Signer> anyone = authenticator.anonymousSigner();
         if (anyone.isPresent()) {
-            return new Verified(anyone.get(), null);
+            return new Verified(RequestSigner.of(anyone.get()), null);
         }
         RequestSignature signature = RequestSignature.of(request.headers(), query);
-        Authenticator.Signer signer = authenticator
-                .signer(signature.keyId(), from)
+        RequestSigner signer = RequestSignature.sessionToken(request.headers(), query)
+                .map(token -> temporary.signer(signature.keyId(), token, from))
+                .or(() -> authenticator.signer(signature.keyId(), from).map(RequestSigner::of))
                 .orElseThrow(
                         () -> new AwsException(
                                 AwsError.UNKNOWN_KEY,

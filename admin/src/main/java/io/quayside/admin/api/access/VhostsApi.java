@@ -115,6 +115,7 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
                                 List.of(),
                                 granted,
                                 List.of(),
+                                List.of(),
                                 Map.of(name, TopologyJson.ofVhostAlone(name, body))),
                         call.requester());
         // Another caller may have made the vhost meanwhile.

@@ -73,8 +73,9 @@ public record DefinitionsApi(VhostAccess access, Bridges bridges, ServerInfo ser
         String into = call.path().containsKey("vhost") ? access.vhost(call).name() : null;
         JsonFields definitions =
                 JsonFields.parse(file, access.broker().memory().plan().heapBytes() / HEAP_BYTES_PER_TOKEN);
-        List<String> leftOut = new DefinitionsJson(definitions, into, server.metadataCheck())
-                .loadInto(access.broker(), bridges, call.requester());
+        DefinitionsJson read = new DefinitionsJson(definitions, into, server.metadataCheck());
+        read.requireIssuers(server.identity().webIdentities());
+        List<String> leftOut = read.loadInto(access.broker(), bridges, call.requester());
         return leftOut.isEmpty() ? ApiResponse.NO_CONTENT : ApiResponse.json(Map.of("not_carried_over", leftOut));
     }
 
