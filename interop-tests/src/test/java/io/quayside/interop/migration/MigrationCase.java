@@ -14,6 +14,9 @@ import io.quayside.interop.fixtures.ManagementApiClient;
 import io.quayside.interop.fixtures.QuaysideJar;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 
@@ -28,6 +31,8 @@ abstract class MigrationCase {
              'bindings': [{'vhost': 'VHOST', 'source': 'orders', 'destination': 'billing', 'destination_type': 'queue', 'routing_key': 'order.*', 'arguments': {}},
                           {'vhost': 'VHOST', 'source': 'orders', 'destination': 'eu.shipping', 'destination_type': 'queue', 'routing_key': '#', 'arguments': {}}]}
             """;
+
+    private static final Queue<MigrationCase> FINISHED = new ConcurrentLinkedQueue<>();
 
     final String vhost = QuaysideJar.uniqueName();
     final Endpoints rabbit;
@@ -56,7 +61,15 @@ abstract class MigrationCase {
         load.close();
         connections.forEach(Connection::abort);
         server.close();
-        old.must("DELETE", "vhosts/" + vhost, "");
+        FINISHED.add(this);
+    }
+
+    /** Only at the end of a class, so that no vhost vanishes while a concurrent test exports RabbitMQ's definitions. */
+    @AfterAll
+    static void deleteVhosts() throws Exception {
+        for (MigrationCase test = FINISHED.poll(); test != null; test = FINISHED.poll()) {
+            test.old.must("DELETE", "vhosts/" + test.vhost, "");
+        }
     }
 
     String line(String step) {

@@ -18,13 +18,21 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** On a RabbitMQ of two nodes whose statistics are off. */
 @Tag("slow")
+@Execution(ExecutionMode.CONCURRENT)
 class MigrationOfUnknownCountsTest extends MigrationCase {
     private static final String NO_STATISTICS =
             " -rabbitmq_management disable_management_stats true -rabbitmq_management_agent disable_metrics_collector true";
     private static final Map<String, Object> QUORUM = Map.of("x-queue-type", "quorum");
+
+    /** The test that kills a node must have the nodes to itself. */
+    private static final String NODES = "nodes";
 
     private static List<LocalRabbitMq> nodes = List.of();
 
@@ -40,8 +48,12 @@ class MigrationOfUnknownCountsTest extends MigrationCase {
     }
 
     @AfterAll
-    static void stopNodes() {
-        nodes.forEach(LocalRabbitMq::close);
+    static void stopNodes() throws Exception {
+        try {
+            deleteVhosts();
+        } finally {
+            nodes.forEach(LocalRabbitMq::close);
+        }
     }
 
     private String withPort(String step) {
@@ -54,6 +66,7 @@ class MigrationOfUnknownCountsTest extends MigrationCase {
     }
 
     @Test
+    @ResourceLock(value = NODES, mode = ResourceAccessMode.READ)
     void everyStepWorksWithoutStatistics() throws Exception {
         Channel there = channel(rabbit);
         BridgeCase.publishAll(there, "", "eu.shipping", BridgeCase.numbers(3));
@@ -76,6 +89,7 @@ class MigrationOfUnknownCountsTest extends MigrationCase {
     }
 
     @Test
+    @ResourceLock(value = NODES, mode = ResourceAccessMode.READ)
     void aForcedFinishMovesAQueueThatWasMadeSinceTheStart() throws Exception {
         migrate(withPort("start"));
         Channel there = channel(rabbit);
@@ -89,6 +103,7 @@ class MigrationOfUnknownCountsTest extends MigrationCase {
     }
 
     @Test
+    @ResourceLock(value = NODES, mode = ResourceAccessMode.READ)
     void limitsThatPoliciesSetAreKnownWithoutStatistics() throws Exception {
         old.must("PUT", "policies/" + vhost + "/p", "{'pattern': '^billing$', 'definition': {'delivery-limit': 1}}");
         assertThat(refusal(withPort("start"))).contains("'billing'", "give it a dead-letter-exchange");
@@ -103,6 +118,7 @@ class MigrationOfUnknownCountsTest extends MigrationCase {
     }
 
     @Test
+    @ResourceLock(NODES)
     void aQueueWhoseNodeIsDownOrThatHasNoLeaderIsNotTakenForEmpty() throws Exception {
         Channel second = channel(nodes.get(1).endpoints());
         second.queueDeclare("stranded", true, false, false, null);
