@@ -87,7 +87,7 @@ public final class Broker implements Closeable {
         VhostHost host = new VhostHost(options);
         Broker broker = new Broker(host, custody.open(host));
         host.audit().addListener(broker.events);
-        host.spareDisk().measure(broker.backend);
+        host.diskUsage().measure(broker);
         return broker;
     }
 

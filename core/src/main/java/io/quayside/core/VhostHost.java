@@ -40,7 +40,7 @@ public final class VhostHost {
     private final AuditTrail audit;
     private final MemoryTree memory;
     private final TenantLedger tenants;
-    private final SpareDiskGauge spareDisk;
+    private final DiskUsageGauge diskUsage;
     private final RpcHandlers rpcHandlers = new RpcHandlers();
     private final Map<String, VhostRuntime> vhosts = new ConcurrentHashMap<>();
     private final Map<String, Damage> damagedVhosts = new ConcurrentHashMap<>();
@@ -53,15 +53,15 @@ public final class VhostHost {
         this.audit = new AuditTrail(options.clock());
         this.memory = new MemoryTree(MemoryPlan.ofHeap(options.heapBytes()));
         this.tenants = new TenantLedger(authenticator::catalog, options.clock());
-        this.spareDisk = new SpareDiskGauge(options.clock());
+        this.diskUsage = new DiskUsageGauge(options.clock());
     }
 
     public TenantLedger tenants() {
         return tenants;
     }
 
-    SpareDiskGauge spareDisk() {
-        return spareDisk;
+    DiskUsageGauge diskUsage() {
+        return diskUsage;
     }
 
     public Broker.Options options() {
@@ -178,7 +178,7 @@ public final class VhostHost {
                 options.aliases(),
                 memory,
                 audit,
-                new VhostQuota(name, tenants, spareDisk)));
+                new VhostQuota(name, tenants, diskUsage)));
         vhost.start(onFailure);
         return vhost;
     }

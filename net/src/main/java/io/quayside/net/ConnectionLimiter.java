@@ -65,7 +65,7 @@ public final class ConnectionLimiter {
         /** The cost of the connection's channels, consumers, sessions and links. */
         long partBytes;
 
-        /** The shares of the connection's user and vhost, once it has logged in. */
+        /** Once the connection has logged in, its user's share and then its vhost's, if it has a vhost. */
         List<TenantShare> payers = List.of();
     }
 
@@ -222,6 +222,9 @@ public final class ConnectionLimiter {
     private void addMemory(Charge charge, long bytes) {
         connectionMemory.add(bytes);
         charge.payers.forEach(share -> share.bytes += bytes);
+        if (charge.payers.size() > 1) {
+            charge.payers.get(1).noteUser(charge.payers.get(0));
+        }
     }
 
     private synchronized void remove(ConnectionPermit permit) {

@@ -3,6 +3,7 @@ package io.quayside.net;
 import io.quayside.core.access.TenantLimit;
 import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.tenant.Headroom;
+import org.jspecify.annotations.Nullable;
 
 /** The sockets and the memory that the connections of one user, or of one vhost, hold. The limiter's lock guards it. */
 final class TenantShare {
@@ -20,10 +21,26 @@ final class TenantShare {
     int sockets;
     long bytes;
 
+    /**
+     * Of a vhost, the user who has been seen to hold the most. That user does not count against the vhost, or a fall in the
+     * memory's allowance would let one user shut the others out of their common vhost.
+     */
+    private @Nullable TenantShare largestUser;
+
     record Tenant(TenantLimit.Scope scope, String name) {}
 
     TenantShare(Tenant tenant) {
         this.tenant = tenant;
+    }
+
+    void noteUser(TenantShare user) {
+        if (largestUser == null || user.bytes > largestUser.bytes) {
+            largestUser = user;
+        }
+    }
+
+    private long countedBytes() {
+        return largestUser == null ? bytes : Math.max(0, bytes - largestUser.bytes);
     }
 
     boolean mayTakeSocket(long open, long max) {
@@ -32,12 +49,12 @@ final class TenantShare {
     }
 
     boolean mayTakeConnection(MemoryAccount memory, long moreBytes) {
-        return Headroom.allowsMemory(memory, bytes, moreBytes, scaled(CONNECTION_RESERVE_DIVISOR));
+        return Headroom.allowsMemory(memory, countedBytes(), moreBytes, scaled(CONNECTION_RESERVE_DIVISOR));
     }
 
     /** For a channel, a consumer, a session or a link. */
     boolean mayTakePart(MemoryAccount memory, long moreBytes) {
-        return Headroom.allowsMemory(memory, bytes, moreBytes, scaled(PART_RESERVE_DIVISOR));
+        return Headroom.allowsMemory(memory, countedBytes(), moreBytes, scaled(PART_RESERVE_DIVISOR));
     }
 
     private int scaled(int divisor) {

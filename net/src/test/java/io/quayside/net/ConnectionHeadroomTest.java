@@ -99,6 +99,7 @@ class ConnectionHeadroomTest {
         queues.set(queues.allowance());
 
         assertThat(logIn("greedy", "a")).isFalse();
-        assertThat(connectUntilRefused(() -> "neighbour", "b")).isGreaterThan(20);
+        assertThat(connectUntilRefused(() -> "second", "a")).isGreaterThan(20);
+        assertThat(connectUntilRefused(() -> "neighbour", "b")).isGreaterThan(15);
     }
 }

@@ -2,7 +2,10 @@ package io.quayside.amqp.transport;
 
 import java.time.Duration;
 
-/** Keeps one connection's publishing paused while its user is ahead of the user's rate limit. Use it only on the event loop. */
+/**
+ * Keeps one connection's publishing paused while its user is ahead of the user's rate limit. Use it only on the event
+ * loop.
+ */
 public final class PublishPacer {
     /** A pause looks this often at whether the limit has changed. */
     private static final long STEP_MILLIS = 200;

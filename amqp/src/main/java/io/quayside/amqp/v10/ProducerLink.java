@@ -29,7 +29,10 @@ import org.apache.qpid.proton.engine.Delivery;
 import org.apache.qpid.proton.engine.Receiver;
 import org.jspecify.annotations.Nullable;
 
-/** A link on which the client publishes. A message is accepted once it is durable. Credit stops during an alarm, and while the user is ahead of its rate limit. */
+/**
+ * A link on which the client publishes. A message is accepted once it is durable. Credit stops during an alarm, and
+ * while the user is ahead of its rate limit.
+ */
 final class ProducerLink extends InboundLink {
 
     private final @Nullable IdempotentProducer idempotent;

@@ -102,7 +102,10 @@ public final class TenantLedger {
         user.channels -= count;
     }
 
-    /** Counts the messages of a publisher that cannot be slowed down. Returns an error message instead if they come too soon. */
+    /**
+     * Counts the messages of a publisher that cannot be slowed down. Returns an error message instead if they come too
+     * soon.
+     */
     public synchronized Optional<String> tryPublish(String user, int messages) {
         UserCounts counts = countsOf(user);
         boolean passes = counts.publishes.tryCount(messages);

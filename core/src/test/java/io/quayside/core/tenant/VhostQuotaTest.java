@@ -120,7 +120,10 @@ class VhostQuotaTest extends VhostTest {
         assertThat(vhost.runtime.alarm()).isEqualTo(Alarm.DISK);
 
         vhost.drain("q");
+        vhost.storedByOthers = 1_000_000;
         vhost.publish("q", "x".repeat(20_000));
         assertThat(vhost.runtime.alarm()).as("while it holds little").isNull();
+        vhost.publish("q", "x".repeat(40_000));
+        assertThat(vhost.runtime.alarm()).as("once it holds more than is free").isEqualTo(Alarm.DISK);
     }
 }

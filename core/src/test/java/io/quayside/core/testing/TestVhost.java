@@ -42,6 +42,7 @@ import io.quayside.core.message.MessageFormat;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.SyncTimer;
+import io.quayside.core.tenant.DiskUsage;
 import io.quayside.core.tenant.TenantLedger;
 import io.quayside.core.tenant.VhostQuota;
 import io.quayside.core.topology.Binding;
@@ -103,6 +104,7 @@ public final class TestVhost implements AutoCloseable {
     public long now = 1_700_000_000_000L;
     public final AuditTrail audit = new AuditTrail(() -> Instant.ofEpochMilli(now));
     public long freeBytes = Long.MAX_VALUE;
+    public long storedByOthers;
     /** The users and limits that the vhost sees. */
     public final Authenticator users = new Authenticator(Catalog.initial(), false, () -> Instant.ofEpochMilli(now));
 
@@ -173,7 +175,12 @@ public final class TestVhost implements AutoCloseable {
                     new DottedAliases(),
                     memory.get(),
                     audit,
-                    new VhostQuota("/", tenants, () -> freeBytes - SMALL_FILES.reserveBytes())));
+                    new VhostQuota(
+                            "/",
+                            tenants,
+                            () -> new DiskUsage(
+                                    storedByOthers + (runtime == null ? 0 : runtime.storedBytes()),
+                                    freeBytes - SMALL_FILES.reserveBytes()))));
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -181,7 +188,8 @@ public final class TestVhost implements AutoCloseable {
     }
 
     public static VhostQuota unlimitedQuota() {
-        return new VhostQuota("/", new TenantLedger(() -> Catalog.EMPTY, InstantSource.system()), () -> Long.MAX_VALUE);
+        return new VhostQuota(
+                "/", new TenantLedger(() -> Catalog.EMPTY, InstantSource.system()), () -> DiskUsage.ENDLESS);
     }
 
     private long freeSpace() throws IOException {

@@ -16,7 +16,8 @@ public final class ManagementProtocol {
             .record(LimitUsage.class, "1:limit 2:tenant 3:used 4:timesReached")
             .enumeration(
                     TenantLimit.class,
-                    "1:VHOST_CONNECTIONS 2:VHOST_QUEUES 3:VHOST_STORED_BYTES 4:USER_CONNECTIONS 5:USER_CHANNELS 6:USER_PUBLISH_RATE")
+                    "1:VHOST_CONNECTIONS 2:VHOST_QUEUES 3:VHOST_STORED_BYTES 4:USER_CONNECTIONS"
+                            + " 5:USER_CHANNELS 6:USER_PUBLISH_RATE")
             .record(
                     NodeFigures.class,
                     "1:name 2:pid 3:uptimeMillis 4:processors 5:heapBytes 6:files 7:sockets 8:threads"

@@ -27,7 +27,10 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Runtime parameters. A vhost's limits can be set here, and shovels, each of which is a bridge. Operator policies are listed too. */
+/**
+ * Runtime parameters. A vhost's limits can be set here, and shovels, each of which is a bridge. Operator policies are
+ * listed too.
+ */
 public record ParametersApi(VhostAccess access, Bridges bridges) {
     private static final String SHOVEL = "shovel";
     private static final String OPERATOR_POLICY = "operator_policy";
