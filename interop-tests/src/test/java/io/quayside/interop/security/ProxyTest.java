@@ -80,7 +80,7 @@ class ProxyTest {
     }
 
     private static Socket connectFrom(String proxy, int port, String header) throws IOException {
-        Socket socket = new Socket(InetAddress.getByName(Endpoints.HOST), port, InetAddress.getByName(proxy), 0);
+        Socket socket = new Socket(InetAddress.getLoopbackAddress(), port, InetAddress.getByName(proxy), 0);
         socket.setSoTimeout(30_000);
         socket.getOutputStream().write(header.getBytes(ISO_8859_1));
         return socket;
