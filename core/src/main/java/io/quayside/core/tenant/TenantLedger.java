@@ -1,5 +1,7 @@
 package io.quayside.core.tenant;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.TenantLimit;
 import io.quayside.core.access.TenantLimits;
@@ -171,15 +173,15 @@ public final class TenantLedger {
                         user -> new UserActivity(user.connections, user.channels, user.publishes.limitedMessages())));
     }
 
-    /** A node's first report charges no messages, since they may have been published at any time. */
+    /**
+     * The first report of a user charges no messages. They may have been published at any time, such as under a limit that
+     * was later cleared.
+     */
     public synchronized void acceptReport(String node, Map<String, UserActivity> report) {
-        Map<String, UserActivity> earlier = reportsByNode.put(node, report);
-        if (earlier == null) {
-            return;
-        }
+        Map<String, UserActivity> earlier = requireNonNullElse(reportsByNode.put(node, report), Map.of());
         report.forEach((user, now) -> {
-            UserActivity before = earlier.get(user);
-            long messages = now.limitedMessages() - (before == null ? 0 : before.limitedMessages());
+            long messages =
+                    now.limitedMessages() - earlier.getOrDefault(user, now).limitedMessages();
             if (messages > 0 && hasLimit(user)) {
                 countsOf(user).publishes.addFromOtherNode(messages);
             }

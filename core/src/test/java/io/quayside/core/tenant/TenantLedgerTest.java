@@ -135,6 +135,21 @@ class TenantLedgerTest {
     }
 
     @Test
+    void aRateThatIsSetAgainChargesNoMessagesOfTheEarlierLimit() {
+        limit(TenantLimit.USER_PUBLISH_RATE, "ann", 10_000);
+        TenantLedger other = node();
+        other.connect("ann", "w");
+        publishUntilRefused(other);
+        catalog = Catalog.EMPTY;
+        ledger.acceptReport("b", other.report());
+
+        limit(TenantLimit.USER_PUBLISH_RATE, "ann", 100);
+        ledger.acceptReport("b", other.report());
+
+        assertThat(publishUntilRefused(ledger)).isEqualTo(100);
+    }
+
+    @Test
     void nothingIsKeptOfAUserWhoHasNoConnectionAndNoLimit() {
         limit(TenantLimit.USER_CONNECTIONS, "ann", 5);
         ledger.connect("ann", "v").close();
