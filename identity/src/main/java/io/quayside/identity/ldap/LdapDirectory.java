@@ -3,7 +3,6 @@ package io.quayside.identity.ldap;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.unboundid.ldap.sdk.DN;
-import com.unboundid.ldap.sdk.LDAPConnection;
 import com.unboundid.ldap.sdk.LDAPException;
 import com.unboundid.ldap.sdk.RDN;
 import io.quayside.core.access.Grant;
@@ -78,15 +77,15 @@ public final class LdapDirectory implements IdentityProviders.Directory, AutoClo
     }
 
     private Identity lookUp(String name, String password) {
-        try (LDAPConnection connection = servers.connect()) {
-            LdapLookup.DirectoryUser user = new LdapLookup(connection, settings).authenticate(name, password);
+        try {
+            LdapLookup.DirectoryUser user =
+                    servers.ask(connection -> new LdapLookup(connection, settings).authenticate(name, password));
             health.recordSuccess();
             return new Identity(user.name(), new Grant(Grant.Source.DIRECTORY, scopesOf(user), Grant.NEVER));
         } catch (LoginRefusedException refusal) {
             health.recordSuccess();
             throw refusal;
-        } catch (LDAPException e) {
-            servers.preferNext();
+        } catch (IOException e) {
             health.recordFailure(String.valueOf(e.getMessage()));
             throw ProviderWorkers.unavailable(name, "the directory cannot be used: " + e.getMessage());
         }

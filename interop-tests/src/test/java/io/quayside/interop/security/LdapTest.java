@@ -15,6 +15,8 @@ import io.quayside.interop.fixtures.QuaysideJar;
 import io.quayside.interop.fixtures.TestCertificate;
 import jakarta.jms.JMSContext;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
@@ -181,6 +183,16 @@ class LdapTest {
                                 .asText())
                         .containsPattern("(?i)hostname|PKIX");
             }
+        }
+    }
+
+    @Test
+    void aServerThatAcceptsConnectionsAndSaysNothingIsPassedOver() throws Exception {
+        try (ServerSocket silent = new ServerSocket(0, 8, InetAddress.getLoopbackAddress());
+                Server own = serve(Map.of(
+                        "ldap-url",
+                        "ldaps://" + Endpoints.HOST + ":" + silent.getLocalPort() + "," + directory.url("ldaps")))) {
+            assertThat(as(own, "ada").json("whoami").path("name").asText()).isEqualTo("ada");
         }
     }
 }
