@@ -24,13 +24,7 @@ record LdapLookup(LDAPConnection connection, LdapSettings settings) {
     /** @throws LoginRefusedException if the name or the password is wrong */
     DirectoryUser authenticate(String name, String password) throws LDAPException {
         bindAsSearcher();
-        List<SearchResultEntry> found =
-                search(Filter.createEqualityFilter(settings.userAttribute(), name), settings.userAttribute());
-        if (found.size() != 1) {
-            throw wrongCredentials(
-                    name, found.isEmpty() ? "there is no such user" : "the directory has several users of this name");
-        }
-        SearchResultEntry entry = found.get(0);
+        SearchResultEntry entry = onlyUserNamed(name, name);
         try {
             connection.bind(entry.getDN(), password);
         } catch (LDAPException e) {
@@ -49,7 +43,23 @@ record LdapLookup(LDAPConnection connection, LdapSettings settings) {
                     ResultCode.INSUFFICIENT_ACCESS_RIGHTS,
                     "the attribute " + settings.userAttribute() + " cannot be read");
         }
+        // An entry with several names must not get the name, and so the groups and queues, of another entry.
+        if (entry.getAttributeValues(settings.userAttribute()).length > 1) {
+            onlyUserNamed(ownName, name);
+        }
         return new DirectoryUser(ownName, groupsOf(entry.getParsedDN(), ownName));
+    }
+
+    /** @param loginName the name that the client gave, for the audit trail */
+    private SearchResultEntry onlyUserNamed(String name, String loginName) throws LDAPException {
+        List<SearchResultEntry> found =
+                search(Filter.createEqualityFilter(settings.userAttribute(), name), settings.userAttribute());
+        if (found.size() != 1) {
+            throw wrongCredentials(
+                    loginName,
+                    found.isEmpty() ? "there is no such user" : "the directory has several users named '" + name + "'");
+        }
+        return found.get(0);
     }
 
     static LoginRefusedException wrongCredentials(String name, String reason) {

@@ -97,6 +97,7 @@ class LdapTest {
         "ada, wrong",
         "ada, ''",
         "nobody, p",
+        "mallory, p",
         "ad*, p",
         "*, p",
         "ada)(uid=ada, p",
