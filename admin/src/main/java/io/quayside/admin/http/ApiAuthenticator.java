@@ -58,13 +58,18 @@ public final class ApiAuthenticator {
                 .flatMap(ApiAuthenticator::fromBase64)
                 .orElse("")
                 .split(":", 2);
-        Optional<String> accessToken = credentials(request, "Bearer").filter(authenticator::isToken);
+        Optional<String> bearer = credentials(request, "Bearer");
+        Optional<String> accessToken = bearer.filter(authenticator::isToken);
         if (basic.length == 2) {
             return authenticator.logIn(basic[0], basic[1], from);
         } else if (accessToken.isPresent()) {
             return authenticator.logIn("", accessToken.get(), from);
         }
         Optional<SessionToken> session = sessionToken(request);
+        if (bearer.isPresent() && session.isEmpty() && authenticator.takesTokens()) {
+            return CompletableFuture.failedFuture(new LoginRefusedException(
+                    LoginRefusedException.Kind.INVALID_TOKEN, "", "the token is not a signed JWT"));
+        }
         return authenticator
                 .anonymousLogin()
                 .or(() -> session.flatMap(token -> authenticator

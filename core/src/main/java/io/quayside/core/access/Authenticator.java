@@ -99,6 +99,11 @@ public final class Authenticator {
                 : directory.verify(name, secret).thenApply(this::unlessLocal).thenApply(this::granted);
     }
 
+    /** True if the server has an issuer of tokens. */
+    public boolean takesTokens() {
+        return providers.tokens() != null;
+    }
+
     /** Always false on a server that has no issuer of tokens. */
     public boolean isToken(String secret) {
         IdentityProviders.Tokens tokens = providers.tokens();

@@ -3,6 +3,7 @@ package io.quayside.core.access;
 import static java.util.Objects.requireNonNull;
 
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The rights that a login's current grant gives. An expired grant gives none. */
@@ -28,6 +29,17 @@ final class GrantedRights implements Rights {
     @Override
     public boolean mayUseVhost() {
         return !rules().isEmpty();
+    }
+
+    @Override
+    public Optional<String> whyNoVhost() {
+        if (login.hasExpired()) {
+            return Optional.of("the login has expired");
+        }
+        return Optional.of(
+                login.isByToken()
+                        ? "the token has no scope for this vhost"
+                        : "no group of the user has a scope for this vhost");
     }
 
     @Override

@@ -54,7 +54,8 @@ public final class Principal {
     public Optional<String> refusalReason() {
         return rights.mayUseVhost()
                 ? Optional.empty()
-                : Optional.of("access to vhost '" + vhost + "' refused for user '" + user + "'");
+                : Optional.of("access to vhost '" + vhost + "' refused for user '" + user + "'"
+                        + rights.whyNoVhost().map(why -> ": " + why).orElse(""));
     }
 
     public boolean may(Access access, String name) {

@@ -79,7 +79,8 @@ public final class CatalogChanges {
                 .with(
                         "trusted_web_identities",
                         role.trustedIdentities().stream()
-                                .map(trusted -> trusted.subject() + " of " + trusted.issuer())
+                                .map(trusted ->
+                                        trusted.subject() + " of " + trusted.issuer() + " for " + trusted.audience())
                                 .toList()));
     }
 

@@ -112,7 +112,7 @@ class GrantTest {
         now.set(10);
         assertThat(user.may(Access.READ, "q")).isFalse();
         assertThat(user.isAdministrator()).isFalse();
-        assertThat(user.refusalReason()).isPresent();
+        assertThat(user.refusalReason().orElseThrow()).endsWith("the login has expired");
 
         authenticator.renew(login, "token app 20 read:*/other").join();
         assertThat(user.may(Access.READ, "other")).isTrue();

@@ -4,15 +4,19 @@ import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.mapping.json.Json;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
+import java.util.Objects;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
 import javax.net.ssl.SSLContext;
 
 /** Blocking calls to an issuer, each limited in time and in size. Redirects are not followed. */
@@ -54,13 +58,24 @@ final class IssuerHttp {
         } catch (TimeoutException e) {
             throw new IOException(request.uri() + " has not answered in " + TIMEOUT.toSeconds() + " s", e);
         } catch (ExecutionException e) {
-            throw new IOException(request.uri() + " cannot be read: " + e.getCause(), e);
+            throw new IOException(request.uri() + " cannot be read: " + describe(e), e);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new IOException("the server is shutting down", e);
         } finally {
             response.cancel(true);
         }
+    }
+
+    /** The JDK reports an unknown host and a closed port alike, as a ConnectException without a message. */
+    private static String describe(ExecutionException failure) {
+        if (!(failure.getCause() instanceof ConnectException unconnected) || unconnected.getMessage() != null) {
+            return String.valueOf(failure.getCause());
+        }
+        return Stream.<Throwable>iterate(unconnected, Objects::nonNull, Throwable::getCause)
+                        .anyMatch(UnresolvedAddressException.class::isInstance)
+                ? "its host is unknown"
+                : "its port takes no connection";
     }
 
     private static void append(ByteArrayOutputStream body, byte[] bytes) {

@@ -17,7 +17,8 @@ record IssuerMetadata(JsonNode discovery, JWKSet keys) {
         URI keys = endpoint(discovery, "jwks_uri");
         try {
             return new IssuerMetadata(discovery, JWKSet.parse(http.get(keys).toString()));
-        } catch (ParseException e) {
+        } catch (ParseException | RuntimeException e) {
+            // Nimbus throws unchecked exceptions too for some malformed keys.
             throw new IOException(keys + " is not a set of keys: " + e.getMessage(), e);
         }
     }

@@ -53,7 +53,8 @@ public final class OidcIssuer implements AutoCloseable {
     CompletableFuture<JWTClaimsSet> verify(UnverifiedToken token) {
         JWSAlgorithm algorithm = token.jwt().getHeader().getAlgorithm();
         if (!token.issuer().equals(name)) {
-            return CompletableFuture.failedFuture(token.invalid("the token's issuer is not " + name));
+            return CompletableFuture.failedFuture(
+                    token.invalid("the token's issuer is " + token.issuerForMessage() + ", not " + name));
         } else if (!JWSAlgorithm.Family.RSA.contains(algorithm) && !JWSAlgorithm.Family.EC.contains(algorithm)) {
             return CompletableFuture.failedFuture(token.invalid("the token is signed with neither RSA nor ECDSA"));
         }

@@ -16,6 +16,8 @@ record UnverifiedToken(SignedJWT jwt, JWTClaimsSet claims) {
     /** Three parts in base64, of which the first starts a JSON object. */
     private static final Pattern FORM = Pattern.compile("\\s*+e[wy][\\w-]{10,}+\\.[\\w-]++\\.[\\w-]*+\\s*+");
 
+    private static final Pattern QUOTABLE = Pattern.compile("\\p{Graph}{1,200}");
+
     static boolean hasFormOfToken(String secret) {
         return FORM.matcher(secret).matches();
     }
@@ -41,6 +43,11 @@ record UnverifiedToken(SignedJWT jwt, JWTClaimsSet claims) {
 
     String issuer() {
         return IssuerSettings.canonical(requireNonNullElse(claims.getIssuer(), ""));
+    }
+
+    /** The issuer, for an error message. Anyone can write the claim, so only a short and printable one is quoted. */
+    String issuerForMessage() {
+        return QUOTABLE.matcher(issuer()).matches() ? issuer() : "unreadable";
     }
 
     String subject() {

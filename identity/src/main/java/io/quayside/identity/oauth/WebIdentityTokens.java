@@ -26,7 +26,8 @@ public final class WebIdentityTokens {
         return UnverifiedToken.parse(token).thenCompose(parsed -> {
             OidcIssuer issuer = issuers.get(parsed.issuer());
             if (issuer == null) {
-                throw parsed.invalid("the token's issuer is not among the server's --web-identity-issuers");
+                throw parsed.invalid("the token's issuer is " + parsed.issuerForMessage()
+                        + ", which is not among the server's --web-identity-issuers");
             } else if (parsed.subject().isEmpty()
                     || parsed.claims().getAudience().stream().allMatch(Objects::isNull)) {
                 throw parsed.invalid("the token needs a subject and an audience");

@@ -88,7 +88,8 @@ class AccessTokensTest {
         assertRefused(
                 provider.sign(provider.claims("app").issuer(provider.url() + "2")),
                 Kind.INVALID_TOKEN,
-                "issuer is not");
+                "issuer is " + provider.url() + "2, not " + provider.url());
+        assertRefused(provider.sign(provider.claims("app").issuer("a\nb")), Kind.INVALID_TOKEN, "issuer is unreadable");
         assertRefused(provider.sign(provider.claims(null)), Kind.INVALID_TOKEN, "neither sub nor client_id");
         assertRefused(provider.token("a".repeat(256)), Kind.INVALID_TOKEN, "longer than 255");
         assertRefused(provider.token("app", "x".repeat(32 << 10)), Kind.INVALID_TOKEN, "longer than 32768");
@@ -154,5 +155,14 @@ class AccessTokensTest {
                     .hasMessageContaining("--web-identity-issuers");
             assertThat(stranger.requests()).isEmpty();
         }
+    }
+
+    @Test
+    void anIssuerThatHasStoppedIsDescribedInWords() {
+        tokens.verify(provider.token("app")).join();
+        provider.rotateKey();
+        provider.close();
+
+        assertRefused(provider.token("app"), Kind.UNAVAILABLE, "its port takes no connection");
     }
 }

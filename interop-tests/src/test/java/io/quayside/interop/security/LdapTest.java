@@ -89,7 +89,8 @@ class LdapTest {
     @Test
     void aGroupOfTheSameNameElsewhereGivesNothing() throws Exception {
         assertThat(as(server, "eve").call("GET", "whoami", "").body()).contains("Not management user");
-        assertThatThrownBy(as(server, "eve").rabbit()::newConnection).hasStackTraceContaining("NOT_ALLOWED");
+        assertThatThrownBy(as(server, "eve").rabbit()::newConnection)
+                .hasStackTraceContaining("no group of the user has a scope");
     }
 
     @ParameterizedTest

@@ -242,4 +242,9 @@ class OAuthTest {
             resume.run();
         }
     }
+
+    @Test
+    void anOpaqueBearerTokenIsRefusedAsNoJwt() throws Exception {
+        assertThat(guest.asBearer("an-opaque-token", "GET", "whoami").body()).contains("not a signed JWT");
+    }
 }

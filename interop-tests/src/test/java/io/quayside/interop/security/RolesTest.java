@@ -129,10 +129,11 @@ class RolesTest {
     }
 
     @Test
-    void aRoleSaysWhoMayAssumeIt() {
+    void aRoleSaysWhoMayAssumeIt() throws Exception {
         assertThat(error(() -> assume("pods", podToken("system:serviceaccount:other:orders"))))
                 .startsWith("403 AccessDenied");
         assertThat(error(() -> assume("missing", podToken(SERVICE_ACCOUNT)))).startsWith("403 AccessDenied");
+        assertThat(api.json("audit").toString()).contains("does not trust the caller", "has no such role");
         assertThat(error(() -> assume("pods", issuer.token(SERVICE_ACCOUNT))))
                 .startsWith("403 AccessDenied")
                 .contains("audience [quayside]");

@@ -128,13 +128,16 @@ public final class AssumeRoleActions {
     }
 
     private Optional<Role> roleThatTrusts(RoleSession.Caller caller) {
+        return namedRole().filter(caller::isTrustedBy);
+    }
+
+    private Optional<Role> namedRole() {
         Catalog catalog = context.broker.catalog();
         return catalog.roles()
                 .find(arn.name())
                 .filter(role -> requireNonNull(catalog.accounts().get(role.vhost()))
                         .id()
-                        .equals(arn.account()))
-                .filter(caller::isTrustedBy);
+                        .equals(arn.account()));
     }
 
     private ObjectNode issue(Role role, RoleSession.Caller caller, String callerName, Instant latestExpiry) {
@@ -180,10 +183,11 @@ public final class AssumeRoleActions {
                                 : action);
     }
 
-    /** A missing role looks the same as one that does not trust the caller. */
+    /** Only the audit trail tells a missing role from one that does not trust the caller. */
     private AwsException denied(String callerName, String action) {
         String why = "'" + callerName + "' is not authorized to perform: " + action + " on resource: " + arn;
-        context.broker.audit().recordRefusedLogin(actor(callerName), why);
+        String cause = namedRole().isPresent() ? "the role does not trust the caller" : "the account has no such role";
+        context.broker.audit().recordRefusedLogin(actor(callerName), cause + ": " + why);
         return new AwsException(AwsError.ACCESS_DENIED, why);
     }
 
