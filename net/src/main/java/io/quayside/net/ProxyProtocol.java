@@ -29,7 +29,10 @@ import org.slf4j.LoggerFactory;
 @SuppressWarnings("FutureReturnValueIgnored") // There is nothing more to do if closing fails.
 public final class ProxyProtocol extends SimpleChannelInboundHandler<HAProxyMessage> {
     private static final Logger LOG = LoggerFactory.getLogger(ProxyProtocol.class);
-    private static final int HEADER_TIMEOUT_SECONDS = 10;
+
+    /** Less than the ten seconds that many clients wait for a greeting, so that the log names the cause. */
+    private static final int HEADER_TIMEOUT_SECONDS = 5;
+
     private static final int MAX_EXTENSION_BYTES = 4096;
 
     private final ChannelHandler protocol;
@@ -51,7 +54,7 @@ public final class ProxyProtocol extends SimpleChannelInboundHandler<HAProxyMess
                     ProxyProtocol reader = new ProxyProtocol(protocol);
                     channel.pipeline().addLast(reader.timeout, new HAProxyMessageDecoder(MAX_EXTENSION_BYTES), reader);
                 } else {
-                    channel.pipeline().addLast(protocol);
+                    channel.pipeline().addLast(new UnexpectedProxyHeaderLogger(), protocol);
                 }
             }
         };
@@ -95,21 +98,29 @@ public final class ProxyProtocol extends SimpleChannelInboundHandler<HAProxyMess
                 .orElse("");
     }
 
+    /** An AMQP client's first bytes are too few for the decoder to refuse, so a proxy that adds no header ends here. */
     @Override
     public void userEventTriggered(ChannelHandlerContext context, Object event) {
         if (event instanceof IdleStateEvent) {
-            context.close();
+            closeForMissingHeader(context);
         }
     }
 
     /** The decoder's own message is not logged, because it may quote a client's password. */
     @Override
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (!(cause instanceof IOException)
-                && context.channel().isActive()
+        if (cause instanceof IOException) {
+            context.close();
+        } else {
+            closeForMissingHeader(context);
+        }
+    }
+
+    private static void closeForMissingHeader(ChannelHandlerContext context) {
+        if (context.channel().isActive()
                 && ConnectionPermit.of(context.channel()).mayLog()) {
             LOG.info(
-                    "Closing the connection from {}: it is named as a proxy, but sent no valid PROXY header",
+                    "Closing the connection from {}: it is in --proxy-protocol-from, but sent no valid PROXY header",
                     context.channel().remoteAddress());
         }
         context.close();

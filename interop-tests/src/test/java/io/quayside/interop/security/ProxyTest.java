@@ -167,6 +167,10 @@ class ProxyTest {
     void theHeaderIsRequiredOfAProxyAndRefusedOfAnyoneElse() throws Exception {
         assertThat(exchange(TCP_PROXY, whoami("app", ""))).isEmpty();
         assertThat(exchange(HTTP_PROXY, VERSION_1 + whoami("app", ""))).contains(" 400 ");
+
+        await().untilAsserted(() -> assertThat(Files.readString(QuaysideJar.LOG, ISO_8859_1))
+                .containsPattern(TCP_PROXY + ":\\d+: it is in --proxy-protocol-from")
+                .containsPattern(HTTP_PROXY + ":\\d+ starts with a PROXY header"));
     }
 
     @Test
