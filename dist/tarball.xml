@@ -19,6 +19,9 @@
       <directory>etc</directory>
     </fileSet>
     <fileSet>
+      <directory>monitoring</directory>
+    </fileSet>
+    <fileSet>
       <directory>..</directory>
       <outputDirectory/>
       <includes>

@@ -28,7 +28,7 @@ public final class ManagementListener extends ChannelInitializer<Channel> {
         ConsoleFiles.addTo(routes);
         NodeMonitor node = new NodeMonitor(broker, server);
         node.answerCalls();
-        metrics.addTo(routes, broker, bridges, node);
+        metrics.addTo(routes, broker, bridges, server, node);
         context = new ManagementContext(
                 routes,
                 authenticator,

@@ -1,6 +1,7 @@
 package io.quayside.admin.metrics;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
+import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.node.NodeMonitor;
 import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
@@ -9,6 +10,7 @@ import io.quayside.bridge.Bridges;
 import io.quayside.core.Broker;
 import io.quayside.core.report.SyncTimer;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
@@ -23,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 public final class Metrics implements SyncTimer, AutoCloseable {
     private static final long REFRESH_SECONDS = 5;
     private static final String TEXT_FORMAT = "text/plain; version=0.0.4; charset=utf-8";
+    private static final Series<Instant> CERTIFICATE_EXPIRY =
+            new Series<>("tls_certificate_expiry_seconds", "When the TLS certificate expires, since 1970", expiry ->
+                    (double) expiry.getEpochSecond());
 
     private final ScheduledExecutorService background =
             Executors.newSingleThreadScheduledExecutor(new DefaultThreadFactory("metrics", true));
@@ -48,7 +53,7 @@ public final class Metrics implements SyncTimer, AutoCloseable {
     }
 
     /** Adds the paths that Prometheus scrapes. */
-    public void addTo(ApiRoutes routes, Broker broker, Bridges bridges, NodeMonitor node) {
+    public void addTo(ApiRoutes routes, Broker broker, Bridges bridges, ServerInfo server, NodeMonitor node) {
         Supplier<RabbitScrape> rabbit =
                 () -> new RabbitScrape(broker, node, meters(broker, bridges).reports());
         routes.add(
@@ -57,6 +62,14 @@ public final class Metrics implements SyncTimer, AutoCloseable {
                 call -> respond(series -> {
                     meters(broker, bridges).scrape(series.stream());
                     TenantSeries.write(series, broker);
+                    if (broker.cluster().isPresent()) {
+                        ClusterSeries.write(series, broker.cluster().get().status());
+                    }
+                    series.write(
+                            "quayside_",
+                            CERTIFICATE_EXPIRY,
+                            server.certificateExpiry().get().stream().toList(),
+                            any -> "");
                     RabbitScrape scrape = rabbit.get();
                     if (!call.query("queues").equals(Optional.of("false"))) {
                         QueueMetric.write(series, scrape.queues());

@@ -4,21 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import io.quayside.bench.brokers.LoopbackPorts;
 import io.quayside.examples.Endpoints;
-import io.quayside.interop.fixtures.ManagementApiClient;
-import io.quayside.interop.fixtures.Prerequisite;
 import io.quayside.interop.fixtures.QuaysideJar;
-import java.io.File;
 import java.io.IOException;
-import java.io.InputStream;
-import java.net.URI;
-import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.regex.Pattern;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -38,11 +30,7 @@ class PrometheusTest {
 
     @BeforeAll
     static void prepare() throws Exception {
-        Prerequisite.require(
-                Pattern.compile(File.pathSeparator)
-                        .splitAsStream(System.getenv("PATH"))
-                        .anyMatch(directory -> Files.isExecutable(Path.of(directory, "promtool"))),
-                "Prometheus and promtool are not on the PATH");
+        PrometheusServer.requireInstalled();
         vhost = new BusyVhost(QuaysideJar.shared(), NAME);
     }
 
@@ -75,25 +63,15 @@ class PrometheusTest {
 
     @Test
     void queriesOfTheKindsInDashboardsAndAlertsFindTheirSeries(@TempDir Path scratch) throws Exception {
-        String address = Endpoints.HOST + ":" + LoopbackPorts.freePorts(1)[0];
-        Path settings = Files.writeString(scratch.resolve("prometheus.yml"), """
+        String settings = """
                 global: {scrape_interval: 1s}
                 scrape_configs:
                   - {job_name: summed, static_configs: [{targets: ['%s']}]}
                   - {job_name: detailed, metrics_path: /metrics/detailed, params: {family: [queue_coarse_metrics, queue_metrics]}, static_configs: [{targets: ['%<s']}]}
-                """.formatted(
-                        Endpoints.HOST + ":" + vhost.api.at().adminPort()));
-        Process prometheus = new ProcessBuilder(
-                        "prometheus",
-                        "--config.file=" + settings,
-                        "--storage.tsdb.path=" + scratch.resolve("data"),
-                        "--web.listen-address=" + address)
-                .redirectErrorStream(true)
-                .redirectOutput(scratch.resolve("log").toFile())
-                .start();
+                """.formatted(Endpoints.HOST + ":" + vhost.api.at().adminPort());
         String ofNode =
                 " * on(instance, job) group_left(rabbitmq_node) rabbitmq_identity_info{rabbitmq_endpoint='aggregated'}";
-        try {
+        try (PrometheusServer prometheus = new PrometheusServer(scratch, settings)) {
             for (String query : List.of(
                     "count(up == 1) == 2",
                     "rabbitmq_queue_messages_ready" + ofNode,
@@ -105,19 +83,11 @@ class PrometheusTest {
                     "histogram_quantile(0.5, sum by (le) (rabbitmq_message_size_bytes_bucket)) > 0",
                     "rabbitmq_detailed_queue_messages{vhost='" + NAME
                             + "'} == 3 and rabbitmq_detailed_queue_consumers == 0")) {
-                URI uri = URI.create("http://" + address + "/api/v1/query?query=" + URLEncoder.encode(query, UTF_8));
-                await(query).atMost(Duration.ofMinutes(1)).ignoreExceptions().until(() -> hasResult(uri));
+                await(query)
+                        .atMost(Duration.ofMinutes(1))
+                        .ignoreExceptions()
+                        .until(() -> !prometheus.query(query).isEmpty());
             }
-        } finally {
-            prometheus.destroyForcibly().waitFor();
-        }
-    }
-
-    private static boolean hasResult(URI query) throws IOException {
-        try (InputStream answer = query.toURL().openStream()) {
-            return !ManagementApiClient.parse(new String(answer.readAllBytes(), UTF_8))
-                    .at("/data/result")
-                    .isEmpty();
         }
     }
 }
