@@ -282,6 +282,11 @@ final class BridgeRunner {
 
     private void launch(BridgeSpec spec) {
         BridgeStats stats = new BridgeStats(spec.id().name(), spec.job().secrets());
+        Entry earlier = entries.get(spec.id());
+        if (earlier != null
+                && earlier.spec().paused(false).json().equals(spec.paused(false).json())) {
+            stats.continueFrom(earlier.stats().snapshot());
+        }
         RunningBridge running = null;
         Optional<String> unsafe = whyUnsafe(spec);
         if (started && !spec.paused() && unsafe.isPresent()) {

@@ -4,9 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import io.quayside.mapping.json.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -31,6 +33,17 @@ public record CommandOutput(boolean asJson) {
     /** @param pointer such as {@code /message_stats/publish} */
     public static Column column(String title, String pointer) {
         return new Column(title, row -> row.at(pointer));
+    }
+
+    /** A column of times that the row has in milliseconds, shown to the second. */
+    public static Column timeColumn(String title, String pointer) {
+        return new Column(
+                title,
+                row -> new TextNode(
+                        row.at(pointer).isNumber()
+                                ? Instant.ofEpochSecond(row.at(pointer).asLong() / 1000)
+                                        .toString()
+                                : ""));
     }
 
     public static String escapeLine(String text) {

@@ -39,8 +39,14 @@ public final class ListResponses {
     public static <T> ApiResponse of(
             ApiRequest call, List<T> all, Function<T, String> name, Function<T, ObjectNode> json) {
         Predicate<String> wanted = filter(call);
+        String sought = call.query("search").orElse("").toLowerCase(Locale.ROOT);
         List<T> found = sorted(
-                call, all.stream().filter(item -> wanted.test(name.apply(item))).toList(), json);
+                call,
+                all.stream()
+                        .filter(item -> wanted.test(name.apply(item))
+                                && (sought.isEmpty() || mentions(json.apply(item), sought)))
+                        .toList(),
+                json);
         Function<List<T>, Iterator<ObjectNode>> shown = some ->
                 some.stream().map(item -> columns(call, json.apply(item))).iterator();
         if (call.query("page").isEmpty()) {
@@ -61,6 +67,12 @@ public final class ListResponses {
                 "page_size", size,
                 "page_count", pages,
                 "items", shown.apply(onPage))));
+    }
+
+    private static boolean mentions(JsonNode value, String lowerCase) {
+        return value.isTextual()
+                ? value.asText().toLowerCase(Locale.ROOT).contains(lowerCase)
+                : value.valueStream().anyMatch(part -> mentions(part, lowerCase));
     }
 
     private static Predicate<String> filter(ApiRequest call) {

@@ -3,6 +3,7 @@ package io.quayside.admin.http;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.handler.codec.http.HttpRequest;
+import io.netty.handler.codec.http.HttpResponseStatus;
 import io.quayside.core.Requester;
 import io.quayside.core.access.Login;
 import io.quayside.core.access.User;
@@ -56,6 +57,16 @@ public record ApiRequest(
         return query.getOrDefault(name, List.of()).stream()
                 .filter(value -> !value.isEmpty())
                 .findFirst();
+    }
+
+    /** Obeys {@code If-Match: *} and {@code If-None-Match: *}, by which a caller says that it edits or that it creates. */
+    public void requirePrecondition(boolean exists, String what) {
+        if ("*".equals(request.headers().get(exists ? "If-None-Match" : "If-Match"))) {
+            throw new ApiException(
+                    HttpResponseStatus.PRECONDITION_FAILED,
+                    "precondition_failed",
+                    what + (exists ? " exists already" : " no longer exists"));
+        }
     }
 
     public boolean flag(String name) {

@@ -23,8 +23,8 @@ public final class ApiRoutes {
     /** What sets a route apart from the others of its method. */
     public enum Flag {
         LARGE_BODY,
-        /** Sends or receives messages, which the audit trail records at no protocol. */
-        MESSAGE_TRAFFIC,
+        /** Changes nothing, or only sends or receives messages, which the audit trail records at no protocol. */
+        UNAUDITED,
         /** Changes nothing, but belongs in the audit trail. */
         EXPORTS_SECRETS
     }

@@ -16,7 +16,7 @@ record CallAuditor(AuditTrail trail) {
     Consumer<HttpResponseStatus> begin(Actor actor, ApiRoutes.Match match, String rawPath) {
         boolean isAlwaysRecorded = match.method().equals("GET")
                 ? match.flags().contains(ApiRoutes.Flag.EXPORTS_SECRETS)
-                : !match.flags().contains(ApiRoutes.Flag.MESSAGE_TRAFFIC);
+                : !match.flags().contains(ApiRoutes.Flag.UNAUDITED);
         return status -> {
             if (isAlwaysRecorded || status.equals(HttpResponseStatus.UNAUTHORIZED)) {
                 record(

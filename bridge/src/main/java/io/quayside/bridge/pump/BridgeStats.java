@@ -78,6 +78,16 @@ public final class BridgeStats {
         return new BridgeStats(name, secrets, this);
     }
 
+    /** Takes over the counts and the last error of the same bridge's earlier run, such as before a pause. */
+    public synchronized void continueFrom(Snapshot earlier) {
+        moved = earlier.moved();
+        repeated = earlier.repeated();
+        skipped = earlier.skipped();
+        parked = earlier.parked();
+        lastError = earlier.lastError();
+        lastErrorAt = earlier.lastErrorAt();
+    }
+
     String name() {
         return name;
     }

@@ -8,7 +8,7 @@ import java.util.Map;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "purge", description = "Delete a queue's ready messages.")
+@Command(name = "purge", description = "Delete a queue's ready and delayed messages.")
 public final class PurgeCommand extends ServerCommand {
     @Parameters(paramLabel = "QUEUE")
     private String queue = "";

@@ -2,17 +2,19 @@ package io.quayside.cli.topology;
 
 import static io.quayside.cli.CommandOutput.column;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.cli.NameValuePairs;
 import io.quayside.cli.ServerCommand;
 import io.quayside.core.binary.PercentEncoding;
 import java.io.IOException;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "queues", description = "List, show, declare, pause and delete queues.")
+@Command(name = "queues", description = "List, show, diagnose, declare, pause and delete queues.")
 public final class QueuesCommand extends ServerCommand {
     private static final String FILTER = "List only those with this in their names.";
 
@@ -59,6 +61,24 @@ public final class QueuesCommand extends ServerCommand {
                         column("Consumers", "/consumers"),
                         column("Fed over", "/producer_protocols"),
                         column("Read over", "/consumer_protocols"));
+    }
+
+    @Command(description = "Say why a queue is not draining.")
+    void diagnose(@Parameters(paramLabel = "QUEUE") String name) throws IOException {
+        JsonNode obstacles = api().get(pathInVhost("queues", name, "diagnosis"));
+        output().printResult(
+                        obstacles,
+                        obstacles.isEmpty()
+                                ? "Nothing holds the queue back"
+                                : obstacles
+                                        .valueStream()
+                                        .map(QueuesCommand::describe)
+                                        .collect(Collectors.joining("\n")));
+    }
+
+    private static String describe(JsonNode obstacle) {
+        String connection = obstacle.path("connection").asText();
+        return obstacle.path("text").asText() + (connection.isEmpty() ? "" : " See the connection " + connection);
     }
 
     @Command(description = "Make a durable queue.")

@@ -7,17 +7,21 @@ import io.quayside.core.api.BrowsePosition;
 import io.quayside.core.api.ConsumerOptions;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.DeliveryListener;
+import io.quayside.core.api.HeldMessage;
 import io.quayside.core.api.LeaseOutcome;
+import io.quayside.core.api.MessageHandle;
 import io.quayside.core.api.MetadataChange;
 import io.quayside.core.api.PeekedMessage;
 import io.quayside.core.api.PublishOptions;
 import io.quayside.core.api.PublishOutcome;
+import io.quayside.core.api.PublishReport;
 import io.quayside.core.api.PublishResult;
 import io.quayside.core.api.QueueStatus;
 import io.quayside.core.api.Receipt;
 import io.quayside.core.api.RedeliveryBackoff;
 import io.quayside.core.api.RedriveTask;
 import io.quayside.core.api.Refusal;
+import io.quayside.core.api.RemovalOutcome;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.RequeueOptions;
 import io.quayside.core.api.SendId;
@@ -36,6 +40,7 @@ import io.quayside.core.report.ChannelMode;
 import io.quayside.core.report.ConnectionInfo;
 import io.quayside.core.report.ConnectionReport;
 import io.quayside.core.report.DepthRates;
+import io.quayside.core.report.DrainObstacle;
 import io.quayside.core.report.EventCounts;
 import io.quayside.core.report.ExchangeReport;
 import io.quayside.core.report.Figure;
@@ -94,6 +99,7 @@ final class ApiSchema {
     static WireSchema create() {
         return requests()
                 .include(optionsAndAnswers())
+                .include(operatorsWork())
                 .include(branches())
                 .include(messages())
                 .include(topology())
@@ -221,7 +227,7 @@ final class ApiSchema {
                         RedriveTask.class,
                         "1:id 2:destination 3:perSecond 4:startedAt 5:toMove 6:moved 7:status 8:fullQueue")
                 .record(BrowsePosition.class, "1:lastIdByLane")
-                .record(Request.Browsed.class, "1:deliveries 2:position 3:atEnd")
+                .record(Request.Browsed.class, "1:deliveries 2:position 3:atEnd 4:lane")
                 .variant(PublishOptions.Target.class, 1, PublishOptions.Target.Routed.class, "1:mandatory")
                 .variant(
                         PublishOptions.Target.class,
@@ -248,6 +254,33 @@ final class ApiSchema {
                         "1:NOT_FOUND 2:LOCKED 3:FORBIDDEN 4:IN_USE 5:CONFLICT 6:INVALID 7:TOO_LARGE 8:WRONG_RECEIPT"
                                 + " 9:NOT_LEASED 10:LEASE_EXPIRED 11:LEASE_TOO_LONG 12:REDRIVE_RUNNING 13:DAMAGED"
                                 + " 14:EXHAUSTED 15:LIMIT_REACHED");
+    }
+
+    private static WireSchema operatorsWork() {
+        return new WireSchema()
+                .variant(
+                        Request.class, 90, Request.BrowseHeld.class, "1:queue 2:leased 3:selector 4:from 5:maxMessages")
+                .variant(Request.class, 91, Request.ShowMessage.class, "1:queue 2:handle")
+                .variant(Request.class, 92, Request.DiagnoseQueue.class, "1:queue")
+                .variant(Request.class, 93, Request.DeleteChosen.class, "1:queue 2:handles")
+                .variant(Request.class, 94, Request.MoveChosen.class, "1:queue 2:handles 3:destination 4:replacement")
+                .variant(Request.class, 95, Request.PublishAndReport.class, "1:message")
+                .record(Request.BrowsedHeld.class, "1:messages 2:next")
+                .record(HeldMessage.class, "1:delivery 2:hold 3:until 4:holder")
+                .record(HeldMessage.Holder.class, "1:connection 2:user 3:protocol 4:consumerTag 5:since")
+                .record(HeldMessage.Position.class, "1:until 2:messageId")
+                .enumeration(HeldMessage.Hold.class, "1:DELAY 2:TIMED_LEASE 3:SESSION 4:TRANSACTION")
+                .record(MessageHandle.class, "1:queueId 2:messageId 3:fingerprint 4:hiddenUntil")
+                .enumeration(
+                        RemovalOutcome.class,
+                        "1:DONE 2:GONE 3:LEASED 4:UNREADABLE 5:NO_ORIGIN 6:NO_DESTINATION 7:DESTINATION_FULL")
+                .record(PublishReport.class, "1:taken 2:full 3:duplicate 4:isDelayedByExchange")
+                .record(DrainObstacle.class, "1:kind 2:count 3:detail 4:example")
+                .enumeration(
+                        DrainObstacle.Kind.class,
+                        "1:DAMAGED 2:PAUSED 3:ALARM 4:NO_CONSUMER 5:GROUPS_HELD 6:PREFETCH_FULL 7:NO_CREDIT 8:NOT_READING"
+                                + " 9:NO_MEMORY 10:SELECTOR_MATCHES_NOTHING 11:MESSAGES_SKIPPED 12:STANDING_BY 13:DELAYED"
+                                + " 14:UNACKNOWLEDGED 15:IN_PREPARED_BRANCH 16:DEAD_LETTERS_WAITING");
     }
 
     private static WireSchema branches() {
@@ -381,7 +414,7 @@ final class ApiSchema {
                 .record(
                         ConnectionReport.Consumer.class,
                         "1:queue 2:tag 3:channel 4:acknowledges 5:exclusive 6:active 7:singleActive"
-                                + " 8:prefetch 9:priority 10:selector 11:timeoutMillis");
+                                + " 8:prefetch 9:priority 10:selector 11:timeoutMillis 12:leases");
     }
 
     private static WireSchema adapters() {

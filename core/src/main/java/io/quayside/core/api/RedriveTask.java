@@ -24,9 +24,9 @@ public record RedriveTask(
         RUNNING,
         COMPLETED,
         CANCELLED,
-        /** Stopped at a message whose destination does not exist. */
+        /** The destination has gone, or messages were left whose queues of origin have. */
         NO_DESTINATION,
-        /** Stopped at a message that is not a dead letter, and so has no queue to go back to. */
+        /** Messages were left that are not dead letters, and so have no queue to go back to. */
         NO_ORIGIN,
         /** Stopped at a message that is larger than its destination may hold. */
         TOO_LARGE,

@@ -6,6 +6,7 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.ChannelMode;
 import io.quayside.core.report.ConnectionReport;
+import io.quayside.core.report.DrainObstacle;
 import io.quayside.core.report.ExchangeReport;
 import io.quayside.core.report.QueueReport;
 import io.quayside.core.report.RouteStep;
@@ -50,6 +51,9 @@ public sealed interface Request<R> {
             this(message, PublishOptions.DEFAULT);
         }
     }
+
+    /** A plain {@link Publish}, whose answer says what each queue did. */
+    record PublishAndReport(Message message) implements Request<PublishReport> {}
 
     /** Says that the producer named in earlier {@link SendId}s will repeat no more sends. */
     record ForgetProducer(UUID producer) implements Request<Done> {}
@@ -321,6 +325,22 @@ public sealed interface Request<R> {
     /** Lists the queue's last ten tasks, the latest first. */
     record ListRedrives(String queue) implements Request<List<RedriveTask>> {}
 
+    // Messages that an operator has chosen. Each answer has one outcome for each handle
+
+    record DeleteChosen(String queue, List<MessageHandle> handles) implements Request<List<RemovalOutcome>> {}
+
+    /**
+     * Each message leaves its queue and enters the destination as a new message, atomically.
+     *
+     * @param destination empty to send each dead letter back to the queue that it died in
+     * @param replacement goes to the destination in place of the chosen message, if it is not null
+     */
+    record MoveChosen(
+            String queue,
+            List<MessageHandle> handles,
+            String destination,
+            @Nullable Message replacement) implements Request<List<RemovalOutcome>> {}
+
     // Policies and definitions
 
     record SetPolicy(Policy policy) implements Request<Done> {}
@@ -338,12 +358,28 @@ public sealed interface Request<R> {
 
     // Inspection
 
-    /** @param atEnd true if no ready message follows {@code position} */
-    record Browsed(List<Delivery> deliveries, BrowsePosition position, boolean atEnd) {}
+    /**
+     * @param lane the priority under which {@code position} has these deliveries
+     * @param atEnd true if no ready message follows {@code position}
+     */
+    record Browsed(List<Delivery> deliveries, int lane, BrowsePosition position, boolean atEnd) {}
 
     /** Shows ready messages without leasing them. An answer may be empty although more messages follow. */
     record Browse(String queue, @Nullable Selector selector, BrowsePosition from, int maxMessages)
             implements Request<Browsed> {}
+
+    /** @param next null if no message follows */
+    record BrowsedHeld(List<HeldMessage> messages, HeldMessage.@Nullable Position next) {}
+
+    /** Like {@link Browse}, for the leased messages or else the delayed ones. */
+    record BrowseHeld(
+            String queue, boolean leased, @Nullable Selector selector, HeldMessage.Position from, int maxMessages)
+            implements Request<BrowsedHeld> {}
+
+    /** Answers with nothing if the message is no longer where it was listed. */
+    record ShowMessage(String queue, MessageHandle handle) implements Request<Optional<Delivery>> {}
+
+    record DiagnoseQueue(String queue) implements Request<List<DrainObstacle>> {}
 
     /** Shows one message, whether it is ready, delayed or leased. */
     record Peek(String queue, UUID messageId) implements Request<Optional<PeekedMessage>> {}

@@ -11,6 +11,7 @@ public final class DeadLetterComponents {
     public final DeadlineProcessor deadlines;
     public final OverflowTrimmer trimmer;
     public final RedriveTasks redrives;
+    public final ChosenMessages chosen;
 
     public DeadLetterComponents(
             VhostContext vhost, SessionComponents sessions, DispatchComponents dispatch, PublishComponents publish) {
@@ -19,6 +20,7 @@ public final class DeadLetterComponents {
         deadlines = new DeadlineProcessor(
                 vhost.recorder(), sessions.consumers, processor, vhost.reads(), dispatch.dispatcher, dispatch.duePages);
         trimmer = new OverflowTrimmer(processor, vhost.reads(), dispatch.dispatcher, vhost.timers());
+        chosen = new ChosenMessages(vhost, sessions, publish.admission, publish.enqueuer);
         redrives = new RedriveTasks(vhost, sessions.lookup, sessions.replies, publish.admission, publish.enqueuer);
     }
 }

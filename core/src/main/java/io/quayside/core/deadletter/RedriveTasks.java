@@ -18,7 +18,6 @@ import io.quayside.core.session.SessionState;
 import io.quayside.core.state.VhostContext;
 import java.util.List;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +56,7 @@ public record RedriveTasks(
                 "");
         record(source, task);
         vhost.recorder().auditor().recordRedrive("redrive.started", source, task.destination());
-        scheduleSlice(source, task.id(), 0);
+        scheduleSlice(new RedriveCursor(source, task.id()), 0);
         return task;
     }
 
@@ -81,7 +80,8 @@ public record RedriveTasks(
     public void resume() {
         vhost.topology()
                 .queues()
-                .forEach(source -> running(source).ifPresent(task -> scheduleSlice(source, task.id(), 0)));
+                .forEach(source ->
+                        running(source).ifPresent(task -> scheduleSlice(new RedriveCursor(source, task.id()), 0)));
     }
 
     private Optional<RedriveTask> running(Queue source) {
@@ -91,23 +91,27 @@ public record RedriveTasks(
     }
 
     /** The next slice waits until the last slice is on disk, so that a task cannot outrun the journal. */
-    private void scheduleSlice(Queue source, UUID id, long pauseMillis) {
+    private void scheduleSlice(RedriveCursor cursor, long pauseMillis) {
         long due = vhost.timers().now() + pauseMillis;
         replies.whenAllCommitted(() ->
-                vhost.timers().at(Math.max(due, vhost.timers().now() + 1), () -> step(source, id)));
+                vhost.timers().at(Math.max(due, vhost.timers().now() + 1), () -> step(cursor)));
     }
 
-    private void step(Queue source, UUID id) {
-        running(source).filter(task -> task.id().equals(id)).ifPresent(task -> slice(source, task));
+    private void step(RedriveCursor cursor) {
+        running(cursor.source)
+                .filter(task -> task.id().equals(cursor.taskId))
+                .ifPresentOrElse(task -> slice(cursor, task), cursor::close);
     }
 
-    private void slice(Queue source, RedriveTask task) {
+    private void slice(RedriveCursor cursor, RedriveTask task) {
+        Queue source = cursor.source;
         if (source.isDamaged()) {
+            cursor.close();
             record(source, task.after(0, Status.DAMAGED));
             return;
         }
         if (vhost.alarm().current() != null) {
-            scheduleSlice(source, task.id(), WAIT_MILLIS);
+            scheduleSlice(cursor, WAIT_MILLIS);
             return;
         }
         long left = task.toMove() - task.moved();
@@ -115,8 +119,13 @@ public record RedriveTasks(
         long moved = 0;
         Status status = Status.RUNNING;
         Queue full = null;
-        for (long bytes = 0; moved < most && bytes < BYTES_PER_SLICE; moved++) {
-            Entry entry = next(source);
+        for (long bytes = 0, tried = 0;
+                moved < most
+                        && moved + cursor.skipped() < left
+                        && tried < MESSAGES_PER_SLICE
+                        && bytes < BYTES_PER_SLICE;
+                tried++) {
+            Entry entry = cursor.next();
             CachedBody body = entry == null ? null : vhost.reads().bodyInMemory(entry);
             if (entry == null || body == null) {
                 break;
@@ -124,8 +133,11 @@ public record RedriveTasks(
             Message message = body.message().deliveredFrom(source.name());
             String name = task.destination().isEmpty() ? origin(message) : task.destination();
             Queue destination = name == null ? null : vhost.topology().queueByNameOrAlias(name);
-            if (destination == null) {
-                status = name == null ? Status.NO_ORIGIN : Status.NO_DESTINATION;
+            if (destination == null && task.destination().isEmpty()) {
+                cursor.skip(entry, name == null ? Status.NO_ORIGIN : Status.NO_DESTINATION);
+                continue;
+            } else if (destination == null) {
+                status = Status.NO_DESTINATION;
                 break;
             }
             if (message.body().length > destination.rules().maxBodyBytes()) {
@@ -146,61 +158,47 @@ public record RedriveTasks(
                     List.of(destination),
                     Request.QUEUE_DEFAULT);
             bytes += entry.size();
+            moved++;
         }
-        boolean done = status == Status.RUNNING && (moved == left || source.readyCount() == 0);
+        boolean done = status == Status.RUNNING && (moved + cursor.skipped() >= left || cursor.isAtEnd());
         RedriveTask now =
-                task.after(moved, done ? Status.COMPLETED : status).waitingFor(full == null ? "" : full.name());
+                task.after(moved, done ? cursor.ending() : status).waitingFor(full == null ? "" : full.name());
         if (!now.equals(task)) {
             record(source, now);
         }
         if (now.status() != Status.RUNNING) {
+            cursor.close();
             return;
         }
         if (moved > 0) {
-            scheduleSlice(source, task.id(), task.perSecond() == 0 ? 0 : moved * 1000 / task.perSecond());
+            scheduleSlice(cursor, task.perSecond() == 0 ? 0 : moved * 1000 / task.perSecond());
         } else if (full != null) {
-            full.whenRoomIsMade(vhost.timers().at(vhost.timers().now() + WAIT_MILLIS, () -> step(source, task.id())));
+            full.whenRoomIsMade(vhost.timers().at(vhost.timers().now() + WAIT_MILLIS, () -> step(cursor)));
         } else {
-            readOrWait(source, task.id());
+            readOrWait(cursor);
         }
     }
 
-    private static @Nullable String origin(Message message) {
+    static @Nullable String origin(Message message) {
         return message.deaths().isEmpty() ? null : message.deaths().get(0).queue();
     }
 
-    /** From a FIFO queue, takes only what a consumer could take, so that no message overtakes one that is in flight. */
-    private @Nullable Entry next(Queue source) {
-        return source.rules().fifo()
-                ? source.ready().nextFor(this, false)
-                : source.ready().front();
-    }
-
     /** Reads the page or body that the next slice needs, or waits for a FIFO group to be free. */
-    private void readOrWait(Queue source, UUID id) {
-        boolean fifo = source.rules().fifo();
-        Entry front = next(source);
-        Page page = fifo
-                ? Optional.ofNullable(source.ready().pageToRead()).orElseGet(source.ready()::assignGroupsAhead)
-                : source.ready().frontPage();
+    private void readOrWait(RedriveCursor cursor) {
+        Queue source = cursor.source;
+        Entry front = cursor.next();
+        Page page = cursor.pageToRead();
         if (front == null && page != null) {
-            vhost.reads().readPage(page, () -> step(source, id));
+            vhost.reads().readPage(page, () -> step(cursor));
         } else if (front != null && vhost.reads().bodyInMemory(front) == null) {
             source.pin(front);
             vhost.reads()
-                    .readBodies(
-                            () -> Stream.concat(
-                                    Stream.of(front),
-                                    fifo
-                                            ? source.ready().upcoming()
-                                            : source.ready().nearFront()),
-                            source,
-                            unreadable -> {
-                                vhost.reads().setAsideIfUnreadable(source, front, unreadable);
-                                step(source, id);
-                            });
+                    .readBodies(() -> Stream.concat(Stream.of(front), cursor.following(front)), source, unreadable -> {
+                        vhost.reads().setAsideIfUnreadable(source, front, unreadable);
+                        step(cursor);
+                    });
         } else {
-            scheduleSlice(source, id, WAIT_MILLIS);
+            scheduleSlice(cursor, front == null ? WAIT_MILLIS : 0);
         }
     }
 

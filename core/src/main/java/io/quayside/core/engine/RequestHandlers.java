@@ -22,6 +22,7 @@ import io.quayside.core.engine.RequestTable.Permission;
 import io.quayside.core.inspect.InspectComponents;
 import io.quayside.core.inspect.VhostReporter;
 import io.quayside.core.message.ReturnHistory;
+import io.quayside.core.publish.PublishReporter;
 import io.quayside.core.publish.Publisher;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.session.ClientIds;
@@ -87,6 +88,11 @@ final class RequestHandlers {
                 })
                 .carrying(request -> request.message().size())
                 .onFastPath();
+        table.add(
+                        Request.PublishAndReport.class,
+                        (authorizer, r) -> authorizer.publish(new Request.Publish(r.message())),
+                        new PublishReporter(publisher, parts.vhost.timers())::publish)
+                .carrying(request -> request.message().size());
         table.command(
                 Request.ForgetProducer.class, OWN_SESSION, (r, session) -> publisher.forgetProducer(r.producer()));
         table.answering(
@@ -265,6 +271,14 @@ final class RequestHandlers {
                         lookup.queue(r.queue(), session).name()));
         table.answering(Request.StartRedrive.class, Authorizer::startRedrive, redrives::start);
         table.answering(Request.CancelRedrive.class, read(Request.CancelRedrive::queue), redrives::cancel);
+        table.add(Request.DeleteChosen.class, read(Request.DeleteChosen::queue), parts.deadLetters.chosen::delete)
+                .destroying();
+        table.add(
+                        Request.MoveChosen.class,
+                        (authorizer, r) ->
+                                authorizer.startRedrive(new Request.StartRedrive(r.queue(), r.destination(), 0)),
+                        parts.deadLetters.chosen::move)
+                .carrying(r -> r.replacement() == null ? 0 : r.replacement().size());
         table.answering(Request.ListRedrives.class, VHOST_ACCESS, (r, session) -> redrives.list(r.queue(), session));
     }
 
@@ -286,6 +300,10 @@ final class RequestHandlers {
 
     private void inspection(InspectComponents inspect, Firehose firehose) {
         table.add(Request.Browse.class, read(Request.Browse::queue), inspect.browser::browse);
+        table.add(Request.BrowseHeld.class, read(Request.BrowseHeld::queue), inspect.heldBrowser::browse);
+        table.add(Request.ShowMessage.class, read(Request.ShowMessage::queue), inspect.browser::show);
+        table.answering(
+                Request.DiagnoseQueue.class, SERVER_ONLY, (r, session) -> inspect.diagnoser.diagnose(r.queue()));
         table.add(Request.Peek.class, read(Request.Peek::queue), inspect.browser::peek);
         table.answering(Request.ShowAlias.class, SERVER_ONLY, (r, session) -> inspect.reporter.aliasOf(r.queue()));
         table.answering(Request.ReportVhost.class, SERVER_ONLY, (r, session) -> inspect.reporter.summary());

@@ -10,6 +10,8 @@ import io.quayside.core.txn.TransactionManager;
 /** The parts of this package that one vhost has. */
 public final class InspectComponents {
     public final QueueBrowser browser;
+    public final HeldBrowser heldBrowser;
+    public final DrainDiagnoser diagnoser;
     public final RouteExplainer routes;
     public final QueueReporter queues;
     public final VhostReporter reporter;
@@ -22,6 +24,9 @@ public final class InspectComponents {
             TransactionManager transactions) {
         browser = new QueueBrowser(
                 sessions.lookup, vhost.reads(), dispatch.selectors, dispatch.deliveries, vhost.timers());
+        heldBrowser = new HeldBrowser(
+                sessions.lookup, sessions.connections, vhost.reads(), dispatch.selectors, dispatch.deliveries);
+        diagnoser = new DrainDiagnoser(vhost, sessions.lookup, sessions.consumers);
         routes = new RouteExplainer(vhost.topology(), sessions.lookup, router);
         queues = new QueueReporter(vhost.name(), vhost.topology(), sessions.consumers, vhost.reads(), vhost.timers());
         reporter = new VhostReporter(

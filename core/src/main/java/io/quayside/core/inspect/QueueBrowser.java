@@ -14,6 +14,7 @@ import io.quayside.core.queue.ReadyRange;
 import io.quayside.core.session.Call;
 import io.quayside.core.session.ResourceLookup;
 import io.quayside.core.state.DiskReads;
+import io.quayside.core.state.MessageLocator;
 import io.quayside.core.time.Timers;
 import java.util.ArrayList;
 import java.util.List;
@@ -33,6 +34,19 @@ public record QueueBrowser(
         new MessageSearch(call, queue, request.messageId(), reads, deliveries).start();
     }
 
+    public void show(Call<Optional<Delivery>> call, Request.ShowMessage request) {
+        Queue queue = lookup.readableQueue(request.queue(), call.session());
+        MessageLocator.locate(
+                reads,
+                queue,
+                request.handle(),
+                (entry, message) -> call.answerAfterAll(
+                        entry == null || message == null || entry.state() == Entry.State.PREPARED_SEND
+                                ? Optional.empty()
+                                : Optional.of(
+                                        deliveries.of(queue, entry, message, DeliveryFactory.history(queue, entry)))));
+    }
+
     public void browse(Call<Browsed> call, Request.Browse request) {
         slice(call, request, lookup.readableQueue(request.queue(), call.session()));
     }
@@ -40,7 +54,7 @@ public record QueueBrowser(
     private void slice(Call<Browsed> call, Request.Browse request, Queue queue) {
         ReadyRange range = queue.ready().rangeAfter(request.from()::lastIdIn);
         if (range == null) {
-            call.answerAfterAll(new Browsed(List.of(), request.from(), true));
+            call.answerAfterAll(new Browsed(List.of(), 0, request.from(), true));
         } else if (range.pageToRead() != null) {
             reads.readPage(range.pageToRead(), () -> slice(call, request, queue));
         } else if (range.entries().isEmpty() || hasFirstBody(range)) {
@@ -83,7 +97,8 @@ public record QueueBrowser(
             call.session().connection.unwritten.add(bytes);
             BrowsePosition position = request.from().after(range.lane(), passed);
             call.answerAfterAll(
-                    new Browsed(shown, position, queue.ready().rangeAfter(position::lastIdIn) == null), bytes);
+                    new Browsed(shown, range.lane(), position, queue.ready().rangeAfter(position::lastIdIn) == null),
+                    bytes);
         }
     }
 }

@@ -2,6 +2,7 @@ package io.quayside.core.inspect;
 
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
+import io.quayside.core.message.Value;
 import io.quayside.core.publish.MessageRouter;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.report.RouteStep;
@@ -19,6 +20,7 @@ import java.util.ArrayList;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 
@@ -36,6 +38,15 @@ public record RouteExplainer(TopologyState topology, ResourceLookup lookup, Mess
                             message,
                             "the default exchange routes to the queue that the key names"))
                     .toList();
+        }
+        if (lookup.exchange(route.exchange()).definition().internal()) {
+            return List.of(new RouteStep(
+                    route.exchange(),
+                    Way.BINDING,
+                    Resource.exchange(route.exchange()),
+                    route.key(),
+                    false,
+                    "the exchange is internal, so only other exchanges can send to it"));
         }
         List<RouteStep> steps = new ArrayList<>();
         Set<String> seen = new HashSet<>(Set.of(route.exchange()));
@@ -61,7 +72,8 @@ public record RouteExplainer(TopologyState topology, ResourceLookup lookup, Mess
         Set<Binding> matching = exchange.matching(message);
         for (Binding binding : exchange.bindings()) {
             boolean matches = matching.contains(binding);
-            String why = why(exchange.definition().routingType(), binding, message, matches);
+            String why = why(exchange.definition().routingType(), binding, message, matches)
+                    + (matches ? "" : typeMismatches(exchange, binding, message));
             steps.add(
                     matches
                             ? arriving(name, Way.BINDING, binding.destination(), binding.key(), message, why + delay)
@@ -120,7 +132,7 @@ public record RouteExplainer(TopologyState topology, ResourceLookup lookup, Mess
                 queue == null || exchange.isEmpty() ? null : queue.rules().selector();
         String objection = null;
         if (!topology.has(destination)) {
-            objection = "there is no " + destination;
+            objection = "there is no " + destination + inOtherCase(destination);
         } else if (selector != null && !router.selectors().selects(selector, message, 0)) {
             objection = "it does not pass the selector " + selector.text();
         } else if (queue != null && router.admission().isFull(queue, 1, message.body().length)) {
@@ -133,6 +145,42 @@ public record RouteExplainer(TopologyState topology, ResourceLookup lookup, Mess
                 key,
                 objection == null,
                 objection == null ? why : why + ", but " + objection);
+    }
+
+    private String inOtherCase(Resource missing) {
+        return topology.listedQueues().stream()
+                .map(Queue::name)
+                .filter(name -> missing.isQueue() && name.equalsIgnoreCase(missing.name()))
+                .findFirst()
+                .map(name -> ". Case counts, and there is a queue '" + name + "'")
+                .orElse("");
+    }
+
+    /** A header and a binding's argument may read the same, and differ in type. */
+    private String typeMismatches(Exchange exchange, Binding binding, Message message) {
+        if (exchange.definition().routingType() != ExchangeType.HEADERS) {
+            return "";
+        }
+        Map<String, Value> headers = router.reader().headers(message);
+        StringBuilder text = new StringBuilder();
+        binding.arguments().forEach((name, wanted) -> {
+            Value sent = headers.get(name);
+            if (sent != null
+                    && sent.show().equals(wanted.show())
+                    && !typeOf(sent).equals(typeOf(wanted))) {
+                text.append(
+                        ". The header %s is %s, but the binding has %s".formatted(name, typeOf(sent), typeOf(wanted)));
+            }
+        });
+        return text.toString();
+    }
+
+    private static String typeOf(Value value) {
+        return value instanceof Value.Text
+                ? "a string"
+                : value instanceof Value.Bool
+                        ? "a boolean"
+                        : value instanceof Value.Int ? "an integer" : "another type";
     }
 
     private static String why(ExchangeType type, Binding binding, Message message, boolean matches) {

@@ -209,7 +209,8 @@ public record VhostReporter(
                 terms.prefetch(),
                 terms.priority(),
                 selector == null ? "" : selector.text(),
-                consumer.timeoutMillis());
+                consumer.timeoutMillis(),
+                consumer.leases);
     }
 
     /** @param everything includes the queues and bindings that belong to one connection */

@@ -1,10 +1,13 @@
 package io.quayside.core.queue;
 
+import io.quayside.core.api.MessageHandle;
 import io.quayside.core.disk.IdRange;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Tells, without reading from disk, what is known about whether a queue still has a message. */
 public record EntrySearch(Queue queue) {
@@ -47,5 +50,30 @@ public record EntrySearch(Queue queue) {
         return ids.last() - ids.first() < objects.size()
                 ? LongStream.rangeClosed(ids.first(), ids.last()).anyMatch(queue.held::isObject)
                 : objects.stream().anyMatch(entry -> ids.contains(entry.id));
+    }
+
+    /** The entry in any state. Null if it is gone, or is in a page on disk. */
+    public @Nullable Entry inMemory(MessageHandle handle) {
+        Entry held = queue.held(handle.messageId());
+        return Optional.ofNullable(held)
+                .or(() -> queue.ready().lanes().stream()
+                        .flatMap(lane -> lane.findInMemory(handle.messageId()).stream())
+                        .findFirst())
+                .filter(entry -> queue.id() == handle.queueId() && entry.fingerprint == handle.fingerprint())
+                .orElse(null);
+    }
+
+    /** The pages on disk in which the entry may be. Pages of delays overlap in their ids, but much less in their times. */
+    public Stream<Page> pagesThatMayHold(MessageHandle handle) {
+        long id = handle.messageId();
+        return Stream.<Page>concat(
+                        queue.ready().lanes().stream().flatMap(lane -> Stream.ofNullable(lane.pageThatMayHold(id))),
+                        queue.held.pages().stream()
+                                .filter(page -> page.mayHold(id)
+                                        && (page.state == Entry.State.READY
+                                                || page.knowsItsIds()
+                                                || (page.earliestDeadline <= handle.hiddenUntil()
+                                                        && handle.hiddenUntil() <= page.latestHiddenUntil))))
+                .filter(Page::isOnDiskOnly);
     }
 }

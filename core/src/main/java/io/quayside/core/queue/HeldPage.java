@@ -156,10 +156,22 @@ final class HeldPage extends Page {
 
     @Override
     void install(PageSlots stored) {
-        entries = HeldPageCodec.entries(queue().id(), lane.priority, stored).stream()
+        entries = decode(stored);
+        queue().held.pageIn(this, stored, entries);
+    }
+
+    /** New objects, which are no part of the queue unless the page is installed. */
+    List<Entry> decode(PageSlots stored) {
+        List<Entry> decoded = HeldPageCodec.entries(queue().id(), lane.priority, stored).stream()
                 .map(kept -> Entry.restored(lane, kept, journaled))
                 .toList();
-        queue().held.pageIn(this, stored, entries);
+        decoded.forEach(entry -> entry.state = state);
+        return decoded;
+    }
+
+    /** Empty until the page has been read. */
+    List<Entry> installedEntries() {
+        return entries;
     }
 
     @Override

@@ -32,5 +32,6 @@ public record ConnectionReport(
             int prefetch,
             long priority,
             String selector,
-            long timeoutMillis) {}
+            long timeoutMillis,
+            int leases) {}
 }

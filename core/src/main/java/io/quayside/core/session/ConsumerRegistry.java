@@ -42,6 +42,10 @@ public final class ConsumerRegistry {
         waitingForMemory.add(consumer);
     }
 
+    public boolean isWaitingForMemory(QueueConsumer consumer) {
+        return waitingForMemory.contains(consumer);
+    }
+
     public void retryWaitingForMemory() {
         for (QueueConsumer consumer : waitingForMemory) {
             if (consumer.consumers.pushConsumers.contains(consumer) || consumer.consumers.receives.contains(consumer)) {

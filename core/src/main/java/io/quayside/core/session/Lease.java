@@ -11,7 +11,7 @@ public final class Lease {
     /** Null unless the message is in a sticky group. */
     public final GroupAffinity.@Nullable Claim claim;
 
-    private final long takenAt;
+    public final long takenAt;
     private Timers.@Nullable Timer timer;
 
     public Lease(QueueConsumer consumer, long takenAt, GroupAffinity.@Nullable Claim claim) {

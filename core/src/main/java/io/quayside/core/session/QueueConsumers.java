@@ -105,6 +105,11 @@ public final class QueueConsumers {
         idle.add(consumer);
     }
 
+    /** True if the consumer's cursor has passed every ready message. */
+    public boolean hasPassedAll(QueueConsumer consumer) {
+        return idle.contains(consumer) && !reading;
+    }
+
     public void wakeIdle() {
         if (!idle.isEmpty()) {
             idle.forEach(this::addWaiting);

@@ -69,6 +69,17 @@ public final class DiskReads {
         readPage(page, page::indexGroups, then);
     }
 
+    /** Shows a page's content to {@code viewer}, and leaves the page on disk. If it is not there, only {@code then} runs. */
+    public void viewPage(Page page, Consumer<PageSlots> viewer, Runnable then) {
+        readPage(
+                page,
+                slots -> {
+                    viewer.accept(slots);
+                    return true;
+                },
+                then);
+    }
+
     /** @param useWithoutInstalling returns true if it has done all that the page was read for */
     private void readPage(Page page, Predicate<PageSlots> useWithoutInstalling, Runnable then) {
         waiting.add(() -> {

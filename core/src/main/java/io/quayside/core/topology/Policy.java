@@ -111,11 +111,21 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
     }
 
     public boolean covers(QueueDefinition queue) {
+        return names(queue) && keyThatExcludes(queue).isEmpty();
+    }
+
+    /** True if the scope and the pattern take in the queue, whatever the keys are. */
+    public boolean names(QueueDefinition queue) {
         Scope ofItsType = queue.isQuorum() ? Scope.QUORUM_QUEUES : Scope.CLASSIC_QUEUES;
+        return (scope == Scope.ALL || scope == Scope.QUEUES || scope == ofItsType) && pattern.isFoundIn(queue.name());
+    }
+
+    /** A key that the queue's type lacks, because of which the queue ignores the whole policy. */
+    public Optional<String> keyThatExcludes(QueueDefinition queue) {
         Pattern foreignKeys = queue.isQuorum() ? NOT_FOR_QUORUM : NOT_FOR_CLASSIC;
-        return (scope == Scope.ALL || scope == Scope.QUEUES || scope == ofItsType)
-                && pattern.isFoundIn(queue.name())
-                && definition.keySet().stream().noneMatch(foreignKeys.asMatchPredicate());
+        return definition.keySet().stream()
+                .filter(foreignKeys.asMatchPredicate())
+                .findFirst();
     }
 
     /** RabbitMQ limits these times as arguments but not in policies, where people write a huge time to mean "never". */

@@ -124,7 +124,7 @@ public record QueueDefinition(
     }
 
     /** True if the server created the queue for its own purpose, so that no policy may apply to it. */
-    boolean isInternal() {
+    public boolean isInternal() {
         return isHidden() || isDirectReplyQueue() || PeerQueues.includes(name);
     }
 

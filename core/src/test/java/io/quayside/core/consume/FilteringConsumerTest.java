@@ -318,7 +318,7 @@ class FilteringConsumerTest extends VhostTest {
         vhost.publish(Stream.of(vhost.message(Route.toQueue("q"), "urgent", true, 1, Message.NO_TTL)));
 
         List<Delivery> shown = new ArrayList<>();
-        for (Request.Browsed slice = new Request.Browsed(List.of(), BrowsePosition.START, false); !slice.atEnd(); ) {
+        for (Request.Browsed slice = new Request.Browsed(List.of(), 0, BrowsePosition.START, false); !slice.atEnd(); ) {
             slice = vhost.ask(new Request.Browse("q", null, slice.position(), 700));
             shown.addAll(slice.deliveries());
         }

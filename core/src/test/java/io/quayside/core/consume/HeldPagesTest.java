@@ -180,7 +180,7 @@ class HeldPagesTest extends VhostTest {
         vhost.pass(1000);
 
         List<Delivery> shown = new ArrayList<>();
-        for (Request.Browsed slice = new Request.Browsed(List.of(), BrowsePosition.START, false); !slice.atEnd(); ) {
+        for (Request.Browsed slice = new Request.Browsed(List.of(), 0, BrowsePosition.START, false); !slice.atEnd(); ) {
             slice = vhost.ask(new Request.Browse("q", null, slice.position(), 700));
             shown.addAll(slice.deliveries());
         }

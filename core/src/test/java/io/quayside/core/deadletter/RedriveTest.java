@@ -22,6 +22,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class RedriveTest extends VhostTest {
     @Override
@@ -244,5 +246,26 @@ class RedriveTest extends VhostTest {
 
         assertThat(latest().status()).isEqualTo(Status.TOO_LARGE);
         assertThat(TestVhost.bodies(vhost.drain("dead"))).containsExactly("too large", "b");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void messagesThatAreNoDeadLettersBlockNoneBehindThem(boolean withACrash) {
+        vhost.publish("dead", numbers(0, 700).toArray(String[]::new));
+        kill("q", numbers(700, 2000));
+        vhost.publish("dead", "last");
+        vhost.ask(new Request.StartRedrive("dead", "", 0));
+        Stream.of(1, 1, 1, 1, 1).forEach(vhost::pass);
+        if (withACrash) {
+            vhost.crash();
+        }
+
+        passUntilDone();
+
+        assertThat(latest())
+                .extracting(RedriveTask::status, RedriveTask::moved)
+                .containsExactly(Status.NO_ORIGIN, 1300L);
+        assertThat(bodies(vhost.drain("q"))).isEqualTo(numbers(700, 2000));
+        assertThat(bodies(vhost.drain("dead"))).hasSize(701).startsWith("0").endsWith("699", "last");
     }
 }

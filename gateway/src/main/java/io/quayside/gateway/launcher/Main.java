@@ -11,6 +11,7 @@ import io.quayside.cli.access.UsersCommand;
 import io.quayside.cli.access.VhostsCommand;
 import io.quayside.cli.bridges.BridgesCommand;
 import io.quayside.cli.bridges.MigrateCommand;
+import io.quayside.cli.messages.MessagesCommand;
 import io.quayside.cli.messages.PeekCommand;
 import io.quayside.cli.messages.PurgeCommand;
 import io.quayside.cli.messages.ReceiveCommand;
@@ -195,6 +196,7 @@ public final class Main implements CommandLine.IVersionProvider {
                 new SendCommand(),
                 new ReceiveCommand(),
                 new PeekCommand(),
+                new MessagesCommand(),
                 new PurgeCommand(),
                 new RedriveCommand(),
                 new TransactionsCommand(),

@@ -64,6 +64,43 @@ class CommandLineTest extends SharedServerCase {
     }
 
     @Test
+    void deadLettersAreGroupedFoundEditedMovedAndDeleted() throws Exception {
+        must("queues declare NAME-dead");
+        must(
+                "queues declare NAME --arg x-max-length=0 --arg x-dead-letter-exchange= --arg x-dead-letter-routing-key=NAME-dead");
+        must("queues declare NAME-fixed");
+        for (String body : List.of("Apple", "pear", "plum")) {
+            publish("", name, headers(Map.of("tenant-id", body.length())), body);
+        }
+        await().untilAsserted(() ->
+                assertThat(must("messages dead-letters NAME-dead")).containsPattern("maxlen +" + name + " +3 "));
+        assertThat(must("queues diagnose NAME-dead")).startsWith("No consumer");
+        String apple = handles("peek NAME-dead --text aPP --reason maxlen").get(0);
+        List<String> others = handles("peek NAME-dead --header tenant-id=4");
+
+        assertThat(must("messages download NAME-dead " + apple)).isEqualTo("Apple");
+        must("messages resend NAME-dead " + apple + " --to NAME-fixed --header tenant-id=7 --body-file "
+                + Files.writeString(scratch.resolve("body"), "Quince"));
+        must("messages move NAME-dead --to NAME-fixed " + others.get(0));
+        CliRunner.Result twice = cli.run("", "messages delete " + name + "-dead " + String.join(" ", others));
+
+        assertThat(twice.output()).isEqualTo("Deleted 1 message\n");
+        assertThat(twice.errors()).contains(others.get(0) + " was left, because it is no longer where it was listed");
+        assertThat(channel.basicGet(name + "-fixed", true).getProps().getHeaders())
+                .containsOnlyKeys("tenant-id");
+        assertThat(must("receive NAME-fixed")).isEqualTo("pear\n");
+        assertThat(management
+                        .json("queues/%2F/" + name + "-dead")
+                        .path("messages")
+                        .asInt())
+                .isZero();
+    }
+
+    private List<String> handles(String peek) throws Exception {
+        return ManagementApiClient.parse(must(peek + " --json")).findValuesAsText("handle");
+    }
+
+    @Test
     void exitCodesTellFailuresApart() throws Exception {
         aws.send(aws.createQueue(name), "kept");
         Map<String, Integer> codes = Map.of(

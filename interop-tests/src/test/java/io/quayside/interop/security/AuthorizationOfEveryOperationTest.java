@@ -465,8 +465,10 @@ class AuthorizationOfEveryOperationTest {
         HttpResponse<String> call(ManagementApiClient login) throws Exception {
             return login.call(
                     method,
-                    pattern.replace(":vhost", VHOST).replaceAll(":\\w+", pattern.startsWith("exchanges") ? "t" : "q"),
-                    "{'receipts':['1.1.1'],'type':'topic','routing_key':'','payload':'m','payload_encoding':'string','properties':{},'count':1,'ackmode':'ack_requeue_false','encoding':'auto'}");
+                    pattern.replace(":vhost", VHOST)
+                            .replace(":handle", "1.1.1.0")
+                            .replaceAll(":\\w+", pattern.startsWith("exchanges") ? "t" : "q"),
+                    "{'receipts':['1.1.1'],'handles':['1.1.1.0'],'destination':'q','type':'topic','routing_key':'','payload':'m','payload_encoding':'string','properties':{},'count':1,'ackmode':'ack_requeue_false','encoding':'auto'}");
         }
     }
 

@@ -248,7 +248,7 @@ public final class Amqp10Sections {
                 encoded, body.get(0).start(), body.get(body.size() - 1).end());
     }
 
-    /** The first section of the body, for a request to the server itself. A queued message's body is never decoded. */
+    /** The first section of the body, for a request to the server itself or for an operator to read. Delivery never decodes a body. */
     public Value bodyValue() {
         return Amqp10Values.from(
                 body().isEmpty() ? null : SectionCodec.decode(body().get(0).value()));

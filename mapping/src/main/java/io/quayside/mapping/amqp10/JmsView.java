@@ -7,6 +7,7 @@ import io.netty.buffer.Unpooled;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
+import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.MessageContent;
 import io.quayside.mapping.content.MessageField;
 import io.quayside.mapping.content.TextEncoding;
@@ -14,6 +15,7 @@ import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import org.apache.qpid.proton.amqp.Binary;
@@ -49,7 +51,7 @@ public final class JmsView {
         return complete(view, message, Amqp10Writer.properties(content), priority);
     }
 
-    /** The message type and fields that a JMS consumer sees for this encoded delivery. The body is left out. */
+    /** The message type and fields that a JMS consumer sees for this encoded delivery. */
     public static Map<String, Value> shown(List<byte[]> parts, int failures) {
         Amqp10Sections sections =
                 new Amqp10Sections(ByteBufUtil.getBytes(Unpooled.wrappedBuffer(parts.toArray(byte[][]::new))));
@@ -60,7 +62,32 @@ public final class JmsView {
         view.put(Amqp10Names.ROUTING_KEY, sections.annotation(Amqp10Names.ROUTING_KEY));
         view.keySet().removeAll(List.of(MessageContent.GROUP_ID, MessageContent.DEDUPLICATION_ID));
         view.values().removeIf(Value.Null.class::isInstance);
-        return Map.of("type", Value.of(typeOf(sections) + "Message"), "fields", new Value.Table(view));
+        String type = typeOf(sections);
+        return Map.of(
+                "type",
+                Value.of(type + "Message"),
+                "fields",
+                new Value.Table(view),
+                "body",
+                readableBody(type, sections));
+    }
+
+    /** The text, the map or the list that a consumer reads. Null for bytes and objects, and for a body that is malformed. */
+    private static Value readableBody(String type, Amqp10Sections sections) {
+        if (!List.of("Text", "Map", "Stream").contains(type)) {
+            return new Value.Null();
+        }
+        try {
+            Value body = sections.bodyValue();
+            return body instanceof Value.Binary bytes
+                    ? Value.of(new String(
+                            bytes.value(),
+                            TextEncoding.charsetOf(
+                                    Objects.toString(sections.properties().getContentType(), null))))
+                    : body;
+        } catch (MalformedException e) {
+            return new Value.Null();
+        }
     }
 
     private static String typeOf(Amqp10Sections sections) {

@@ -43,6 +43,7 @@ public record RolesApi(Broker broker, ServerInfo server) {
             throw ApiException.badRequest(why);
         });
         boolean isNew = broker.catalog().roles().find(role.name()).isEmpty();
+        call.requirePrecondition(!isNew, "the role '" + role.name() + "'");
         broker.change(catalog -> catalog.withRoles(catalog.roles().with(List.of(role))), call.requester());
         return ApiResponse.stored(isNew);
     }

@@ -92,6 +92,7 @@ public record UsersApi(Broker broker) {
         boolean isNew = !broker.catalog().users().containsKey(name);
         broker.change(
                 catalog -> {
+                    call.requirePrecondition(catalog.users().containsKey(name), "the user '" + name + "'");
                     User before =
                             catalog.users().getOrDefault(name, new User(name, PasswordHash.NONE, List.of(), List.of()));
                     return catalog.with(

@@ -101,6 +101,7 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
         boolean tracing = body.flag("tracing", false);
         boolean isProtected = body.flag("protected_from_deletion", false);
         boolean isNew = access.broker().findVhost(name).isEmpty();
+        call.requirePrecondition(!isNew, "the vhost '" + name + "'");
         List<Permission> granted = isNew && call.login().isLocal()
                 ? List.of(Permission.everything(call.user().name(), name))
                 : List.of();

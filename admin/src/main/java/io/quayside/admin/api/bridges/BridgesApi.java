@@ -32,10 +32,9 @@ public record BridgesApi(VhostAccess access, Bridges bridges) {
         routes.add("GET /api/bridges", ApiRole.MONITORING, this::list);
         routes.add("GET /api/bridges/:vhost", ApiRole.MONITORING, this::list);
         routes.add("GET" + ONE, ApiRole.MONITORING, this::get);
+        routes.add("PUT" + ONE, ApiRole.ADMINISTRATOR, this::put);
         routes.add(
-                "PUT" + ONE,
-                ApiRole.ADMINISTRATOR,
-                call -> ApiResponse.stored(bridges.put(BridgeJson.read(id(call), JsonFields.ofRequest(call.body())))));
+                "GET" + ONE + "/definition", ApiRole.ADMINISTRATOR, this::definition, ApiRoutes.Flag.EXPORTS_SECRETS);
         routes.add("DELETE" + ONE, ApiRole.ADMINISTRATOR, this::delete);
         routes.add("POST" + ONE + "/pause", ApiRole.ADMINISTRATOR, call -> setPaused(call, true));
         routes.add("POST" + ONE + "/resume", ApiRole.ADMINISTRATOR, call -> setPaused(call, false));
@@ -43,6 +42,22 @@ public record BridgesApi(VhostAccess access, Bridges bridges) {
 
     private BridgeSpec.Id id(ApiRequest call) {
         return new BridgeSpec.Id(access.existing(call.path("vhost")).name(), call.path("name"));
+    }
+
+    private ApiResponse put(ApiRequest call) throws IOException {
+        call.requirePrecondition(stored(call).isPresent(), "the " + id(call));
+        return ApiResponse.stored(bridges.put(BridgeJson.read(id(call), JsonFields.ofRequest(call.body()))));
+    }
+
+    private ApiResponse definition(ApiRequest call) {
+        return ApiResponse.json(stored(call)
+                .orElseThrow(() -> ApiException.notFound("no " + id(call)))
+                .json());
+    }
+
+    private Optional<BridgeSpec> stored(ApiRequest call) {
+        BridgeSpec.Id id = id(call);
+        return bridges.specs().stream().filter(spec -> spec.id().equals(id)).findFirst();
     }
 
     private ApiResponse list(ApiRequest call) throws IOException {

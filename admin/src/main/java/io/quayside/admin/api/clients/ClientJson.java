@@ -132,6 +132,7 @@ public record ClientJson(VhostAccess access) {
                         "activity_status",
                         !consumer.active() ? "waiting" : consumer.singleActive() ? "single_active" : "up")
                 .put("prefetch_count", consumer.prefetch())
+                .put("messages_unacknowledged", consumer.leases())
                 // Hop decodes 32 bits, so the largest such number stands for no timeout.
                 .put("consumer_timeout", Math.min(consumer.timeoutMillis(), Integer.MAX_VALUE))
                 .put("selector", consumer.selector());

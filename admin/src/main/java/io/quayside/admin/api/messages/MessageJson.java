@@ -2,6 +2,7 @@ package io.quayside.admin.api.messages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.api.CommonJson;
 import io.quayside.admin.http.ApiResponse;
@@ -50,6 +51,12 @@ record MessageJson(boolean alwaysBase64, long maxBytes) {
                 "properties",
                 CommonJson.table(BasicPropertiesTable.of(
                         new ContentHeader(basic.head()).content(basic.body()), message.persistent())));
+        if (!message.deaths().isEmpty()) {
+            json.putObject("death")
+                    .put("reason", MessageQuery.reasonOf(message))
+                    .put("origin", MessageQuery.originOf(message))
+                    .put("at", message.deaths().get(0).lastAt());
+        }
         Optional<String> text = alwaysBase64 ? Optional.empty() : TextEncoding.decode(basic.body(), UTF_8);
         return json.put("payload_encoding", text.isPresent() ? "string" : "base64")
                 .put(
@@ -61,14 +68,20 @@ record MessageJson(boolean alwaysBase64, long maxBytes) {
 
     ObjectNode inEveryProtocol(Delivery delivery, boolean untypedAsText) {
         ObjectNode json = of(delivery);
-        json.set(
-                "jms",
-                CommonJson.table(JmsView.shown(MessageMapper.toAmqp10(delivery, untypedAsText), delivery.failures())));
+        ObjectNode jms = (ObjectNode)
+                CommonJson.table(JmsView.shown(MessageMapper.toAmqp10(delivery, untypedAsText), delivery.failures()));
+        JsonNode body = jms.path("body");
+        if (!body.isNull()) {
+            String whole = body.isTextual() ? body.asText() : body.toPrettyString();
+            jms.put("body", cut(whole)).put("is_cut", cut(whole).length() < whole.length());
+        }
+        json.set("jms", jms);
         SqsMessage sqs = MessageMapper.toSqs(delivery, name -> true);
         ObjectNode shown = json.putObject("sqs")
                 .put("MessageId", delivery.message().uuid().toString())
                 .put("Body", cut(sqs.body()));
         Optional.ofNullable(sqs.system().groupId()).ifPresent(group -> shown.put("MessageGroupId", group));
+        json.put("sqs_body_is_cut", cut(sqs.body()).length() < sqs.body().length());
         ObjectNode attributes = shown.putObject("MessageAttributes");
         sqs.attributes().forEach((name, attribute) -> attributes.set(name, attribute.json()));
         return json;

@@ -1,6 +1,6 @@
 package io.quayside.admin.api.messages;
 
-import static io.quayside.admin.http.ApiRoutes.Flag.MESSAGE_TRAFFIC;
+import static io.quayside.admin.http.ApiRoutes.Flag.UNAUDITED;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.api.VhostAccess;
@@ -10,32 +10,23 @@ import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
 import io.quayside.core.api.BlockingSession;
-import io.quayside.core.api.BrowsePosition;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.LeaseOutcome;
 import io.quayside.core.api.Receipt;
 import io.quayside.core.api.Request;
-import io.quayside.core.selector.Selector;
-import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.json.JsonFields;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeSet;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
-/** Takes messages from a queue, or browses them. */
+/** Takes messages from a queue. */
 public record MessagesApi(VhostAccess access) {
     private static final String QUEUE = " /api/queues/:vhost/:name/";
     private static final int MAX_MESSAGES = 1000;
     private static final long LEASE_MILLIS = 60_000;
-
-    /** Bounds a browse whose selector matches nothing for a long way. The response then says where to continue. */
-    private static final int MAX_SLICES = 200;
 
     private static final Map<String, LeaseOutcome> ACK_MODES = Map.of(
             "ack_requeue_true", LeaseOutcome.RELEASED,
@@ -44,10 +35,9 @@ public record MessagesApi(VhostAccess access) {
             "reject_requeue_false", LeaseOutcome.REJECTED);
 
     public void addTo(ApiRoutes routes) {
-        routes.add("POST" + QUEUE + "get", ApiRole.MANAGEMENT, this::get, MESSAGE_TRAFFIC);
-        routes.add("GET" + QUEUE + "messages", ApiRole.MANAGEMENT, this::browse);
-        routes.add("POST" + QUEUE + "leases", ApiRole.MANAGEMENT, this::lease, MESSAGE_TRAFFIC);
-        routes.add("POST" + QUEUE + "settlements", ApiRole.MANAGEMENT, this::settle, MESSAGE_TRAFFIC);
+        routes.add("POST" + QUEUE + "get", ApiRole.MANAGEMENT, this::get, UNAUDITED);
+        routes.add("POST" + QUEUE + "leases", ApiRole.MANAGEMENT, this::lease, UNAUDITED);
+        routes.add("POST" + QUEUE + "settlements", ApiRole.MANAGEMENT, this::settle, UNAUDITED);
     }
 
     private int maxBytes() {
@@ -87,42 +77,6 @@ public record MessagesApi(VhostAccess access) {
         return ApiResponse.json(messages);
     }
 
-    private ApiResponse browse(ApiRequest call) throws IOException {
-        int count = call.number("count", 20, 1, MAX_MESSAGES);
-        MessageJson format = new MessageJson(false, call.number("truncate", 999_999_999, 0, 999_999_999));
-        Selector selector = call.query("selector")
-                .filter(text -> !text.isBlank())
-                .map(Selector::new)
-                .orElse(null);
-        Request.Browsed slice =
-                new Request.Browsed(List.of(), bookmark(call.query("from").orElse("")), false);
-        List<ObjectNode> messages = new ArrayList<>();
-        try (BlockingSession session = access.openSession(call)) {
-            boolean untypedAsText =
-                    access.vhost(call).administer(new Request.ReportQueues(call.path("name"), false)).stream()
-                            .anyMatch(queue -> queue.definition().flag(QueueSetting.UNTYPED_AS_TEXT));
-            for (long slices = 0, bytes = 0;
-                    !slice.atEnd() && messages.size() < count && slices < MAX_SLICES && bytes < maxBytes();
-                    slices++) {
-                slice = session.ask(
-                        new Request.Browse(call.path("name"), selector, slice.position(), count - messages.size()));
-                for (Delivery delivery : slice.deliveries()) {
-                    if (!call.memory().tryAdd(format.bytesOf(delivery) * (showsEveryProtocol(call) ? 3 : 1))) {
-                        throw ApiException.shortOfMemory();
-                    }
-                    messages.add(
-                            showsEveryProtocol(call)
-                                    ? format.inEveryProtocol(delivery, untypedAsText)
-                                    : format.of(delivery));
-                    bytes += delivery.message().size();
-                }
-            }
-        }
-        ObjectNode answer = ApiResponse.object().put("next", slice.atEnd() ? null : text(slice.position()));
-        answer.putArray("items").addAll(messages);
-        return ApiResponse.json(answer);
-    }
-
     /**
      * Unlike a get, a lease loses nothing if its response is lost: a message that is not settled within a minute
      * returns to the queue.
@@ -154,42 +108,11 @@ public record MessagesApi(VhostAccess access) {
     }
 
     private static String text(Receipt receipt) {
-        return receipt.queueId() + "." + receipt.messageId() + "." + receipt.token();
+        return DottedNumbers.join(receipt.queueId(), receipt.messageId(), receipt.token());
     }
 
     private static Receipt receipt(String text) {
-        long[] parts = numbers(text, "a receipt");
-        if (parts.length != 3) {
-            throw ApiException.badRequest("'" + text + "' is not a receipt");
-        }
+        long[] parts = DottedNumbers.parse(text, 3, "a receipt");
         return new Receipt(parts[0], parts[1], parts[2]);
-    }
-
-    private static String text(BrowsePosition position) {
-        return position.lastIdByLane().entrySet().stream()
-                .map(lane -> lane.getKey() + "." + lane.getValue())
-                .collect(Collectors.joining("."));
-    }
-
-    private static BrowsePosition bookmark(String text) {
-        long[] parts = text.isEmpty() ? new long[0] : numbers(text, "a bookmark");
-        Map<Integer, Long> passed = new HashMap<>();
-        for (int i = 0; i + 1 < parts.length; i += 2) {
-            passed.put((int) parts[i], Math.min(parts[i + 1], Long.MAX_VALUE - 1));
-        }
-        return new BrowsePosition(passed);
-    }
-
-    private static long[] numbers(String text, String what) {
-        try {
-            return Stream.of(text.split("\\.", -1)).mapToLong(Long::parseLong).toArray();
-        } catch (NumberFormatException e) {
-            throw ApiException.badRequest("'" + text + "' is not " + what);
-        }
-    }
-
-    /** Released versions call the parameter {@code doors}, so that name works too. */
-    private static boolean showsEveryProtocol(ApiRequest call) {
-        return call.flag("protocols") || call.flag("doors");
     }
 }

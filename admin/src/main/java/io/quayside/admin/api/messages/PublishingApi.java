@@ -1,7 +1,7 @@
 package io.quayside.admin.api.messages;
 
 import static io.quayside.admin.http.ApiRoutes.Flag.LARGE_BODY;
-import static io.quayside.admin.http.ApiRoutes.Flag.MESSAGE_TRAFFIC;
+import static io.quayside.admin.http.ApiRoutes.Flag.UNAUDITED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -15,6 +15,7 @@ import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
 import io.quayside.core.api.Alarm;
 import io.quayside.core.api.PublishOutcome;
+import io.quayside.core.api.PublishReport;
 import io.quayside.core.api.Request;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
@@ -32,17 +33,8 @@ import java.util.Map;
 public record PublishingApi(VhostAccess access) {
     public void addTo(ApiRoutes routes) {
         routes.add(
-                "POST /api/exchanges/:vhost/:name/publish",
-                ApiRole.MANAGEMENT,
-                this::publish,
-                LARGE_BODY,
-                MESSAGE_TRAFFIC);
-        routes.add(
-                "POST /api/exchanges/:vhost/:name/route",
-                ApiRole.MANAGEMENT,
-                this::explain,
-                LARGE_BODY,
-                MESSAGE_TRAFFIC);
+                "POST /api/exchanges/:vhost/:name/publish", ApiRole.MANAGEMENT, this::publish, LARGE_BODY, UNAUDITED);
+        routes.add("POST /api/exchanges/:vhost/:name/route", ApiRole.MANAGEMENT, this::explain, LARGE_BODY, UNAUDITED);
     }
 
     private ApiResponse publish(ApiRequest call) throws IOException {
@@ -54,6 +46,18 @@ public record PublishingApi(VhostAccess access) {
         access.broker().tenants().tryPublish(call.user().name(), 1).ifPresent(why -> {
             throw new ApiException(HttpResponseStatus.TOO_MANY_REQUESTS, "too_many_requests", why);
         });
+        if (call.flag("report")) {
+            PublishReport report = access.ask(call, new Request.PublishAndReport(publish.message()));
+            return ApiResponse.json(Map.of(
+                    "taken",
+                    report.taken(),
+                    "full",
+                    report.full(),
+                    "duplicate",
+                    report.duplicate(),
+                    "delayed_by_exchange",
+                    report.isDelayedByExchange()));
+        }
         PublishOutcome outcome = access.ask(call, publish).outcome();
         if (outcome == PublishOutcome.QUEUE_FULL) {
             throw ApiException.badRequest("Unable to publish message. Check queue limits.");
@@ -76,15 +80,17 @@ public record PublishingApi(VhostAccess access) {
 
     private Message message(ApiRequest call) {
         JsonFields body = JsonFields.ofRequest(call.body());
+        return message(call, body, new Route(PathNames.exchange(call.path("name")), body.key("routing_key")));
+    }
+
+    /** Reads a message's properties and payload. */
+    Message message(ApiRequest call, JsonFields body, Route route) {
         ContentHeader head = BasicPropertiesTable.head(body.table("properties"));
         head.userId().filter(claimed -> !call.login().mayClaim(claimed)).ifPresent(claimed -> {
             throw ApiException.badRequest("user_id property set to '" + claimed + "' but authenticated user was '"
                     + call.user().name() + "'");
         });
-        return head.message(
-                access.broker().clock().millis(),
-                new Route(PathNames.exchange(call.path("name")), body.key("routing_key")),
-                payload(body));
+        return head.message(access.broker().clock().millis(), route, payload(body));
     }
 
     private static byte[] payload(JsonFields body) {

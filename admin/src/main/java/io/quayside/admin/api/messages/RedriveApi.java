@@ -61,8 +61,11 @@ public record RedriveApi(VhostAccess access) {
 
     private static ObjectNode json(RedriveTask task) {
         String failure = switch (task.status()) {
-            case NO_DESTINATION -> "the queue that the next message is bound for does not exist";
-            case NO_ORIGIN -> "the next message is no dead letter, and so needs a destination";
+            case NO_DESTINATION ->
+                task.destination().isEmpty()
+                        ? "the messages that are left died in a queue that no longer exists, and so need a destination"
+                        : "the destination no longer exists";
+            case NO_ORIGIN -> "the messages that are left are no dead letters, and so need a destination";
             case TOO_LARGE -> "the next message is larger than its destination's max-length-bytes";
             case DAMAGED -> "the queue is damaged";
             case RUNNING, COMPLETED, CANCELLED -> null;

@@ -11,6 +11,7 @@ import io.quayside.core.Broker;
 import io.quayside.core.ClusterAdmin;
 import io.quayside.core.report.Damage;
 import io.quayside.mapping.json.JsonFields;
+import java.util.List;
 
 /** The nodes of a cluster, and where its vhosts are. */
 public record ClusterApi(Broker broker) {
@@ -67,7 +68,7 @@ public record ClusterApi(Broker broker) {
                     .put(
                             "holds",
                             status.vhosts().stream()
-                                    .filter(vhost -> vhost.voters().contains(node.name()))
+                                    .filter(vhost -> holders(vhost).contains(node.name()))
                                     .count());
         }
         json.set("damage", CommonJson.texts(status.damage().map(Damage::text)));
@@ -86,6 +87,11 @@ public record ClusterApi(Broker broker) {
         json.set("voters", CommonJson.texts(group.voters().stream()));
         json.set("damaged", CommonJson.texts(group.damage().stream().map(Damage::node)));
         return json.set("current", CommonJson.texts(group.current().stream()));
+    }
+
+    /** Only a leader knows its voters. Without one, the copies are still where they were planned. */
+    private static List<String> holders(ClusterAdmin.Group group) {
+        return group.voters().isEmpty() ? group.planned() : group.voters();
     }
 
     private static String state(ClusterAdmin.Group group) {

@@ -70,6 +70,7 @@ public record ExchangesApi(VhostAccess access) {
                 body.flag("internal", false),
                 body.table("arguments"));
         boolean isNew = find(call).isEmpty();
+        call.requirePrecondition(!isNew, "the exchange '" + exchange.name() + "'");
         access.ask(call, new Request.DeclareExchange(exchange));
         return ApiResponse.stored(isNew);
     }

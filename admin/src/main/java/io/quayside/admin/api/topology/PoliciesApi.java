@@ -60,6 +60,7 @@ public record PoliciesApi(VhostAccess access) {
 
     private ApiResponse put(ApiRequest call, Policy.Kind kind) throws IOException {
         boolean isNew = find(call, kind).isEmpty();
+        call.requirePrecondition(!isNew, "the policy '" + call.path("name") + "'");
         access.vhost(call)
                 .administer(
                         new Request.SetPolicy(PolicyJson.read(

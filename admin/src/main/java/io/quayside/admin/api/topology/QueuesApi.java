@@ -98,6 +98,7 @@ public record QueuesApi(VhostAccess access) {
                 body.settings("arguments", ""));
         boolean isNew =
                 access.vhost(call).administer(new Request.ShowAlias(name)).isEmpty();
+        call.requirePrecondition(!isNew, "the queue '" + name + "'");
         access.ask(call, new Request.DeclareQueue(queue));
         return ApiResponse.stored(isNew);
     }

@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 
 /**
  * The graph for the console's map of a vhost: the routes whose ends have a given text in their names, limited to the
- * busiest queues.
+ * deepest and busiest queues.
  */
 public record RoutingMapApi(VhostAccess access) {
     private record Edge(Resource from, Resource to, String way, String label) {}
@@ -62,7 +62,9 @@ public record RoutingMapApi(VhostAccess access) {
         int limit = call.number("limit", 40, 1, 500);
         Set<Resource> shown = found.stream()
                 .filter(Resource::isQueue)
-                .sorted(Comparator.comparingInt((Resource queue) -> -activityScore(requireNonNull(queues.get(queue))))
+                .sorted(Comparator.comparingLong((Resource queue) ->
+                                -requireNonNull(queues.get(queue)).total())
+                        .thenComparingInt(queue -> -activityScore(requireNonNull(queues.get(queue))))
                         .thenComparing(Resource::name))
                 .limit(limit)
                 .collect(Collectors.toCollection(LinkedHashSet::new));

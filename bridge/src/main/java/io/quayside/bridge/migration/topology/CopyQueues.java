@@ -73,7 +73,7 @@ final class CopyQueues {
     /** Shows the copies up to this message, a slice at a time. */
     void browse(BlockingSession session, long lastMessageId, CopyHandler handler) throws IOException {
         for (String queue : List.of(earlier(), current())) {
-            Request.Browsed slice = new Request.Browsed(List.of(), BrowsePosition.START, false);
+            Request.Browsed slice = new Request.Browsed(List.of(), 0, BrowsePosition.START, false);
             while (!slice.atEnd() && slice.position().lastIdIn(0) < lastMessageId) {
                 slice = session.ask(new Request.Browse(queue, null, slice.position(), BROWSED_AT_ONCE));
                 handler.accept(slice.deliveries().stream()
