@@ -23,13 +23,17 @@ final class ConsoleFiles {
             "text/css; charset=utf-8",
             "svg",
             "image/svg+xml");
-    private static final Pattern NAME = Pattern.compile("[a-z-]+\\.(html|js|css|svg)");
+    private static final Pattern NAME = Pattern.compile("(?:[a-z]+/)?[a-z-]+\\.(html|js|css|svg)");
 
     private ConsoleFiles() {}
 
     static void addTo(ApiRoutes routes) {
         routes.add("GET /", ApiRole.ANYONE, call -> file("index.html"));
         routes.add("GET /console/:file", ApiRole.ANYONE, call -> file(call.path("file")));
+        routes.add(
+                "GET /console/:folder/:file",
+                ApiRole.ANYONE,
+                call -> file(call.path("folder") + "/" + call.path("file")));
     }
 
     private static ApiResponse file(String name) throws IOException {

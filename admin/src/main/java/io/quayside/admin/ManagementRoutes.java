@@ -21,6 +21,7 @@ import io.quayside.admin.api.messages.TransactionsApi;
 import io.quayside.admin.api.node.AuditApi;
 import io.quayside.admin.api.node.LimitUsageApi;
 import io.quayside.admin.api.node.NodesApi;
+import io.quayside.admin.api.node.SampleWriter;
 import io.quayside.admin.api.parameters.GlobalParametersApi;
 import io.quayside.admin.api.parameters.LimitsApi;
 import io.quayside.admin.api.parameters.ParametersApi;
@@ -52,6 +53,7 @@ public final class ManagementRoutes {
     public static void addTo(
             ApiRoutes routes, Broker broker, Bridges bridges, ServerInfo server, ApiAuthenticator authenticator) {
         VhostAccess access = new VhostAccess(broker);
+        SampleWriter samples = new SampleWriter(broker, server);
         new BridgesApi(access, bridges).addTo(routes);
         new ShovelsApi(access, bridges).addTo(routes);
         new ParametersApi(access, bridges).addTo(routes);
@@ -59,7 +61,7 @@ public final class ManagementRoutes {
         new LimitsApi(access).addTo(routes);
         new LimitUsageApi(access, server).addTo(routes);
         new MigrationApi(broker).addTo(routes);
-        new OverviewApi(access, server).addTo(routes);
+        new OverviewApi(access, server, samples).addTo(routes);
         new NodesApi(broker, server).addTo(routes);
         new AuditApi(broker, server).addTo(routes);
         CompatibilityApi.addTo(routes);
@@ -68,13 +70,13 @@ public final class ManagementRoutes {
         new HealthApi(access, server).addTo(routes);
         new ListenerHealthApi(broker, server).addTo(routes);
         new MemoryApi(broker).addTo(routes);
-        new VhostsApi(access, bridges).addTo(routes);
+        new VhostsApi(access, bridges, samples).addTo(routes);
         new UsersApi(broker).addTo(routes);
         new RolesApi(broker, server).addTo(routes);
         new PermissionsApi(access).addTo(routes);
         new ConnectionsApi(access).addTo(routes);
-        new ExchangesApi(access).addTo(routes);
-        new QueuesApi(access).addTo(routes);
+        new ExchangesApi(access, samples).addTo(routes);
+        new QueuesApi(access, samples).addTo(routes);
         new BindingsApi(access).addTo(routes);
         new PublishingApi(access).addTo(routes);
         new MessagesApi(access).addTo(routes);

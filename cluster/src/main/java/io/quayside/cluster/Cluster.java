@@ -18,6 +18,7 @@ import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.FileConversion;
 import io.quayside.core.disk.KeyId;
 import io.quayside.core.engine.VhostRuntime;
+import io.quayside.core.history.HistoryStore;
 import io.quayside.core.journal.Snapshot;
 import io.quayside.core.journal.StoredFile;
 import io.quayside.core.rpc.RpcRequest;
@@ -212,6 +213,11 @@ public final class Cluster implements BrokerBackend {
             snapshot.close();
             throw e;
         }
+    }
+
+    @Override
+    public Optional<HistoryStore> historyStore() {
+        return Optional.of(directory.history());
     }
 
     @Override

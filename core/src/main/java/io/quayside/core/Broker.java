@@ -15,8 +15,13 @@ import io.quayside.core.audit.CatalogChanges;
 import io.quayside.core.disk.KeyId;
 import io.quayside.core.engine.VhostRuntime;
 import io.quayside.core.events.EventPublisher;
+import io.quayside.core.history.HistoryQuery;
+import io.quayside.core.history.HistoryRecorder;
+import io.quayside.core.history.HistoryStore;
 import io.quayside.core.journal.JournalSizes;
 import io.quayside.core.journal.MemoryJournal;
+import io.quayside.core.memory.Budget;
+import io.quayside.core.memory.MemoryAccount;
 import io.quayside.core.memory.MemoryTree;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.report.Damage;
@@ -50,6 +55,7 @@ public final class Broker implements Closeable {
     private final BrokerBackend backend;
     private final EventPublisher events;
 
+    private final HistoryRecorder history;
     private volatile boolean closed;
 
     /** @param onFailure told when a vhost cannot go on, such as after a failed write */
@@ -67,6 +73,13 @@ public final class Broker implements Closeable {
         this.backend = backend;
         this.events = new EventPublisher(
                 this::findVhost, this::mayHaveEventBindings, host.audit().backpressure(), host.memory());
+        MemoryAccount historyMemory = host.memory().open(Budget.HISTORY);
+        this.history = new HistoryRecorder(
+                this::localVhosts,
+                host.options().clock(),
+                backend.historyStore().orElseGet(() -> HistoryStore.inMemory(historyMemory.limit() / 2)),
+                historyMemory,
+                this::isShortOfSpace);
     }
 
     /** Only a vhost's own node knows its bindings. */
@@ -88,6 +101,8 @@ public final class Broker implements Closeable {
         Broker broker = new Broker(host, custody.open(host));
         host.audit().addListener(broker.events);
         host.diskUsage().measure(broker);
+        host.rpcHandlers().register(HistoryQuery.class, broker.history::read);
+        broker.history.start();
         return broker;
     }
 
@@ -397,6 +412,7 @@ public final class Broker implements Closeable {
         closed = true;
         audit().flush();
         events.close();
+        history.close();
         backend.close();
     }
 }

@@ -3,6 +3,7 @@ package io.quayside.core;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.api.Vhost;
 import io.quayside.core.disk.KeyId;
+import io.quayside.core.history.HistoryStore;
 import io.quayside.core.journal.Snapshot;
 import io.quayside.core.journal.StoredFile;
 import io.quayside.core.rpc.RpcRequest;
@@ -46,6 +47,9 @@ public interface BrokerBackend extends DocumentStore, Closeable {
 
     /** The key that this node's stored data is encrypted with. */
     KeyId encryptionKey();
+
+    /** Where this node stores its history. Empty for a server that runs in memory. */
+    Optional<HistoryStore> historyStore();
 
     Optional<ClusterAdmin> cluster();
 }

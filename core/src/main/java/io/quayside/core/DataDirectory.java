@@ -9,6 +9,7 @@ import io.quayside.core.disk.DirectoryEncryption;
 import io.quayside.core.disk.DiskReserve;
 import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.FileConversion;
+import io.quayside.core.history.HistoryStore;
 import io.quayside.core.journal.StoredFile;
 import io.quayside.core.journal.VhostConversion;
 import java.io.Closeable;
@@ -32,6 +33,7 @@ public final class DataDirectory implements Closeable {
     static final String DOCUMENTS = "documents";
     private static final String RESERVE = "reserve";
     private static final String VHOSTS = "vhosts";
+    private static final String HISTORY = "history";
     private static final String LOCK = "lock";
     private static final String CLUSTER = "cluster";
     private static final String REGISTER = "register";
@@ -120,7 +122,7 @@ public final class DataDirectory implements Closeable {
         if (needsConversion()) {
             keys.convert(
                     () -> conversionSteps(clusterFiles),
-                    List.of(root.resolve(DOCUMENTS), root.resolve(VHOSTS), cluster()));
+                    List.of(root.resolve(DOCUMENTS), root.resolve(VHOSTS), root.resolve(HISTORY), cluster()));
         }
     }
 
@@ -130,6 +132,10 @@ public final class DataDirectory implements Closeable {
             steps.addAll(VhostConversion.steps(vhost, encryption().ofVhost(String.valueOf(vhost.getFileName()))));
         }
         Directories.draftsUnder(root.resolve(DOCUMENTS)).forEach(draft -> steps.add(ConversionStep.deleting(draft)));
+        // The history is not worth a longer conversion.
+        if (Files.exists(root.resolve(HISTORY))) {
+            Directories.filesUnder(root.resolve(HISTORY)).forEach(file -> steps.add(ConversionStep.deleting(file)));
+        }
         List<Path> files = new ArrayList<>(Directories.finishedFilesIn(root.resolve(DOCUMENTS)));
         files.addAll(List.of(root.resolve(SECRET), root.resolve(CATALOG)));
         for (Path file : files) {
@@ -144,6 +150,10 @@ public final class DataDirectory implements Closeable {
         } catch (OverlappingFileLockException heldInThisProcess) {
             return false;
         }
+    }
+
+    public HistoryStore history() {
+        return HistoryStore.in(root.resolve(HISTORY), encryption());
     }
 
     public Path root() {

@@ -7,6 +7,7 @@ import io.quayside.core.api.Vhost;
 import io.quayside.core.disk.Encryption;
 import io.quayside.core.disk.KeyId;
 import io.quayside.core.engine.VhostRuntime;
+import io.quayside.core.history.HistoryStore;
 import io.quayside.core.journal.FileJournal;
 import io.quayside.core.journal.MemoryJournal;
 import io.quayside.core.journal.Snapshot;
@@ -212,5 +213,10 @@ public final class StandaloneBackend implements BrokerBackend {
         for (VhostRuntime vhost : host.vhosts()) {
             vhost.stop();
         }
+    }
+
+    @Override
+    public Optional<HistoryStore> historyStore() {
+        return Optional.ofNullable(directory).map(DataDirectory::history);
     }
 }

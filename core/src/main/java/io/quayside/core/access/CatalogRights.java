@@ -1,5 +1,6 @@
 package io.quayside.core.access;
 
+import java.util.List;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -52,5 +53,11 @@ final class CatalogRights implements Rights {
             cached = last;
         }
         return last.permission();
+    }
+
+    @Override
+    public boolean hasAny(Access access) {
+        Permission permission = permission();
+        return permission != null && !List.of("", "^$").contains(permission.pattern(access));
     }
 }

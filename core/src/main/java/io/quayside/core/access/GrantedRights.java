@@ -77,4 +77,9 @@ final class GrantedRights implements Rights {
         }
         return last.rules();
     }
+
+    @Override
+    public boolean hasAny(Access access) {
+        return rules().stream().anyMatch(rule -> rule.access() == access);
+    }
 }

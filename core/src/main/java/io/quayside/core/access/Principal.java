@@ -58,6 +58,11 @@ public final class Principal {
                         + rights.whyNoVhost().map(why -> ": " + why).orElse(""));
     }
 
+    /** False if no name is granted at all. */
+    public boolean hasAny(Access access) {
+        return rights.hasAny(access);
+    }
+
     public boolean may(Access access, String name) {
         return rights.may(access, name);
     }

@@ -15,5 +15,8 @@ interface Rights {
 
     boolean may(Access access, String name);
 
+    /** False if no name is granted at all. */
+    boolean hasAny(Access access);
+
     boolean mayUseTopic(Access access, String exchange, String key);
 }

@@ -1,9 +1,11 @@
 package io.quayside.core.api;
 
 import io.quayside.core.report.VhostEventCounter;
+import io.quayside.core.report.VhostSample;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.QueueDefinition;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /** A vhost whose writer runs in this process. Any thread can read these values without waiting for the writer. */
@@ -40,4 +42,11 @@ public interface LocalVhost extends Vhost {
 
     /** False if the writer has stopped, or has been stuck for a minute. */
     boolean isResponsive();
+
+    /**
+     * Samples what has changed since the last call. It does not wake an idle writer, and never completes if the writer stops.
+     *
+     * @param everyQueue asks for a complete sample
+     */
+    CompletableFuture<VhostSample> sample(boolean everyQueue);
 }

@@ -19,7 +19,11 @@ public final class DispatchComponents {
         Timers timers = vhost.timers();
         selectors = new SelectorEvaluator(vhost.reader());
         deliveries = new DeliveryFactory(topology);
-        monitor = new TrafficMonitor(topology, new Firehose(topology, vhost.name(), vhost.reader()), timers);
+        monitor = new TrafficMonitor(
+                topology,
+                new Firehose(topology, vhost.name(), vhost.reader()),
+                vhost.storage().changes(),
+                timers);
         attempts = new ReceiveAttempts(topology, vhost.recorder(), vhost.reads(), deliveries, timers);
         dispatcher = new DeliveryDispatcher(
                 vhost.recorder(),

@@ -11,6 +11,8 @@ import io.quayside.core.report.EventCounts;
 import io.quayside.core.report.MessageEvent;
 import io.quayside.core.report.MessageSizes;
 import io.quayside.core.report.Protocol;
+import io.quayside.core.report.SeriesTracker;
+import io.quayside.core.report.TrafficSample;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.session.Call;
 import io.quayside.core.session.PendingReceive;
@@ -18,6 +20,7 @@ import io.quayside.core.session.QueueConsumer;
 import io.quayside.core.session.SessionState;
 import io.quayside.core.state.TopologyState;
 import io.quayside.core.time.Timers;
+import io.quayside.core.topology.Resource;
 import java.util.IdentityHashMap;
 import java.util.List;
 
@@ -31,12 +34,16 @@ public final class TrafficMonitor {
     /** By identity, which is the quickest: each protocol is a constant. */
     private final IdentityHashMap<Protocol, Traffic> byProtocol = new IdentityHashMap<>(4);
 
+    private final SeriesTracker.Series defaultExchangeSeries =
+            new SeriesTracker.Series(Resource.exchange(""), defaultExchangeCounter::exchangeTraffic);
+    private final SeriesTracker changes;
     private final TopologyState topology;
     private final Timers timers;
 
     private record Traffic(EventCounter events, MessageSizes.Counter sizes) {}
 
-    TrafficMonitor(TopologyState topology, Firehose firehose, Timers timers) {
+    TrafficMonitor(TopologyState topology, Firehose firehose, SeriesTracker changes, Timers timers) {
+        this.changes = changes;
         this.topology = topology;
         this.firehose = firehose;
         this.timers = timers;
@@ -57,6 +64,7 @@ public final class TrafficMonitor {
         ofExchange.count(MessageEvent.PUBLISH, 1, now);
         ofExchange.count(MessageEvent.ROUTE, queues.size(), now);
         ofExchange.noteProducer(protocol, now);
+        changes.noteChange(exchange == null ? defaultExchangeSeries : exchange.series());
         sender.hasPublished = true;
         count(sender, MessageEvent.PUBLISH);
         Traffic traffic = trafficOf(protocol);
@@ -109,6 +117,12 @@ public final class TrafficMonitor {
 
     public EventCounts countsOf(Protocol protocol) {
         return trafficOf(protocol).events().read(timers.now());
+    }
+
+    public TrafficSample totalTraffic() {
+        return byProtocol.values().stream()
+                .map(traffic -> traffic.events().clientTraffic())
+                .reduce(TrafficSample.ZERO, TrafficSample::plus);
     }
 
     public MessageSizes sizesOf(Protocol protocol) {

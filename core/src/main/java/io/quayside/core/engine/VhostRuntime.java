@@ -14,6 +14,7 @@ import io.quayside.core.journal.Snapshot;
 import io.quayside.core.report.ConnectionInfo;
 import io.quayside.core.report.Damage;
 import io.quayside.core.report.VhostEventCounter;
+import io.quayside.core.report.VhostSample;
 import io.quayside.core.session.FlowWindow;
 import io.quayside.core.state.TopologyState;
 import io.quayside.core.topology.ExchangeDefinition;
@@ -199,6 +200,14 @@ public final class VhostRuntime implements LocalVhost {
             Thread.currentThread().interrupt();
             throw new IOException("interrupted while copying vhost '" + name() + "'", e);
         }
+    }
+
+    @Override
+    public CompletableFuture<VhostSample> sample(boolean everyQueue) {
+        return everyQueue || writer.parts.vhost.storage().changes().hasChanges()
+                ? CompletableFuture.supplyAsync(
+                        () -> writer.parts.inspect.sampler.sample(everyQueue), writer.inbox::execute)
+                : CompletableFuture.completedFuture(VhostSample.UNCHANGED);
     }
 
     @Override

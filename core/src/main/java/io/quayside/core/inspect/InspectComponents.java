@@ -15,6 +15,7 @@ public final class InspectComponents {
     public final RouteExplainer routes;
     public final QueueReporter queues;
     public final VhostReporter reporter;
+    public final VhostSampler sampler;
 
     public InspectComponents(
             VhostContext vhost,
@@ -29,6 +30,7 @@ public final class InspectComponents {
         diagnoser = new DrainDiagnoser(vhost, sessions.lookup, sessions.consumers);
         routes = new RouteExplainer(vhost.topology(), sessions.lookup, router);
         queues = new QueueReporter(vhost.name(), vhost.topology(), sessions.consumers, vhost.reads(), vhost.timers());
+        sampler = new VhostSampler(vhost.topology(), vhost.storage().changes(), dispatch.monitor);
         reporter = new VhostReporter(
                 vhost.name(),
                 vhost.topology(),

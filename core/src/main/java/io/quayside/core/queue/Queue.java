@@ -7,6 +7,8 @@ import io.quayside.core.message.Death;
 import io.quayside.core.message.ReturnHistory;
 import io.quayside.core.queue.Entry.State;
 import io.quayside.core.report.EventCounter;
+import io.quayside.core.report.SeriesTracker;
+import io.quayside.core.report.TrafficSample;
 import io.quayside.core.time.Expiry;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.DeadLetterBacklog;
@@ -39,6 +41,7 @@ public final class Queue {
     private boolean retired;
     private boolean paused;
     private @Nullable EventCounter counter;
+    private SeriesTracker.@Nullable Series series;
 
     /** The timers of jobs that wait for room in this queue. */
     private final List<Timers.Timer> awaitingRoom = new ArrayList<>(0);
@@ -177,13 +180,45 @@ public final class Queue {
         return held.leasedBodyBytes();
     }
 
+    /** For counting an event. Use {@link #counterIfAny} to read. */
     public EventCounter counter() {
+        noteChange();
         counter = counter == null ? new EventCounter() : counter;
         return counter;
     }
 
     public Optional<EventCounter> counterIfAny() {
         return Optional.ofNullable(counter);
+    }
+
+    /** Null while the queue has nothing to sample, and for a queue that users do not see. */
+    public SeriesTracker.@Nullable Series series() {
+        if (series == null && (counter != null || !sample().equals(TrafficSample.ZERO))) {
+            createSeries();
+        }
+        return series;
+    }
+
+    private void createSeries() {
+        series = definition().isInternal()
+                ? null
+                : new SeriesTracker.Series(definition().resource(), this::sample);
+    }
+
+    private void noteChange() {
+        if (series == null && storage.changes().isOn()) {
+            createSeries();
+        }
+        if (series != null) {
+            storage.changes().noteChange(series);
+        }
+    }
+
+    private TrafficSample sample() {
+        TrafficSample traffic = counter == null ? TrafficSample.ZERO : counter.clientTraffic();
+        return retired
+                ? traffic
+                : traffic.plus(TrafficSample.ofDepth(readyCount(), leasedCount(), count(State.DELAYED)));
     }
 
     /** How many held entries are in this state. */
@@ -294,6 +329,7 @@ public final class Queue {
     }
 
     public void add(Fact.Enqueued message, Fact.Target target) {
+        noteChange();
         Entry entry = new Entry(
                 message.messageId(),
                 ready.lane(target.lane()),
@@ -402,6 +438,7 @@ public final class Queue {
     }
 
     public void purge(List<Long> spared, boolean sparesLeased) {
+        noteChange();
         spared.stream().map(this::find).filter(Objects::nonNull).forEach(this::pin);
         Set<Long> purged = new HashSet<>(heldIds());
         spared.forEach(purged::remove);
@@ -424,6 +461,7 @@ public final class Queue {
     public void retire(List<Long> dying) {
         retired = true;
         purge(dying, false);
+        storage.changes().noteDeletion();
     }
 
     public void restore(Fact.PageKept kept) {
@@ -444,6 +482,7 @@ public final class Queue {
 
     /** The queue goes on without the page, but its checkpoints still list the page. */
     void isolateDamaged(Page damaged) {
+        noteChange();
         damagedPages = damagedPages == null ? new DamagedPages() : damagedPages;
         damagedPages.add(damaged);
         if (damaged instanceof ReadyPage page) {
@@ -501,6 +540,7 @@ public final class Queue {
 
     /** Removes an entry from the held objects or from its page. */
     private void detach(Entry entry) {
+        noteChange();
         if (!held.remove(entry)) {
             entry.lane.removeFromPage(entry);
         }

@@ -6,6 +6,7 @@ import io.quayside.core.journal.Journal;
 import io.quayside.core.journal.PageSlots;
 import io.quayside.core.journal.ReleasedMessages;
 import io.quayside.core.memory.VhostMemory;
+import io.quayside.core.report.SeriesTracker;
 import io.quayside.core.time.Timers;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
@@ -34,6 +35,7 @@ public final class QueueStorage {
     /** See {@link #storedBytes()}. Held entries and pages keep it up to date. */
     long storedBytes;
 
+    private final SeriesTracker changes = new SeriesTracker();
     private final Journal journal;
     private final VhostMemory memory;
     private final BodyCache bodies = new BodyCache();
@@ -71,6 +73,10 @@ public final class QueueStorage {
 
     public void setListener(Listener listener) {
         this.listener = listener;
+    }
+
+    public SeriesTracker changes() {
+        return changes;
     }
 
     public VhostMemory memory() {

@@ -78,6 +78,29 @@ public final class EventCounter {
         return new EventCounts(totals.clone(), inLastWindow.clone());
     }
 
+    /** The totals of a queue or of a protocol. */
+    public TrafficSample clientTraffic() {
+        return new TrafficSample(
+                0,
+                0,
+                0,
+                total(MessageEvent.PUBLISH),
+                total(MessageEvent.DELIVER)
+                        + total(MessageEvent.DELIVER_SETTLED)
+                        + total(MessageEvent.GET)
+                        + total(MessageEvent.GET_SETTLED),
+                total(MessageEvent.REDELIVER),
+                total(MessageEvent.ACKNOWLEDGE));
+    }
+
+    public TrafficSample exchangeTraffic() {
+        return new TrafficSample(0, 0, 0, total(MessageEvent.PUBLISH), total(MessageEvent.ROUTE), 0, 0);
+    }
+
+    private long total(MessageEvent event) {
+        return totals[event.ordinal()];
+    }
+
     public List<Protocol> recentProducers(long now) {
         return recent(seen -> seen.producingAt, now);
     }

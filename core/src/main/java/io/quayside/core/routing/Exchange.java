@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.report.EventCounter;
+import io.quayside.core.report.SeriesTracker;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeRoute;
@@ -33,6 +34,7 @@ public final class Exchange {
     private final MessageReader reader;
     private final TopicSubscriptions subscriptions;
     private final EventCounter counter = new EventCounter();
+    private final SeriesTracker.Series series;
     private @Nullable String alternate;
     private @Nullable HeaderIdRetention idRetention;
 
@@ -42,6 +44,7 @@ public final class Exchange {
     /** There must be no {@link #objection(ExchangeDefinition) objection} to the definition. */
     public Exchange(ExchangeDefinition definition, MessageReader reader) {
         this.definition = definition;
+        this.series = new SeriesTracker.Series(definition.resource(), counter::exchangeTraffic);
         this.reader = reader;
         this.subscriptions = new TopicSubscriptions(reader);
         this.router = switch (definition.routingType()) {
@@ -126,6 +129,10 @@ public final class Exchange {
     /** Null unless the exchange deduplicates. */
     public @Nullable HeaderIdRetention idRetention() {
         return idRetention;
+    }
+
+    public SeriesTracker.Series series() {
+        return series;
     }
 
     public EventCounter counter() {

@@ -222,6 +222,31 @@ class ClusterTest {
     }
 
     @Test
+    void anyNodeServesAQueuesHistoryAndItsMessagesByHandle() throws Exception {
+        String queue = "queues/east/" + name;
+        soon(() -> {
+            try (Connection connection = connect(cluster.node("a"), "east")) {
+                publish(connection, name, "m");
+            }
+        });
+        TestCluster.Node follower = cluster.others(cluster.leaderOf("east")).get(0);
+
+        soon(() -> assertThat(follower.api
+                        .json(queue + "?lengths_age=60&lengths_incr=1")
+                        .at("/messages_details/samples/0/sample")
+                        .asInt())
+                .isPositive());
+        soon(() -> assertThat(follower.api.json(queue + "/diagnosis").findValuesAsText("cause"))
+                .containsExactly("no_consumer"));
+        soon(() -> {
+            for (String handle : follower.api.json(queue + "/messages?text=m").findValuesAsText("handle")) {
+                follower.api.must("POST", queue + "/messages/delete", "{'handles':['" + handle + "']}");
+            }
+            assertThat(peek(follower, "east", name)).isEmpty();
+        });
+    }
+
+    @Test
     void tokensAndRolesWorkThroughEveryNode() throws Exception {
         String reader = issuer.token("app", "tag:management", "read:%2F/" + name);
         cluster.node("a").api.must("PUT", "queues/%2F/" + name, "{'durable':true}");

@@ -69,6 +69,37 @@ class MonitoringTest extends SharedServerCase {
     }
 
     @Test
+    void theHistoryIsServedAsSamplesWithTheNewestFirst() throws Exception {
+        channel.queueDeclare(name, true, false, false, null);
+        String query = "?lengths_age=60&lengths_incr=1&msg_rates_age=60&msg_rates_incr=1";
+        publish("", name, headers(Map.of()), "a");
+        publish("", name, headers(Map.of()), "b");
+        await().untilAsserted(() -> assertThat(newestSample("queues/%2F/" + name + query, "/messages_ready"))
+                .isEqualTo(2));
+
+        channel.queuePurge(name);
+
+        await().untilAsserted(() -> assertThat(newestSample("queues/%2F/" + name + query, "/messages"))
+                .isZero());
+        JsonNode queue = management.json("queues/%2F/" + name + query);
+        assertThat(queue.at("/messages_details/samples").findValuesAsText("sample"))
+                .contains("2");
+        assertThat(queue.at("/message_stats/publish_details/samples").findValuesAsText("sample"))
+                .startsWith("2");
+        assertThat(newestSample("exchanges/%2F/amq.default" + query, "/message_stats/publish_in"))
+                .isGreaterThanOrEqualTo(2);
+        assertThat(newestSample("overview" + query, "/message_stats/publish")).isGreaterThanOrEqualTo(2);
+        assertThat(management
+                        .call("GET", "overview?lengths_age=86400&lengths_incr=1", "")
+                        .statusCode())
+                .isEqualTo(400);
+    }
+
+    private long newestSample(String path, String field) throws Exception {
+        return management.json(path).at(field + "_details/samples/0/sample").asLong(-1);
+    }
+
+    @Test
     void metricsFollowAQueue() throws Exception {
         String url = aws.createQueue(name);
         aws.send(url, "deleted");

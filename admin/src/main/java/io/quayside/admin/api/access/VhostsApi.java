@@ -6,6 +6,7 @@ import io.quayside.admin.api.CommonJson;
 import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.PathNames;
 import io.quayside.admin.api.VhostAccess;
+import io.quayside.admin.api.node.SampleWriter;
 import io.quayside.admin.definitions.AwsJson;
 import io.quayside.admin.definitions.DefinitionsExport;
 import io.quayside.admin.definitions.JsonDocument;
@@ -30,14 +31,16 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Lists, adds and deletes vhosts. */
-public record VhostsApi(VhostAccess access, Bridges bridges) {
+public record VhostsApi(VhostAccess access, Bridges bridges, SampleWriter samples) {
     public void addTo(ApiRoutes routes) {
         routes.add("GET /api/vhosts", ApiRole.MANAGEMENT, this::list);
         routes.add(
                 "GET /api/vhosts/:vhost",
                 ApiRole.ADMINISTRATOR,
                 call -> ListResponses.one(
-                        call, json(access.vhost(call), protectedVhosts().read())));
+                        call,
+                        samples.addTo(
+                                json(access.vhost(call), protectedVhosts().read()), call, call.path("vhost"), null)));
         routes.add("PUT /api/vhosts/:vhost", ApiRole.ADMINISTRATOR, this::put);
         routes.add("DELETE /api/vhosts/:vhost", ApiRole.ADMINISTRATOR, this::delete);
         routes.add("POST /api/vhosts/:vhost/deletion/protection", ApiRole.ADMINISTRATOR, call -> protect(call, true));
@@ -70,8 +73,7 @@ public record VhostsApi(VhostAccess access, Bridges bridges) {
 
     private ApiResponse list(ApiRequest call) throws IOException {
         List<ObjectNode> vhosts = new ArrayList<>();
-        // Does not wait for vhosts that have no leader: the console starts with this list, and is needed most when a
-        // cluster is in trouble.
+        // Does not wait for vhosts that have no leader, since the list is needed most when a cluster is in trouble.
         Set<String> unserved = access.broker().cluster().stream()
                 .flatMap(cluster -> cluster.status().leaderless())
                 .collect(Collectors.toSet());

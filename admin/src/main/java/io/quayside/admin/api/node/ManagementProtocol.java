@@ -1,6 +1,8 @@
 package io.quayside.admin.api.node;
 
 import io.quayside.core.access.TenantLimit;
+import io.quayside.core.history.HistoryQuery;
+import io.quayside.core.report.TrafficSample;
 import io.quayside.core.rpc.WireSchema;
 import io.quayside.core.tenant.LimitUsage;
 import io.quayside.net.SocketTraffic;
@@ -13,6 +15,11 @@ public final class ManagementProtocol {
             .rpc(122, NodeMonitor.ReadSockets.class, "")
             .rpc(123, NodeMonitor.ReadAuditEvents.class, "")
             .rpc(124, NodeMonitor.ReadLimitUsage.class, "")
+            .rpc(130, HistoryQuery.class, "1:vhost 2:resource 3:afterSecond 4:untilSecond 5:stepSeconds")
+            .record(HistoryQuery.Point.class, "1:sampledAt 2:sample")
+            .record(
+                    TrafficSample.class,
+                    "1:ready 2:leased 3:delayed 4:published 5:delivered 6:redelivered 7:acknowledged")
             .record(LimitUsage.class, "1:limit 2:tenant 3:used 4:timesReached")
             .enumeration(
                     TenantLimit.class,

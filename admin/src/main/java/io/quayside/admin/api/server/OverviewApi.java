@@ -6,6 +6,7 @@ import io.quayside.admin.api.CommonJson;
 import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.ServerInfo;
 import io.quayside.admin.api.VhostAccess;
+import io.quayside.admin.api.node.SampleWriter;
 import io.quayside.admin.definitions.GlobalParameters;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;
@@ -31,7 +32,7 @@ import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
 /** The overview of the server, with the totals of the vhosts that the user may see. */
-public record OverviewApi(VhostAccess access, ServerInfo server) {
+public record OverviewApi(VhostAccess access, ServerInfo server, SampleWriter samples) {
     public void addTo(ApiRoutes routes) {
         routes.add("GET /api/overview", ApiRole.MANAGEMENT, this::overview);
     }
@@ -39,9 +40,17 @@ public record OverviewApi(VhostAccess access, ServerInfo server) {
     private ApiResponse overview(ApiRequest call) throws IOException {
         List<VhostReport> vhosts = new ArrayList<>();
         for (Vhost vhost : access.monitorable(call.login())) {
-            vhosts.add(vhost.administer(new Request.ReportVhost()));
+            if (call.query("vhost").map(vhost.name()::equals).orElse(true)) {
+                vhosts.add(vhost.administer(new Request.ReportVhost()));
+            }
         }
         ObjectNode overview = identity().setAll(totals(vhosts));
+        samples.addTo(
+                overview.withObjectProperty("queue_totals"),
+                overview.withObjectProperty("message_stats"),
+                call,
+                vhosts.stream().map(VhostReport::name).toList(),
+                null);
         ArrayNode protocols = overview.putArray("protocols");
         Protocols.ALL.forEach(protocol -> protocols.add(protocol(protocol, vhosts)));
         overview.set(

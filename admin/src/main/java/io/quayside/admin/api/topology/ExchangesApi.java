@@ -5,6 +5,7 @@ import io.quayside.admin.api.CommonJson;
 import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.PathNames;
 import io.quayside.admin.api.VhostAccess;
+import io.quayside.admin.api.node.SampleWriter;
 import io.quayside.admin.definitions.DefinitionsExport;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
@@ -23,7 +24,7 @@ import java.util.List;
 import java.util.Optional;
 
 /** Lists, declares and deletes exchanges. */
-public record ExchangesApi(VhostAccess access) {
+public record ExchangesApi(VhostAccess access, SampleWriter samples) {
     public void addTo(ApiRoutes routes) {
         routes.add("GET /api/exchanges", ApiRole.MANAGEMENT, this::list);
         routes.add("GET /api/exchanges/:vhost", ApiRole.MANAGEMENT, this::list);
@@ -39,7 +40,8 @@ public record ExchangesApi(VhostAccess access) {
     }
 
     private ApiResponse get(ApiRequest call) throws IOException {
-        ObjectNode json = json(existing(call));
+        ExchangeReport exchange = existing(call);
+        ObjectNode json = samples.addTo(json(exchange), call, exchange.vhost(), Resource.exchange(exchange.name()));
         CommonJson.putDetailedRates(json, "incoming", "outgoing");
         return ListResponses.one(call, json);
     }

@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.VhostAccess;
+import io.quayside.admin.definitions.AwsJson;
+import io.quayside.admin.definitions.DefinitionsExport;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;
 import io.quayside.admin.http.ApiRole;
 import io.quayside.admin.http.ApiRoutes;
 import io.quayside.core.access.Access;
+import io.quayside.core.access.Catalog;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.Request;
 import io.quayside.core.topology.AliasRules;
@@ -38,6 +42,7 @@ public record PreviewApi(VhostAccess access) {
 
     public void addTo(ApiRoutes routes) {
         routes.add("GET /api/matches/:vhost", ApiRole.MANAGEMENT, this::previewPattern);
+        routes.add("GET /api/rights", ApiRole.MANAGEMENT, this::rightsByVhost);
         routes.add("GET /api/rights/:vhost/:name", ApiRole.MANAGEMENT, this::rights);
         for (Policy.Kind kind : Policy.Kind.values()) {
             String policies = kind == Policy.Kind.USER ? "policies" : "operator-policies";
@@ -47,6 +52,22 @@ public record PreviewApi(VhostAccess access) {
                     call -> previewPolicy(call, kind),
                     ApiRoutes.Flag.UNAUDITED);
         }
+    }
+
+    /** It waits for no vhost, because the console starts with it, and is needed most when a cluster is in trouble. */
+    private ApiResponse rightsByVhost(ApiRequest call) {
+        Catalog catalog = access.broker().catalog();
+        return ListResponses.of(
+                call, catalog.accounts().keySet().stream().sorted().flatMap(vhost -> {
+                    Principal user = call.login().principal(vhost);
+                    ObjectNode json = ApiResponse.object()
+                            .put("name", vhost)
+                            .put(AwsJson.ACCOUNT_ID, DefinitionsExport.accountId(catalog, vhost));
+                    Stream.of(Access.values()).forEach(kind -> json.put(kind.label(), user.hasAny(kind)));
+                    return call.user().isAdministrator() || user.refusalReason().isEmpty()
+                            ? Stream.of(json)
+                            : Stream.empty();
+                }));
     }
 
     private ApiResponse rights(ApiRequest call) {

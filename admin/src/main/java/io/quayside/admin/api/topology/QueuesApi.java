@@ -6,6 +6,7 @@ import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.PathNames;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.api.clients.ClientJson;
+import io.quayside.admin.api.node.SampleWriter;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.admin.http.ApiResponse;
@@ -26,7 +27,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Lists, declares, pauses, purges and deletes queues. */
-public record QueuesApi(VhostAccess access) {
+public record QueuesApi(VhostAccess access, SampleWriter samples) {
     public void addTo(ApiRoutes routes) {
         routes.add("GET /api/queues", ApiRole.MANAGEMENT, call -> list(call, reports(call, false)));
         routes.add("GET /api/queues/detailed", ApiRole.MANAGEMENT, call -> list(call, reports(call, true)));
@@ -80,7 +81,7 @@ public record QueuesApi(VhostAccess access) {
         new ClientJson(access)
                 .consumers(connections, consumer -> consumer.queue().equals(queue.name()))
                 .forEach(json.putArray("consumer_details")::add);
-        return ListResponses.one(call, json);
+        return ListResponses.one(call, samples.addTo(json, call, vhost.name(), Resource.queue(queue.name())));
     }
 
     private ApiResponse put(ApiRequest call) throws IOException {
