@@ -92,14 +92,14 @@ record AliasMerger(TopologyState topology, FactRecorder recorder, ConsumerRegist
         ResourceMetadata metadata = topology.directories().metadata(old);
         List<Fact.DeduplicationRecorded> records = topology.deduplication().of(old);
         Optional<Long> scope = topology.deduplication().scopeOf(old);
+        List<TopicSubscription> subscriptions =
+                List.copyOf(aliased.subscriptions().all());
         recorder.recordTopology(new Fact.ExchangeDeleted(old.name()), true);
         declareSuccessor.run();
         recorder.setMetadata(successor, metadata);
         scope.ifPresent(same -> recorder.record(new Fact.DeduplicationScopeSet(successor, same), true));
         records.forEach(record -> recorder.record(record.ownedBy(successor), true));
-        aliased.subscriptions()
-                .all()
-                .forEach(subscription -> recorder.subscribe(subscription.afterRename(old, successor.name())));
+        subscriptions.forEach(subscription -> recorder.subscribe(subscription.afterRename(old, successor.name())));
     }
 
     private static boolean hasFullAccess(Resource aliased, SessionState session) {
