@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 public final class IdentityServices implements AutoCloseable {
     private final Map<String, OidcIssuer> issuers = new LinkedHashMap<>();
     private final @Nullable AccessTokens accessTokens;
+
+    /** A method reference to this class would load UnboundID, which an embedded server need not have. */
     private final @Nullable LdapDirectory directory;
 
     public IdentityServices(IdentitySettings settings, InstantSource clock) throws IOException {
@@ -61,13 +63,15 @@ public final class IdentityServices implements AutoCloseable {
     public List<ProviderHealth.Report> health() {
         return Stream.concat(
                         issuers.values().stream().map(OidcIssuer::health),
-                        Stream.ofNullable(directory).map(LdapDirectory::health))
+                        Stream.ofNullable(directory == null ? null : directory.health()))
                 .toList();
     }
 
     @Override
     public void close() {
         issuers.values().forEach(OidcIssuer::close);
-        Optional.ofNullable(directory).ifPresent(LdapDirectory::close);
+        if (directory != null) {
+            directory.close();
+        }
     }
 }
