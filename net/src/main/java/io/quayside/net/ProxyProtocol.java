@@ -117,8 +117,7 @@ public final class ProxyProtocol extends SimpleChannelInboundHandler<HAProxyMess
     }
 
     private static void closeForMissingHeader(ChannelHandlerContext context) {
-        if (context.channel().isActive()
-                && ConnectionPermit.of(context.channel()).mayLog()) {
+        if (ConnectionPermit.of(context.channel()).mayLog()) {
             LOG.info(
                     "Closing the connection from {}: it is in --proxy-protocol-from, but sent no valid PROXY header",
                     context.channel().remoteAddress());
