@@ -87,7 +87,7 @@ class AccessPolicyTest {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-            'Principal': {'AWS': 'arn:aws:iam::111122223333:role/r'}    | role/r
+            'Principal': {'AWS': 'arn:aws:iam::111122223333:group/g'}   | group/g
             'Principal': {'Federated': 'idp'}                           | Federated
             'Principal': {'Service': [{}]}                              | Service
             'Action': 's3:GetObject'                                    | s3:GetObject
