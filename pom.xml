@@ -189,11 +189,6 @@
         <version>5.7.0</version>
       </dependency>
       <dependency>
-        <groupId>org.seleniumhq.selenium</groupId>
-        <artifactId>selenium-chrome-driver</artifactId>
-        <version>4.53.0</version>
-      </dependency>
-      <dependency>
         <groupId>io.quayside</groupId>
         <artifactId>quayside-test-support</artifactId>
         <version>${project.version}</version>

@@ -146,11 +146,6 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.seleniumhq.selenium</groupId>
-      <artifactId>selenium-chrome-driver</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>io.quayside</groupId>
       <artifactId>quayside-bench</artifactId>
       <version>${project.version}</version>

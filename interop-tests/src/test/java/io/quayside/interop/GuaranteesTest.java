@@ -34,6 +34,6 @@ class GuaranteesTest {
                 .allSatisfy(test -> assertThat(tests.get(test.group(1) + ".java"))
                         .as(test.group())
                         .content(UTF_8)
-                        .contains(test.group(2) == null ? "@Test" : "void " + test.group(2) + "("));
+                        .containsPattern(test.group(2) == null ? "@\\w*Test" : "void " + test.group(2) + "\\("));
     }
 }

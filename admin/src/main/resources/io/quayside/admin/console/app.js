@@ -1,154 +1,138 @@
-// The frame around the pages: the login, the navigation, and the address that says which page is shown.
-import { get, issuedTokens, logIn, logOut, path } from './api.js';
-import { audit } from './audit.js';
-import { bridges } from './bridges.js';
-import { migration } from './migration.js';
-import { cluster } from './cluster.js';
-import { connections } from './connections.js';
-import { h, update } from './dom.js';
-import { exchange, exchanges } from './exchanges.js';
-import { field, form } from './forms.js';
-import { limits } from './limits.js';
-import { map } from './map.js';
-import { memory } from './memory.js';
-import { overview } from './overview.js';
-import { Page } from './page.js';
-import { button } from './parts.js';
-import { policies } from './policies.js';
-import { queue } from './queue.js';
-import { queues } from './queues.js';
-import { routeTester } from './route.js';
-import { beginLogin, endLogin, finishLogin, isOffered } from './sso.js';
-import { transactions } from './transactions.js';
-import { users } from './users.js';
+// The frame around the pages: the navigation, the choice of vhost, and the notices.
+import { get, hasToken, issuedTokens, logOut, messageOf, needsLogin, path } from './api/client.js';
+import { askToLogInAgain, brand, showAlone, showLogin } from './frame/login.js';
+import { Page } from './frame/page.js';
+import { readAddress, sectionsFor } from './frame/sections.js';
+import { endLogin, finishLogin } from './frame/sso.js';
+import { applyTheme, switchTheme } from './frame/theme.js';
+import { focus, h, update, valueOf } from './ui/dom.js';
+import { timeOfDay } from './ui/format.js';
+import { tell } from './ui/forms.js';
+import { button, problem } from './ui/parts.js';
 
-const SECTIONS = new Map(Object.entries({
-  overview: { title: 'Overview', all: overview },
-  map: { title: 'Map', all: map },
-  queues: { title: 'Queues', all: queues, one: queue },
-  exchanges: { title: 'Exchanges', all: exchanges, one: exchange },
-  route: { title: 'Route tester', all: routeTester },
-  connections: { title: 'Connections', all: connections },
-  transactions: { title: 'Transactions', all: transactions },
-  bridges: { title: 'Bridges', all: bridges, one: migration, needs: 'monitoring' },
-  cluster: { title: 'Cluster', all: cluster, needs: 'monitoring', clustered: true },
-  memory: { title: 'Memory', all: memory, needs: 'monitoring' },
-  policies: { title: 'Policies', all: policies },
-  limits: { title: 'Limits', all: limits },
-  users: { title: 'Users', all: users, needs: 'administrator' },
-  audit: { title: 'Audit', all: audit, needs: 'administrator' },
-}));
-const THEME = 'quayside.theme';
+const NOTICE_MILLIS = 6000;
+const VHOSTS_PAUSE_MILLIS = 10_000;
+const NO_RIGHTS = { configure: false, write: false, read: false };
 
 const navigation = h('nav', { 'aria-label': 'Sections' });
-const vhostChoice = h('select', { onchange: event => (location.hash = path`/${place().section}/${event.target.value}`) });
-const problem = h('p.problem', { role: 'alert' });
+const vhostChoice = h('div');
+const banner = h('p.problem.banner', { role: 'alert' });
 const notice = h('p.notice', { role: 'status' });
 const content = h('div.page');
-let user, page, noticeTimer;
+
+/** @type {Api.Identity | null} */
+let user = null;
+/** @type {Page | undefined} */
+let page;
+/** @type {Api.VhostRights[]} */
 let vhosts = [];
-let accountIds = new Map();
-const accountId = h('span.account');
-
-const brand = () => h('div.brand', h('img', { src: 'console/icon.svg', alt: '' }), 'Quayside');
-
-function place() {
-  const [, section, vhost, name] = location.hash.split('/').map(decodeURIComponent);
-  return { section: SECTIONS.has(section) ? section : 'overview', vhost: vhost ?? vhosts[0] ?? '/', name };
-}
+let noticeTimer = 0;
 
 async function start() {
   page?.close();
-  user = null;
   try {
-    const identity = await get('whoami');
-    accountIds = new Map((await get('vhosts?columns=name,aws_account')).map(vhost => [vhost.name, vhost.aws_account]));
-    vhosts = [...accountIds.keys()];
-    user = identity;
+    [user, vhosts] = await Promise.all([get('whoami'), get('rights')]);
   } catch (error) {
+    user = null;
     // A token that the issuer gave, but that does not let its user in, would otherwise look like no login at all.
-    return showLogin(issuedTokens() && error.message);
+    const hasEnded = needsLogin(error) && !issuedTokens();
+    return showLogin(start, hasToken() ? (hasEnded ? 'Your session has ended.' : messageOf(error)) : undefined);
   }
   document.body.replaceChildren(
-    button('Skip to the page', () => content.querySelector('h1').focus(), { class: 'skip' }),
-    h('aside', brand(), h('div', h('label', h('span', 'Vhost'), vhostChoice), accountId), navigation,
-      h('footer', h('span', user.name), button('Theme', switchTheme), button('Log out', leave))),
-    h('main', problem, content),
+    button('Skip to the page', () => focus(content, 'h1'), { class: 'skip' }),
+    h('aside', brand(), vhostChoice, navigation, h('footer', h('span', user?.name), button('Theme', switchTheme), button('Log out', leave))),
+    h('main', banner, content),
     notice);
-  showPage();
+  await showPage();
 }
 
 async function leave() {
   page?.close();
   user = null;
-  document.body.replaceChildren(h('main.login', h('div.card', brand(), h('p', { role: 'status' }, 'Logging out…'))));
-  const failure = await (issuedTokens() ? endLogin() : logOut()).catch(error => error);
-  await showLogin(failure && `This tab is logged out, but the server has not ended its token: ${failure.message}`);
+  showAlone(h('p', { role: 'status' }, 'Logging out…'));
+  const failure = await (issuedTokens() ? endLogin() : logOut()).then(() => '', messageOf);
+  await showLogin(start, failure && `This tab is logged out, but the server has not ended its token: ${failure}`);
 }
 
-async function showLogin(why) {
-  const singleSignOn = (await isOffered()) && form([], h('button.primary', 'Single sign-on'), beginLogin);
-  const fields = [
-    field('User', 'user', { autocomplete: 'username', required: true }),
-    field('Password', 'password', { type: 'password', autocomplete: 'current-password' }),
-  ];
-  document.body.replaceChildren(h('main.login', h('div.card', brand(), singleSignOn, form(fields, h(singleSignOn ? 'button' : 'button.primary', 'Log in'), async values => {
-    await logIn(values.user, values.password).catch(error => {
-      throw error.needsLogin ? new Error('Wrong user or password. The guest logs in only from the server itself, at localhost and with no proxy.') : error;
-    });
-    await start();
-  }))));
-  if (why) update(document.querySelector('.problem'), why);
-  document.querySelector(singleSignOn ? 'button' : 'input').focus();
-}
-
-function showPage() {
+async function showPage() {
+  page?.close();
+  const wanted = readAddress();
+  if (wanted.vhost && !vhosts.some(each => each.name === wanted.vhost)) vhosts = await get('rights').catch(() => vhosts);
   if (!user) return;
-  const { section, vhost, name } = place();
-  const { title, all, one } = SECTIONS.get(section);
+  // The address may have changed again meanwhile.
+  const address = readAddress();
+  const vhost = vhosts.find(each => each.name === address.vhost) ?? vhosts.find(each => each.name === '/') ?? vhosts.at(0);
+  const sections = sectionsFor(user, Boolean(vhost));
+  const section = sections.find(each => each.key === address.section) ?? sections[0];
+  const refusal = (address.section && address.section !== section.key && `There is no page '${address.section}' that you may see.`)
+    || (address.vhost && address.vhost !== vhost?.name && `There is no vhost '${address.vhost}' that you may use.`);
+  if (refusal) {
+    history.replaceState(null, '', path`#/${section.key}/${vhost?.name ?? ''}`);
+    showNotice(refusal);
+  }
+
   page?.close();
   document.querySelectorAll('dialog').forEach(dialog => dialog.close());
-  page = new Page({ vhost, name, user, report });
-  update(navigation, [...SECTIONS].filter(([, each]) => (!each.needs || page.may(each.needs)) && (!each.clustered || user.clustered)).map(([key, each]) =>
-    h('a', { href: path`#/${key}/${vhost}`, 'aria-current': key === section && 'page' }, each.title)));
-  update(vhostChoice, [...new Set([...vhosts, vhost])].map(value => h('option', { value }, value)));
-  vhostChoice.value = vhost;
-  accountId.textContent = accountIds.has(vhost) ? `AWS account ${accountIds.get(vhost)}` : '';
-  document.title = `${name ?? title} · Quayside`;
-  report();
-  content.replaceChildren(...(name && one ? one : all)(page));
-  if (document.activeElement !== vhostChoice) content.querySelector('h1').focus();
-  page.refresh();
+  const shown = new Page({ ...readAddress(), vhost: vhost?.name ?? '' }, user, vhost ?? NO_RIGHTS, showProblem);
+  page = shown;
+  update(navigation, sections.map(each => h('a', { href: path`#/${each.key}/${shown.vhost}`, 'aria-current': each === section && 'page' }, each.title)));
+  showVhosts(section.key, shown.vhost);
+  document.title = `${shown.name || section.title} · Quayside`;
+  showProblem();
+  content.replaceChildren(...h('div', ((shown.name && section.one) || section.all)(shown)).childNodes);
+  if (!vhostChoice.contains(document.activeElement)) focus(content, 'h1');
+  shown.live('div', async () => {
+    vhosts = await get('rights');
+    if (page === shown) showVhosts(section.key, shown.vhost);
+  }, () => VHOSTS_PAUSE_MILLIS);
+  shown.refresh();
 }
 
-function report(error) {
-  if (error?.needsLogin) start();
-  else update(problem, error?.message);
+/** @param {string} section @param {string} chosen */
+function showVhosts(section, chosen) {
+  const options = [...new Set([...vhosts.map(each => each.name), chosen])].map(value => h('option', { value, 'data-key': value }, value));
+  const account = vhosts.find(each => each.name === chosen)?.aws_account;
+  update(vhostChoice, chosen
+    ? h('label', h('span', 'Vhost'), h('select', { onchange: event => (location.hash = path`/${section}/${valueOf(event)}`) }, options))
+    : h('span.account', 'You have no permissions in any vhost.'), account && h('span.account', `AWS account ${account}`));
+  Object.assign(vhostChoice.querySelector('select') ?? {}, { value: chosen });
 }
 
-function switchTheme() {
-  const isDark = (localStorage.getItem(THEME) ?? (matchMedia('(prefers-color-scheme: dark)').matches && 'dark')) === 'dark';
-  localStorage.setItem(THEME, isDark ? 'light' : 'dark');
-  applyTheme();
+/** @param {{error: unknown, shownAt: number}} [trouble] */
+function showProblem(trouble) {
+  if (needsLogin(trouble?.error)) return logInAgain();
+  update(banner, trouble && [messageOf(trouble.error), trouble.shownAt > 0 && `\nWhat is dimmed dates from ${timeOfDay(trouble.shownAt)}.`]);
 }
 
-function applyTheme() {
-  document.documentElement.dataset.theme = localStorage.getItem(THEME) ?? '';
+function logInAgain() {
+  const name = user?.name ?? '';
+  askToLogInAgain(name, async () => ((await get('whoami')).name === name ? page?.refresh() : start()));
+}
+
+/** @param {string} text */
+function showNotice(text) {
+  update(notice, text);
+  clearTimeout(noticeTimer);
+  noticeTimer = setTimeout(() => update(notice), NOTICE_MILLIS);
 }
 
 addEventListener('hashchange', showPage);
 addEventListener('visibilitychange', () => document.hidden || page?.refresh());
 addEventListener('changed', event => {
-  update(notice, event.detail);
-  clearTimeout(noticeTimer);
-  noticeTimer = setTimeout(() => update(notice), 6000);
-  page.refresh();
+  showNotice(/** @type {CustomEvent<string>} */ (event).detail);
+  page?.refresh();
+});
+// A button's action has failed. A mistake in the console's own code also goes on to the browser's log.
+addEventListener('unhandledrejection', event => {
+  if (!(event.reason instanceof TypeError)) event.preventDefault();
+  if (needsLogin(event.reason)) logInAgain();
+  else tell('That did not work', problem(messageOf(event.reason)));
 });
 addEventListener('keydown', event => {
-  if (event.key === '/' && !event.target.matches('input, textarea, select')) {
+  if (event.key === '/' && !(event.target instanceof Element && event.target.closest('input, textarea, select, dialog'))) {
     event.preventDefault();
-    content.querySelector('.filter')?.focus();
+    focus(content, '.filter');
   }
 });
 applyTheme();
-finishLogin().then(start, error => showLogin(error.message));
+finishLogin().then(start, error => showLogin(start, messageOf(error)));

@@ -1,0 +1,53 @@
+// The login: as a page of its own, and as a dialog over a page whose session has ended.
+import { logIn, needsLogin } from '../api/client.js';
+import { focus, h } from '../ui/dom.js';
+import { field } from '../ui/fields.js';
+import { form, showDialog } from '../ui/forms.js';
+import { problem } from '../ui/parts.js';
+import { beginLogin, isOffered } from './sso.js';
+
+export const brand = () => h('div.brand', h('img', { src: 'console/icon.svg', alt: '' }), 'Quayside');
+
+/** @param {Content[]} content */
+export const showAlone = (...content) => document.body.replaceChildren(h('main.login', h('div.card', brand(), content)));
+
+/** @param {() => unknown} then @param {string} [name] */
+async function loginForms(then, name) {
+  const singleSignOn = (await isOffered()) && form([], h('button.primary', 'Single sign-on'), beginLogin);
+  const fields = [
+    field('User', 'user', { autocomplete: 'username', required: true, value: name }),
+    field('Password', 'password', { type: 'password', autocomplete: 'current-password' }),
+  ];
+  return [singleSignOn, form(fields, h(singleSignOn ? 'button' : 'button.primary', 'Log in'), async ({ user, password }) => {
+    await logIn(user, password).catch(error => {
+      throw needsLogin(error) ? new Error('Wrong user or password. The guest logs in only from the server itself, at localhost and with no proxy.') : error;
+    });
+    await then();
+  })];
+}
+
+/** @param {() => unknown} then @param {string} [why] */
+export async function showLogin(then, why) {
+  showAlone(why && problem(why), await loginForms(then));
+  focus(document, 'button, input');
+}
+
+let isAsking = false;
+
+/**
+ * The page and any open form stay as they are beneath the dialog.
+ * @param {string} name
+ * @param {() => unknown} then
+ */
+export async function askToLogInAgain(name, then) {
+  if (isAsking) return;
+  isAsking = true;
+  const forms = await loginForms(async () => {
+    await then();
+    dialog.close();
+  }, name);
+  const why = 'It has expired, or was ended by a logout or by a change to your user. Log in to go on where you were.';
+  const dialog = showDialog('Your session has ended', () => h('div.fields', h('p', why), forms));
+  dialog.addEventListener('close', () => (isAsking = false));
+  focus(dialog, '[name=password]');
+}

@@ -1,0 +1,2 @@
+/** The console, in real browsers. */
+package io.quayside.interop.console;
