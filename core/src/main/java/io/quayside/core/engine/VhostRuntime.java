@@ -205,8 +205,7 @@ public final class VhostRuntime implements LocalVhost {
     @Override
     public CompletableFuture<VhostSample> sample(boolean everyQueue) {
         return everyQueue || writer.parts.vhost.storage().changes().hasChanges()
-                ? CompletableFuture.supplyAsync(
-                        () -> writer.parts.inspect.sampler.sample(everyQueue), writer.inbox::execute)
+                ? CompletableFuture.supplyAsync(() -> writer.parts.inspect.sampler.sample(everyQueue), writer.inbox)
                 : CompletableFuture.completedFuture(VhostSample.UNCHANGED);
     }
 
