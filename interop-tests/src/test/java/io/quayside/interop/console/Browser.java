@@ -9,6 +9,7 @@ import io.quayside.interop.fixtures.Prerequisite;
 import io.quayside.interop.fixtures.QuaysideJar;
 import java.io.File;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -128,6 +129,6 @@ record Browser(BidiConnection connection, Path downloads) {
         }));
         await().atMost(Duration.ofMinutes(1))
                 .ignoreExceptions()
-                .untilAsserted(() -> new Socket(Endpoints.HOST, port).close());
+                .untilAsserted(() -> new Socket(InetAddress.getLoopbackAddress(), port).close());
     }
 }
