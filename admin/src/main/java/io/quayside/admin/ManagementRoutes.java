@@ -18,8 +18,11 @@ import io.quayside.admin.api.messages.MessagesApi;
 import io.quayside.admin.api.messages.PublishingApi;
 import io.quayside.admin.api.messages.RedriveApi;
 import io.quayside.admin.api.messages.TransactionsApi;
+import io.quayside.admin.api.migration.MigrationRunner;
+import io.quayside.admin.api.migration.MigrationStepsApi;
 import io.quayside.admin.api.node.AuditApi;
 import io.quayside.admin.api.node.LimitUsageApi;
+import io.quayside.admin.api.node.NodeCaller;
 import io.quayside.admin.api.node.NodesApi;
 import io.quayside.admin.api.node.SampleWriter;
 import io.quayside.admin.api.parameters.GlobalParametersApi;
@@ -51,7 +54,12 @@ public final class ManagementRoutes {
     private ManagementRoutes() {}
 
     public static void addTo(
-            ApiRoutes routes, Broker broker, Bridges bridges, ServerInfo server, ApiAuthenticator authenticator) {
+            ApiRoutes routes,
+            Broker broker,
+            Bridges bridges,
+            ServerInfo server,
+            ApiAuthenticator authenticator,
+            MigrationRunner migrations) {
         VhostAccess access = new VhostAccess(broker);
         SampleWriter samples = new SampleWriter(broker, server);
         new BridgesApi(access, bridges).addTo(routes);
@@ -89,6 +97,7 @@ public final class ManagementRoutes {
         new RoutingMapApi(access).addTo(routes);
         new PoliciesApi(access).addTo(routes);
         new DefinitionsApi(access, bridges, server).addTo(routes);
+        new MigrationStepsApi(migrations, new NodeCaller(broker, server)).addTo(routes);
         new BackupApi(broker).addTo(routes);
         new ClusterApi(broker).addTo(routes);
     }

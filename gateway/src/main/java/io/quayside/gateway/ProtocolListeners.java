@@ -40,7 +40,7 @@ final class ProtocolListeners {
     private final List<ServerInfo.ListenerPort> ports = new CopyOnWriteArrayList<>();
     private final ChannelHandler amqp;
     private final ChannelHandler sqs;
-    private final ChannelHandler admin;
+    private final ManagementListener admin;
     private Quayside.@Nullable Addresses plainAddresses;
     private Quayside.@Nullable Addresses tlsAddresses;
 
@@ -85,7 +85,8 @@ final class ProtocolListeners {
                         settings.publicUrl(),
                         settings.encryptedVolume() || settings.encryption().isOn(),
                         settings.proxies()));
-        admin = new ManagementListener(broker, bridges, server, metrics, sockets.blockingExecutor());
+        admin = new ManagementListener(
+                broker, bridges, server, metrics, sockets.blockingExecutor(), ScratchServers::start);
     }
 
     private static long maxOpenFiles() {
@@ -154,6 +155,7 @@ final class ProtocolListeners {
 
     void stopAccepting() {
         sockets.stopAccepting();
+        admin.stopMigrationStep();
     }
 
     void close() {

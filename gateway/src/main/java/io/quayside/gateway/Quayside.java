@@ -3,6 +3,7 @@ package io.quayside.gateway;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.util.NetUtil;
+import io.quayside.admin.api.migration.MigrationRunProtocol;
 import io.quayside.admin.api.node.ManagementProtocol;
 import io.quayside.admin.metrics.Metrics;
 import io.quayside.bridge.BridgeProtocol;
@@ -159,7 +160,10 @@ public final class Quayside implements Closeable {
                         sockets.network(),
                         host,
                         initial,
-                        new WireSchema().include(BridgeProtocol.SCHEMA).include(ManagementProtocol.SCHEMA));
+                        new WireSchema()
+                                .include(BridgeProtocol.SCHEMA)
+                                .include(ManagementProtocol.SCHEMA)
+                                .include(MigrationRunProtocol.SCHEMA));
     }
 
     /** Stores the configured definitions, administrator and bridges. On a cluster, a change waits for a quorum. */
@@ -206,6 +210,10 @@ public final class Quayside implements Closeable {
                     + ". Use a new data directory, or start without the option and run 'quayside vhosts add NAME --account-id "
                     + id + "'");
         }
+    }
+
+    void keepAuditOutOfLog() {
+        broker.audit().keepOutOfLog();
     }
 
     public Addresses addresses() {

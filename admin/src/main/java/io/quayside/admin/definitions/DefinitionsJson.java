@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.bridge.Bridges;
+import io.quayside.bridge.migration.steps.DefinitionsLoader;
 import io.quayside.bridge.spec.BridgeEnd;
 import io.quayside.bridge.spec.BridgeJson;
 import io.quayside.bridge.spec.BridgeSpec;
@@ -133,6 +134,12 @@ public final class DefinitionsJson {
     /** The account id that the file states for the vhost. */
     public Optional<String> accountIdOf(String vhost) {
         return Optional.ofNullable(accountIds.get(vhost));
+    }
+
+    /** For the rehearsal of a migration's plan. */
+    public static DefinitionsLoader loader(BiFunction<Resource, ResourceMetadata, Optional<String>> metadataCheck) {
+        return (file, broker, bridges) ->
+                new DefinitionsJson(JsonFields.of(file), null, metadataCheck).loadInto(broker, bridges);
     }
 
     /**

@@ -9,15 +9,9 @@ import io.netty.handler.codec.http.HttpResponse;
 import io.netty.handler.codec.http.HttpResponseStatus;
 import io.netty.handler.codec.http.HttpUtil;
 import io.netty.handler.codec.http.HttpVersion;
-import io.quayside.core.api.Refusal;
-import io.quayside.core.selector.SelectorException;
-import io.quayside.mapping.content.MalformedException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Map;
 import java.util.function.Consumer;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Computes the response to one request and writes it. Runs on a worker thread, because both steps may block.
@@ -26,8 +20,6 @@ import org.slf4j.LoggerFactory;
  */
 record ApiResponseWriter(
         Channel channel, HttpRequest request, boolean keepAlive, Consumer<HttpResponseStatus> onStatus) {
-    private static final Logger LOG = LoggerFactory.getLogger(ApiResponseWriter.class);
-
     /** Forbids the console's pages to load anything from another origin, to run inline scripts or to be framed. */
     private static final Map<String, String> SECURITY_HEADERS = Map.of(
             "Content-Security-Policy",
@@ -50,26 +42,9 @@ record ApiResponseWriter(
             answer.body().writeTo(out);
             return out.finish();
         } catch (IOException | RuntimeException e) {
-            ApiException fault = toApiException(e);
+            ApiException fault = ApiException.from(e);
             return out == null || !out.hasBegun() ? write(fault::toResponse) : channel.newFailedFuture(e);
         }
-    }
-
-    private ApiException toApiException(Exception cause) {
-        if (cause instanceof ApiException fault) {
-            return fault;
-        } else if (cause instanceof Refusal refusal) {
-            return ApiException.of(refusal);
-        } else if (cause instanceof MalformedException malformed) {
-            return ApiException.badRequest(malformed.text());
-        } else if (cause instanceof SelectorException selector) {
-            return ApiException.badRequest(selector.text());
-        } else if (cause instanceof IOException || cause instanceof UncheckedIOException) {
-            return ApiException.unavailable(String.valueOf(cause.getMessage()));
-        }
-        LOG.error("A management call failed", cause);
-        return new ApiException(
-                HttpResponseStatus.INTERNAL_SERVER_ERROR, "internal_error", "The server's log says why");
     }
 
     private HttpResponse head(ApiResponse answer) {

@@ -25,34 +25,47 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Calls the management API of RabbitMQ or Quayside. Paths are relative to {@code /api}. Every failure becomes a
- * {@link ManagementException}.
- */
-public final class ManagementClient {
+/** Calls the management API of RabbitMQ or Quayside over HTTP. */
+public final class ManagementClient implements ManagementApi {
     /** A command may ask for slow work, such as a large import. */
     private static final Duration COMMAND_TIMEOUT = Duration.ofMinutes(10);
+
+    /** A step that waits for an answer cannot be stopped, and keeps other steps from running. */
+    private static final Duration SERVER_TIMEOUT = Duration.ofMinutes(1);
 
     private static final Duration BRIDGE_TIMEOUT = Duration.ofSeconds(30);
 
     private final HttpClientSupplier http;
     private final Duration timeout;
+    private final ReadMeter meter;
     private volatile ManagementLogin login;
 
     private interface HttpClientSupplier {
         HttpClient get() throws IOException;
     }
 
-    private ManagementClient(ManagementLogin login, HttpClientSupplier http, Duration timeout) {
+    private ManagementClient(ManagementLogin login, HttpClientSupplier http, Duration timeout, ReadMeter meter) {
         this.login = login;
         this.http = http;
         this.timeout = timeout;
+        this.meter = meter;
     }
 
     /** @param caFile the certificates to trust, which are read once, or null for the JVM's own list */
     public static ManagementClient forCommand(ManagementLogin login, @Nullable Path caFile) throws IOException {
+        return trusting(caFile, login, COMMAND_TIMEOUT, ReadMeter.UNLIMITED);
+    }
+
+    /** For a migration's step that the server runs. */
+    public static ManagementClient forServer(ManagementLogin login, @Nullable Path caFile, ReadMeter meter)
+            throws IOException {
+        return trusting(caFile, login, SERVER_TIMEOUT, meter);
+    }
+
+    private static ManagementClient trusting(
+            @Nullable Path caFile, ManagementLogin login, Duration timeout, ReadMeter meter) throws IOException {
         HttpClient http = new ReloadingHttpClient(caFile == null ? "" : caFile.toString()).current();
-        return new ManagementClient(login, () -> http, COMMAND_TIMEOUT);
+        return new ManagementClient(login, () -> http, timeout, meter);
     }
 
     /** A bridge runs for long, so its client follows changes to the server's {@code ca-file}. */
@@ -62,7 +75,8 @@ public final class ManagementClient {
                 server.user().orElse(""),
                 server.password().orElse(""),
                 Optional.empty());
-        return new ManagementClient(login, new ReloadingHttpClient(server.caFile())::current, BRIDGE_TIMEOUT);
+        return new ManagementClient(
+                login, new ReloadingHttpClient(server.caFile())::current, BRIDGE_TIMEOUT, ReadMeter.UNLIMITED);
     }
 
     /** Joins names into a path, encoding each. */
@@ -70,23 +84,27 @@ public final class ManagementClient {
         return Stream.of(segments).map(PercentEncoding::encode).collect(Collectors.joining("/"));
     }
 
+    @Override
     public String url() {
         return login.url();
     }
 
+    @Override
     public JsonNode get(String path) {
         return read(send("GET", path, new byte[0]));
     }
 
+    @Override
     public void delete(String path) {
         read(send("DELETE", path, new byte[0]));
     }
 
+    @Override
     public JsonNode post(String path, Object body) {
         return read(send("POST", path, toJson(body)));
     }
 
-    /** Returns true if the resource was created, and false if it existed. */
+    @Override
     public boolean put(String path, Object body) {
         HttpResponse<InputStream> response = send("PUT", path, toJson(body));
         read(response);
@@ -122,7 +140,7 @@ public final class ManagementClient {
     }
 
     public JsonNode read(HttpResponse<InputStream> response) {
-        try (InputStream body = response.body()) {
+        try (InputStream body = new MeteredAnswer(response.body(), meter, timeout)) {
             return requireNonNullElse(Json.MAPPER.readTree(body), MissingNode.getInstance());
         } catch (JsonProcessingException e) {
             throw new ManagementException(
@@ -145,11 +163,7 @@ public final class ManagementClient {
 
     private ManagementException refusal(HttpResponse<InputStream> response) {
         int status = response.statusCode();
-        Reason reason = switch (status) {
-            case 401, 403 -> Reason.NOT_ALLOWED;
-            case 404 -> Reason.NOT_FOUND;
-            default -> Reason.REFUSED;
-        };
+        Reason reason = Reason.ofHttpStatus(status);
         String text = read(response).path("reason").asText(status == 401 ? "Log in" : "the answer was HTTP " + status);
         // For a wrong login, RabbitMQ gives no reason or just the name of a constant.
         if (reason == Reason.NOT_ALLOWED && text.matches("Log in.*|Login failed|Not_Authorized")) {

@@ -15,7 +15,15 @@ public final class ManagementException extends RuntimeException {
         INVALID_ARGUMENT,
         UNREACHABLE,
         NOT_ALLOWED,
-        NOT_FOUND
+        NOT_FOUND;
+
+        public static Reason ofHttpStatus(int status) {
+            return switch (status) {
+                case 401, 403 -> NOT_ALLOWED;
+                case 404 -> NOT_FOUND;
+                default -> REFUSED;
+            };
+        }
     }
 
     public ManagementException(Reason reason, String message) {

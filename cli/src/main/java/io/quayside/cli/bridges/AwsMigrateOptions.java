@@ -2,8 +2,8 @@ package io.quayside.cli.bridges;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.bridge.migration.aws.AwsMigration;
 import io.quayside.bridge.migration.aws.AwsSelection;
-import io.quayside.bridge.spec.AwsAccess;
 import io.quayside.cli.CommandFailure;
 import io.quayside.cli.Logins;
 import java.net.URI;
@@ -15,9 +15,6 @@ import picocli.CommandLine.Option;
 
 /** The options of {@code migrate --from aws:REGION}. */
 final class AwsMigrateOptions {
-    private static final String SCHEME = "aws:";
-    private static final int DEFAULT_WAIT_SECONDS = 120;
-
     @Option(
             names = "--aws-endpoint",
             paramLabel = "URL",
@@ -44,12 +41,9 @@ final class AwsMigrateOptions {
     @Option(
             names = "--wait",
             paramLabel = "SECONDS",
-            description = "From AWS: how long finish and abort wait without progress. Default: " + DEFAULT_WAIT_SECONDS)
+            description = "From AWS: how long finish and abort wait without progress. Default: "
+                    + AwsMigration.DEFAULT_WAIT_SECONDS)
     private @Nullable Integer waitSeconds;
-
-    static boolean isAws(String from) {
-        return from.equals("aws") || from.startsWith(SCHEME);
-    }
 
     void requireNone() {
         if (endpoint != null || accessKey != null || !prefixes.isEmpty() || queuesOnly || waitSeconds != null) {
@@ -59,20 +53,12 @@ final class AwsMigrateOptions {
     }
 
     AwsSelection selection(String from) {
-        if (!from.matches(SCHEME + "[a-z0-9-]+")) {
-            throw usage("--from needs AWS's region, like aws:eu-west-1");
-        } else if (endpoint != null
-                && (endpoint.getHost() == null
-                        || endpoint.getUserInfo() != null
-                        || !String.valueOf(endpoint.getScheme()).matches("https?"))) {
-            throw usage("--aws-endpoint must be like http://host:9324");
-        }
         String secret = accessKey == null
                 ? ""
                 : Logins.variable("AWS_SECRET_ACCESS_KEY")
                         .orElseThrow(() -> usage("--aws-access-key needs its secret in AWS_SECRET_ACCESS_KEY"));
         return new AwsSelection(
-                new AwsAccess(from.substring(SCHEME.length()), endpoint, requireNonNullElse(accessKey, ""), secret),
+                AwsSelection.accessTo(from, endpoint, requireNonNullElse(accessKey, ""), secret),
                 prefixes,
                 !queuesOnly);
     }
@@ -82,7 +68,7 @@ final class AwsMigrateOptions {
         if (waitSeconds != null && (!drains || waitSeconds < 1)) {
             throw usage("--wait is for finish and abort, and is at least 1");
         }
-        return Duration.ofSeconds(requireNonNullElse(waitSeconds, DEFAULT_WAIT_SECONDS));
+        return Duration.ofSeconds(requireNonNullElse(waitSeconds, AwsMigration.DEFAULT_WAIT_SECONDS));
     }
 
     static CommandFailure usage(String mistake) {

@@ -2,7 +2,9 @@ package io.quayside.cli.bridges;
 
 import io.quayside.bridge.management.ManagementClient;
 import io.quayside.bridge.management.ManagementLogin;
+import io.quayside.bridge.management.ReadMeter;
 import io.quayside.bridge.migration.aws.AwsMigration;
+import io.quayside.bridge.migration.aws.AwsSelection;
 import io.quayside.bridge.migration.aws.ScratchServer;
 import io.quayside.bridge.migration.steps.BrokerPair;
 import io.quayside.bridge.migration.steps.DefinitionsLoader;
@@ -104,7 +106,7 @@ public final class MigrateCommand implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException, InterruptedException {
-        if (AwsMigrateOptions.isAws(from)) {
+        if (AwsSelection.isAws(from)) {
             return migrateFromAws();
         }
         aws.requireNone();
@@ -119,7 +121,8 @@ public final class MigrateCommand implements Callable<Integer> {
         }
         ManagementLogin rabbit = Logins.rabbitLogin(from);
         ManagementClient quayside = Logins.quaysideClient(to, null, null, caFile);
-        BrokerPair brokers = new BrokerPair(rabbit, rabbitCaFile, amqp, quayside, vhosts);
+        BrokerPair brokers = new BrokerPair(
+                rabbit, rabbitCaFile, amqp, ManagementClient.forCommand(rabbit, rabbitCaFile), quayside, vhosts);
         MigrationPrinter printer = new MigrationPrinter(new CommandOutput(json));
         switch (step) {
             case "plan" -> {
@@ -152,7 +155,8 @@ public final class MigrateCommand implements Callable<Integer> {
                 aws.selection(from),
                 Logins.quaysideClient(to, null, null, caFile),
                 vhosts.isEmpty() ? null : vhosts.get(0),
-                scratch)) {
+                scratch,
+                ReadMeter.UNLIMITED)) {
             new AwsMigrateSteps(migration, new CommandOutput(json)).run(step, force, patience);
         }
         return 0;

@@ -11,7 +11,6 @@ import io.quayside.cli.CommandOutput;
 import io.quayside.mapping.json.Json;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Collectors;
 
 /** Prints the report of each step of a migration, as text or as JSON. */
@@ -44,15 +43,7 @@ record MigrationPrinter(CommandOutput output) {
                         lines.add("Joined vhost '%s': %s".formatted(vhost, Phrases.count(queues, "shared queue"))));
         lines.add(
                 "Move producers and consumers in any order, watch 'quayside migrate status', then run 'quayside migrate finish'.");
-        output.printResult(
-                Map.of(
-                        "vhosts",
-                        start.sharedQueues().keySet(),
-                        "not_carried_over",
-                        start.leftOut(),
-                        "notes",
-                        start.notes()),
-                String.join("\n", lines));
+        output.printResult(start, String.join("\n", lines));
     }
 
     void printFinish(MigrationEnd.Report report) {

@@ -26,6 +26,7 @@ public final class AuditTrail {
     private final Deque<AuditEvent> latest = new ArrayDeque<>();
     private final List<Consumer<AuditEvent>> listeners = new CopyOnWriteArrayList<>();
     private final Backpressure backpressure = new Backpressure();
+    private volatile boolean isLogged = true;
 
     public AuditTrail(InstantSource clock) {
         this.clock = clock;
@@ -35,6 +36,11 @@ public final class AuditTrail {
     /** The listener runs on the thread that records an event, and must not block. */
     public void addListener(Consumer<AuditEvent> listener) {
         listeners.add(listener);
+    }
+
+    /** For a broker that only rehearses changes. In the log, its events would pass for those of the real server. */
+    public void keepOutOfLog() {
+        isLogged = false;
     }
 
     /** Recording never waits. A client whose action has been recorded waits here before its next action. */
@@ -78,7 +84,9 @@ public final class AuditTrail {
     }
 
     private void add(AuditEvent event) {
-        log(event);
+        if (isLogged) {
+            log(event);
+        }
         synchronized (latest) {
             if (latest.size() == KEPT_EVENTS) {
                 latest.removeFirst();

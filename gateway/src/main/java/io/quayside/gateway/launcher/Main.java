@@ -1,8 +1,6 @@
 package io.quayside.gateway.launcher;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.admin.definitions.DefinitionsJson;
-import io.quayside.bridge.Bridges;
 import io.quayside.cli.CommandFailure;
 import io.quayside.cli.access.KeysCommand;
 import io.quayside.cli.access.LimitsCommand;
@@ -29,13 +27,11 @@ import io.quayside.cli.topology.DefinitionsCommand;
 import io.quayside.cli.topology.ExchangesCommand;
 import io.quayside.cli.topology.PoliciesCommand;
 import io.quayside.cli.topology.QueuesCommand;
-import io.quayside.core.Broker;
 import io.quayside.gateway.ReleaseVersion;
+import io.quayside.gateway.ScratchServers;
 import io.quayside.gateway.config.EnvironmentAndFileDefaults;
 import io.quayside.gateway.config.OptionConverters;
-import io.quayside.mapping.json.JsonFields;
 import io.quayside.sqs.SqsListener;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -205,12 +201,7 @@ public final class Main implements CommandLine.IVersionProvider {
                 new CheckCommand(),
                 new CommandLine(new ClusterCommand()).addSubcommand(new ClusterDemoCommand()),
                 new BridgesCommand(),
-                new MigrateCommand(Main::loadDefinitions, ScratchServers::start));
-    }
-
-    private static List<String> loadDefinitions(JsonNode definitions, Broker broker, Bridges bridges)
-            throws IOException {
-        return new DefinitionsJson(JsonFields.of(definitions), null, SqsListener::objection).loadInto(broker, bridges);
+                new MigrateCommand(DefinitionsJson.loader(SqsListener::objection), ScratchServers::start));
     }
 
     @Override

@@ -14,10 +14,12 @@ import com.rabbitmq.client.MessageProperties;
 import io.quayside.bench.brokers.LoopbackPorts;
 import io.quayside.examples.Endpoints;
 import io.quayside.examples.Server;
+import io.quayside.gateway.Quayside;
 import io.quayside.interop.fixtures.AwsClients;
 import io.quayside.interop.fixtures.CliRunner;
 import io.quayside.interop.fixtures.JmsProvider;
 import io.quayside.interop.fixtures.ManagementApiClient;
+import io.quayside.interop.fixtures.MigrationRuns;
 import io.quayside.interop.fixtures.QuaysideJar;
 import io.quayside.interop.fixtures.StopUnderFlood;
 import io.quayside.interop.fixtures.TestCluster;
@@ -126,6 +128,46 @@ class ClusterTest {
                         "queues/" + URLEncoder.encode(vhost, UTF_8) + "/" + queue + "/get",
                         "{'count':100,'ackmode':'ack_requeue_true','encoding':'auto'}"))
                 .findValuesAsText("payload");
+    }
+
+    /** A second Quayside stands in for AWS. */
+    @Test
+    void oneNodeRunsAMigrationsStepForATokensUserAndAnotherShowsAndStopsIt() throws Exception {
+        try (Quayside source =
+                        Quayside.builder().inMemory().accountId("123456789012").start();
+                AwsClients aws =
+                        new AwsClients(new Endpoints(0, source.httpUrl().getPort(), 0), "guest")) {
+            String url = aws.createQueue("orders", "VisibilityTimeout", "600");
+            aws.send(url, "held");
+            Message held = aws.receive(url, 0).get(0);
+            aws.send(url, "moved");
+            String settings =
+                    "{'from': 'aws:us-east-1', 'aws-endpoint': '%s', 'aws-access-key': 'guest', 'aws-secret-key': 'guest', 'vhost': '%s'}"
+                            .formatted(source.httpUrl(), name);
+            MigrationRuns onA = new MigrationRuns(
+                    new ManagementApiClient(cluster.node("a").endpoints, "", issuer.token("ann", "tag:administrator")),
+                    settings);
+            MigrationRuns onB = new MigrationRuns(cluster.node("b").api, settings);
+
+            JsonNode started = onB.awaitEnd(onA.begin("start"));
+            assertThat(started.path("user").asText()).isEqualTo("ann");
+            assertThat(started.at("/report/copied").asText())
+                    .as(started.toString())
+                    .startsWith("1 queue");
+
+            // Finish cannot end while a message is in flight.
+            String waiting = onA.begin("finish");
+            assertThat(onB.api().call("POST", "migration/plan", settings).statusCode())
+                    .isEqualTo(409);
+            onB.api().must("DELETE", waiting, "");
+            assertThat(onB.awaitEnd(waiting).path("state").asText()).isEqualTo("stopped");
+
+            aws.delete(url, held);
+            assertThat(onA.report("finish").findValuesAsText("on_quayside")).containsExactly("1");
+            assertThat(onB.api().json("bridges/" + name)).isEmpty();
+        } finally {
+            cluster.node("b").api.call("DELETE", "vhosts/" + name, "");
+        }
     }
 
     @Test

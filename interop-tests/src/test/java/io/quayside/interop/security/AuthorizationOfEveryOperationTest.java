@@ -478,7 +478,7 @@ class AuthorizationOfEveryOperationTest {
 
     private static Stream<Route> allRoutes() throws Exception {
         ApiRoutes routes = new ApiRoutes();
-        ManagementRoutes.addTo(routes, null, null, null, null);
+        ManagementRoutes.addTo(routes, null, null, null, null, null);
         List<Route> all = new ArrayList<>();
         for (Object route : (List<?>) field(routes, ApiRoutes.class, "routes")) {
             String path = ((List<?>) field(route, route.getClass(), "pattern"))

@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Asks any node by its name in the API, and waits only a short time for it. */
-record NodeCaller(Broker broker, ServerInfo server) {
+public record NodeCaller(Broker broker, ServerInfo server) {
     private static final Duration CALL_TIMEOUT = Duration.ofSeconds(2);
 
     private Stream<ClusterAdmin.Node> peers() {
@@ -19,12 +19,12 @@ record NodeCaller(Broker broker, ServerInfo server) {
     }
 
     /** This node comes first. */
-    Stream<String> names() {
+    public Stream<String> names() {
         return Stream.concat(Stream.of(server.node()), peers().map(peer -> NodeNames.of(peer.name())));
     }
 
     /** Empty if the node does not answer. */
-    <R> Optional<R> ask(String node, RpcRequest<R> request) {
+    public <R> Optional<R> ask(String node, RpcRequest<R> request) {
         Optional<ClusterAdmin.Node> peer = peers().filter(
                         each -> each.reachable() && NodeNames.of(each.name()).equals(node))
                 .findFirst();

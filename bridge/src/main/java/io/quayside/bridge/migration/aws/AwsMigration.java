@@ -3,8 +3,9 @@ package io.quayside.bridge.migration.aws;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quayside.bridge.management.ManagementClient;
+import io.quayside.bridge.management.ManagementApi;
 import io.quayside.bridge.management.ManagementException;
+import io.quayside.bridge.management.ReadMeter;
 import io.quayside.bridge.migration.steps.DrainListener;
 import io.quayside.bridge.migration.steps.Phrases;
 import io.quayside.bridge.spec.BridgeSpec;
@@ -26,6 +27,9 @@ import org.jspecify.annotations.Nullable;
  * having ended, so each can be interrupted and run again.
  */
 public final class AwsMigration implements AutoCloseable {
+    /** How long {@code finish} and {@code abort} wait without progress, unless they are told otherwise. */
+    public static final int DEFAULT_WAIT_SECONDS = 120;
+
     /** SQS's counts may take a minute to become right. */
     private static final Duration QUIET_ON_AWS = Duration.ofSeconds(60);
 
@@ -46,14 +50,16 @@ public final class AwsMigration implements AutoCloseable {
      * Reads both sides, and changes neither.
      *
      * @param vhostName null for the vhost that has the account's id, or else a new vhost
+     * @param meter is told of the account's queues and topics, which count as one answer
      */
     public static AwsMigration read(
             AwsSelection selection,
-            ManagementClient quayside,
+            ManagementApi quayside,
             @Nullable String vhostName,
-            ScratchServer.Starter scratch)
+            ScratchServer.Starter scratch,
+            ReadMeter meter)
             throws IOException {
-        AwsResourceReader aws = new AwsResourceReader(selection);
+        AwsResourceReader aws = new AwsResourceReader(selection, meter);
         try {
             JsonNode overview = quayside.get("overview");
             if (!overview.has("aws_region")) {

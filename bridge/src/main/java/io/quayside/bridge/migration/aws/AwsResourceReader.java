@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.quayside.bridge.aws.BridgeAwsClients;
 import io.quayside.bridge.management.ManagementException;
+import io.quayside.bridge.management.ReadMeter;
 import io.quayside.bridge.pump.BridgeThreads;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,6 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -40,8 +42,11 @@ final class AwsResourceReader implements AutoCloseable {
     private final AwsSelection selection;
     private final SqsClient sqs;
     private final ExecutorService callers = BridgeThreads.pool("migration-aws", CALLERS);
+    private final ReadMeter meter;
+    private final AtomicLong bytesRead = new AtomicLong();
 
-    AwsResourceReader(AwsSelection selection) {
+    AwsResourceReader(AwsSelection selection, ReadMeter meter) {
+        this.meter = meter;
         this.selection = selection;
         this.sqs = BridgeAwsClients.build(SqsClient.builder(), selection.access());
     }
@@ -51,6 +56,7 @@ final class AwsResourceReader implements AutoCloseable {
         call(
                         "sqs:ListQueues",
                         () -> sqs.listQueuesPaginator(request -> request.maxResults(PAGE_SIZE)).queueUrls().stream()
+                                .map(this::metered)
                                 .toList())
                 .forEach(url -> unreadUrls.put(AwsResources.nameIn(url), url));
         List<AwsResources.Topic> topics = selection.includesTopics() ? readTopics() : List.of();
@@ -76,6 +82,16 @@ final class AwsResourceReader implements AutoCloseable {
         }
         queues.sort(Comparator.comparing(AwsResources.Queue::name));
         return new AwsResources(accountId(queues, topics), queues, topics);
+    }
+
+    private Map<String, String> metered(Map<String, String> attributes) {
+        meter.onRead(bytesRead.addAndGet(attributes.toString().length()));
+        return attributes;
+    }
+
+    private String metered(String name) {
+        meter.onRead(bytesRead.addAndGet(name.length()));
+        return name;
     }
 
     /** The messages that each of these queues has now, by its name. */
@@ -106,11 +122,11 @@ final class AwsResourceReader implements AutoCloseable {
     private AwsResources.Queue readQueue(String url) {
         return new AwsResources.Queue(
                 url,
-                attributesOf(url),
-                call(
+                metered(attributesOf(url)),
+                metered(call(
                         "sqs:ListQueueTags on " + url,
                         () -> sqs.listQueueTags(request -> request.queueUrl(url))
-                                .tags()));
+                                .tags())));
     }
 
     private Map<String, String> attributesOf(String url) {
@@ -127,13 +143,14 @@ final class AwsResourceReader implements AutoCloseable {
                     () -> sns.listTopicsPaginator().topics().stream()
                             .map(topic -> topic.topicArn())
                             .filter(arn -> selection.matches(AwsResources.nameIn(arn)))
+                            .map(this::metered)
                             .sorted()
                             .toList());
             return readEach(arns, arn -> readTopic(sns, arn));
         }
     }
 
-    private static AwsResources.Topic readTopic(SnsClient sns, String arn) {
+    private AwsResources.Topic readTopic(SnsClient sns, String arn) {
         List<AwsResources.Subscription> subscriptions = new ArrayList<>();
         for (var listed : call(
                 "sns:ListSubscriptionsByTopic on " + arn,
@@ -146,15 +163,15 @@ final class AwsResourceReader implements AutoCloseable {
                                     () -> sns.getSubscriptionAttributes(request -> request.subscriptionArn(id))
                                             .attributes())
                             : Map.<String, String>of())
-                    .ifPresent(attributes -> subscriptions.add(
-                            new AwsResources.Subscription(id, arn, listed.protocol(), listed.endpoint(), attributes)));
+                    .ifPresent(attributes -> subscriptions.add(new AwsResources.Subscription(
+                            id, arn, listed.protocol(), listed.endpoint(), metered(attributes))));
         }
         return new AwsResources.Topic(
                 arn,
-                call(
+                metered(call(
                         "sns:GetTopicAttributes on " + arn,
                         () -> sns.getTopicAttributes(request -> request.topicArn(arn))
-                                .attributes()),
+                                .attributes())),
                 call(
                                 "sns:ListTagsForResource on " + arn,
                                 () -> sns.listTagsForResource(request -> request.resourceArn(arn))

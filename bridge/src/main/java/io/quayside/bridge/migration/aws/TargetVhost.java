@@ -3,6 +3,7 @@ package io.quayside.bridge.migration.aws;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.quayside.bridge.management.ManagementApi;
 import io.quayside.bridge.management.ManagementClient;
 import io.quayside.bridge.spec.AwsAccess;
 import io.quayside.bridge.spec.BridgeSpec;
@@ -30,13 +31,13 @@ final class TargetVhost {
     private static final int PREFETCH = 100;
 
     final String name;
-    private final ManagementClient api;
+    private final ManagementApi api;
     private final String accountId;
     private final Map<String, String> accountIds = new HashMap<>();
     private final JsonNode overview;
 
     /** @param chosenName null for the vhost that has the account's id, or else a new vhost */
-    TargetVhost(ManagementClient api, JsonNode overview, @Nullable String chosenName, String accountId) {
+    TargetVhost(ManagementApi api, JsonNode overview, @Nullable String chosenName, String accountId) {
         this.api = api;
         this.overview = overview;
         this.accountId = accountId;

@@ -4,13 +4,12 @@ import static io.quayside.bridge.management.ManagementClient.path;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quayside.bridge.management.ManagementClient;
+import io.quayside.bridge.management.ManagementApi;
 import io.quayside.bridge.management.ManagementException;
 import io.quayside.bridge.management.ManagementException.Reason;
 import io.quayside.bridge.management.ManagementLogin;
 import io.quayside.bridge.migration.definitions.ExportedItem;
 import io.quayside.bridge.rabbit.RabbitSource;
-import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -32,8 +31,8 @@ public final class BrokerPair {
 
     static final long POLL_MILLIS = 250;
 
-    final ManagementClient rabbit;
-    final ManagementClient quayside;
+    final ManagementApi rabbit;
+    final ManagementApi quayside;
     final JsonNode rabbitOverview;
 
     private final ManagementLogin login;
@@ -44,27 +43,29 @@ public final class BrokerPair {
     private final List<String> vhosts;
     private @Nullable String discoveredAmqpUrl;
 
-    /** @param chosen empty for all vhosts */
+    /**
+     * @param login RabbitMQ's, which the migration's bridges are given
+     * @param chosen empty for all vhosts
+     */
     public BrokerPair(
             ManagementLogin login,
             @Nullable Path rabbitCaFile,
             @Nullable String amqp,
-            ManagementClient quayside,
-            List<String> chosen)
-            throws IOException {
+            ManagementApi rabbit,
+            ManagementApi quayside,
+            List<String> chosen) {
         this.login = login;
         this.rabbitCaFile = rabbitCaFile;
         this.givenAmqpUrl = amqp;
-        this.rabbit = ManagementClient.forCommand(login, rabbitCaFile);
+        this.rabbit = rabbit;
         this.quayside = quayside;
         this.rabbitOverview = rabbit.get("overview");
         JsonNode overview = quayside.get("overview");
         if (rabbitOverview.has("quayside_version") || !overview.has("quayside_version")) {
             throw new ManagementException(
                     Reason.INVALID_ARGUMENT, "--from must be RabbitMQ, and --to Quayside, also for abort");
-        } else if (amqp != null && !amqp.matches("amqps?://[\\w.:\\[\\]-]+/?")) {
-            throw new ManagementException(
-                    Reason.INVALID_ARGUMENT, "--from-amqp must be like amqp://host:5672; the login is that of --from");
+        } else if (amqp != null) {
+            requireAmqpUrl(amqp);
         }
         this.firstExport = rabbit.get("definitions");
         this.isForAllVhosts = chosen.isEmpty();
@@ -80,6 +81,13 @@ public final class BrokerPair {
             }
         }
         this.vhosts = chosen.isEmpty() ? all : chosen.stream().distinct().toList();
+    }
+
+    public static void requireAmqpUrl(String url) {
+        if (!url.matches("amqps?://[\\w.:\\[\\]-]+/?")) {
+            throw new ManagementException(
+                    Reason.INVALID_ARGUMENT, "--from-amqp must be like amqp://host:5672; the login is that of --from");
+        }
     }
 
     List<String> vhosts() {
@@ -143,7 +151,7 @@ public final class BrokerPair {
     }
 
     /** Counts consumers by queue, without those of bridges. A RabbitMQ whose statistics are off cannot answer this. */
-    static Map<String, Long> listedConsumers(ManagementClient side, String vhost) {
+    static Map<String, Long> listedConsumers(ManagementApi side, String vhost) {
         return side.get(path("consumers", vhost))
                 .valueStream()
                 .filter(consumer -> !consumer.path("consumer_tag").asText().startsWith(RabbitSource.TAG))

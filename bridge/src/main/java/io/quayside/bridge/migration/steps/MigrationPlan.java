@@ -120,6 +120,7 @@ public final class MigrationPlan {
                         MessageMapper.ALIAS_RULES,
                         failure -> {});
                 Bridges idle = new Bridges(copy, new AllowedHosts(List.of()), ANY_REGION)) {
+            copy.audit().keepOutOfLog();
             loader.load(present.without("bridges"), copy, idle);
             try {
                 cannot.addAll(loader.load(definitions.file(), copy, idle));

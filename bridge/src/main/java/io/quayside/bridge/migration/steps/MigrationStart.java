@@ -1,17 +1,30 @@
 package io.quayside.bridge.migration.steps;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** The step {@code start}: copies the definitions, and joins each vhost to RabbitMQ by a bridge. */
 public final class MigrationStart {
     /**
+     * The components of this record are the fields that {@code --json} prints.
+     *
      * @param copied how many items of each kind were copied, in words
      * @param sharedQueues by vhost, how many queues both brokers have
      */
-    public record Report(String copied, List<String> leftOut, List<String> notes, Map<String, Integer> sharedQueues) {}
+    public record Report(
+            String copied,
+            @JsonProperty("not_carried_over") List<String> leftOut,
+            List<String> notes,
+            @JsonProperty("shared_queues") Map<String, Integer> sharedQueues) {
+        @JsonProperty
+        public Set<String> vhosts() {
+            return sharedQueues.keySet();
+        }
+    }
 
     private MigrationStart() {}
 

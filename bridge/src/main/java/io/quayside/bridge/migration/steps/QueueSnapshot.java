@@ -5,7 +5,7 @@ import static io.quayside.bridge.management.ManagementClient.path;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import io.quayside.bridge.management.ManagementClient;
+import io.quayside.bridge.management.ManagementApi;
 import io.quayside.bridge.migration.remote.HelperNames;
 import io.quayside.bridge.migration.remote.QueueAvailability;
 import io.quayside.core.message.Value;
@@ -38,7 +38,7 @@ record QueueSnapshot(String vhost, JsonNode json, Optional<String> whyUnavailabl
     private static final String OPERATOR_POLICY = "operator_policy_definition";
 
     /** Returns the queues by name. */
-    static Map<String, QueueSnapshot> allOnQuayside(ManagementClient quayside, String vhost) {
+    static Map<String, QueueSnapshot> allOnQuayside(ManagementApi quayside, String vhost) {
         Map<String, QueueSnapshot> queues = new TreeMap<>();
         byName(quayside.get(path("queues", vhost)))
                 .forEach((name, json) -> queues.put(name, new QueueSnapshot(vhost, json, Optional.empty())));
@@ -52,7 +52,7 @@ record QueueSnapshot(String vhost, JsonNode json, Optional<String> whyUnavailabl
      * @param export supplies the policies of queues whose statistics lack them
      */
     static Map<String, QueueSnapshot> allOnRabbit(
-            ManagementClient rabbit, String vhost, boolean hasStatistics, JsonNode export) {
+            ManagementApi rabbit, String vhost, boolean hasStatistics, JsonNode export) {
         String path = path("queues", vhost);
         Map<String, JsonNode> live = byName(rabbit.get(path + QueueAvailability.LIVE_QUERY));
         Map<String, JsonNode> totals =

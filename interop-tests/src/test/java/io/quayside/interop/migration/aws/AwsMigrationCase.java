@@ -4,15 +4,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.bridge.management.ManagementClient;
 import io.quayside.bridge.management.ManagementLogin;
+import io.quayside.bridge.management.ReadMeter;
 import io.quayside.bridge.migration.aws.AwsMigration;
 import io.quayside.bridge.migration.aws.AwsMigrationReport;
 import io.quayside.bridge.migration.aws.AwsSelection;
-import io.quayside.bridge.migration.aws.ScratchServer;
 import io.quayside.bridge.migration.steps.DrainListener;
 import io.quayside.bridge.spec.AwsAccess;
 import io.quayside.examples.Endpoints;
 import io.quayside.gateway.Quayside;
 import io.quayside.gateway.QuaysideBuilder;
+import io.quayside.gateway.ScratchServers;
 import io.quayside.interop.fixtures.AwsClients;
 import io.quayside.interop.fixtures.ManagementApiClient;
 import java.io.IOException;
@@ -71,22 +72,17 @@ abstract class AwsMigrationCase {
     AwsMigrationReport run(AwsSelection selection, @Nullable String vhost, Step step) throws Exception {
         ManagementLogin login = new ManagementLogin(target.adminUrl().toString(), "guest", "guest", Optional.empty());
         try (AwsMigration migration = AwsMigration.read(
-                selection, ManagementClient.forCommand(login, null), vhost, AwsMigrationCase::startScratch)) {
+                selection,
+                ManagementClient.forCommand(login, null),
+                vhost,
+                ScratchServers::start,
+                ReadMeter.UNLIMITED)) {
             return step.on(migration);
         }
     }
 
     AwsMigrationReport finish() throws Exception {
         return run(migration -> migration.finish(false, PATIENCE, UNWATCHED));
-    }
-
-    private static ScratchServer startScratch(String accountId) throws IOException {
-        Quayside server = Quayside.builder()
-                .inMemory()
-                .accountId(accountId)
-                .encryptedVolume()
-                .start();
-        return new ScratchServer(server.httpUrl(), server.adminUrl(), server);
     }
 
     /** Sends the numbers from {@code first} to before {@code end}. Each number's group is its remainder by three. */

@@ -1,19 +1,19 @@
-package io.quayside.gateway.launcher;
+package io.quayside.gateway;
 
 import io.quayside.bridge.migration.aws.ScratchServer;
-import io.quayside.gateway.Quayside;
 import java.io.IOException;
 
 /** Starts the server on which a migration from AWS tries out the account's settings. */
-final class ScratchServers {
+public final class ScratchServers {
     private ScratchServers() {}
 
-    static ScratchServer start(String accountId) throws IOException {
+    public static ScratchServer start(String accountId) throws IOException {
         Quayside server = Quayside.builder()
                 .inMemory()
                 .accountId(accountId)
                 .encryptedVolume()
                 .start();
+        server.keepAuditOutOfLog();
         return new ScratchServer(server.httpUrl(), server.adminUrl(), server);
     }
 }
