@@ -24,7 +24,7 @@ class UnsupportedAwsSettingsTest extends AwsMigrationCase {
     private static final String TOPIC = "arn:aws:sns:us-east-1:" + ACCOUNT + ":events";
     private static final String POLICY = """
             {'Statement': [
-              {'Sid': 'role', 'Effect': 'Allow', 'Principal': {'AWS': 'arn:aws:iam::123456789012:role/app'}, 'Action': 'sqs:*'},
+              {'Sid': 'group', 'Effect': 'Allow', 'Principal': {'AWS': 'arn:aws:iam::123456789012:group/app'}, 'Action': 'sqs:*'},
               {'Sid': 'owner', 'Effect': 'Allow', 'Principal': {'AWS': '123456789012'}, 'Action': 'SQS:*'},
               {'Sid': 'uploads', 'Effect': 'Allow', 'Principal': {'Service': 's3.amazonaws.com'}, 'Action': 'sqs:SendMessage'}]}""";
 
@@ -104,11 +104,11 @@ class UnsupportedAwsSettingsTest extends AwsMigrationCase {
                         "TracingConfig of topic 'events'",
                         "function:ship",
                         "ops@example.com",
-                        "the Allow statement 'role' in the Policy of queue 'orders'");
+                        "the Allow statement 'group' in the Policy of queue 'orders'");
         assertThat(String.join("\n", plan.differs()))
                 .contains("--encrypted-volume", "an AWS service", "a whole account", "--allow-http-hosts");
         assertThat(run(AwsMigration::start).notCarriedOver()).isEqualTo(plan.notCarriedOver());
-        assertThat(here.attributes("orders").get("Policy")).contains("uploads").doesNotContain("role");
+        assertThat(here.attributes("orders").get("Policy")).contains("uploads").doesNotContain("group");
 
         here.publish(TOPIC, "filtered out", "kind", "other");
         here.publish(TOPIC, "wanted", "kind", "order");
