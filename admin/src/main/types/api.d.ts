@@ -244,4 +244,56 @@ declare namespace Api {
     moved_out: number;
     parked: number;
   }
+
+  /** By the names of the options of `quayside migrate`. An answer has no secret. */
+  interface MigrationSettings {
+    from?: string;
+    user?: string;
+    vhost?: string[];
+    'from-amqp'?: string;
+    'from-ca-file'?: string;
+    'aws-access-key'?: string;
+    'aws-endpoint'?: string;
+    prefix?: string[];
+    'queues-only'?: boolean;
+    force?: boolean;
+    wait?: string;
+  }
+
+  interface MigrationRun {
+    id: string;
+    step: string;
+    user: string;
+    started_at: string;
+    settings: MigrationSettings;
+    state: string;
+    moved: number;
+    total: number;
+    error?: string;
+    report?: MigrationReport;
+  }
+
+  /** Which fields it has depends on the step, and on the kind of broker. */
+  interface MigrationReport {
+    rabbitmq_version?: string;
+    amqp?: string;
+    account?: string;
+    vhost?: string;
+    carries_over?: string;
+    copied?: string | string[];
+    obstacles?: string[];
+    differs?: string[];
+    cannot?: string[];
+    not_carried_over?: string[];
+    notes?: string[];
+    proposals?: string[];
+    shared_queues?: Record<string, number>;
+    parked?: Record<string, number>;
+    queues?: ReportedQueue[];
+  }
+
+  /** A count is null if RabbitMQ does not report it. */
+  type ReportedQueue = { vhost?: string; name: string; last_error?: string } & {
+    [count in 'messages' | 'consumers' | 'found' | 'moved' | 'repeated' | 'parked' | 'left' | 'on_aws' | 'on_quayside']?: number | null;
+  };
 }

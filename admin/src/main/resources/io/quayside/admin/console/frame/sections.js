@@ -4,6 +4,7 @@ import { user } from '../access/permissions.js';
 import { users } from '../access/users.js';
 import { vhosts } from '../access/vhosts.js';
 import { bridges } from '../bridges/bridges.js';
+import { migrationStatus } from '../bridges/migration-status.js';
 import { migration } from '../bridges/migration.js';
 import { routeTester } from '../messages/route.js';
 import { trace } from '../messages/trace.js';
@@ -42,7 +43,8 @@ const SECTIONS = [
   { key: 'policies', title: 'Policies', all: policies },
   { key: 'connections', title: 'Connections', all: connections, one: connection },
   { key: 'transactions', title: 'Transactions', all: transactions },
-  { key: 'bridges', title: 'Bridges', all: bridges, one: migration, tag: 'monitoring' },
+  { key: 'bridges', title: 'Bridges', all: bridges, one: migrationStatus, tag: 'monitoring' },
+  { key: 'migration', title: 'Migration', all: migration, tag: 'administrator', isOfServer: true },
   { key: 'cluster', title: 'Cluster', all: cluster, tag: 'monitoring', isOfServer: true },
   { key: 'memory', title: 'Memory', all: memory, tag: 'monitoring', isOfServer: true },
   { key: 'limits', title: 'Limits', all: limits, isOfServer: true },
