@@ -52,20 +52,20 @@ function reportParts({ step, settings }, report) {
     bullets(step === 'abort' ? 'Stays on Quayside' : 'Cannot be carried over', report.cannot ?? report.not_carried_over),
     bullets('Notes', report.notes),
     bullets('Parked on Quayside', Object.entries(report.parked ?? {}).map(([queue, messages]) => `${queue}: ${plural(messages, 'message')}`)),
-    report.queues && queueTable(report.queues, 500),
+    report.queues && queueTable(report.queues),
     bullets('Proposed for SQS and SNS clients, after Start', report.proposals),
   ];
 }
 
-/** Has a column for each count that the queues have. @param {Api.ReportedQueue[]} queues @param {number} limit */
-export function queueTable(queues, limit) {
+/** Has a column for each count that the queues have. @param {Api.ReportedQueue[]} queues */
+function queueTable(queues) {
   const fields = /** @type {(keyof COUNTS)[]} */ (Object.keys(COUNTS)).filter(field => queues.some(queue => field in queue));
   /** @type {Column<Api.ReportedQueue>[]} */
   const columns = [
-    ...(queues.some(queue => queue.vhost) ? [{ title: 'Vhost', cell: (/** @type {Api.ReportedQueue} */ queue) => nameCell(queue.vhost ?? '') }] : []),
+    ...(queues.some(queue => queue.vhost !== queues[0].vhost) ? [{ title: 'Vhost', cell: (/** @type {Api.ReportedQueue} */ queue) => nameCell(queue.vhost ?? '') }] : []),
     { title: 'Queue', cell: queue => nameCell(queue.name) },
   ];
   fields.forEach(field => columns.push({ title: COUNTS[field], cell: queue => countIfKnown(queue[field]) }));
   if (queues.some(queue => queue.last_error)) columns.push({ title: 'Last error', cell: queue => h('div.prose', queue.last_error) });
-  return table({ columns, empty: 'No queues', limit }, queues);
+  return table({ columns, empty: 'No queues', limit: 500 }, queues);
 }

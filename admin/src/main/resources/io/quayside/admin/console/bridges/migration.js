@@ -2,10 +2,10 @@
 import { call, get, nullIfMissing, path } from '../api/client.js';
 import { h } from '../ui/dom.js';
 import { checkbox, field } from '../ui/fields.js';
-import { plural } from '../ui/format.js';
+import { listOf, plural } from '../ui/format.js';
 import { ask, confirm, form } from '../ui/forms.js';
 import { address, bullets, card, heading } from '../ui/parts.js';
-import { queueTable, runCard, STEPS } from './migration-run.js';
+import { runCard, STEPS } from './migration-run.js';
 import { isAws, readSettings, settingsFields } from './migration-settings.js';
 
 const POLL_MILLIS = 250;
@@ -96,10 +96,15 @@ async function messagesToMove(step, settings, { queues = [] }) {
   return here.filter(queue => shared.has(JSON.stringify([queue.vhost, queue.name])));
 }
 
+/** @param {Api.ReportedQueue} queue */
+const describe = ({ vhost, name, messages, consumers }) =>
+  `${name}${vhost ? ` in ${vhost}` : ''}: ${listOf(typeof messages === 'number' ? plural(messages, 'message') : 'not counted', Boolean(consumers) && plural(consumers ?? 0, 'consumer'))}`;
+
 /** @param {string} step @param {Api.MigrationSettings} settings @param {string} source @param {Api.ReportedQueue[]} queues */
 function confirmEnd(step, settings, source, queues) {
   const [from, to] = step === 'finish' ? [source, 'this server'] : ['this server', source];
   const messages = queues.reduce((sum, queue) => sum + (queue.messages ?? 0), 0);
+  const fullest = [...queues].sort((one, other) => (other.messages ?? 0) - (one.messages ?? 0));
   const atLeast = queues.some(queue => queue.messages === null) ? 'at least ' : '';
   const removed = isAws(settings) ? "the migration's bridges" : `the migration's bridges, and the queues and exchanges that it added to ${source} for its own use`;
   const risk = isAws(settings)
@@ -108,7 +113,7 @@ function confirmEnd(step, settings, source, queues) {
   confirm(`${STEPS[step]} the migration`, [
     h('p', `This takes ${atLeast}${plural(messages, 'message')} out of ${plural(queues.length, 'queue')} on ${from}, with any that arrive meanwhile, `
       + `and puts them on ${to}. Then it deletes ${removed}. After that, no message crosses. Both brokers keep your queues.`),
-    h('div', queueTable([...queues].sort((one, other) => (other.messages ?? 0) - (one.messages ?? 0)), QUEUES_IN_WARNING)),
+    h('div', bullets(fullest.length > QUEUES_IN_WARNING ? 'The fullest queues' : 'Queues', fullest.slice(0, QUEUES_IN_WARNING).map(describe))),
     isAws(settings) && field('Seconds to wait without progress (--wait)', 'wait', { type: 'number', min: 1, placeholder: '120' }),
     checkbox('Go on though a check fails (--force)', 'force', false, risk),
   ], STEPS[step], values => begin(step, { ...settings, force: 'force' in values, wait: values.wait || undefined }));
