@@ -1,7 +1,5 @@
 package io.quayside.core.history;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.history.HistoryRecords.Coverage;
 import io.quayside.core.report.TrafficSample;
@@ -10,8 +8,12 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
-/** The block that is being recorded. When memory runs short, series first lose their seconds, and are then left out. */
+/**
+ * The block that is being recorded. Half of its memory is for series, beyond which they are left out. The other half is for
+ * the seconds of series that have several samples, beyond which they keep only their minute.
+ */
 final class OpenBlock {
     private static final int SERIES_BYTES = 200;
     private static final int DETAIL_BYTES = 1200;
@@ -19,8 +21,28 @@ final class OpenBlock {
     final long firstSecond;
     private final long maxBytes;
     private final Map<Long, Coverage> coverage = new HashMap<>();
-    private final Map<Long, TrafficSample> minutes = new HashMap<>();
-    private final Map<Long, Encoder> seconds = new HashMap<>();
+    private final Map<Long, Series> series = new HashMap<>();
+    private long detailBytes;
+
+    /** A single sample needs no detail, so the idle queues of a complete sample take no seconds from busy ones. */
+    private static final class Series {
+        final int firstSecond;
+        TrafficSample whole;
+        boolean isSingle = true;
+
+        @Nullable
+        Encoder detail;
+
+        Series(int firstSecond, TrafficSample first) {
+            this.firstSecond = firstSecond;
+            this.whole = first;
+        }
+
+        @Nullable
+        Encoder seconds() {
+            return isSingle ? HistoryRecords.write(new Encoder().number(firstSecond), whole) : detail;
+        }
+    }
 
     OpenBlock(long firstSecond, long maxBytes) {
         this.firstSecond = firstSecond;
@@ -28,7 +50,11 @@ final class OpenBlock {
     }
 
     long bytes() {
-        return (long) minutes.size() * SERIES_BYTES + (long) seconds.size() * DETAIL_BYTES;
+        return seriesBytes() + detailBytes;
+    }
+
+    private long seriesBytes() {
+        return (long) series.size() * SERIES_BYTES;
     }
 
     boolean covers(String vhost) {
@@ -44,8 +70,8 @@ final class OpenBlock {
         boolean isWhole = true;
         for (VhostSample.Change change : sample.changes()) {
             long key = HistoryRecords.seriesKey(vhost, change.resource());
-            if (minutes.containsKey(key) || bytes() < maxBytes) {
-                add(second, key, change.sample(), (long) seconds.size() * DETAIL_BYTES < maxBytes / 2);
+            if (series.containsKey(key) || seriesBytes() < maxBytes / 2) {
+                add(second, key, change.sample(), detailBytes < maxBytes / 2);
             } else {
                 isWhole = false;
             }
@@ -58,36 +84,45 @@ final class OpenBlock {
         return isWhole;
     }
 
-    private void add(int second, long key, TrafficSample sample, boolean mayHaveSeconds) {
-        if (mayHaveSeconds && !minutes.containsKey(key)) {
-            seconds.put(key, new Encoder());
+    private void add(int second, long key, TrafficSample sample, boolean mayHaveDetail) {
+        Series known = series.get(key);
+        if (known == null) {
+            series.put(key, new Series(second, sample));
+            return;
         }
-        minutes.merge(key, sample, TrafficSample::followedBy);
-        Encoder detail = seconds.get(key);
-        if (detail != null) {
-            HistoryRecords.write(detail.number(second), sample);
+        if (known.isSingle && mayHaveDetail) {
+            known.detail = known.seconds();
+            detailBytes += DETAIL_BYTES;
+        }
+        known.isSingle = false;
+        known.whole = known.whole.followedBy(sample);
+        if (known.detail != null) {
+            HistoryRecords.write(known.detail.number(second), sample);
         }
     }
 
     Map<Long, byte[]> minuteRecords(Predicate<Long> wanted) {
-        Map<Long, byte[]> records = encode(
-                minutes,
-                wanted,
-                sample -> HistoryRecords.write(new Encoder(), sample).toArray());
-        records.putAll(encode(coverage, wanted, Coverage::encode));
+        Map<Long, byte[]> records = encode(wanted, each -> HistoryRecords.write(new Encoder(), each.whole));
+        coverage.forEach((key, covered) -> {
+            if (wanted.test(key)) {
+                records.put(key, covered.encode());
+            }
+        });
         return records;
     }
 
     Map<Long, byte[]> secondRecords(Predicate<Long> wanted) {
-        return encode(seconds, wanted, Encoder::toArray);
+        return encode(wanted, Series::seconds);
     }
 
-    private static <T> Map<Long, byte[]> encode(
-            Map<Long, T> values, Predicate<Long> wanted, Function<T, byte[]> encoding) {
+    private Map<Long, byte[]> encode(Predicate<Long> wanted, Function<Series, @Nullable Encoder> encoding) {
         Map<Long, byte[]> records = new HashMap<>();
-        values.keySet().stream()
-                .filter(wanted)
-                .forEach(key -> records.put(key, encoding.apply(requireNonNull(values.get(key)))));
+        series.forEach((key, each) -> {
+            Encoder encoded = wanted.test(key) ? encoding.apply(each) : null;
+            if (encoded != null) {
+                records.put(key, encoded.toArray());
+            }
+        });
         return records;
     }
 }

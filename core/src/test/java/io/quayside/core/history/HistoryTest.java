@@ -177,6 +177,38 @@ class HistoryTest extends VhostTest {
     }
 
     @Test
+    void idleQueuesInACompleteSampleKeepTheirSecondsAndLeaveRoomForABusyOne() throws IOException {
+        memoryBytes = 24_000;
+        reopen();
+        List<String> queues = numbers(0, 50);
+        vhost.fanOut("all", queues.toArray(String[]::new));
+        vhost.publish(Stream.of(vhost.message(new Route("all", ""), "a", true, 0, Message.NO_TTL)));
+        tick(1, 1);
+        for (String body : List.of("a", "b")) {
+            vhost.publish("q", body);
+            tick(1, 1);
+        }
+
+        assertThat(queues.stream().map(queue -> ready(queue, 60, 1))).containsOnly(List.of(1L, 1L, 1L));
+        assertThat(ready("q", 60, 1)).containsExactly(0L, 1L, 2L);
+    }
+
+    @Test
+    void busyQueuesBeyondTheMemoryForSecondsKeepTheirMinutes() throws IOException {
+        memoryBytes = 24_000;
+        reopen();
+        List<String> queues = numbers(0, 50);
+        vhost.fanOut("all", queues.toArray(String[]::new));
+        for (int seconds : List.of(39, 1)) {
+            vhost.publish(Stream.of(vhost.message(new Route("all", ""), "a", true, 0, Message.NO_TTL)));
+            tick(1, seconds);
+        }
+
+        assertThat(queues.stream().map(queue -> ready(queue, 60, 1))).containsOnly(List.of(1L, 2L), List.of());
+        assertThat(queues.stream().map(queue -> ready(queue, 60, 60))).containsOnly(List.of(2L));
+    }
+
+    @Test
     void aMinuteThatIsDamagedOrWasNotStoredIsAGap() throws IOException {
         tick(1, 40);
         vhost.publish("q", "a");
