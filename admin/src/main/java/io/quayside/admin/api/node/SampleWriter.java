@@ -10,12 +10,14 @@ import io.quayside.core.history.HistoryQuery;
 import io.quayside.core.report.TrafficSample;
 import io.quayside.core.topology.Resource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
@@ -44,6 +46,8 @@ public record SampleWriter(Broker broker, ServerInfo server) {
             "publish_in", TrafficSample::published,
             "publish_out", TrafficSample::delivered);
 
+    private record Range(int ageSeconds, int stepSeconds) {}
+
     /** For one queue or exchange, or for one vhost's totals if {@code resource} is null. */
     public ObjectNode addTo(ObjectNode json, ApiRequest call, String vhost, @Nullable Resource resource) {
         addTo(json, json.withObjectProperty("message_stats"), call, List.of(vhost), resource);
@@ -52,8 +56,12 @@ public record SampleWriter(Broker broker, ServerInfo server) {
 
     public void addTo(
             ObjectNode lengths, ObjectNode stats, ApiRequest call, List<String> vhosts, @Nullable Resource resource) {
+        // Charts ask for lengths and rates over the same range, which is then read once.
+        Map<Range, NavigableMap<Long, TrafficSample>> ranges = new HashMap<>();
+        Function<String, NavigableMap<Long, TrafficSample>> historyOf = parameter ->
+                ranges.computeIfAbsent(range(call, parameter, vhosts.size()), range -> read(range, vhosts, resource));
         if (lengths.has("messages") && call.query("lengths_age").isPresent()) {
-            NavigableMap<Long, TrafficSample> history = read(call, "lengths", vhosts, resource);
+            NavigableMap<Long, TrafficSample> history = historyOf.apply("lengths");
             LENGTHS.forEach((name, figure) -> put(lengths, name, history, figure));
             put(
                     lengths,
@@ -62,7 +70,7 @@ public record SampleWriter(Broker broker, ServerInfo server) {
                     sample -> sample.ready() + sample.leased() + (resource == null ? 0 : sample.delayed()));
         }
         if (call.query("msg_rates_age").isPresent()) {
-            NavigableMap<Long, TrafficSample> history = accumulated(read(call, "msg_rates", vhosts, resource));
+            NavigableMap<Long, TrafficSample> history = accumulated(historyOf.apply("msg_rates"));
             COUNTS.forEach((name, figure) -> {
                 if (stats.has(name)) {
                     // Totals restart with the server, so the history may have counted more than the present total.
@@ -76,15 +84,24 @@ public record SampleWriter(Broker broker, ServerInfo server) {
         }
     }
 
-    private NavigableMap<Long, TrafficSample> read(
-            ApiRequest call, String parameter, List<String> vhosts, @Nullable Resource resource) {
+    private static Range range(ApiRequest call, String parameter, int vhosts) {
         int age = call.number(parameter + "_age", 0, 1, MAX_AGE_SECONDS);
         int step = call.number(parameter + "_incr", 5, 1, MAX_AGE_SECONDS);
-        int most = Math.min(MAX_SAMPLES, MAX_SAMPLES_OF_ALL_VHOSTS / Math.max(1, vhosts.size()));
+        int most = Math.min(MAX_SAMPLES, MAX_SAMPLES_OF_ALL_VHOSTS / Math.max(1, vhosts));
         if (age / Math.min(step, 60) > most) {
             throw ApiException.badRequest(
-                    parameter + "_age spans more than " + most + " intervals of " + Math.min(step, 60) + " s");
+                    parameter + "_age spans more than " + most + " intervals of " + Math.min(step, 60) + " s"
+                            + (most < MAX_SAMPLES
+                                    ? ", which is the most for " + vhosts
+                                            + " vhosts together. Choose a shorter range, or one vhost"
+                                    : ""));
         }
+        return new Range(age, step);
+    }
+
+    private NavigableMap<Long, TrafficSample> read(Range range, List<String> vhosts, @Nullable Resource resource) {
+        int age = range.ageSeconds();
+        int step = range.stepSeconds();
         // The present second may not have been sampled yet.
         long until = (broker.clock().instant().getEpochSecond() - 1) / step * step;
         NavigableMap<Long, TrafficSample> sum = new TreeMap<>();
