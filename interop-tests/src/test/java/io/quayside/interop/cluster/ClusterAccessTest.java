@@ -1,12 +1,17 @@
 package io.quayside.interop.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
 import io.quayside.examples.Endpoints;
 import io.quayside.interop.fixtures.CliRunner;
 import io.quayside.interop.fixtures.ManagementApiClient;
+import io.quayside.interop.fixtures.OpenLdap;
+import io.quayside.interop.fixtures.Prerequisite;
 import io.quayside.interop.fixtures.TestCluster;
 import java.io.IOException;
 import java.net.URI;
@@ -15,6 +20,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -33,13 +39,23 @@ class ClusterAccessTest {
     private static final String PASSWORD = "first";
 
     private static TestCluster cluster;
+    private static OpenLdap directory;
 
     @BeforeAll
     static void start() throws Exception {
         cluster = new TestCluster("a", "b", "c");
+        directory = OpenLdap.isInstalled() ? new OpenLdap() : null;
         for (TestCluster.Node node : cluster.nodes()) {
             node.environment.putAll(Map.of("QUAYSIDE_ADMIN_USER", "ops", "QUAYSIDE_ADMIN_PASSWORD", PASSWORD));
             node.environment.put("QUAYSIDE_ACCOUNT_ID", "123456789012");
+            if (directory != null) {
+                directory
+                        .options()
+                        .forEach((name, value) -> node.environment.put(
+                                "QUAYSIDE_" + name.toUpperCase(Locale.ROOT).replace('-', '_'), value));
+                node.environment.put("QUAYSIDE_LDAP_URL", directory.url("ldaps"));
+                node.environment.put("QUAYSIDE_LDAP_GROUPS", "readers=tag:management read:%2F/orders");
+            }
             node.launch();
         }
         for (TestCluster.Node node : cluster.nodes()) {
@@ -51,6 +67,9 @@ class ClusterAccessTest {
     @AfterAll
     static void stop() throws IOException {
         cluster.close();
+        if (directory != null) {
+            directory.close();
+        }
     }
 
     private static ManagementApiClient ops(String node) {
@@ -101,6 +120,34 @@ class ClusterAccessTest {
                 .untilAsserted(() -> assertThat(
                                 ops("c").json("queues/%2F/events/messages").toString())
                         .contains("audited-a", "audited-b", "audited-c"));
+    }
+
+    @Test
+    void aUserOfTheDirectoryHasTheirGroupsRightsThroughEveryNode() throws Exception {
+        Prerequisite.require(directory != null, OpenLdap.ABSENT);
+        ops("a").must("PUT", "queues/%2F/orders", "{'durable': true}");
+        String token = ManagementApiClient.parse(
+                        new ManagementApiClient(cluster.node("a").endpoints, "bob", OpenLdap.PASSWORD)
+                                .must("POST", "session", ""))
+                .path("token")
+                .asText();
+
+        for (TestCluster.Node node : cluster.nodes()) {
+            try (Connection bob = new ManagementApiClient(node.endpoints, "bob", OpenLdap.PASSWORD)
+                    .rabbit()
+                    .newConnection()) {
+                Channel channel = bob.createChannel();
+                assertThat(channel.queuePurge("orders").getMessageCount()).isZero();
+                assertThatThrownBy(() -> channel.queueDelete("orders"))
+                        .hasStackTraceContaining("refused for user 'bob'");
+            }
+            assertThat(node.api
+                            .asBearer(token, "DELETE", "queues/%2F/orders/contents")
+                            .statusCode())
+                    .isEqualTo(204);
+            assertThat(node.api.asBearer(token, "DELETE", "queues/%2F/orders").statusCode())
+                    .isEqualTo(401);
+        }
     }
 
     @Test
