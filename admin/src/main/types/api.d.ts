@@ -22,6 +22,12 @@ declare namespace Api {
   // The server
 
   interface Overview {
+    cluster_name: string;
+    node: string;
+    quayside_version: string;
+    aws_region: string;
+    encryption_key_id: string | null;
+    listeners: { protocol: string; ip_address: string; port: number }[];
     alarms: string[];
     damage: string[];
     protocols: { name: string; connections: number; message_stats: Stats }[];
@@ -78,6 +84,9 @@ declare namespace Api {
   }
 
   interface Channel {
+    name: string;
+    user: string;
+    connection_details: { name: string };
     number: number;
     confirm: boolean;
     transactional: boolean;
@@ -184,7 +193,7 @@ declare namespace Api {
   type Identity = { name: string; tags: string[]; clustered: boolean };
   type Rights = { configure: boolean; write: boolean; read: boolean };
   type VhostRights = Rights & { name: string; aws_account: string };
-  type User = { name: string; tags: string[]; access_keys: { id: string; vhost: string }[] };
+  type User = { name: string; password_hash: string; tags: string[]; access_keys: { id: string; vhost: string }[] };
   type Permission = { user: string; vhost: string; exchange?: string; configure?: string; write: string; read: string };
   type IdentityProvider = { kind: string; url: string; state: string; problem?: string };
   type Limit = { scope: string; name: string; limit: string; used: number; value?: unknown; times_reached: number };

@@ -1,5 +1,5 @@
 // The frame around the pages: the navigation, the choice of vhost, and the notices.
-import { get, hasToken, issuedTokens, logOut, messageOf, needsLogin, path } from './api/client.js';
+import { get, hasToken, isCutOff, issuedTokens, logOut, messageOf, needsLogin, path } from './api/client.js';
 import { askToLogInAgain, brand, showAlone, showLogin } from './frame/login.js';
 import { Page } from './frame/page.js';
 import { readAddress, sectionsFor } from './frame/sections.js';
@@ -8,13 +8,14 @@ import { applyTheme, switchTheme } from './frame/theme.js';
 import { focus, h, update, valueOf } from './ui/dom.js';
 import { timeOfDay } from './ui/format.js';
 import { tell } from './ui/forms.js';
-import { button, problem } from './ui/parts.js';
+import { button, linkButton, problem } from './ui/parts.js';
 
 const NOTICE_MILLIS = 6000;
 const VHOSTS_PAUSE_MILLIS = 10_000;
 const NO_RIGHTS = { configure: false, write: false, read: false };
 
 const navigation = h('nav', { 'aria-label': 'Sections' });
+const serverName = h('span.server-name');
 const vhostChoice = h('div');
 const banner = h('p.problem.banner', { role: 'alert' });
 const notice = h('p.notice', { role: 'status' });
@@ -40,7 +41,7 @@ async function start() {
   }
   document.body.replaceChildren(
     button('Skip to the page', () => focus(content, 'h1'), { class: 'skip' }),
-    h('aside', brand(), vhostChoice, navigation, h('footer', h('span', user?.name), button('Theme', switchTheme), button('Log out', leave))),
+    h('aside', h('div', brand(), serverName), vhostChoice, navigation, h('footer', h('span', user?.name), button('Theme', switchTheme), button('Log out', leave))),
     h('main', banner, content),
     notice);
   await showPage();
@@ -82,7 +83,9 @@ async function showPage() {
   content.replaceChildren(...h('div', ((shown.name && section.one) || section.all)(shown)).childNodes);
   if (!vhostChoice.contains(document.activeElement)) focus(content, 'h1');
   shown.live('div', async () => {
-    vhosts = await get('rights');
+    const [rights, { name }] = await Promise.all([get('rights'), get('cluster-name')]);
+    vhosts = rights;
+    update(serverName, name);
     if (page === shown) showVhosts(section.key, shown.vhost);
   }, () => VHOSTS_PAUSE_MILLIS);
   shown.refresh();
@@ -100,13 +103,16 @@ function showVhosts(section, chosen) {
 
 /** @param {{error: unknown, shownAt: number}} [trouble] */
 function showProblem(trouble) {
-  if (needsLogin(trouble?.error)) return logInAgain();
-  update(banner, trouble && [messageOf(trouble.error), trouble.shownAt > 0 && `\nWhat is dimmed dates from ${timeOfDay(trouble.shownAt)}.`]);
+  if (needsLogin(trouble?.error)) return logInAgain('ended');
+  // A dialog would be in the way if the cluster is back in a moment.
+  const offer = isCutOff(trouble?.error) && ['. ', linkButton('Log in', () => logInAgain('cutOff'))];
+  update(banner, trouble && [messageOf(trouble.error), offer, trouble.shownAt > 0 && `\nWhat is dimmed dates from ${timeOfDay(trouble.shownAt)}.`]);
 }
 
-function logInAgain() {
+/** @param {'ended' | 'cutOff'} reason */
+function logInAgain(reason) {
   const name = user?.name ?? '';
-  askToLogInAgain(name, async () => ((await get('whoami')).name === name ? page?.refresh() : start()));
+  askToLogInAgain(name, reason, async () => ((await get('whoami')).name === name ? page?.refresh() : start()));
 }
 
 /** @param {string} text */
@@ -125,7 +131,7 @@ addEventListener('changed', event => {
 // A button's action has failed. A mistake in the console's own code also goes on to the browser's log.
 addEventListener('unhandledrejection', event => {
   if (!(event.reason instanceof TypeError)) event.preventDefault();
-  if (needsLogin(event.reason)) logInAgain();
+  if (needsLogin(event.reason)) logInAgain('ended');
   else tell('That did not work', problem(messageOf(event.reason)));
 });
 addEventListener('keydown', event => {

@@ -4,6 +4,7 @@ import static io.quayside.interop.console.BrowserTab.ESCAPE;
 import static io.quayside.interop.console.BrowserTab.soon;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.interop.fixtures.ManagementApiClient;
 import org.junit.jupiter.api.Test;
 
 /** Users, vhosts, limits and the audit trail. The test's user has the name of its vhost. */
@@ -66,6 +67,24 @@ class ConsoleAccessTest extends ConsoleCase {
 
         tab.shows("dialog .problem", "no longer exists");
         assertThat(api.call("GET", "users/" + vhost, "").statusCode()).isEqualTo(404);
+    }
+
+    @Test
+    void aPasswordIsRemoved() throws Exception {
+        api.must("PUT", "users/" + vhost, "{'password': 'secret', 'tags': 'management'}");
+        open("users");
+        tab.filter(vhost);
+        tab.pressIn(vhost, "Edit");
+
+        tab.click("[name=noPassword]");
+        confirm("Save");
+
+        tab.shows(".filter + div tbody", "None");
+        assertThat(new ManagementApiClient(server, vhost, "secret")
+                        .call("GET", "whoami", "")
+                        .statusCode())
+                .isEqualTo(401);
+        api.must("DELETE", "users/" + vhost, "");
     }
 
     @Test

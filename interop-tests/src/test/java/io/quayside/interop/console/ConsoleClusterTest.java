@@ -43,6 +43,9 @@ class ConsoleClusterTest extends ConsoleCase {
             third.kill();
             tab.shows("main", "Node " + third.name + " is unreachable");
             leader.kill();
+            tab.shows(".banner", "cut off from its cluster");
+            tab.press("Log in");
+            tab.fill("password", "guest\n");
             tab.shows("main", "No leader, and so no service", "no quorum");
             savePicture("overview without a quorum");
 

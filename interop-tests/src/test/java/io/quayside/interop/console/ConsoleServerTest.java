@@ -89,6 +89,51 @@ class ConsoleServerTest extends ConsoleCase {
     }
 
     @Test
+    void theChannelThatHoldsTheMostMessagesLeadsToItsClient() throws Exception {
+        declare("orders", null);
+        send("orders", null, "one");
+        connect("hoarder").createChannel().basicGet("orders", false);
+        open("connections");
+
+        tab.press("Channels");
+        tab.press("Unacknowledged");
+        soon(() -> assertThat(tab.texts("tbody td:nth-child(6)")).containsExactly("1", "0"));
+        tab.click("tbody a");
+
+        tab.shows("main", "hoarder");
+    }
+
+    @Test
+    void theOverviewHasTheServersPortsAndEveryPageItsName() throws Exception {
+        String name = api.json("cluster-name").path("name").asText();
+        tab.shows(".facts", name, "amqp: " + server.amqpPort());
+
+        tab.press("Rename");
+        tab.fill("name", vhost + "\n");
+        try {
+            tab.shows(".notice", "Renamed");
+            open("queues");
+            tab.shows("aside .server-name", vhost);
+        } finally {
+            api.must("DELETE", "global-parameters/cluster_name", "");
+        }
+    }
+
+    @Test
+    void aQueueThatIsPolledIsNotShownAsUnreadOrStuck() throws Exception {
+        declare("orders", null);
+        send("orders", null, "held");
+        channel.basicGet("orders", false);
+        open("queues", "orders");
+        tab.shows("main", "not draining?", "the queue was read over AMQP 0-9-1");
+
+        send("orders", null, "done");
+        channel.basicAck(channel.basicGet("orders", false).getEnvelope().getDeliveryTag(), false);
+
+        tab.shows(".diagnosis", "not draining faster?");
+    }
+
+    @Test
     void aLongListOfConsumersSaysHowManyAreLeftOut() throws Exception {
         declare("orders", null);
         for (int each = 0; each < 105; each++) {

@@ -24,6 +24,7 @@ export function users(page) {
   const columns = [
     { title: 'User', sort: 'name', cell: user => link('user', page.vhost, user.name) },
     { title: 'Tags', cell: user => user.tags.map(tag) },
+    { title: 'Password', cell: user => (user.password_hash ? 'Yes' : h('span.faint', 'None')) },
     { title: 'Vhosts', cell: user => permissions.filter(each => each.user === user.name).map(each => tag(each.vhost)) },
     {
       title: 'Access keys',
@@ -55,12 +56,15 @@ function edit(present) {
   const fields = [
     !present && newNameField(),
     secretField('Password', 'password', { hint: present ? 'If empty, it stays' : 'If empty, only keys and certificates log in' }),
+    present?.password_hash && checkbox('Remove the password', 'noPassword', false, 'Then only keys and certificates log in'),
     tags.map(([each, hint]) => checkbox(each, `tag-${each}`, present?.tags.includes(each), hint)),
   ];
   ask(present ? `Edit ${present.name}` : 'New user', fields, 'Save', async values => {
     const name = present?.name ?? values.name;
     if (!present && name.includes(':')) throw new Error('A name with a colon could never log in over HTTP, where a colon ends the name.');
-    await save(path`users/${name}`, { tags: tags.map(([each]) => each).filter(each => `tag-${each}` in values), password: values.password || undefined }, !present);
+    if ('noPassword' in values && values.password) throw new Error('Either give a new password or remove it.');
+    const password = 'noPassword' in values ? { password_hash: '' } : { password: values.password || undefined };
+    await save(path`users/${name}`, { tags: tags.map(([each]) => each).filter(each => `tag-${each}` in values), ...password }, !present);
     return `Saved ${name}`;
   });
 }

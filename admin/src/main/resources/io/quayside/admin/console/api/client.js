@@ -9,11 +9,15 @@ export class ApiError extends Error {
     super(reason);
     this.status = status;
     this.needsLogin = status === 401 && reason.startsWith('Log in');
+    this.isCutOff = status === 503 && reason.endsWith('Log in again with a password');
   }
 }
 
 /** @param {unknown} error */
 export const needsLogin = error => error instanceof ApiError && error.needsLogin;
+
+/** The node has lost its cluster. It takes the present login again when the cluster is back, and a new one at once. @param {unknown} error */
+export const isCutOff = error => error instanceof ApiError && error.isCutOff;
 
 /** @param {unknown} error */
 export const messageOf = error => (error instanceof Error ? error.message : String(error));

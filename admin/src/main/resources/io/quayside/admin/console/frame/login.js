@@ -32,22 +32,28 @@ export async function showLogin(then, why) {
   focus(document, 'button, input');
 }
 
+const REASONS = {
+  ended: ['Your session has ended', 'It has expired, or was ended by a logout or by a change to your user. Log in to go on where you were.'],
+  cutOff: ['This node is cut off from its cluster', 'It cannot know whether your session was ended at another node. Log in to see what it still knows.'],
+};
+
 let isAsking = false;
 
 /**
  * The page and any open form stay as they are beneath the dialog.
  * @param {string} name
+ * @param {keyof typeof REASONS} reason
  * @param {() => unknown} then
  */
-export async function askToLogInAgain(name, then) {
+export async function askToLogInAgain(name, reason, then) {
   if (isAsking) return;
   isAsking = true;
   const forms = await loginForms(async () => {
     await then();
     dialog.close();
   }, name);
-  const why = 'It has expired, or was ended by a logout or by a change to your user. Log in to go on where you were.';
-  const dialog = showDialog('Your session has ended', () => h('div.fields', h('p', why), forms));
+  const [title, why] = REASONS[reason];
+  const dialog = showDialog(title, () => h('div.fields', h('p', why), forms));
   dialog.addEventListener('close', () => (isAsking = false));
   focus(dialog, '[name=password]');
 }

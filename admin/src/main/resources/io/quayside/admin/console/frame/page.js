@@ -1,5 +1,5 @@
 // A page's context: its address, its user, and the elements that refresh themselves.
-import { get, path } from '../api/client.js';
+import { get, isCutOff, needsLogin, path } from '../api/client.js';
 import { LiveElements } from './live.js';
 
 export class Page {
@@ -60,9 +60,15 @@ export class Page {
    * @param {string[]} tags @param {() => Promise<Content[]>} content @param {() => number} [pauseMillis]
    */
   liveTogether(tags, content, pauseMillis) {
-    const live = new LiveElements(tags, content, () => this.#onProblem(this.#elements.find(each => each.problem)?.problem), pauseMillis);
+    const live = new LiveElements(tags, content, () => this.#onProblem(this.#chiefProblem()), pauseMillis);
     this.#elements.push(live);
     return live.elements;
+  }
+
+  /** A problem that a login would end comes first, since the user can act on it. */
+  #chiefProblem() {
+    const problems = this.#elements.flatMap(each => each.problem ?? []);
+    return problems.find(({ error }) => needsLogin(error) || isCutOff(error)) ?? problems.at(0);
   }
 
   refresh() {

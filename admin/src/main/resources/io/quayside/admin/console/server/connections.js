@@ -3,7 +3,7 @@ import { call, get, path } from '../api/client.js';
 import { h } from '../ui/dom.js';
 import { bytes, duration, listOf, plural, rate, text } from '../ui/format.js';
 import { confirm } from '../ui/forms.js';
-import { address, badge, button, card, facts, heading, link, linkButton, nameCell, valueFacts } from '../ui/parts.js';
+import { address, badge, button, card, facts, heading, link, linkButton, nameCell, tabs, valueFacts } from '../ui/parts.js';
 import { pagedList, table } from '../ui/table.js';
 
 /** @param {Api.Connection} each */
@@ -21,34 +21,45 @@ const COLUMNS = [
   { title: 'Consumers', sort: 'consumers', number: each => each.consumers },
 ];
 
-/** @type {TableSpec<Api.Channel>} */
-const CHANNEL_TABLE = {
-  empty: 'No channels',
-  limit: 500,
-  columns: [
-    { title: 'Channel', number: each => each.number },
-    { title: 'Mode', cell: each => listOf(each.confirm && 'confirms', each.transactional && 'transactional') },
-    { title: 'Prefetch', number: each => each.prefetch_count },
-    { title: 'Unacknowledged', number: each => each.messages_unacknowledged },
-    { title: 'Unconfirmed', number: each => each.messages_unconfirmed },
-    { title: 'In/s', number: each => rate(each, 'publish') },
-    { title: 'Out/s', number: each => rate(each, 'deliver_get') },
-  ],
-};
+/** @type {Column<Api.Channel>[]} */
+const CHANNEL_COLUMNS = [
+  { title: 'Channel', number: each => each.number },
+  { title: 'Mode', cell: each => listOf(each.confirm && 'confirms', each.transactional && 'transactional') },
+  { title: 'Prefetch', sort: 'prefetch_count', number: each => each.prefetch_count },
+  { title: 'Unacknowledged', sort: 'messages_unacknowledged', number: each => each.messages_unacknowledged },
+  { title: 'Unconfirmed', sort: 'messages_unconfirmed', number: each => each.messages_unconfirmed },
+  { title: 'In/s', sort: 'message_stats.publish_details.rate', number: each => rate(each, 'publish') },
+  { title: 'Out/s', sort: 'message_stats.deliver_get_details.rate', number: each => rate(each, 'deliver_get') },
+];
 
 /** @param {Page} page @param {Api.Connection} each */
 const mayClose = (page, each) => page.may('administrator') || each.user === page.user.name;
 
 /** @param {Page} page */
-export const connections = page => [
-  heading('Connections'),
-  pagedList(page, path`vhosts/${page.vhost}/connections`, 'connections', {
-    columns: COLUMNS,
-    key: each => each.name,
-    searchesAllText: true,
-    buttons: each => mayClose(page, each) && linkButton('Close', () => close(each)),
-  }),
-];
+export function connections(page) {
+  const listed = page.parameter('list') === 'channels' ? 'channels' : 'clients';
+  const choices = tabs('List of', { clients: 'Clients', channels: 'Channels' }, listed, list => (location.hash = path`/connections/${page.vhost}?list=${list}`));
+  return [heading('Connections', choices), listed === 'channels' ? channelList(page) : connectionList(page)];
+}
+
+/** @param {Page} page */
+const connectionList = page => pagedList(page, path`vhosts/${page.vhost}/connections`, 'connections', {
+  columns: COLUMNS,
+  key: each => each.name,
+  searchesAllText: true,
+  buttons: each => mayClose(page, each) && linkButton('Close', () => close(each)),
+});
+
+/** @param {Page} page */
+const channelList = page => pagedList(page, path`vhosts/${page.vhost}/channels`, 'channels', {
+  columns: [
+    { title: 'Connection', sort: 'name', cell: each => link('connection', page.vhost, each.connection_details.name) },
+    { title: 'User', sort: 'user', cell: each => nameCell(each.user) },
+    ...CHANNEL_COLUMNS,
+  ],
+  key: each => each.name,
+  searchesAllText: true,
+});
 
 /** @param {Page} page */
 export function connection(page) {
@@ -71,7 +82,7 @@ export function connection(page) {
           }), mayClose(page, found) && h('div.actions', button('Close', () => close(found)))),
           card('Client', valueFacts(found.client_properties))),
         card('Consumers', consumersTable(page.vhost, consumers.filter(each => each.channel_details.connection_name === page.name), 'No consumers')),
-        card('Channels', table(CHANNEL_TABLE, channels)),
+        card('Channels', table({ columns: CHANNEL_COLUMNS, empty: 'No channels', limit: 500 }, channels)),
       ];
     }),
   ];

@@ -6,20 +6,26 @@ import { h } from '../ui/dom.js';
 import { bytes, count, duration, rate } from '../ui/format.js';
 import { card, heading, problem, PROTOCOLS, tabs, tiles } from '../ui/parts.js';
 import { table } from '../ui/table.js';
+import { about } from './about.js';
 import { clusterProblems } from './cluster.js';
 
 /** @param {Page} page */
 export function overview(page) {
   const url = () => (page.parameter('scope') ? 'overview?' : path`overview?vhost=${page.vhost}&`);
+  const [totalsPart, aboutPart] = page.liveTogether(['div.page', 'section.card'], async () => {
+    const server = await get(url());
+    return [totals(server), about(page, server)];
+  });
   return [
     heading('Overview', page.vhost && page.live('div', () =>
       tabs('Totals of', { '': 'This vhost', all: 'All vhosts' }, page.parameter('scope'), scope => page.setParameters({ scope })))),
     page.user.clustered && page.may('monitoring') && page.live('div', async () => clusterProblems(await get('cluster'))),
-    page.live('div.page', async () => totals(await get(url()))),
+    totalsPart,
     historyCharts(page, url, server => trafficCharts(server.message_stats, server.queue_totals)),
     page.vhost && card(`The deepest queues in ${page.vhost}`, page.live('div', async () =>
       table(QUEUE_TABLE, (await get(path`queues/${page.vhost}?page=1&page_size=6&sort=messages&sort_reverse=true`)).items))),
     page.may('monitoring') && card('Nodes', page.live('div', async () => table(NODE_TABLE, await get('nodes')))),
+    aboutPart,
   ];
 }
 

@@ -53,7 +53,7 @@ export function bind(vhost, exchange, queue) {
     suggestingField('From the exchange', 'source', path`exchanges/${vhost}`, { value: exchange, required: true }),
     h('div.beside',
       choice('To', 'kind', { q: 'A queue', e: 'An exchange' }),
-      suggestingField('Named', 'destination', path`queues/${vhost}`, { value: queue, required: true })),
+      suggestingField('Named', 'destination', values => path`${values.get('kind') === 'e' ? 'exchanges' : 'queues'}/${vhost}`, { value: queue, required: true })),
     field('Binding key', 'key'),
     pairsArea('Arguments', 'settings', 'x-match=all'),
   ];

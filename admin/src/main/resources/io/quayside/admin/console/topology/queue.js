@@ -6,7 +6,7 @@ import { latestRedrive, redrive } from '../messages/redrive.js';
 import { consumersTable } from '../server/connections.js';
 import { historyCharts, trafficCharts } from '../ui/chart.js';
 import { h } from '../ui/dom.js';
-import { bytes, count, duration, listOf, plural, text } from '../ui/format.js';
+import { bytes, count, duration, listOf, plural, rate, text } from '../ui/format.js';
 import { ask, confirm } from '../ui/forms.js';
 import { button, card, facts, heading, link, pairs, primaryButton, tiles } from '../ui/parts.js';
 import { bind, bindingsTable } from './bindings.js';
@@ -21,7 +21,7 @@ export function queue(page) {
     /** @type {[Api.Queue, Api.Obstacle[], Api.Rights, Api.Rights]} */
     const [found, obstacles, rights, ofDefault] = await Promise.all([get(url), get(`${url}/diagnosis`), page.rightsTo(name), page.rightsTo('amq.default')]);
     messages.follow(found, rights);
-    return [buttonsFor(found, url, rights, ofDefault.write), figures(found), diagnosis(vhost, obstacles), consumers(found), await settings(found)];
+    return [buttonsFor(found, url, rights, ofDefault.write), figures(found), diagnosis(found, obstacles), consumers(found), await settings(found)];
   });
   return [
     heading(name, buttons),
@@ -56,14 +56,19 @@ const figures = queue => tiles({
   Consumers: queue.consumers + queue.waiting_receives,
 });
 
-/** @param {string} vhost @param {Api.Obstacle[]} obstacles */
-const diagnosis = (vhost, obstacles) =>
-  obstacles.length > 0 && h('section.card.diagnosis', h('h2', 'Why is this queue not draining?'),
-    h('ul.bullets', obstacles.map(each => h('li', each.text, each.connection && [' See ', link('connection', vhost, each.connection)]))));
+/** @param {Api.Queue} queue @param {Api.Obstacle[]} obstacles */
+const diagnosis = (queue, obstacles) =>
+  obstacles.length > 0 && h('section.card.diagnosis', h('h2', `Why is this queue not draining${rate(queue, 'ack') > 0 ? ' faster' : ''}?`),
+    h('ul.bullets', obstacles.map(each => h('li', each.text, each.connection && [' See ', link('connection', queue.vhost, each.connection)]))));
 
 /** @param {Api.Queue} queue */
-const consumers = queue =>
-  card('Consumers', consumersTable(queue.vhost, queue.consumer_details, queue.waiting_receives ? `${queue.waiting_receives} waiting over SQS` : 'No consumers'));
+const consumers = queue => card('Consumers', consumersTable(queue.vhost, queue.consumer_details, whoElseReads(queue)));
+
+/** A client that polls is attached only during its calls. @param {Api.Queue} queue */
+function whoElseReads({ waiting_receives: waiting, consumer_protocols: protocols }) {
+  if (waiting) return `${waiting} waiting over SQS`;
+  return protocols.length ? `None is attached now. In the last ten minutes the queue was read over ${protocols.join(' and ')}.` : 'No consumers';
+}
 
 /** Credits each value in force to the policy that it comes from. @param {Api.Queue} queue */
 async function settings(queue) {

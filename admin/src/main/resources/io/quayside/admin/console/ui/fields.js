@@ -50,15 +50,16 @@ export const checkbox = (label, name, checked, hint) =>
  * A field that suggests existing names.
  * @param {string} label
  * @param {string} name
- * @param {string} listUrl
+ * @param {string | ((values: FormData) => string)} listUrl a function if it depends on the form's other fields
  * @param {Attributes & {hint?: string}} [options]
  */
 export function suggestingField(label, name, listUrl, options) {
   const names = h('datalist', { id: `names-${++lists}` });
   /** @param {Event} event */
   async function suggest(event) {
+    const url = typeof listUrl === 'string' ? listUrl : listUrl(new FormData(names.closest('form') ?? undefined));
     /** @type {Api.Paged<{name: string}> | null} */
-    const found = await get(listUrl + path`?page=1&page_size=20&columns=name&name=${valueOf(event)}`).catch(() => null);
+    const found = await get(url + path`?page=1&page_size=20&columns=name&name=${valueOf(event)}`).catch(() => null);
     update(names, found?.items.map(each => h('option', { value: each.name || 'amq.default' })));
   }
   return [field(label, name, { ...options, list: names.id, oninput: suggest, onfocus: suggest }), names];
