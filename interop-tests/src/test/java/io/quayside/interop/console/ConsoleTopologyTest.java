@@ -177,6 +177,7 @@ class ConsoleTopologyTest extends ConsoleCase {
         tab.press("Bind");
         tab.choose("kind", "e");
         tab.fill("destination", "amq.fanout");
+        tab.hasCount("datalist [value='amq.fanout']", 1);
         tab.fill("key", "order.#");
         confirm("Bind");
         tab.shows("main table", "amq.fanout", "order.#");
