@@ -123,12 +123,47 @@ declare namespace Api {
 
   interface Exchange extends Resource {
     internal: boolean;
+    archive?: Stream & { is_open: boolean };
+  }
+
+  interface Stream {
+    messages: number;
+    bytes: number;
+    first_offset: number;
+    next_offset: number;
+    first_at: number | null;
+    last_at: number | null;
+    max_age: number | null;
+    max_bytes: number | null;
+  }
+
+  interface Position {
+    stream: string;
+    next_offset: number;
+    lag: number;
+  }
+
+  interface Replay {
+    id: string;
+    exchange?: string;
+    stream?: string;
+    destination: string;
+    scope: string;
+    selector: string | null;
+    reached_at: number | null;
+    replayed: number;
+    missed: number;
+    left: number;
+    status: string;
+    reason: string | null;
   }
 
   interface Queue extends Resource, Depth {
     state: string;
     exclusive: boolean;
     aws_name?: string;
+    stream?: Stream;
+    position?: Position;
     effective_arguments?: Table;
     operator_policy?: string | null;
     effective_policy_definition: Table;
@@ -164,6 +199,7 @@ declare namespace Api {
   interface Message {
     id: string;
     handle: string;
+    offset?: number;
     arrived_at: number;
     protocol: string;
     exchange: string;

@@ -35,6 +35,8 @@ import io.quayside.admin.api.server.HealthApi;
 import io.quayside.admin.api.server.ListenerHealthApi;
 import io.quayside.admin.api.server.MemoryApi;
 import io.quayside.admin.api.server.OverviewApi;
+import io.quayside.admin.api.streams.PositionsApi;
+import io.quayside.admin.api.streams.ReplaysApi;
 import io.quayside.admin.api.topology.BindingsApi;
 import io.quayside.admin.api.topology.DefinitionsApi;
 import io.quayside.admin.api.topology.DiagnosisApi;
@@ -93,6 +95,8 @@ public final class ManagementRoutes {
         new DiagnosisApi(access).addTo(routes);
         new PreviewApi(access).addTo(routes);
         new RedriveApi(access).addTo(routes);
+        new ReplaysApi(access).addTo(routes);
+        new PositionsApi(access).addTo(routes);
         new TransactionsApi(access).addTo(routes);
         new RoutingMapApi(access).addTo(routes);
         new PoliciesApi(access).addTo(routes);

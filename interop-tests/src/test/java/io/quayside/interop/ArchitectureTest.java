@@ -26,7 +26,17 @@ class ArchitectureTest {
             .importPackages("io.quayside");
     /** The lowest first. */
     private static final List<String> WRITER_LAYERS = List.of(
-            "state", "session", "dispatch", "publish", "deadletter", "declare", "consume", "txn", "inspect", "engine");
+            "state",
+            "session",
+            "dispatch",
+            "publish",
+            "deadletter",
+            "declare",
+            "stream",
+            "consume",
+            "txn",
+            "inspect",
+            "engine");
 
     private static final String[] PROTOCOLS = {
         "io.quayside.amqp..", "io.quayside.sqs..", "io.quayside.admin..", "io.quayside.bridge.."

@@ -73,6 +73,7 @@ public final class Metrics implements SyncTimer, AutoCloseable {
                     RabbitScrape scrape = rabbit.get();
                     if (!call.query("queues").equals(Optional.of("false"))) {
                         QueueMetric.write(series, scrape.queues());
+                        StreamMetrics.write(series, scrape.queues(), scrape.vhosts());
                     }
                     scrape.writeAggregated(series);
                 }));

@@ -134,7 +134,7 @@ record RabbitObjectScrape(Broker broker, NodeMonitor node, ReportCache reports, 
                 queue -> labels.apply(queue) + ","
                         + SeriesWriter.labels(
                                 "queue_type",
-                                queue.definition().isQuorum() ? "rabbit_quorum_queue" : "rabbit_classic_queue",
+                                "rabbit_" + queue.definition().type() + "_queue",
                                 "membership",
                                 "leader"));
     }

@@ -41,6 +41,10 @@ final class RabbitScrape {
         return queues;
     }
 
+    List<VhostReport> vhosts() {
+        return reports.vhosts();
+    }
+
     /** The caller has just read the vhosts' reports. */
     void writeAggregated(SeriesWriter out) throws IOException {
         writeNode(out, "aggregated");

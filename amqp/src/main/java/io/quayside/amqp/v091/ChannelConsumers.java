@@ -5,11 +5,13 @@ import io.quayside.core.api.ConsumerOptions;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.DeliveryListener;
 import io.quayside.core.api.Request;
+import io.quayside.core.api.StreamOptions;
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.StreamOffset;
 import io.quayside.mapping.MessageMapper;
 import io.quayside.net.MemoryCost;
 import java.util.HashSet;
@@ -17,12 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The consuming side of a channel: basic.qos, basic.consume, basic.cancel and basic.get. */
 final class ChannelConsumers {
-    private static final List<String> STREAM_ARGUMENTS =
-            List.of("x-stream-offset", "x-stream-filter", "x-stream-match-unfiltered");
+    private static final String STREAM_FILTER = "x-stream-filter";
+    private static final String MATCH_UNFILTERED = "x-stream-match-unfiltered";
 
     private final ChannelSession channel;
     private final ChannelAcknowledgements acknowledgements;
@@ -82,11 +86,6 @@ final class ChannelConsumers {
     }
 
     private ConsumerOptions terms(String queue, boolean noAck, boolean exclusive, Map<String, Value> arguments) {
-        for (String name : STREAM_ARGUMENTS) {
-            if (arguments.containsKey(name)) {
-                throw invalid(name, queue, "streams are not supported");
-            }
-        }
         if (!(arguments.getOrDefault("x-priority", Value.of(0)) instanceof Value.Int priority)) {
             throw invalid("x-priority", queue, "expected integer");
         }
@@ -97,7 +96,34 @@ final class ChannelConsumers {
                     throw invalid(QueueSetting.CONSUMER_TIMEOUT.key(), queue, why);
                 });
         return new ConsumerOptions(
-                noAck, exclusive, prefetch, Long.MAX_VALUE, priority.value(), QueueRules.limit(timeout), null, false);
+                noAck,
+                exclusive,
+                prefetch,
+                Long.MAX_VALUE,
+                priority.value(),
+                QueueRules.limit(timeout),
+                null,
+                false,
+                streamOptions(queue, arguments));
+    }
+
+    /** Null unless the consumer states an argument for streams. */
+    private @Nullable StreamOptions streamOptions(String queue, Map<String, Value> arguments) {
+        if (Stream.of(StreamOffset.KEY, STREAM_FILTER, MATCH_UNFILTERED).noneMatch(arguments::containsKey)) {
+            return null;
+        }
+        StreamOffset start = StreamOffset.parse(arguments.getOrDefault(StreamOffset.KEY, Value.of("next")))
+                .orElseThrow(() -> invalid(StreamOffset.KEY, queue, "expected " + StreamOffset.DESCRIPTION));
+        Value filter = arguments.getOrDefault(STREAM_FILTER, new Value.Array(List.of()));
+        List<Value> values = filter instanceof Value.Array several ? several.values() : List.of(filter);
+        if (!values.stream().allMatch(Value.Text.class::isInstance)) {
+            throw invalid(STREAM_FILTER, queue, "expected a string or an array of strings");
+        }
+        if (!(arguments.getOrDefault(MATCH_UNFILTERED, new Value.Bool(false)) instanceof Value.Bool unfiltered)) {
+            throw invalid(MATCH_UNFILTERED, queue, "expected boolean");
+        }
+        return new StreamOptions(
+                start, values.stream().map(Value::show).collect(Collectors.toSet()), unfiltered.value());
     }
 
     private Amqp091Exception invalid(String argument, String queue, String why) {

@@ -44,6 +44,7 @@ enum ReplyCode {
                     LIMIT_REACHED -> PRECONDITION_FAILED;
             // This code closes only the channel, so the connection's other consumers continue.
             case DAMAGED -> PRECONDITION_FAILED;
+            case UNSUPPORTED -> NOT_IMPLEMENTED;
             case EXHAUSTED -> RESOURCE_ERROR;
         };
     }

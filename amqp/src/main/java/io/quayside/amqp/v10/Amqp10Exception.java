@@ -47,6 +47,7 @@ final class Amqp10Exception extends RuntimeException {
                 AmqpError.PRECONDITION_FAILED;
             case INVALID -> AmqpError.INVALID_FIELD;
             case TOO_LARGE, EXHAUSTED, LIMIT_REACHED -> AmqpError.RESOURCE_LIMIT_EXCEEDED;
+            case UNSUPPORTED -> AmqpError.NOT_IMPLEMENTED;
             case DAMAGED -> AmqpError.INTERNAL_ERROR;
         };
         return new Amqp10Exception(condition, refusal.text());

@@ -15,7 +15,6 @@ import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueuePreset;
-import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.amqp10.HttpOverAmqp;
 import java.util.LinkedHashMap;
@@ -203,7 +202,7 @@ record ManagementCall(HttpOverAmqp request, Session core, String vhost, String n
         fields.put("durable", queue.durable());
         fields.put("auto_delete", queue.autoDelete());
         fields.put("exclusive", queue.exclusive());
-        fields.put("type", queue.isQuorum() ? QueueSetting.QUORUM : QueueSetting.CLASSIC);
+        fields.put("type", queue.type());
         fields.put("arguments", queue.declaredSettings());
         // Clients connect to a listed node to be near the queue, and only the leader is that.
         fields.put("leader", node);

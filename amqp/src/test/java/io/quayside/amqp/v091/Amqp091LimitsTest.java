@@ -106,10 +106,10 @@ class Amqp091LimitsTest {
         Connection connection = rabbit();
         assertThatThrownBy(() -> connection
                         .createChannel()
-                        .queueDeclare("stream", true, false, false, Map.of("x-queue-type", "stream")))
+                        .queueDeclare("stream", true, false, false, Map.of("x-queue-type", "lazy")))
                 .rootCause()
                 .hasMessageContaining("invalid arg 'x-queue-type'")
-                .hasMessageContaining("'stream' is not classic or quorum");
+                .hasMessageContaining("'lazy' is not classic or quorum or stream");
         assertThatThrownBy(() -> connection.createChannel().exchangeDeclare("random", "x-random"))
                 .rootCause()
                 .hasMessageContaining("unknown exchange type 'x-random'");

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.quayside.cli.CommandOutput;
+import io.quayside.cli.LocalTimes;
 import io.quayside.cli.ServerCommand;
 import io.quayside.core.binary.PercentEncoding;
 import java.io.IOException;
@@ -55,6 +56,12 @@ public final class PeekCommand extends ServerCommand {
     @Option(names = "--origin", paramLabel = "QUEUE", description = "Dead letters that died in this queue.")
     private String origin = "";
 
+    @Option(
+            names = "--offset",
+            paramLabel = "PLACE",
+            description = "In a stream, start here: last or an offset. " + LocalTimes.HELP)
+    private String offset = "";
+
     @Override
     protected void run() throws IOException {
         ArrayNode found = JsonNodeFactory.instance.arrayNode();
@@ -69,7 +76,19 @@ public final class PeekCommand extends ServerCommand {
 
     private String query() {
         return Stream.concat(
-                        Map.of("state", state, "selector", selector, "text", text, "reason", reason, "origin", origin)
+                        Map.of(
+                                "state",
+                                state,
+                                "selector",
+                                selector,
+                                "text",
+                                text,
+                                "reason",
+                                reason,
+                                "origin",
+                                origin,
+                                "offset",
+                                LocalTimes.withZone(offset))
                                 .entrySet()
                                 .stream(),
                         headers.stream().map(header -> Map.entry("header", header)))
@@ -85,6 +104,9 @@ public final class PeekCommand extends ServerCommand {
                 column("OVER", "/protocol"),
                 column("KEY", "/routing_key"),
                 column("FAILURES", "/failures")));
+        if (found.valueStream().anyMatch(message -> message.has("offset"))) {
+            columns.add(1, column("OFFSET", "/offset"));
+        }
         if (state.equals("leased")) {
             columns.addAll(List.of(column("USER", "/hold/user"), column("CONNECTION", "/hold/connection")));
         }

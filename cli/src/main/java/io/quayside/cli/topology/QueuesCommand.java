@@ -3,6 +3,7 @@ package io.quayside.cli.topology;
 import static io.quayside.cli.CommandOutput.column;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quayside.cli.LocalTimes;
 import io.quayside.cli.NameValuePairs;
 import io.quayside.cli.ServerCommand;
 import io.quayside.core.binary.PercentEncoding;
@@ -14,7 +15,7 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "queues", description = "List, show, diagnose, declare, pause and delete queues.")
+@Command(name = "queues", description = "List, show, diagnose, declare, pause, move and delete queues.")
 public final class QueuesCommand extends ServerCommand {
     private static final String FILTER = "List only those with this in their names.";
 
@@ -57,6 +58,9 @@ public final class QueuesCommand extends ServerCommand {
                         column("Leased", "/messages_unacknowledged"),
                         column("Delayed", "/messages_delayed"),
                         column("Dead letters waiting", "/messages_dlx"),
+                        column("First offset", "/stream/first_offset"),
+                        column("Next offset", "/stream/next_offset"),
+                        column("Position", "/position"),
                         column("Oldest, in ms", "/oldest_message_age"),
                         column("Consumers", "/consumers"),
                         column("Fed over", "/producer_protocols"),
@@ -105,6 +109,16 @@ public final class QueuesCommand extends ServerCommand {
     void resume(@Parameters(paramLabel = "QUEUE") String name) throws IOException {
         api().put(pathInVhost("queues", name, "resume"), Map.of());
         output().printMessage("Resumed the queue " + name);
+    }
+
+    @Command(description = "Move a queue that reads a stream. It loses the messages that it holds and has not leased.")
+    void seek(
+            @Parameters(paramLabel = "QUEUE") String name,
+            @Parameters(paramLabel = "PLACE", description = "first, last, next or an offset. " + LocalTimes.HELP)
+                    String place)
+            throws IOException {
+        api().put(pathInVhost("queues", name, "position"), Map.of("to", LocalTimes.withZone(place)));
+        output().printMessage("Moved the queue " + name);
     }
 
     @Command(description = "Delete a queue.")

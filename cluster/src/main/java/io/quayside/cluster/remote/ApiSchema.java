@@ -22,9 +22,12 @@ import io.quayside.core.api.RedeliveryBackoff;
 import io.quayside.core.api.RedriveTask;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.RemovalOutcome;
+import io.quayside.core.api.ReplayOrder;
+import io.quayside.core.api.ReplayTask;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.RequeueOptions;
 import io.quayside.core.api.SendId;
+import io.quayside.core.api.StreamOptions;
 import io.quayside.core.audit.Actor;
 import io.quayside.core.audit.AuditAction;
 import io.quayside.core.audit.AuditEvent;
@@ -46,10 +49,12 @@ import io.quayside.core.report.ExchangeReport;
 import io.quayside.core.report.Figure;
 import io.quayside.core.report.MessageEvent;
 import io.quayside.core.report.MessageSizes;
+import io.quayside.core.report.PositionReport;
 import io.quayside.core.report.Protocol;
 import io.quayside.core.report.ProtocolReport;
 import io.quayside.core.report.QueueReport;
 import io.quayside.core.report.RouteStep;
+import io.quayside.core.report.StreamReport;
 import io.quayside.core.report.VhostEvent;
 import io.quayside.core.report.VhostReport;
 import io.quayside.core.rpc.WireSchema;
@@ -68,6 +73,8 @@ import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
+import io.quayside.core.topology.StreamOffset;
+import io.quayside.core.topology.StreamRetention;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import io.quayside.core.topology.VhostLabel;
@@ -101,6 +108,7 @@ final class ApiSchema {
                 .include(optionsAndAnswers())
                 .include(operatorsWork())
                 .include(branches())
+                .include(streams())
                 .include(messages())
                 .include(topology())
                 .include(reports())
@@ -213,7 +221,7 @@ final class ApiSchema {
                 .record(
                         ConsumerOptions.class,
                         "1:autoSettle 2:exclusive 3:prefetch 4:credit 5:priority 6:timeoutMillis 7:selector"
-                                + " 8:stickyGroups")
+                                + " 8:stickyGroups 9:stream")
                 .record(Request.Fetched.class, "1:deliveries 2:remaining")
                 .enumeration(LeaseOutcome.class, "1:ACCEPTED 2:RELEASED 3:FAILED 4:REJECTED 5:RETURNED 6:NACKED")
                 .record(Receipt.class, "1:queueId 2:messageId 3:token")
@@ -253,7 +261,7 @@ final class ApiSchema {
                         Refusal.Reason.class,
                         "1:NOT_FOUND 2:LOCKED 3:FORBIDDEN 4:IN_USE 5:CONFLICT 6:INVALID 7:TOO_LARGE 8:WRONG_RECEIPT"
                                 + " 9:NOT_LEASED 10:LEASE_EXPIRED 11:LEASE_TOO_LONG 12:REDRIVE_RUNNING 13:DAMAGED"
-                                + " 14:EXHAUSTED 15:LIMIT_REACHED");
+                                + " 14:EXHAUSTED 15:LIMIT_REACHED 16:UNSUPPORTED");
     }
 
     private static WireSchema operatorsWork() {
@@ -281,6 +289,39 @@ final class ApiSchema {
                         "1:DAMAGED 2:PAUSED 3:ALARM 4:NO_CONSUMER 5:GROUPS_HELD 6:PREFETCH_FULL 7:NO_CREDIT 8:NOT_READING"
                                 + " 9:NO_MEMORY 10:SELECTOR_MATCHES_NOTHING 11:MESSAGES_SKIPPED 12:STANDING_BY 13:DELAYED"
                                 + " 14:UNACKNOWLEDGED 15:IN_PREPARED_BRANCH 16:DEAD_LETTERS_WAITING");
+    }
+
+    private static WireSchema streams() {
+        return new WireSchema()
+                .variant(Request.class, 100, Request.FindOffset.class, "1:stream 2:start")
+                .variant(Request.class, 101, Request.SeekPosition.class, "1:queue 2:to")
+                .variant(Request.class, 102, Request.StartReplay.class, "1:order")
+                .variant(Request.class, 103, Request.CancelReplay.class, "1:id")
+                .variant(Request.class, 104, Request.ListReplays.class, "")
+                .variant(
+                        PublishOptions.Target.class,
+                        5,
+                        PublishOptions.Target.StreamCopy.class,
+                        "1:name 2:offset 3:appendedAt")
+                .record(StreamOptions.class, "1:start 2:filterValues 3:matchesUnfiltered")
+                .record(StreamOffset.class, "1:kind 2:value")
+                .enumeration(StreamOffset.Kind.class, "1:NEXT 2:LAST 3:OFFSET 4:TIME 5:AGE")
+                .record(StreamRetention.class, "1:maxAgeMillis 2:maxBytes 3:stepBytes")
+                .record(
+                        StreamReport.class,
+                        "1:firstOffset 2:nextOffset 3:messages 4:bytes 5:firstAt 6:lastAt 7:retention")
+                .record(PositionReport.class, "1:stream 2:nextOffset 3:lag")
+                .record(
+                        ReplayOrder.class,
+                        "1:source 2:destination 3:scope 4:since 5:until 6:selector 7:perSecond 8:note")
+                .enumeration(ReplayOrder.Scope.class, "1:ALL 2:ROUTED 3:SUBSCRIPTION")
+                .record(
+                        ReplayTask.class,
+                        "1:id 2:order 3:sourceId 4:destinationId 5:startedAt 6:endOffset 7:progress 8:status")
+                .record(ReplayTask.Progress.class, "1:nextOffset 2:reachedAt 3:replayed 4:missed")
+                .enumeration(
+                        ReplayTask.Status.class,
+                        "1:RUNNING 2:COMPLETED 3:CANCELLED 4:NO_SOURCE 5:NO_DESTINATION 6:TOO_LARGE 7:DAMAGED");
     }
 
     private static WireSchema branches() {
@@ -366,7 +407,7 @@ final class ApiSchema {
                                 + " 12:hasDefaultDeliveryLimit 13:deadLettersAtLeastOnce 14:deadLetterExchange"
                                 + " 15:deadLetterKey 16:redriveQueue 17:idleMillis 18:consumerTimeoutMillis"
                                 + " 19:singleActiveConsumer 20:hasTenPriorities 21:selector 22:excludedClientId"
-                                + " 23:delayedRetry 24:nackCountsAsFailure 25:deduplicatesByHeader")
+                                + " 23:delayedRetry 24:nackCountsAsFailure 25:deduplicatesByHeader 26:streamRetention")
                 .record(DelayedRetry.class, "1:delaysFailures 2:delaysReturns 3:minMillis 4:maxMillis")
                 .enumeration(OverflowMode.class, "1:DROP_HEAD 2:REJECT_PUBLISH 3:REJECT_PUBLISH_DLX");
     }
@@ -377,7 +418,7 @@ final class ApiSchema {
                         VhostReport.class,
                         "1:name 2:label 3:defaultQueueType 4:tracing 5:queues 6:exchanges 7:channels"
                                 + " 8:ready 9:leased 10:delayed 11:depthRates 12:branchesInDoubt 13:oldestPreparedAt"
-                                + " 14:protocols 15:events")
+                                + " 14:protocols 15:events 16:archives")
                 .record(ProtocolReport.class, "1:connections 2:publishers 3:consumers 4:counts 5:sizes")
                 .record(MessageSizes.class, "1:counts 2:totalBytes")
                 .record(DepthRates.class, "1:ready 2:leased")
@@ -394,10 +435,11 @@ final class ApiSchema {
                                 + " 8:waitingDeadLetters 9:damaged 10:readyBytes 11:oldestArrival 12:consumers"
                                 + " 13:waitingReceives 14:polledAt 15:owner 16:counts 17:producerProtocols"
                                 + " 18:consumerProtocols 19:leasedBytes 20:depthRates 21:idleSince"
-                                + " 22:consumersWithRoom 23:exclusiveConsumer 24:singleActiveConsumer 25:paused")
+                                + " 22:consumersWithRoom 23:exclusiveConsumer 24:singleActiveConsumer 25:paused"
+                                + " 26:stream 27:position")
                 .record(
                         ExchangeReport.class,
-                        "1:vhost 2:definition 3:policies 4:alternate 5:counts 6:producerProtocols")
+                        "1:vhost 2:definition 3:policies 4:alternate 5:counts 6:producerProtocols 7:archive 8:isArchiving")
                 .record(
                         ConnectionReport.class,
                         "1:vhost 2:user 3:info 4:clientId 5:channels 6:consumers 7:hasPublished")

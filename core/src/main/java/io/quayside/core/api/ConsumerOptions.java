@@ -12,6 +12,7 @@ import org.jspecify.annotations.Nullable;
  * @param priority it gets messages only while no consumer with a higher priority has room
  * @param timeoutMillis how long it may hold a lease, if that is less than its queue allows
  * @param stickyGroups it gets either all messages of a group or none
+ * @param stream null for a consumer that may not know of streams. It reads one as {@link StreamOptions#DEFAULT} says
  */
 public record ConsumerOptions(
         boolean autoSettle,
@@ -21,7 +22,25 @@ public record ConsumerOptions(
         long priority,
         long timeoutMillis,
         @Nullable Selector selector,
-        boolean stickyGroups) {
+        boolean stickyGroups,
+        @Nullable StreamOptions stream) {
+    public ConsumerOptions(
+            boolean autoSettle,
+            boolean exclusive,
+            int prefetch,
+            long credit,
+            long priority,
+            long timeoutMillis,
+            @Nullable Selector selector,
+            boolean stickyGroups) {
+        this(autoSettle, exclusive, prefetch, credit, priority, timeoutMillis, selector, stickyGroups, null);
+    }
+
+    public ConsumerOptions withStream(@Nullable StreamOptions other) {
+        return new ConsumerOptions(
+                autoSettle, exclusive, prefetch, credit, priority, timeoutMillis, selector, stickyGroups, other);
+    }
+
     public static ConsumerOptions plain(boolean autoSettle, int prefetch) {
         return new ConsumerOptions(autoSettle, false, prefetch, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, false);
     }

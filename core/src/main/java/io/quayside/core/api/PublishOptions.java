@@ -37,6 +37,14 @@ public record PublishOptions(
          */
         record SingleQueue(String name, int earlierFailures) implements Target {}
 
+        /**
+         * One stream, for a message that another broker's stream has had. Only the server itself may publish so.
+         *
+         * @param offset its offset there. It keeps that, unless this stream is past it
+         * @param appendedAt its time there. It keeps that, unless this stream has a later message
+         */
+        record StreamCopy(String name, long offset, long appendedAt) implements Target {}
+
         /** Those of these queues that exist, even if they are exclusive. Only the server itself may publish so. */
         record ListedQueues(Set<String> names) implements Target {}
 

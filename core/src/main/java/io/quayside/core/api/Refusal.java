@@ -35,6 +35,8 @@ public final class Refusal extends RuntimeException {
         REDRIVE_RUNNING,
         /** The queue is out of service, because its stored data is damaged. */
         DAMAGED,
+        /** The queue's type cannot do that, as a stream cannot be purged. */
+        UNSUPPORTED,
         /** Memory or disk is short, or a queue is full. The same request may succeed later. */
         EXHAUSTED,
         /** A limit that an administrator has set on the vhost or the user is reached. The text names the limit. */

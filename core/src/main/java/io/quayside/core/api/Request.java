@@ -19,6 +19,7 @@ import io.quayside.core.topology.PeerQueues;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.StreamOffset;
 import io.quayside.core.topology.TopicConsumerSettings;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
@@ -340,6 +341,24 @@ public sealed interface Request<R> {
             List<MessageHandle> handles,
             String destination,
             @Nullable Message replacement) implements Request<List<RemovalOutcome>> {}
+
+    // Streams
+
+    /** Answers with the offset of the first message that a reader would get from there. */
+    record FindOffset(String stream, StreamOffset start) implements Request<Long> {}
+
+    /**
+     * Moves a queue that reads a stream. Its ready and delayed messages are removed first, and the answer is their number.
+     */
+    record SeekPosition(String queue, StreamOffset to) implements Request<Long> {}
+
+    record StartReplay(ReplayOrder order) implements Request<ReplayTask> {}
+
+    /** Answers with nothing if that replay was not running. */
+    record CancelReplay(UUID id) implements Request<Optional<ReplayTask>> {}
+
+    /** Lists the running replays and the last that have ended, the latest first. */
+    record ListReplays() implements Request<List<ReplayTask>> {}
 
     // Policies and definitions
 

@@ -25,6 +25,7 @@ public final class ConsumeComponents {
                 declare.queues,
                 declare.idleQueues,
                 dispatch.attempts,
+                vhost.streamReads(),
                 vhost.timers());
         leases = new LeaseManager(
                 vhost.recorder(),

@@ -1,5 +1,7 @@
 package io.quayside.core.consume;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.quayside.core.access.Access;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.ConsumerOptions;
@@ -8,12 +10,14 @@ import io.quayside.core.api.Refusal.Reason;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Request.Done;
 import io.quayside.core.api.Request.Fetched;
+import io.quayside.core.api.StreamOptions;
 import io.quayside.core.declare.IdleQueueExpiry;
 import io.quayside.core.declare.QueueManager;
 import io.quayside.core.dispatch.ReceiveAttempts;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.queue.StreamLog;
 import io.quayside.core.session.Call;
 import io.quayside.core.session.ConsumerRegistry;
 import io.quayside.core.session.PendingReceive;
@@ -23,6 +27,7 @@ import io.quayside.core.session.QueueConsumers;
 import io.quayside.core.session.ResourceLookup;
 import io.quayside.core.session.SessionState;
 import io.quayside.core.state.FactRecorder;
+import io.quayside.core.state.StreamReads;
 import io.quayside.core.state.VhostState;
 import io.quayside.core.time.Timers;
 import io.quayside.core.topology.QueueDefinition;
@@ -41,10 +46,12 @@ public record ConsumerManager(
         QueueManager queues,
         IdleQueueExpiry idleQueues,
         ReceiveAttempts attempts,
+        StreamReads streamReads,
         Timers timers) {
     public void consume(Call<QueueDefinition> call, Request.Consume request) {
         SessionState session = call.session();
         QueueConsumers consumers = registry.of(lookup.readableQueue(request.queue(), session));
+        StreamConsumerRules.check(consumers.queue, request.options(), session, lookup.describe(consumers.queue));
         PushConsumer consumer = new PushConsumer(session, consumers, request);
         boolean shared =
                 !consumers.pushConsumers.isEmpty() || consumers.queue.rules().singleActiveConsumer();
@@ -57,10 +64,17 @@ public record ConsumerManager(
         }
         consumer.lastMessageBefore = state.lastMessageId();
         consumers.pushConsumers.add(consumer);
-        if (request.options().selector() != null) {
-            consumers.cursors().add(consumer);
+        if (consumers.queue.isStream()) {
+            StreamLog log = consumers.queue.log();
+            StreamOptions options = requireNonNullElse(request.options().stream(), StreamOptions.DEFAULT);
+            consumer.streamCursor =
+                    streamReads.open(log, log.resolve(options.start()), () -> registry.offerTo(consumer));
+        } else {
+            if (request.options().selector() != null) {
+                consumers.cursors().add(consumer);
+            }
+            allowUntrackedDelivery(consumers);
         }
-        allowUntrackedDelivery(consumers);
         call.answer(consumers.queue.definition(), recorder.topologyPosition());
         registry.offerTo(consumer);
         registry.consumersChanged(consumers);
@@ -166,7 +180,8 @@ public record ConsumerManager(
     }
 
     public void get(Call<Fetched> call, Request.Get request) {
-        QueueConsumers consumers = registry.of(lookup.readableQueue(request.queue(), call.session()));
+        QueueConsumers consumers =
+                registry.of(lookup.refuseStream(lookup.readableQueue(request.queue(), call.session()), "basic.get"));
         allowUntrackedDelivery(consumers);
         start(
                 new PendingReceive(
@@ -181,7 +196,7 @@ public record ConsumerManager(
     }
 
     public void receive(Call<Fetched> call, Request.Receive request) {
-        Queue queue = lookup.readableQueue(request.queue(), call.session());
+        Queue queue = lookup.refuseStream(lookup.readableQueue(request.queue(), call.session()), "receiving");
         long leaseMillis = orSetting(request.leaseMillis(), queue, QueueSetting.VISIBILITY_TIMEOUT);
         String attemptId = queue.rules().fifo() ? request.attemptId() : "";
         if (!attemptId.isEmpty() && attempts.repeat(call, queue, attemptId, leaseMillis)) {

@@ -215,6 +215,9 @@ public record LeaseManager(
         Queue queue = lease.queue();
         Entry entry = queue.held(lease.messageId());
         if (entry == null) {
+            if (queue.isStream() && outcome == LeaseOutcome.ACCEPTED) {
+                monitor.acknowledged(session, queue);
+            }
             return;
         }
         switch (outcome) {

@@ -86,7 +86,8 @@ public record ChosenMessages(
         next(
                 new Job(
                         call,
-                        sessions.lookup.readableQueue(queue, call.session()),
+                        sessions.lookup.refuseStream(
+                                sessions.lookup.readableQueue(queue, call.session()), "removing messages"),
                         handles,
                         removal,
                         new ArrayList<>()),

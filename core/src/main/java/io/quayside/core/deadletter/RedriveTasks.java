@@ -37,7 +37,7 @@ public record RedriveTasks(
     private static final long WAIT_MILLIS = 1000;
 
     public RedriveTask start(Request.StartRedrive request, SessionState session) {
-        Queue source = lookup.readableQueue(request.queue(), session);
+        Queue source = lookup.refuseStream(lookup.readableQueue(request.queue(), session), "a redrive");
         if (!request.destination().isEmpty()) {
             lookup.queue(request.destination(), session);
         }

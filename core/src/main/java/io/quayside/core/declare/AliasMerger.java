@@ -97,6 +97,10 @@ record AliasMerger(TopologyState topology, FactRecorder recorder, ConsumerRegist
         recorder.recordTopology(new Fact.ExchangeDeleted(old.name()), true);
         declareSuccessor.run();
         recorder.setMetadata(successor, metadata);
+        Queue archive = topology.streams().archive(old.name());
+        if (archive != null && topology.streams().archive(successor.name()) == null) {
+            recorder.redeclareQueue(archive, archive.definition().withName(successor.name()));
+        }
         scope.ifPresent(same -> recorder.record(new Fact.DeduplicationScopeSet(successor, same), true));
         records.forEach(record -> recorder.record(record.ownedBy(successor), true));
         subscriptions.forEach(subscription -> recorder.subscribe(subscription.afterRename(old, successor.name())));

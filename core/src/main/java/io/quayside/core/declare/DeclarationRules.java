@@ -11,6 +11,7 @@ import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.StreamOffset;
 import io.quayside.core.topology.UnsupportedArguments;
 import java.util.Optional;
 
@@ -79,14 +80,27 @@ final class DeclarationRules {
                             "it goes with " + QueueSetting.MAX_RECEIVE_COUNT.key()),
                     QueueSetting.REDRIVE_QUEUE);
         }
-        if (queue.isQuorum()) {
-            refuse(propertyInvalidForQuorum(queue)
+        if (queue.stated(QueueSetting.STREAM_OFFSET) != null && queue.stated(QueueSetting.STREAM_SOURCE) == null) {
+            throw new Refusal(
+                    Reason.INVALID,
+                    invalid(StreamOffset.KEY, described, "it goes with " + QueueSetting.STREAM_SOURCE.key()));
+        }
+        if (queue.isQuorum() || queue.isStream()) {
+            refuse(propertyOnlyForClassic(queue)
                     .map(property -> "invalid property '" + property + "' for " + described));
+        }
+        for (QueueSetting setting : QueueSetting.values()) {
+            if (queue.isStream() && !setting.appliesToStreams() && queue.stated(setting) != null) {
+                throw new Refusal(
+                        Reason.INVALID,
+                        "invalid arg '" + setting.key() + "' for " + described + " of queue type rabbit_stream_queue",
+                        setting);
+            }
         }
     }
 
-    /** The property that keeps a queue from being a quorum queue, if it has one. */
-    static Optional<String> propertyInvalidForQuorum(QueueDefinition queue) {
+    /** The property that keeps a queue from being a quorum queue or a stream, if it has one. */
+    static Optional<String> propertyOnlyForClassic(QueueDefinition queue) {
         if (queue.autoDelete()) {
             return Optional.of("auto-delete");
         } else if (queue.exclusive()) {

@@ -21,6 +21,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Declares and deletes exchanges and bindings. */
 public record ExchangeManager(
@@ -78,6 +79,8 @@ public record ExchangeManager(
             throw new Refusal(Reason.CONFLICT, lookup.describe(resource) + " in use");
         }
         remove(exchange);
+        // An exchange that is auto-deleted leaves its archive, which is needed most when its consumers have failed.
+        Optional.ofNullable(topology.streams().archive(name)).ifPresent(recorder::deleteQueue);
     }
 
     void remove(Exchange exchange) {

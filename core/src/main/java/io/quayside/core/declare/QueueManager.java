@@ -102,22 +102,33 @@ public record QueueManager(
 
     private void redeclare(Queue queue, QueueDefinition definition) {
         DeclarationRules.check(definition, lookup.describe(queue));
+        if (definition.isStream() != queue.isStream()) {
+            throw new Refusal(
+                    Reason.CONFLICT,
+                    "inequivalent arg 'x-queue-type' for " + lookup.describe(queue) + ": received '" + definition.type()
+                            + "' but current is '" + queue.definition().type() + "'");
+        }
+        if (queue.definition().stated(QueueSetting.STREAM_SOURCE) == null) {
+            requireSource(definition);
+        }
         recorder.redeclareQueue(queue, definition);
         registry.consumersChanged(registry.of(queue));
     }
 
     /** The queue's name must be free. */
-    public Queue create(QueueDefinition definition, SessionState session) {
+    public Queue create(QueueDefinition received, SessionState session) {
+        QueueDefinition definition = withDefaultType(received);
         String described = lookup.describe(definition.resource());
         DeclarationRules.check(definition, described);
         DeclarationRules.refuseUnsupportedArguments(definition, described);
+        requireSource(definition);
         Principal user = session.connection.principal;
         if (!user.isServer() && TopologyState.isListed(definition)) {
             quota.requireRoomForQueue(definition.name(), topology.listedQueueCount());
         }
         topology.memory().admit(definition.resource(), user);
         recorder.events().count(VhostEvent.QUEUE_DECLARED);
-        Queue queue = recorder.createQueue(withDefaultType(definition));
+        Queue queue = recorder.createQueue(definition);
         if (definition.exclusive()) {
             registry.of(queue).owner = session.connection;
             session.connection.exclusiveQueues.add(queue);
@@ -125,11 +136,23 @@ public record QueueManager(
         return queue;
     }
 
+    private void requireSource(QueueDefinition queue) {
+        String name = queue.text(QueueSetting.STREAM_SOURCE);
+        Queue source = name == null ? null : topology.queue(name);
+        if (name != null && (source == null || !source.isStream())) {
+            throw new Refusal(
+                    Reason.INVALID,
+                    "invalid arg '" + QueueSetting.STREAM_SOURCE.key() + "' for " + lookup.describe(queue.resource())
+                            + ": there is no stream '" + name + "'",
+                    QueueSetting.STREAM_SOURCE);
+        }
+    }
+
     /** Adds the vhost's default queue type, if the queue states no type and can have that one. */
     private QueueDefinition withDefaultType(QueueDefinition queue) {
         if (!queue.has(QueuePreset.Option.DECLARED_IN_FULL)
                 || topology.defaultQueueType().equals(QueueSetting.CLASSIC)
-                || DeclarationRules.propertyInvalidForQuorum(queue).isPresent()) {
+                || DeclarationRules.propertyOnlyForClassic(queue).isPresent()) {
             return queue;
         }
         Map<String, Value> settings = new LinkedHashMap<>(queue.settings());
@@ -151,7 +174,7 @@ public record QueueManager(
         QueueConsumers consumers = registry.find(queue);
         return new QueueStatus(
                 queue.definition(),
-                queue.readyCount(),
+                queue.readyCount() + (queue.isStream() ? queue.log().count() : topology.lagOf(queue)),
                 queue.leasedCount(),
                 queue.count(State.DELAYED),
                 consumers == null ? 0 : consumers.pushConsumers.size(),

@@ -18,6 +18,7 @@ import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import io.quayside.core.topology.UnsupportedArguments;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -108,7 +109,10 @@ public record TopologyImporter(
         for (ExchangeDefinition exchange : imported.exchanges()) {
             attempt(lookup.describe(exchange.resource()), leftOut, () -> exchanges.declare(exchange, session));
         }
-        for (QueueDefinition queue : imported.queues()) {
+        // A stream comes before the queues that read it.
+        for (QueueDefinition queue : imported.queues().stream()
+                .sorted(Comparator.comparing(each -> !each.isStream()))
+                .toList()) {
             String described = lookup.describe(queue.resource());
             UnsupportedArguments.in(queue)
                     .forEach((name, why) -> leftOut.add("the argument '" + name + "' of " + described + ": " + why));

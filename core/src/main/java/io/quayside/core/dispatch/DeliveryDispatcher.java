@@ -10,6 +10,7 @@ import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.queue.QueueCursor;
 import io.quayside.core.queue.QueueStorage;
+import io.quayside.core.queue.RetainedMessage;
 import io.quayside.core.session.ConsumerRegistry;
 import io.quayside.core.session.GroupAffinity;
 import io.quayside.core.session.PendingReceive;
@@ -18,6 +19,7 @@ import io.quayside.core.session.QueueConsumer;
 import io.quayside.core.session.QueueConsumer.LeaseType;
 import io.quayside.core.session.QueueConsumers;
 import io.quayside.core.state.FactRecorder;
+import io.quayside.core.state.StreamCursor;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -37,6 +39,7 @@ public final class DeliveryDispatcher {
 
     private final OfferReader offers;
     private final LeaseIssuer leases;
+    private final StreamDeliverer streams;
     private boolean stopped;
 
     DeliveryDispatcher(
@@ -46,7 +49,9 @@ public final class DeliveryDispatcher {
             OfferReader offers,
             MessageFilter filter,
             LeaseIssuer leases,
-            ReceiveAttempts attempts) {
+            ReceiveAttempts attempts,
+            StreamDeliverer streams) {
+        this.streams = streams;
         this.recorder = recorder;
         this.registry = registry;
         this.storage = storage;
@@ -85,7 +90,8 @@ public final class DeliveryDispatcher {
     }
 
     private static boolean hasNothingToDeliver(QueueConsumers consumers) {
-        return consumers.queue.ready().hasNothingForNewConsumers()
+        return !consumers.queue.isStream()
+                && consumers.queue.ready().hasNothingForNewConsumers()
                 && (!consumers.reading
                         || consumers.queue.ready().groupOwnersWithMessages().isEmpty());
     }
@@ -124,6 +130,10 @@ public final class DeliveryDispatcher {
             pushConsumer.finishDrain();
             return true;
         }
+        if (consumer instanceof PushConsumer pushConsumer && pushConsumer.streamCursor != null) {
+            serveFromStream(pushConsumer, pushConsumer.streamCursor);
+            return true;
+        }
         Entry next = consumer.next();
         if (next != null && !consumer.connection().hasRoomFor(next.size())) {
             registry.waitForMemory(consumer);
@@ -140,6 +150,23 @@ public final class DeliveryDispatcher {
             fill((PendingReceive) consumer, offer);
         }
         return true;
+    }
+
+    private void serveFromStream(PushConsumer consumer, StreamCursor cursor) {
+        RetainedMessage next = cursor.peek();
+        if (next == null) {
+            consumer.consumers.removeWaiting(consumer);
+            if (cursor.isAtEnd()) {
+                answerEmptyIfNotWaiting(consumer);
+            }
+        } else if (consumer.connection().hasRoomFor(next.message().size())) {
+            cursor.advance();
+            streams.deliverIfWanted(consumer, next);
+            consumer.consumers.moveToBack(consumer);
+        } else {
+            registry.waitForMemory(consumer);
+            answerEmptyIfNotWaiting(consumer);
+        }
     }
 
     /** If a consumer's own cursor offers nothing, the queue's other consumers may still find messages. */

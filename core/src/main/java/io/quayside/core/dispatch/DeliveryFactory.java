@@ -6,7 +6,9 @@ import io.quayside.core.api.Receipt;
 import io.quayside.core.message.Message;
 import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.queue.RetainedMessage;
 import io.quayside.core.state.TopologyState;
+import io.quayside.core.time.Timers;
 
 /** Builds the {@link Delivery} that a protocol gets for an entry. */
 public record DeliveryFactory(TopologyState topology) {
@@ -22,6 +24,11 @@ public record DeliveryFactory(TopologyState topology) {
                 entry.firstLeasedAt(),
                 entry.expiresAt(),
                 topology.dialect(queue, message));
+    }
+
+    public Delivery of(Queue stream, RetainedMessage retained, Receipt receipt) {
+        Message message = retained.withOffset().deliveredFrom(stream.name());
+        return new Delivery(receipt, message, History.FIRST, 0, 0, 0, Timers.NEVER, topology.dialect(stream, message));
     }
 
     /** Must be called before the entry is taken, which marks it as delivered. */

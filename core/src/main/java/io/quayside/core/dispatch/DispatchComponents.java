@@ -32,6 +32,7 @@ public final class DispatchComponents {
                 new OfferReader(consumers, vhost.reads(), duePages, timers),
                 new MessageFilter(selectors, vhost.reader()),
                 new LeaseIssuer(vhost.recorder(), deliveries, monitor, timers, vhost.random()),
-                attempts);
+                attempts,
+                new StreamDeliverer(deliveries, selectors, vhost.reader(), monitor, timers));
     }
 }

@@ -10,6 +10,10 @@ record Offer(Entry entry, CachedBody body, Delivery.History history) {
 
     /** What the delivery counts against its connection's window. */
     long bytes() {
-        return entry.size() + DELIVERY_OVERHEAD_BYTES;
+        return bytes(entry.size());
+    }
+
+    static long bytes(int messageSize) {
+        return messageSize + DELIVERY_OVERHEAD_BYTES;
     }
 }

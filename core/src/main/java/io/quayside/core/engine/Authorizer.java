@@ -8,6 +8,7 @@ import io.quayside.core.access.Access;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.PublishOptions.Target;
 import io.quayside.core.api.Refusal;
+import io.quayside.core.api.ReplayOrder;
 import io.quayside.core.api.Request;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
@@ -25,6 +26,7 @@ import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -105,6 +107,7 @@ record Authorizer(TopologyState topology, ResourceLookup lookup, Principal user,
             forwardToExchange(queue.resource(), queue.text(QueueSetting.DEAD_LETTER_EXCHANGE));
         }
         forwardToRedriveQueue(queue.name(), queue.settings());
+        readSource(queue.name(), queue.settings());
     }
 
     void declare(ExchangeDefinition exchange) {
@@ -123,6 +126,7 @@ record Authorizer(TopologyState topology, ResourceLookup lookup, Principal user,
     void updateMetadata(Request.UpdatesMetadata request, Map<String, Value> queueSettings) {
         require(CONFIGURE, request.resource());
         forwardToRedriveQueue(request.resource().name(), queueSettings);
+        readSource(request.resource().name(), queueSettings);
         // A user who can write the access policy can grant themselves anything.
         if (request.change().changesAccessPolicy()) {
             require(READ, request.resource());
@@ -154,6 +158,45 @@ record Authorizer(TopologyState topology, ResourceLookup lookup, Principal user,
             require(WRITE, Resource.DEFAULT_EXCHANGE);
         } else {
             topology.deadLetterSources(request.queue()).forEach(this::sendTo);
+        }
+    }
+
+    /** Moving a queue purges it, and gives it messages of its stream that it may never have had. */
+    void seekPosition(Request.SeekPosition request) {
+        require(READ, Resource.queue(request.queue()));
+        Optional.ofNullable(topology.queue(request.queue()))
+                .map(queue -> queue.definition().text(QueueSetting.STREAM_SOURCE))
+                .ifPresent(stream -> require(READ, Resource.queue(stream)));
+    }
+
+    /** An archive has messages with every routing key. */
+    void replay(ReplayOrder order) {
+        String name = order.source().name();
+        Exchange exchange = order.source().isQueue() ? null : topology.exchange(name);
+        TopicSubscription subscription =
+                exchange == null ? null : exchange.subscriptions().of(order.destination());
+        if (order.scope() == ReplayOrder.Scope.SUBSCRIPTION && subscription != null) {
+            addRoute(subscription, "#");
+            return;
+        }
+        require(READ, order.source());
+        if (!order.source().isQueue() && (exchange == null || isTopic(name))) {
+            requireTopic(READ, name, "#");
+        }
+        sendTo(order.destination());
+    }
+
+    void cancelReplay(Request.CancelReplay request) {
+        accessVhost();
+        Optional.ofNullable(topology.streams().replay(request.id())).ifPresent(task -> replay(task.order()));
+    }
+
+    private void readSource(String queue, Map<String, Value> settings) {
+        Queue existing = topology.queue(queue);
+        if (settings.get(QueueSetting.STREAM_SOURCE.key()) instanceof Value.Text stream
+                && (existing == null || !stream.equals(existing.definition().stated(QueueSetting.STREAM_SOURCE)))) {
+            require(READ, Resource.queue(stream.value()));
+            require(WRITE, Resource.queue(queue));
         }
     }
 

@@ -10,6 +10,7 @@ import io.quayside.core.queue.Queue;
 import io.quayside.core.queue.QueueStorage;
 import io.quayside.core.session.ConsumerRegistry;
 import io.quayside.core.state.DamagedQueues;
+import io.quayside.core.stream.StreamComponents;
 
 /**
  * The work that no request asks for: delivering, expiring, trimming and dead-lettering. It learns of that work from the
@@ -22,6 +23,7 @@ final class BackgroundWork implements QueueStorage.Listener {
     private final DispatchComponents dispatch;
     private final DeadLetterComponents deadLetters;
     private final Publisher publisher;
+    private final StreamComponents streams;
     private final DamagedQueues damagedQueues;
 
     BackgroundWork(VhostComponents parts, DamagedQueues damagedQueues) {
@@ -31,6 +33,7 @@ final class BackgroundWork implements QueueStorage.Listener {
         this.dispatch = parts.dispatch;
         this.deadLetters = parts.deadLetters;
         this.publisher = parts.publish.publisher;
+        this.streams = parts.streams;
         this.damagedQueues = damagedQueues;
     }
 
@@ -38,6 +41,7 @@ final class BackgroundWork implements QueueStorage.Listener {
     void catchUp() {
         deadLetters.processor.work();
         deadLetters.trimmer.work();
+        streams.work();
         dispatch.dispatcher.work();
         publisher.publishTraces();
     }
@@ -49,6 +53,7 @@ final class BackgroundWork implements QueueStorage.Listener {
 
     boolean hasWork() {
         return consumers.anyScheduled()
+                || streams.hasWork()
                 || deadLetters.deadlines.hasWork()
                 || deadLetters.trimmer.hasWork()
                 || deadLetters.processor.hasWork();
@@ -58,6 +63,14 @@ final class BackgroundWork implements QueueStorage.Listener {
     public void readyChanged(Queue queue) {
         consumers.schedule(queue);
         deadLetters.trimmer.watch(queue);
+        if (queue.isStream()) {
+            streamDue(queue);
+        }
+    }
+
+    @Override
+    public void streamDue(Queue stream) {
+        streams.upkeep.watch(stream);
     }
 
     @Override

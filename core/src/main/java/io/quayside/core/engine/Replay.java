@@ -1,6 +1,7 @@
 package io.quayside.core.engine;
 
 import io.quayside.core.fact.Fact;
+import io.quayside.core.fact.StreamFact;
 import io.quayside.core.journal.Journal;
 import io.quayside.core.queue.EntryInDamagedPageException;
 import io.quayside.core.queue.QueueStorage;
@@ -58,6 +59,7 @@ final class Replay implements Journal.Recovery {
 
     private static boolean dependsOnEntries(Fact fact) {
         return fact instanceof Fact.Purged
+                || fact instanceof StreamFact.Appended
                 || fact instanceof Fact.QueueDeleted
                 || fact instanceof Fact.QueueRetired
                 || fact instanceof Fact.BranchDecided

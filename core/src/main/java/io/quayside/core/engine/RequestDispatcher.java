@@ -75,7 +75,10 @@ record RequestDispatcher(
         if (row.isFastPath()) {
             row.handle(call);
         } else {
-            auditor().runAs(call.session().connection.actor, () -> row.handle(call));
+            auditor().runAs(call.session().connection.actor, () -> {
+                row.handle(call);
+                parts.streams.review();
+            });
         }
     }
 

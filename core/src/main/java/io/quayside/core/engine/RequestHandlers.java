@@ -29,6 +29,8 @@ import io.quayside.core.session.ClientIds;
 import io.quayside.core.session.ResourceLookup;
 import io.quayside.core.state.FactRecorder;
 import io.quayside.core.state.TopologyState;
+import io.quayside.core.stream.PositionFeeder;
+import io.quayside.core.stream.ReplayTasks;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.txn.ActiveBranches;
 import io.quayside.core.txn.BranchCoordinator;
@@ -64,6 +66,7 @@ final class RequestHandlers {
         handlers.metadata(parts.declare.metadata);
         handlers.subscriptions(parts.declare.subscriptions);
         handlers.deadLetterQueues(parts.deadLetters.redrives, parts.vhost.topology());
+        handlers.streams(parts.streams.positions, parts.streams.replays);
         handlers.definitions(parts.declare.policies, parts.declare.importer, parts.inspect.reporter);
         handlers.inspection(parts.inspect, parts.dispatch.monitor.firehose);
         handlers.connections(parts.sessions.clientIds, closer, parts.inspect.reporter);
@@ -180,11 +183,16 @@ final class RequestHandlers {
         table.answering(
                         Request.PurgeQueue.class,
                         read(Request.PurgeQueue::queue),
-                        (r, session) -> queues.purge(lookup.queue(r.queue(), session), r.includesTimedLeases()))
+                        (r, session) -> purge(lookup.queue(r.queue(), session), r.includesTimedLeases()))
                 .destroying();
         table.answering(Request.DeleteQueue.class, configure(r -> Resource.queue(r.name())), queues::delete)
                 .destroying()
                 .changingTopology();
+    }
+
+    private long purge(Queue queue, boolean includesTimedLeases) {
+        lookup.refuseStream(queue, "queue.purge");
+        return parts.declare.queues.purge(queue, includesTimedLeases) + parts.streams.positions.skipBacklog(queue);
     }
 
     /** A declaration, even a passive one, restarts the queue's expiry, as in RabbitMQ. */
@@ -280,6 +288,19 @@ final class RequestHandlers {
                         parts.deadLetters.chosen::move)
                 .carrying(r -> r.replacement() == null ? 0 : r.replacement().size());
         table.answering(Request.ListRedrives.class, VHOST_ACCESS, (r, session) -> redrives.list(r.queue(), session));
+    }
+
+    private void streams(PositionFeeder positions, ReplayTasks replays) {
+        table.add(
+                Request.FindOffset.class,
+                read(Request.FindOffset::stream),
+                (call, r) -> parts.inspect.streamBrowser.findOffset(
+                        call, r.start(), lookup.stream(r.stream(), call.session())));
+        table.answering(Request.SeekPosition.class, Authorizer::seekPosition, positions::seek)
+                .destroying();
+        table.answering(Request.StartReplay.class, (authorizer, r) -> authorizer.replay(r.order()), replays::start);
+        table.answering(Request.CancelReplay.class, Authorizer::cancelReplay, (r, session) -> replays.cancel(r.id()));
+        table.answering(Request.ListReplays.class, VHOST_ACCESS, (r, session) -> replays.list());
     }
 
     private void definitions(PolicyApplier policies, TopologyImporter importer, VhostReporter reporter) {

@@ -13,9 +13,11 @@ import io.quayside.core.session.SessionComponents;
 import io.quayside.core.state.DiskReads;
 import io.quayside.core.state.FactRecorder;
 import io.quayside.core.state.ResourceAlarm;
+import io.quayside.core.state.StreamReads;
 import io.quayside.core.state.TopologyAuditor;
 import io.quayside.core.state.VhostContext;
 import io.quayside.core.state.VhostState;
+import io.quayside.core.stream.StreamComponents;
 import io.quayside.core.time.Timers;
 import io.quayside.core.txn.TransactionComponents;
 import java.util.concurrent.Executor;
@@ -28,6 +30,7 @@ final class VhostComponents {
     final PublishComponents publish;
     final DeadLetterComponents deadLetters;
     final DeclareComponents declare;
+    final StreamComponents streams;
     final ConsumeComponents consume;
     final TransactionComponents transactions;
     final InspectComponents inspect;
@@ -39,6 +42,7 @@ final class VhostComponents {
         publish = new PublishComponents(vhost, sessions, dispatch);
         deadLetters = new DeadLetterComponents(vhost, sessions, dispatch, publish);
         declare = new DeclareComponents(vhost, sessions, dispatch.duePages, publish.parking, deadLetters.processor);
+        streams = new StreamComponents(vhost, sessions, dispatch, publish, declare);
         consume = new ConsumeComponents(vhost, sessions, dispatch, deadLetters, declare);
         transactions =
                 new TransactionComponents(vhost, sessions.lookup, dispatch.monitor.firehose, publish, consume.leases);
@@ -50,13 +54,15 @@ final class VhostComponents {
         Timers timers = new Timers(setup.clock());
         QueueStorage storage = new QueueStorage(timers, journal, memory);
         VhostState state = new VhostState(storage, setup.reader(), setup.aliases());
+        DiskReads reads = new DiskReads(journal, storage, writer);
         return new VhostContext(
                 setup.name(),
                 state,
                 new FactRecorder(
                         state, journal, timers, new TopologyAuditor(setup.name(), state.topology(), setup.audit())),
                 storage,
-                new DiskReads(journal, storage, writer),
+                reads,
+                new StreamReads(reads, storage),
                 timers,
                 new ResourceAlarm(
                         setup.name(),

@@ -8,6 +8,7 @@ import io.quayside.core.disk.WriteRetrier;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.FactCodec;
 import io.quayside.core.fact.MessageCodec;
+import io.quayside.core.fact.StreamFact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.DamagedStoreReader;
 import io.quayside.core.journal.JournalSizes;
@@ -30,6 +31,7 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
@@ -103,9 +105,11 @@ public final class VhostSalvage {
             }
         });
         for (Fact.Settled entry : lost) {
-            losses.accept("message " + entry.messageId() + " of queue '"
-                    + state.topology().requireKnown(entry.queueId()).name() + "' is lost");
-            state.apply(entry);
+            Queue queue = state.topology().requireKnown(entry.queueId());
+            losses.accept("message " + entry.messageId() + " of queue '" + queue.name() + "' is lost");
+            if (!queue.isStream() || queue.held(entry.messageId()) != null) {
+                state.apply(entry);
+            }
         }
         if (unapplied > 0) {
             losses.accept(unapplied + " later changes rest on what is lost, and are left out");
@@ -175,8 +179,9 @@ public final class VhostSalvage {
                 commit(journal, List.of());
             });
             List<Fact> batch = new ArrayList<>();
+            Map<Long, Long> nextOffsets = new HashMap<>();
             forEachFact(fact -> {
-                batch.add(fact);
+                batch.add(withGapIfLost(fact, nextOffsets));
                 if (batch.size() == FACTS_A_BATCH) {
                     commit(journal, batch);
                     batch.clear();
@@ -185,6 +190,20 @@ public final class VhostSalvage {
             commit(journal, batch);
             journal.roll();
         }
+    }
+
+    /** A stream's lost message leaves a gap, so that the other messages keep their offsets. */
+    private Fact withGapIfLost(Fact fact, Map<Long, Long> nextOffsets) {
+        if (fact instanceof StreamFact.Continued continued) {
+            nextOffsets.put(continued.queueId(), continued.nextOffset());
+        } else if (fact instanceof Fact.Enqueued enqueued) {
+            long queueId = enqueued.targets().get(0).queueId();
+            long next = nextOffsets.merge(queueId, 1L, Long::sum);
+            if (!store.hasBody(enqueued.messageId())) {
+                return new StreamFact.Continued(queueId, next);
+            }
+        }
+        return fact;
     }
 
     private static void commit(SegmentLog journal, List<Fact> facts) {

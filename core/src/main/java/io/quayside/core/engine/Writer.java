@@ -85,6 +85,7 @@ final class Writer {
         parts.declare.policies.review();
         parts.deadLetters.redrives.resume();
         parts.publish.atLeastOnce.resume();
+        parts.streams.resume();
         parts.consume.consumers.markUntrackedDeliveriesUncertain();
         checkpoint();
         runHousekeeping();
@@ -134,6 +135,7 @@ final class Writer {
         lastHousekeeping = timers.now();
         journal.runHousekeeping();
         parts.vhost.reads().forgetIdleReaders();
+        parts.vhost.streamReads().dropIdleBuffers();
         parts.dispatch.selectors.clearCache();
         state.forgetExpired(timers.now());
         parts.sessions.consumers.retryWaitingForMemory();

@@ -32,6 +32,9 @@ public sealed interface Fact {
         long messageId();
     }
 
+    /** See {@link StreamFact}. */
+    non-sealed interface OfStream extends Fact {}
+
     /** If an exchange of the same name exists, the new exchange inherits its bindings and subscriptions. */
     record ExchangeDeclared(ExchangeDefinition definition) implements Fact {}
 
@@ -109,7 +112,7 @@ public sealed interface Fact {
     /**
      * One queue's part in an enqueue.
      *
-     * @param expiry see {@link Expiry}
+     * @param expiry see {@link Expiry}. In a stream, the time at which a message that is not delayed is appended
      * @param visibleAt 0 unless the message is delayed
      * @param group a digest of the group's name, or 0
      */

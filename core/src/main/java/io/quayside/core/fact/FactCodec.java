@@ -56,7 +56,7 @@ public final class FactCodec {
     private static final StoredEnum<Fact.HeldPageKept.Kind> HELD_KINDS = new StoredEnum<>(
             List.of(Fact.HeldPageKept.Kind.READY, Fact.HeldPageKept.Kind.LEASED, Fact.HeldPageKept.Kind.DELAYED));
 
-    private static final Variants<Fact> FACTS = new Variants<Fact>()
+    private static final Variants<Fact> FACTS = StreamCodec.addTo(new Variants<Fact>())
             .add(
                     1,
                     ExchangeDeclared.class,

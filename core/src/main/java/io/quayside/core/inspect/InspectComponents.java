@@ -10,6 +10,7 @@ import io.quayside.core.txn.TransactionManager;
 /** The parts of this package that one vhost has. */
 public final class InspectComponents {
     public final QueueBrowser browser;
+    public final StreamBrowser streamBrowser;
     public final HeldBrowser heldBrowser;
     public final DrainDiagnoser diagnoser;
     public final RouteExplainer routes;
@@ -23,8 +24,9 @@ public final class InspectComponents {
             DispatchComponents dispatch,
             MessageRouter router,
             TransactionManager transactions) {
+        streamBrowser = new StreamBrowser(vhost.streamReads(), dispatch.selectors, dispatch.deliveries, vhost.timers());
         browser = new QueueBrowser(
-                sessions.lookup, vhost.reads(), dispatch.selectors, dispatch.deliveries, vhost.timers());
+                sessions.lookup, vhost.reads(), dispatch.selectors, dispatch.deliveries, streamBrowser, vhost.timers());
         heldBrowser = new HeldBrowser(
                 sessions.lookup, sessions.connections, vhost.reads(), dispatch.selectors, dispatch.deliveries);
         diagnoser = new DrainDiagnoser(vhost, sessions.lookup, sessions.consumers);

@@ -26,6 +26,7 @@ public record QueueBrowser(
         DiskReads reads,
         SelectorEvaluator selectors,
         DeliveryFactory deliveries,
+        StreamBrowser streams,
         Timers timers) {
     private static final int BYTES_PER_SLICE = 256 * 1024;
 
@@ -36,6 +37,10 @@ public record QueueBrowser(
 
     public void show(Call<Optional<Delivery>> call, Request.ShowMessage request) {
         Queue queue = lookup.readableQueue(request.queue(), call.session());
+        if (queue.isStream()) {
+            streams.show(call, request.handle(), queue);
+            return;
+        }
         MessageLocator.locate(
                 reads,
                 queue,
@@ -48,7 +53,12 @@ public record QueueBrowser(
     }
 
     public void browse(Call<Browsed> call, Request.Browse request) {
-        slice(call, request, lookup.readableQueue(request.queue(), call.session()));
+        Queue queue = lookup.readableQueue(request.queue(), call.session());
+        if (queue.isStream()) {
+            streams.browse(call, request, queue);
+        } else {
+            slice(call, request, queue);
+        }
     }
 
     private void slice(Call<Browsed> call, Request.Browse request, Queue queue) {

@@ -90,7 +90,7 @@ public record QueueReporter(
                 queue.definition(),
                 queue.rules(),
                 topology.policies().applyingTo(queue.definition()),
-                queue.readyCount(),
+                queue.readyCount() + topology.lagOf(queue),
                 queue.leasedCount(),
                 queue.count(Entry.State.DELAYED),
                 topology.backlogs().count(queue),
@@ -113,7 +113,9 @@ public record QueueReporter(
                         .count(),
                 tagOfFirst(subscriptions, consumer -> consumer.exclusive),
                 queue.rules().singleActiveConsumer() ? tagOfFirst(subscriptions, QueueReporter::isActive) : null,
-                queue.isPaused());
+                queue.isPaused(),
+                queue.isStream() ? queue.log().report() : null,
+                topology.streams().reportPosition(queue, topology));
     }
 
     static boolean isActive(PushConsumer consumer) {

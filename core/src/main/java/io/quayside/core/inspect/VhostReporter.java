@@ -63,7 +63,9 @@ public record VhostReporter(
                 .flatMap(connection -> connection.sessions.values().stream())
                 .toList();
         List<PreparedBranch> inDoubt = branches.inDoubt();
-        long ready = queues.stream().mapToLong(Queue::readyCount).sum();
+        long ready = queues.stream()
+                .mapToLong(queue -> queue.readyCount() + topology.lagOf(queue))
+                .sum();
         long leased = queues.stream().mapToLong(Queue::leasedCount).sum();
         return new VhostReport(
                 vhost,
@@ -85,7 +87,8 @@ public record VhostReporter(
                         .min()
                         .orElse(0),
                 protocols(),
-                events.read(timers.now()));
+                events.read(timers.now()),
+                topology.streams().reportArchives());
     }
 
     private Map<Protocol, ProtocolReport> protocols() {
@@ -127,13 +130,18 @@ public record VhostReporter(
     private ExchangeReport report(ExchangeDefinition exchange, @Nullable String alternate, EventCounter counter) {
         List<Policy> policies =
                 exchange.name().isEmpty() ? List.of() : topology.policies().applying(policy -> policy.covers(exchange));
+        Queue archive = topology.streams().archive(exchange.name());
         return new ExchangeReport(
                 vhost,
                 exchange,
                 policies,
                 alternate,
                 counter.read(timers.now()),
-                counter.recentProducers(timers.now()));
+                counter.recentProducers(timers.now()),
+                archive == null ? null : archive.log().report(),
+                Optional.ofNullable(topology.exchange(exchange.name()))
+                        .map(Exchange::archiveRetention)
+                        .isPresent());
     }
 
     public void describeChannel(SessionState session, ChannelMode mode) {

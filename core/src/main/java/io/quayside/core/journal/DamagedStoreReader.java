@@ -12,6 +12,7 @@ import io.quayside.core.disk.SegmentScanner;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.FactCodec;
 import io.quayside.core.fact.MessageCodec;
+import io.quayside.core.fact.StreamFact;
 import io.quayside.core.message.Message;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -107,6 +108,10 @@ public final class DamagedStoreReader {
                 damage.accept("page " + page.pageId() + " in " + directory + " is lost, and with it the places of "
                         + page.count() + " messages");
                 uncertainRanges.add(new IdRange(page.firstId(), page.lastId()));
+            } else if (fact instanceof StreamFact.PageKept page && !pages.containsKey(page.pageId())) {
+                damage.accept("page " + page.pageId() + " in " + directory + " is lost, and with it the offsets "
+                        + page.firstOffset() + " to " + (page.firstOffset() + page.count() - 1) + " of a stream");
+                uncertainRanges.add(new IdRange(page.lowestId(), page.highestId()));
             } else {
                 expandPage(fact, pages, facts);
             }
@@ -125,6 +130,8 @@ public final class DamagedStoreReader {
             expandReadyPage(page, pages, facts);
         } else if (fact instanceof Fact.HeldPageKept page) {
             expandHeldPage(page, pages, facts);
+        } else if (fact instanceof StreamFact.PageKept page) {
+            expandStreamPage(page, pages, facts);
         } else if (!(fact instanceof Fact.DeduplicationPageKept || fact instanceof Fact.HeaderIdPageKept)) {
             // Deduplication pages are dropped. That may let a duplicate in, and loses nothing.
             facts.accept(fact);
@@ -146,17 +153,28 @@ public final class DamagedStoreReader {
         PageSlots slots = PageSlots.decode(requireNonNull(pages.get(page.pageId())));
         for (int slot = slots.firstFrom(page.firstId()); slot < slots.length(); slot++) {
             if (slots.isJournaled(slot)) {
-                Fact.Target target =
-                        new Fact.Target(page.queueId(), page.lane(), slots.expiry(slot), 0, slots.group(slot));
-                facts.accept(new Fact.Enqueued(
-                        slots.id(slot),
-                        slots.fingerprint(slot),
-                        slots.size(slot),
-                        slots.bodyBytes(slot),
-                        true,
-                        List.of(target)));
+                facts.accept(enqueued(page.queueId(), page.lane(), slots, slot));
             }
         }
+    }
+
+    private static void expandStreamPage(StreamFact.PageKept page, Map<Long, byte[]> pages, Consumer<Fact> facts) {
+        PageSlots slots = PageSlots.decode(requireNonNull(pages.get(page.pageId())));
+        facts.accept(new StreamFact.Continued(page.queueId(), page.firstOffset()));
+        for (int slot = 0; slot < page.count(); slot++) {
+            facts.accept(enqueued(page.queueId(), 0, slots, slot));
+        }
+    }
+
+    private static Fact.Enqueued enqueued(long queueId, int lane, PageSlots slots, int slot) {
+        Fact.Target target = new Fact.Target(queueId, lane, slots.expiry(slot), 0, slots.group(slot));
+        return new Fact.Enqueued(
+                slots.id(slot),
+                slots.fingerprint(slot),
+                slots.size(slot),
+                slots.bodyBytes(slot),
+                true,
+                List.of(target));
     }
 
     /** Valid after {@link #replay}. */

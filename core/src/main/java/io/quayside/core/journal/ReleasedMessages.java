@@ -12,6 +12,7 @@ import java.util.TreeMap;
  */
 public final class ReleasedMessages {
     private static final int CHUNK_BITS = 10;
+    private static final int MAX_SPREAD_CHUNKS = 4096;
 
     /** Stands for an unknown amount. It is larger than any segment, and small enough that sums do not overflow. */
     static final long UNKNOWN_BYTES = 1L << 40;
@@ -22,6 +23,21 @@ public final class ReleasedMessages {
 
     public void add(long messageId, long size) {
         bytesByChunk.computeIfAbsent(messageId >>> CHUNK_BITS, chunk -> new long[1])[0] += size;
+        totalBytes += size;
+    }
+
+    /** Messages of this size in all have left from somewhere among {@code ids}. */
+    public void addSpread(IdRange ids, long size) {
+        long first = ids.first() >>> CHUNK_BITS;
+        long last = ids.last() >>> CHUNK_BITS;
+        if (last - first > MAX_SPREAD_CHUNKS) {
+            addUnread(ids);
+            return;
+        }
+        // The sweep needs an upper bound, and any chunk may have had them all.
+        for (long chunk = first; chunk <= last; chunk++) {
+            bytesByChunk.computeIfAbsent(chunk, same -> new long[1])[0] += size;
+        }
         totalBytes += size;
     }
 

@@ -44,6 +44,8 @@ public enum Budget {
     AUDIT_EVENTS(Kind.HELD, 1.0 / 1024, 1.0 / 32),
     /** The history's current minute. A server that runs in memory also keeps its earlier minutes here. */
     HISTORY(Kind.HELD, 0, 1.0 / 20, 128),
+    /** The messages that the readers of streams have read ahead. */
+    STREAM_READS(Kind.HELD, 0, 1.0 / 16, 64),
     /** Bodies that are also on disk. More than 64 MiB would only repeat the operating system's cache. */
     BODY_CACHE(Kind.CACHE, 1.0 / 64, 1.0 / 10, 64),
     /** Bodies of transient messages, which go to disk only when they must. */

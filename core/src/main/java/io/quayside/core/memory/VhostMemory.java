@@ -17,6 +17,7 @@ public final class VhostMemory implements AutoCloseable {
     public final MemoryAccount queueState;
     public final MemoryAccount leases;
     public final MemoryAccount producerHistories;
+    public final MemoryAccount streamReads;
     public final MemoryAccount bodyCache;
     public final MemoryAccount transientCache;
     public final MemoryAccount pageCache;
@@ -38,6 +39,7 @@ public final class VhostMemory implements AutoCloseable {
         queueState = open.apply(Budget.QUEUE_STATE);
         leases = open.apply(Budget.LEASES);
         producerHistories = open.apply(Budget.PRODUCER_HISTORIES);
+        streamReads = open.apply(Budget.STREAM_READS);
         bodyCache = open.apply(Budget.BODY_CACHE);
         transientCache = open.apply(Budget.TRANSIENT_CACHE);
         pageCache = open.apply(Budget.PAGE_CACHE);

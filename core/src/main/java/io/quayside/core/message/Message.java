@@ -196,7 +196,7 @@ public record Message(
         return clientId.equals(senderId) ? this : copy(draft -> draft.senderId = clientId);
     }
 
-    public Message withEnvelope(NotificationEnvelope newEnvelope) {
+    public Message withEnvelope(@Nullable NotificationEnvelope newEnvelope) {
         return copy(draft -> draft.envelope = newEnvelope);
     }
 

@@ -90,7 +90,8 @@ public record AtLeastOnceForwarder(
                 return new Retry.Full(target);
             }
             vhost.recorder().settle(waitingIn, entry);
-            enqueue(routed, List.of(target));
+            // The archives took the letter when it was first routed.
+            enqueue(new RoutedMessage(routed.message(), routed.targets().withArchives(List.of())), List.of(target));
         } else if (routed.targets().queues().isEmpty()) {
             return new Retry.NoRoute();
         } else {

@@ -84,7 +84,8 @@ public record DeadLetterForwarder(
         if (!targets.queues().isEmpty() || peerCollector.namesMissingQueue(addressed)) {
             targets = peerCollector.addTo(targets, addressed);
         }
-        return targets.queues().isEmpty() ? parkUnroutable(from, addressed) : deliver(addressed, targets);
+        Attempt attempt = deliver(addressed, targets);
+        return targets.queues().isEmpty() ? parkUnroutable(from, addressed) : attempt;
     }
 
     /**

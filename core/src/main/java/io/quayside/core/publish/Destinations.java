@@ -7,6 +7,7 @@ import io.quayside.core.topology.PeerQueues;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * The queues that one message goes to, each listed once.
@@ -14,14 +15,16 @@ import java.util.Map;
  * @param envelopes for the queues whose consumers get the message inside a notification envelope
  * @param senderId the producer's client id if a delay queue is among the queues, and must keep it. Otherwise empty
  * @param onlyThrough for each deduplicating exchange on the route, the queues that the message reaches in no other way
+ * @param archives the archives of the exchanges on the route. A message that only they take is still unroutable
  */
 public record Destinations(
         List<Queue> queues,
         Map<Queue, NotificationEnvelope> envelopes,
         String senderId,
-        Map<String, List<Queue>> onlyThrough) {
+        Map<String, List<Queue>> onlyThrough,
+        List<Queue> archives) {
     static Destinations of(List<Queue> queues) {
-        return new Destinations(queues, Map.of(), "", Map.of());
+        return new Destinations(queues, Map.of(), "", Map.of(), List.of());
     }
 
     /** The queues without one that only collects for a peer. Such a queue is always the last. */
@@ -38,11 +41,22 @@ public record Destinations(
     }
 
     Destinations withQueues(List<Queue> some) {
-        return new Destinations(some, envelopes, senderId, onlyThrough);
+        return new Destinations(some, envelopes, senderId, onlyThrough, archives);
+    }
+
+    Destinations withArchives(List<Queue> others) {
+        return others.equals(archives) ? this : new Destinations(queues, envelopes, senderId, onlyThrough, others);
+    }
+
+    List<Queue> queuesAndArchives() {
+        return archives.isEmpty()
+                ? queues
+                : Stream.concat(queues.stream(), archives.stream().filter(archive -> !archive.isRetired()))
+                        .toList();
     }
 
     Destinations withOnlyThrough(Map<String, List<Queue>> byExchange) {
-        return new Destinations(queues, envelopes, senderId, byExchange);
+        return new Destinations(queues, envelopes, senderId, byExchange, archives);
     }
 
     boolean deduplicatesByHeader() {
@@ -56,7 +70,7 @@ public record Destinations(
 
     Destinations withSender(String clientId) {
         return !clientId.isEmpty() && queues.stream().anyMatch(Queue::isDelayQueue)
-                ? new Destinations(queues, envelopes, clientId, onlyThrough)
+                ? new Destinations(queues, envelopes, clientId, onlyThrough, archives)
                 : this;
     }
 
@@ -64,6 +78,6 @@ public record Destinations(
     Destinations withSequence(long sequence) {
         Map<Queue, NotificationEnvelope> numbered = new HashMap<>(envelopes);
         numbered.replaceAll((queue, envelope) -> envelope.numbered(sequence));
-        return new Destinations(queues, numbered, senderId, onlyThrough);
+        return new Destinations(queues, numbered, senderId, onlyThrough, archives);
     }
 }

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.api.AcceptedMessage;
 import io.quayside.core.api.Request;
 import io.quayside.core.fact.Fact;
+import io.quayside.core.fact.StreamFact;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageFormat;
 import io.quayside.core.message.NotificationEnvelope;
@@ -27,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Puts a message into its chosen queues, with each queue's own priority, delay, expiry and group. */
@@ -52,7 +54,7 @@ public record Enqueuer(
 
     private long enqueueCopies(Message message, Destinations destinations, long delayMillis) {
         if (destinations.envelopes().isEmpty()) {
-            return enqueueOnce(message, destinations.queues(), delayMillis);
+            return enqueueOnce(message, destinations.queuesAndArchives(), delayMillis);
         }
         long position = 0;
         for (RoutedMessage copy : copiesByEnvelope(message, destinations)) {
@@ -67,7 +69,16 @@ public record Enqueuer(
                 .collect(Collectors.groupingBy(
                         queue -> Optional.ofNullable(destinations.envelopes().get(queue)),
                         LinkedHashMap::new,
-                        Collectors.toList()));
+                        Collectors.toCollection(ArrayList::new)));
+        // The archives share the first copy, whether or not that has an envelope.
+        List<Queue> archives = destinations.withQueues(List.of()).queuesAndArchives();
+        if (!archives.isEmpty()) {
+            byEnvelope
+                    .computeIfAbsent(
+                            byEnvelope.keySet().stream().findFirst().orElse(Optional.empty()),
+                            none -> new ArrayList<>())
+                    .addAll(archives);
+        }
         return byEnvelope.entrySet().stream()
                 .map(alike -> new RoutedMessage(
                         message.envelope() == null
@@ -88,7 +99,12 @@ public record Enqueuer(
             Message message = copy.message();
             List<Queue> queues = copy.targets().queues();
             boolean journaled = queues.stream().anyMatch(queue -> recorder.isJournaled(message, queue));
-            store(message, queues, delayMillis);
+            store(
+                    message,
+                    queues,
+                    queue -> queue.isStream()
+                            ? hiddenInStream(queue, delayMillis)
+                            : target(queue, message, delayMillis));
             for (Queue queue : queues) {
                 UUID key = deduplicator.key(queue, message);
                 recorder.record(
@@ -134,19 +150,44 @@ public record Enqueuer(
 
     /** Like {@link #enqueue}, but without deduplication. */
     public long store(Message message, List<Queue> queues, long delayMillis) {
+        return store(message, queues, queue -> target(queue, message, delayMillis));
+    }
+
+    /** For a message that another broker's stream has had. */
+    long storeInStream(Message message, Queue stream, long offset, long appendedAt) {
+        if (offset > stream.log().nextOffset()) {
+            recorder.record(new StreamFact.Continued(stream.id(), offset), true);
+        }
+        long at = Math.max(0, Math.min(appendedAt, timers.now()));
+        return store(message, List.of(stream), same -> new Fact.Target(stream.id(), 0, at, 0, 0));
+    }
+
+    private long store(Message message, List<Queue> queues, Function<Queue, Fact.Target> targetIn) {
         if (queues.isEmpty()) {
             return recorder.topologyPosition();
         }
         List<Fact.Target> targets = new ArrayList<>(queues.size());
         boolean journaled = false;
         for (Queue queue : queues) {
-            targets.add(queue.isDelayQueue() ? waiting(queue, message) : target(queue, message, delayMillis));
+            targets.add(targetIn.apply(queue));
             queue.counter().count(MessageEvent.PUBLISH, 1, timers.now());
             journaled |= recorder.isJournaled(message, queue);
         }
         long position = record(message, targets, journaled);
-        for (Queue queue : queues) {
-            deduplicator.byHeader().rememberIn(queue, message, state.lastMessageId());
+        long id = state.lastMessageId();
+        int references = 0;
+        for (int i = 0; i < queues.size(); i++) {
+            Queue queue = queues.get(i);
+            boolean isAppended = queue.isStream() && targets.get(i).visibleAt() == 0;
+            if (isAppended) {
+                queue.log().announce(id, message, position);
+            }
+            // A stream never releases a body, which would stay in the cache at the cost of the queues' messages.
+            references += isAppended && !storage.keepsStreamsInMemory() ? 0 : 1;
+            deduplicator.byHeader().rememberIn(queue, message, id);
+        }
+        if (references > 0) {
+            storage.bodies().addNew(id, message, journaled, position, references);
         }
         return position;
     }
@@ -158,8 +199,9 @@ public record Enqueuer(
     public void moveToBack(Queue queue, Entry entry, Message message) {
         recorder.settle(queue, entry);
         boolean journaled = recorder.isJournaled(message, queue);
-        record(message, List.of(entry.targetAtBack()), journaled);
+        long position = record(message, List.of(entry.targetAtBack()), journaled);
         long id = state.lastMessageId();
+        storage.bodies().addNew(id, message, journaled, position, 1);
         recorder.record(new Fact.Requeued(queue.id(), id, entry.failures() + 1), journaled);
         deduplicator.byHeader().rememberIn(queue, message, id);
         Entry moved = requireNonNull(queue.held(id));
@@ -183,9 +225,12 @@ public record Enqueuer(
         if (journaled) {
             recorder.batch().store(id, message);
         }
-        long position = journaled ? recorder.awaitAll() : recorder.topologyPosition();
-        storage.bodies().addNew(id, message, journaled, position, targets.size());
-        return position;
+        return journaled ? recorder.awaitAll() : recorder.topologyPosition();
+    }
+
+    /** The message waits as an entry, and gets its offset once it is ready. */
+    private Fact.Target hiddenInStream(Queue stream, long delayMillis) {
+        return new Fact.Target(stream.id(), 0, Timers.NEVER, timers.now() + Math.max(0, delayMillis), 0);
     }
 
     private Fact.Target waiting(Queue delayQueue, Message message) {
@@ -195,6 +240,13 @@ public record Enqueuer(
     }
 
     private Fact.Target target(Queue queue, Message message, long requestedDelayMillis) {
+        if (queue.isStream()) {
+            return requestedDelayMillis > 0
+                    ? hiddenInStream(queue, requestedDelayMillis)
+                    : new Fact.Target(queue.id(), 0, timers.now(), 0, 0);
+        } else if (queue.isDelayQueue()) {
+            return waiting(queue, message);
+        }
         QueueRules rules = queue.rules();
         long delayMillis = requestedDelayMillis == Request.QUEUE_DEFAULT ? rules.delayMillis() : requestedDelayMillis;
         long readyAt = timers.now() + delayMillis;

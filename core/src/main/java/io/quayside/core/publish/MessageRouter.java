@@ -40,6 +40,7 @@ public record MessageRouter(
         final List<Queue> queues = new ArrayList<>();
         final List<TopicSubscription> subscriptions = new ArrayList<>();
         final List<String> deduplicating = new ArrayList<>();
+        final List<Queue> archives = new ArrayList<>();
 
         /** An exchange that passes nothing on. */
         final @Nullable String closed;
@@ -72,9 +73,12 @@ public record MessageRouter(
                 .toList());
     }
 
-    Destinations destinationsFrom(String exchange, Message message, String senderId) {
+    public Destinations destinationsFrom(String exchange, Message message, String senderId) {
         Walk walk = new Walk(null);
-        Destinations reached = selected(reachedFrom(exchange, message, walk).withSender(senderId), message, senderId);
+        Destinations reached = selected(
+                reachedFrom(exchange, message, walk).withArchives(walk.archives).withSender(senderId),
+                message,
+                senderId);
         if (walk.deduplicating.isEmpty()) {
             return reached;
         }
@@ -160,6 +164,11 @@ public record MessageRouter(
         } else if (exchange.idRetention() != null) {
             walk.deduplicating.add(name);
         }
+        Queue archive =
+                exchange.archiveRetention() == null ? null : topology.streams().archive(name);
+        if (archive != null) {
+            walk.archives.add(archive);
+        }
         TopicSubscriptions subscriptions = exchange.subscriptions();
         if (!subscriptions.isEmpty()) {
             if (message.body().length > MAX_FILTERED_BYTES && subscriptions.filtersAnyBody()) {
@@ -168,7 +177,11 @@ public record MessageRouter(
                         "a subscription to exchange '" + name + "' filters bodies, which must be at most "
                                 + MAX_FILTERED_BYTES + " bytes");
             }
-            walk.subscriptions.addAll(subscriptions.matching(message));
+            for (TopicSubscription subscription : subscriptions.matching(message)) {
+                if (!topology.streams().suspends(subscription, archive != null)) {
+                    walk.subscriptions.add(subscription);
+                }
+            }
         }
         return exchange.route(message);
     }
@@ -194,7 +207,7 @@ public record MessageRouter(
                                 : envelope.forSubscriber(subscription.queue()));
             }
         }
-        return new Destinations(List.copyOf(queues), envelopes, "", Map.of());
+        return new Destinations(List.copyOf(queues), envelopes, "", Map.of(), List.of());
     }
 
     private @Nullable Queue subscriber(TopicSubscription subscription, Message message) {

@@ -57,6 +57,9 @@ public record Publisher(
     }
 
     private PublishOutcome publishOnce(Call<PublishResult> call, Request.Publish request) {
+        if (request.options().target() instanceof Target.StreamCopy copy) {
+            return appendCopy(call, request, copy);
+        }
         Destinations destinations = route(request, call.session());
         AcceptedMessage original = findOriginal(request, destinations);
         if (original != null) {
@@ -69,13 +72,24 @@ public record Publisher(
         QueueAdmission.Partition room = admission.partitionByRoom(remaining.queues(), request.message());
         admission.requireRoomInVhost(
                 call.principal(),
-                (long) request.message().size() * room.accepting().size());
+                (long) request.message().size()
+                        * (room.accepting().size() + remaining.archives().size()));
         if (!room.full().isEmpty()) {
             return overflow(call, request, remaining, room);
         }
         return verdict.duplicate() == null
                 ? enqueue(call, request, remaining)
                 : enqueueDuplicate(call, request, remaining, verdict.duplicate());
+    }
+
+    private PublishOutcome appendCopy(Call<PublishResult> call, Request.Publish request, Target.StreamCopy copy) {
+        Queue stream = lookup.stream(copy.name(), call.session());
+        Message message = request.message();
+        admission.requireRoomInVhost(call.principal(), message.size());
+        monitor.published(call.session(), request, List.of(stream));
+        long position = enqueuer.storeInStream(message, stream, copy.offset(), copy.appendedAt());
+        call.answer(new PublishResult(PublishOutcome.ACCEPTED, message.uuid(), state.lastMessageId()), position);
+        return PublishOutcome.ACCEPTED;
     }
 
     private PublishOutcome enqueueDuplicate(
@@ -174,8 +188,11 @@ public record Publisher(
 
     private void countEarlierFailures(Message message, Destinations destinations, int failures) {
         Queue queue = destinations.queues().get(0);
-        recorder.record(
-                new Fact.Requeued(queue.id(), state.lastMessageId(), failures), recorder.isJournaled(message, queue));
+        if (!queue.isStream()) {
+            recorder.record(
+                    new Fact.Requeued(queue.id(), state.lastMessageId(), failures),
+                    recorder.isJournaled(message, queue));
+        }
     }
 
     /** Like {@link #enqueue}, but the message stays hidden until its branch commits. */

@@ -65,6 +65,10 @@ public final class BodyCache {
         }
     }
 
+    void releaseIfOnDisk(Long id) {
+        onDisk.release(id);
+    }
+
     void shrink(MemoryAccount cached, MemoryAccount unstored, Batch overflow) {
         onDisk.shrinkTo(cached.allowance(), (id, message) -> {});
         memoryOnly.shrinkTo(unstored.allowance(), overflow::spill);

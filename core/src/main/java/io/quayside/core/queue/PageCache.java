@@ -85,8 +85,9 @@ final class PageCache {
         return toStoreAhead != null;
     }
 
-    void shrink(MemoryAccount account, Batch overflow) {
-        long limit = account.allowance();
+    /** @param otherBytes what streams hold of the same account */
+    void shrink(MemoryAccount account, long otherBytes, Batch overflow) {
+        long limit = account.allowance() - otherBytes;
         while (slotBytes > limit && !resident.isEmpty()) {
             ReadyPage oldest = resident.iterator().next();
             if (oldest.recentlyUsed) {
@@ -98,7 +99,7 @@ final class PageCache {
                 evict(oldest);
             }
         }
-        account.set(slotBytes);
+        account.set(slotBytes + otherBytes);
     }
 
     private void evict(ReadyPage page) {

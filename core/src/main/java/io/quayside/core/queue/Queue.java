@@ -1,5 +1,7 @@
 package io.quayside.core.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.fact.Fact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
@@ -35,6 +37,10 @@ public final class Queue {
     final HeldEntries held;
     private final ReadyEntries ready;
     private final QueueStorage storage;
+
+    /** Null unless the queue is a stream. */
+    private final @Nullable StreamLog log;
+
     private Fact.QueueDeclared declaration;
     private Fact.UntrackedDelivery untrackedDelivery;
     private QueueRules rules;
@@ -55,6 +61,7 @@ public final class Queue {
         this.storage = storage;
         this.held = new HeldEntries(this, storage);
         this.ready = new ReadyEntries(this, storage);
+        this.log = declaration.definition().isStream() ? new StreamLog(this, storage) : null;
         this.untrackedDelivery = new Fact.UntrackedDelivery(declaration.queueId(), false, 0);
     }
 
@@ -88,7 +95,22 @@ public final class Queue {
      * delay ends.
      */
     public boolean isDelayQueue() {
-        return definition().isHidden() && !DeadLetterBacklog.isDefinedBy(definition());
+        return log == null && definition().isHidden() && !DeadLetterBacklog.isDefinedBy(definition());
+    }
+
+    /** A stream keeps its messages in its {@link #log}. It has entries only for messages that have yet to be appended. */
+    public boolean isStream() {
+        return log != null;
+    }
+
+    /** True for the hidden stream that keeps an exchange's messages, under the exchange's name. */
+    public boolean isArchive() {
+        return log != null && definition().isHidden();
+    }
+
+    /** The queue must be a stream. */
+    public StreamLog log() {
+        return requireNonNull(log);
     }
 
     /** True if a message that dies for this reason is sent on, and not dropped. */
@@ -102,7 +124,7 @@ public final class Queue {
     }
 
     public boolean isDamaged() {
-        return damagedPages != null;
+        return damagedPages != null || (log != null && log.isDamaged());
     }
 
     /** The ids of the stored messages whose leases are in pages that cannot be read. */
@@ -330,6 +352,12 @@ public final class Queue {
 
     public void add(Fact.Enqueued message, Fact.Target target) {
         noteChange();
+        if (log != null && target.visibleAt() == 0) {
+            // A salvage may turn an entry that was ready, and so has no such time, into this fact.
+            long at = target.expiry() == Timers.NEVER ? 0 : target.expiry();
+            log.append(message.messageId(), at, message.fingerprint(), message.size(), message.bodyBytes());
+            return;
+        }
         Entry entry = new Entry(
                 message.messageId(),
                 ready.lane(target.lane()),
@@ -346,6 +374,12 @@ public final class Queue {
             entry.hiddenUntil = target.visibleAt();
             held.add(entry, State.DELAYED);
         }
+    }
+
+    public void appendToLog(long messageId, long at) {
+        Entry entry = require(messageId);
+        detach(entry);
+        log().append(entry, at);
     }
 
     public void lease(Fact.Leased lease) {
@@ -461,6 +495,9 @@ public final class Queue {
     public void retire(List<Long> dying) {
         retired = true;
         purge(dying, false);
+        if (log != null) {
+            log.trim(log.nextOffset());
+        }
         storage.changes().noteDeletion();
     }
 
@@ -499,6 +536,9 @@ public final class Queue {
             if (paused) {
                 checkpoint.facts().add(new Fact.QueuePaused(id(), true));
             }
+        }
+        if (log != null) {
+            log.addToCheckpoint(checkpoint, overflow);
         }
         ready.lanes().forEach(lane -> lane.addToCheckpoint(checkpoint, overflow));
         if (damagedPages != null) {

@@ -1,5 +1,7 @@
 package io.quayside.core.queue;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Journal;
@@ -23,6 +25,7 @@ public final class QueueStorage {
     Listener listener = new Listener() {};
 
     final PageCache pages = new PageCache();
+    final StreamPageCache streamPages = new StreamPageCache(pages);
     final HeldEntryPager pager = new HeldEntryPager();
     long heldEntries;
 
@@ -31,6 +34,9 @@ public final class QueueStorage {
 
     /** How many of the held entries are leased, or have been. */
     long deliveredEntries;
+
+    /** How many deliveries from streams are unsettled. */
+    long streamLeases;
 
     /** See {@link #storedBytes()}. Held entries and pages keep it up to date. */
     long storedBytes;
@@ -57,6 +63,9 @@ public final class QueueStorage {
 
         /** The sticky group that waited for this message may be delivered again. */
         default void groupReleased(Queue queue, long messageId) {}
+
+        /** The stream may hold more than its retention allows. */
+        default void streamDue(Queue stream) {}
 
         /** An entry in the page may have expired. */
         default void pageDue(Page page) {}
@@ -116,11 +125,15 @@ public final class QueueStorage {
 
     /** The limit falls as leases use up their memory allowance, but never to 0. */
     public int maxLeasesPerConsumer() {
-        long bytes = deliveredEntries * Entry.HEAP_BYTES;
+        long bytes = leaseBytes();
         if (bytes <= leaseAllowance / 2) {
             return Integer.MAX_VALUE;
         }
         return bytes <= leaseAllowance ? MAX_LEASES_UNDER_PRESSURE : 1;
+    }
+
+    private long leaseBytes() {
+        return (deliveredEntries + streamLeases) * Entry.HEAP_BYTES;
     }
 
     /**
@@ -129,13 +142,18 @@ public final class QueueStorage {
      * @param otherStateBytes the vhost's other state that cannot move to disk
      */
     public void reportMemory(long otherStateBytes) {
-        memory.leases.set(deliveredEntries * Entry.HEAP_BYTES);
+        memory.leases.set(leaseBytes());
         leaseAllowance = memory.leases.allowance();
 
         long undeliveredBytes = (heldEntries - deliveredEntries) * Entry.HEAP_BYTES;
-        long unpageableBytes = journal.supportsPaging() ? 0 : bodies.bytes() + pages.slotBytes();
-        memory.queueState.set(
-                pages.summaryBytes() + groupIndexBytes + undeliveredBytes + unpageableBytes + otherStateBytes);
+        long unpageableBytes =
+                journal.supportsPaging() ? 0 : bodies.bytes() + pages.slotBytes() + streamPages.slotBytes();
+        memory.queueState.set(pages.summaryBytes()
+                + streamPages.summaryBytes()
+                + groupIndexBytes
+                + undeliveredBytes
+                + unpageableBytes
+                + otherStateBytes);
     }
 
     /** Releases a slice of the bodies of purged entries, and returns whether more are left. */
@@ -155,7 +173,8 @@ public final class QueueStorage {
     public void shrink(Batch overflow) {
         if (journal.supportsPaging()) {
             bodies.shrink(memory.bodyCache, memory.transientCache, overflow);
-            pages.shrink(memory.pageCache, overflow);
+            streamPages.shrink(memory.pageCache, overflow);
+            pages.shrink(memory.pageCache, streamPages.slotBytes(), overflow);
             pager.shrink(memory.entryCache, overflow);
         }
     }
@@ -215,16 +234,32 @@ public final class QueueStorage {
      * @throws UncheckedIOException on a node of a cluster, where the other nodes have sound copies and should take over
      */
     public void onUnreadablePage(Page page) {
-        String what = "page " + page.storedPageId + ", with the places of " + page.count + " messages, cannot be read";
         if (!page.isOnDiskOnly()) {
             page.storedPageId = 0;
-        } else if (journal.isReplicated()) {
-            throw new UncheckedIOException(
-                    new DamageException("in queue '" + page.queue().name() + "', " + what));
-        } else {
-            page.queue().isolateDamaged(page);
-            listener.damaged(page.queue(), what);
+            return;
         }
+        long pageId = page.storedPageId;
+        int messages = page.count;
+        page.queue().isolateDamaged(page);
+        reportDamage(page.queue(), pageId, messages);
+    }
+
+    void reportDamage(Queue queue, long pageId, int messages) {
+        String what = "page " + pageId + ", with the places of " + messages + " messages, cannot be read";
+        if (journal.isReplicated()) {
+            throw new UncheckedIOException(new DamageException("in queue '" + queue.name() + "', " + what));
+        }
+        listener.damaged(queue, what);
+    }
+
+    /** True if a stream's messages must stay in memory, because there is no disk to read them from. */
+    public boolean keepsStreamsInMemory() {
+        return !journal.supportsPaging();
+    }
+
+    /** Ends one reference to a cached body, if the body can be read back from disk. */
+    public void forgetStoredBody(long id) {
+        bodies.releaseIfOnDisk(id);
     }
 
     /** How many bytes this vhost may spend on objects that could be in pages. Unlimited if the journal cannot page. */
@@ -241,6 +276,15 @@ public final class QueueStorage {
         if (journal.supportsPaging()) {
             released.add(id, size);
         }
+    }
+
+    void drop(StreamPage page) {
+        if (keepsStreamsInMemory()) {
+            discarded.add(requireNonNull(page.slots));
+        } else {
+            released.addSpread(page.ids(), page.bytes);
+        }
+        streamPages.unregister(page);
     }
 
     /** Forgets a page, and releases the messages that are left in it. */

@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param idleSince when a message last came or went, or 0 if the queue is busy or has not been used since the start
  * @param exclusiveConsumer the tag of the consumer that keeps all others out
  * @param singleActiveConsumer the tag of the consumer whose turn it is, if the queue serves one at a time
+ * @param stream null unless the queue is a stream, whose messages do not count as ready
+ * @param position null unless the queue reads a stream. Its lag counts as ready
  */
 public record QueueReport(
         String vhost,
@@ -42,7 +44,9 @@ public record QueueReport(
         int consumersWithRoom,
         @Nullable String exclusiveConsumer,
         @Nullable String singleActiveConsumer,
-        boolean paused) {
+        boolean paused,
+        @Nullable StreamReport stream,
+        @Nullable PositionReport position) {
     public String name() {
         return definition.name();
     }

@@ -6,6 +6,7 @@ import java.util.Map;
 /**
  * @param tracing whether the firehose is on
  * @param oldestPreparedAt when the oldest branch in doubt was prepared, or 0
+ * @param archives by the name of their exchange
  */
 public record VhostReport(
         String name,
@@ -22,7 +23,8 @@ public record VhostReport(
         int branchesInDoubt,
         long oldestPreparedAt,
         Map<Protocol, ProtocolReport> protocols,
-        Map<VhostEvent, Figure> events) {
+        Map<VhostEvent, Figure> events,
+        Map<String, StreamReport> archives) {
     public ProtocolReport of(Protocol protocol) {
         return protocols.getOrDefault(protocol, ProtocolReport.NONE);
     }

@@ -11,6 +11,7 @@ import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeRoute;
 import io.quayside.core.topology.HeaderIdRetention;
 import io.quayside.core.topology.Resource;
+import io.quayside.core.topology.StreamRetention;
 import io.quayside.core.topology.TopicSubscription;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,6 +38,7 @@ public final class Exchange {
     private final SeriesTracker.Series series;
     private @Nullable String alternate;
     private @Nullable HeaderIdRetention idRetention;
+    private @Nullable StreamRetention archiveRetention;
 
     /** Built when a client first lists the routes, so that other exchanges do not pay for it. */
     private @Nullable NavigableMap<UUID, ExchangeRoute> routes;
@@ -129,6 +131,15 @@ public final class Exchange {
     /** Null unless the exchange deduplicates. */
     public @Nullable HeaderIdRetention idRetention() {
         return idRetention;
+    }
+
+    public void setArchiveRetention(@Nullable StreamRetention retention) {
+        archiveRetention = retention;
+    }
+
+    /** Null unless the exchange archives its messages. */
+    public @Nullable StreamRetention archiveRetention() {
+        return archiveRetention;
     }
 
     public SeriesTracker.Series series() {

@@ -30,6 +30,9 @@ public final class Lease {
             pushConsumer.leases += change;
             pushConsumer.session.pushLeaseCount += change;
         }
+        if (queue().isStream()) {
+            queue().log().countLeases(change);
+        }
         if (claim != null) {
             claim.leases += change;
         }

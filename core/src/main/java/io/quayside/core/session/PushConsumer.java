@@ -4,6 +4,8 @@ import io.quayside.core.api.ConsumerOptions;
 import io.quayside.core.api.DeliveryListener;
 import io.quayside.core.api.Request;
 import io.quayside.core.queue.QueueCursor;
+import io.quayside.core.session.QueueConsumer.LeaseType;
+import io.quayside.core.state.StreamCursor;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer that messages are pushed to. */
@@ -12,7 +14,7 @@ public final class PushConsumer extends QueueConsumer {
     public final ConsumerOptions options;
     public final DeliveryListener listener;
 
-    /** As in RabbitMQ, a quorum queue has no exclusive consumers, and takes them as ordinary ones. */
+    /** As in RabbitMQ, a quorum queue or a stream has no exclusive consumers, and takes them as ordinary ones. */
     public final boolean exclusive;
 
     /** How many deliveries the consumer may get in total. */
@@ -31,6 +33,10 @@ public final class PushConsumer extends QueueConsumer {
     @Nullable
     public QueueCursor cursor;
 
+    /** Null unless the queue is a stream. */
+    @Nullable
+    public StreamCursor streamCursor;
+
     /** The request to answer once the credit is used up or the queue has nothing to deliver. */
     @Nullable
     public Call<Request.Done> drain;
@@ -43,7 +49,7 @@ public final class PushConsumer extends QueueConsumer {
         this.tag = request.tag();
         this.options = request.options();
         this.listener = request.listener();
-        this.exclusive = options.exclusive() && !queue.definition().isQuorum();
+        this.exclusive = options.exclusive() && !queue.definition().isQuorum() && !queue.isStream();
         this.credit = options.credit();
     }
 

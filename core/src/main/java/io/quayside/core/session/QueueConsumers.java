@@ -110,6 +110,13 @@ public final class QueueConsumers {
         return idle.contains(consumer) && !reading;
     }
 
+    /** True if a consumer has room, and can take none of the ready messages. */
+    public boolean isStarved() {
+        return !reading
+                && !queue.isPaused()
+                && (!idle.isEmpty() || (hasWaiting() && queue.ready().hasNothingForNewConsumers()));
+    }
+
     public void wakeIdle() {
         if (!idle.isEmpty()) {
             idle.forEach(this::addWaiting);
@@ -161,6 +168,9 @@ public final class QueueConsumers {
         idle.remove(consumer);
         if (cursors != null && consumer instanceof PushConsumer pushConsumer) {
             cursors.remove(pushConsumer);
+        }
+        if (consumer instanceof PushConsumer pushConsumer && pushConsumer.streamCursor != null) {
+            pushConsumer.streamCursor.close();
         }
         consumer.connection().blockedConsumers.remove(consumer);
     }

@@ -10,6 +10,8 @@ import io.quayside.core.topology.Resource;
 
 /** Finds the queue or exchange that a request names, or refuses in RabbitMQ's words, which clients match on. */
 public record ResourceLookup(String vhost, TopologyState topology, ConsumerRegistry registry, PeerLink peerLink) {
+    public static final String POSITION_HINT = "Read it through a queue whose argument x-stream-source names it";
+
     public Exchange exchange(String name) {
         refuseDefaultExchange(name);
         Exchange exchange = topology.exchange(name);
@@ -42,6 +44,25 @@ public record ResourceLookup(String vhost, TopologyState topology, ConsumerRegis
         Queue queue = queue(name, session);
         if (queue.isDamaged()) {
             throw DamagedQueues.refusal(vhost, queue);
+        }
+        return queue;
+    }
+
+    /** Like {@link #readableQueue}, and refuses any queue but a stream. */
+    public Queue stream(String name, SessionState session) {
+        Queue queue = readableQueue(name, session);
+        if (!queue.isStream()) {
+            throw new Refusal(Reason.INVALID, describe(queue) + " is not a stream");
+        }
+        return queue;
+    }
+
+    /** @param operation would take messages out of the queue */
+    public Queue refuseStream(Queue queue, String operation) {
+        if (queue.isStream()) {
+            throw new Refusal(
+                    Reason.UNSUPPORTED,
+                    operation + " not supported by stream queues " + describe(queue) + ". " + POSITION_HINT);
         }
         return queue;
     }

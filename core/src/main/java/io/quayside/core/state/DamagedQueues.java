@@ -41,6 +41,9 @@ public final class DamagedQueues {
                 .filter(page -> page.storedPageId() == pageId)
                 .findFirst()
                 .ifPresent(storage::onUnreadablePage);
+        topology.queues().stream()
+                .filter(Queue::isStream)
+                .forEach(stream -> stream.log().onUnreadablePage(pageId));
     }
 
     public void add(Queue queue, String what) {

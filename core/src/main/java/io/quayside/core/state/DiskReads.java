@@ -111,6 +111,11 @@ public final class DiskReads {
         waiting.add(() -> journal.readPage(pageId, slots -> finish(() -> then.accept(slots))));
     }
 
+    /** Reads journaled messages past the cache. {@code then} gets them without those that are gone or damaged. */
+    void readUncached(NavigableSet<Long> ids, Consumer<Map<Long, Message>> then) {
+        waiting.add(() -> journal.readMessages(ids, new TreeSet<>(), found -> finish(() -> then.accept(found))));
+    }
+
     /**
      * Reads the body of the first wanted entry and of some that follow, and gives {@code then} the ids that could not
      * be read.
@@ -191,14 +196,22 @@ public final class DiskReads {
 
     /** @throws UncheckedIOException on a node of a cluster, where another node should deliver its own copy of the message */
     public void reportUnreadable(Queue queue, Entry entry) {
-        if (journal.isReplicated()) {
-            throw new UncheckedIOException(
-                    new DamageException("message " + entry.id() + " in queue '" + queue.name() + "' cannot be read"));
-        }
+        failIfReplicated("message " + entry.id() + " in queue '" + queue.name() + "'");
         LOG.error(
                 "Message {} in queue '{}' cannot be read. It is kept, and hidden until the next start.",
                 entry.id(),
                 queue.name());
+    }
+
+    void reportUnreadable(Queue stream, long offset) {
+        failIfReplicated("offset " + offset + " of stream '" + stream.name() + "'");
+        LOG.error("Offset {} of stream '{}' cannot be read, and is passed over.", offset, stream.name());
+    }
+
+    private void failIfReplicated(String unreadable) {
+        if (journal.isReplicated()) {
+            throw new UncheckedIOException(new DamageException(unreadable + " cannot be read"));
+        }
     }
 
     /** Must be called after everything that has left memory has been appended to the journal. */

@@ -2,6 +2,7 @@ package io.quayside.core.state;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.core.api.ReplayOrder;
 import io.quayside.core.audit.Actor;
 import io.quayside.core.audit.AuditAction;
 import io.quayside.core.audit.AuditTrail;
@@ -17,6 +18,7 @@ import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
 import io.quayside.core.topology.TopicSubscription;
+import java.time.Instant;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Stream;
@@ -75,6 +77,17 @@ public final class TopologyAuditor {
         record(queue(key, source.definition()).with("destination", destination));
     }
 
+    public void recordSeek(Queue queue, long offset) {
+        record(queue("queue.position.set", queue.definition()).with("offset", offset));
+    }
+
+    public void recordReplay(String key, ReplayOrder order) {
+        record(action(key)
+                .with("name", order.source().name())
+                .with("destination", order.destination())
+                .with("since", Instant.ofEpochMilli(order.since()).toString()));
+    }
+
     /** The fact must not have been applied yet. */
     void inspect(Fact fact) {
         if (fact instanceof Fact.QueueDeclared declared) {
@@ -117,10 +130,16 @@ public final class TopologyAuditor {
 
     private void recordDeletion(Queue queue) {
         QueueDefinition definition = queue.definition();
+        if (queue.isArchive() && queue.log().count() > 0) {
+            record(action("archive.deleted")
+                    .with("name", queue.name())
+                    .with("messages", queue.log().count()));
+        }
         if (queue.isRetired() || definition.isHidden() || definition.exclusive()) {
             return;
         }
         long messages = queue.readyCount()
+                + (queue.isStream() ? queue.log().count() : 0)
                 + queue.leasedCount()
                 + queue.count(Entry.State.DELAYED)
                 + topology.backlogs().count(queue);
@@ -154,9 +173,7 @@ public final class TopologyAuditor {
     }
 
     private AuditAction queue(String key, QueueDefinition queue) {
-        return action(key)
-                .with("name", queue.name())
-                .with("type", queue.isQuorum() ? "rabbit_quorum_queue" : "rabbit_classic_queue");
+        return action(key).with("name", queue.name()).with("type", "rabbit_" + queue.type() + "_queue");
     }
 
     private AuditAction exchange(ExchangeDefinition exchange) {

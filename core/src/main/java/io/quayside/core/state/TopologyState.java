@@ -9,6 +9,7 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.queue.QueueStorage;
+import io.quayside.core.report.PositionReport;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.AliasRules;
 import io.quayside.core.topology.Binding;
@@ -46,6 +47,7 @@ public final class TopologyState {
     private final DeduplicationStore deduplication;
     private final HeaderIdStore headerIds;
     private final RedriveHistory redrives = new RedriveHistory();
+    private final StreamState streams = new StreamState();
     private final Map<String, Exchange> exchanges = new LinkedHashMap<>();
     private final Map<Long, Queue> queuesById = new LinkedHashMap<>();
     private final Map<String, Queue> queuesByName = new HashMap<>();
@@ -93,12 +95,16 @@ public final class TopologyState {
             bindingsTo(Resource.exchange(deleted.name())).forEach(this::unbind);
             exchanges.remove(deleted.name());
             forget(Resource.exchange(deleted.name()));
+            streams.noteChange(Resource.exchange(deleted.name()));
         } else if (fact instanceof Fact.Subscribed subscribed) {
             subscribe(subscribed.subscription());
         } else if (fact instanceof Fact.Unsubscribed unsubscribed) {
             unsubscribe(requireKnown(unsubscribed.exchange()), unsubscribed.queue());
         } else if (fact instanceof Fact.MetadataSet metadataSet) {
             directories.apply(metadataSet);
+            if (!metadataSet.resource().isQueue()) {
+                applyPolicies(requireKnown(metadataSet.resource().name()));
+            }
         } else if (fact instanceof Fact.RedriveRecorded recorded) {
             redrives.apply(recorded);
         } else if (fact instanceof Fact.Bound bound) {
@@ -152,6 +158,7 @@ public final class TopologyState {
         if (subscription != null) {
             routeCount--;
             memory.release(subscription);
+            streams.forget(subscription);
             exchange.unsubscribe(queue);
         }
     }
@@ -170,11 +177,23 @@ public final class TopologyState {
     private void applyPolicies(Exchange exchange) {
         exchange.setAlternate(policies.alternateOf(exchange.definition()));
         exchange.setIdRetention(policies.idRetentionOf(exchange.definition()));
+        Resource resource = exchange.definition().resource();
+        exchange.setArchiveRetention(policies.archiveOf(exchange.definition(), directories.metadata(resource)));
+        if (exchange.archiveRetention() != null || streams.archive(resource.name()) != null) {
+            streams.noteChange(resource);
+        }
     }
 
     private void declare(Fact.QueueDeclared declared) {
         QueueRules rules = policies.rulesFor(declared.definition());
         Queue queue = queuesById.get(declared.queueId());
+        noteIfOfStreams(declared.definition());
+        if (queue != null && queue.isArchive()) {
+            queue.redeclare(declared);
+            queue.setRules(rules);
+            streams.putArchive(queue);
+            return;
+        }
         if (queue != null) {
             if (!queue.name().equals(declared.definition().name())) {
                 queuesByName.put(declared.definition().name(), queuesByName.remove(queue.name()));
@@ -192,7 +211,9 @@ public final class TopologyState {
         }
         queue = new Queue(declared, rules, storage);
         queuesById.put(queue.id(), queue);
-        if (queue.isDelayQueue()) {
+        if (queue.isArchive()) {
+            streams.putArchive(queue);
+        } else if (queue.isDelayQueue()) {
             delayQueues.put(queue.name(), queue);
         } else if (DeadLetterBacklog.isDefinedBy(queue.definition())) {
             backlogs.add(queue);
@@ -209,7 +230,11 @@ public final class TopologyState {
         if (!hadName) {
             return;
         }
-        if (queue.isDelayQueue()) {
+        streams.forget(queue);
+        noteIfOfStreams(queue.definition());
+        if (queue.isArchive()) {
+            return;
+        } else if (queue.isDelayQueue()) {
             delayQueues.remove(queue.name());
         } else if (DeadLetterBacklog.isDefinedBy(queue.definition())) {
             backlogs.remove(queue);
@@ -219,6 +244,12 @@ public final class TopologyState {
             listedQueueCount -= isListed(queue.definition()) ? 1 : 0;
             redrives.remove(queue);
             forget(queue.definition().resource());
+        }
+    }
+
+    private void noteIfOfStreams(QueueDefinition queue) {
+        if (!queue.isHidden() && (queue.isStream() || queue.stated(QueueSetting.STREAM_SOURCE) != null)) {
+            streams.noteChange(queue.resource());
         }
     }
 
@@ -288,6 +319,7 @@ public final class TopologyState {
         directories.addToCheckpoint(facts, this::isStored);
         redrives.addToCheckpoint(
                 facts, queueId -> requireKnown(queueId).definition().survivesRestart());
+        streams.addToCheckpoint(facts, this);
         deduplication.addToCheckpoint(facts, this::isStored);
         headerIds.addToCheckpoint(checkpoint, this::isStored);
     }
@@ -365,7 +397,7 @@ public final class TopologyState {
         return backlogs;
     }
 
-    /** All queues, including delay queues, dead-letter backlogs and retired queues. */
+    /** All queues, including archives, delay queues, dead-letter backlogs and retired queues. */
     public Collection<Queue> queues() {
         return queuesById.values();
     }
@@ -403,6 +435,16 @@ public final class TopologyState {
 
     public HeaderIdStore headerIds() {
         return headerIds;
+    }
+
+    public StreamState streams() {
+        return streams;
+    }
+
+    /** How many messages of its stream have yet to enter the queue. 0 if it reads no stream. */
+    public long lagOf(Queue queue) {
+        PositionReport position = streams.reportPosition(queue, this);
+        return position == null ? 0 : position.lag();
     }
 
     public RedriveHistory redrives() {

@@ -13,6 +13,7 @@ public record VhostContext(
         FactRecorder recorder,
         QueueStorage storage,
         DiskReads reads,
+        StreamReads streamReads,
         Timers timers,
         ResourceAlarm alarm,
         VhostQuota quota,

@@ -2,6 +2,7 @@ package io.quayside.core.state;
 
 import io.quayside.core.fact.DeduplicationRecord;
 import io.quayside.core.fact.Fact;
+import io.quayside.core.fact.StreamFact;
 import io.quayside.core.journal.Batch;
 import io.quayside.core.journal.Checkpoint;
 import io.quayside.core.message.MessageReader;
@@ -40,6 +41,8 @@ public final class VhostState {
             topology.requireKnown(returned.queueId()).requeue(returned.messageId(), returned.failures());
         } else if (fact instanceof Fact.SendsRecorded sends) {
             producers.apply(sends);
+        } else if (fact instanceof StreamFact ofStream) {
+            topology.streams().apply(ofStream, topology);
         } else if (fact instanceof Fact.Postponed postponed) {
             topology.requireKnown(postponed.queueId()).postpone(postponed.messageId(), postponed.until());
         } else if (fact instanceof Fact.ReturnRecorded returned) {

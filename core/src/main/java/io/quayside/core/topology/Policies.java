@@ -86,6 +86,17 @@ public final class Policies {
         return HeaderIdRetention.of(settings);
     }
 
+    /** Null unless the exchange should have an archive. Events are only for administrators, and so are never archived. */
+    public @Nullable StreamRetention archiveOf(ExchangeDefinition exchange, ResourceMetadata metadata) {
+        return exchange.name().equals(ExchangeDefinition.EVENTS)
+                ? null
+                : StreamRetention.ofArchive(
+                        highestPriority(Policy.Kind.USER, policy -> policy.covers(exchange))
+                                .map(Policy::definition)
+                                .orElse(Map.of()),
+                        metadata);
+    }
+
     public Alias aliasOf(QueueDefinition queue) {
         return alias(queue.name(), policy -> !queue.isInternal() && policy.covers(queue));
     }
@@ -100,7 +111,7 @@ public final class Policies {
 
     /**
      * Of two limits, the lower applies. For other settings, an operator's policy beats a user's, and an argument beats
-     * both.
+     * both. On a stream, a policy beats an argument.
      */
     public QueueRules rulesFor(QueueDefinition queue) {
         if (byId.isEmpty() || queue.isInternal()) {
@@ -117,10 +128,13 @@ public final class Policies {
         }
         if (isParked) {
             imposed.keySet().retainAll(CAPS_ON_PARKED);
+        } else if (queue.isStream()) {
+            imposed.keySet().removeIf(setting -> !setting.appliesToStreams());
         }
         Map<String, Value> settings = new HashMap<>(queue.settings());
         imposed.forEach((setting, value) -> {
-            boolean policyWins = setting == QueueSetting.DELAYED_RETRY_TYPE
+            boolean policyWins = queue.isStream()
+                    || setting == QueueSetting.DELAYED_RETRY_TYPE
                     || (setting == QueueSetting.OVERFLOW && queue.isQuorum());
             settings.merge(
                     setting.key(),

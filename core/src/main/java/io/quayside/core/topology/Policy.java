@@ -63,6 +63,9 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
             QueueSetting.CONSUMER_TIMEOUT,
             QueueSetting.NACK_COUNTS_AS_FAILURE,
             QueueSetting.DEDUPLICATE_BY_HEADER,
+            QueueSetting.MAX_AGE,
+            QueueSetting.STREAM_SEGMENT_BYTES,
+            QueueSetting.STREAM_FILTER_BYTES,
             QueueSetting.QUEUE_MODE);
 
     // RabbitMQ ignores a whole policy if it has a key that the queue's type lacks. Applying the rest of such a policy
@@ -71,11 +74,15 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
             "delivery-limit|dead-letter-strategy|max-in-memory-.*|target-group-size|max-age|stream-.*|initial-cluster-size");
     private static final Pattern NOT_FOR_QUORUM =
             Pattern.compile("queue-mode|queue-master-locator|ha-.*|max-age|stream-.*|initial-cluster-size");
+    private static final Pattern NOT_FOR_STREAMS = Pattern.compile(
+            "expires|message-ttl|dead-letter-.*|max-length|max-in-memory-.*|max-priority|overflow|queue-mode|delivery-limit"
+                    + "|ha-.*|queue-master-locator|target-group-size");
 
     /** The keys that have no effect here. */
     List<String> unsupportedKeys(AliasRules aliases) {
         Predicate<String> isForUsers = key -> key.equals(ExchangeDefinition.ALTERNATE)
                 || HeaderIdRetention.KEYS.contains(key)
+                || StreamRetention.ARCHIVE_KEYS.contains(key)
                 || aliases.policyKeys().contains(key);
         return definition.keySet().stream()
                 .filter(key -> setting(key).isEmpty() && !(id.kind() == Kind.USER && isForUsers.test(key)))
@@ -96,6 +103,7 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
                 .findFirst()
                 .or(() -> DelayedRetry.objection(queueSettings()))
                 .or(() -> HeaderIdRetention.objection(definition))
+                .or(() -> StreamRetention.objectionToArchive(definition))
                 .or(() -> aliases.objection(definition));
     }
 
@@ -116,13 +124,14 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
 
     /** True if the scope and the pattern take in the queue, whatever the keys are. */
     public boolean names(QueueDefinition queue) {
-        Scope ofItsType = queue.isQuorum() ? Scope.QUORUM_QUEUES : Scope.CLASSIC_QUEUES;
+        Scope ofItsType =
+                queue.isStream() ? Scope.STREAMS : queue.isQuorum() ? Scope.QUORUM_QUEUES : Scope.CLASSIC_QUEUES;
         return (scope == Scope.ALL || scope == Scope.QUEUES || scope == ofItsType) && pattern.isFoundIn(queue.name());
     }
 
     /** A key that the queue's type lacks, because of which the queue ignores the whole policy. */
     public Optional<String> keyThatExcludes(QueueDefinition queue) {
-        Pattern foreignKeys = queue.isQuorum() ? NOT_FOR_QUORUM : NOT_FOR_CLASSIC;
+        Pattern foreignKeys = queue.isStream() ? NOT_FOR_STREAMS : queue.isQuorum() ? NOT_FOR_QUORUM : NOT_FOR_CLASSIC;
         return definition.keySet().stream()
                 .filter(foreignKeys.asMatchPredicate())
                 .findFirst();

@@ -54,6 +54,15 @@ public record QueueDefinition(
         return QueueSetting.QUORUM.equals(text(QueueSetting.QUEUE_TYPE));
     }
 
+    public boolean isStream() {
+        return QueueSetting.STREAM.equals(text(QueueSetting.QUEUE_TYPE));
+    }
+
+    /** As {@link QueueSetting#QUEUE_TYPE} has it. */
+    public String type() {
+        return isStream() ? QueueSetting.STREAM : isQuorum() ? QueueSetting.QUORUM : QueueSetting.CLASSIC;
+    }
+
     public boolean isFifo() {
         return flag(QueueSetting.FIFO);
     }

@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * @param idleMillis how long the queue may stay unused before it is deleted
  * @param selector what a message from an exchange must pass to enter the queue
  * @param excludedClientId the client whose messages do not enter the queue from an exchange
+ * @param streamRetention null unless the queue is a stream
  */
 public record QueueRules(
         boolean storesTransient,
@@ -49,7 +50,8 @@ public record QueueRules(
         @Nullable String excludedClientId,
         DelayedRetry delayedRetry,
         boolean nackCountsAsFailure,
-        boolean deduplicatesByHeader) {
+        boolean deduplicatesByHeader,
+        @Nullable StreamRetention streamRetention) {
     public static final long NO_LIMIT = Long.MAX_VALUE;
     /** As in RabbitMQ 4. */
     private static final int DEFAULT_DELIVERY_LIMIT = 20;
@@ -68,6 +70,7 @@ public record QueueRules(
                 // delivery mode rely on that. A FIFO queue must not drop a retry as the duplicate of a message that a
                 // restart has lost.
                 queue.isQuorum()
+                        || queue.isStream()
                         || queue.isFifo()
                         || queue.isHidden()
                         || queue.name().equals(QueueDefinition.PARKED),
@@ -78,7 +81,7 @@ public record QueueRules(
                 (int) queue.number(QueueSetting.MAX_PRIORITY),
                 queue.isQuorum() && queue.stated(QueueSetting.MAX_PRIORITY) == null,
                 limit(queue.stated(QueueSetting.MAX_LENGTH)),
-                limit(queue.stated(QueueSetting.MAX_LENGTH_BYTES)),
+                queue.isStream() ? NO_LIMIT : limit(queue.stated(QueueSetting.MAX_LENGTH_BYTES)),
                 OverflowMode.named(queue.text(QueueSetting.OVERFLOW)),
                 hasDefaultDeliveryLimit ? defaultDeliveryLimit(queue) : statedDeliveryLimit(queue),
                 hasDefaultDeliveryLimit,
@@ -94,7 +97,8 @@ public record QueueRules(
                 queue.text(QueueSetting.NO_LOCAL),
                 DelayedRetry.of(queue),
                 queue.flag(QueueSetting.NACK_COUNTS_AS_FAILURE),
-                queue.flag(QueueSetting.DEDUPLICATE_BY_HEADER));
+                queue.flag(QueueSetting.DEDUPLICATE_BY_HEADER),
+                queue.isStream() ? StreamRetention.of(queue) : null);
     }
 
     /**

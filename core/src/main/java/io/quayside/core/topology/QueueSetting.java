@@ -29,7 +29,7 @@ public enum QueueSetting {
     QUEUE_TYPE(
             "x-queue-type",
             Omitted.UNSET,
-            oneOf(QueueSetting.CLASSIC, QueueSetting.QUORUM),
+            oneOf(QueueSetting.CLASSIC, QueueSetting.QUORUM, QueueSetting.STREAM),
             Value.of(QueueSetting.CLASSIC)),
     /** A negative value means no limit. */
     DELIVERY_LIMIT("x-delivery-limit", new Rule("an integer", Value.Int.class::isInstance)),
@@ -49,6 +49,24 @@ public enum QueueSetting {
     NACK_COUNTS_AS_FAILURE("x-nack-counts-as-failure", Omitted.UNCHANGED, flag(), new Value.Bool(true)),
 
     DEDUPLICATE_BY_HEADER("x-message-deduplication", Omitted.UNCHANGED, flag(), new Value.Bool(false)),
+
+    MAX_AGE(
+            "x-max-age",
+            Omitted.UNCHANGED,
+            new Rule(AgeNotation.DESCRIPTION, value -> AgeNotation.millis(value).isPresent()),
+            null),
+    STREAM_SEGMENT_BYTES("x-stream-max-segment-size-bytes", Omitted.UNCHANGED, between(0, 3_000_000_000L), null),
+    /** The size of RabbitMQ's Bloom filter. It has no effect, because filter values are compared exactly here. */
+    STREAM_FILTER_BYTES("x-stream-filter-size-bytes", Omitted.UNCHANGED, between(16, 255), null),
+    /** The stream that feeds this queue. */
+    STREAM_SOURCE("x-stream-source", Omitted.UNCHANGED, name(255), null),
+    /** Where the queue starts in {@link #STREAM_SOURCE}. */
+    STREAM_OFFSET(
+            StreamOffset.KEY,
+            Omitted.UNCHANGED,
+            new Rule(
+                    StreamOffset.DESCRIPTION, value -> StreamOffset.parse(value).isPresent()),
+            null),
 
     // These tune how RabbitMQ stores a queue. They have no effect, because every queue here pages to disk.
     QUEUE_MODE("x-queue-mode", oneOf("default", "lazy")),
@@ -81,6 +99,7 @@ public enum QueueSetting {
 
     public static final String CLASSIC = "classic";
     public static final String QUORUM = "quorum";
+    public static final String STREAM = "stream";
     public static final String AT_LEAST_ONCE = "at-least-once";
     public static final String BY_GROUP = "messageGroup";
 
@@ -137,6 +156,7 @@ public enum QueueSetting {
             case EXPIRES,
                     MESSAGE_TTL,
                     RETENTION,
+                    MAX_AGE,
                     MAX_LENGTH,
                     MAX_LENGTH_BYTES,
                     DELIVERY_LIMIT,
@@ -145,6 +165,17 @@ public enum QueueSetting {
                     SELECTOR,
                     NO_LOCAL -> true;
             default -> false;
+        };
+    }
+
+    public boolean isOnlyForStreams() {
+        return this == MAX_AGE || this == STREAM_SEGMENT_BYTES || this == STREAM_FILTER_BYTES;
+    }
+
+    public boolean appliesToStreams() {
+        return switch (this) {
+            case QUEUE_TYPE, MAX_LENGTH_BYTES, CONSUMER_TIMEOUT, MAX_SEND_BYTES, UNTYPED_AS_TEXT -> true;
+            default -> isOnlyForStreams();
         };
     }
 

@@ -5,7 +5,8 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * What clients have stored with a queue or an exchange. The core keeps it, and only protocol modules act on it.
+ * What clients have stored with a queue or an exchange. Only protocol modules act on it, except that an exchange's
+ * attribute {@link StreamRetention#ARCHIVE_MAX_AGE} gives it an archive.
  *
  * @param accessPolicy empty if there is none
  */

@@ -7,12 +7,8 @@ import java.util.Map;
 
 /** The queue arguments that RabbitMQ or one of its common plugins obeys, and that would have no effect here. */
 public final class UnsupportedArguments {
-    private static final String STREAMS = "streams are not supported";
 
     private static final List<Argument> ALL = List.of(
-            new Argument("x-max-age", STREAMS),
-            new Argument("x-stream-max-segment-size-bytes", STREAMS),
-            new Argument("x-stream-filter-size-bytes", STREAMS),
             new Argument(
                     "x-consumer-disconnected-timeout",
                     "it is not supported: a consumer's messages go back as soon as its connection ends"),
@@ -28,6 +24,11 @@ public final class UnsupportedArguments {
         for (Argument argument : ALL) {
             if (queue.settings().containsKey(argument.name())) {
                 found.put(argument.name(), argument.reason());
+            }
+        }
+        for (QueueSetting setting : QueueSetting.values()) {
+            if (setting.isOnlyForStreams() && !queue.isStream() && queue.stated(setting) != null) {
+                found.put(setting.key(), "it is only for streams");
             }
         }
         return found;

@@ -46,7 +46,7 @@ class UnsupportedArgumentsTest extends VhostTest {
 
         assertThat(vhost.ask(new Request.CheckImport(topology))).isEmpty();
         assertThat(vhost.ask(new Request.ImportTopology(topology)))
-                .containsExactly("the argument 'x-max-age' of queue 'q' in vhost '/':" + " streams are not supported");
+                .containsExactly("the argument 'x-max-age' of queue 'q' in vhost '/':" + " it is only for streams");
         assertThat(vhost.status("q").definition().settings()).containsOnlyKeys("x-max-length");
     }
 }

@@ -62,7 +62,7 @@ public final class VhostInvariants {
             session.leases.forEach((receipt, lease) -> {
                 Queue queue = lease.queue();
                 // The messages of a deleted queue are gone, and their receipts are ignored.
-                if (!queue.isRetired()) {
+                if (!queue.isRetired() && !queue.isStream()) {
                     Entry entry = queue.held(receipt.messageId());
                     require(
                             entry != null && entry.state() == Entry.State.TAKEN && entry.token() == receipt.token(),
@@ -75,7 +75,7 @@ public final class VhostInvariants {
             });
         }
         for (DetachedLease lease : writer.parts.transactions.activeBranches.receives()) {
-            if (!lease.queue().isRetired()) {
+            if (!lease.queue().isRetired() && !lease.queue().isStream()) {
                 require(
                         leased.computeIfAbsent(lease.queue(), first -> new HashSet<>())
                                 .add(lease.messageId()),
@@ -155,7 +155,7 @@ public final class VhostInvariants {
         long messages = 0;
         long bodyBytes = 0;
         for (Queue queue : state.topology().queues()) {
-            messages += queue.readyCount();
+            messages += queue.readyCount() + (queue.isStream() ? queue.log().count() : 0);
             for (Entry.State held : Entry.State.values()) {
                 messages += held == Entry.State.READY ? 0 : queue.count(held);
             }

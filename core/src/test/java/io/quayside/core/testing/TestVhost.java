@@ -23,6 +23,7 @@ import io.quayside.core.api.Reply;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Request.Fetched;
 import io.quayside.core.api.Session;
+import io.quayside.core.api.StreamOptions;
 import io.quayside.core.api.VhostConnection;
 import io.quayside.core.audit.AuditTrail;
 import io.quayside.core.disk.Encryption;
@@ -52,6 +53,7 @@ import io.quayside.core.topology.NamePattern;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueuePreset;
+import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.ResourceMetadata;
 import io.quayside.core.topology.TopicSubscription;
@@ -302,6 +304,24 @@ public final class TestVhost implements AutoCloseable {
 
     public void declare(String queue, Object... settings) {
         ask(new Request.DeclareQueue(QueueDefinition.durable(queue, QueuePreset.DECLARED, settings(settings))));
+    }
+
+    public void declareStream(String name, Object... settings) {
+        declare(
+                name,
+                Stream.concat(Stream.of(QueueSetting.QUEUE_TYPE, QueueSetting.STREAM), Stream.of(settings))
+                        .toArray());
+    }
+
+    /** Reads to the stream's end. */
+    public List<Delivery> readStream(String stream, StreamOptions from) {
+        Client client = connect();
+        RecordingConsumer consumer = new RecordingConsumer();
+        ConsumerOptions options =
+                new ConsumerOptions(true, false, 0, Integer.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, false, from);
+        client.ask(new Request.Consume(stream, "reader", options, consumer));
+        client.disconnect();
+        return consumer.deliveries;
     }
 
     /** From SQS. */

@@ -14,6 +14,8 @@ import io.quayside.cli.messages.PeekCommand;
 import io.quayside.cli.messages.PurgeCommand;
 import io.quayside.cli.messages.ReceiveCommand;
 import io.quayside.cli.messages.RedriveCommand;
+import io.quayside.cli.messages.ReplayCommand;
+import io.quayside.cli.messages.ReplaysCommand;
 import io.quayside.cli.messages.SendCommand;
 import io.quayside.cli.messages.TraceCommand;
 import io.quayside.cli.messages.TransactionsCommand;
@@ -195,6 +197,8 @@ public final class Main implements CommandLine.IVersionProvider {
                 new MessagesCommand(),
                 new PurgeCommand(),
                 new RedriveCommand(),
+                new ReplayCommand(),
+                new ReplaysCommand(),
                 new TransactionsCommand(),
                 new TraceCommand(),
                 new BackupCommand(),

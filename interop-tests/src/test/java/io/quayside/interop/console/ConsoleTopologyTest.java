@@ -51,8 +51,12 @@ class ConsoleTopologyTest extends ConsoleCase {
 
     @Test
     void theFormDoubtsNoArgumentThatHasAnEffect() {
-        List<String> withoutEffect =
-                List.of("x-queue-mode", "x-queue-version", "x-max-in-memory-length", "x-max-in-memory-bytes");
+        List<String> withoutEffect = List.of(
+                "x-stream-filter-size-bytes",
+                "x-queue-mode",
+                "x-queue-version",
+                "x-max-in-memory-length",
+                "x-max-in-memory-bytes");
         List<String> keys = Stream.of(QueueSetting.values())
                 .map(QueueSetting::key)
                 .filter(key -> !withoutEffect.contains(key) && !key.startsWith("x-jms-"))

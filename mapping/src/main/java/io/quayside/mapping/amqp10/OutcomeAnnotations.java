@@ -1,5 +1,7 @@
 package io.quayside.mapping.amqp10;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.Resource;
 import io.quayside.mapping.content.MalformedException;
@@ -46,14 +48,19 @@ public final class OutcomeAnnotations {
         }
     }
 
-    /** @param kept from {@link #toKeep} */
+    /** @param kept from {@link #toKeep}, and the plain values that the server itself adds, such as a stream's offset */
     public static Map<String, Value> asHeaders(Map<String, Value> kept) {
         Map<String, Value> headers = new LinkedHashMap<>();
-        kept.forEach((name, value) -> headers.put(name, Amqp10Values.from(SectionCodec.decode(encoded(value)))));
+        kept.forEach((name, value) -> headers.put(
+                name, value instanceof Value.Binary ? Amqp10Values.from(SectionCodec.decode(encoded(value))) : value));
         return headers;
     }
 
     static EncodedValue encoded(Value kept) {
-        return EncodedValue.at(((Value.Binary) kept).value(), 0);
+        return EncodedValue.at(
+                kept instanceof Value.Binary binary
+                        ? binary.value()
+                        : SectionCodec.encode(List.of(requireNonNull(Amqp10Values.toObject(kept)))),
+                0);
     }
 }

@@ -80,7 +80,14 @@ public final class AwsException extends RuntimeException {
             case LIMIT_REACHED -> new AwsException(AwsError.OVER_LIMIT, text);
             case WRONG_RECEIPT ->
                 new AwsException(AwsError.INVALID_RECEIPT, "The receipt handle is not valid for this queue.");
-            case CONFLICT, INVALID, TOO_LARGE, NOT_LEASED, LEASE_EXPIRED, LEASE_TOO_LONG, REDRIVE_RUNNING ->
+            case CONFLICT,
+                    INVALID,
+                    TOO_LARGE,
+                    NOT_LEASED,
+                    LEASE_EXPIRED,
+                    LEASE_TOO_LONG,
+                    REDRIVE_RUNNING,
+                    UNSUPPORTED ->
                 service == AwsService.SNS ? invalidParameter(text) : new AwsException(AwsError.INVALID_VALUE, text);
         };
     }

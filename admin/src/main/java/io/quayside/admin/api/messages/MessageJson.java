@@ -8,6 +8,8 @@ import io.quayside.admin.api.CommonJson;
 import io.quayside.admin.http.ApiResponse;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.message.Message;
+import io.quayside.core.message.Value;
+import io.quayside.core.topology.StreamOffset;
 import io.quayside.mapping.MessageMapper;
 import io.quayside.mapping.Protocols;
 import io.quayside.mapping.amqp091.BasicPropertiesTable;
@@ -51,6 +53,9 @@ record MessageJson(boolean alwaysBase64, long maxBytes) {
                 "properties",
                 CommonJson.table(BasicPropertiesTable.of(
                         new ContentHeader(basic.head()).content(basic.body()), message.persistent())));
+        if (message.annotations().get(StreamOffset.KEY) instanceof Value.Int offset) {
+            json.put("offset", offset.value());
+        }
         if (!message.deaths().isEmpty()) {
             json.putObject("death")
                     .put("reason", MessageQuery.reasonOf(message))

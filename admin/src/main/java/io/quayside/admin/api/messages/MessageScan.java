@@ -1,5 +1,6 @@
 package io.quayside.admin.api.messages;
 
+import io.quayside.admin.api.streams.StreamJson;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
 import io.quayside.core.api.BlockingSession;
@@ -13,6 +14,7 @@ import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +50,7 @@ final class MessageScan {
         boolean visit(Found message);
     }
 
-    MessageScan(BlockingSession session, ApiRequest call) {
+    MessageScan(BlockingSession session, ApiRequest call) throws IOException {
         this.session = session;
         this.queue = call.path("name");
         this.state = call.query("state").orElse("ready");
@@ -60,6 +62,11 @@ final class MessageScan {
         this.bookmark = call.query("from").orElse("");
         if (!List.of("ready", "leased", "delayed").contains(state)) {
             throw ApiException.badRequest("state must be ready, leased or delayed");
+        }
+        Optional<String> start = call.query("offset");
+        if (start.isPresent() && bookmark.isEmpty() && state.equals("ready")) {
+            long offset = session.ask(new Request.FindOffset(queue, StreamJson.offset("offset", start.get())));
+            bookmark = text(BrowsePosition.START.after(0, offset));
         }
     }
 

@@ -6,6 +6,7 @@ import io.quayside.admin.api.ListResponses;
 import io.quayside.admin.api.PathNames;
 import io.quayside.admin.api.VhostAccess;
 import io.quayside.admin.api.node.SampleWriter;
+import io.quayside.admin.api.streams.StreamJson;
 import io.quayside.admin.definitions.DefinitionsExport;
 import io.quayside.admin.http.ApiException;
 import io.quayside.admin.http.ApiRequest;
@@ -85,6 +86,9 @@ public record ExchangesApi(VhostAccess access, SampleWriter samples) {
     static ObjectNode json(ExchangeReport exchange) {
         ObjectNode json = DefinitionsExport.exchange(exchange.vhost(), exchange.definition())
                 .setAll(CommonJson.policies(exchange.policies()));
+        Optional.ofNullable(exchange.archive())
+                .ifPresent(
+                        archive -> json.set("archive", StreamJson.of(archive).put("is_open", exchange.isArchiving())));
         json.set("producer_protocols", CommonJson.protocols(exchange.producerProtocols()));
         return json.set("message_stats", CommonJson.stats(exchange.counts(), CommonJson.EXCHANGE_STATS));
     }

@@ -87,7 +87,7 @@ public record PreviewApi(VhostAccess access) {
         }
         return answer(Stream.concat(
                         topology.queues().stream().map(QueueDefinition::resource),
-                        topology.exchanges().stream().map(ExchangeDefinition::resource))
+                        exchangesOf(topology).map(ExchangeDefinition::resource))
                 .filter(resource -> pattern.isFoundIn(resource.name()))
                 .map(resource -> new Match(resource, "")));
     }
@@ -103,14 +103,18 @@ public record PreviewApi(VhostAccess access) {
                 .map(queue -> new Match(
                         queue.resource(),
                         policy.keyThatExcludes(queue)
-                                .map(key -> "a " + (queue.isQuorum() ? "quorum" : "classic")
-                                        + " queue ignores a whole policy that has " + key)
+                                .map(key -> "a " + queue.type() + " queue ignores a whole policy that has " + key)
                                 .orElseGet(() -> outranking(policy, all.applyingTo(queue)))));
-        Stream<Match> exchanges = topology.exchanges().stream()
+        Stream<Match> exchanges = exchangesOf(topology)
                 .filter(policy::covers)
                 .map(exchange -> new Match(
                         exchange.resource(), outranking(policy, all.applying(other -> other.covers(exchange)))));
         return answer(Stream.concat(queues, exchanges));
+    }
+
+    /** An export leaves out the built-in exchanges. */
+    private static Stream<ExchangeDefinition> exchangesOf(Topology topology) {
+        return Stream.concat(ExchangeDefinition.BUILT_IN.stream(), topology.exchanges().stream());
     }
 
     private static String outranking(Policy policy, List<Policy> applying) {

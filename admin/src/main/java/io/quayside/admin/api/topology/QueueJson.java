@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.admin.api.CommonJson;
 import io.quayside.admin.api.VhostAccess;
+import io.quayside.admin.api.streams.StreamJson;
 import io.quayside.admin.definitions.DefinitionsExport;
 import io.quayside.admin.http.ApiResponse;
 import io.quayside.core.ClusterAdmin;
@@ -59,10 +60,17 @@ final class QueueJson {
             // Only if stated: NServiceBus answers "unlimited" with a policy, and fails if another policy applies.
             json.put("delivery_limit", "unlimited");
         }
-        if (definition.isQuorum()) {
+        if (definition.isQuorum() || definition.isStream()) {
             json.setAll(replicasByVhost.computeIfAbsent(queue.vhost(), this::replicas));
         }
         putMessages(json, queue);
+        Optional.ofNullable(queue.position()).ifPresent(position -> json.set("position", StreamJson.of(position)));
+        // RabbitMQ counts a stream's messages as ready.
+        Optional.ofNullable(queue.stream())
+                .ifPresent(stream -> json.put("messages", stream.messages() + queue.total())
+                        .put("messages_ready", stream.messages())
+                        .put("message_bytes", stream.bytes())
+                        .set("stream", StreamJson.of(stream)));
         putClients(json, queue);
         return json;
     }

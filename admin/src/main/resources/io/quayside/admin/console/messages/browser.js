@@ -13,7 +13,7 @@ import { SHOWN_BYTES, views } from './views.js';
 const PAGE_SIZE = 10;
 const MAX_CHOSEN = 100_000;
 const STATES = { ready: 'Ready', leased: 'Leased', delayed: 'Delayed' };
-const CRITERIA = ['text', 'header', 'selector', 'reason', 'origin'];
+const CRITERIA = ['text', 'header', 'selector', 'reason', 'origin', 'offset'];
 const SELECTOR_HINT = `In a selector, text goes in single quotes: a = 'b'. Otherwise b and "b" name another header, and tenant-id is a subtraction. `
   + 'The field Header takes any name=value as it is.';
 
@@ -31,6 +31,8 @@ export class MessageBrowser {
   #foundAt = 0;
   #loads = 0;
   #queueState = '';
+  #isStream = false;
+  #offsetField = h('div.optional');
 
   /** @param {Page} page @param {string} url of the queue */
   constructor(page, url) {
@@ -40,6 +42,7 @@ export class MessageBrowser {
       field('Text in the body', 'text', { class: 'filter', value: page.parameter('text') }),
       field('Header', 'header', { placeholder: 'tenant-id=7', value: page.parameter('header') }),
       field('Selector', 'selector', { placeholder: "region = 'eu'", value: page.parameter('selector') }),
+      this.#offsetField,
     ], h('button', 'Search'), values => this.#restart(values));
     search.classList.add('inline');
     this.element = card('Messages', search, this.#results);
@@ -51,6 +54,10 @@ export class MessageBrowser {
    * @param {Api.Rights} rights
    */
   follow(queue, rights) {
+    if (queue.stream && !this.#isStream) {
+      this.#isStream = true;
+      update(this.#offsetField, field('From', 'offset', { placeholder: 'An offset, last, or an age such as 12h', value: this.#page.parameter('offset') }));
+    }
     const state = [queue.messages_ready, queue.messages_unacknowledged, queue.messages_delayed, queue.message_stats.publish_details.rate].join();
     const isAtWork = this.#isSearching() || this.#chosen.size > 0 || this.#opened || this.#bookmarks.length > 1;
     if (!rights.read) update(this.#results, h('p.empty', 'You may not read this queue.'));
@@ -104,7 +111,7 @@ export class MessageBrowser {
   }
 
   #canRemove() {
-    return this.#search().state !== 'leased';
+    return !this.#isStream && this.#search().state !== 'leased';
   }
 
   #toolbar() {
@@ -132,13 +139,14 @@ export class MessageBrowser {
         title: h('span.unseen', 'Chosen'),
         cell: ({ handle, id }) => h('input', { type: 'checkbox', 'aria-label': `Choose ${id}`, checked: this.#chosen.has(handle), onchange: () => this.#toggle(handle) }),
       },
+      this.#found.items.some(message => message.offset !== undefined) && { title: 'Offset', cell: message => message.offset },
       {
         title: 'Arrived',
         cell: message => button(dateAndTime(message.arrived_at), () => this.#open(message), { class: 'link', 'aria-pressed': String(message === opened) }),
       },
       { title: 'Over', cell: message => badge(message.protocol) },
       { title: 'Routing key', cell: message => nameCell(message.routing_key) },
-      this.#search().state !== 'ready' && { title: this.#canRemove() ? 'Due' : 'Held by', cell: ({ hold }) => hold && describeHold(this.#page.vhost, hold) },
+      this.#search().state !== 'ready' && { title: this.#search().state === 'delayed' ? 'Due' : 'Held by', cell: ({ hold }) => hold && describeHold(this.#page.vhost, hold) },
       this.#found.items.some(message => message.death) && { title: 'Died', cell: ({ death }) => death && [`${death.reason} in `, link('queue', this.#page.vhost, death.origin)] },
       { title: 'Body', cell: message => h('code.clipped', message.payload.slice(0, 120)) },
       { title: 'Failures', number: message => message.failures },

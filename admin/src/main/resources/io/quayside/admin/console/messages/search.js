@@ -3,7 +3,7 @@ import { get } from '../api/client.js';
 
 const MAX_CALLS_PER_PAGE = 10;
 
-/** @typedef {{state: string, text?: string, header?: string, selector?: string, reason?: string, origin?: string}} Search */
+/** @typedef {{state: string, text?: string, header?: string, selector?: string, reason?: string, origin?: string, offset?: string}} Search */
 
 /** @param {string} queueUrl @param {Record<string, string>} query @param {number} count @param {string} from */
 export async function findPage(queueUrl, query, count, from) {

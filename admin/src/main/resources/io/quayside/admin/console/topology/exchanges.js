@@ -1,7 +1,9 @@
 // The list of exchanges, and one exchange's page.
 import { call, get, path, save } from '../api/client.js';
 import { publish } from '../messages/publish.js';
+import { replay, replaysTable, streamFacts } from '../messages/streams.js';
 import { historyCharts } from '../ui/chart.js';
+import { h } from '../ui/dom.js';
 import { checkbox, choice, newNameField } from '../ui/fields.js';
 import { listOf, plural, rate } from '../ui/format.js';
 import { ask, confirm } from '../ui/forms.js';
@@ -37,8 +39,10 @@ export function exchange(page) {
     heading(name, page.live('div.actions', async () => {
       /** @type {[Api.Exchange, Api.Rights]} */
       const [found, rights] = await Promise.all([get(url), page.rightsTo(name)]);
+      const { archive } = found;
       return [
         rights.write && !found.internal && primaryButton('Publish', () => publish(vhost, name)),
+        rights.read && archive && button('Replay', () => replay(vhost, 'exchange', name, archive)),
         button('Test a route', () => (location.hash = path`/route/${vhost}/${name}`)),
         rights.read && found.name !== '' && button('Bind', () => bind(vhost, name, '')),
         rights.configure && !name.startsWith('amq.') && button('Delete', () => remove(page, url, bindingUrls)),
@@ -49,7 +53,12 @@ export function exchange(page) {
       isRate: true,
       series: [{ label: 'In', tone: 'blue', details: stats.publish_in_details }, { label: 'Out', tone: 'green', details: stats.publish_out_details }],
     }]),
-    card('Settings', page.live('div', async () => settings(await get(url)))),
+    replaysTable(page, task => task.exchange === name),
+    page.live('div.columns', async () => {
+      /** @type {Api.Exchange} */
+      const found = await get(url);
+      return [card('Settings', settings(found)), card('Archive', archiveOf(found))];
+    }),
     card('Bindings', page.live('div', () => bindingsTable(page, bindingUrls, each => each.topic === name))),
   ];
 }
@@ -62,12 +71,18 @@ const settings = found => facts({
   'Fed over': found.producer_protocols.map(badge),
 });
 
+/** @param {Api.Exchange} found */
+const archiveOf = ({ archive }) => (archive
+  ? [!archive.is_open && h('p.warning', 'No policy asks for it any more, so it takes no new messages.'), streamFacts(archive)]
+  : h('p.faint', 'None. A policy with archive-max-age keeps the messages for a replay.'));
+
 /** @param {Page} page @param {string} url @param {string[]} bindingUrls */
 async function remove({ vhost, name }, url, bindingUrls) {
   /** @type {[Api.Exchange, Api.Subscription[], ...Api.Binding[][]]} */
   const [found, subscriptions, ...bindings] = await Promise.all([get(url), get(path`subscriptions/${vhost}?name=${name}`), ...bindingUrls.map(get)]);
   const warning = `${name} will be deleted for good, with ${plural(bindings.flat().length, 'binding')} and `
     + `${plural(subscriptions.filter(each => each.topic === name).length, 'SNS subscription')}. `
+    + (found.archive ? `So will its archive of ${plural(found.archive.messages, 'message')}. ` : '')
     + (found.type === 'x-delayed-message' ? 'So will the messages that it is delaying.' : 'Its queues keep their messages.');
   confirm('Delete the exchange', warning, 'Delete', async () => {
     await call('DELETE', url);

@@ -16,7 +16,7 @@ const KINDS = [
   { collection: 'policies', noun: 'policy', place: 'policy', tag: 'policymaker' },
   { collection: 'operator-policies', noun: 'operator policy', place: 'operator', tag: 'administrator' },
 ];
-const SCOPES = ['all', 'queues', 'classic_queues', 'quorum_queues', 'exchanges'];
+const SCOPES = ['all', 'queues', 'classic_queues', 'quorum_queues', 'streams', 'exchanges'];
 
 /** @param {string} vhost @returns {Promise<Listed[]>} */
 export async function allPolicies(vhost, search = '') {
@@ -74,7 +74,7 @@ function edit(vhost, kind, present) {
     priority: Number(values.priority),
     definition: readSettings(kind.place, values),
   });
-  const scopes = kind.place === 'operator' ? SCOPES.filter(scope => scope.endsWith('queues')) : SCOPES;
+  const scopes = kind.place === 'operator' ? SCOPES.filter(scope => !['all', 'exchanges'].includes(scope)) : SCOPES;
   const fields = [
     !present && newNameField(),
     field('Pattern', 'pattern', { value: present?.pattern, required: true, placeholder: '^orders\\.', hint: 'A regular expression, which may match anywhere in a name' }),

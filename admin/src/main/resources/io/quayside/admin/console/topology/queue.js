@@ -3,6 +3,7 @@ import { call, get, path } from '../api/client.js';
 import { MessageBrowser } from '../messages/browser.js';
 import { publish } from '../messages/publish.js';
 import { latestRedrive, redrive } from '../messages/redrive.js';
+import { movePosition, positionFacts, replay, replaysTable, streamFacts } from '../messages/streams.js';
 import { consumersTable } from '../server/connections.js';
 import { historyCharts, trafficCharts } from '../ui/chart.js';
 import { h } from '../ui/dom.js';
@@ -28,6 +29,7 @@ export function queue(page) {
     figuresPart,
     diagnosisPart,
     latestRedrive(page, url),
+    replaysTable(page, task => task.stream === name || task.destination === name),
     historyCharts(page, () => `${url}?`, found => trafficCharts(found.message_stats, found)),
     messages.element,
     consumersPart,
@@ -36,19 +38,19 @@ export function queue(page) {
 }
 
 /** @param {Api.Queue} queue @param {string} url @param {Api.Rights} rights @param {boolean} mayPublish */
-const buttonsFor = ({ vhost, name, state }, url, rights, mayPublish) => [
+const buttonsFor = ({ vhost, name, state, stream, position }, url, rights, mayPublish) => [
   mayPublish && primaryButton('Publish', () => publish(vhost, 'amq.default', name)),
   rights.write && button('Bind', () => bind(vhost, '', name)),
-  rights.read && button('Redrive', () => redrive(vhost, url)),
+  rights.read && (stream ? button('Replay', () => replay(vhost, 'stream', name, stream)) : button('Redrive', () => redrive(vhost, url))),
+  rights.read && position && button('Move position', () => movePosition(url)),
   rights.configure && (state === 'paused' ? button('Resume', () => resume(url, name)) : button('Pause', () => pause(url, name))),
-  rights.read && button('Purge', () => purge(url)),
+  rights.read && !stream && button('Purge', () => purge(url)),
   rights.configure && button('Delete', () => remove(url)),
 ];
 
 /** @param {Api.Queue} queue */
 const figures = queue => tiles({
-  Ready: queue.messages_ready,
-  Leased: queue.messages_unacknowledged,
+  ...(queue.stream ? { Retained: queue.stream.messages } : { Ready: queue.messages_ready, Leased: queue.messages_unacknowledged }),
   Delayed: queue.messages_delayed,
   ...(queue.messages_dlx > 0 && { 'Dead letters waiting': queue.messages_dlx }),
   Oldest: queue.oldest_message_age === undefined ? '–' : duration(queue.oldest_message_age),
@@ -83,7 +85,9 @@ async function settings(queue) {
     Arguments: pairs(queue.effective_arguments ?? queue.arguments),
     [`Policy ${queue.policy ?? ''}`]: values(false),
     ...(queue.operator_policy && { [`Operator policy ${queue.operator_policy}`]: values(true) }),
-  })];
+  }),
+  queue.stream && [h('h3.later', 'Stream'), streamFacts(queue.stream)],
+  queue.position && [h('h3.later', 'Position'), positionFacts(queue.vhost, queue.position)]];
 }
 
 /** @param {string} url @param {string} name */

@@ -13,7 +13,7 @@ export const QUEUE_TABLE = {
   key: queue => queue.name,
   empty: 'No queues',
   columns: [
-    { title: 'Queue', sort: 'name', cell: queue => [link('queue', queue.vhost, queue.name), queue.state !== 'running' && h('span.badge.red', queue.state)] },
+    { title: 'Queue', sort: 'name', cell: queue => [link('queue', queue.vhost, queue.name), queue.stream && h('span.badge.blue', 'stream'), queue.state !== 'running' && h('span.badge.red', queue.state)] },
     { title: 'Ready', sort: 'messages_ready', number: queue => queue.messages_ready },
     { title: 'Leased', sort: 'messages_unacknowledged', number: queue => queue.messages_unacknowledged },
     { title: 'Delayed', sort: 'messages_delayed', number: queue => queue.messages_delayed },
@@ -35,7 +35,7 @@ export const queues = page => [
 function declare(vhost) {
   const fields = [
     newNameField(),
-    choice('Type', 'type', { '': "The vhost's default", classic: 'classic', quorum: 'quorum' }),
+    choice('Type', 'type', { '': "The vhost's default", classic: 'classic', quorum: 'quorum', stream: 'stream' }),
     checkbox('Durable', 'durable', true, 'It outlasts a restart'),
     checkbox('Auto-delete', 'autoDelete', false, 'It is deleted when its last consumer leaves'),
     settingFields(vhost, 'queue'),

@@ -12,6 +12,7 @@ import { readPairs, writePairs } from '../ui/pairs.js';
 /** @type {Place[]} */
 const EVERY_QUEUE_PLACE = ['queue', 'policy', 'operator'];
 const DEFAULT_EXCHANGE = 'amq.default';
+const AGE_HINT = 'Such as 7D. The units are Y, M, D, h, m and s';
 
 /** @type {Record<string, Setting[]>} */
 const GROUPS = {
@@ -38,13 +39,21 @@ const GROUPS = {
     { key: 'visibility-timeout', label: 'Visibility timeout for SQS (ms)', kind: 'number', places: ['queue'] },
     { key: 'consumer-timeout', label: 'A consumer may hold a message for (ms)', kind: 'number', places: ['queue', 'policy'] },
   ],
+  'Streams and archives': [
+    { key: 'max-age', label: 'A stream keeps a message for', kind: 'text', places: ['queue', 'policy'], hint: AGE_HINT },
+    { key: 'stream-source', label: 'Feed this queue from the stream', kind: 'text', places: ['queue'], hint: 'For SQS and JMS consumers, and any that need a stored position' },
+    { key: 'stream-offset', label: 'Starting at', kind: 'text', places: ['queue'], hint: 'first, last, or an age such as 12h. If empty, the next message' },
+    { key: 'archive-max-age', label: 'An exchange archives its messages for', kind: 'text', places: ['policy'], hint: AGE_HINT },
+    { key: 'archive-max-length-bytes', label: 'Most bytes in the archive', kind: 'number', places: ['policy'] },
+  ],
   Routing: [{ key: 'alternate-exchange', label: 'Alternate exchange', kind: 'exchange', places: ['exchange', 'policy'], hint: 'Gets what no binding takes' }],
 };
 
 /** The arguments that have an effect and no field. */
 const RARE_ARGUMENTS = {
   queue: ['x-queue-type', 'x-dead-letter-strategy', 'x-nack-counts-as-failure', 'x-message-deduplication', 'x-receive-wait', 'x-max-send-bytes', 'x-retention',
-    'x-redrive-queue', 'x-max-receive-count', 'x-deduplicate-by-content', 'x-deduplication-scope', 'x-untyped-as-text'],
+    'x-redrive-queue', 'x-max-receive-count', 'x-deduplicate-by-content', 'x-deduplication-scope', 'x-untyped-as-text',
+    'x-stream-max-segment-size-bytes'],
   exchange: ['x-delayed-type', 'hash-header', 'hash-property', 'x-cache-size', 'x-cache-ttl', 'x-cache-persistence'],
 };
 const EXAMPLES = { queue: 'x-message-deduplication=true', exchange: 'x-delayed-type=topic', policy: 'aws-dialect=celery', operator: 'max-in-memory-length=0' };
