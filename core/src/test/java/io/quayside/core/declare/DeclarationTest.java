@@ -70,7 +70,7 @@ class DeclarationTest extends VhostTest {
         "x-max-length, many",
         "x-max-age, 5D",
         "x-overflow, drop-tail",
-        "x-queue-type, stream",
+        "x-queue-type, lazy",
         "x-message-ttl, soon",
         "x-dead-letter-routing-key, alone"
     })
