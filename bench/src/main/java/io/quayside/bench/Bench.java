@@ -22,14 +22,26 @@ import picocli.CommandLine.Parameters;
         footer =
                 "%nRabbitMQ is the installed rabbitmq-server, or the start script in RABBITMQ_SERVER. The other peers are fetched.")
 public final class Bench implements Callable<Integer> {
-    private static final List<String> OTHERS =
-            List.of("peak", "latency", "providers", "xa", "crossings", "bridge", "flood", "startup", "vhosts");
+    private static final List<String> OTHERS = List.of(
+            "peak",
+            "latency",
+            "providers",
+            "xa",
+            "crossings",
+            "bridge",
+            "flood",
+            "startup",
+            "vhosts",
+            "retained",
+            "archive",
+            "replay");
 
     @Parameters(
             paramLabel = "PART",
             description = {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
                 "Others: peak, latency, providers, xa, crossings, bridge, flood, startup, vhosts",
+                "Streams: retained, archive, replay",
                 "At scale: backlog, queues, bindings, delays, queue-delays, fifo-delays, leases, deduplication, groups, connections",
                 "Under strain: endpoints, damage, stress, cluster-stress",
                 "Default: all"
@@ -89,7 +101,8 @@ public final class Bench implements Callable<Integer> {
         Measurement measurement = new Measurement(new WarmUp(warmUp, Math.max(warmUp, warmUpCap)), seconds, repeats);
         if (!pairs.isEmpty()
                 || others.stream()
-                        .anyMatch(part -> !List.of("flood", "startup", "vhosts").contains(part))) {
+                        .anyMatch(part -> !List.of("flood", "startup", "vhosts", "retained")
+                                .contains(part))) {
             System.out.println(measurement.warmUp().describe());
         }
         if (!pairs.isEmpty()) {
@@ -108,6 +121,9 @@ public final class Bench implements Callable<Integer> {
                 case "bridge" -> BridgeBenchmark.report(measurement);
                 case "flood" -> FloodBenchmark.report();
                 case "vhosts" -> ManyVhostsBenchmark.report();
+                case "retained" -> StreamBenchmark.retained();
+                case "archive" -> StreamBenchmark.archive(measurement);
+                case "replay" -> StreamBenchmark.replay(measurement, alone);
                 default -> StartupBenchmark.report();
             }
         }

@@ -37,6 +37,14 @@ record Measurement(WarmUp warmUp, int seconds, int repeats) {
         });
     }
 
+    List<Load.Window> windows(Load load) throws Exception {
+        List<Load.Window> windows = new ArrayList<>();
+        while (windows.size() < repeats) {
+            windows.add(load.watch(seconds));
+        }
+        return windows;
+    }
+
     /** Starts a broker for this workload alone, and measures it. */
     Result measure(BrokerStarter starter, Workload workload) throws Exception {
         List<Sample> samples = new ArrayList<>();

@@ -13,14 +13,19 @@ public final class AmqpClients {
 
     /** @param inFlight how many messages may be unconfirmed, or 0 for transient messages without confirms */
     public static Traffic.Client producer(Endpoints at, int bytes, int inFlight) {
+        return producer(at, "", bytes, inFlight);
+    }
+
+    /** @param exchange must route the queue's name to the queue */
+    public static Traffic.Client producer(Endpoints at, String exchange, int bytes, int inFlight) {
         int burst = inFlight == 0 ? 1000 : inFlight / 5;
         return traffic -> {
             try (LeanAmqpClient wire = new LeanAmqpClient(at)) {
                 long[] confirmed = confirms(wire, inFlight > 0);
                 for (long sent = burst; traffic.isRunning(); sent += burst) {
                     traffic.awaitRoom(burst);
-                    byte[] message =
-                            LeanAmqpClient.message("", Traffic.QUEUE, inFlight > 0, Map.of(), Traffic.body(bytes));
+                    byte[] message = LeanAmqpClient.message(
+                            exchange, Traffic.QUEUE, inFlight > 0, Map.of(), Traffic.body(bytes));
                     for (int i = 0; i < burst; i++) {
                         wire.write(message);
                     }
@@ -70,14 +75,14 @@ public final class AmqpClients {
         };
     }
 
-    private static long[] confirms(LeanAmqpClient wire, boolean wanted) throws IOException {
+    static long[] confirms(LeanAmqpClient wire, boolean wanted) throws IOException {
         if (wanted) {
             wire.selectConfirms();
         }
         return new long[1];
     }
 
-    private static void readConfirms(LeanAmqpClient wire, long[] confirmed) throws IOException {
+    static void readConfirms(LeanAmqpClient wire, long[] confirmed) throws IOException {
         wire.read((type, buffer, payload) -> {
             if (type == LeanAmqpClient.METHOD && buffer.getInt(payload) == LeanAmqpClient.CONFIRM) {
                 confirmed[0] = buffer.getLong(payload + Integer.BYTES);

@@ -88,8 +88,12 @@ public final class LeanAmqpClient implements AutoCloseable {
 
     /** @param prefetch 0 to acknowledge nothing */
     public void consume(String queue, int prefetch) throws IOException {
+        consume(queue, prefetch, Map.of());
+    }
+
+    void consume(String queue, int prefetch, Map<String, ?> arguments) throws IOException {
         call(0x3C_000A, 0, (short) prefetch, (byte) 0);
-        method(1, 0x3C_0014, (short) 0, queue, TAG, (byte) (prefetch == 0 ? 0b1010 : 0b1000), Map.of());
+        method(1, 0x3C_0014, (short) 0, queue, TAG, (byte) (prefetch == 0 ? 0b1010 : 0b1000), arguments);
         flush();
     }
 

@@ -8,15 +8,19 @@ import io.quayside.core.access.Access;
 import io.quayside.core.access.Authenticator;
 import io.quayside.core.access.Catalog;
 import io.quayside.core.access.CatalogCodec;
+import io.quayside.core.api.BranchId;
 import io.quayside.core.api.ConsumerOptions;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.LeaseOutcome;
 import io.quayside.core.api.MetadataChange;
 import io.quayside.core.api.PublishOptions;
+import io.quayside.core.api.RedeliveryBackoff;
 import io.quayside.core.api.RedriveTask;
+import io.quayside.core.api.ReplayOrder;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.RequeueOptions;
 import io.quayside.core.api.SendId;
+import io.quayside.core.api.StreamOptions;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
 import io.quayside.core.disk.AtomicFile;
@@ -28,6 +32,8 @@ import io.quayside.core.message.NotificationEnvelope;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.core.message.Value.Width;
+import io.quayside.core.selector.Selector;
+import io.quayside.core.testing.Publishes;
 import io.quayside.core.testing.TestVhost;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
@@ -39,6 +45,7 @@ import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
+import io.quayside.core.topology.StreamOffset;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import java.io.IOException;
@@ -171,6 +178,7 @@ class StoredFormatTest {
         fillForAws(vhost, name + ".fifo");
         fillForVersion4(vhost, "v4-" + name);
         fillForJms(vhost, "v4-jms-" + name);
+        fillForStreams(vhost, "v4-stream-" + name);
         fillForRabbitMq43(vhost, "v4-paused-" + name);
     }
 
@@ -208,6 +216,39 @@ class StoredFormatTest {
         client.ask(new Request.Requeue(
                 client.get(name).receipt(), new RequeueOptions(false, false, 5000, Long.MAX_VALUE)));
         client.settle(LeaseOutcome.REJECTED, client.get(name));
+    }
+
+    private static void fillForStreams(TestVhost vhost, String name) {
+        vhost.declareStream(name, QueueSetting.MAX_LENGTH_BYTES, 1000);
+        vhost.publish(name, "trimmed".repeat(200), "plain");
+        vhost.ask(new Request.Publish(
+                vhost.persistent(name, "copied"),
+                PublishOptions.DEFAULT.to(new PublishOptions.Target.StreamCopy(name, 7, vhost.now))));
+        vhost.declare(name + "-position", QueueSetting.STREAM_SOURCE, name, QueueSetting.STREAM_OFFSET, "last");
+        BranchId branch = new BranchId(2, "01", "02");
+        vhost.ask(new Request.StartBranch(branch, false, 1000, new RedeliveryBackoff(0, 0, 1)));
+        vhost.tell(Publishes.transactional(vhost.persistent(name, "appended late")));
+        vhost.ask(new Request.EndBranch(null));
+        vhost.ask(new Request.PrepareBranch(branch));
+        vhost.ask(new Request.CommitBranch(branch, false));
+        vhost.declare(name + "-replayed", QueueSetting.MAX_LENGTH, 1);
+        vhost.ask(new Request.StartReplay(new ReplayOrder(
+                Resource.queue(name),
+                name + "-replayed",
+                ReplayOrder.Scope.ALL,
+                1,
+                ReplayOrder.NO_END,
+                new Selector("TRUE"),
+                0,
+                "note")));
+    }
+
+    private static void checkForStreams(TestVhost vhost, String name) {
+        assertThat(bodies(vhost.readStream(name, StreamOptions.from(StreamOffset.FIRST))))
+                .containsExactly("plain", "copied", "appended late");
+        assertThat(vhost.ask(new Request.FindOffset(name, StreamOffset.NEXT))).isEqualTo(9);
+        assertThat(bodies(vhost.drain(name + "-position"))).containsExactly("copied", "appended late");
+        assertThat(bodies(vhost.drain(name + "-replayed"))).containsExactly("plain", "copied", "appended late");
     }
 
     private static Request.Publish numberedSend(TestVhost vhost, String queue) {
@@ -342,6 +383,7 @@ class StoredFormatTest {
             if (version >= 4) {
                 queues.forEach(name -> checkForVersion4(vhost, "v4-" + name));
                 queues.forEach(name -> checkForRabbitMq43(vhost, "v4-paused-" + name));
+                queues.forEach(name -> checkForStreams(vhost, "v4-stream-" + name));
                 checkForJms(vhost, List.of("v4-jms-kept", "v4-jms-replayed"));
             }
         }

@@ -252,7 +252,7 @@ final class RandomClients {
                 body(number));
     }
 
-    private static byte[] body(int number) {
+    static byte[] body(int number) {
         return (number + " ")
                 .repeat(1 + number % 97 + (number % 101 == 0 ? 2000 : 0))
                 .getBytes(UTF_8);

@@ -46,6 +46,7 @@ class SimulationTest {
     private long now = 1_700_000_000_000L;
     private final InstantSource clock = () -> Instant.ofEpochMilli(now);
 
+    private final SimulatedStreams streams = new SimulatedStreams(random, clock);
     private SimulatedServer server;
     private Encryption encryption = Encryption.NONE;
     private int steps;
@@ -54,6 +55,8 @@ class SimulationTest {
     void whatClientsWereToldAlwaysHolds() throws IOException {
         server = new SimulatedServer(disk, Encryption.NONE, clock, random);
         clients().declare();
+        streams.connect(server);
+        streams.declare();
         server.settle();
         // A wait for room is rare, so a short run goes on until it has had one.
         while (steps < STEPS || (disk.waits == 0 && steps < 5 * STEPS)) {
@@ -69,6 +72,7 @@ class SimulationTest {
                 steps + " steps, " + lastNumber + " messages, " + disk.waits + " waits for room, " + endings);
         assertThat(disk.waits).isPositive();
         assertThat(clientKnowledge.transactionManager.recovered).isPositive();
+        assertThat(streams.replaysAcrossRestarts).isPositive();
         assertThat(endings).containsOnlyKeys(Ending.values());
     }
 
@@ -112,7 +116,9 @@ class SimulationTest {
 
     private void work(RandomClients randomClients, int count) {
         for (int i = 0; i < count; i++, steps++) {
-            if (random.nextBoolean()) {
+            if (random.nextInt(20) == 0) {
+                streams.act();
+            } else if (random.nextBoolean()) {
                 randomClients.act();
             } else {
                 now += random.nextInt(random.nextInt(50) == 0 ? 2000 : 3);
@@ -167,6 +173,10 @@ class SimulationTest {
         auditor.leave();
 
         clientKnowledge.audit(found, hasRestarted);
+        streams.audit(server, hasRestarted, () -> {
+            now += 100;
+            server.settle();
+        });
         for (String queue : List.of("plain", "sqs", RandomClients.FIFO)) {
             assertThat(found.get(queue).stream()
                             .collect(Collectors.groupingBy(clientKnowledge.senders::get))

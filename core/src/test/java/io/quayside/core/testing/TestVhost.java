@@ -306,6 +306,10 @@ public final class TestVhost implements AutoCloseable {
         ask(new Request.DeclareQueue(QueueDefinition.durable(queue, QueuePreset.DECLARED, settings(settings))));
     }
 
+    public void tell(Request<?> request) {
+        admin.tell(request);
+    }
+
     public void declareStream(String name, Object... settings) {
         declare(
                 name,
