@@ -82,6 +82,11 @@ public record RouteExplainer(TopologyState topology, ResourceLookup lookup, Mess
         Set<TopicSubscription> taking = new HashSet<>(exchange.subscriptions().matching(message));
         for (TopicSubscription subscription : exchange.subscriptions().all()) {
             String policy = "the filter policy " + subscription.filterPolicy();
+            if (topology.streams().suspends(subscription, exchange.archiveRetention() != null)) {
+                String why = "a replay has paused the subscription, so the message would go only to the archive";
+                steps.add(new RouteStep(name, Way.SUBSCRIPTION, subscription.destination(), "", false, why));
+                continue;
+            }
             steps.add(
                     taking.contains(subscription)
                             ? arriving(

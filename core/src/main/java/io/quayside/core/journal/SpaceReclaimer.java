@@ -9,6 +9,9 @@ import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.SegmentSweeper;
 import io.quayside.core.disk.WriteRetrier;
 import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -17,6 +20,9 @@ import java.util.function.LongConsumer;
 
 /** Works out from a checkpoint what is still live, and sweeps the rest from a vhost's three logs. */
 final class SpaceReclaimer {
+    /** A consumer's read of a page waits for the whole of one of these reads. */
+    private static final int PAGES_PER_READ = 16;
+
     private final SegmentLog pages;
     private final LongConsumer onDamagedPage;
     private final SegmentSweeper journalSweeper;
@@ -62,9 +68,15 @@ final class SpaceReclaimer {
                     unread.put(page.pageId(), page.messageIds().intersection(ids));
                 }
             }
-            pages.read(
-                    new TreeSet<>(unread.keySet()),
-                    (pageId, slots) -> mark(PageSlots.decode(slots), requireNonNull(unread.remove(pageId)), live));
+            List<Long> pageIds = List.copyOf(unread.keySet());
+            for (int from = 0; from < pageIds.size(); from += PAGES_PER_READ) {
+                Map<Long, byte[]> found = new HashMap<>();
+                pages.read(
+                        new TreeSet<>(pageIds.subList(from, Math.min(pageIds.size(), from + PAGES_PER_READ))),
+                        found::put);
+                found.forEach(
+                        (pageId, slots) -> mark(PageSlots.decode(slots), requireNonNull(unread.remove(pageId)), live));
+            }
             if (!unread.isEmpty()) {
                 unread.keySet().forEach(onDamagedPage::accept);
                 throw new DamageException("pages " + unread.keySet() + " are missing or damaged");

@@ -4,10 +4,10 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.NotificationEnvelope;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.topology.PeerQueues;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /**
  * The queues that one message goes to, each listed once.
@@ -49,10 +49,18 @@ public record Destinations(
     }
 
     List<Queue> queuesAndArchives() {
-        return archives.isEmpty()
-                ? queues
-                : Stream.concat(queues.stream(), archives.stream().filter(archive -> !archive.isRetired()))
-                        .toList();
+        if (archives.isEmpty()) {
+            return queues;
+        }
+        List<Queue> all = new ArrayList<>(queues.size() + archives.size());
+        all.addAll(queues);
+        for (Queue archive : archives) {
+            // A transaction's message was routed when it was sent, and an archive may have been deleted since.
+            if (!archive.isRetired()) {
+                all.add(archive);
+            }
+        }
+        return all;
     }
 
     Destinations withOnlyThrough(Map<String, List<Queue>> byExchange) {

@@ -14,6 +14,9 @@ public final class StreamCursor implements StreamLog.Follower {
     /** The heap that a message takes beyond its size. */
     private static final int OVERHEAD_BYTES = 320;
 
+    /** A reader may want only one message, so its reads start small and then double. */
+    private static final int FIRST_READ_BYTES = 32 << 10;
+
     final StreamLog log;
     private final StreamReads reads;
     private final Runnable onChanged;
@@ -25,6 +28,7 @@ public final class StreamCursor implements StreamLog.Follower {
 
     long notBefore;
     boolean isReading;
+    private long nextReadBytes = FIRST_READ_BYTES;
     private long missed;
     private boolean isAwaited;
     private boolean hasAdvanced;
@@ -99,6 +103,12 @@ public final class StreamCursor implements StreamLog.Follower {
 
     private boolean hasRoom() {
         return bufferedBytes < reads.shareBytes() && reads.hasRoom();
+    }
+
+    long takeReadBytes() {
+        long bytes = Math.min(nextReadBytes, reads.shareBytes());
+        nextReadBytes = 2 * bytes;
+        return bytes;
     }
 
     void wake() {

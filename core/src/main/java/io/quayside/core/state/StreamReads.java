@@ -129,7 +129,7 @@ public final class StreamReads {
     /** Also moves the cursor past the messages from before its time. */
     private List<Wanted> choose(StreamCursor cursor, StreamPage page, PageSlots slots) {
         List<Wanted> wanted = new ArrayList<>();
-        long bytesLeft = shareBytes();
+        long bytesLeft = cursor.takeReadBytes();
         for (long offset = cursor.readOffset; offset < page.endOffset() && bytesLeft > 0; offset++) {
             int slot = (int) (offset - page.firstOffset());
             if (slots.expiry(slot) < cursor.notBefore) {

@@ -131,6 +131,10 @@ public record Policy(Id id, NamePattern pattern, Scope scope, long priority, Map
 
     /** A key that the queue's type lacks, because of which the queue ignores the whole policy. */
     public Optional<String> keyThatExcludes(QueueDefinition queue) {
+        if (StreamRetention.ARCHIVE_KEYS.containsAll(definition.keySet())) {
+            // It would do nothing for a queue of the exchange's name, except to displace that queue's own policy.
+            return definition.keySet().stream().findFirst();
+        }
         Pattern foreignKeys = queue.isStream() ? NOT_FOR_STREAMS : queue.isQuorum() ? NOT_FOR_QUORUM : NOT_FOR_CLASSIC;
         return definition.keySet().stream()
                 .filter(foreignKeys.asMatchPredicate())

@@ -214,6 +214,9 @@ class ReplayTest extends StreamCase {
         vhost.pass(1000);
         vhost.restart();
         send("while paused");
+        assertThat(vhost.ask(new Request.ExplainRoute(vhost.withHeaders(new Route("x", ""), "", ""))))
+                .singleElement()
+                .satisfies(step -> assertThat(step.why()).contains("paused"));
         assertThat(drain("q")).containsExactly("old");
 
         replay("q", Scope.SUBSCRIPTION, end + 1, ReplayOrder.NO_END, null, 0);
@@ -250,6 +253,18 @@ class ReplayTest extends StreamCase {
                 Resource.exchange("t"), new MetadataChange(archived, ResourceMetadata.EMPTY)));
 
         assertThat(vhost.ask(new Request.ReportExchanges("t")).get(0).archive()).isNull();
+    }
+
+    @Test
+    void aPolicyForAnArchiveDisplacesNoPolicyOfAQueue() {
+        vhost.declare("x");
+        vhost.ask(new Request.SetPolicy(TestVhost.policy("limits", "^x$", "max-length", 5)));
+
+        assertThat(vhost.ask(new Request.ReportQueues("x", false))
+                        .get(0)
+                        .rules()
+                        .maxLength())
+                .isEqualTo(5);
     }
 
     @Test

@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterAll;
@@ -394,6 +395,43 @@ class ClusterTest {
             assertThat(aws.attributes(url)).containsEntry("ApproximateNumberOfMessagesDelayed", "1");
             aws.changeVisibility(url, leased, 0);
             assertThat(aws.receive(url, 0).get(0).attributesAsStrings()).containsEntry("ApproximateReceiveCount", "3");
+        }
+    }
+
+    @Test
+    void aStreamAPositionAndARunningReplayOutliveTheLeadersDisk() throws Exception {
+        cluster.awaitSettled();
+        TestCluster.Node leader = cluster.leaderOf("/");
+        TestCluster.Node other = cluster.others(leader).get(0);
+        List<String> bodies = IntStream.range(0, 30).mapToObj(Integer::toString).toList();
+        other.api.must("PUT", "queues/%2F/" + name, "{'durable': true, 'arguments': {'x-queue-type': 'stream'}}");
+        other.api.must(
+                "PUT",
+                "queues/%2F/" + name + "-position",
+                "{'durable': true, 'arguments': {'x-stream-source': '" + name + "'}}");
+        other.api.must("PUT", "queues/%2F/" + name + "-again", "{'durable': true}");
+        try (Connection connection = connect(other, "/")) {
+            Channel channel = connection.createChannel();
+            channel.confirmSelect();
+            for (String body : bodies) {
+                channel.basicPublish("", name, null, body.getBytes(UTF_8));
+            }
+            channel.waitForConfirmsOrDie(30_000);
+        }
+        other.api.must(
+                "POST",
+                "replays/%2F",
+                "{'stream': '" + name + "', 'destination': '" + name + "-again', 'since': 'first', 'per_second': 20}");
+
+        leader.wipe();
+
+        soon(() -> assertThat(other.api.json("replays/%2F").at("/0/status").asText())
+                .isEqualTo("completed"));
+        for (String queue : List.of(name, name + "-position", name + "-again")) {
+            soon(() -> assertThat(other.api
+                            .json("queues/%2F/" + queue + "/messages?count=100")
+                            .findValuesAsText("payload"))
+                    .isEqualTo(bodies));
         }
     }
 

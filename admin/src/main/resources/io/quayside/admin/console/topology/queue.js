@@ -49,11 +49,17 @@ const buttonsFor = ({ vhost, name, state, stream, position }, url, rights, mayPu
 ];
 
 /** @param {Api.Queue} queue */
+function oldestOf({ stream, oldest_message_age: ofReady }) {
+  const age = stream?.first_at ? Date.now() - stream.first_at : ofReady;
+  return age === undefined ? '–' : duration(age);
+}
+
+/** @param {Api.Queue} queue */
 const figures = queue => tiles({
   ...(queue.stream ? { Retained: queue.stream.messages } : { Ready: queue.messages_ready, Leased: queue.messages_unacknowledged }),
   Delayed: queue.messages_delayed,
   ...(queue.messages_dlx > 0 && { 'Dead letters waiting': queue.messages_dlx }),
-  Oldest: queue.oldest_message_age === undefined ? '–' : duration(queue.oldest_message_age),
+  Oldest: oldestOf(queue),
   Size: bytes(queue.message_bytes),
   Consumers: queue.consumers + queue.waiting_receives,
 });
