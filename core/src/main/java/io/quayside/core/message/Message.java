@@ -164,6 +164,8 @@ public record Message(
     public Message annotated(Map<String, Value> added) {
         if (added.isEmpty()) {
             return this;
+        } else if (annotations.isEmpty()) {
+            return copy(draft -> draft.annotations = added);
         }
         Map<String, Value> all = ReturnHistory.merged(annotations, added);
         return copy(draft -> draft.annotations = ReturnHistory.bytes(all) > ReturnHistory.MAX_BYTES ? added : all);

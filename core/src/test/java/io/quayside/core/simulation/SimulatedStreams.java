@@ -49,7 +49,7 @@ final class SimulatedStreams {
     private static final String REPLAYED = "replayed";
 
     /** Far more than one life adds, and little enough that retention and reclaiming run all the time. */
-    private static final int MAX_BYTES = 100_000;
+    private static final int MAX_BYTES = 200_000;
 
     private final Random random;
     private final InstantSource clock;
@@ -59,6 +59,7 @@ final class SimulatedStreams {
     private final Map<Long, Integer> seenByOffset = new HashMap<>();
     private Set<Integer> confirmedBeforeReplay;
     private boolean isReplayConfirmed;
+    private int readers;
 
     private long auditedOffset;
     private long auditedAt;
@@ -118,8 +119,9 @@ final class SimulatedStreams {
 
     void act() {
         int dice = random.nextInt(20);
-        if (dice == 0) {
-            read(StreamOffset.at(auditedOffset + random.nextInt(10)), delivery -> {});
+        if (dice == 0 || readers == 0) {
+            readers++;
+            read(StreamOffset.at(auditedOffset + random.nextInt(readers)), delivery -> {});
         } else if (dice == 1 && confirmedBeforeReplay == null) {
             confirmedBeforeReplay = Set.copyOf(confirmed);
             ReplayOrder order = new ReplayOrder(
@@ -223,6 +225,7 @@ final class SimulatedStreams {
         confirmed.clear();
         seenByOffset.clear();
         confirmedBeforeReplay = null;
+        readers = 0;
         isReplayConfirmed = false;
     }
 

@@ -116,7 +116,7 @@ class SimulationTest {
 
     private void work(RandomClients randomClients, int count) {
         for (int i = 0; i < count; i++, steps++) {
-            if (random.nextInt(20) == 0) {
+            if (random.nextInt(10) == 0) {
                 streams.act();
             } else if (random.nextBoolean()) {
                 randomClients.act();

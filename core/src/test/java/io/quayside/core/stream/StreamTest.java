@@ -98,6 +98,23 @@ class StreamTest extends StreamCase {
     }
 
     @Test
+    void aDelayedMessageIsNotShownBeforeItsOffsetIsStored() {
+        vhost.fanOut("x", "q");
+        vhost.ask(new Request.Bind(Binding.toQueue("x", "s", "", Map.of())));
+        TestVhost.RecordingConsumer consumer = vhost.connect().consume("s", false, 10);
+        vhost.ask(new Request.Publish(
+                vhost.withHeaders(new Route("x", ""), "", "late"), PublishOptions.DEFAULT.withDelay(HOUR)));
+
+        vhost.diskStalled = true;
+        vhost.pass(HOUR);
+        assertThat(consumer.bodies()).isEmpty();
+        vhost.diskStalled = false;
+        vhost.run();
+
+        assertThat(consumer.bodies()).containsExactly("late");
+    }
+
+    @Test
     void aStalledConsumerGivesItsMemoryBackAndMissesNothing() {
         publish("s", 0, 500);
         TestVhost.Client client = vhost.connect();
