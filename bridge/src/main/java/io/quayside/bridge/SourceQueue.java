@@ -11,10 +11,12 @@ import io.quayside.bridge.spec.BridgeEnd;
 import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Catalog;
+import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Vhost;
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import java.io.IOException;
 import java.util.List;
@@ -49,6 +51,14 @@ record SourceQueue(Broker broker, BridgeSpec.Id id, BridgeEnd end) {
             if (!end.isQueue()) {
                 vhost.administer(new Request.InspectExchange(node().resource().name()));
                 LocalQueues.declareBuffer(vhost, name());
+            } else if (LocalQueues.report(vhost, name())
+                    .filter(queue -> queue.definition().isStream())
+                    .isPresent()) {
+                throw new Refusal(
+                        Refusal.Reason.INVALID,
+                        "'" + name()
+                                + "' is a stream, in which a bridge would lose its place. Read it through a queue with the argument "
+                                + QueueSetting.STREAM_SOURCE.key() + "=" + name());
             } else if (node().declares()) {
                 vhost.administer(new Request.EnsureExists(Resource.queue(name())));
             }

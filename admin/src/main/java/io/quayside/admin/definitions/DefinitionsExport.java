@@ -16,12 +16,15 @@ import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueuePreset;
+import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.core.topology.Topology;
 import io.quayside.core.topology.VhostLabel;
 import io.quayside.mapping.content.PlainJson;
 import io.quayside.mapping.json.PolicyJson;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -246,10 +249,28 @@ public final class DefinitionsExport {
 
     /** Leaves out the parked queue's arguments, which the server sets and no client may declare. */
     private static ObjectNode restorable(String vhost, QueueDefinition queue, Topology topology) {
-        ObjectNode json =
-                queue(vhost, queue.name().equals(QueueDefinition.PARKED) ? queue.withSettings(Map.of()) : queue);
+        ObjectNode json = queue(
+                vhost,
+                queue.name().equals(QueueDefinition.PARKED)
+                        ? queue.withSettings(Map.of())
+                        : unambiguous(queue, topology));
         return AwsJson.write(
                 json, AwsJson.madeBy(queue.preset()), topology.metadata().get(queue.resource()));
+    }
+
+    /** A queue that is older than its vhost's default type must not load as that type, nor a position's time as an offset. */
+    private static QueueDefinition unambiguous(QueueDefinition queue, Topology topology) {
+        Map<String, Value> settings = new TreeMap<>(queue.settings());
+        if (queue.has(QueuePreset.Option.DECLARED_IN_FULL)
+                && !QueueSetting.CLASSIC.equals(topology.defaultQueueType())) {
+            settings.putIfAbsent(QueueSetting.QUEUE_TYPE.key(), Value.of(QueueSetting.CLASSIC));
+        }
+        if (queue.stated(QueueSetting.STREAM_OFFSET) instanceof Value.Timestamp time) {
+            settings.put(
+                    QueueSetting.STREAM_OFFSET.key(),
+                    Value.of(Instant.ofEpochMilli(time.epochMillis()).toString()));
+        }
+        return queue.withSettings(settings);
     }
 
     private static ObjectNode restorable(String vhost, ExchangeDefinition exchange, Topology topology) {

@@ -219,7 +219,7 @@ public final class DefinitionsJson {
         }
     }
 
-    /** A shovel from a stream would otherwise make a plain queue of that name, which nothing feeds. */
+    /** A shovel from a queue that is left out would otherwise make a plain queue of that name, which nothing feeds. */
     private void requireEndsCarriedOver(BridgeSpec bridge) {
         if (bridge.job() instanceof BridgeSpec.Forward job) {
             for (BridgeEnd end : List.of(job.from(), job.to())) {

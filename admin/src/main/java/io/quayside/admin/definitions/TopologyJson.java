@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
 /** Reads the items that a definitions file declares in one vhost. */
 public final class TopologyJson {
     /** RabbitMQ's queue types that Quayside does not have. */
-    private static final Set<String> FOREIGN_QUEUE_TYPES = Set.of("stream", "rabbit_mqtt_qos0_queue");
+    private static final Set<String> FOREIGN_QUEUE_TYPES = Set.of("rabbit_mqtt_qos0_queue");
 
     private final String vhost;
     private final ImportProblems problems;
@@ -98,7 +98,8 @@ public final class TopologyJson {
         String type = settings.optionalText("default_queue_type")
                 .filter(stated -> !stated.equals("undefined"))
                 .orElse(inMetadata);
-        if (type.equals(QueueSetting.CLASSIC) || type.equals(QueueSetting.QUORUM)) {
+        if (Set.of(QueueSetting.CLASSIC, QueueSetting.QUORUM, QueueSetting.STREAM)
+                .contains(type)) {
             defaultQueueType = type;
         } else if (!type.equals("undefined")) {
             problems.leaveOut("the default queue type of vhost '" + vhost + "'", "'" + type + "' is not supported");

@@ -18,6 +18,7 @@ import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueuePreset;
 import io.quayside.mapping.MessageMapper;
+import io.quayside.mapping.json.Json;
 import io.quayside.mapping.json.JsonFields;
 import io.quayside.mapping.json.PolicyJson;
 import java.io.IOException;
@@ -148,7 +149,7 @@ class DefinitionsJsonTest {
                                  'value': {'pattern': '', 'definition': [['max-length', 3]]}}],
                  'policies': [{'vhost': '/', 'name': 'ha', 'pattern': '', 'definition': {'ha-mode': 'all', 'expires': 99999}}],
                  'exchanges': [{'vhost': '/', 'name': 'dice', 'type': 'x-random'}],
-                 'queues': [{'vhost': '/', 'name': 'log', 'type': 'stream'}, {'vhost': '/', 'name': 'q', 'durabel': true}],
+                 'queues': [{'vhost': '/', 'name': 'log', 'type': 'rabbit_mqtt_qos0_queue'}, {'vhost': '/', 'name': 'q', 'durabel': true}],
                  'bindings': [{'vhost': '/', 'source': 'dice', 'destination': 'q', 'destination_type': 'queue'},
                               {'vhost': '/', 'source': 'amq.topic', 'destination': 'exclusive', 'destination_type': 'queue'}]}""");
 
@@ -158,7 +159,7 @@ class DefinitionsJsonTest {
                         "the global parameter 'mqtt_default_vhosts': it is not supported, as there is no MQTT",
                         "the shovel 'out' in vhost '/': parameters[0].value: a bridge needs a name in 'src-queue' or 'src-exchange'",
                         "exchange 'dice' in vhost '/': the type 'x-random' is not supported",
-                        "queue 'log' in vhost '/': the type 'stream' is not supported",
+                        "queue 'log' in vhost '/': the type 'rabbit_mqtt_qos0_queue' is not supported",
                         "queues[1].durabel: there is no such setting here",
                         "the binding '' from exchange 'dice' to queue 'q' in vhost '/': one of its ends is left out",
                         "the key 'ha-mode' of policy 'ha' in vhost '/': it is not supported",
@@ -331,12 +332,48 @@ class DefinitionsJsonTest {
     }
 
     @Test
-    void aShovelFromAStreamThatIsLeftOutIsLeftOutToo() throws Exception {
+    void aShovelMaySendToALocalStreamAndReadsOneOnlyThroughAPosition() throws Exception {
+        String shovel =
+                "{'component': 'shovel', 'name': '%s', 'value': {'src-uri': 'amqp://', 'src-queue': '%<s', 'dest-uri': 'amqp://', 'dest-queue': 'copy'}}";
+
         assertThat(load("""
-                {'queues': [{'name': 'log', 'type': 'stream'}],
-                 'parameters': [{'component': 'shovel', 'name': 's',
-                                 'value': {'src-uri': 'amqp://', 'src-queue': 'log', 'dest-uri': 'amqp://', 'dest-queue': 'q'}}]}""")).contains("bridge 's' in vhost '/': its queue 'log' in vhost '/' is left out");
-        assertThat(queues("/")).isEmpty();
+                {'queues': [{'name': 'log', 'type': 'stream'}, {'name': 'copy', 'type': 'stream'},
+                            {'name': 'place', 'arguments': {'x-stream-source': 'log'}}],
+                 'parameters': [%s, %s]}""".formatted(shovel.formatted("log"), shovel.formatted("place"))))
+                .singleElement()
+                .asString()
+                .contains("bridge 'log'", "is a stream", "x-stream-source=log");
+    }
+
+    @Test
+    void anExportOfStreamsArchivesAndPositionsLoadsAgain() throws Exception {
+        load("{'queues': [{'name': 'older'}]}");
+        assertThat(load("""
+                {'vhosts': [{'name': '/', 'default_queue_type': 'stream'}],
+                 'policies': [{'name': 'week', 'pattern': '', 'apply-to': 'streams', 'definition': {'max-age': '7D'}},
+                              {'name': 'kept', 'pattern': '^sales', 'apply-to': 'exchanges', 'definition': {'archive-max-age': '1D'}}],
+                 'exchanges': [{'name': 'sales', 'type': 'topic'}],
+                 'queues': [{'name': 'billing', 'arguments': {'x-stream-source': 'log', 'x-stream-offset': 'first'}},
+                            {'name': 'log', 'arguments': {'x-max-length-bytes': 5000000000}}],
+                 'bindings': [{'source': 'sales', 'destination': 'log', 'destination_type': 'queue', 'routing_key': '#'}]}""")).isEmpty();
+        String exported = export();
+        assertThat(load(exported)).isEmpty();
+        close();
+        open();
+
+        assertThat(load(exported)).isEmpty();
+
+        assertThat(export()).isEqualTo(exported).contains("archive-max-age", "7D", "\"destination\":\"log\"");
+        assertThat(ask("/", new Request.ExportTopology(false)).queues())
+                .map(queue -> queue.name() + " " + queue.type())
+                .containsExactlyInAnyOrder("older classic", "billing classic", "log stream");
+    }
+
+    private String export() throws IOException {
+        Map<String, Object> lists = DefinitionsExport.ofOneVhost(
+                broker.catalog(), Map.of("/", ask("/", new Request.ExportTopology(false))));
+        lists.remove(AwsJson.ACCOUNT_ID);
+        return Json.MAPPER.writeValueAsString(lists);
     }
 
     @Test

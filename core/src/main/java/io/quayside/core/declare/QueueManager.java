@@ -152,7 +152,9 @@ public record QueueManager(
     private QueueDefinition withDefaultType(QueueDefinition queue) {
         if (!queue.has(QueuePreset.Option.DECLARED_IN_FULL)
                 || topology.defaultQueueType().equals(QueueSetting.CLASSIC)
-                || DeclarationRules.propertyOnlyForClassic(queue).isPresent()) {
+                || DeclarationRules.propertyOnlyForClassic(queue).isPresent()
+                || (topology.defaultQueueType().equals(QueueSetting.STREAM)
+                        && queue.stated(QueueSetting.STREAM_SOURCE) != null)) {
             return queue;
         }
         Map<String, Value> settings = new LinkedHashMap<>(queue.settings());

@@ -12,6 +12,7 @@ import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.Policy;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
 import io.quayside.core.topology.TopicSubscription;
@@ -111,7 +112,7 @@ public record TopologyImporter(
         }
         // A stream comes before the queues that read it.
         for (QueueDefinition queue : imported.queues().stream()
-                .sorted(Comparator.comparing(each -> !each.isStream()))
+                .sorted(Comparator.comparing(each -> each.stated(QueueSetting.STREAM_SOURCE) != null))
                 .toList()) {
             String described = lookup.describe(queue.resource());
             UnsupportedArguments.in(queue)

@@ -38,14 +38,28 @@ class ExportedDefinitionsTest {
             channel.exchangeBind("inner", "sales", "uk.#");
             channel.queueBind("audit", "inner", "");
             channel.queueBind("orders", "sales", "*.order");
-            channel.queueDeclare("log", true, false, false, Map.of("x-queue-type", "stream"));
+            channel.queueDeclare(
+                    "log",
+                    true,
+                    false,
+                    false,
+                    Map.of(
+                            "x-queue-type",
+                            "stream",
+                            "x-max-age",
+                            "7D",
+                            "x-initial-cluster-size",
+                            1,
+                            "x-queue-leader-locator",
+                            "client-local"));
+            channel.queueBind("log", "sales", "#");
         }
         Path export = Files.writeString(directory.resolve("export.json"), rabbit.must("GET", "definitions", ""));
         String data = "--data-dir=" + directory.resolve("data");
 
         try (Server loading = QuaysideJar.start(List.of(), data, "--definitions=" + export)) {
             assertThat(Files.readString(QuaysideJar.LOG))
-                    .contains("Not carried over: queue 'log' in vhost 'shop': the type 'stream' is not supported");
+                    .doesNotContain("Not carried over: queue 'log' in vhost 'shop'");
             loading.kill();
         }
 
@@ -56,8 +70,9 @@ class ExportedDefinitionsTest {
             for (int i = 0; i < 4; i++) {
                 channel.basicPublish("sales", "uk.order", null, new byte[0]);
             }
-            assertThat(List.of(channel.messageCount("orders"), channel.messageCount("audit")))
-                    .containsExactly(4L, 2L);
+            assertThat(List.of(
+                            channel.messageCount("orders"), channel.messageCount("audit"), channel.messageCount("log")))
+                    .containsExactly(4L, 2L, 4L);
             assertThatThrownBy(() -> connection.createChannel().basicGet("audit", true))
                     .rootCause()
                     .hasMessageContaining("read access");

@@ -117,8 +117,8 @@ class MigrationOfDefinitionsTest extends MigrationCase {
 
         for (int run = 0; run < 2; run++) {
             assertThat(refusal("finish"))
-                    .contains("policy 'disputed'", "queue 'new-stream'", "exchange 'twofold'")
-                    .doesNotContain("old-stream");
+                    .contains("policy 'disputed'", "exchange 'twofold'")
+                    .doesNotContain("old-stream", "new-stream");
         }
         assertThat(refusal("abort"))
                 .contains("policy 'disputed'", "queue 'only-here'", "the binding 'refund.*'")

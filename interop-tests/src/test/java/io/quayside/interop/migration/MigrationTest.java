@@ -43,7 +43,6 @@ class MigrationTest extends MigrationCase {
                 .contains(
                         "amqp://127.0.0.1:" + rabbit.amqpPort(),
                         "1 exchange, 3 queues, 2 bindings",
-                        "queue 'events' in vhost '" + vhost + "': the type 'stream' is not supported",
                         "replies in vhost '" + vhost + "': temporary",
                         "quayside policies set aws-eu-shipping '^eu\\.shipping$' aws-name=eu-shipping")
                 .containsPattern("billing +0 +0 +/\\d{12}/billing");
