@@ -170,7 +170,7 @@ public final class MigrationEnd {
         Set<String> shared = MigrationDrain.sharedQueues(status);
         Map<String, JsonNode> counts = status.path("queues")
                 .valueStream()
-                .collect(Collectors.toMap(queue -> queue.path("name").asText(), queue -> queue));
+                .collect(Collectors.toMap(queue -> queue.path("name").asText(), queue -> queue, (one, apart) -> one));
         direction.sourceQueues(vhost).forEach((name, queue) -> {
             JsonNode count = counts.getOrDefault(name, MissingNode.getInstance());
             OptionalLong left = queue.count(QueueSnapshot.MESSAGES);
