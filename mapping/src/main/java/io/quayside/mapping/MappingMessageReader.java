@@ -116,6 +116,13 @@ final class MappingMessageReader implements MessageReader {
         };
     }
 
+    /** Only a FIFO topic takes a deduplication id, and it gives one to each message that states none. */
+    @Override
+    public boolean isSequenced(Message message) {
+        return message.format() == MessageFormat.SQS
+                && SystemAttributes.of(message).deduplicationId() != null;
+    }
+
     @Override
     public @Nullable String group(Message message) {
         return message.format() == MessageFormat.SQS

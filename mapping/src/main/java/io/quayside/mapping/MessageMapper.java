@@ -3,6 +3,7 @@ package io.quayside.mapping;
 import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.quayside.core.api.Delivery;
+import io.quayside.core.api.ReplayOrder;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.DelayHeader;
 import io.quayside.core.message.Message;
@@ -27,6 +28,7 @@ import io.quayside.mapping.dialect.MassTransitDialect;
 import io.quayside.mapping.sns.SnsEnvelopeWriter;
 import io.quayside.mapping.sqs.PlainAttributes;
 import io.quayside.mapping.sqs.S3Pointer;
+import io.quayside.mapping.sqs.SqsAttribute;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsReader;
 import io.quayside.mapping.sqs.SqsRules;
@@ -46,6 +48,8 @@ public final class MessageMapper {
      * Marks a body that is a whole AMQP 1.0 message. It is used when a message's headers do not fit in a 0-9-1 frame.
      */
     private static final String WRAPPED_CONTENT_TYPE = "application/vnd.quayside.amqp-message";
+
+    private static final SqsAttribute REPLAYED = new SqsAttribute("String.Boolean", Value.of("true"));
 
     private MessageMapper() {}
 
@@ -187,7 +191,17 @@ public final class MessageMapper {
     }
 
     private static SqsMessage toSqs(Message message, Dialect dialect, Predicate<String> wanted) {
-        if (message.format() == MessageFormat.SQS && !message.annotations().isEmpty()) {
+        if (message.format() == MessageFormat.SQS
+                && isReplayed(message)
+                && message.annotations().size() == 1) {
+            // A replay must give the attributes as they were published, so its mark takes only a place that is free.
+            SqsMessage sent = toSqs(message.withoutAnnotations(), dialect, wanted);
+            if (wanted.test(ReplayOrder.MARK) && sent.attributes().size() < SqsRules.MAX_ATTRIBUTES) {
+                sent.attributes().put(ReplayOrder.MARK, REPLAYED);
+            }
+            return sent;
+        } else if (message.format() == MessageFormat.SQS
+                && !message.annotations().isEmpty()) {
             MessageContent annotated = content(message);
             annotated.headers().putAll(OutcomeAnnotations.asHeaders(message.annotations()));
             return SqsWriter.write(
@@ -235,8 +249,12 @@ public final class MessageMapper {
         }
         SqsMessage published = message.format() == MessageFormat.SQS
                 ? SqsMessage.of(message)
-                : toSqs(message, Dialect.NONE, name -> true);
-        return SnsEnvelopeWriter.wrap(published, envelope).replacing(message);
+                : toSqs(message.withoutAnnotation(ReplayOrder.MARK), Dialect.NONE, name -> true);
+        return SnsEnvelopeWriter.wrap(published, envelope, isReplayed(message)).replacing(message);
+    }
+
+    private static boolean isReplayed(Message message) {
+        return message.annotations().containsKey(ReplayOrder.MARK);
     }
 
     static MessageContent content(Message message) {

@@ -9,6 +9,7 @@ import io.quayside.core.topology.ResourceMetadata;
 import io.quayside.core.topology.TopicSubscription;
 import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.json.JsonFields;
+import io.quayside.mapping.sns.ArchivePolicy;
 import io.quayside.mapping.sns.FilterPolicyValidator;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +40,7 @@ public final class AwsJson {
         }
         if (metadata != null && !metadata.equals(ResourceMetadata.EMPTY)) {
             ObjectNode aws = json.putObject("aws").put("policy", metadata.accessPolicy());
-            metadata.attributes().forEach(aws.putObject("attributes")::put);
+            ArchivePolicy.asStated(metadata).attributes().forEach(aws.putObject("attributes")::put);
             metadata.tags().forEach(aws.putObject("tags")::put);
         }
         return json;
@@ -47,8 +48,12 @@ public final class AwsJson {
 
     static ResourceMetadata readMetadata(JsonFields owner) {
         JsonFields aws = owner.object("aws");
-        return new ResourceMetadata(
-                aws.optionalText("policy").orElse(""), texts(aws, "attributes"), texts(aws, "tags"));
+        try {
+            return ArchivePolicy.asStored(new ResourceMetadata(
+                    aws.optionalText("policy").orElse(""), texts(aws, "attributes"), texts(aws, "tags")));
+        } catch (MalformedException e) {
+            throw owner.invalid(ArchivePolicy.ATTRIBUTE + ": " + e.text());
+        }
     }
 
     /** Empty for a queue that RabbitMQ could have exported too. */

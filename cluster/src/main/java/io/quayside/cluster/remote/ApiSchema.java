@@ -298,6 +298,8 @@ final class ApiSchema {
                 .variant(Request.class, 102, Request.StartReplay.class, "1:order")
                 .variant(Request.class, 103, Request.CancelReplay.class, "1:id")
                 .variant(Request.class, 104, Request.ListReplays.class, "")
+                .variant(Request.class, 110, Request.SubscribeAndReplay.class, "1:subscribe 2:since 3:until 4:note")
+                .variant(Request.class, 111, Request.FindArchiveStart.class, "1:exchange")
                 .variant(
                         PublishOptions.Target.class,
                         5,

@@ -354,6 +354,28 @@ public sealed interface Request<R> {
 
     record StartReplay(ReplayOrder order) implements Request<ReplayTask> {}
 
+    /**
+     * A {@link Subscribe} that also starts the subscription's replay, so that no new message overtakes the old ones. The
+     * replay of an HTTP endpoint waits until the endpoint has confirmed.
+     */
+    record SubscribeAndReplay(Subscribe subscribe, long since, long until, String note) implements Request<Boolean> {
+        public ReplayOrder order() {
+            TopicSubscription to = subscribe.to();
+            return new ReplayOrder(
+                    Resource.exchange(to.exchange()),
+                    to.queue(),
+                    ReplayOrder.Scope.SUBSCRIPTION,
+                    since,
+                    until,
+                    null,
+                    0,
+                    note);
+        }
+    }
+
+    /** Answers with the time of the archive's oldest message, with the present if it is empty, or with nothing if there is no archive. */
+    record FindArchiveStart(String exchange) implements Request<Optional<Long>> {}
+
     /** Answers with nothing if that replay was not running. */
     record CancelReplay(UUID id) implements Request<Optional<ReplayTask>> {}
 

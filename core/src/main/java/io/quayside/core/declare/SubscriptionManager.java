@@ -47,7 +47,14 @@ public record SubscriptionManager(
      * queue would sort by priority.
      */
     void declareBufferIfMissing(TopicSubscription subscription, SessionState session) {
-        if (subscription.endpoint() != null && !subscription.isPending() && !topology.has(subscription.destination())) {
+        if (!subscription.isPending()) {
+            declareBufferEvenIfPending(subscription, session);
+        }
+    }
+
+    /** A replay needs its destination from the start. */
+    public void declareBufferEvenIfPending(TopicSubscription subscription, SessionState session) {
+        if (subscription.endpoint() != null && !topology.has(subscription.destination())) {
             queues.declare(
                     QueueDefinition.durable(subscription.queue(), QueuePreset.DECLARED, QueueSetting.CLASSIC_SETTINGS),
                     session);

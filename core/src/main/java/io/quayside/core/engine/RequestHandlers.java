@@ -299,6 +299,13 @@ final class RequestHandlers {
         table.answering(Request.SeekPosition.class, Authorizer::seekPosition, positions::seek)
                 .destroying();
         table.answering(Request.StartReplay.class, (authorizer, r) -> authorizer.replay(r.order()), replays::start);
+        table.answering(
+                        Request.SubscribeAndReplay.class,
+                        (authorizer, r) -> authorizer.subscribe(r.subscribe()),
+                        replays::subscribeAndStart)
+                .changingTopology();
+        table.answering(
+                Request.FindArchiveStart.class, VHOST_ACCESS, (r, session) -> replays.archiveStart(r.exchange()));
         table.answering(Request.CancelReplay.class, Authorizer::cancelReplay, (r, session) -> replays.cancel(r.id()));
         table.answering(Request.ListReplays.class, VHOST_ACCESS, (r, session) -> replays.list());
     }

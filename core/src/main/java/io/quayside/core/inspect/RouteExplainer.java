@@ -80,9 +80,11 @@ public record RouteExplainer(TopologyState topology, ResourceLookup lookup, Mess
                             : new RouteStep(name, Way.BINDING, binding.destination(), binding.key(), false, why));
         }
         Set<TopicSubscription> taking = new HashSet<>(exchange.subscriptions().matching(message));
+        Queue archive =
+                exchange.archiveRetention() == null ? null : topology.streams().archive(name);
         for (TopicSubscription subscription : exchange.subscriptions().all()) {
             String policy = "the filter policy " + subscription.filterPolicy();
-            if (topology.streams().suspends(subscription, exchange.archiveRetention() != null)) {
+            if (topology.streams().suspends(subscription, archive)) {
                 String why = "a replay has paused the subscription, so the message would go only to the archive";
                 steps.add(new RouteStep(name, Way.SUBSCRIPTION, subscription.destination(), "", false, why));
                 continue;

@@ -1,6 +1,7 @@
 package io.quayside.core.message;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -173,6 +174,15 @@ public record Message(
 
     public Message withoutAnnotations() {
         return copy(draft -> draft.annotations = Map.of());
+    }
+
+    public Message withoutAnnotation(String name) {
+        if (!annotations.containsKey(name)) {
+            return this;
+        }
+        Map<String, Value> others = new LinkedHashMap<>(annotations);
+        others.remove(name);
+        return copy(draft -> draft.annotations = others);
     }
 
     public Message withUuid(UUID newUuid) {

@@ -38,6 +38,9 @@ public interface MessageReader {
     /** Tells a priority of 0 from none. */
     boolean statesPriority(Message message);
 
+    /** True if the message was published to a FIFO topic, whose envelopes have sequence numbers. */
+    boolean isSequenced(Message message);
+
     /** The group that the producer put the message in. */
     @Nullable
     String group(Message message);

@@ -178,7 +178,7 @@ public record MessageRouter(
                                 + MAX_FILTERED_BYTES + " bytes");
             }
             for (TopicSubscription subscription : subscriptions.matching(message)) {
-                if (!topology.streams().suspends(subscription, archive != null)) {
+                if (!topology.streams().suspends(subscription, archive)) {
                     walk.subscriptions.add(subscription);
                 }
             }

@@ -168,14 +168,16 @@ public record Publisher(
         Message message = request.message();
         long sequence = state.lastMessageId() + 1;
         UUID key = exchangeKey(request);
-        if (key != null) {
-            deduplicator.remember(exchangeOf(message), key, new AcceptedMessage(message.uuid(), sequence));
-        }
         monitor.published(call.session(), request, destinations.ownQueues());
         long position = enqueuer.enqueue(
                 message,
                 key == null ? destinations : destinations.withSequence(sequence),
                 request.options().delayMillis());
+        // The record uses up its sequence number as an id. It comes second, so that the archive has the message under
+        // that id.
+        if (key != null) {
+            deduplicator.remember(exchangeOf(message), key, new AcceptedMessage(message.uuid(), sequence));
+        }
         if (request.options().target() instanceof Target.SingleQueue single
                 && single.earlierFailures() > 0
                 && state.lastMessageId() == sequence) {

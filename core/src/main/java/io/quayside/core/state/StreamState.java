@@ -164,15 +164,16 @@ public final class StreamState {
     /**
      * True if the subscription gets no new message, because its replay will bring that from the archive or has paused it.
      *
-     * @param isArchived the exchange is archiving the new message
+     * @param archive the archive that takes the new message, if any. A replay's pause ends with the archive that it read
      */
-    public boolean suspends(TopicSubscription subscription, boolean isArchived) {
+    public boolean suspends(TopicSubscription subscription, @Nullable Queue archive) {
         ReplayTask task = subscriptionReplays.isEmpty()
                 ? null
                 : replays.get(
                         subscriptionReplays.get(new SubscriptionKey(subscription.exchange(), subscription.queue())));
         return task != null
-                && isArchived
+                && archive != null
+                && archive.id() == task.sourceId()
                 && (task.isRunning()
                         || (task.status() == ReplayTask.Status.COMPLETED
                                 && task.order().until() != ReplayOrder.NO_END));

@@ -85,7 +85,7 @@ final class ReplayRunner {
             end(task, task.progress(), source == null ? Status.NO_SOURCE : Status.DAMAGED);
         } else if (destination == null || destination.isRetired()) {
             end(task, task.progress(), Status.NO_DESTINATION);
-        } else if (vhost.alarm().current() != null) {
+        } else if (vhost.alarm().current() != null || selection.awaitsConfirmation(task)) {
             waitForChange();
         } else {
             if (cursor == null) {

@@ -2,6 +2,7 @@ package io.quayside.core.stream;
 
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.ReplayOrder;
+import io.quayside.core.api.ReplayTask;
 import io.quayside.core.dispatch.SelectorEvaluator;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.NotificationEnvelope;
@@ -41,6 +42,20 @@ record ReplaySelection(TopologyState topology, MessageRouter router, SelectorEva
         return false;
     }
 
+    @Nullable
+    TopicSubscription subscriptionOf(ReplayOrder order) {
+        Exchange exchange = order.source().isQueue()
+                ? null
+                : topology.exchange(order.source().name());
+        return exchange == null ? null : exchange.subscriptions().of(order.destination());
+    }
+
+    /** An HTTP endpoint matches no message until it has confirmed, so its replay would skip them all. */
+    boolean awaitsConfirmation(ReplayTask task) {
+        TopicSubscription subscription = task.isOfSubscription() ? subscriptionOf(task.order()) : null;
+        return subscription != null && subscription.isPending();
+    }
+
     /** Null if the message is not for the destination. */
     @Nullable
     Message select(ReplayOrder order, RetainedMessage retained, Queue destination) {
@@ -53,7 +68,7 @@ record ReplaySelection(TopologyState topology, MessageRouter router, SelectorEva
                 case ALL -> message;
                 case ROUTED -> asRouted(order, message, destination);
                 case SUBSCRIPTION ->
-                    asSubscribed(order, message, destination.rules().fifo() ? retained.id() : 0);
+                    asSubscribed(order, message, router.reader().isSequenced(message) ? retained.id() : 0);
             };
         } catch (Refusal cannotBeFiltered) {
             return null;
@@ -65,11 +80,12 @@ record ReplaySelection(TopologyState topology, MessageRouter router, SelectorEva
         boolean isWrapped = !order.source().isQueue()
                 && stored.envelope() != null
                 && stored.deaths().isEmpty();
-        return (isWrapped ? stored.withEnvelope(null) : stored).afterDelay();
+        return isWrapped ? stored.withEnvelope(null) : stored;
     }
 
     private @Nullable Message asRouted(ReplayOrder order, Message message, Queue destination) {
-        Destinations reached = router.destinationsFrom(order.source().name(), message, "");
+        // No exchange may delay the message again. The copy is not marked so, or consumers would get an x-delay header.
+        Destinations reached = router.destinationsFrom(order.source().name(), message.afterDelay(), "");
         NotificationEnvelope envelope = reached.envelopes().get(destination);
         return reached.queues().contains(destination) ? wrap(message, envelope) : null;
     }
@@ -77,8 +93,7 @@ record ReplaySelection(TopologyState topology, MessageRouter router, SelectorEva
     /** @param sequence the message's number in a FIFO topic, or 0 */
     private @Nullable Message asSubscribed(ReplayOrder order, Message message, long sequence) {
         Exchange exchange = topology.exchange(order.source().name());
-        TopicSubscription subscription =
-                exchange == null ? null : exchange.subscriptions().of(order.destination());
+        TopicSubscription subscription = subscriptionOf(order);
         if (exchange == null
                 || subscription == null
                 || !exchange.subscriptions().matching(message).contains(subscription)) {

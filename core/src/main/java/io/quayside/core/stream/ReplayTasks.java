@@ -4,6 +4,7 @@ import io.quayside.core.api.Refusal;
 import io.quayside.core.api.ReplayOrder;
 import io.quayside.core.api.ReplayTask;
 import io.quayside.core.api.Request;
+import io.quayside.core.declare.SubscriptionManager;
 import io.quayside.core.fact.StreamFact;
 import io.quayside.core.message.Message;
 import io.quayside.core.queue.Queue;
@@ -14,6 +15,7 @@ import io.quayside.core.state.VhostContext;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.StreamOffset;
 import io.quayside.core.topology.StreamRetention;
+import io.quayside.core.topology.TopicSubscription;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -28,6 +30,7 @@ public final class ReplayTasks {
     private final VhostContext vhost;
     private final ResourceLookup lookup;
     private final ReplyDispatcher replies;
+    private final SubscriptionManager subscriptions;
     private final ReplaySelection selection;
     private final MessageCopier copier;
 
@@ -35,11 +38,13 @@ public final class ReplayTasks {
             VhostContext vhost,
             ResourceLookup lookup,
             ReplyDispatcher replies,
+            SubscriptionManager subscriptions,
             ReplaySelection selection,
             MessageCopier copier) {
         this.vhost = vhost;
         this.lookup = lookup;
         this.replies = replies;
+        this.subscriptions = subscriptions;
         this.selection = selection;
         this.copier = copier;
     }
@@ -49,6 +54,11 @@ public final class ReplayTasks {
         Queue source = sourceOf(order.source(), session);
         Queue destination = lookup.queue(order.destination(), session);
         check(order);
+        if (order.scope() == ReplayOrder.Scope.SUBSCRIPTION && selection.subscriptionOf(order) == null) {
+            throw new Refusal(
+                    Refusal.Reason.NOT_FOUND,
+                    "queue '" + order.destination() + "' has no subscription to " + lookup.describe(order.source()));
+        }
         boolean isUnrouted = order.scope() == ReplayOrder.Scope.ROUTED
                 && (order.source().isQueue()
                         || !selection.leadsTo(order.source().name(), destination));
@@ -66,6 +76,29 @@ public final class ReplayTasks {
         vhost.recorder().auditor().recordReplay("replay.started", order);
         run(task);
         return task;
+    }
+
+    public boolean subscribeAndStart(Request.SubscribeAndReplay request, SessionState session) {
+        ReplayOrder order = request.order();
+        TopicSubscription subscription = request.subscribe().to();
+        // Whatever would refuse the replay must do so before the subscription is stored.
+        sourceOf(order.source(), session);
+        if (subscription.endpoint() == null) {
+            lookup.queue(order.destination(), session);
+        }
+        check(order);
+        if (!subscriptions.subscribe(request.subscribe(), session)) {
+            return false;
+        }
+        subscriptions.declareBufferEvenIfPending(subscription, session);
+        start(new Request.StartReplay(order), session);
+        return true;
+    }
+
+    public Optional<Long> archiveStart(String exchange) {
+        return Optional.ofNullable(vhost.topology().streams().archive(exchange))
+                .map(archive -> archive.log().report())
+                .map(held -> held.messages() == 0 ? vhost.timers().now() : held.firstAt());
     }
 
     private Queue sourceOf(Resource named, SessionState session) {
@@ -90,15 +123,6 @@ public final class ReplayTasks {
             throw new Refusal(Refusal.Reason.INVALID, "a replay cannot end before it starts");
         } else if (order.perSecond() < 0) {
             throw new Refusal(Refusal.Reason.INVALID, "a replay's rate cannot be negative");
-        } else if (order.scope() == ReplayOrder.Scope.SUBSCRIPTION
-                && (order.source().isQueue()
-                        || lookup.exchange(order.source().name())
-                                        .subscriptions()
-                                        .of(order.destination())
-                                == null)) {
-            throw new Refusal(
-                    Refusal.Reason.NOT_FOUND,
-                    "queue '" + order.destination() + "' has no subscription to " + lookup.describe(order.source()));
         } else if (vhost.topology().streams().replays().stream()
                         .filter(ReplayTask::isRunning)
                         .count()
@@ -108,11 +132,16 @@ public final class ReplayTasks {
         }
     }
 
-    /** Also ends the pause of a subscription whose replay has completed. Empty if there was nothing to end. */
+    /**
+     * Also ends the pause of a subscription whose replay has completed, and withdraws the note of any finished replay. Empty
+     * if there was nothing to end.
+     */
     public Optional<ReplayTask> cancel(UUID id) {
         Optional<ReplayTask> cancelled = Optional.ofNullable(
                         vhost.topology().streams().replay(id))
-                .filter(task -> task.isRunning() || task.isOfSubscription())
+                .filter(task -> task.isRunning()
+                        || task.isOfSubscription()
+                        || !task.order().note().isEmpty())
                 .map(task -> task.after(task.progress(), ReplayTask.Status.CANCELLED));
         cancelled.ifPresent(task -> {
             record(task);

@@ -32,6 +32,7 @@ public final class StreamComponents {
                 vhost,
                 sessions.lookup,
                 sessions.replies,
+                declare.subscriptions,
                 new ReplaySelection(vhost.topology(), publish.router, dispatch.selectors),
                 copier);
     }

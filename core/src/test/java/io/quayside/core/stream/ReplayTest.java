@@ -27,6 +27,7 @@ import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
 import io.quayside.core.topology.StreamOffset;
 import io.quayside.core.topology.StreamRetention;
+import io.quayside.core.topology.TopicSubscription;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -223,6 +224,36 @@ class ReplayTest extends StreamCase {
         send("live");
 
         assertThat(drain("q")).containsExactly("while paused", "live");
+    }
+
+    @Test
+    void aPauseEndsWithTheArchiveAndDoesNotReturnWithTheNextOne() {
+        vhost.subscribe("x", "q", true, "", "");
+        replay("q", Scope.SUBSCRIPTION, 0, vhost.now, null, 0);
+        vhost.ask(new Request.ClearPolicy(new Policy.Id(Policy.Kind.USER, "archive")));
+        assertThat(exchange().archive()).isNull();
+        vhost.ask(new Request.SetPolicy(TestVhost.policy("archive", "^x$", StreamRetention.ARCHIVE_MAX_AGE, "1D")));
+
+        send("live");
+
+        assertThat(drain("q")).containsExactly("live");
+    }
+
+    @Test
+    void anEndpointsReplayWaitsForItsConfirmationEvenAcrossARestart() throws Exception {
+        send("old");
+        TopicSubscription pending =
+                TopicSubscription.pending("x", new TopicSubscription.Origin("", "", ""), "http://127.0.0.1/hook");
+        vhost.ask(new Request.SubscribeAndReplay(new Request.Subscribe(null, pending), 0, ReplayOrder.NO_END, ""));
+        vhost.restart();
+        vhost.pass(5000);
+        assertThat(drain(pending.queue())).isEmpty();
+
+        vhost.ask(new Request.Subscribe(pending, pending.confirmed()));
+        send("new");
+        vhost.pass(1000);
+
+        assertThat(drain(pending.queue())).containsExactly("old", "new");
     }
 
     @Test

@@ -57,6 +57,11 @@ public final class PlainHeaders implements MessageReader {
     }
 
     @Override
+    public boolean isSequenced(Message message) {
+        return headers(message).containsKey("id");
+    }
+
+    @Override
     public String group(Message message) {
         return text(message, "group");
     }

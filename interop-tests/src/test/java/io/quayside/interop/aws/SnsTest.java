@@ -284,7 +284,7 @@ class SnsTest extends SharedServerCase {
                 .endsWith("SMS is not supported");
         assertThat(error(sns::listPlatformApplications)).endsWith("Mobile push is not supported.");
         assertThat(error(sns::getSMSAttributes)).endsWith("SMS is not supported.");
-        Stream.of("ArchivePolicy", "SQSFailureFeedbackRoleArn", "TracingConfig", "KmsMasterKeyId")
+        Stream.of("SQSFailureFeedbackRoleArn", "TracingConfig", "KmsMasterKeyId")
                 .forEach(attribute -> assertThat(error(() -> setTopic(attribute, "2")))
                         .startsWith("400 InvalidParameter")
                         .contains(attribute));

@@ -40,7 +40,7 @@ public final class SnsEnvelopeWriter {
         return TIME.format(Instant.ofEpochMilli(epochMillis));
     }
 
-    public static SqsMessage wrap(SqsMessage published, NotificationEnvelope notice) {
+    public static SqsMessage wrap(SqsMessage published, NotificationEnvelope notice, boolean isReplayed) {
         ObjectNode envelope = JsonNodeFactory.instance
                 .objectNode()
                 .put("Type", "Notification")
@@ -63,6 +63,9 @@ public final class SnsEnvelopeWriter {
         envelope.put(
                 "UnsubscribeURL",
                 notice.serverUrl() + "/?Action=Unsubscribe&SubscriptionArn=" + subscriptionArn.replace("%", "%25"));
+        if (isReplayed) {
+            envelope.put("Replayed", "true");
+        }
         published
                 .attributes()
                 .forEach((name, attribute) -> envelope.withObjectProperty("MessageAttributes")

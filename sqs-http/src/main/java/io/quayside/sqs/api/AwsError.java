@@ -44,11 +44,13 @@ public enum AwsError {
     // SNS
     NOT_AUTHORIZED(403, "AuthorizationError"),
     INVALID_PARAMETER(400, "InvalidParameter"),
+    INVALID_STATE(400, "InvalidState"),
     INVALID_MESSAGE_ATTRIBUTE(400, "ParameterValueInvalid"),
     VALIDATION(400, "ValidationError"),
     NOT_FOUND(404, "NotFound"),
     NO_SUCH_TAGGED(404, "ResourceNotFound"),
     TOO_MANY_TAGS(400, "TagLimitExceeded"),
+    TOO_MANY_REPLAYS(403, "ReplayLimitExceeded"),
     TOO_MANY_FILTERS(403, "FilterPolicyLimitExceeded");
 
     public final int status;

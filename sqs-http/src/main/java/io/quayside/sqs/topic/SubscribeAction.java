@@ -61,7 +61,8 @@ public final class SubscribeAction {
             bind(
                     call,
                     topic,
-                    Binding.toQueue(topic.name(), queue, stated.get(SubscriptionAttributes.BINDING_KEY), Map.of()));
+                    Binding.toQueue(topic.name(), queue, stated.get(SubscriptionAttributes.BINDING_KEY), Map.of()),
+                    stated.getOrDefault(ReplayPolicy.ATTRIBUTE, ""));
             return;
         }
         TopicSubscription.Origin origin =
@@ -91,17 +92,22 @@ public final class SubscribeAction {
             // The same queue in another region is no difference.
             if (existing != null
                     && !(hasSamePolicy && wanted.withOrigin(existing.origin()).equals(existing))) {
-                throw AwsException.invalidParameter(
-                        "Attributes Reason: Subscription already exists with different attributes");
+                throw existsWithOtherAttributes();
             }
-            store(
-                    call,
-                    topic,
-                    new Request.Subscribe(existing, wanted),
-                    SubscribeAction::run,
-                    () -> DeliveryPolicyWriter.write(
-                            call, topic, wanted, policy, () -> call.answer(answer -> describe.accept(wanted, answer))));
+            Runnable finish = () -> DeliveryPolicyWriter.write(
+                    call, topic, wanted, policy, () -> call.answer(answer -> describe.accept(wanted, answer)));
+            SubscriptionReplays replays = new SubscriptionReplays(call, topic, "Attributes Reason: ");
+            replays.checkForSubscribe(
+                    found,
+                    stated.getOrDefault(ReplayPolicy.ATTRIBUTE, ""),
+                    replay -> replays.store(
+                            new Request.Subscribe(existing, wanted), replay, SubscribeAction::run, finish));
         });
+    }
+
+    static AwsException existsWithOtherAttributes() {
+        return AwsException.invalidParameter(
+                "Attributes Reason: Subscription already exists with different attributes");
     }
 
     /** @param again restarts the action, if another request has changed the subscription meanwhile */
@@ -111,25 +117,34 @@ public final class SubscribeAction {
             Request.Subscribe request,
             Consumer<ActionCall> again,
             Runnable next) {
-        Set<Resource> granted = withQueue(
-                        call,
-                        withQueue(call, topic, request.to().queue()),
-                        request.to().redriveQueue())
-                .granted();
         call.askThen(
                 topic.account(),
-                granted,
+                grantsFor(call, topic, request.to()),
                 request,
-                wasCurrent -> {
-                    if (wasCurrent) {
-                        next.run();
-                    } else {
-                        again.accept(call);
-                    }
-                },
-                refusal -> refusal.reason() == Refusal.Reason.CONFLICT
-                        ? new AwsException(AwsError.TOO_MANY_FILTERS, refusal.text())
-                        : call.toAwsException(refusal));
+                orRetry(call, again, next),
+                refusal -> toAwsException(call, refusal));
+    }
+
+    static Set<Resource> grantsFor(
+            ActionCall call, ResolvedResource<ExchangeDefinition> topic, TopicSubscription subscription) {
+        return withQueue(call, withQueue(call, topic, subscription.queue()), subscription.redriveQueue())
+                .granted();
+    }
+
+    static Consumer<Boolean> orRetry(ActionCall call, Consumer<ActionCall> again, Runnable next) {
+        return wasCurrent -> {
+            if (wasCurrent) {
+                next.run();
+            } else {
+                again.accept(call);
+            }
+        };
+    }
+
+    static AwsException toAwsException(ActionCall call, Refusal refusal) {
+        return refusal.reason() == Refusal.Reason.CONFLICT
+                ? new AwsException(AwsError.TOO_MANY_FILTERS, refusal.text())
+                : call.toAwsException(refusal);
     }
 
     /** A queue's policy can allow a caller to subscribe the queue, but never forbids it. */
@@ -138,16 +153,30 @@ public final class SubscribeAction {
         return topic.alsoGranted(call.resolver().grantToSend(topic.account(), queue));
     }
 
-    private static void bind(ActionCall call, ResolvedResource<ExchangeDefinition> topic, Binding binding) {
+    private static void bind(
+            ActionCall call, ResolvedResource<ExchangeDefinition> topic, Binding binding, String replayPolicy) {
         if (binding.key().getBytes(UTF_8).length > Resource.MAX_NAME_BYTES) {
             throw AwsException.invalidParameter(
                     "Attributes Reason: BindingKey: Must be at most " + Resource.MAX_NAME_BYTES + " bytes.");
         }
+        SubscriptionReplays replays = new SubscriptionReplays(call, topic, "Attributes Reason: ");
+        Runnable finish = () -> call.answer(answer -> describe(call, topic, binding, answer));
+        call.askThen(
+                topic,
+                new Request.FindRoute(topic.name(), binding.id()),
+                existing -> replays.checkForSubscribe(
+                        existing,
+                        replayPolicy,
+                        replay -> store(call, topic, binding, () -> replays.startForBinding(binding, replay, finish))));
+    }
+
+    private static void store(
+            ActionCall call, ResolvedResource<ExchangeDefinition> topic, Binding binding, Runnable next) {
         call.askThen(
                 topic.account(),
                 withQueue(call, topic, binding.destination().name()).granted(),
                 new Request.Bind(binding),
-                done -> call.answer(answer -> describe(call, topic, binding, answer)),
+                done -> next.run(),
                 refusal -> refusal.reason() == Refusal.Reason.NOT_FOUND
                         ? AwsException.invalidParameter("Endpoint Reason: " + refusal.text())
                         : call.toAwsException(refusal));

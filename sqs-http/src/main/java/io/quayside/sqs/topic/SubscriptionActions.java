@@ -37,8 +37,15 @@ public final class SubscriptionActions {
     public static void attributes(ActionCall call) {
         find(
                 call,
-                (topic, route) -> call.answer(answer -> new SubscriptionAttributes(call.caller(), topic, "")
-                        .describe(route, describe(call, topic.account(), route, answer.putObject("Attributes")))),
+                (topic, route) -> new SubscriptionReplays(call, topic, "")
+                        .find(
+                                route,
+                                replay -> call.answer(answer -> {
+                                    ObjectNode attributes =
+                                            describe(call, topic.account(), route, answer.putObject("Attributes"));
+                                    new SubscriptionAttributes(call.caller(), topic, "").describe(route, attributes);
+                                    replay.ifPresent(task -> SubscriptionReplays.describe(route, task, attributes));
+                                })),
                 SubscriptionActions::notFound);
     }
 
@@ -50,7 +57,10 @@ public final class SubscriptionActions {
                 call,
                 (topic, route) -> {
                     SubscriptionAttributes attributes = new SubscriptionAttributes(call.caller(), topic, "");
-                    if (route instanceof TopicSubscription from) {
+                    String replayPolicy = stated.get(ReplayPolicy.ATTRIBUTE);
+                    if (replayPolicy != null) {
+                        new SubscriptionReplays(call, topic, "").set(route, replayPolicy);
+                    } else if (route instanceof TopicSubscription from) {
                         TopicSubscription to = attributes.changed(from, stated);
                         String policy = attributes.deliveryPolicy(to, attributes.storedDeliveryPolicy(from), stated);
                         SubscribeAction.store(

@@ -40,8 +40,8 @@ record SubscriptionAttributes(RequestContext caller, ResolvedResource<ExchangeDe
     private static final String TARGET = "deadLetterTargetArn";
     private static final String ON_BODY = "MessageBody";
     private static final String ON_ATTRIBUTES = "MessageAttributes";
-    private static final Set<String> SETTABLE = Set.of(RAW, FILTER, SCOPE, REDRIVE, DELIVERY);
-    private static final Set<String> UNSUPPORTED = Set.of("ReplayPolicy", "SubscriptionRoleArn");
+    private static final Set<String> SETTABLE = Set.of(RAW, FILTER, SCOPE, REDRIVE, DELIVERY, ReplayPolicy.ATTRIBUTE);
+    private static final Set<String> UNSUPPORTED = Set.of("SubscriptionRoleArn");
 
     TopicSubscription changed(TopicSubscription from, Map<String, String> stated) {
         stated.forEach((name, value) -> {
@@ -89,10 +89,12 @@ record SubscriptionAttributes(RequestContext caller, ResolvedResource<ExchangeDe
     /** A binding always delivers the raw message, and is filtered only by its exchange's type. */
     void requireFitForBinding(Map<String, String> stated) {
         stated.forEach((name, value) -> {
-            if (!name.equals(BINDING_KEY) && !(name.equals(RAW) ? isRaw(value) : value.isEmpty())) {
+            if (!name.equals(BINDING_KEY)
+                    && !name.equals(ReplayPolicy.ATTRIBUTE)
+                    && !(name.equals(RAW) ? isRaw(value) : value.isEmpty())) {
                 throw wrong(
                         name
-                                + ": a subscription with a BindingKey is an AMQP binding, which is raw and has no other attribute");
+                                + ": a subscription with a BindingKey is an AMQP binding, which is raw and has no other attribute than a ReplayPolicy");
             }
         });
     }

@@ -8,6 +8,8 @@ import io.quayside.core.topology.ExchangeDefinition;
 import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.Resource;
 import io.quayside.core.topology.ResourceMetadata;
+import io.quayside.mapping.sns.ArchivePolicy;
+import io.quayside.mapping.sns.SnsEnvelopeWriter;
 import io.quayside.mapping.sns.delivery.StoredDeliveryPolicies;
 import io.quayside.sqs.action.ActionCall;
 import io.quayside.sqs.action.AttributeParsing;
@@ -106,8 +108,16 @@ public final class TopicActions {
     public static void delete(ActionCall call) {
         TopicLookup.find(call, "TopicArn")
                 .ifPresentOrElse(
-                        topic -> call.ask(topic, new Request.DeleteExchange(topic.name(), false), (done, answer) -> {}),
+                        topic -> delete(call, topic),
                         () -> call.answerWhenDurable(call.caller().defaultAccount(), Set.of(), nothing -> {}));
+    }
+
+    private static void delete(ActionCall call, ResolvedResource<ExchangeDefinition> topic) {
+        if (ArchivePolicy.isSetIn(topic.profile())) {
+            throw new AwsException(
+                    AwsError.INVALID_STATE, "Invalid state: Cannot delete a topic with an ArchivePolicy");
+        }
+        call.ask(topic, new Request.DeleteExchange(topic.name(), false), (done, answer) -> {});
     }
 
     public static void list(ActionCall call) {
@@ -131,6 +141,12 @@ public final class TopicActions {
 
     public static void attributes(ActionCall call) {
         ResolvedResource<ExchangeDefinition> topic = TopicLookup.named(call);
+        call.askThen(
+                topic, new Request.FindArchiveStart(topic.name()), archiveStart -> describe(call, topic, archiveStart));
+    }
+
+    private static void describe(
+            ActionCall call, ResolvedResource<ExchangeDefinition> topic, Optional<Long> archiveStart) {
         call.ask(topic, new Request.CountRoutes(topic.name()), (subscriptions, answer) -> {
             ObjectNode attributes = answer.putObject("Attributes")
                     .put("TopicArn", call.inTopicsRegion(topic.arn()))
@@ -139,6 +155,7 @@ public final class TopicActions {
                     .put("SubscriptionsPending", subscriptions.pending())
                     .put("SubscriptionsDeleted", 0);
             new TopicAttributes(topic.profile()).shown(call.caller()).forEach(attributes::put);
+            archiveStart.ifPresent(time -> attributes.put("BeginningArchiveTime", SnsEnvelopeWriter.timestamp(time)));
             attributes.put("Policy", PermissionActions.draft(call, topic).text());
         });
     }

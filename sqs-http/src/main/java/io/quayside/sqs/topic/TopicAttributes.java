@@ -2,6 +2,7 @@ package io.quayside.sqs.topic;
 
 import io.quayside.core.topology.ResourceMetadata;
 import io.quayside.mapping.content.MalformedException;
+import io.quayside.mapping.sns.ArchivePolicy;
 import io.quayside.mapping.sns.delivery.StoredDeliveryPolicies;
 import io.quayside.mapping.sns.delivery.TopicDeliveryPolicy;
 import io.quayside.mapping.sqs.SqsRules;
@@ -35,7 +36,7 @@ record TopicAttributes(ResourceMetadata metadata) {
             Pattern.compile("(HTTP|Firehose|Lambda|Application|SQS)SuccessFeedbackSampleRate");
 
     private static final Pattern UNSUPPORTED =
-            Pattern.compile("(HTTP|Firehose|Lambda|Application|SQS)(Success|Failure)FeedbackRoleArn|ArchivePolicy");
+            Pattern.compile("(HTTP|Firehose|Lambda|Application|SQS)(Success|Failure)FeedbackRoleArn");
 
     boolean isFifo() {
         return metadata.attribute(FIFO).equals("true");
@@ -58,8 +59,8 @@ record TopicAttributes(ResourceMetadata metadata) {
     /** Returns the attributes with their defaults, and without the policy. */
     Map<String, String> shown(RequestContext caller) {
         StoredDeliveryPolicies policies = new StoredDeliveryPolicies(metadata);
-        Map<String, String> shown =
-                new TreeMap<>(policies.withoutSubscriptions().attributes());
+        Map<String, String> shown = new TreeMap<>(
+                ArchivePolicy.asStated(policies.withoutSubscriptions()).attributes());
         shown.put(StoredDeliveryPolicies.EFFECTIVE_ATTRIBUTE, policies.effectiveForTopic());
         shown.putIfAbsent(DISPLAY_NAME, "");
 
@@ -76,12 +77,26 @@ record TopicAttributes(ResourceMetadata metadata) {
     TopicAttributes with(String name, String value, RequestContext caller, Function<String, AwsException> wrong) {
         if (name.equals(POLICY)) {
             return new TopicAttributes(PermissionActions.withPolicy(AwsService.SNS, metadata, value));
+        } else if (name.equals(ArchivePolicy.ATTRIBUTE)) {
+            return withArchivePolicy(value, wrong);
         }
         if ((name.equals(BY_CONTENT) || name.equals(SCOPE)) && !isFifo() && !value.equalsIgnoreCase("false")) {
             throw wrong.apply(name + " can only be set for FIFO topics");
         }
         return new TopicAttributes(
                 metadata.withAttribute(name, checked(name, value, caller, why -> wrong.apply(name + ": " + why))));
+    }
+
+    private TopicAttributes withArchivePolicy(String policy, Function<String, AwsException> wrong) {
+        try {
+            // CreateTopic compares attributes, and must not find a difference in the spacing of a policy.
+            return AttributeParsing.same(metadata.attribute(ArchivePolicy.ATTRIBUTE), policy)
+                            && ArchivePolicy.isSetIn(metadata)
+                    ? this
+                    : new TopicAttributes(ArchivePolicy.set(metadata, policy));
+        } catch (MalformedException e) {
+            throw wrong.apply(ArchivePolicy.ATTRIBUTE + ": " + e.text());
+        }
     }
 
     /** Validates a value, and returns the form to store. An empty string removes the attribute. */

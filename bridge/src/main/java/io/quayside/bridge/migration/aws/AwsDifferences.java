@@ -1,6 +1,7 @@
 package io.quayside.bridge.migration.aws;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.quayside.mapping.sns.ArchivePolicy;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,12 @@ final class AwsDifferences {
         resources.queues().forEach(queue -> attributes.put(queue.toString(), queue.attributes()));
         resources.topics().forEach(topic -> attributes.put(topic.toString(), topic.attributes()));
         differences.examineSecurity(attributes);
+        differences.add(
+                owners(
+                        attributes,
+                        stated -> !AwsResources.json(stated, ArchivePolicy.ATTRIBUTE)
+                                .isEmpty()),
+                "the archive starts empty, and the messages that AWS has archived can be replayed only there");
         differences.add(
                 resources
                         .subscriptions()

@@ -31,6 +31,7 @@ import software.amazon.awssdk.services.sqs.SqsClient;
  */
 final class AwsResourceReplay {
     private static final String REDRIVE_ALLOW = "RedriveAllowPolicy";
+    private static final String REPLAY = "ReplayPolicy";
     private static final Set<String> DECIDING_DELIVERY =
             Set.of("FilterPolicy", "FilterPolicyScope", "RawMessageDelivery");
     private static final int MAX_TOPIC_IN_NAME = 100;
@@ -181,6 +182,11 @@ final class AwsResourceReplay {
         routes.add(route);
         if (!route.isParking()) {
             Map<String, String> attributes = new HashMap<>(original.attributes());
+            if (!AwsResources.json(attributes, REPLAY).isEmpty()) {
+                unsupported.add(REPLAY + " of " + original
+                        + ": the archived messages stay on AWS. Here the subscription gets every new message");
+            }
+            attributes.remove(REPLAY);
             if (original.isCallableEndpoint()) {
                 Optional.ofNullable(attributes.remove(StoredDeliveryPolicies.ATTRIBUTE))
                         .ifPresent(policy -> keepDeliveryPolicy(route, policy));

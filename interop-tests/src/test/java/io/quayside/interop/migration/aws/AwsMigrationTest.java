@@ -78,9 +78,11 @@ class AwsMigrationTest extends AwsMigrationCase {
             all.add(of.sqs.listQueueTags(request -> request.queueUrl(url)).tags());
         }
         of.sns.listTopics().topics().forEach(topic -> {
-            all.add(of.sns
+            Map<String, String> attributes = new HashMap<>(of.sns
                     .getTopicAttributes(request -> request.topicArn(topic.topicArn()))
                     .attributes());
+            attributes.replace("BeginningArchiveTime", "stated only by a topic that has an archive");
+            all.add(attributes);
             all.add(Map.of(
                     "tags",
                     of.sns
@@ -111,7 +113,8 @@ class AwsMigrationTest extends AwsMigrationCase {
                         + "orders'}}");
         aws.set(dead, "RedriveAllowPolicy", "{'redrivePermission':'denyAll'}");
         aws.sqs.tagQueue(request -> request.queueUrl(dead).tags(Map.of("team", "shop")));
-        String topic = aws.createTopic("events", "DisplayName", "Events");
+        String topic =
+                aws.createTopic("events", "DisplayName", "Events", "ArchivePolicy", "{'MessageRetentionPeriod': 30}");
         aws.sns.tagResource(request ->
                 request.resourceArn(topic).tags(tag -> tag.key("team").value("shop")));
         aws.subscribe(

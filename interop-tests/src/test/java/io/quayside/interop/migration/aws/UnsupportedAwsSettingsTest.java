@@ -62,11 +62,14 @@ class UnsupportedAwsSettingsTest extends AwsMigrationCase {
                         + ":orders', 'SqsManagedSseEnabled': 'true', 'Policy': '"
                         + POLICY.replace("\n", "").replace("'", "\\'") + "'}}";
             case "ListTopics" -> "<Topics><member><TopicArn>" + TOPIC + "</TopicArn></member></Topics>";
-            case "GetTopicAttributes" -> attributes("TracingConfig", "Active");
+            case "GetTopicAttributes" ->
+                attributes("TracingConfig", "Active", "ArchivePolicy", "{'MessageRetentionPeriod': '7'}");
             case "GetSubscriptionAttributes" ->
                 attributes(
                         "FilterPolicy",
                         "{'kind': ['order']}",
+                        "ReplayPolicy",
+                        "{'PointType': 'Timestamp', 'StartingPoint': '2024-01-01T00:00:00Z'}",
                         "DeliveryPolicy",
                         "{'requestPolicy': {'headerContentType': 'application/json'}}");
             case "ListTagsForResource" -> "<Tags/>";
@@ -99,14 +102,20 @@ class UnsupportedAwsSettingsTest extends AwsMigrationCase {
         AwsMigrationReport plan = run(AwsMigration::plan);
 
         assertThat(String.join("\n", plan.notCarriedOver()))
-                .hasLineCount(4)
+                .hasLineCount(5)
                 .contains(
                         "TracingConfig of topic 'events'",
+                        "ReplayPolicy of the http subscription",
                         "function:ship",
                         "ops@example.com",
                         "the Allow statement 'group' in the Policy of queue 'orders'");
         assertThat(String.join("\n", plan.differs()))
-                .contains("--encrypted-volume", "an AWS service", "a whole account", "--allow-http-hosts");
+                .contains(
+                        "--encrypted-volume",
+                        "an AWS service",
+                        "a whole account",
+                        "the archive starts empty",
+                        "--allow-http-hosts");
         assertThat(run(AwsMigration::start).notCarriedOver()).isEqualTo(plan.notCarriedOver());
         assertThat(here.attributes("orders").get("Policy")).contains("uploads").doesNotContain("group");
 
