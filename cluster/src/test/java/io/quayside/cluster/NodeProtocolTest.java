@@ -8,6 +8,7 @@ import io.quayside.core.api.Request;
 import io.quayside.core.report.EventCounts;
 import io.quayside.core.report.MessageEvent;
 import io.quayside.core.selector.Selector;
+import io.quayside.core.selector.SqlFilter;
 import io.quayside.core.topology.NamePattern;
 import io.quayside.core.topology.QueueSetting;
 import java.math.BigDecimal;
@@ -36,6 +37,7 @@ class NodeProtocolTest {
         Map<Class<?>, Object> given = Map.of(
                 BigDecimal.class, new BigDecimal("1.50"),
                 Selector.class, Selector.stored("a = 1"),
+                SqlFilter.class, new SqlFilter("a = 1"),
                 NamePattern.class, new NamePattern("^a"),
                 Refusal.class, new Refusal(Refusal.Reason.CONFLICT, "why", QueueSetting.FIFO),
                 EventCounts.class, new EventCounts(counts, counts),

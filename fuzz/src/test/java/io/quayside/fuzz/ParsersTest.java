@@ -24,8 +24,10 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
+import io.quayside.core.selector.FilterFields;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.selector.SelectorException;
+import io.quayside.core.selector.SqlFilter;
 import io.quayside.identity.role.RoleSessionTokens;
 import io.quayside.mapping.MessageMapper;
 import io.quayside.mapping.amqp091.ContentHeader;
@@ -156,6 +158,38 @@ class ParsersTest {
                 "d",
                 new Value.Decimal(BigDecimal.TEN));
         assertThat(selector.selects(fields::get)).isEqualTo(selector.selects(fields::get));
+    }
+
+    static Stream<byte[]> sqlFilters() {
+        return texts(
+                "-n % 7 * 2.5E-3 / h.priority != 1 AND NOT (a.s NOT LIKE 'a!%_' ESCAPE '!' OR [x]]y] IN (`a`, 0xFF, n + 1))"
+                        + " OR p.creation_time >= UTC() - 60 OR b IS NOT NULL AND s < 0x00FF OR TRUE");
+    }
+
+    @MethodSource("sqlFilters")
+    @FuzzTest(maxDuration = MINUTE)
+    void sqlFilter(byte[] input) {
+        SqlFilter filter;
+        try {
+            filter = new SqlFilter(new String(input, UTF_8));
+        } catch (SelectorException refused) {
+            return;
+        }
+        Map<String, Value> fields = Map.of(
+                FilterFields.PRIORITY,
+                Value.of(0),
+                FilterFields.property("creation_time"),
+                new Value.Timestamp(1),
+                FilterFields.applicationProperty("n"),
+                new Value.Int(Value.Width.ULONG, -1),
+                FilterFields.applicationProperty("s"),
+                Value.of("a%é"),
+                FilterFields.applicationProperty("b"),
+                new Value.Binary(new byte[] {-1}),
+                FilterFields.applicationProperty("d"),
+                new Value.Float64(Double.NaN));
+        // Another node parses the text again.
+        assertThat(new SqlFilter(filter.text()).selects(fields, 0)).isEqualTo(filter.selects(fields, 0));
     }
 
     static Stream<byte[]> accessPolicies() {

@@ -3,10 +3,13 @@ package io.quayside.mapping;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageFormat;
 import io.quayside.core.message.MessageReader;
+import io.quayside.core.message.MessageReader.Filter;
+import io.quayside.core.message.MessageReader.Property;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import io.quayside.mapping.amqp091.BasicPropertiesTable;
 import io.quayside.mapping.amqp091.ContentHeader;
+import io.quayside.mapping.amqp10.FilterView;
 import io.quayside.mapping.amqp10.JmsView;
 import io.quayside.mapping.content.DeathHeaders;
 import io.quayside.mapping.content.Decimals;
@@ -57,6 +60,15 @@ final class MappingMessageReader implements MessageReader {
             }
         });
         return view;
+    }
+
+    @Override
+    public Map<String, Value> filterable(Message message) {
+        return switch (message.format()) {
+            case AMQP_1_0 -> FilterView.of(message);
+            case AMQP_0_9_1 -> FilterView.of(message, MessageMapper.content(message));
+            case SQS -> FilterView.of(message, SqsReader.withoutBody(message));
+        };
     }
 
     @Override

@@ -33,10 +33,11 @@ final class BrowserLink extends OutboundLink {
         this.source = (Source) source.copy();
     }
 
-    /** Clients also set the distribution mode "copy" on durable subscriptions, which consume and do not browse. */
+    /** Clients also set the distribution mode "copy" on durable subscriptions, which consume and do not browse, and on links that read a stream from an offset. */
     static boolean isRequestedBy(Source source, ConnectionLinks links) {
         return Symbol.valueOf("copy").equals(source.getDistributionMode())
                 && source.getDurable() == TerminusDurability.NONE
+                && !SourceFilters.hasStreamFilter(source)
                 && !LinkAddress.namesExchange(source, links::exists);
     }
 

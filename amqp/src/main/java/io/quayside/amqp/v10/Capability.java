@@ -5,13 +5,15 @@ import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.jspecify.annotations.Nullable;
 
-/** The connection and terminus capabilities of the AMQP JMS mapping, and Quayside's own. */
+/** The capabilities of the AMQP JMS mapping and of Filter Expressions, and Quayside's own. */
 enum Capability {
     ANONYMOUS_RELAY("ANONYMOUS-RELAY"),
     DELAYED_DELIVERY("DELAYED_DELIVERY"),
     LINK_PAIRS("LINK_PAIR_V1_0"),
     SHARED_SUBSCRIPTIONS("SHARED-SUBS"),
     SOLE_CONNECTION("sole-connection-for-container"),
+    PROPERTY_FILTERS("AMQP_FILTEX_PROP_V1_0"),
+    SQL_FILTERS("AMQP_FILTEX_SQL_V1_0"),
     TOPIC("topic"),
     TEMPORARY_TOPIC("temporary-topic"),
     SHARED("shared"),

@@ -10,6 +10,7 @@ import io.quayside.core.api.LeaseOutcome;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Reply;
 import io.quayside.core.api.Request;
+import io.quayside.core.api.StreamOptions;
 import io.quayside.core.message.Value;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.topology.QueueDefinition;
@@ -18,13 +19,14 @@ import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.TopicConsumerSettings;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.engine.Sender;
 import org.jspecify.annotations.Nullable;
 
-/** A link that consumes from a queue, or from the queue behind a topic subscription. */
+/** A link that consumes from a queue or a stream, or from the queue behind a topic subscription. */
 final class ConsumerLink extends OutboundLink implements DeliveryListener {
 
     private static final Symbol ACTIVE = Symbol.valueOf("rabbitmq:active");
@@ -77,11 +79,15 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
     private void attach(Source source) {
         LinkAddress address = LinkAddress.of(source, links::exists);
         SourceFilters filters = SourceFilters.of(source);
+        if (filters.stream() != null && !address.isQueue()) {
+            throw Amqp10Exception.invalid("filter", "the filters of streams do not apply to an exchange");
+        }
         createIfNeeded(source, address);
         if (address.isQueue()) {
             SourceFilters.removeNoLocal(source);
-            source.setDistributionMode(Symbol.valueOf("move"));
-            ask(consume(address.name(), filters.selector(), false), queue -> open(source, queue));
+            ask(
+                    consume(address.name(), filters.selector(), filters.stream(), false),
+                    queue -> openQueue(source, queue));
         } else {
             QueueDefinition wanted = SubscriptionQueues.definition(sender, source, address, filters);
             ask(new Request.ConsumeTopic(wanted, consume(wanted)), queue -> openSubscription(source, queue));
@@ -108,21 +114,31 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
     }
 
     private Request.Consume consume(QueueDefinition subscription) {
-        return consume(subscription.name(), null, !subscription.flag(QueueSetting.SHARED));
+        return consume(subscription.name(), null, null, !subscription.flag(QueueSetting.SHARED));
     }
 
-    private Request.Consume consume(String queue, @Nullable Selector selector, boolean alone) {
+    private Request.Consume consume(
+            String queue, @Nullable Selector selector, @Nullable StreamOptions stream, boolean alone) {
         long priority = numberProperty("rabbitmq:priority", 0);
         long timeoutMillis =
                 QueueRules.limit(Value.of(numberProperty("rabbitmq:consumer-timeout", QueueRules.NO_LIMIT)));
         ConsumerOptions terms =
-                new ConsumerOptions(wantsPresettled(), alone, 0, 0, priority, timeoutMillis, selector, true);
+                new ConsumerOptions(wantsPresettled(), alone, 0, 0, priority, timeoutMillis, selector, true, stream);
         return new Request.Consume(queue, tag, terms, this);
     }
 
     private long numberProperty(String name, long fallback) {
         Map<Symbol, Object> properties = requireNonNullElse(sender.getRemoteProperties(), Map.of());
         return properties.get(Symbol.valueOf(name)) instanceof Number number ? number.longValue() : fallback;
+    }
+
+    private void openQueue(Source source, QueueDefinition queue) {
+        source.setDistributionMode(Symbol.valueOf(queue.isStream() ? "copy" : "move"));
+        if (queue.isStream()) {
+            sender.setOfferedCapabilities(
+                    Capability.symbols(Stream.of(Capability.PROPERTY_FILTERS, Capability.SQL_FILTERS)));
+        }
+        open(source, queue);
     }
 
     private void openSubscription(Source source, QueueDefinition queue) {

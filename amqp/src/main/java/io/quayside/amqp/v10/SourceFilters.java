@@ -2,6 +2,7 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.core.api.StreamOptions;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.selector.SelectorException;
 import io.quayside.core.topology.TopicConsumerSettings;
@@ -16,8 +17,15 @@ import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.jspecify.annotations.Nullable;
 
-/** The filters that a receiver asks for. They are recognised by their descriptors, not by their names. */
-record SourceFilters(@Nullable Selector selector, boolean noLocal) {
+/**
+ * The filters that a receiver asks for. They are recognised by their descriptors, not by their names.
+ *
+ * @param stream null unless a filter is one for streams
+ */
+record SourceFilters(
+        @Nullable Selector selector,
+        boolean noLocal,
+        @Nullable StreamOptions stream) {
     private static final List<Object> SELECTOR =
             List.of(UnsignedLong.valueOf(0x468C_0000_0004L), Symbol.valueOf("apache.org:selector-filter:string"));
     private static final List<Object> NO_LOCAL =
@@ -27,9 +35,12 @@ record SourceFilters(@Nullable Selector selector, boolean noLocal) {
         Map<?, ?> filters = requireNonNullElse((Map<?, ?>) source.getFilter(), Map.of());
         Selector selector = null;
         boolean noLocal = false;
+        StreamFilters stream = new StreamFilters();
         for (Map.Entry<?, ?> named : filters.entrySet()) {
             if (is(NO_LOCAL, named.getValue())) {
                 noLocal = true;
+            } else if (StreamFilters.includes(named)) {
+                stream.add(named);
             } else if (selector == null
                     && is(SELECTOR, named.getValue())
                     && ((DescribedType) named.getValue()).getDescribed() instanceof String text) {
@@ -38,20 +49,23 @@ record SourceFilters(@Nullable Selector selector, boolean noLocal) {
                 throw new Amqp10Exception(
                         AmqpError.NOT_IMPLEMENTED,
                         "the filter '" + named.getKey()
-                                + "' is not supported: a source may have one selector, and no-local");
+                                + "' is not supported: a source may have one selector, no-local, and the filters of streams");
             }
         }
-        return new SourceFilters(selector, noLocal);
+        return new SourceFilters(selector, noLocal, stream.toOptions());
     }
 
-    /** The total length of the filters' texts. */
+    static boolean hasStreamFilter(Source source) {
+        Map<?, ?> filters = requireNonNullElse((Map<?, ?>) source.getFilter(), Map.of());
+        return filters.entrySet().stream().anyMatch(StreamFilters::includes);
+    }
+
+    /** The total length of the filters' values, as text. */
     static int charactersIn(Source source) {
         Map<?, ?> filters = requireNonNullElse((Map<?, ?>) source.getFilter(), Map.of());
         return filters.values().stream()
-                .mapToInt(filter ->
-                        filter instanceof DescribedType described && described.getDescribed() instanceof String text
-                                ? text.length()
-                                : 0)
+                .map(filter -> filter instanceof DescribedType described ? described.getDescribed() : filter)
+                .mapToInt(value -> String.valueOf(value).length())
                 .sum();
     }
 

@@ -15,11 +15,14 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.UnknownDescribedType;
 import org.apache.qpid.proton.amqp.UnsignedInteger;
+import org.apache.qpid.proton.amqp.UnsignedLong;
 import org.apache.qpid.proton.amqp.messaging.Accepted;
 import org.apache.qpid.proton.amqp.messaging.AmqpValue;
 import org.apache.qpid.proton.amqp.messaging.Modified;
 import org.apache.qpid.proton.amqp.messaging.Rejected;
+import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.transport.Attach;
 import org.apache.qpid.proton.amqp.transport.Detach;
 import org.apache.qpid.proton.amqp.transport.Flow;
@@ -105,6 +108,33 @@ class LinkFramesTest {
         assertThat(client.next(Flow.class))
                 .extracting(Flow::getLinkCredit, Flow::getEcho)
                 .containsExactly(UnsignedInteger.ZERO, false);
+    }
+
+    @Test
+    void aStreamTakesFiltersByCodeOrWithNoDescriptorAndAnswersThatItCopies() throws Exception {
+        server.broker()
+                .requireVhost("/")
+                .administer(new Request.DeclareQueue(QueueDefinition.durable(
+                        "q", QueuePreset.DECLARED, Map.of("x-queue-type", Value.of("stream")))));
+        client.open("host");
+        attachSender();
+        client.transfer(SENDER, TAG, client.text("old"));
+        Map<Symbol, Object> filters = Map.of(
+                Symbol.valueOf("rabbitmq:stream-offset-spec"),
+                Symbol.valueOf("first"),
+                Symbol.valueOf("mine"),
+                new UnknownDescribedType(UnsignedLong.valueOf(0x120), "h.priority = 4"));
+
+        client.attach(1, Role.RECEIVER, "q", attach -> ((Source) attach.getSource()).setFilter(filters));
+
+        Source answered = (Source) client.next(Attach.class).getSource();
+        assertThat(answered.getDistributionMode().toString()).isEqualTo("copy");
+        assertThat(((Map<?, ?>) answered.getFilter()).keySet()).isEqualTo(filters.keySet());
+        client.grantCredit(1, 1);
+        assertThat(client.receive(Accepted.getInstance())
+                        .getMessageAnnotations()
+                        .getValue())
+                .containsEntry(Symbol.valueOf("x-stream-offset"), 0L);
     }
 
     @Test

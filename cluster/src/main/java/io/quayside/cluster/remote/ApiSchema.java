@@ -58,7 +58,9 @@ import io.quayside.core.report.StreamReport;
 import io.quayside.core.report.VhostEvent;
 import io.quayside.core.report.VhostReport;
 import io.quayside.core.rpc.WireSchema;
+import io.quayside.core.selector.FieldCondition;
 import io.quayside.core.selector.Selector;
+import io.quayside.core.selector.SqlFilter;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.DelayedRetry;
 import io.quayside.core.topology.ExchangeDefinition;
@@ -305,7 +307,9 @@ final class ApiSchema {
                         5,
                         PublishOptions.Target.StreamCopy.class,
                         "1:name 2:offset 3:appendedAt")
-                .record(StreamOptions.class, "1:start 2:filterValues 3:matchesUnfiltered")
+                .record(StreamOptions.class, "1:start 2:filterValues 3:matchesUnfiltered 4:conditions 5:sqlFilter")
+                .record(FieldCondition.class, "1:field 2:test 3:operand")
+                .enumeration(FieldCondition.Test.class, "1:EQUALS 2:STARTS_WITH 3:ENDS_WITH")
                 .record(StreamOffset.class, "1:kind 2:value")
                 .enumeration(StreamOffset.Kind.class, "1:NEXT 2:LAST 3:OFFSET 4:TIME 5:AGE")
                 .record(StreamRetention.class, "1:maxAgeMillis 2:maxBytes 3:stepBytes")
@@ -470,6 +474,7 @@ final class ApiSchema {
                         bytes -> new Decoder(bytes).uuid())
                 .adapt(BigDecimal.class, String.class, BigDecimal::toString, BigDecimal::new)
                 .adapt(Selector.class, String.class, Selector::text, Selector::stored)
+                .adapt(SqlFilter.class, String.class, SqlFilter::text, SqlFilter::new)
                 .adapt(NamePattern.class, String.class, NamePattern::source, NamePattern::new)
                 .adapt(DeliveryListener.class, Boolean.class, listener -> true, sent -> new UnsentListener())
                 .adapt(Refusal.class, RefusalFields.class, RefusalFields::of, RefusalFields::toRefusal)

@@ -14,7 +14,11 @@ final class StreamConsumerRules {
 
     static void check(Queue queue, ConsumerOptions options, SessionState session, String described) {
         if (!queue.isStream()) {
-            if (options.stream() != null) {
+            if (options.stream() != null && options.stream().filtersFields()) {
+                throw new Refusal(
+                        Refusal.Reason.UNSUPPORTED,
+                        "property and SQL filters are for streams, and " + described + " is none. Use a JMS selector");
+            } else if (options.stream() != null) {
                 throw new Refusal(
                         Refusal.Reason.INVALID,
                         "invalid arg '" + StreamOffset.KEY + "' for " + described + ": it is not a stream");

@@ -9,10 +9,12 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.message.Value;
 import io.quayside.core.queue.RetainedMessage;
+import io.quayside.core.selector.SqlFilter;
 import io.quayside.core.session.Lease;
 import io.quayside.core.session.PushConsumer;
 import io.quayside.core.session.QueueConsumer;
 import io.quayside.core.time.Timers;
+import java.util.Map;
 
 /** Delivers a stream's messages to a consumer that has a cursor of its own. A delivery changes nothing that is stored. */
 final class StreamDeliverer {
@@ -55,16 +57,29 @@ final class StreamDeliverer {
 
     private boolean wants(ConsumerOptions options, Message message) {
         StreamOptions stream = options.stream();
-        return (stream == null || passesFilterValues(stream, message))
+        return (stream == null || (passesFilterValues(stream, message) && passesFieldFilters(stream, message)))
                 && selectors.selects(options.selector(), message, 0);
+    }
+
+    private boolean passesFieldFilters(StreamOptions stream, Message message) {
+        if (!stream.filtersFields()) {
+            return true;
+        }
+        Map<String, Value> fields = reader.filterable(message);
+        SqlFilter sql = stream.sqlFilter();
+        return stream.conditions().stream().allMatch(condition -> condition.holdsFor(fields))
+                && (sql == null || sql.selects(fields, timers.now()));
     }
 
     private boolean passesFilterValues(StreamOptions stream, Message message) {
         if (stream.filterValues().isEmpty()) {
             return true;
         }
-        return reader.headers(message).get(StreamOptions.FILTER_VALUE) instanceof Value.Text value
-                ? stream.filterValues().contains(value.value())
-                : stream.matchesUnfiltered();
+        String value =
+                reader.headers(message).get(StreamOptions.FILTER_VALUE) instanceof Value.Text text ? text.value() : "";
+        // As in RabbitMQ, an empty value is none.
+        return value.isEmpty()
+                ? stream.matchesUnfiltered()
+                : stream.filterValues().contains(value);
     }
 }

@@ -24,6 +24,9 @@ public interface MessageReader {
     /** The values that a selector can name: the properties and header fields that a JMS consumer would see. */
     Map<String, Value> selectable(Message message);
 
+    /** The values that a stream's filters can name, under the names that {@code FilterFields} gives them. */
+    Map<String, Value> filterable(Message message);
+
     @Nullable
     Value property(Message message, Property property);
 

@@ -37,6 +37,12 @@ final class Evaluation {
         return value instanceof Value.Null ? null : value;
     }
 
+    /** The value as the message has it. */
+    @Nullable
+    Value value(String name) {
+        return fields.apply(name);
+    }
+
     /** An unsigned long that is too large for a long is held as a negative one. */
     private static Number wholeNumber(Value.Int number) {
         if (number.width() == Value.Width.ULONG && number.value() < 0) {

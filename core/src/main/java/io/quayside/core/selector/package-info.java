@@ -1,5 +1,5 @@
 /**
- * JMS message selectors: their grammar, and SQL's three-valued logic. Sees a message only as named values, and touches
+ * JMS message selectors and the filters of streams: their grammars, and SQL's three-valued logic. Sees a message only as named values, and touches
  * no state.
  */
 @NullMarked

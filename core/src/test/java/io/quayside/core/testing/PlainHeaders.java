@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageFormat;
 import io.quayside.core.message.MessageReader;
+import io.quayside.core.message.MessageReader.Filter;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
 import java.util.Map;
@@ -31,6 +32,11 @@ public final class PlainHeaders implements MessageReader {
     @Override
     public Map<String, Value> selectable(Message message) {
         selections++;
+        return headers(message);
+    }
+
+    @Override
+    public Map<String, Value> filterable(Message message) {
         return headers(message);
     }
 

@@ -235,6 +235,10 @@ public final class Amqp10Sections {
         return Amqp10Values.from(annotations.get(Symbol.valueOf(name)));
     }
 
+    Map<?, ?> applicationProperties() {
+        return applicationProperties;
+    }
+
     Value applicationProperty(String name) {
         return Amqp10Values.from(applicationProperties.get(name));
     }

@@ -4,10 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.core.api.Delivery;
+import io.quayside.core.api.StreamOptions;
 import io.quayside.core.binary.PercentEncoding;
 import io.quayside.core.message.Death;
 import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
+import io.quayside.core.topology.StreamOffset;
 import io.quayside.mapping.content.DeathHeaders;
 import io.quayside.mapping.content.MalformedException;
 import io.quayside.mapping.content.MessageContent;
@@ -86,6 +88,10 @@ public final class Amqp10Writer {
             annotations.put(Symbol.valueOf(Amqp10Names.JMS_REPLY_TO), QUEUE);
         }
         Map<String, @Nullable Object> applicationProperties = new LinkedHashMap<>();
+        if (delivery.message().annotations().containsKey(StreamOffset.KEY)) {
+            // A producer that passes on what it has read from another stream sends that stream's offset along.
+            content.headers().remove(StreamOffset.KEY);
+        }
         placeHeaders(content, applicationProperties, annotations, annotationPrefix);
         annotateReturns(delivery, annotations);
         annotateHistory(delivery.message(), annotations);
@@ -202,7 +208,7 @@ public final class Amqp10Writer {
         return properties;
     }
 
-    private static void placeHeaders(
+    static void placeHeaders(
             MessageContent content,
             Map<String, @Nullable Object> properties,
             Map<Symbol, Object> annotations,
@@ -213,6 +219,11 @@ public final class Amqp10Writer {
                 MessageContent.DEDUPLICATION_ID,
                 Amqp10Writer::text,
                 id -> properties.put(Amqp10Names.DEDUPLICATION_ID, id));
+        move(
+                content.headers(),
+                StreamOptions.FILTER_VALUE,
+                Amqp10Writer::text,
+                value -> annotations.put(Symbol.valueOf(StreamOptions.FILTER_VALUE), value));
         List.copyOf(content.fields().keySet()).forEach(content::moveToHeader);
         Map<String, Value> others = new LinkedHashMap<>();
         content.headers().forEach((name, value) -> {
