@@ -8,6 +8,7 @@ import io.quayside.bridge.migration.remote.RabbitVhost;
 import io.quayside.bridge.migration.topology.Agreement;
 import io.quayside.bridge.migration.topology.MigrationContext;
 import io.quayside.bridge.pump.Pump;
+import io.quayside.bridge.spec.BridgeSpec;
 import io.quayside.core.api.BlockingSession;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.Refusal;
@@ -36,6 +37,7 @@ public record MigrationCleanup(MigrationContext migration) {
             }
         }
         try (BlockingSession session = migration.openSession()) {
+            new StreamHandover(migration).release(session);
             removeFrom(session);
         }
         Agreement.delete(migration.broker().documents(), migration.id().vhost());
@@ -43,6 +45,9 @@ public record MigrationCleanup(MigrationContext migration) {
 
     private void removeFrom(RabbitVhost rabbit) throws IOException {
         Inventory inventory = migration.api().inventory();
+        if (migration.phase() != BridgeSpec.Phase.ABORT) {
+            new StreamHandover(migration).catchUp(inventory);
+        }
         rabbit.deleteIfEmpty(HelperNames.TAP);
         for (RabbitQueue queue : inventory.queues().values()) {
             if (queue.isProxy() && isDisposable(queue, rabbit.count(queue))) {

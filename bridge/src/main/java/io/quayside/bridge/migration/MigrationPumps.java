@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -100,12 +101,7 @@ record MigrationPumps(
     Pump.Plan outwards(QueueDefinition from, long quota) {
         String queue = pairing().nameThere(from.name());
         String inlet = HelperNames.inletOf(queue);
-        RabbitTarget.Preparation preparation = connection -> {
-            Channel channel = connection.createChannel();
-            channel.exchangeDeclare(inlet, "fanout", true);
-            channel.queueBind(queue, inlet, "");
-            return channel;
-        };
+        RabbitTarget.Preparation preparation = inletTo(queue);
         Function<Delivery, Optional<RabbitTarget.Address>> addressing =
                 delivery -> Optional.of(new RabbitTarget.Address(
                         new Route(inlet, delivery.message().route().key()),
@@ -116,6 +112,31 @@ record MigrationPumps(
                 loop -> new DuplicateGuard(from::isFifo, toThere(preparation, addressing, RabbitTarget.WhenFull.RETRY)),
                 false,
                 quota);
+    }
+
+    /** Moves the wanted messages of a helper queue here to a stream on RabbitMQ, and drops the others. */
+    Pump.Plan toStream(String source, String stream, Predicate<Delivery> isWanted) {
+        String inlet = HelperNames.inletOf(stream);
+        Function<Delivery, Optional<RabbitTarget.Address>> addressing = delivery -> Optional.of(delivery)
+                .filter(isWanted)
+                .map(wanted -> new RabbitTarget.Address(
+                        new Route(inlet, delivery.message().route().key()),
+                        head -> StreamCrossing.leaving(leaving(head, delivery), delivery),
+                        RabbitTarget.QUEUE_IS_GONE));
+        return plan(
+                fromHere(source, Long.MAX_VALUE),
+                loop -> toThere(inletTo(stream), addressing, RabbitTarget.WhenFull.RETRY),
+                true,
+                Long.MAX_VALUE);
+    }
+
+    private static RabbitTarget.Preparation inletTo(String queue) {
+        return connection -> {
+            Channel channel = connection.createChannel();
+            channel.exchangeDeclare(HelperNames.inletOf(queue), "fanout", true);
+            channel.queueBind(queue, HelperNames.inletOf(queue), "");
+            return channel;
+        };
     }
 
     /** Moves the stand-in's messages to the queues that only RabbitMQ has. */
@@ -199,10 +220,14 @@ record MigrationPumps(
 
     /** Takes the migration's own names out of a message from RabbitMQ, and restores its history. */
     private Message arriving(Delivery delivery) {
+        return arriving(delivery, migration.now());
+    }
+
+    static Message arriving(Delivery delivery, long at) {
         Route route = delivery.message().route();
         Message message = MessageRewriter.forOtherVhost(
                 delivery,
-                migration.now(),
+                at,
                 new Route(
                         HelperNames.isInlet(route.exchange()) ? "" : route.exchange(),
                         HelperNames.nameOnQuayside(route.key()),

@@ -1,7 +1,5 @@
 package io.quayside.bridge.migration;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.bridge.migration.MigrationProgress.Crossed;
 import io.quayside.bridge.migration.MigrationProgress.Half;
 import io.quayside.bridge.migration.MigrationProgress.Home;
@@ -83,12 +81,18 @@ final class QueueMover {
         transfers.beginRound();
         List<QueueProgress> rows = new ArrayList<>();
         Set<String> outward = new HashSet<>();
+        Set<String> mirrored = new HashSet<>();
         for (QueueReport queue : here) {
             // After a slow answer, a fresh pairing spares a dead node's other queues the same wait.
             Round round = new Round(session, pumps.pairing(), statistics, outward);
-            if (round.pairing().paired().contains(queue.name())) {
-                rows.add(adjustPaired(
-                        queue, requireNonNull(round.pairing().there().get(queue.name())), round));
+            RabbitQueue half = round.pairing().paired().contains(queue.name())
+                    ? round.pairing().there().get(queue.name())
+                    : null;
+            if (half != null && half.isStream()) {
+                mirrored.add(queue.name());
+                rows.add(transfers.ofStream(queue.name(), pumps).adjust(queue, round.statisticsOf(half), session));
+            } else if (half != null) {
+                rows.add(adjustPaired(queue, half, round));
             } else if (!HelperNames.includes(queue.name())) {
                 rows.add(oneSided(queue.name(), Home.QUAYSIDE, halfOf(queue, 0), Half.NONE));
             }
@@ -111,6 +115,7 @@ final class QueueMover {
                 .map(QueueProgress::queue)
                 .filter(name -> round.pairing().paired().contains(name) || name.equals(HelperNames.TAP))
                 .collect(Collectors.toSet()));
+        transfers.retainOnlyStreams(mirrored);
         transfers.startPumps(migration.now());
         return rows;
     }
@@ -164,6 +169,7 @@ final class QueueMover {
     /** The standing pump moves such a queue's messages here, unless they are wanted only on RabbitMQ. */
     private void adjustDrained(QueueReport queue, RabbitQueue half, Half here, Half there, Round round) {
         boolean goesOut = migration.phase() != BridgeSpec.Phase.FINISH
+                && !queue.definition().isStream()
                 && ((here.consumers() == 0 && there.consumers() > 0)
                         || (migration.phase() == BridgeSpec.Phase.ABORT && !half.isProxy()));
         if (goesOut) {

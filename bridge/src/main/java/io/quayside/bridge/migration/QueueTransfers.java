@@ -1,5 +1,7 @@
 package io.quayside.bridge.migration;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.bridge.migration.remote.HelperNames;
 import io.quayside.bridge.pump.BridgeStats;
 import io.quayside.bridge.pump.Pump;
@@ -25,6 +27,7 @@ final class QueueTransfers {
     private final BridgeStats stats;
     private final MemoryTree memory;
     private final Map<String, QueueTransfer> byQueue = new TreeMap<>();
+    private final Map<String, StreamTransfer> byStream = new TreeMap<>();
     private final List<PumpRequest> requests = new ArrayList<>();
 
     private record PumpRequest(QueueTransfer transfer, QueueBalancer.Move move, Supplier<Pump.Plan> plan) {}
@@ -36,6 +39,20 @@ final class QueueTransfers {
 
     QueueTransfer of(String queue) {
         return byQueue.computeIfAbsent(queue, first -> new QueueTransfer(queue, stats, memory));
+    }
+
+    /** A stream does not take turns, since its consumers here get even this broker's messages by way of RabbitMQ. */
+    StreamTransfer ofStream(String stream, MigrationPumps plans) {
+        return byStream.computeIfAbsent(stream, first -> new StreamTransfer(plans, stream, stats));
+    }
+
+    /** Waits for the other streams' transfers to end, so that no stream ever has two copiers. */
+    void retainOnlyStreams(Set<String> streams) {
+        for (String stream : List.copyOf(byStream.keySet())) {
+            if (!streams.contains(stream)) {
+                requireNonNull(byStream.remove(stream)).stop().join();
+            }
+        }
     }
 
     void requestPump(QueueTransfer transfer, QueueBalancer.Move move, Supplier<Pump.Plan> plan) {
@@ -75,10 +92,15 @@ final class QueueTransfers {
     Optional<String> problem() {
         return byQueue.values().stream()
                 .flatMap(transfer -> transfer.problem().stream())
-                .findFirst();
+                .findFirst()
+                .or(() -> byStream.values().stream()
+                        .flatMap(transfer -> transfer.problem().stream())
+                        .findFirst());
     }
 
     Stream<CompletableFuture<?>> stop() {
-        return byQueue.values().stream().map(QueueTransfer::stop);
+        return Stream.concat(
+                byQueue.values().stream().map(QueueTransfer::stop),
+                byStream.values().stream().map(StreamTransfer::stop));
     }
 }

@@ -11,6 +11,7 @@ import io.quayside.mapping.content.MessageField;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.zip.CRC32C;
 
@@ -46,6 +47,12 @@ record StreamPosition(long offset, long checksum) {
         checksum.update(encoded.nioBuffer());
         checksum.update(message.body());
         return Optional.of(new StreamPosition(offset.value(), checksum.getValue()));
+    }
+
+    static OptionalLong offsetOf(Message message) {
+        return new ContentHeader(message.head()).headers().get(OFFSET) instanceof Value.Int offset
+                ? OptionalLong.of(offset.value())
+                : OptionalLong.empty();
     }
 
     /** The arguments of a consumer that starts with the next message. */

@@ -295,6 +295,7 @@ final class ApiSchema {
 
     private static WireSchema streams() {
         return new WireSchema()
+                .variant(Request.class, 120, Request.CloseOutbox.class, "1:stream")
                 .variant(Request.class, 100, Request.FindOffset.class, "1:stream 2:start")
                 .variant(Request.class, 101, Request.SeekPosition.class, "1:queue 2:to")
                 .variant(Request.class, 102, Request.StartReplay.class, "1:order")

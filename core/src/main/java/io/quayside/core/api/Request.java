@@ -459,6 +459,12 @@ public sealed interface Request<R> {
     /** Answers with the latest bindings since the last such request. They are noted only while {@link PeerQueues} exist. */
     record TakeNewBindings() implements Request<NewBindings> {}
 
+    /**
+     * Appends some of the messages in a {@linkplain PeerQueues#outboxOf stream's outbox} to the stream, and deletes the outbox
+     * with the last. Answers true once the stream has no outbox.
+     */
+    record CloseOutbox(String stream) implements Request<Boolean> {}
+
     // Connections and sessions
 
     /**

@@ -224,6 +224,10 @@ public record QueueManager(
     }
 
     public void delete(Queue queue) {
+        Queue outbox = queue.isStream() ? topology.outboxOf(queue) : null;
+        if (outbox != null) {
+            delete(outbox);
+        }
         exchanges.autoDeleteUnused(deleteKeepingExchanges(queue));
     }
 

@@ -296,6 +296,7 @@ final class RequestHandlers {
                 read(Request.FindOffset::stream),
                 (call, r) -> parts.inspect.streamBrowser.findOffset(
                         call, r.start(), lookup.stream(r.stream(), call.session())));
+        table.add(Request.CloseOutbox.class, SERVER_ONLY, (call, r) -> parts.streams.outboxes.close(call, r.stream()));
         table.answering(Request.SeekPosition.class, Authorizer::seekPosition, positions::seek)
                 .destroying();
         table.answering(Request.StartReplay.class, (authorizer, r) -> authorizer.replay(r.order()), replays::start);

@@ -153,8 +153,8 @@ public record Enqueuer(
         return store(message, queues, queue -> target(queue, message, delayMillis));
     }
 
-    /** For a message that another broker's stream has had. */
-    long storeInStream(Message message, Queue stream, long offset, long appendedAt) {
+    /** Appends a message even if the stream has an outbox, at this offset and time unless the stream is past them. */
+    public long storeInStream(Message message, Queue stream, long offset, long appendedAt) {
         if (offset > stream.log().nextOffset()) {
             recorder.record(new StreamFact.Continued(stream.id(), offset), true);
         }
@@ -178,7 +178,9 @@ public record Enqueuer(
         int references = 0;
         for (int i = 0; i < queues.size(); i++) {
             Queue queue = queues.get(i);
-            boolean isAppended = queue.isStream() && targets.get(i).visibleAt() == 0;
+            boolean isAppended = queue.isStream()
+                    && targets.get(i).queueId() == queue.id()
+                    && targets.get(i).visibleAt() == 0;
             if (isAppended) {
                 queue.log().announce(id, message, position);
             }
@@ -233,6 +235,13 @@ public record Enqueuer(
         return new Fact.Target(stream.id(), 0, Timers.NEVER, timers.now() + Math.max(0, delayMillis), 0);
     }
 
+    private Fact.Target readyInStream(Queue stream) {
+        Queue outbox = state.topology().outboxOf(stream);
+        return outbox == null
+                ? new Fact.Target(stream.id(), 0, timers.now(), 0, 0)
+                : new Fact.Target(outbox.id(), 0, Timers.NEVER, 0, 0);
+    }
+
     private Fact.Target waiting(Queue delayQueue, Message message) {
         long longest = Timers.NEVER - 1 - timers.now();
         return new Fact.Target(
@@ -241,9 +250,7 @@ public record Enqueuer(
 
     private Fact.Target target(Queue queue, Message message, long requestedDelayMillis) {
         if (queue.isStream()) {
-            return requestedDelayMillis > 0
-                    ? hiddenInStream(queue, requestedDelayMillis)
-                    : new Fact.Target(queue.id(), 0, timers.now(), 0, 0);
+            return requestedDelayMillis > 0 ? hiddenInStream(queue, requestedDelayMillis) : readyInStream(queue);
         } else if (queue.isDelayQueue()) {
             return waiting(queue, message);
         }

@@ -413,6 +413,13 @@ public final class TopologyState {
         return listedQueueCount;
     }
 
+    /** Null unless a peer orders the stream's messages. See {@link PeerQueues#outboxOf}. */
+    public @Nullable Queue outboxOf(Queue stream) {
+        return stream.isArchive() || queue(PeerQueues.UNROUTED) == null
+                ? null
+                : queue(PeerQueues.outboxOf(stream.name()));
+    }
+
     public static boolean isListed(QueueDefinition queue) {
         return !queue.isDirectReplyQueue() && !PeerQueues.includes(queue.name());
     }

@@ -14,6 +14,7 @@ public final class StreamComponents {
     public final StreamUpkeep upkeep;
     public final PositionFeeder positions;
     public final ReplayTasks replays;
+    public final StreamOutboxes outboxes;
     private final VhostContext vhost;
     private final ArchiveManager archives;
 
@@ -26,7 +27,8 @@ public final class StreamComponents {
         this.vhost = vhost;
         MessageCopier copier = new MessageCopier(vhost, publish.enqueuer, publish.admission, dispatch.selectors);
         archives = new ArchiveManager(vhost.topology(), vhost.recorder());
-        upkeep = new StreamUpkeep(vhost, archives);
+        outboxes = new StreamOutboxes(vhost, publish.enqueuer, declare.queues);
+        upkeep = new StreamUpkeep(vhost, archives, outboxes);
         positions = new PositionFeeder(vhost, sessions.lookup, sessions.consumers, declare.queues, copier);
         replays = new ReplayTasks(
                 vhost,

@@ -21,10 +21,12 @@ public final class StreamUpkeep {
 
     private final VhostContext vhost;
     private final ArchiveManager archives;
+    private final StreamOutboxes outboxes;
     private final Set<Queue> due = new LinkedHashSet<>();
     private final Set<Queue> reading = new HashSet<>();
 
-    StreamUpkeep(VhostContext vhost, ArchiveManager archives) {
+    StreamUpkeep(VhostContext vhost, ArchiveManager archives, StreamOutboxes outboxes) {
+        this.outboxes = outboxes;
         this.vhost = vhost;
         this.archives = archives;
     }
@@ -52,6 +54,15 @@ public final class StreamUpkeep {
     }
 
     private void appendReady(Queue stream) {
+        if (stream.readyCount() > 0 && vhost.topology().outboxOf(stream) != null) {
+            if (!stream.isDamaged() && reading.add(stream)) {
+                outboxes.divertReady(stream, () -> {
+                    reading.remove(stream);
+                    watch(stream);
+                });
+            }
+            return;
+        }
         for (int i = 0; i < APPENDS_PER_TURN && stream.readyCount() > 0; i++) {
             Entry entry = stream.ready().front();
             if (entry == null) {

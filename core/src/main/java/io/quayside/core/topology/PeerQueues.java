@@ -22,6 +22,19 @@ public final class PeerQueues {
 
     private PeerQueues() {}
 
+    /**
+     * While this queue exists, it gets the stream's new messages, and the stream takes only copies of the peer's. Both
+     * brokers' streams then have one order, which the peer decides.
+     */
+    public static String outboxOf(String stream) {
+        return PREFIX + "outbox." + stream;
+    }
+
+    /** A position in the stream, for the messages that the stream took by itself and that the peer lacks. */
+    public static String unsentOf(String stream) {
+        return PREFIX + "unsent." + stream;
+    }
+
     public static boolean includes(String queue) {
         return queue.startsWith(PREFIX);
     }

@@ -85,6 +85,12 @@ abstract class MigrationCase {
         return connections.get(connections.size() - 1).createChannel();
     }
 
+    void closeConnectionsTo(Endpoints at) {
+        connections.stream()
+                .filter(connection -> connection.getPort() == at.amqpPort())
+                .forEach(Connection::abort);
+    }
+
     void assertRabbitIsAsItWas() throws Exception {
         assertThat(old.must("GET", "definitions/" + vhost, "")).doesNotContain("quayside");
         assertThat(management.json("bridges")).isEmpty();

@@ -43,6 +43,7 @@ class MigrationTest extends MigrationCase {
                 .contains(
                         "amqp://127.0.0.1:" + rabbit.amqpPort(),
                         "1 exchange, 3 queues, 2 bindings",
+                        "events in vhost '" + vhost + "': a stream is copied with its offsets",
                         "replies in vhost '" + vhost + "': temporary",
                         "quayside policies set aws-eu-shipping '^eu\\.shipping$' aws-name=eu-shipping")
                 .containsPattern("billing +0 +0 +/\\d{12}/billing");

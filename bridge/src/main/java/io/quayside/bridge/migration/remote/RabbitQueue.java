@@ -2,6 +2,8 @@ package io.quayside.bridge.migration.remote;
 
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.QueueDefinition;
+import io.quayside.core.topology.QueueSetting;
+import java.util.Map;
 import java.util.Optional;
 
 /**
@@ -12,6 +14,13 @@ import java.util.Optional;
 public record RabbitQueue(QueueDefinition definition, boolean isStream, Optional<String> whyUnavailable) {
     public String name() {
         return definition.name();
+    }
+
+    /** A stream need not state its type, if that is its vhost's default. */
+    public QueueDefinition definitionWithType() {
+        return isStream
+                ? definition.withChanges(Map.of(QueueSetting.QUEUE_TYPE.key(), Value.of(QueueSetting.STREAM)))
+                : definition;
     }
 
     public boolean isProxy() {
@@ -27,8 +36,8 @@ public record RabbitQueue(QueueDefinition definition, boolean isStream, Optional
         return isProxy() || definition.autoDelete();
     }
 
-    /** False if the queue's messages cannot be taken away, by the migration or by anyone but its owner. */
+    /** False if the queue's messages can be read only by its owner. */
     public boolean isShareable() {
-        return !isStream && !definition.exclusive();
+        return !definition.exclusive();
     }
 }

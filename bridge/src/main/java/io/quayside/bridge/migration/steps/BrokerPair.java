@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -152,8 +153,13 @@ public final class BrokerPair {
 
     /** Counts consumers by queue, without those of bridges. A RabbitMQ whose statistics are off cannot answer this. */
     static Map<String, Long> listedConsumers(ManagementApi side, String vhost) {
+        return listedConsumers(side, vhost, consumer -> true);
+    }
+
+    private static Map<String, Long> listedConsumers(ManagementApi side, String vhost, Predicate<JsonNode> which) {
         return side.get(path("consumers", vhost))
                 .valueStream()
+                .filter(which)
                 .filter(consumer -> !consumer.path("consumer_tag").asText().startsWith(RabbitSource.TAG))
                 .collect(Collectors.groupingBy(
                         consumer -> consumer.at("/queue/name").asText(), Collectors.counting()));
@@ -165,7 +171,16 @@ public final class BrokerPair {
      */
     Map<String, Long> consumersOnRabbit(String vhost) {
         if (rabbitHasStatistics()) {
-            return listedConsumers(rabbit, vhost);
+            // For minutes after its channel has closed, RabbitMQ 3 lists a stream's consumer without a channel.
+            Set<String> streams = queuesOnRabbit(vhost).values().stream()
+                    .filter(QueueSnapshot::isStream)
+                    .map(QueueSnapshot::name)
+                    .collect(Collectors.toSet());
+            return listedConsumers(
+                    rabbit,
+                    vhost,
+                    consumer -> !consumer.path("channel_details").isEmpty()
+                            || !streams.contains(consumer.at("/queue/name").asText()));
         }
         Map<String, Long> consumers = new HashMap<>();
         quayside.post("migration/consumers", settings(vhost, "finish"))

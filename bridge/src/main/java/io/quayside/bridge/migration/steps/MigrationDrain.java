@@ -101,8 +101,12 @@ record MigrationDrain(
             direction.sourceQueues(vhost).forEach((name, queue) -> {
                 boolean isShared = receiving.containsKey(name)
                         && Stream.of(queue, receiving.get(name))
-                                .noneMatch(half -> half.isStream() || half.isExclusive() || half.isHelper());
-                if (isShared ? !noticed.contains(name) || test.test(queue) : queue.isHelper() && test.test(queue)) {
+                                .noneMatch(half -> half.isExclusive() || half.isHelper())
+                        && queue.isStream() == receiving.get(name).isStream();
+                // A stream keeps its messages, so only the bridge can say what is left to copy.
+                if (isShared
+                        ? !noticed.contains(name) || (!queue.isStream() && test.test(queue))
+                        : queue.isHelper() && test.test(queue)) {
                     unfinished.add(queue);
                 }
             });

@@ -38,7 +38,7 @@ public final class MigrationEnd {
 
     /**
      * @param found how many messages the broker that was emptied had when the step began
-     * @param left how many messages that broker still has, or null if it does not say
+     * @param left how many messages only that broker has, or null if it does not say
      */
     public record QueueTotals(
             String vhost,
@@ -160,7 +160,7 @@ public final class MigrationEnd {
     private Set<ExportedItem.Id> queuesHoldingMessages() {
         return brokers.vhosts().stream()
                 .flatMap(vhost -> brokers.queuesOnRabbit(vhost).values().stream())
-                .filter(queue -> !queue.isStream() && queue.mayHave(QueueSnapshot.MESSAGES))
+                .filter(queue -> queue.mayHave(QueueSnapshot.MESSAGES))
                 .map(queue -> ExportedItem.Id.of(ExportedItem.Kind.QUEUE, queue.vhost(), queue.name()))
                 .collect(Collectors.toSet());
     }
@@ -182,9 +182,13 @@ public final class MigrationEnd {
                         count.path(inwards ? "moved_in" : "moved_out").asLong(),
                         count.path("repeated").asLong(),
                         count.path("parked").asLong(),
-                        queue.countOrNull(QueueSnapshot.MESSAGES)));
+                        queue.isStream() ? Long.valueOf(0) : queue.countOrNull(QueueSnapshot.MESSAGES)));
+                if (queue.isStream()) {
+                    notes.add("%s is a stream, so %s keeps its copy of the messages"
+                            .formatted(queue, direction.sourceName()));
+                }
             } else if (queue.mayHave(QueueSnapshot.MESSAGES) && !queue.isHelper()) {
-                notes.add("%s keeps %s on %s: it is a stream, is exclusive, or is not on the other side"
+                notes.add("%s keeps %s on %s: it is exclusive, or the other side has no such queue"
                         .formatted(
                                 queue,
                                 left.isPresent() ? Phrases.messages(left.getAsLong()) : "an unknown number of messages",

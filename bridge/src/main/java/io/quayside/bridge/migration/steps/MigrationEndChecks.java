@@ -72,7 +72,7 @@ record MigrationEndChecks(BrokerPair brokers, MigrationDirection direction, List
         Map<String, QueueSnapshot> leaving = direction.sourceQueues(vhost);
         direction.targetQueues(vhost).forEach((name, queue) -> {
             QueueSnapshot other = leaving.get(name);
-            if (other != null && other.mayHave(QueueSnapshot.READY)) {
+            if (other != null && !other.isStream() && other.mayHave(QueueSnapshot.READY)) {
                 requireRoom(queue, other, "max-length", QueueSnapshot.READY);
                 requireRoom(queue, other, "max-length-bytes", QueueSnapshot.READY_BYTES);
             }

@@ -41,7 +41,7 @@ record MigrationObstacles(BrokerPair brokers) {
     /** An unavailable queue's messages cannot be counted, and RabbitMQ's export may lack its bindings. */
     private static Stream<String> unavailable(List<QueueSnapshot> queues) {
         return queues.stream()
-                .filter(queue -> !queue.isStream() && !queue.isExclusive())
+                .filter(queue -> !queue.isExclusive())
                 .flatMap(queue -> queue.whyUnavailable().stream()
                         .map(why -> "%s cannot be counted on RabbitMQ, as %s; bring its nodes back, or delete it there"
                                 .formatted(queue, why)));

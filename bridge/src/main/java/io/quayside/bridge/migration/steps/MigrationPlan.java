@@ -138,10 +138,7 @@ public final class MigrationPlan {
         List<JsonNode> exchanges = brokers.exchangesOnRabbit(vhost);
         Predicate<QueueSnapshot> isTemporary =
                 queue -> queue.isExclusive() || queue.json().path("auto_delete").asBoolean();
-        List<QueueSnapshot> lasting = all.stream()
-                .filter(isTemporary.negate())
-                .filter(queue -> !queue.isStream())
-                .toList();
+        List<QueueSnapshot> lasting = all.stream().filter(isTemporary.negate()).toList();
         boolean isVersion4 =
                 !brokers.rabbitOverview.path("rabbitmq_version").asText().startsWith("3.");
 
@@ -174,7 +171,10 @@ public final class MigrationPlan {
                 vhost,
                 all,
                 QueueSnapshot::isStream,
-                "a stream stays on RabbitMQ with its consumers, and gets what is published on Quayside until finish");
+                "a stream is copied with its offsets, and with its times to two seconds or a thousandth of their age."
+                        + " Until finish, what is published to it on Quayside arrives by way of RabbitMQ."
+                        + " Batches that clients of the stream protocol have compressed, and the offsets that those clients"
+                        + " have stored, are not copied");
         note(
                 vhost,
                 lasting,

@@ -164,7 +164,12 @@ record QueueSnapshot(String vhost, JsonNode json, Optional<String> whyUnavailabl
 
     /** The definition of the highest-priority policy that matches the queue. */
     private static JsonNode definitionFor(JsonNode queue, Stream<JsonNode> policies) {
-        List<String> scopes = List.of("all", "queues", queue.path("type").asText() + "_queues");
+        List<String> scopes = List.of(
+                "all",
+                "queues",
+                queue.path("type").asText().equals("stream")
+                        ? "streams"
+                        : queue.path("type").asText() + "_queues");
         return policies.filter(policy -> scopes.contains(policy.path("apply-to").asText("all"))
                         && fits(
                                 policy.path("pattern").asText(),

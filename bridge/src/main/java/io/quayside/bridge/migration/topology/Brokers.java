@@ -40,6 +40,7 @@ final class Brokers {
     final UnfollowedItems unfollowed;
     private final LocalVhost vhost;
     private final ChangingQueues drained;
+    private final MigrationContext migration;
 
     LocalTopology here;
     Inventory there;
@@ -54,6 +55,7 @@ final class Brokers {
             throws IOException {
         this.phase = migration.phase();
         this.parkingQueue = migration.parkingQueue();
+        this.migration = migration;
         this.rabbit = rabbit;
         this.api = migration.api();
         this.drained = migration.drained();
@@ -98,7 +100,24 @@ final class Brokers {
             return true;
         }
         RabbitQueue half = queueThere(resource.name());
-        return half.isShareable() && queueHere(resource.name()).exclusive() == half.isProxyOfExclusive();
+        return half.isShareable()
+                && (half.isProxy()
+                        || half.isStream() == queueHere(resource.name()).isStream())
+                && queueHere(resource.name()).exclusive() == half.isProxyOfExclusive();
+    }
+
+    /** Gives an outbox to the streams that both brokers have, and to no others. */
+    void adjustOutboxes() throws IOException {
+        for (QueueDefinition queue : here.queues().values()) {
+            if (queue.isStream()) {
+                StreamMirror mirror = StreamMirror.of(migration, queue.name(), session);
+                if (isPaired(queue.resource()) && queueThere(queue.name()).isStream()) {
+                    mirror.openOutbox();
+                } else {
+                    mirror.release(false);
+                }
+            }
+        }
     }
 
     /** The queue must exist. */
@@ -134,7 +153,10 @@ final class Brokers {
 
     void declareThere(QueueDefinition queue) throws IOException {
         rabbit.declare(queue);
-        there.queues().put(HelperNames.nameOnQuayside(queue.name()), new RabbitQueue(queue, false, Optional.empty()));
+        there.queues()
+                .put(
+                        HelperNames.nameOnQuayside(queue.name()),
+                        new RabbitQueue(queue, queue.isStream(), Optional.empty()));
     }
 
     /** May leave a drained queue for the next pass. */

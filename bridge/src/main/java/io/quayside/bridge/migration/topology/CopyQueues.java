@@ -39,7 +39,7 @@ final class CopyQueues {
         create(session, PeerQueues.UNROUTED, Map.of());
     }
 
-    private static void create(BlockingSession session, String name, Map<String, Value> limits) throws IOException {
+    static void create(BlockingSession session, String name, Map<String, Value> limits) throws IOException {
         if (session.ask(new Request.ReportQueues(name, false)).isEmpty()) {
             session.ask(new Request.DeclareServerNamedQueue(
                     QueueDefinition.durable(name, QueuePreset.DECLARED, QueueSetting.CLASSIC_SETTINGS)

@@ -109,11 +109,14 @@ record DeclarationFollower(Brokers brokers) {
 
     /** A client on RabbitMQ may declare the same queue, and must then find the properties that it states. */
     private static QueueDefinition proxyOf(QueueDefinition queue) {
-        boolean isDeclarable = !queue.exclusive() && queue.has(QueuePreset.Option.DECLARED_IN_FULL);
+        boolean isDeclarable =
+                !queue.exclusive() && !queue.isStream() && queue.has(QueuePreset.Option.DECLARED_IN_FULL);
         Map<String, Value> arguments = new HashMap<>(isDeclarable ? queue.settings() : Map.of());
         arguments.put(HelperNames.PROXY_ARGUMENT, new Value.Bool(queue.exclusive()));
-        if (queue.exclusive()) {
+        if (queue.exclusive() || queue.isStream()) {
             arguments.putAll(QueueSetting.CLASSIC_SETTINGS);
+        }
+        if (queue.exclusive()) {
             arguments.put(QueueSetting.EXPIRES.key(), Value.of(PROXY_EXPIRY_MILLIS));
         }
         return new QueueDefinition(
@@ -137,7 +140,11 @@ record DeclarationFollower(Brokers brokers) {
         }
     }
 
+    /** RabbitMQ counts no consumers of a stream, and its messages only after a while. */
     private boolean isUnused(RabbitQueue queue) throws IOException {
+        if (queue.isStream()) {
+            return false;
+        }
         RabbitVhost.LiveCounts counts = brokers.countOthers(queue);
         return counts.consumers() == 0
                 && (counts.ready() == 0 || queue.definition().autoDelete());
@@ -211,7 +218,7 @@ record DeclarationFollower(Brokers brokers) {
             brokers.there.exchanges().put(name, exchange);
         } else if (resource.isQueue()) {
             brokers.session.ask(new Request.DeclareQueue(
-                    UnsupportedArguments.removedFrom(brokers.queueThere(name).definition())));
+                    UnsupportedArguments.removedFrom(brokers.queueThere(name).definitionWithType())));
         } else {
             brokers.session.ask(new Request.DeclareExchange(exchangeThere(name)));
         }
@@ -242,6 +249,7 @@ record DeclarationFollower(Brokers brokers) {
         if (resource.isQueue()) {
             return brokers.session.ask(new Request.ReportQueues(resource.name(), false)).stream()
                     .anyMatch(queue -> queue.ready() + queue.leased() + queue.delayed() > 0
+                            || queue.definition().isStream()
                             || queue.polledAt() > 0
                             || !List.of(Protocol.BRIDGE).containsAll(queue.consumerProtocols()));
         }

@@ -30,6 +30,7 @@ record TopologyPass(Brokers brokers, LateRouter lateRouter) {
         declarations.followQueues();
         declarations.followExchanges();
         brokers.refreshHere();
+        brokers.adjustOutboxes();
         List<Binding> toBind = new ArrayList<>(bindings.followBindings(honoured::add));
 
         QueuePairing pairing = QueuePairing.of(brokers, helpers.adjustTap());
