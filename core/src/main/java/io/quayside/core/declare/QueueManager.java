@@ -23,6 +23,7 @@ import io.quayside.core.state.FactRecorder;
 import io.quayside.core.state.TopologyState;
 import io.quayside.core.tenant.VhostQuota;
 import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.PeerQueues;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueuePreset;
 import io.quayside.core.topology.QueueRules;
@@ -227,6 +228,8 @@ public record QueueManager(
         Queue outbox = queue.isStream() ? topology.outboxOf(queue) : null;
         if (outbox != null) {
             delete(outbox);
+            Optional.ofNullable(topology.queue(PeerQueues.unsentOf(queue.name())))
+                    .ifPresent(this::delete);
         }
         exchanges.autoDeleteUnused(deleteKeepingExchanges(queue));
     }
