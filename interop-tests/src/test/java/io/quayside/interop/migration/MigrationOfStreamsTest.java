@@ -42,6 +42,8 @@ class MigrationOfStreamsTest extends MigrationCase {
         publish(there, "log", "new", 300);
         load.produceAt(rabbit);
         Queue<Delivery> onRabbit = read(rabbit, "log", "first");
+        // Messages that are copied at once get the time of the copy.
+        await().until(() -> Instant.now().getEpochSecond() > second);
 
         migrate("start");
         Queue<Delivery> onQuayside = read(quayside, "log", "first");
