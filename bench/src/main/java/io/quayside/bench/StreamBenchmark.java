@@ -34,7 +34,7 @@ final class StreamBenchmark {
             StreamClients.fill(server.endpoints(), "", STREAM, RETAINED, 16);
             Duration filling = Duration.between(began, Instant.now());
             MarkdownTable table =
-                    new MarkdownTable(MedianAndRange.format(RETAINED) + " messages of 16 B in a stream", "");
+                    new MarkdownTable(MedianAndRange.format((double) RETAINED) + " messages of 16 B in a stream", "");
             table.row("Stored, a second", RETAINED * 1000.0 / filling.toMillis());
             table.row("Resident, MB", server.residentMegabytes());
             server.kill();
