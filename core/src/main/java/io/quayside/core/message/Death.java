@@ -32,6 +32,10 @@ public record Death(
         TARGET_FULL
     }
 
+    boolean involvedAConsumer() {
+        return reason == Reason.REJECTED || reason == Reason.DELIVERY_LIMIT || (countContinues && deliveries > 0);
+    }
+
     Death again(long now, int deliveriesByNow, boolean continues) {
         return new Death(queue, reason, count + 1, firstAt, now, route, ttlMillis, isFirst, deliveriesByNow, continues);
     }

@@ -196,6 +196,14 @@ public record Message(
         });
     }
 
+    /** True if the message has died in this queue with no consumer involved since, and so would circle for ever. */
+    public boolean wouldCircleIn(String queue) {
+        return !deaths().isEmpty()
+                && deaths().stream()
+                        .takeWhile(death -> !death.involvedAConsumer())
+                        .anyMatch(death -> death.queue().equals(queue));
+    }
+
     public Message withTtl(long millis) {
         return copy(draft -> draft.ttlMillis = millis);
     }

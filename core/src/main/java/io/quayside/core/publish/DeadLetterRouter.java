@@ -45,24 +45,10 @@ record DeadLetterRouter(MessageRouter router, Timers timers) {
         try {
             Destinations routed = router.destinationsOf(addressed, "");
             return routed.withQueues(routed.queues().stream()
-                    .filter(target -> !closesCycle(addressed, target))
+                    .filter(target -> target.isDelayQueue() || !addressed.wouldCircleIn(target.name()))
                     .toList());
         } catch (Refusal cannotBeFiltered) {
             return Destinations.of(List.of());
         }
-    }
-
-    /** True if the letter has returned to this queue with no consumer involved, and so would circle for ever. */
-    private static boolean closesCycle(Message letter, Queue target) {
-        return !target.isDelayQueue()
-                && letter.deaths().stream()
-                        .takeWhile(death -> !involvedAConsumer(death))
-                        .anyMatch(death -> death.queue().equals(target.name()));
-    }
-
-    private static boolean involvedAConsumer(Death death) {
-        return death.reason() == Death.Reason.REJECTED
-                || death.reason() == Death.Reason.DELIVERY_LIMIT
-                || (death.countContinues() && death.deliveries() > 0);
     }
 }

@@ -185,6 +185,11 @@ public final class Queue {
         }
     }
 
+    /** The entries that are ready, delayed or sent by a prepared branch. */
+    public long upcomingAndReadyCount() {
+        return readyCount() + held.upcoming();
+    }
+
     public int leasedCount() {
         return count(State.TAKEN) + count(State.LEASED) + count(State.PREPARED_RECEIVE);
     }

@@ -30,6 +30,9 @@ public final class StreamLog {
     /** Retention removes whole pages, so a page spans at most this fraction of either limit. */
     private static final int PAGES_PER_LIMIT = 16;
 
+    /** Each page has a summary in the heap, so a stated step counts as at least this fraction of the stream's bytes. */
+    private static final int MAX_STEPS = 1024;
+
     private final Queue queue;
     private final QueueStorage storage;
     private final NavigableMap<Long, StreamPage> pages = new TreeMap<>();
@@ -207,12 +210,11 @@ public final class StreamLog {
 
     private boolean hasRoom(StreamPage page) {
         StreamRetention retention = retention();
+        long stepBytes = Math.max(retention.stepBytes(), bytes / MAX_STEPS);
         return page.slots != null
                 && page.count < StreamPage.CAPACITY
                 && page.endOffset() == nextOffset
-                && page.bytes
-                        < Math.min(
-                                MAX_PAGE_BYTES, Math.min(retention.stepBytes(), retention.maxBytes() / PAGES_PER_LIMIT))
+                && page.bytes < Math.min(MAX_PAGE_BYTES, Math.min(stepBytes, retention.maxBytes() / PAGES_PER_LIMIT))
                 && lastAt - page.firstAt < retention.maxAgeMillis() / PAGES_PER_LIMIT;
     }
 

@@ -137,8 +137,9 @@ public final class StreamCursor implements StreamLog.Follower {
 
     /** A reader that has taken nothing since the last call gives its memory back, and reads those messages again later. */
     void dropBufferIfIdle() {
-        if (!hasAdvanced && !isReading) {
+        if (!hasAdvanced && !buffer.isEmpty() && reads.cancelRead(this)) {
             dropBuffer();
+            nextReadBytes = FIRST_READ_BYTES;
         }
         hasAdvanced = false;
     }

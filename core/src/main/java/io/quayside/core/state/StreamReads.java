@@ -83,6 +83,14 @@ public final class StreamReads {
         }
     }
 
+    /** Takes the cursor out of line. Returns false if its read has already begun. */
+    boolean cancelRead(StreamCursor cursor) {
+        if (waiting.remove(cursor)) {
+            cursor.isReading = false;
+        }
+        return !cursor.isReading;
+    }
+
     public boolean hasWork() {
         return !isReading && !waiting.isEmpty() && hasRoom();
     }

@@ -1,5 +1,6 @@
 package io.quayside.core.stream;
 
+import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
 import io.quayside.core.dispatch.SelectorEvaluator;
 import io.quayside.core.message.Message;
@@ -21,9 +22,19 @@ record MessageCopier(VhostContext vhost, Enqueuer enqueuer, QueueAdmission admis
         return admission.hasRoomFor(destination, message.body().length);
     }
 
-    /** False if the queue has a selector of its own, which the message does not pass. */
+    boolean hasRoomInVhost(Message message) {
+        try {
+            vhost.quota().requireRoomForBytes(vhost.storage().storedBytes(), message.size());
+            return true;
+        } catch (Refusal atItsLimit) {
+            return false;
+        }
+    }
+
+    /** False if the queue has a selector of its own, which the message does not pass, or if the message would circle. */
     boolean isWanted(Queue destination, Message message) {
-        return selectors.selects(destination.rules().selector(), message, 0);
+        return !message.wouldCircleIn(destination.name())
+                && selectors.selects(destination.rules().selector(), message, 0);
     }
 
     /**

@@ -220,11 +220,16 @@ public final class PositionFeeder {
         }
     }
 
-    /** Returns false, and stays at the message, if the queue's own limit leaves no room for it. */
+    /** Returns false, and stays at the message, if the limit of the queue or of its vhost leaves no room for it. */
     private boolean pass(Feed feed, RetainedMessage next) {
         if (copier.isWanted(feed.queue, next.message())) {
             // An empty queue takes a message of any size, which would otherwise block the rest for ever.
-            if (feed.queue.readyCount() + feed.queue.leasedCount() > 0 && !copier.hasRoom(feed.queue, next.message())) {
+            if (feed.queue.upcomingAndReadyCount() + feed.queue.leasedCount() > 0
+                    && !copier.hasRoom(feed.queue, next.message())) {
+                return false;
+            }
+            // The usual few messages are exempt, so that the streams of a full vhost can still be read.
+            if (!isBelow(feed.queue, 1) && !copier.hasRoomInVhost(next.message())) {
                 return false;
             }
             copier.copy(next.withOffset(), feed.queue);

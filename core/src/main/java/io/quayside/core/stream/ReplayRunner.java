@@ -1,6 +1,5 @@
 package io.quayside.core.stream;
 
-import io.quayside.core.api.Refusal;
 import io.quayside.core.api.ReplayOrder;
 import io.quayside.core.api.ReplayTask;
 import io.quayside.core.api.ReplayTask.Status;
@@ -143,8 +142,9 @@ final class ReplayRunner {
 
     private Step step(ReplayTask task, StreamCursor from, @Nullable RetainedMessage next, Queue destination) {
         ReplayOrder order = task.order();
-        boolean isPastEnd =
-                task.isOfSubscription() ? from.isAtEnd() : from.place().offset() >= task.endOffset();
+        boolean isPastEnd = task.isOfSubscription()
+                ? from.isAtEnd() && !awaitsLateMessages(task)
+                : from.place().offset() >= task.endOffset();
         if (isPastEnd || (next != null && next.appendedAt() > order.until())) {
             return Step.ENDED;
         } else if (next == null) {
@@ -155,7 +155,7 @@ final class ReplayRunner {
             return Step.PASSED;
         } else if (message.body().length > destination.rules().maxBodyBytes()) {
             return Step.TOO_LARGE;
-        } else if (!copier.hasRoom(destination, message) || !hasRoomInVhost(message)) {
+        } else if (!copier.hasRoom(destination, message) || !copier.hasRoomInVhost(message)) {
             return Step.WAITS_FOR_ROOM;
         }
         // The copy has an id of its own, so that no client takes it for a redelivery of a message that it has finished.
@@ -163,13 +163,13 @@ final class ReplayRunner {
         return Step.COPIED;
     }
 
-    private boolean hasRoomInVhost(Message message) {
-        try {
-            vhost.quota().requireRoomForBytes(vhost.storage().storedBytes(), message.size());
-            return true;
-        } catch (Refusal atItsLimit) {
-            return false;
-        }
+    /**
+     * A subscription gets no new message during its replay. A delayed or prepared message enters the archive's log late, and
+     * would never reach the subscriber if the replay had ended by then.
+     */
+    private boolean awaitsLateMessages(ReplayTask task) {
+        Queue archive = vhost.topology().requireKnown(task.sourceId());
+        return task.order().until() == ReplayOrder.NO_END && archive.upcomingAndReadyCount() > 0;
     }
 
     private Timers.Timer waitForChange() {

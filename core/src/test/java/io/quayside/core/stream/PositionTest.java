@@ -2,6 +2,7 @@ package io.quayside.core.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.quayside.core.access.TenantLimit;
 import io.quayside.core.api.ConsumerOptions;
 import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
@@ -12,6 +13,7 @@ import io.quayside.core.testing.TestVhost;
 import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.StreamOffset;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -25,6 +27,18 @@ class PositionTest extends StreamCase {
 
     private List<String> drain(String queue) {
         return TestVhost.bodies(vhost.drain(queue));
+    }
+
+    private TestVhost.RecordingConsumer consumeWithSelector(String queue) {
+        TestVhost.RecordingConsumer consumer = new TestVhost.RecordingConsumer();
+        vhost.connect()
+                .ask(new Request.Consume(
+                        queue,
+                        "t",
+                        new ConsumerOptions(
+                                true, false, 0, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT, new Selector("k = 'v'"), false),
+                        consumer));
+        return consumer;
     }
 
     @Test
@@ -94,18 +108,50 @@ class PositionTest extends StreamCase {
     }
 
     @Test
+    void aPositionCountsItsDelayedMessagesAgainstItsLimit() {
+        publish("s", 0, 20);
+        vhost.declare(
+                "small",
+                QueueSetting.STREAM_SOURCE,
+                "s",
+                QueueSetting.STREAM_OFFSET,
+                "first",
+                QueueSetting.MAX_LENGTH,
+                5,
+                QueueSetting.DELAY,
+                1000);
+
+        List<String> received = new ArrayList<>();
+        for (int second = 0; second < 10; second++) {
+            vhost.pass(1000);
+            received.addAll(drain("small"));
+        }
+
+        assertThat(received).isEqualTo(numbers(0, 20));
+    }
+
+    @Test
+    void aPositionReadsAheadForASelectorOnlyWithinTheLimitOfItsVhost() {
+        publish("s", 0, 5000);
+        vhost.limit(TenantLimit.VHOST_STORED_BYTES, report("s").bytes());
+        declarePosition("jms", "first");
+        consumeWithSelector("jms");
+
+        for (int second = 0; second < 20; second++) {
+            vhost.pass(1000);
+        }
+
+        QueueReport report = vhost.ask(new Request.ReportQueues("jms", false)).get(0);
+        assertThat(report.position().lag()).isGreaterThanOrEqualTo(4000);
+        assertThat(drain("jms")).isEqualTo(numbers(0, 5000));
+    }
+
+    @Test
     void aConsumerWithASelectorGetsPastWhatItLeaves() {
         publish("s", 0, 2500);
         vhost.publish(Stream.of(vhost.withHeaders(Route.toQueue("s"), "k=v", "wanted")));
         declarePosition("jms", "first");
-        TestVhost.RecordingConsumer consumer = new TestVhost.RecordingConsumer();
-        vhost.connect()
-                .ask(new Request.Consume(
-                        "jms",
-                        "t",
-                        new ConsumerOptions(
-                                true, false, 0, Long.MAX_VALUE, 0, QueueRules.NO_LIMIT, new Selector("k = 'v'"), false),
-                        consumer));
+        TestVhost.RecordingConsumer consumer = consumeWithSelector("jms");
 
         for (int second = 0; second < 20; second++) {
             vhost.pass(1000);
@@ -123,6 +169,28 @@ class PositionTest extends StreamCase {
         vhost.publish("s", "again");
 
         assertThat(drain("billing")).containsExactly("0", "1", "2", "again");
+    }
+
+    @Test
+    void aPositionPassesOverAMessageThatExpiredInItAndReturnedToItsStream() {
+        vhost.declare(
+                "looping",
+                QueueSetting.STREAM_SOURCE,
+                "s",
+                QueueSetting.MESSAGE_TTL,
+                1000,
+                QueueSetting.DEAD_LETTER_EXCHANGE,
+                "",
+                QueueSetting.DEAD_LETTER_ROUTING_KEY,
+                "s");
+        vhost.publish("s", "once");
+
+        for (int second = 0; second < 10; second++) {
+            vhost.pass(1000);
+        }
+
+        assertThat(read("s", StreamOffset.FIRST)).containsExactly("once", "once");
+        assertThat(drain("looping")).isEmpty();
     }
 
     @Test

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.MetadataChange;
+import io.quayside.core.api.PublishOptions;
 import io.quayside.core.api.PublishOutcome;
 import io.quayside.core.api.PublishResult;
 import io.quayside.core.api.Refusal;
@@ -204,6 +205,24 @@ class ReplayTest extends StreamCase {
         List<Delivery> all = vhost.drain("q");
         assertThat(TestVhost.bodies(all)).isEqualTo(numbers(0, 12));
         assertThat(all).allMatch(each -> each.message().envelope() != null);
+    }
+
+    @Test
+    void aSubscriptionGetsADelayedMessageThatWasSentDuringItsReplay() {
+        send("", "", numbers(0, 3));
+        vhost.subscribe("x", "q", false, "", "");
+        replay("q", Scope.SUBSCRIPTION, 0, ReplayOrder.NO_END, null, 1);
+        vhost.ask(new Request.Publish(
+                vhost.withHeaders(new Route("x", ""), "", "late"), PublishOptions.DEFAULT.withDelay(HOUR)));
+        for (int second = 0; second < 5; second++) {
+            vhost.pass(1000);
+        }
+        send("3");
+        vhost.pass(HOUR);
+        vhost.pass(1000);
+
+        assertThat(drain("q")).containsExactly("0", "1", "2", "3", "late");
+        assertThat(latest().status()).isEqualTo(Status.COMPLETED);
     }
 
     @Test
