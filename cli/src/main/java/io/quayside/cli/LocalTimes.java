@@ -8,7 +8,7 @@ import java.time.format.DateTimeParseException;
 /** Times as people type them. The server takes only a time with a zone, because its own zone may be another. */
 public final class LocalTimes {
     public static final String HELP =
-            "A time such as 2027-01-31T22:00, in this machine's zone unless it states one, or an age such as 12h.";
+            "A time such as 2027-01-31T22:00, in this machine's zone unless it states one, or an age: 12h, 7D.";
 
     private LocalTimes() {}
 
@@ -21,7 +21,8 @@ public final class LocalTimes {
                     : LocalDate.parse(text).atStartOfDay();
             return local.atZone(ZoneId.systemDefault()).toInstant().toString();
         } catch (DateTimeParseException notLocal) {
-            return text;
+            // A time that states its zone may also have a space before its hour.
+            return typed.strip().replaceFirst("^(\\d{4}-\\d\\d-\\d\\d) ", "$1T");
         }
     }
 }

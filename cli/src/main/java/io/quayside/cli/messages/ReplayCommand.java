@@ -2,6 +2,7 @@ package io.quayside.cli.messages;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.cli.CommandFailure;
+import io.quayside.cli.CommandOutput;
 import io.quayside.cli.LocalTimes;
 import io.quayside.cli.ProgressBar;
 import io.quayside.cli.ServerCommand;
@@ -18,7 +19,7 @@ import picocli.CommandLine.Parameters;
 public final class ReplayCommand extends ServerCommand {
     private static final long POLL_MILLIS = 200;
 
-    @Parameters(paramLabel = "EXCHANGE")
+    @Parameters(paramLabel = "EXCHANGE", description = "An exchange or a topic that has an archive.")
     private String source = "";
 
     @Option(names = "--stream", description = "EXCHANGE is the name of a stream.")
@@ -36,7 +37,7 @@ public final class ReplayCommand extends ServerCommand {
     @Option(names = "--selector", paramLabel = "SQL", description = "A JMS selector, such as \"region = 'eu'\".")
     private String selector = "";
 
-    @Option(names = "--rate", paramLabel = "N", description = "At most this many a second.")
+    @Option(names = "--rate", paramLabel = "N", description = "At most this many a second. Default: 0, for no limit")
     private int perSecond;
 
     @Option(
@@ -46,6 +47,9 @@ public final class ReplayCommand extends ServerCommand {
 
     @Override
     protected void run() throws IOException, InterruptedException {
+        if (perSecond < 0) {
+            throw new CommandFailure(CommandFailure.Kind.USAGE, "--rate must be positive, or 0 for no limit");
+        }
         Map<String, Object> order = new HashMap<>(Map.of("destination", destination, "selector", selector));
         order.put(isStream ? "stream" : "exchange", source);
         order.put("since", LocalTimes.withZone(since));
@@ -71,6 +75,9 @@ public final class ReplayCommand extends ServerCommand {
         JsonNode task = started;
         long total = started.path("left").asLong();
         try (ProgressBar progress = new ProgressBar("messages")) {
+            // Whoever takes a lost connection for a failed replay, and starts another, gets every message twice.
+            progress.note("The replay goes on even if this command or the server stops. To end it: replays cancel "
+                    + CommandOutput.escapeLine(started.path("id").asText()));
             while (task.path("status").asText().equals("running")) {
                 progress.show(total - task.path("left").asLong(), total);
                 Thread.sleep(POLL_MILLIS);

@@ -1,6 +1,7 @@
 package io.quayside.cli.topology;
 
 import static io.quayside.cli.CommandOutput.column;
+import static io.quayside.cli.CommandOutput.timeColumn;
 
 import io.quayside.cli.NameValuePairs;
 import io.quayside.cli.ServerCommand;
@@ -23,6 +24,8 @@ public final class ExchangesCommand extends ServerCommand {
                         column("DURABLE", "/durable"),
                         column("IN/S", "/message_stats/publish_in_details/rate"),
                         column("OUT/S", "/message_stats/publish_out_details/rate"),
+                        column("ARCHIVED", "/archive/messages"),
+                        timeColumn("SINCE", "/archive/first_at"),
                         column("ARGUMENTS", "/arguments"));
     }
 

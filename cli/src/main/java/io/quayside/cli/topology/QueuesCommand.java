@@ -39,6 +39,7 @@ public final class QueuesCommand extends ServerCommand {
                         column("CONSUMERS", "/consumers"),
                         column("IN/S", "/message_stats/publish_details/rate"),
                         column("OUT/S", "/message_stats/deliver_get_details/rate"),
+                        column("TYPE", "/type"),
                         column("POLICY", "/policy"),
                         column("STATE", "/state"));
     }

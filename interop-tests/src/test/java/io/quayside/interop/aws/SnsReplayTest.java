@@ -242,6 +242,8 @@ class SnsReplayTest extends SharedServerCase {
                         "Invalid PointType",
                         since("yesterday"),
                         "Invalid StartingPoint",
+                        since("2020-01-31T22:00:00"),
+                        "with a zone",
                         since(tomorrow),
                         "Invalid StartingPoint",
                         between(LONG_AGO, tomorrow),

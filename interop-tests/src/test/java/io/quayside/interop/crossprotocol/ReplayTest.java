@@ -1,5 +1,6 @@
 package io.quayside.interop.crossprotocol;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -45,10 +46,13 @@ class ReplayTest extends SharedServerCase {
         govern("{'archive-max-age': '7D'}");
         publishOrders(name, "order.paid");
 
-        String output =
-                cli.must("replay " + name + " --since 2020-01-01 --selector region='eu' --to " + name + "-again");
+        CliRunner.Result replay =
+                cli.run("", "replay " + name + " --since 2020-01-01 --selector region='eu' --to " + name + "-again");
 
-        assertThat(output).contains("Replayed 2 messages");
+        assertThat(replay.code()).as(replay.errors()).isZero();
+        assertThat(replay.output()).contains("Replayed 2 messages");
+        assertThat(replay.errors()).containsPattern("goes on .* replays cancel [0-9a-f-]{36}");
+        assertThat(cli.must("exchanges")).containsPattern(name + " +topic .* 3 +\\d{4}-\\S+Z");
         assertThat(aws.receive(url, 0)).hasSize(2).allSatisfy(message -> {
             assertThat(message.body()).isEqualTo("order from eu");
             assertThat(message.messageAttributes().get("x-replayed").stringValue())
@@ -64,8 +68,24 @@ class ReplayTest extends SharedServerCase {
     }
 
     @Test
+    void aMistakeInAReplayIsReportedAsItWasTyped() throws Exception {
+        CliRunner.Result rate = cli.run("", "replay amq.topic --to any --since 1h --rate -1");
+        assertThat(rate.code()).isEqualTo(2);
+        assertThat(rate.errors()).contains("--rate");
+
+        Process time = cli.command("replay", "amq.topic", "--to", "any", "--since", "last night")
+                .start();
+        assertThat(time.getErrorStream()).asString(UTF_8).contains("7D", "not 'last night'");
+
+        Process exchange = cli.command("replay", name, "--to", "any", "--since", "2020-01-31 22:00+01:00")
+                .start();
+        assertThat(exchange.getErrorStream()).asString(UTF_8).contains("no exchange '" + name + "'");
+    }
+
+    @Test
     void anSqsConsumerReadsAStreamByItsPositionAndIsMovedBack() throws Exception {
         declareStreamWithPosition();
+        assertThat(cli.must("queues --name " + name)).containsPattern(name + "-log +3 .* stream ");
         String url = aws.urlOf(name);
         List<Message> received = aws.receive(url, 5);
         assertThat(received)

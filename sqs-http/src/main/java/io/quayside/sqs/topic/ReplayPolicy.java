@@ -39,7 +39,7 @@ record ReplayPolicy(String text, long since, long until) {
         }
         long since = timeBetween(json.path(START), 0, now)
                 .orElseThrow(() -> wrong.apply(
-                        "Invalid " + START + " value. Must be a past time, such as 2027-01-31T22:00:00.000Z."));
+                        "Invalid " + START + " value. Must be a past time with a zone, such as 2026-01-31T22:00:00Z."));
         long until = json.hasNonNull(END)
                 ? timeBetween(json.path(END), since, now)
                         .orElseThrow(() -> wrong.apply(

@@ -71,7 +71,8 @@ public record ReplaysApi(VhostAccess access) {
             case OFFSET -> 0;
             case NEXT, LAST ->
                 throw ApiException.badRequest("'" + name
-                        + "' must be a time such as 2027-01-31T22:00:00Z, an age such as 12h, or first, not '" + text
+                        + "' must be a time such as 2027-01-31T22:00:00Z, an age such as 12h or 7D, or first, not '"
+                        + text
                         + "'");
         };
     }
