@@ -31,6 +31,7 @@ import io.quayside.core.topology.QueueSetting;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 
 /** Declares, configures, purges and deletes queues. */
@@ -109,11 +110,26 @@ public record QueueManager(
                     "inequivalent arg 'x-queue-type' for " + lookup.describe(queue) + ": received '" + definition.type()
                             + "' but current is '" + queue.definition().type() + "'");
         }
-        if (queue.definition().stated(QueueSetting.STREAM_SOURCE) == null) {
+        if (!Objects.equals(
+                definition.text(QueueSetting.STREAM_SOURCE), queue.definition().text(QueueSetting.STREAM_SOURCE))) {
+            requireUnused(queue);
             requireSource(definition);
         }
         recorder.redeclareQueue(queue, definition);
         registry.consumersChanged(registry.of(queue));
+    }
+
+    /** Moving a position empties its queue, so a queue that has other messages, or will get some, must not become one. */
+    private void requireUnused(Queue queue) {
+        if (queue.upcomingAndReadyCount() + queue.leasedCount() > 0
+                || queue.definition().stated(QueueSetting.STREAM_SOURCE) != null
+                || !topology.bindingsTo(queue.definition().resource()).isEmpty()) {
+            throw new Refusal(
+                    Reason.CONFLICT,
+                    "inequivalent arg '" + QueueSetting.STREAM_SOURCE.key() + "' for " + lookup.describe(queue)
+                            + ": it already has messages, bindings or another source",
+                    QueueSetting.STREAM_SOURCE);
+        }
     }
 
     /** The queue's name must be free. */

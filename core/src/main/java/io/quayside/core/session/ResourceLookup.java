@@ -62,7 +62,7 @@ public record ResourceLookup(String vhost, TopologyState topology, ConsumerRegis
         if (queue.isStream()) {
             throw new Refusal(
                     Reason.UNSUPPORTED,
-                    operation + " not supported by stream queues " + describe(queue) + ". " + POSITION_HINT);
+                    operation + " not supported by stream " + describe(queue) + ". " + POSITION_HINT);
         }
         return queue;
     }

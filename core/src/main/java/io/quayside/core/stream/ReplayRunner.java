@@ -165,11 +165,15 @@ final class ReplayRunner {
 
     /**
      * A subscription gets no new message during its replay. A delayed or prepared message enters the archive's log late, and
-     * would never reach the subscriber if the replay had ended by then.
+     * would never reach the subscriber if the replay had ended by then. Neither would a message from before an end that is
+     * still to come.
      */
     private boolean awaitsLateMessages(ReplayTask task) {
         Queue archive = vhost.topology().requireKnown(task.sourceId());
-        return task.order().until() == ReplayOrder.NO_END && archive.upcomingAndReadyCount() > 0;
+        long until = task.order().until();
+        return until == ReplayOrder.NO_END
+                ? archive.upcomingAndReadyCount() > 0
+                : vhost.timers().now() < until;
     }
 
     private Timers.Timer waitForChange() {

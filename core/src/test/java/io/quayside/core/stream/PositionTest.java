@@ -108,6 +108,19 @@ class PositionTest extends StreamCase {
     }
 
     @Test
+    void aQueueBecomesAPositionOnlyOnceItIsEmpty() {
+        publish("s", 0, 2);
+        vhost.declare("billing");
+        vhost.publish("billing", "its own");
+        assertRefused(Refusal.Reason.CONFLICT, "already has messages", () -> declarePosition("billing", "first"));
+        assertThat(drain("billing")).containsExactly("its own");
+
+        declarePosition("billing", "first");
+
+        assertThat(drain("billing")).containsExactly("0", "1");
+    }
+
+    @Test
     void aPositionCountsItsDelayedMessagesAgainstItsLimit() {
         publish("s", 0, 20);
         vhost.declare(

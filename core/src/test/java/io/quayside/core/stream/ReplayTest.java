@@ -226,6 +226,21 @@ class ReplayTest extends StreamCase {
     }
 
     @Test
+    void aSubscriptionsReplayRunsUntilAnEndThatIsStillToCome() {
+        send("old");
+        vhost.subscribe("x", "q", true, "", "");
+        replay("q", Scope.SUBSCRIPTION, 0, vhost.now + HOUR, null, 0);
+        vhost.pass(5000);
+        send("in time");
+        vhost.pass(HOUR);
+        send("too late");
+        vhost.pass(1000);
+
+        assertThat(drain("q")).containsExactly("old", "in time");
+        assertThat(latest().status()).isEqualTo(Status.COMPLETED);
+    }
+
+    @Test
     void aSubscriptionsReplayWithAnEndPausesItUntilTheNextReplay() throws Exception {
         send("old");
         vhost.subscribe("x", "q", true, "", "");
