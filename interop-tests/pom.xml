@@ -215,17 +215,18 @@
             <id>default-test</id>
             <configuration>
               <forkCount>3</forkCount>
-              <excludedGroups>alone | ${skipped.tags}</excludedGroups>
+              <excludedGroups>heavy | ${skipped.tags}</excludedGroups>
             </configuration>
           </execution>
-          <!-- A node that is starved of CPU loses its lead. -->
+          <!-- A node that is starved of CPU loses its lead, so fewer of these run at once. -->
           <execution>
-            <id>alone</id>
+            <id>heavy</id>
             <goals>
               <goal>test</goal>
             </goals>
             <configuration>
-              <groups>alone</groups>
+              <forkCount>2</forkCount>
+              <groups>heavy</groups>
               <excludedGroups>${skipped.tags}</excludedGroups>
             </configuration>
           </execution>

@@ -359,7 +359,7 @@ class ArtemisBridgeTest extends BridgeCase {
     }
 
     @Test
-    @Tag("alone")
+    @Tag("heavy")
     void nothingIsLostWhenTheNodeThatRunsTheBridgesIsKilled() throws Exception {
         try (TestCluster cluster = new TestCluster("a", "b", "c")) {
             cluster.start();

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 @Tag("slow")
-@Tag("alone")
+@Tag("heavy")
 class StreamBridgeFailoverTest {
     @Test
     void aNewLeaderResumesAtTheStoredOffset() throws Exception {

@@ -64,12 +64,13 @@ class StreamBridgeTest extends RabbitBridgeCase {
         try (Relay link = new Relay(rabbit.amqpPort())) {
             bridge("", json(link.port(), "", "{'queue': 'NAME'}"));
             assertNextAre("a", "b");
+            awaitStatus("", "moved", 2);
 
             tell("pause");
             append("c");
             tell("resume");
             assertNextAre("c");
-            awaitStatus("", "moved", 1);
+            awaitStatus("", "moved", 3);
 
             link.cut();
             append("d");

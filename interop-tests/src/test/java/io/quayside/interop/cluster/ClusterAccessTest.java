@@ -33,7 +33,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A new cluster of three that was given a first administrator. Each test leaves it whole, with that administrator. */
-@Tag("alone")
+@Tag("heavy")
 @Tag("slow")
 class ClusterAccessTest {
     private static final String PASSWORD = "first";

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What an operator sees of a damaged copy. The cluster module tests each kind of damage. */
-@Tag("alone")
+@Tag("heavy")
 @Tag("slow")
 class ClusterDamageTest {
     private static final String BODY = "a confirmed message";

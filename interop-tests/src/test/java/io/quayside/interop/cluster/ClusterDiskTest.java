@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 
 /** Three nodes, of which one has a small disk. */
 @Tag("slow")
-@Tag("alone")
+@Tag("heavy")
 class ClusterDiskTest {
     private static final int DISK_MEBIBYTES = 400;
     private static final byte[] MEBIBYTE = new byte[1 << 20];

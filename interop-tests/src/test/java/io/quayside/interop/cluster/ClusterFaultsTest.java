@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
 /** Three nodes under load from every protocol, through faults in a seeded order. {@code -Drounds=N -Dseed=N} makes a long run. */
-@Tag("alone")
+@Tag("heavy")
 @Tag("slow")
 class ClusterFaultsTest {
     private static final long SEED = Long.getLong("seed", 1);

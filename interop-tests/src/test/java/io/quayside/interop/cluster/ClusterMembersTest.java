@@ -15,7 +15,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("alone")
+@Tag("heavy")
 @Tag("slow")
 class ClusterMembersTest {
     /** Enough for a checkpoint, and so a snapshot, in messages of many entries each. */

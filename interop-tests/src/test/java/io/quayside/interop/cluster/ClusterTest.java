@@ -55,7 +55,7 @@ import software.amazon.awssdk.services.sts.StsClient;
 import software.amazon.awssdk.services.sts.model.Credentials;
 
 /** One cluster of three, which began as a server on its own. Each test leaves it whole. */
-@Tag("alone")
+@Tag("heavy")
 @Tag("slow")
 class ClusterTest {
     private static final List<String> VHOSTS = List.of("/", "east", "west");

@@ -7,7 +7,7 @@ import io.quayside.interop.fixtures.TestCluster;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-@Tag("alone")
+@Tag("heavy")
 class ConsoleClusterTest extends ConsoleCase {
     @Test
     void aNodeThatDoesNotLeadServesEveryPageAndReportsALostNodeAndALostQuorum() throws Exception {

@@ -22,7 +22,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
-@Tag("alone")
+@Tag("heavy")
 class ManyVhostsTest {
     private static final int VHOSTS = 40;
     private static final byte[] MEBIBYTE = new byte[1 << 20];

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 
 /** The stress benchmark at an eighth of its size, and with no clock. */
 @Tag("slow")
-@Tag("alone")
+@Tag("heavy")
 class StressTest {
     private static final int DIVISOR = 8;
     private static final long NEARLY_NOTHING_BYTES = 8 << 20;

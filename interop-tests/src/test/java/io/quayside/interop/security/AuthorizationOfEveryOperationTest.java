@@ -468,7 +468,7 @@ class AuthorizationOfEveryOperationTest {
                     pattern.replace(":vhost", VHOST)
                             .replace(":handle", "1.1.1.0")
                             .replaceAll(":\\w+", pattern.startsWith("exchanges") ? "t" : "q"),
-                    "{'receipts':['1.1.1'],'handles':['1.1.1.0'],'destination':'q','type':'topic','routing_key':'','payload':'m','payload_encoding':'string','properties':{},'count':1,'ackmode':'ack_requeue_false','encoding':'auto'}");
+                    "{'receipts':['1.1.1'],'handles':['1.1.1.0'],'destination':'q','exchange':'t','since':'first','to':'first','type':'topic','routing_key':'','payload':'m','payload_encoding':'string','properties':{},'count':1,'ackmode':'ack_requeue_false','encoding':'auto'}");
         }
     }
 
