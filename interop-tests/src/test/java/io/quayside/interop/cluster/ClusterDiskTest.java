@@ -24,7 +24,9 @@ import org.junit.jupiter.api.Test;
 @Tag("slow")
 @Tag("heavy")
 class ClusterDiskTest {
-    private static final int DISK_MEBIBYTES = 400;
+    /** A node that catches up holds each message twice, in its log and its journal, and must not run short again. */
+    private static final int DISK_MEBIBYTES = 600;
+
     private static final byte[] MEBIBYTE = new byte[1 << 20];
 
     private TestCluster cluster;

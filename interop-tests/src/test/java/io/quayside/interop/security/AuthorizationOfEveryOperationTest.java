@@ -468,7 +468,9 @@ class AuthorizationOfEveryOperationTest {
                     pattern.replace(":vhost", VHOST)
                             .replace(":handle", "1.1.1.0")
                             .replaceAll(":\\w+", pattern.startsWith("exchanges") ? "t" : "q"),
-                    "{'receipts':['1.1.1'],'handles':['1.1.1.0'],'destination':'q','exchange':'t','since':'first','to':'first','type':'topic','routing_key':'','payload':'m','payload_encoding':'string','properties':{},'count':1,'ackmode':'ack_requeue_false','encoding':'auto'}");
+                    pattern.startsWith("replays")
+                            ? "{'exchange':'t','destination':'q','since':'first'}"
+                            : "{'receipts':['1.1.1'],'handles':['1.1.1.0'],'destination':'q','to':'first','type':'topic','routing_key':'','payload':'m','payload_encoding':'string','properties':{},'count':1,'ackmode':'ack_requeue_false','encoding':'auto'}");
         }
     }
 
