@@ -39,12 +39,18 @@ class ConsoleLoginTest extends ConsoleCase {
         tab.fill("name", "half-typed");
 
         api.asBearer(tab.evaluate("sessionStorage.getItem('quayside.token')").asText(), "DELETE", "session");
+        tab.evaluate("dispatchEvent(new Event('visibilitychange'))");
         tab.shows("dialog", "Your session has ended");
+        // One part of the page gets no more answers, and so keeps the refusal that it had before the new login.
+        tab.evaluate("""
+                (send => (window.fetch = (url, options) =>
+                  String(url).endsWith('cluster-name') ? new Promise(() => {}) : send(url, options)))(fetch)""");
         tab.fill("password", "guest\n");
         tab.hasCount("dialog", 1);
         tab.press("Declare");
 
         tab.shows("tbody", "half-typed");
+        tab.hasCount("dialog", 0);
     }
 
     @Test

@@ -1,5 +1,5 @@
 // The login: as a page of its own, and as a dialog over a page whose session has ended.
-import { logIn, needsLogin } from '../api/client.js';
+import { get, logIn, needsLogin } from '../api/client.js';
 import { focus, h } from '../ui/dom.js';
 import { field } from '../ui/fields.js';
 import { form, showDialog } from '../ui/forms.js';
@@ -48,6 +48,11 @@ let isAsking = false;
 export async function askToLogInAgain(name, reason, then) {
   if (isAsking) return;
   isAsking = true;
+  // A part of the page may report a refusal that it got before the latest login.
+  if (reason === 'ended' && await get('whoami').then(() => true, () => false)) {
+    isAsking = false;
+    return;
+  }
   const forms = await loginForms(async () => {
     await then();
     dialog.close();
