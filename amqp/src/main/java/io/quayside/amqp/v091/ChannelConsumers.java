@@ -104,7 +104,8 @@ final class ChannelConsumers {
                 QueueRules.limit(timeout),
                 null,
                 false,
-                streamOptions(queue, arguments));
+                streamOptions(queue, arguments),
+                false);
     }
 
     /** Null unless the consumer states an argument for streams. */

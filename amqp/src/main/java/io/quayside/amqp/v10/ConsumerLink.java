@@ -122,8 +122,8 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
         long priority = numberProperty("rabbitmq:priority", 0);
         long timeoutMillis =
                 QueueRules.limit(Value.of(numberProperty("rabbitmq:consumer-timeout", QueueRules.NO_LIMIT)));
-        ConsumerOptions terms =
-                new ConsumerOptions(wantsPresettled(), alone, 0, 0, priority, timeoutMillis, selector, true, stream);
+        ConsumerOptions terms = new ConsumerOptions(
+                wantsPresettled(), alone, 0, 0, priority, timeoutMillis, selector, true, stream, isJms());
         return new Request.Consume(queue, tag, terms, this);
     }
 

@@ -29,6 +29,8 @@ public abstract class BrokerProcess implements AutoCloseable {
     final Path home = Files.createTempDirectory(Files.createDirectories(SCRATCH), "");
     private final List<Process> processes = new CopyOnWriteArrayList<>();
     private final List<BrokerProcess> parts = new CopyOnWriteArrayList<>();
+    private final HttpClient http =
+            HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).build();
     private final Thread onExit = new Thread(this::end);
 
     BrokerProcess() throws IOException {
@@ -43,19 +45,16 @@ public abstract class BrokerProcess implements AutoCloseable {
 
     /** Calls the broker's management API as guest, and returns the body. */
     public final String call(String verb, String path, String json) throws IOException, InterruptedException {
-        HttpResponse<String> answer = HttpClient.newBuilder()
-                .version(HttpClient.Version.HTTP_1_1)
-                .build()
-                .send(
-                        HttpRequest.newBuilder(URI.create("http://" + Endpoints.HOST + ":"
-                                        + endpoints().adminPort() + "/api/" + path))
-                                .header("Content-Type", "application/json")
-                                .header(
-                                        "Authorization",
-                                        "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8)))
-                                .method(verb, HttpRequest.BodyPublishers.ofString(json))
-                                .build(),
-                        HttpResponse.BodyHandlers.ofString());
+        HttpResponse<String> answer = http.send(
+                HttpRequest.newBuilder(URI.create(
+                                "http://" + Endpoints.HOST + ":" + endpoints().adminPort() + "/api/" + path))
+                        .header("Content-Type", "application/json")
+                        .header(
+                                "Authorization",
+                                "Basic " + Base64.getEncoder().encodeToString("guest:guest".getBytes(UTF_8)))
+                        .method(verb, HttpRequest.BodyPublishers.ofString(json))
+                        .build(),
+                HttpResponse.BodyHandlers.ofString());
         if (answer.statusCode() / 100 != 2) {
             throw new IOException(answer.body());
         }

@@ -14,8 +14,10 @@ import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
 import io.quayside.core.memory.Budget;
 import io.quayside.core.memory.MemoryAccount;
+import io.quayside.core.message.Message;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -131,7 +133,7 @@ final class StreamCopier {
                     List<StreamBatches.Item> batch = batches.next(POLL_MILLIS);
                     if (!batch.isEmpty()) {
                         if (!hasRead) {
-                            begin(batch.get(0).offset());
+                            begin(batch.get(0));
                         }
                         append(batch, appender);
                     }
@@ -147,7 +149,11 @@ final class StreamCopier {
             }
         }
 
-        private void begin(long firstOffset) throws IOException {
+        private void begin(StreamBatches.Item first) throws IOException {
+            long firstOffset = first.offset();
+            if (firstOffset == next - 1 && differsFromCopy(first)) {
+                throw startOver();
+            }
             if (next > 0 && firstOffset > next) {
                 LOG.warn(
                         "RabbitMQ's retention removed offsets {} to {} of stream '{}' before they were copied",
@@ -161,6 +167,20 @@ final class StreamCopier {
             surveyedAt = migration.now();
             isBehind = true;
             backlog = Math.max(0, end - next);
+        }
+
+        private boolean differsFromCopy(StreamBatches.Item item) throws IOException {
+            Message there = StreamCrossing.arriving(item.message(), 0);
+            return mirror.copyOf(item.offset(), anchor)
+                    .filter(here -> !Arrays.equals(here.body(), there.body())
+                            || !here.route().key().equals(there.route().key()))
+                    .isPresent();
+        }
+
+        private IOException startOver() throws IOException {
+            mirror.startOver();
+            return new IOException(
+                    "RabbitMQ's has been made anew, so it is copied from its beginning, under other offsets");
         }
 
         private void append(List<StreamBatches.Item> batch, StreamAppender appender)
@@ -202,9 +222,7 @@ final class StreamCopier {
                 surveyedAt = now;
                 end = finder.count();
                 if (end > 0 && now - beganAt >= 2 * SURVEY_MILLIS && !finder.reaches(Math.max(0, next - 1))) {
-                    mirror.startOver();
-                    throw new IOException(
-                            "RabbitMQ's has been made anew, so it is copied from its beginning, under other offsets");
+                    throw startOver();
                 }
             }
             report(end);

@@ -112,14 +112,15 @@ public final class QueuesCommand extends ServerCommand {
         output().printMessage("Resumed the queue " + name);
     }
 
-    @Command(description = "Move a queue that reads a stream. It loses the messages that it holds and has not leased.")
+    @Command(description = "Have a queue that reads a stream go on from another place in it.")
     void seek(
             @Parameters(paramLabel = "QUEUE") String name,
             @Parameters(paramLabel = "PLACE", description = "first, last, next or an offset. " + LocalTimes.HELP)
                     String place)
             throws IOException {
-        api().put(pathInVhost("queues", name, "position"), Map.of("to", LocalTimes.withZone(place)));
-        output().printMessage("Moved the queue " + name);
+        JsonNode moved = api().post(pathInVhost("queues", name, "position"), Map.of("to", LocalTimes.withZone(place)));
+        output().printMessage("Moved the position of the queue " + name + ", and removed the "
+                + moved.path("removed").asLong() + " messages that it had read ahead");
     }
 
     @Command(description = "Delete a queue.")

@@ -223,7 +223,7 @@ final class ApiSchema {
                 .record(
                         ConsumerOptions.class,
                         "1:autoSettle 2:exclusive 3:prefetch 4:credit 5:priority 6:timeoutMillis 7:selector"
-                                + " 8:stickyGroups 9:stream")
+                                + " 8:stickyGroups 9:stream 10:rereadsReturned")
                 .record(Request.Fetched.class, "1:deliveries 2:remaining")
                 .enumeration(LeaseOutcome.class, "1:ACCEPTED 2:RELEASED 3:FAILED 4:REJECTED 5:RETURNED 6:NACKED")
                 .record(Receipt.class, "1:queueId 2:messageId 3:token")
@@ -414,7 +414,7 @@ final class ApiSchema {
                                 + " 12:hasDefaultDeliveryLimit 13:deadLettersAtLeastOnce 14:deadLetterExchange"
                                 + " 15:deadLetterKey 16:redriveQueue 17:idleMillis 18:consumerTimeoutMillis"
                                 + " 19:singleActiveConsumer 20:hasTenPriorities 21:selector 22:excludedClientId"
-                                + " 23:delayedRetry 24:nackCountsAsFailure 25:deduplicatesByHeader 26:streamRetention")
+                                + " 23:delayedRetry 24:nackCountsAsFailure 25:deduplicatesByHeader 26:streamRetention 27:readsStream")
                 .record(DelayedRetry.class, "1:delaysFailures 2:delaysReturns 3:minMillis 4:maxMillis")
                 .enumeration(OverflowMode.class, "1:DROP_HEAD 2:REJECT_PUBLISH 3:REJECT_PUBLISH_DLX");
     }

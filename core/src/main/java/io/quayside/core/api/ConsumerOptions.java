@@ -13,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param timeoutMillis how long it may hold a lease, if that is less than its queue allows
  * @param stickyGroups it gets either all messages of a group or none
  * @param stream null for a consumer that may not know of streams. It reads one as {@link StreamOptions#DEFAULT} says
+ * @param rereadsReturned it gets a stream's message again after giving it back, as it would a queue's
  */
 public record ConsumerOptions(
         boolean autoSettle,
@@ -23,7 +24,8 @@ public record ConsumerOptions(
         long timeoutMillis,
         @Nullable Selector selector,
         boolean stickyGroups,
-        @Nullable StreamOptions stream) {
+        @Nullable StreamOptions stream,
+        boolean rereadsReturned) {
     public ConsumerOptions(
             boolean autoSettle,
             boolean exclusive,
@@ -33,12 +35,21 @@ public record ConsumerOptions(
             long timeoutMillis,
             @Nullable Selector selector,
             boolean stickyGroups) {
-        this(autoSettle, exclusive, prefetch, credit, priority, timeoutMillis, selector, stickyGroups, null);
+        this(autoSettle, exclusive, prefetch, credit, priority, timeoutMillis, selector, stickyGroups, null, false);
     }
 
     public ConsumerOptions withStream(@Nullable StreamOptions other) {
         return new ConsumerOptions(
-                autoSettle, exclusive, prefetch, credit, priority, timeoutMillis, selector, stickyGroups, other);
+                autoSettle,
+                exclusive,
+                prefetch,
+                credit,
+                priority,
+                timeoutMillis,
+                selector,
+                stickyGroups,
+                other,
+                rereadsReturned);
     }
 
     public static ConsumerOptions plain(boolean autoSettle, int prefetch) {

@@ -42,6 +42,10 @@ public record ReplayOrder(
         SUBSCRIPTION
     }
 
+    public ReplayOrder withoutNote() {
+        return new ReplayOrder(source, destination, scope, since, until, selector, perSecond, "");
+    }
+
     public ReplayOrder withScope(Scope other) {
         return new ReplayOrder(source, destination, other, since, until, selector, perSecond, note);
     }

@@ -45,4 +45,19 @@ public record ReplayTask(
     public boolean isOfSubscription() {
         return order.scope() == ReplayOrder.Scope.SUBSCRIPTION;
     }
+
+    /** True if the subscription's new messages wait in the archive, so that only this task can bring them. */
+    public boolean withholdsNewMessages() {
+        return isOfSubscription() && isRunning() && order.until() == ReplayOrder.NO_END;
+    }
+
+    /** The task as it goes on after a cancellation: it skips the old messages, and still brings those that it withheld. */
+    public ReplayTask skippingToWithheld() {
+        Progress skipped = new Progress(
+                Math.max(progress.nextOffset(), endOffset),
+                progress.reachedAt(),
+                progress.replayed(),
+                progress.missed());
+        return new ReplayTask(id, order.withoutNote(), sourceId, destinationId, startedAt, endOffset, skipped, status);
+    }
 }

@@ -26,6 +26,7 @@ import io.quayside.core.session.QueueConsumer.LeaseType;
 import io.quayside.core.session.QueueConsumers;
 import io.quayside.core.session.ResourceLookup;
 import io.quayside.core.session.SessionState;
+import io.quayside.core.session.StreamProgress;
 import io.quayside.core.state.FactRecorder;
 import io.quayside.core.state.StreamReads;
 import io.quayside.core.state.VhostState;
@@ -67,8 +68,9 @@ public record ConsumerManager(
         if (consumers.queue.isStream()) {
             StreamLog log = consumers.queue.log();
             StreamOptions options = requireNonNullElse(request.options().stream(), StreamOptions.DEFAULT);
-            consumer.streamCursor =
-                    streamReads.open(log, log.resolve(options.start()), () -> registry.offerTo(consumer));
+            consumer.streamProgress = new StreamProgress(
+                    log.resolve(options.start()),
+                    start -> streamReads.open(log, start, () -> registry.offerTo(consumer)));
         } else {
             if (request.options().selector() != null) {
                 consumers.cursors().add(consumer);

@@ -1,6 +1,7 @@
 package io.quayside.core.consume;
 
 import io.quayside.core.queue.Queue;
+import io.quayside.core.session.StreamDelivery;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -10,4 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param stickyGroup a digest of the name of the message's sticky group, if it is in one
  */
 public record DetachedLease(
-        Queue queue, long messageId, @Nullable UUID stickyGroup) {}
+        Queue queue,
+        long messageId,
+        @Nullable UUID stickyGroup,
+        @Nullable StreamDelivery streamDelivery) {}

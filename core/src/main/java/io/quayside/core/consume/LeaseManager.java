@@ -1,5 +1,7 @@
 package io.quayside.core.consume;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.api.LeaseOutcome;
 import io.quayside.core.api.Receipt;
 import io.quayside.core.api.Refusal;
@@ -20,6 +22,7 @@ import io.quayside.core.session.PushConsumer;
 import io.quayside.core.session.QueueConsumer;
 import io.quayside.core.session.ResourceLookup;
 import io.quayside.core.session.SessionState;
+import io.quayside.core.session.StreamDelivery;
 import io.quayside.core.state.FactRecorder;
 import io.quayside.core.state.NotInMemoryException;
 import io.quayside.core.time.Timers;
@@ -31,6 +34,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;
+import java.util.function.IntPredicate;
 import org.jspecify.annotations.Nullable;
 
 /** Ends, transfers and extends leases. */
@@ -96,6 +100,7 @@ public record LeaseManager(
         Queue queue = lease.queue();
         Entry entry = queue.held(lease.messageId());
         if (entry == null) {
+            reread(lease, failures -> options.apply(failures).failed());
             return;
         }
         RequeueOptions how = options.apply(entry.failures());
@@ -118,6 +123,16 @@ public record LeaseManager(
         }
         holdGroupBackIfDelayed(lease, entry);
         registry.schedule(queue);
+    }
+
+    /** @param hasFailed by the message's count of earlier failures */
+    private void reread(DetachedLease lease, IntPredicate hasFailed) {
+        StreamDelivery returned = lease.streamDelivery();
+        if (returned != null && returned.consumer().consumers.pushConsumers.contains(returned.consumer())) {
+            int failures = returned.failures() + (hasFailed.test(returned.failures()) ? 1 : 0);
+            requireNonNull(returned.consumer().streamProgress).giveBack(returned.offset(), failures);
+            registry.offerTo(returned.consumer());
+        }
     }
 
     private void returnUncounted(Queue queue, Entry entry, long delayMillis) {
@@ -179,7 +194,11 @@ public record LeaseManager(
         }
         consumer.consumers.releaseGroupsIfGone(consumer);
         registry.schedule(consumer.consumers);
-        return new DetachedLease(lease.queue(), receipt.messageId(), lease.claim == null ? null : lease.claim.group);
+        return new DetachedLease(
+                lease.queue(),
+                receipt.messageId(),
+                lease.claim == null ? null : lease.claim.group,
+                lease.streamDelivery);
     }
 
     /** @param session is counted as having acknowledged the message */
@@ -217,6 +236,8 @@ public record LeaseManager(
         if (entry == null) {
             if (queue.isStream() && outcome == LeaseOutcome.ACCEPTED) {
                 monitor.acknowledged(session, queue);
+            } else if (outcome != LeaseOutcome.REJECTED) {
+                reread(lease, failures -> outcome == LeaseOutcome.FAILED);
             }
             return;
         }

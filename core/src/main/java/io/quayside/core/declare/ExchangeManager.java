@@ -103,6 +103,9 @@ public record ExchangeManager(
         refuseDefaultExchange(binding);
         Exchange exchange = lookup.exchange(binding.exchange());
         requireDestination(binding, session);
+        if (binding.destination().isQueue()) {
+            lookup.refuseIfPosition(topology.queue(binding.destination().name()));
+        }
         DeclarationRules.check(binding, exchange);
         if (!exchange.bindings().contains(binding)) {
             topology.memory().admit(binding, session.connection.principal);

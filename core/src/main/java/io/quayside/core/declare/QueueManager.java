@@ -163,6 +163,19 @@ public record QueueManager(
                             + ": there is no stream '" + name + "'",
                     QueueSetting.STREAM_SOURCE);
         }
+        if (name != null && isSubscribed(queue.name())) {
+            throw new Refusal(
+                    Reason.CONFLICT,
+                    "invalid arg '" + QueueSetting.STREAM_SOURCE.key() + "' for " + lookup.describe(queue.resource())
+                            + ": a topic's subscription leads to it",
+                    QueueSetting.STREAM_SOURCE);
+        }
+    }
+
+    /** A subscription may be older than its queue. */
+    private boolean isSubscribed(String queue) {
+        return topology.exchanges().stream()
+                .anyMatch(exchange -> exchange.subscriptions().of(queue) != null);
     }
 
     /** Adds the vhost's default queue type, if the queue states no type and can have that one. */

@@ -67,6 +67,8 @@ public record SubscriptionManager(
         if (!Objects.equals(others.of(subscription.queue()), current)) {
             return false;
         }
+        lookup.refuseIfPosition(topology.queue(subscription.queue()));
+        lookup.refuseIfPosition(topology.queue(subscription.redriveQueue()));
         if (subscription.filter().isPresent()
                 && others.all().stream()
                                 .filter(other -> other.filter().isPresent()

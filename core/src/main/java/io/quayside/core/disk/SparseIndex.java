@@ -1,17 +1,19 @@
 package io.quayside.core.disk;
 
-import static java.util.Objects.requireNonNull;
-
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
-import java.util.NavigableMap;
-import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.Arrays;
 
-/** Says where to start reading a segment for a blob. Ids only rise, so one mark for every few kilobytes is enough. */
+/**
+ * Says where to start reading a segment for a blob. Ids only rise, so one mark for every few kilobytes is enough. One thread may
+ * add while others read.
+ */
 final class SparseIndex {
     private static final int BYTES_BETWEEN_MARKS = 32 * 1024;
 
-    private final NavigableMap<Long, Long> offsetById = new ConcurrentSkipListMap<>();
+    private long[] ids = new long[4];
+    private long[] offsets = new long[4];
+    private int markCount;
     private long lastMarkOffset = -BYTES_BETWEEN_MARKS;
     private volatile long lastId;
 
@@ -19,19 +21,18 @@ final class SparseIndex {
         Decoder in = new Decoder(bytes);
         SparseIndex index = new SparseIndex();
         for (long left = in.number(); left > 0; left--) {
-            index.offsetById.put(in.number(), in.number());
+            index.mark(in.number(), in.number());
         }
         index.lastId = in.number();
         return index;
     }
 
-    byte[] encode() {
-        return new Encoder()
-                .list(
-                        offsetById.entrySet(),
-                        (out, mark) -> out.number(mark.getKey()).number(mark.getValue()))
-                .number(lastId)
-                .toArray();
+    synchronized byte[] encode() {
+        Encoder out = new Encoder().number(markCount);
+        for (int i = 0; i < markCount; i++) {
+            out.number(ids[i]).number(offsets[i]);
+        }
+        return out.number(lastId).toArray();
     }
 
     void add(long id, long offset) {
@@ -39,18 +40,28 @@ final class SparseIndex {
             throw new IllegalArgumentException("blob " + id + " cannot follow blob " + lastId);
         }
         if (offset - lastMarkOffset >= BYTES_BETWEEN_MARKS) {
-            offsetById.put(id, offset);
+            mark(id, offset);
             lastMarkOffset = offset;
         }
         lastId = id;
     }
 
-    IdRange ids() {
-        return offsetById.isEmpty() ? IdRange.EMPTY : new IdRange(offsetById.firstKey(), lastId);
+    private synchronized void mark(long id, long offset) {
+        if (markCount == ids.length) {
+            ids = Arrays.copyOf(ids, 2 * markCount);
+            offsets = Arrays.copyOf(offsets, 2 * markCount);
+        }
+        ids[markCount] = id;
+        offsets[markCount++] = offset;
+    }
+
+    synchronized IdRange ids() {
+        return markCount == 0 ? IdRange.EMPTY : new IdRange(ids[0], Math.max(ids[0], lastId));
     }
 
     /** An offset at or before the blob, whose id must be within {@link #ids}. */
-    long offsetBefore(long id) {
-        return requireNonNull(offsetById.floorEntry(id)).getValue();
+    synchronized long offsetBefore(long id) {
+        int found = Arrays.binarySearch(ids, 0, markCount, id);
+        return offsets[found >= 0 ? found : -found - 2];
     }
 }

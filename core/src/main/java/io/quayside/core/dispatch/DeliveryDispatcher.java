@@ -18,6 +18,7 @@ import io.quayside.core.session.PushConsumer;
 import io.quayside.core.session.QueueConsumer;
 import io.quayside.core.session.QueueConsumer.LeaseType;
 import io.quayside.core.session.QueueConsumers;
+import io.quayside.core.session.StreamProgress;
 import io.quayside.core.state.FactRecorder;
 import io.quayside.core.state.StreamCursor;
 import java.util.ArrayList;
@@ -130,8 +131,8 @@ public final class DeliveryDispatcher {
             pushConsumer.finishDrain();
             return true;
         }
-        if (consumer instanceof PushConsumer pushConsumer && pushConsumer.streamCursor != null) {
-            serveFromStream(pushConsumer, pushConsumer.streamCursor);
+        if (consumer instanceof PushConsumer pushConsumer && pushConsumer.streamProgress != null) {
+            serveFromStream(pushConsumer, pushConsumer.streamProgress);
             return true;
         }
         Entry next = consumer.next();
@@ -152,7 +153,8 @@ public final class DeliveryDispatcher {
         return true;
     }
 
-    private void serveFromStream(PushConsumer consumer, StreamCursor cursor) {
+    private void serveFromStream(PushConsumer consumer, StreamProgress progress) {
+        StreamCursor cursor = progress.cursor();
         RetainedMessage next = cursor.peek();
         if (next == null) {
             consumer.consumers.removeWaiting(consumer);
@@ -160,8 +162,8 @@ public final class DeliveryDispatcher {
                 answerEmptyIfNotWaiting(consumer);
             }
         } else if (consumer.connection().hasRoomFor(next.message().size())) {
-            cursor.advance();
-            streams.deliverIfWanted(consumer, next);
+            progress.advancePast(next.offset())
+                    .ifPresent(failures -> streams.deliverIfWanted(consumer, next, failures));
             consumer.consumers.moveToBack(consumer);
         } else {
             registry.waitForMemory(consumer);

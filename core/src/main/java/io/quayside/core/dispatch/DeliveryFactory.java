@@ -26,9 +26,17 @@ public record DeliveryFactory(TopologyState topology) {
                 topology.dialect(queue, message));
     }
 
-    public Delivery of(Queue stream, RetainedMessage retained, Receipt receipt) {
+    public Delivery of(Queue stream, RetainedMessage retained, Receipt receipt, int failures) {
         Message message = retained.withOffset().deliveredFrom(stream.name());
-        return new Delivery(receipt, message, History.FIRST, 0, 0, 0, Timers.NEVER, topology.dialect(stream, message));
+        return new Delivery(
+                receipt,
+                message,
+                failures == 0 ? History.FIRST : History.DELIVERED_BEFORE,
+                failures,
+                0,
+                0,
+                Timers.NEVER,
+                topology.dialect(stream, message));
     }
 
     /** Must be called before the entry is taken, which marks it as delivered. */

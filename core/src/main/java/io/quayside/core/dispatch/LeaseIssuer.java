@@ -34,7 +34,7 @@ record LeaseIssuer(
         if (consumer.leaseType == LeaseType.SETTLED) {
             recorder.settle(queue, entry);
         } else if (consumer.leaseType == LeaseType.UNTIL_SESSION_ENDS) {
-            consumer.session.addLease(delivery.receipt(), new Lease(consumer, timers.now(), claim), timers);
+            consumer.session.addLease(delivery.receipt(), new Lease(consumer, timers.now(), claim, null), timers);
         }
         consumer.connection().unwritten.add(offer.bytes());
         monitor.delivered(consumer, delivery);

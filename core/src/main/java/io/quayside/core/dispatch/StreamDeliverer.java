@@ -13,6 +13,7 @@ import io.quayside.core.selector.SqlFilter;
 import io.quayside.core.session.Lease;
 import io.quayside.core.session.PushConsumer;
 import io.quayside.core.session.QueueConsumer;
+import io.quayside.core.session.StreamDelivery;
 import io.quayside.core.time.Timers;
 import java.util.Map;
 
@@ -38,14 +39,17 @@ final class StreamDeliverer {
         this.timers = timers;
     }
 
-    void deliverIfWanted(PushConsumer consumer, RetainedMessage next) {
+    void deliverIfWanted(PushConsumer consumer, RetainedMessage next, int failures) {
         if (!wants(consumer.options, next.message())) {
             return;
         }
         // The receipt names no entry, so settling it only makes room for the next delivery.
-        Delivery delivery = deliveries.of(consumer.queue, next, new Receipt(consumer.queue.id(), 0, ++lastToken));
+        Delivery delivery =
+                deliveries.of(consumer.queue, next, new Receipt(consumer.queue.id(), 0, ++lastToken), failures);
         if (consumer.leaseType == QueueConsumer.LeaseType.UNTIL_SESSION_ENDS) {
-            consumer.session.addLease(delivery.receipt(), new Lease(consumer, timers.now(), null), timers);
+            StreamDelivery again =
+                    consumer.options.rereadsReturned() ? new StreamDelivery(consumer, next.offset(), failures) : null;
+            consumer.session.addLease(delivery.receipt(), new Lease(consumer, timers.now(), null, again), timers);
         }
         long bytes = Offer.bytes(next.message().size());
         DeliveryListener listener = consumer.listener;

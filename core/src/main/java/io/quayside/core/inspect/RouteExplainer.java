@@ -80,8 +80,7 @@ public record RouteExplainer(TopologyState topology, ResourceLookup lookup, Mess
                             : new RouteStep(name, Way.BINDING, binding.destination(), binding.key(), false, why));
         }
         Set<TopicSubscription> taking = new HashSet<>(exchange.subscriptions().matching(message));
-        Queue archive =
-                exchange.archiveRetention() == null ? null : topology.streams().archive(name);
+        Queue archive = topology.activeArchiveOf(exchange);
         for (TopicSubscription subscription : exchange.subscriptions().all()) {
             String policy = "the filter policy " + subscription.filterPolicy();
             if (topology.streams().suspends(subscription, archive)) {

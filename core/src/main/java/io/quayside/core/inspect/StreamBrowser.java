@@ -76,7 +76,7 @@ public final class StreamBrowser {
     }
 
     private Delivery listed(Queue stream, RetainedMessage message) {
-        return deliveries.of(stream, message, new Receipt(stream.id(), message.offset() + 1, 0));
+        return deliveries.of(stream, message, new Receipt(stream.id(), message.offset() + 1, 0), 0);
     }
 
     /** Gives {@code then} a cursor that has a message at hand, unless there is none to read. */

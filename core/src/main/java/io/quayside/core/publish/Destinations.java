@@ -54,13 +54,18 @@ public record Destinations(
         }
         List<Queue> all = new ArrayList<>(queues.size() + archives.size());
         all.addAll(queues);
+        all.addAll(liveArchives());
+        return all;
+    }
+
+    /** A transaction's message was routed when it was sent, and an archive may have been deleted since. */
+    List<Queue> liveArchives() {
         for (Queue archive : archives) {
-            // A transaction's message was routed when it was sent, and an archive may have been deleted since.
-            if (!archive.isRetired()) {
-                all.add(archive);
+            if (archive.isRetired()) {
+                return archives.stream().filter(each -> !each.isRetired()).toList();
             }
         }
-        return all;
+        return archives;
     }
 
     Destinations withOnlyThrough(Map<String, List<Queue>> byExchange) {

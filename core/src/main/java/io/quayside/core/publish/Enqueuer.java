@@ -71,7 +71,7 @@ public record Enqueuer(
                         LinkedHashMap::new,
                         Collectors.toCollection(ArrayList::new)));
         // The archives share the first copy, whether or not that has an envelope.
-        List<Queue> archives = destinations.withQueues(List.of()).queuesAndArchives();
+        List<Queue> archives = destinations.liveArchives();
         if (!archives.isEmpty()) {
             byEnvelope
                     .computeIfAbsent(

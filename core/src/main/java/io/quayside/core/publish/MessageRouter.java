@@ -164,8 +164,7 @@ public record MessageRouter(
         } else if (exchange.idRetention() != null) {
             walk.deduplicating.add(name);
         }
-        Queue archive =
-                exchange.archiveRetention() == null ? null : topology.streams().archive(name);
+        Queue archive = topology.activeArchiveOf(exchange);
         if (archive != null) {
             walk.archives.add(archive);
         }

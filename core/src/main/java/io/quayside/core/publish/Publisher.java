@@ -117,6 +117,14 @@ public record Publisher(
     }
 
     public Destinations route(Request.Publish request, SessionState sender) {
+        Destinations destinations = followTarget(request, sender);
+        for (Queue queue : destinations.queues()) {
+            lookup.refuseIfPosition(queue);
+        }
+        return destinations;
+    }
+
+    private Destinations followTarget(Request.Publish request, SessionState sender) {
         Message message = request.message();
         Target target = request.options().target();
         if (target instanceof Target.SingleQueue queue) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.quayside.core.message.Value;
 import java.math.BigInteger;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -13,7 +12,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** An SQL filter's text, read a token at a time. */
-final class SqlTokenizer {
+final class SqlTokenizer extends TokenCursor {
     /** Also bounds the parser's depth. */
     private static final int MAX_TOKENS = 200;
 
@@ -41,16 +40,14 @@ final class SqlTokenizer {
         END
     }
 
-    private final String text;
     private final Matcher matcher;
-    private int start;
-    private int end;
+
     private int count;
     private Kind kind = Kind.END;
     private Object value = "";
 
     SqlTokenizer(String text) {
-        this.text = text;
+        super(text);
         this.matcher = TOKEN.matcher(text);
         advance();
     }
@@ -64,20 +61,10 @@ final class SqlTokenizer {
         return count;
     }
 
-    /** Takes the next token if it is one of these symbols. */
+    @Override
     @Nullable
-    String takeAny(String... symbols) {
-        return kind == Kind.SYMBOL && List.of(symbols).contains(value.toString()) ? take().toString() : null;
-    }
-
-    boolean takeIf(String symbol) {
-        return takeAny(symbol) != null;
-    }
-
-    void expect(String symbol) {
-        if (!takeIf(symbol)) {
-            throw expected(symbol);
-        }
+    String nextSymbol() {
+        return kind == Kind.SYMBOL ? value.toString() : null;
     }
 
     String takeString() {
@@ -94,12 +81,8 @@ final class SqlTokenizer {
         return taken;
     }
 
-    SelectorException expected(String what) {
-        return new SelectorException(
-                what + " is expected " + (start == text.length() ? "at the end" : "at character " + (start + 1)));
-    }
-
-    private void advance() {
+    @Override
+    void advance() {
         start = end;
         while (start < text.length() && " \t\f\n\r".indexOf(text.charAt(start)) >= 0) {
             start++;

@@ -1,6 +1,5 @@
 package io.quayside.core.selector;
 
-import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Matcher;
@@ -8,7 +7,7 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A selector's text, read a token at a time. */
-final class Tokenizer {
+final class Tokenizer extends TokenCursor {
     private static final Set<String> KEYWORDS =
             Set.of("NULL", "TRUE", "FALSE", "NOT", "AND", "OR", "BETWEEN", "LIKE", "IN", "IS", "ESCAPE");
     private static final Pattern TOKEN = Pattern.compile("(?<whole>(?:0[xX]\\p{XDigit}++|\\d++(?![.eEfFdD]))[lL]?+)"
@@ -26,15 +25,13 @@ final class Tokenizer {
         END
     }
 
-    private final String text;
     private final Matcher matcher;
-    private int start;
-    private int end;
+
     private Kind kind = Kind.END;
     private String value = "";
 
     Tokenizer(String text) {
-        this.text = text;
+        super(text);
         this.matcher = TOKEN.matcher(text);
         advance();
     }
@@ -43,20 +40,10 @@ final class Tokenizer {
         return kind;
     }
 
-    /** Takes the next token if it is one of these symbols. */
+    @Override
     @Nullable
-    String takeAny(String... symbols) {
-        return kind == Kind.SYMBOL && List.of(symbols).contains(value) ? take() : null;
-    }
-
-    boolean takeIf(String symbol) {
-        return takeAny(symbol) != null;
-    }
-
-    void expect(String symbol) {
-        if (!takeIf(symbol)) {
-            throw expected(symbol);
-        }
+    String nextSymbol() {
+        return kind == Kind.SYMBOL ? value : null;
     }
 
     String takeString() {
@@ -72,12 +59,8 @@ final class Tokenizer {
         return taken;
     }
 
-    SelectorException expected(String what) {
-        return new SelectorException(
-                what + " is expected " + (start == text.length() ? "at the end" : "at character " + (start + 1)));
-    }
-
-    private void advance() {
+    @Override
+    void advance() {
         start = end;
         while (start < text.length() && Character.isWhitespace(text.charAt(start))) {
             start++;

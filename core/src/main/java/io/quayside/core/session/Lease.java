@@ -11,10 +11,18 @@ public final class Lease {
     /** Null unless the message is in a sticky group. */
     public final GroupAffinity.@Nullable Claim claim;
 
+    /** Null unless the message is a stream's, and its consumer rereads what it returns. */
+    public final @Nullable StreamDelivery streamDelivery;
+
     public final long takenAt;
     private Timers.@Nullable Timer timer;
 
-    public Lease(QueueConsumer consumer, long takenAt, GroupAffinity.@Nullable Claim claim) {
+    public Lease(
+            QueueConsumer consumer,
+            long takenAt,
+            GroupAffinity.@Nullable Claim claim,
+            @Nullable StreamDelivery streamDelivery) {
+        this.streamDelivery = streamDelivery;
         this.consumer = consumer;
         this.takenAt = takenAt;
         this.claim = claim;

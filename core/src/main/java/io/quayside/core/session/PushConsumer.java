@@ -5,7 +5,6 @@ import io.quayside.core.api.DeliveryListener;
 import io.quayside.core.api.Request;
 import io.quayside.core.queue.QueueCursor;
 import io.quayside.core.session.QueueConsumer.LeaseType;
-import io.quayside.core.state.StreamCursor;
 import org.jspecify.annotations.Nullable;
 
 /** A consumer that messages are pushed to. */
@@ -35,7 +34,7 @@ public final class PushConsumer extends QueueConsumer {
 
     /** Null unless the queue is a stream. */
     @Nullable
-    public StreamCursor streamCursor;
+    public StreamProgress streamProgress;
 
     /** The request to answer once the credit is used up or the queue has nothing to deliver. */
     @Nullable

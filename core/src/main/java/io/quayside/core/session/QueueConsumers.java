@@ -169,8 +169,8 @@ public final class QueueConsumers {
         if (cursors != null && consumer instanceof PushConsumer pushConsumer) {
             cursors.remove(pushConsumer);
         }
-        if (consumer instanceof PushConsumer pushConsumer && pushConsumer.streamCursor != null) {
-            pushConsumer.streamCursor.close();
+        if (consumer instanceof PushConsumer pushConsumer && pushConsumer.streamProgress != null) {
+            pushConsumer.streamProgress.close();
         }
         consumer.connection().blockedConsumers.remove(consumer);
     }

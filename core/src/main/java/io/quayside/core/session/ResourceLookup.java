@@ -6,7 +6,9 @@ import io.quayside.core.queue.Queue;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.state.DamagedQueues;
 import io.quayside.core.state.TopologyState;
+import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.Resource;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the queue or exchange that a request names, or refuses in RabbitMQ's words, which clients match on. */
 public record ResourceLookup(String vhost, TopologyState topology, ConsumerRegistry registry, PeerLink peerLink) {
@@ -65,6 +67,17 @@ public record ResourceLookup(String vhost, TopologyState topology, ConsumerRegis
                     operation + " not supported by stream " + describe(queue) + ". " + POSITION_HINT);
         }
         return queue;
+    }
+
+    /** Moving a position empties its queue, which would lose any message that its stream does not have. */
+    public void refuseIfPosition(@Nullable Queue destination) {
+        if (destination != null && destination.rules().readsStream()) {
+            throw new Refusal(
+                    Reason.CONFLICT,
+                    describe(destination) + " reads the stream '"
+                            + destination.definition().text(QueueSetting.STREAM_SOURCE)
+                            + "', and takes no other messages. Send them to the stream");
+        }
     }
 
     /** Like {@link #queue}, but any connection that knows the name of a direct reply queue may use that queue. */

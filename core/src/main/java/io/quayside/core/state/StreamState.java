@@ -5,6 +5,7 @@ import io.quayside.core.api.ReplayTask;
 import io.quayside.core.fact.Fact;
 import io.quayside.core.fact.StreamFact;
 import io.quayside.core.queue.Queue;
+import io.quayside.core.queue.StreamLog;
 import io.quayside.core.report.PositionReport;
 import io.quayside.core.report.StreamReport;
 import io.quayside.core.topology.QueueSetting;
@@ -58,6 +59,9 @@ public final class StreamState {
 
     private void record(ReplayTask task) {
         replays.put(task.id(), task);
+        if (task.isOfSubscription() && !task.isRunning()) {
+            noteChange(task.order().source());
+        }
         if (task.isOfSubscription()) {
             UUID earlier = subscriptionReplays.put(
                     new SubscriptionKey(
@@ -132,22 +136,26 @@ public final class StreamState {
 
     /** Null unless the queue reads a stream. */
     public StreamFact.@Nullable PositionSet position(Queue queue) {
-        return positions.get(queue.id());
+        return queue.rules().readsStream() ? positions.get(queue.id()) : null;
     }
 
     /** Null unless the queue reads a stream. */
     public @Nullable PositionReport reportPosition(Queue queue, TopologyState topology) {
-        StreamFact.PositionSet position = positions.isEmpty() ? null : position(queue);
-        String name = position == null ? null : queue.definition().text(QueueSetting.STREAM_SOURCE);
-        if (position == null || name == null) {
-            return null;
+        StreamFact.PositionSet position = position(queue);
+        String name = queue.definition().text(QueueSetting.STREAM_SOURCE);
+        return position == null || name == null
+                ? null
+                : new PositionReport(name, position.nextOffset(), lagOf(queue, topology));
+    }
+
+    long lagOf(Queue queue, TopologyState topology) {
+        StreamFact.PositionSet position = position(queue);
+        Queue stream = position == null ? null : topology.queue(position.streamId());
+        if (position == null || stream == null) {
+            return 0;
         }
-        Queue stream = topology.queue(position.streamId());
-        long lag = stream == null
-                ? 0
-                : stream.log().nextOffset()
-                        - Math.max(position.nextOffset(), stream.log().firstOffset());
-        return new PositionReport(name, position.nextOffset(), Math.max(0, lag));
+        StreamLog log = stream.log();
+        return Math.max(0, log.nextOffset() - Math.max(position.nextOffset(), log.firstOffset()));
     }
 
     // Replays
@@ -179,7 +187,17 @@ public final class StreamState {
                                 && task.order().until() != ReplayOrder.NO_END));
     }
 
+    /** True while a subscription has yet to get messages that only this archive has. */
+    public boolean isReplayingToSubscription(Queue archive) {
+        return replays.values().stream()
+                .anyMatch(task -> task.withholdsNewMessages() && task.sourceId() == archive.id());
+    }
+
     void forget(TopicSubscription subscription) {
-        replays.remove(subscriptionReplays.remove(new SubscriptionKey(subscription.exchange(), subscription.queue())));
+        if (replays.remove(
+                        subscriptionReplays.remove(new SubscriptionKey(subscription.exchange(), subscription.queue())))
+                != null) {
+            noteChange(Resource.exchange(subscription.exchange()));
+        }
     }
 }

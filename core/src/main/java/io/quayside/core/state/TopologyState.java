@@ -9,7 +9,6 @@ import io.quayside.core.message.Message;
 import io.quayside.core.message.MessageReader;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.queue.QueueStorage;
-import io.quayside.core.report.PositionReport;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.topology.AliasRules;
 import io.quayside.core.topology.Binding;
@@ -444,14 +443,20 @@ public final class TopologyState {
         return headerIds;
     }
 
+    /** The archive that takes the exchange's new messages, if any. */
+    public @Nullable Queue activeArchiveOf(Exchange exchange) {
+        return exchange.archiveRetention() == null
+                ? null
+                : streams.archive(exchange.definition().name());
+    }
+
     public StreamState streams() {
         return streams;
     }
 
     /** How many messages of its stream have yet to enter the queue. 0 if it reads no stream. */
     public long lagOf(Queue queue) {
-        PositionReport position = streams.reportPosition(queue, this);
-        return position == null ? 0 : position.lag();
+        return streams.lagOf(queue, this);
     }
 
     public RedriveHistory redrives() {

@@ -1,7 +1,6 @@
 package io.quayside.core.stream;
 
 import io.quayside.core.message.Value;
-import io.quayside.core.queue.Entry;
 import io.quayside.core.queue.Queue;
 import io.quayside.core.routing.Exchange;
 import io.quayside.core.state.FactRecorder;
@@ -32,7 +31,9 @@ record ArchiveManager(TopologyState topology, FactRecorder recorder) {
                     topology.directories().metadata(Resource.exchange(name)).attribute(StreamRetention.ARCHIVE_MAX_AGE);
             settings.put(BY_ATTRIBUTE, new Value.Bool(!attribute.isEmpty()));
             declare(archive, QueueDefinition.durable(name, QueuePreset.HIDDEN, settings));
-        } else if (archive != null && (wasByAttribute(archive) || isEmpty(archive))) {
+        } else if (archive != null
+                && (isEmpty(archive)
+                        || (wasByAttribute(archive) && !topology.streams().isReplayingToSubscription(archive)))) {
             recorder.deleteQueue(archive);
         }
     }
@@ -55,10 +56,6 @@ record ArchiveManager(TopologyState topology, FactRecorder recorder) {
     }
 
     private static boolean isEmpty(Queue archive) {
-        return archive.log().count()
-                        + archive.readyCount()
-                        + archive.preparedCount()
-                        + archive.count(Entry.State.DELAYED)
-                == 0;
+        return archive.log().count() + archive.upcomingAndReadyCount() == 0;
     }
 }

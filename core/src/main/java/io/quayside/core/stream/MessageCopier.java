@@ -1,6 +1,5 @@
 package io.quayside.core.stream;
 
-import io.quayside.core.api.Refusal;
 import io.quayside.core.api.Request;
 import io.quayside.core.dispatch.SelectorEvaluator;
 import io.quayside.core.message.Message;
@@ -23,12 +22,7 @@ record MessageCopier(VhostContext vhost, Enqueuer enqueuer, QueueAdmission admis
     }
 
     boolean hasRoomInVhost(Message message) {
-        try {
-            vhost.quota().requireRoomForBytes(vhost.storage().storedBytes(), message.size());
-            return true;
-        } catch (Refusal atItsLimit) {
-            return false;
-        }
+        return vhost.quota().hasRoomForBytes(vhost.storage().storedBytes(), message.size());
     }
 
     /** False if the queue has a selector of its own, which the message does not pass, or if the message would circle. */

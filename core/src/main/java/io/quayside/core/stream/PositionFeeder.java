@@ -41,6 +41,7 @@ public final class PositionFeeder {
     private static final int READY_MESSAGES = 1000;
     private static final int READY_BYTES = 1 << 20;
     private static final int MESSAGES_PER_SLICE = 1000;
+    private static final int MESSAGES_PER_TURN = 4000;
     private static final long RECHECK_MILLIS = 1000;
 
     private final VhostContext vhost;
@@ -183,14 +184,17 @@ public final class PositionFeeder {
     }
 
     void work() {
-        if (!due.isEmpty()) {
-            List<Feed> feeding = List.copyOf(due);
-            due.clear();
-            feeding.forEach(this::feed);
+        for (int left = MESSAGES_PER_TURN, feedsLeft = due.size();
+                left > 0 && feedsLeft > 0 && !due.isEmpty();
+                feedsLeft--) {
+            Feed next = due.iterator().next();
+            due.remove(next);
+            left -= 1 + feed(next);
         }
     }
 
-    private void feed(Feed feed) {
+    /** Returns how many of the stream's messages it has passed. */
+    private int feed(Feed feed) {
         Queue queue = feed.queue;
         StreamLog.Start before = feed.cursor.place();
         boolean isStarved = isStarved(queue);
@@ -218,6 +222,7 @@ public final class PositionFeeder {
         } else if (passed == MESSAGES_PER_SLICE) {
             due.add(feed);
         }
+        return passed;
     }
 
     /** Returns false, and stays at the message, if the limit of the queue or of its vhost leaves no room for it. */

@@ -87,7 +87,8 @@ final class ReplayRunner {
         } else if (vhost.alarm().current() != null || selection.awaitsConfirmation(task)) {
             waitForChange();
         } else {
-            if (cursor == null) {
+            if (cursor == null || cursor.place().offset() < task.progress().nextOffset()) {
+                close();
                 StreamLog.Start start = new StreamLog.Start(
                         task.progress().nextOffset(), task.order().since());
                 cursor = vhost.streamReads()
@@ -143,7 +144,7 @@ final class ReplayRunner {
     private Step step(ReplayTask task, StreamCursor from, @Nullable RetainedMessage next, Queue destination) {
         ReplayOrder order = task.order();
         boolean isPastEnd = task.isOfSubscription()
-                ? from.isAtEnd() && !awaitsLateMessages(task)
+                ? from.isAtEnd() && !mayGetMoreMessages(task)
                 : from.place().offset() >= task.endOffset();
         if (isPastEnd || (next != null && next.appendedAt() > order.until())) {
             return Step.ENDED;
@@ -154,7 +155,8 @@ final class ReplayRunner {
         if (message == null) {
             return Step.PASSED;
         } else if (message.body().length > destination.rules().maxBodyBytes()) {
-            return Step.TOO_LARGE;
+            // The queue would not have kept it as a new message either, and the subscription must get those behind it.
+            return task.withholdsNewMessages() ? Step.PASSED : Step.TOO_LARGE;
         } else if (!copier.hasRoom(destination, message) || !copier.hasRoomInVhost(message)) {
             return Step.WAITS_FOR_ROOM;
         }
@@ -168,7 +170,7 @@ final class ReplayRunner {
      * would never reach the subscriber if the replay had ended by then. Neither would a message from before an end that is
      * still to come.
      */
-    private boolean awaitsLateMessages(ReplayTask task) {
+    private boolean mayGetMoreMessages(ReplayTask task) {
         Queue archive = vhost.topology().requireKnown(task.sourceId());
         long until = task.order().until();
         return until == ReplayOrder.NO_END

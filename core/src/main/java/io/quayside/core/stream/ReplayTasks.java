@@ -53,6 +53,7 @@ public final class ReplayTasks {
         ReplayOrder order = request.order();
         Queue source = sourceOf(order.source(), session);
         Queue destination = lookup.queue(order.destination(), session);
+        lookup.refuseIfPosition(destination);
         check(order);
         if (order.scope() == ReplayOrder.Scope.SUBSCRIPTION && selection.subscriptionOf(order) == null) {
             throw new Refusal(
@@ -142,7 +143,9 @@ public final class ReplayTasks {
                 .filter(task -> task.isRunning()
                         || task.isOfSubscription()
                         || !task.order().note().isEmpty())
-                .map(task -> task.after(task.progress(), ReplayTask.Status.CANCELLED));
+                .map(task -> task.withholdsNewMessages()
+                        ? task.skippingToWithheld()
+                        : task.after(task.progress(), ReplayTask.Status.CANCELLED));
         cancelled.ifPresent(task -> {
             record(task);
             vhost.recorder().auditor().recordReplay("replay.cancelled", task.order());

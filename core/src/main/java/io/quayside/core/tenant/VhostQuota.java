@@ -21,15 +21,18 @@ public record VhostQuota(String vhost, TenantLedger ledger, Supplier<DiskUsage> 
         }
     }
 
+    public boolean hasRoomForBytes(long storedBytes, long moreBytes) {
+        return moreBytes == 0 || storedBytes + moreBytes <= ledger.max(TenantLimit.VHOST_STORED_BYTES, vhost);
+    }
+
     /** @throws Refusal if the vhost would store more than it may */
     public void requireRoomForBytes(long storedBytes, long moreBytes) {
-        long max = ledger.max(TenantLimit.VHOST_STORED_BYTES, vhost);
-        if (moreBytes > 0 && storedBytes + moreBytes > max) {
+        if (!hasRoomForBytes(storedBytes, moreBytes)) {
             throw ledger.refusal(
                     TenantLimit.VHOST_STORED_BYTES,
                     vhost,
                     "vhost '" + vhost + "' stores " + storedBytes + " bytes, and " + moreBytes
-                            + " more would exceed its limit of " + max);
+                            + " more would exceed its limit of " + ledger.max(TenantLimit.VHOST_STORED_BYTES, vhost));
         }
     }
 

@@ -51,6 +51,7 @@ public record QueueRules(
         DelayedRetry delayedRetry,
         boolean nackCountsAsFailure,
         boolean deduplicatesByHeader,
+        boolean readsStream,
         @Nullable StreamRetention streamRetention) {
     public static final long NO_LIMIT = Long.MAX_VALUE;
     /** As in RabbitMQ 4. */
@@ -98,6 +99,7 @@ public record QueueRules(
                 DelayedRetry.of(queue),
                 queue.flag(QueueSetting.NACK_COUNTS_AS_FAILURE),
                 queue.flag(QueueSetting.DEDUPLICATE_BY_HEADER),
+                queue.stated(QueueSetting.STREAM_SOURCE) != null,
                 queue.isStream() ? StreamRetention.of(queue) : null);
     }
 

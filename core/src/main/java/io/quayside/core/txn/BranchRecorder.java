@@ -64,7 +64,7 @@ record BranchRecorder(
         for (Work work : branch.work()) {
             Queue queue = work.queue();
             if (work.fact() instanceof Fact.ReceivePrepared receive) {
-                DetachedLease lease = new DetachedLease(queue, receive.messageId(), receive.stickyGroup());
+                DetachedLease lease = new DetachedLease(queue, receive.messageId(), receive.stickyGroup(), null);
                 if (commits) {
                     leases.accept(lease, session);
                 } else {

@@ -67,6 +67,10 @@ final class SimulatedStreams {
     private SimulatedServer server;
     private VhostConnection connection;
     private Session session;
+
+    /** In the publisher's session, each delivery would wait behind its message's confirm. */
+    private Session readerSession;
+
     int replaysAcrossRestarts;
 
     SimulatedStreams(Random random, InstantSource clock) {
@@ -81,10 +85,11 @@ final class SimulatedStreams {
         server = newServer;
         connection = server.connect();
         session = connection.openSession(Session.AfterRefusal.CONTINUE, millis -> {});
+        readerSession = connection.openSession(Session.AfterRefusal.CONTINUE, millis -> {});
     }
 
     private <R> void ask(Request<R> request, Consumer<R> onAnswer) {
-        session.ask(request, Reply.of(onAnswer, refusal -> {
+        (request instanceof Request.Consume ? readerSession : session).ask(request, Reply.of(onAnswer, refusal -> {
             throw new AssertionError(refusal);
         }));
         connection.flush();
@@ -168,8 +173,9 @@ final class SimulatedStreams {
     }
 
     private void consume(String queue, StreamOptions stream, Consumer<Delivery> then) {
-        ConsumerOptions options =
-                new ConsumerOptions(true, false, 0, Integer.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, false, stream);
+        ConsumerOptions options = new ConsumerOptions(
+                        true, false, 0, Integer.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, false)
+                .withStream(stream);
         DeliveryListener listener = new DeliveryListener() {
             @Override
             public void deliver(Delivery delivery) {

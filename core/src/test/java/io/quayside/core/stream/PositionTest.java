@@ -1,6 +1,7 @@
 package io.quayside.core.stream;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.quayside.core.access.TenantLimit;
 import io.quayside.core.api.ConsumerOptions;
@@ -10,11 +11,15 @@ import io.quayside.core.message.Route;
 import io.quayside.core.report.QueueReport;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.testing.TestVhost;
+import io.quayside.core.topology.Binding;
+import io.quayside.core.topology.ExchangeDefinition;
+import io.quayside.core.topology.ExchangeType;
 import io.quayside.core.topology.QueueRules;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.core.topology.StreamOffset;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -204,6 +209,21 @@ class PositionTest extends StreamCase {
 
         assertThat(read("s", StreamOffset.FIRST)).containsExactly("once", "once");
         assertThat(drain("looping")).isEmpty();
+    }
+
+    @Test
+    void aPositionRefusesOtherMessagesWhichMovingItWouldLose() {
+        declarePosition("billing", "first");
+        vhost.ask(new Request.DeclareExchange(ExchangeDefinition.durable("x", ExchangeType.TOPIC)));
+        vhost.subscribe("x", "later", true, "", "");
+
+        assertThatThrownBy(() -> vhost.ask(new Request.Publish(vhost.withHeaders(new Route("", "billing"), "", "a"))))
+                .hasMessageContaining("Send them to the stream");
+        assertThatThrownBy(() -> vhost.ask(new Request.Bind(Binding.toQueue("x", "billing", "#", Map.of()))))
+                .hasMessageContaining("Send them to the stream");
+        assertThatThrownBy(() -> vhost.subscribe("x", "billing", true, "", ""))
+                .hasMessageContaining("Send them to the stream");
+        assertThatThrownBy(() -> declarePosition("later", "first")).hasMessageContaining("subscription");
     }
 
     @Test

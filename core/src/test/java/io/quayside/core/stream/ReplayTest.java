@@ -207,6 +207,40 @@ class ReplayTest extends StreamCase {
         assertThat(all).allMatch(each -> each.message().envelope() != null);
     }
 
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aCancelledReplayStillBringsItsSubscriptionTheMessagesThatCameMeanwhile(boolean crashes) {
+        send("", "", numbers(0, 10));
+        vhost.subscribe("x", "q", true, "", "");
+        ReplayTask task = replay("q", Scope.SUBSCRIPTION, 0, ReplayOrder.NO_END, null, 1);
+        send("withheld");
+
+        vhost.ask(new Request.CancelReplay(task.id()));
+        assertThat(drain("q")).containsExactly("0");
+        if (crashes) {
+            vhost.crash();
+        }
+        vhost.pass(1000);
+        vhost.pass(1000);
+        send("live");
+
+        assertThat(drain("q")).endsWith("withheld", "live").doesNotContain("1");
+        assertThat(latest().isRunning()).isFalse();
+    }
+
+    @Test
+    void aSubscriptionsReplayPassesAMessageThatItsQueueCouldNeverHold() {
+        vhost.declare("small", QueueSetting.MAX_LENGTH_BYTES, 100);
+        send("old", "y".repeat(200));
+        vhost.subscribe("x", "small", true, "", "");
+        replay("small", Scope.SUBSCRIPTION, 0, ReplayOrder.NO_END, null, 1);
+        send("withheld");
+        vhost.pass(1000);
+        vhost.pass(1000);
+
+        assertThat(drain("small")).containsExactly("old", "withheld");
+    }
+
     @Test
     void aSubscriptionGetsADelayedMessageThatWasSentDuringItsReplay() {
         send("", "", numbers(0, 3));

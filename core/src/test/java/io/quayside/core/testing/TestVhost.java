@@ -321,8 +321,9 @@ public final class TestVhost implements AutoCloseable {
     public List<Delivery> readStream(String stream, StreamOptions from) {
         Client client = connect();
         RecordingConsumer consumer = new RecordingConsumer();
-        ConsumerOptions options =
-                new ConsumerOptions(true, false, 0, Integer.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, false, from);
+        ConsumerOptions options = new ConsumerOptions(
+                        true, false, 0, Integer.MAX_VALUE, 0, QueueRules.NO_LIMIT, null, false)
+                .withStream(from);
         client.ask(new Request.Consume(stream, "reader", options, consumer));
         client.disconnect();
         return consumer.deliveries;

@@ -146,7 +146,7 @@ class ReplayTest extends SharedServerCase {
         assertThat(List.of(
                         user.call("POST", "replays/%2F", replay.formatted("exchange", "events")),
                         user.call("POST", "replays/%2F", replay.formatted("stream", "log")),
-                        user.call("PUT", "queues/%2F/" + name + "/position", "{'to': 'first'}"),
+                        user.call("POST", "queues/%2F/" + name + "/position", "{'to': 'first'}"),
                         user.call(
                                 "PUT",
                                 "queues/%2F/" + name + "-2",

@@ -6,6 +6,7 @@ import io.quayside.interop.fixtures.JmsProvider;
 import io.quayside.interop.fixtures.SharedServerCase;
 import jakarta.jms.JMSConsumer;
 import jakarta.jms.JMSContext;
+import jakarta.jms.Message;
 import jakarta.jms.Queue;
 import jakarta.jms.TextMessage;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class JmsStreamTest extends SharedServerCase {
     @ParameterizedTest
     @EnumSource(names = {"QUAYSIDE", "QPID"})
-    void aConsumerGetsNewMessagesAndABrowserShowsAll(JmsProvider provider) throws Exception {
+    void aConsumerGetsNewMessagesAgainAfterARollbackAndABrowserShowsAll(JmsProvider provider) throws Exception {
         channel.queueDeclare(name, true, false, false, Map.of("x-queue-type", "stream"));
         try (JMSContext context = provider.factory().createContext(JMSContext.SESSION_TRANSACTED)) {
             Queue stream = context.createQueue(name);
@@ -41,7 +42,11 @@ class JmsStreamTest extends SharedServerCase {
             context.rollback();
             context.createProducer().send(stream, "after the rollback");
             context.commit();
+            Message again = all.receive(30_000);
+            assertThat(again.getBody(String.class)).isEqualTo("eu");
+            assertThat(again.getJMSRedelivered()).isTrue();
             assertThat(all.receiveBody(String.class, 30_000)).isEqualTo("after the rollback");
+            assertThat(all.receiveNoWait()).isNull();
             assertThat(selecting.receiveNoWait()).isNull();
 
             List<String> browsed = new ArrayList<>();

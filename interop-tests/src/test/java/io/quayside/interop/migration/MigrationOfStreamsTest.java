@@ -76,6 +76,25 @@ class MigrationOfStreamsTest extends MigrationCase {
     }
 
     @Test
+    void aStreamThatIsMadeAnewAndGrowsLongerDuringAPauseIsCopiedWhole() throws Exception {
+        Channel there = channel(rabbit);
+        there.queueDeclare("log", true, false, false, STREAM);
+        publish(there, "log", "a", 2);
+        migrate("start");
+        Queue<Delivery> onQuayside = read(quayside, "log", "first");
+        await().until(() -> onQuayside.size() == 2);
+
+        management.must("POST", "bridges/" + vhost + "/migration/pause", "");
+        there.queueDelete("log");
+        there.queueDeclare("log", true, false, false, STREAM);
+        publish(there, "log", "b", 3);
+        management.must("POST", "bridges/" + vhost + "/migration/resume", "");
+
+        await().untilAsserted(() ->
+                assertThat(onQuayside).map(delivery -> body(delivery)).containsExactly("a0", "a1", "b0", "b1", "b2"));
+    }
+
+    @Test
     void anAbortSendsWhatOnlyQuaysideHas() throws Exception {
         channel(rabbit).queueDeclare("log", true, false, false, STREAM);
         publish(channel(rabbit), "log", "a", 2);

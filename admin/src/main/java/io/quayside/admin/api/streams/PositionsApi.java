@@ -13,7 +13,7 @@ import java.io.IOException;
 /** Moves a queue that reads a stream to another place in the stream. */
 public record PositionsApi(VhostAccess access) {
     public void addTo(ApiRoutes routes) {
-        routes.add("PUT /api/queues/:vhost/:name/position", ApiRole.MANAGEMENT, this::move);
+        routes.add("POST /api/queues/:vhost/:name/position", ApiRole.MANAGEMENT, this::move);
     }
 
     private ApiResponse move(ApiRequest call) throws IOException {

@@ -94,7 +94,7 @@ export async function movePosition(url) {
   ];
   confirm('Move the position', fields, 'Move', async ({ time, place }) => {
     if (Boolean(time) === Boolean(place)) throw new Error('Fill in one of the two.');
-    await call('PUT', `${url}/position`, { to: instantOf(time) || place.trim() });
+    await call('POST', `${url}/position`, { to: instantOf(time) || place.trim() });
     return `Moved ${queue.name}`;
   });
 }

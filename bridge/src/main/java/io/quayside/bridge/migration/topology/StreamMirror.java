@@ -6,13 +6,17 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.core.DocumentStore;
 import io.quayside.core.api.BlockingSession;
+import io.quayside.core.api.BrowsePosition;
+import io.quayside.core.api.Delivery;
 import io.quayside.core.api.QueueStatus;
 import io.quayside.core.api.Request;
+import io.quayside.core.message.Message;
 import io.quayside.core.message.Value;
 import io.quayside.core.report.QueueReport;
 import io.quayside.core.report.StreamReport;
 import io.quayside.core.topology.PeerQueues;
 import io.quayside.core.topology.QueueSetting;
+import io.quayside.core.topology.StreamOffset;
 import io.quayside.mapping.json.Json;
 import io.quayside.mapping.json.JsonFields;
 import java.io.IOException;
@@ -80,6 +84,21 @@ public record StreamMirror(DocumentStore documents, String vhost, String stream,
         return stored.here() == NOT_MIRRORING
                 ? write(new Anchor(stored.createdAt(), stored.there(), nextOffset(), stored.unsentFrom()))
                 : stored;
+    }
+
+    /** Empty if the message was not copied under this anchor, or retention has removed its copy. */
+    public Optional<Message> copyOf(long offsetThere, Anchor anchor) throws IOException {
+        long offset = anchor.offsetHere(offsetThere);
+        if (offset < anchor.here()) {
+            return Optional.empty();
+        }
+        return session
+                .ask(new Request.Browse(stream, null, BrowsePosition.START.after(0, offset), 1))
+                .deliveries()
+                .stream()
+                .map(Delivery::message)
+                .filter(copy -> Value.of(offset).equals(copy.annotations().get(StreamOffset.KEY)))
+                .findFirst();
     }
 
     /** For when RabbitMQ's stream has been made anew, and so has none of the messages that are here. */
