@@ -42,7 +42,7 @@ public final class Bench implements Callable<Integer> {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
                 "Others: peak, latency, providers, xa, crossings, bridge, flood, startup, vhosts",
                 "Streams: retained, archive, replay",
-                "At scale: backlog, queues, bindings, delays, queue-delays, fifo-delays, leases, deduplication, groups, connections",
+                "At scale: backlog, queues, bindings, delays, queue-delays, fifo-delays, leases, deduplication, groups, connections, jms-connections",
                 "Under strain: endpoints, damage, stress, cluster-stress",
                 "Default: all"
             })

@@ -3,6 +3,7 @@ package io.quayside.bench;
 import static java.util.Objects.requireNonNull;
 
 import io.quayside.bench.brokers.LaunchedQuayside;
+import io.quayside.bench.load.JmsConsumers;
 import io.quayside.bench.load.LeanAmqpClient;
 import io.quayside.bench.load.LeanSqsClient;
 import io.quayside.bench.load.Traffic;
@@ -38,7 +39,8 @@ record ScaleBenchmark(String name, String title, int full, String heap, Job job)
             new ScaleBenchmark("leases", "in flight over SQS", 1_000_000, "256m", ScaleBenchmark::leases),
             new ScaleBenchmark("deduplication", "deduplication ids", 5_000_000, "256m", ScaleBenchmark::deduplication),
             new ScaleBenchmark("groups", "FIFO groups", 1_000_000, "256m", ScaleBenchmark::groups),
-            new ScaleBenchmark("connections", "connections", 10_000, "256m", ScaleBenchmark::connections));
+            new ScaleBenchmark("connections", "connections", 10_000, "256m", ScaleBenchmark::connections),
+            new ScaleBenchmark("jms-connections", "JMS connections", 10_000, "256m", ScaleBenchmark::jmsConnections));
 
     interface Job {
         void run(Run run, int size) throws Exception;
@@ -300,6 +302,19 @@ record ScaleBenchmark(String name, String title, int full, String heap, Job job)
             for (LeanAmqpClient wire : wires) {
                 wire.close();
             }
+        }
+    }
+
+    /** Each is a connection of Qpid JMS with a consumer of one queue. */
+    private static void jmsConnections(Run run, int size) throws Exception {
+        try (JmsConsumers consumers = new JmsConsumers(run.server.endpoints());
+                LeanAmqpClient producer = run.connect()) {
+            run.recordCpuCost("to open one and consume", size, () -> consumers.open(size));
+            run.recordCpuCost("for a message, each to the next", size, () -> {
+                publish(producer, size, number -> message("", QUEUE, Map.of()));
+                consumers.receiveOneEach();
+            });
+            run.recordMemory();
         }
     }
 

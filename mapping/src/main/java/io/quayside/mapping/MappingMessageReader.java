@@ -11,6 +11,7 @@ import io.quayside.mapping.amqp091.BasicPropertiesTable;
 import io.quayside.mapping.amqp091.ContentHeader;
 import io.quayside.mapping.amqp10.FilterView;
 import io.quayside.mapping.amqp10.JmsView;
+import io.quayside.mapping.amqp10.SectionScan;
 import io.quayside.mapping.content.DeathHeaders;
 import io.quayside.mapping.content.Decimals;
 import io.quayside.mapping.content.MessageContent;
@@ -137,9 +138,14 @@ final class MappingMessageReader implements MessageReader {
 
     @Override
     public @Nullable String group(Message message) {
-        return message.format() == MessageFormat.SQS
-                ? SystemAttributes.of(message).groupId()
-                : id(message, MessageContent.GROUP_ID);
+        return switch (message.format()) {
+            case SQS -> SystemAttributes.of(message).groupId();
+            case AMQP_0_9_1 -> id(message, MessageContent.GROUP_ID);
+            case AMQP_1_0 ->
+                SectionScan.mayHaveGroup(message) || !message.annotations().isEmpty()
+                        ? id(message, MessageContent.GROUP_ID)
+                        : null;
+        };
     }
 
     @Override

@@ -7,15 +7,12 @@ public enum MemoryCost {
     CONNECTION(4 << 10),
     TLS(16 << 10),
 
-    /** Proton-J's engine, with its frame buffers. */
-    ENGINE(96 << 10),
-
     /** A TLS connection to another node. */
     TUNNEL(20 << 10),
 
     CHANNEL(1536),
     CONSUMER(512),
-    SESSION(1 << 10),
+    SESSION(512),
     LINK(2 << 10);
 
     final long bytes;

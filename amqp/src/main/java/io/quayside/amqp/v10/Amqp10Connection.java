@@ -9,6 +9,13 @@ import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.LargeMessageReservation;
 import io.quayside.amqp.transport.ServerProperties;
 import io.quayside.amqp.transport.TokenRenewal;
+import io.quayside.amqp.v10.Amqp10SaslServer.Stage;
+import io.quayside.amqp.v10.endpoint.ConnectionEndpoint;
+import io.quayside.amqp.v10.endpoint.FrameInput;
+import io.quayside.amqp.v10.endpoint.FrameOutput;
+import io.quayside.amqp.v10.endpoint.LinkEndpoint;
+import io.quayside.amqp.v10.endpoint.ProtocolViolation;
+import io.quayside.amqp.v10.endpoint.SessionEndpoint;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.LocalVhost;
@@ -22,47 +29,40 @@ import io.quayside.mapping.Protocols;
 import io.quayside.net.ConnectionPermit;
 import io.quayside.net.MemoryCost;
 import io.quayside.net.NodeNames;
-import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.amqp.transport.ConnectionError;
 import org.apache.qpid.proton.amqp.transport.ErrorCondition;
-import org.apache.qpid.proton.engine.Collector;
-import org.apache.qpid.proton.engine.Connection;
-import org.apache.qpid.proton.engine.EndpointState;
-import org.apache.qpid.proton.engine.Event;
-import org.apache.qpid.proton.engine.Session;
+import org.apache.qpid.proton.amqp.transport.Open;
 import org.jspecify.annotations.Nullable;
 
-/** One AMQP 1.0 connection. Moves bytes between the socket and Proton-J's engine, and handles the engine's events. */
-public final class Amqp10Connection extends ChannelInboundHandlerAdapter implements VhostConnection.Listener {
-
-    private static final int FRAME_BYTES = 32 * 1024;
-    private static final int CHANNEL_MAX = 2047;
+/** One AMQP 1.0 connection. Passes the socket's frames to its endpoint, and does what the endpoint reports. */
+public final class Amqp10Connection extends ChannelInboundHandlerAdapter
+        implements VhostConnection.Listener, ConnectionEndpoint.Listener {
     private static final int IDLE_MILLIS = 120_000;
+    private static final int TICKS_PER_TIMEOUT = 4;
     private static final int SHORTEST_HEARTBEAT_MILLIS = 50;
 
     private final AmqpSocket socket;
     private final Broker broker;
     private final ServerProperties serverProperties;
-    private final ServerTransport transport = new ServerTransport();
-    private final Connection connection = Connection.Factory.create();
-    private final OpenHandshake openHandshake = new OpenHandshake(connection);
-    private final Collector events = Collector.Factory.create();
-    private final Set<Session> sessions = new HashSet<>();
+    private final FrameInput in = new FrameInput();
+    private final FrameOutput out;
+    private final ConnectionEndpoint endpoint;
     private final Amqp10SaslServer login;
 
     /** Null until the client's open frame has been accepted. */
     private @Nullable ConnectionLinks links;
 
+    private boolean isRabbitMqJavaClient;
+
     private @Nullable LargeMessageReservation reservation;
-    private boolean readAtLastTick = true;
+
+    /** For how long the server has been reading, and nothing has come. */
+    private long silentMillis;
 
     /** True while the core checks the client id, or another node is being found. Later frames wait meanwhile. */
     private boolean opening;
@@ -73,123 +73,85 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         this.socket = socket;
         this.broker = broker;
         this.serverProperties = serverProperties;
-        socket.permit().charge(MemoryCost.ENGINE);
-        transport.setMaxFrameSize(FRAME_BYTES);
-        transport.setOutboundFrameSizeLimit(FRAME_BYTES);
-        transport.setChannelMax(CHANNEL_MAX);
-        transport.setIdleTimeout(IDLE_MILLIS);
-        transport.setEmitFlowEventOnSend(false);
-        this.login = new Amqp10SaslServer(transport, broker, socket, this::resume);
-        connection.setContainer("quayside");
-        connection.collect(events);
-        transport.bind(connection);
+        this.out = new FrameOutput(socket);
+        this.endpoint = new ConnectionEndpoint(out, this);
+        this.login = new Amqp10SaslServer(broker, socket, out, this::resume);
     }
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object input) {
-        ByteBuf bytes = (ByteBuf) input;
+        silentMillis = 0;
+        in.add((ByteBuf) input);
+        resume();
+    }
+
+    /** Also for the frames that the client has sent behind its login, or behind its open. */
+    private void resume() {
         try {
-            while (bytes.isReadable()
-                    && !finished
-                    && !socket.isForwarding()
-                    && !login.hasFailed()
-                    && transport.capacity() > 0) {
-                ByteBuffer tail = transport.tail();
-                tail.put(bytes.readSlice(Math.min(tail.remaining(), bytes.readableBytes()))
-                        .nioBuffer());
-                process();
-                handleEvents();
-            }
-        } finally {
-            bytes.release();
+            while (!finished && !opening && readNext()) {}
+        } catch (ProtocolViolation violation) {
+            fail(violation.toCondition());
         }
+        if (finished) {
+            in.release();
+        }
+        int unreadBytes = in.compact();
         if (reservation != null && !finished) {
-            socket.permit().setBufferedInput(incompleteBytes());
+            socket.permit().setBufferedInput(unreadBytes + endpoint.incompleteBytes());
             reservation.checkSize(bytesToReserve()).ifPresent(why -> fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why));
         }
         flush();
     }
 
-    /** Processes the frames that the client sent behind its login, which are waiting in the engine. */
-    private void resume() {
-        if (!finished && !login.hasFailed()) {
-            writePending();
-            process();
-            handleEvents();
+    private boolean readNext() {
+        if (login.stage() != Stage.DONE) {
+            return login.read(in);
         }
-        flush();
+        FrameInput.Frame frame = in.nextFrame();
+        if (frame != null) {
+            endpoint.receive(frame);
+        }
+        return frame != null;
     }
 
-    private void process() {
+    @Override
+    public void begun(SessionEndpoint session) {
+        if (hasRoom(socket.permit().acquire(MemoryCost.SESSION, 1).or(socket.tenant()::openChannel))) {
+            session.begin();
+        }
+    }
+
+    @Override
+    public void attached(LinkEndpoint link, int frameBytes) {
         try {
-            transport.process();
-        } catch (RuntimeException e) {
-            // The engine throws many kinds of exception for bad frames. Its condition, if set, has the first cause.
-            ErrorCondition noted = transport.getCondition();
-            fail(
-                    ConnectionError.FRAMING_ERROR,
-                    "a frame cannot be processed: "
-                            + (noted == null || noted.getDescription() == null ? e : noted.getDescription()));
+            requireNonNull(links).attach(link, frameBytes);
+        } catch (Amqp10Exception fault) {
+            fail(fault.toCondition());
         }
     }
 
-    private void handleEvents() {
-        for (Event event = events.peek(); event != null && !opening; event = events.peek()) {
-            if (!finished && links == null && event.getType() == Event.Type.CONNECTION_REMOTE_OPEN) {
-                open();
-            } else if (!finished && links != null) {
-                handle(event, links);
-            }
-            events.pop();
-        }
+    @Override
+    public void transferred() {
+        requireNonNull(reservation).recordProgress();
     }
 
-    private void handle(Event event, ConnectionLinks open) {
-        Session session = event.getSession();
-        ServerLink end = event.getLink() == null ? null : open.serverLink(event.getLink());
-        switch (event.getType()) {
-            case DELIVERY -> {
-                if (end instanceof InboundLink) {
-                    requireNonNull(reservation).recordProgress();
-                }
-                if (end != null) {
-                    end.updated(event.getDelivery());
-                }
-            }
-            case LINK_FLOW -> {
-                if (end instanceof OutboundLink outbound) {
-                    outbound.creditChanged();
-                }
-                if (transport.takeEchoRequest(event.getLink()) && end != null) {
-                    open.sendFlow(end, Map.of());
-                }
-            }
-            case LINK_REMOTE_OPEN -> {
-                try {
-                    open.attach(event.getLink());
-                } catch (Amqp10Exception fault) {
-                    fail(fault.toCondition());
-                }
-            }
-            case LINK_REMOTE_CLOSE -> open.detach(event.getLink(), true);
-            case LINK_REMOTE_DETACH -> open.detach(event.getLink(), false);
-            case SESSION_REMOTE_OPEN -> {
-                if (hasRoom(socket.permit().acquire(MemoryCost.SESSION, 1).or(socket.tenant()::openChannel))) {
-                    sessions.add(session);
-                    session.open();
-                }
-            }
-            case SESSION_REMOTE_CLOSE ->
-                open.endAll(link -> link.getSession().equals(session), false, () -> {
-                    sessions.remove(session);
-                    socket.permit().release(MemoryCost.SESSION, 1);
-                    socket.tenant().closeChannel();
-                    session.close();
-                    session.free();
-                });
-            case CONNECTION_REMOTE_CLOSE -> open.endAll(link -> true, false, connection::close);
-            default -> {}
-        }
+    @Override
+    public void detached(LinkEndpoint link, boolean closed) {
+        requireNonNull(links).detach(link, closed);
+    }
+
+    @Override
+    public void ended(SessionEndpoint session) {
+        requireNonNull(links).endAll(link -> link.session().equals(session), () -> {
+            socket.permit().release(MemoryCost.SESSION, 1);
+            socket.tenant().closeChannel();
+            session.end(null);
+        });
+    }
+
+    @Override
+    public void closed() {
+        requireNonNull(links).endAll(link -> true, () -> endpoint.close(null));
     }
 
     private boolean hasRoom(Optional<String> objection) {
@@ -197,23 +159,24 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         return objection.isEmpty();
     }
 
-    private void open() {
-        writePending();
+    @Override
+    public void opened(Open open, int frameBytes) {
+        OpenHandshake openHandshake = new OpenHandshake(open);
+        isRabbitMqJavaClient = openHandshake.isRabbitMqJavaClient();
+        out.flush();
         socket.onVhostNamed();
         String name = openHandshake.vhost();
         Optional<LocalVhost> vhost = broker.localVhost(name);
         Optional<Principal> principal = login.user().map(user -> user.principal(name));
         Optional<String> objection = principal.flatMap(Principal::refusalReason);
-        int heartbeatMillis = transport.getRemoteIdleTimeout();
+        long heartbeatMillis = openHandshake.idleTimeoutMillis();
         if (principal.isEmpty()) {
             refuse(AmqpError.UNAUTHORIZED_ACCESS, "log in with SASL first");
         } else if (!broker.hasVhost(name)) {
             refuse(AmqpError.NOT_FOUND, "vhost " + name + " not found");
         } else if (objection.isPresent()) {
             // That client takes an unauthorized-access for an error of no particular kind.
-            refuse(
-                    openHandshake.isRabbitMqJavaClient() ? AmqpError.NOT_ALLOWED : AmqpError.UNAUTHORIZED_ACCESS,
-                    objection.get());
+            refuse(isRabbitMqJavaClient ? AmqpError.NOT_ALLOWED : AmqpError.UNAUTHORIZED_ACCESS, objection.get());
         } else if (broker.damageOf(name).isPresent()) {
             fail(
                     AmqpError.INTERNAL_ERROR,
@@ -228,20 +191,23 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
                 fail(ConnectionError.CONNECTION_FORCED, why);
                 flush();
             });
-        } else if (hasRoom(socket.admitTenant(broker.tenants(), principal.get().user(), name))) {
+        } else if (hasRoom(
+                        socket.permit().acquire(MemoryCost.LINK, frameBytes / ConnectionLinks.FRAME_BYTES_PER_WEIGHT))
+                && hasRoom(socket.admitTenant(broker.tenants(), principal.get().user(), name))) {
             socket.onOpened();
-            VhostConnection client = vhost.get().connect(principal.get(), connectionInfo(), socket.executor(), this);
+            VhostConnection client =
+                    vhost.get().connect(principal.get(), connectionInfo(openHandshake), socket.executor(), this);
             TokenRenewal renewal = login.watchExpiry(name, this::closeForToken);
             links = new ConnectionLinks(
                     broker, login.user().orElseThrow(), renewal, vhost.get(), client, socket, this::flush);
-            if (openHandshake.isRabbitMqJavaClient()) {
+            if (isRabbitMqJavaClient) {
                 links.noteRabbitMqClient();
             }
             reservation = new LargeMessageReservation(socket, client, this::flush, why -> {
                 fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
                 flush();
             });
-            claimClientId(client);
+            claimClientId(client, openHandshake);
         }
     }
 
@@ -260,7 +226,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
         fail(condition, why);
     }
 
-    private ConnectionInfo connectionInfo() {
+    private ConnectionInfo connectionInfo(OpenHandshake openHandshake) {
         return socket.origin()
                 .connectionInfo(
                         Protocols.AMQP_1_0,
@@ -270,40 +236,45 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
                                 "auth_mechanism",
                                 Value.of(login.mechanism()),
                                 "frame_max",
-                                Value.of(FRAME_BYTES),
+                                Value.of(FrameInput.MAX_FRAME_BYTES),
                                 "timeout",
                                 Value.of(IDLE_MILLIS / 1000)));
     }
 
-    private void claimClientId(VhostConnection client) {
+    private void claimClientId(VhostConnection client, OpenHandshake openHandshake) {
         opening = true;
         client.openSession(AfterRefusal.CONTINUE, timeoutMillis -> {})
                 .ask(
                         openHandshake.clientIdRequest(),
                         Reply.of(
-                                done -> answerOpen(),
+                                done -> answerOpen(openHandshake),
                                 refusal -> fail(Amqp10Exception.invalid("container-id", refusal.text())
                                         .toCondition())));
     }
 
-    private void answerOpen() {
-        openHandshake.accept(serverProperties, NodeNames.serving(broker, openHandshake.vhost()));
+    private void answerOpen(OpenHandshake openHandshake) {
+        endpoint.open(OpenHandshake.acceptance(
+                serverProperties, NodeNames.serving(broker, openHandshake.vhost()), IDLE_MILLIS));
+        long clientsMillis = openHandshake.idleTimeoutMillis();
+        tickEvery(
+                Math.min(IDLE_MILLIS, clientsMillis == 0 ? IDLE_MILLIS : clientsMillis) / TICKS_PER_TIMEOUT,
+                clientsMillis > 0);
         opening = false;
-        handleEvents();
-        tickAfter(0);
+        socket.executor().execute(this::resume);
     }
 
-    /** The engine sends heartbeats and detects an idle peer only when it is ticked. */
-    private void tickAfter(long millis) {
+    private void tickEvery(long millis, boolean sendsHeartbeats) {
         socket.runAfter(Duration.ofMillis(millis), () -> {
-            long now = TimeUnit.NANOSECONDS.toMillis(System.nanoTime());
             // A client that the server is not reading must not be timed out as idle.
-            transport.setIdleTimeout(readAtLastTick && socket.isReading() ? IDLE_MILLIS : 0);
-            readAtLastTick = socket.isReading();
-            long deadline = transport.tick(now);
+            silentMillis = socket.isReading() ? silentMillis + millis : 0;
+            if (silentMillis > IDLE_MILLIS) {
+                fail(AmqpError.RESOURCE_LIMIT_EXCEEDED, "nothing has come for " + IDLE_MILLIS / 1000 + " s");
+            } else if (sendsHeartbeats) {
+                endpoint.keepAlive();
+            }
             flush();
             if (!finished) {
-                tickAfter(deadline == 0 ? IDLE_MILLIS / 4 : Math.max(1, deadline - now));
+                tickEvery(millis, sendsHeartbeats);
             }
         });
     }
@@ -317,57 +288,41 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
             socket.logClosing(error.getDescription());
         }
         finished = true;
-        if (links == null && openHandshake.isRabbitMqJavaClient()) {
-            transport.withholdOpen();
-        }
-        openHandshake.refuseIfUnanswered();
-        connection.setCondition(error);
-        connection.close();
-    }
-
-    /** Writes the engine's pending output, and sends the core the requests that the events produced. */
-    private void flush() {
-        if (socket.isForwarding()) {
-            socket.flush();
+        if (login.stage() != Stage.DONE) {
             return;
         }
-        if (connection.getLocalState() == EndpointState.CLOSED) {
+        // RabbitMQ's Java client takes any open for a success, and would never report why it has been refused.
+        if (!endpoint.isOpenSent() && !(links == null && isRabbitMqJavaClient)) {
+            endpoint.open(OpenHandshake.refusal());
+        }
+        endpoint.close(error);
+    }
+
+    /** Writes the frames so far, and sends the core the requests so far. */
+    private void flush() {
+        if (socket.isForwarding()) {
+            return;
+        }
+        boolean isOver = finished || endpoint.isCloseSent() || login.stage() == Stage.FAILED;
+        if (isOver) {
             // Disconnect before writing, so that the client id is free when the client sees the close.
             disconnect();
-        }
-        writePending();
-        if (links != null) {
+        } else if (links != null) {
             links.checkWindows();
-            links.writeFlows(transport);
         }
-        boolean outputEnded = writePending();
-        socket.flush();
-        handleEvents();
-        if (finished || outputEnded || login.hasFailed() || connection.getLocalState() == EndpointState.CLOSED) {
-            disconnect();
+        endpoint.flush();
+        if (isOver) {
             socket.close();
         } else if (links != null) {
             links.connection.flush();
             updateReading(links);
+        } else {
+            socket.setReading(login.stage() != Stage.CHECKING, 0);
         }
-    }
-
-    /** Returns true if the engine's output has ended for good. */
-    private boolean writePending() {
-        int pending;
-        while ((pending = transport.pending()) > 0) {
-            // Asking for the head may produce more output, so only the head itself knows its length.
-            ByteBuffer head = transport.head().duplicate();
-            int bytes = head.remaining();
-            socket.write(socket.buffer(bytes).writeBytes(head));
-            transport.pop(bytes);
-        }
-        return pending < 0;
     }
 
     private void updateReading(ConnectionLinks open) {
-        open.connection.setHeldBytes(
-                sessions.stream().mapToLong(Session::getOutgoingBytes).sum());
+        open.connection.setHeldBytes(endpoint.queuedBytes());
         open.connection.setWritable(socket.isWritable());
         socket.setReading(
                 requireNonNull(reservation).tryReserve(bytesToReserve()) && open.wantsInput() && !opening,
@@ -376,14 +331,10 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
 
     /** A transfer does not announce its size, so a large message reserves the maximum message size. */
     private long bytesToReserve() {
-        long received = incompleteBytes();
+        long received = endpoint.incompleteBytes();
         return received <= LargeMessageReservation.UNRESERVED_BYTES
                 ? 0
                 : (received / broker.maxBodyBytes() + 1) * broker.maxBodyBytes();
-    }
-
-    private long incompleteBytes() {
-        return sessions.stream().mapToLong(Session::getIncomingBytes).sum();
     }
 
     private void disconnect() {
@@ -432,6 +383,13 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter impleme
     @Override
     public void channelInactive(ChannelHandlerContext context) {
         disconnect();
+    }
+
+    @Override
+    public void handlerRemoved(ChannelHandlerContext context) {
+        finished = true;
+        in.release();
+        out.flush();
     }
 
     @Override

@@ -1,52 +1,96 @@
 package io.quayside.amqp.v10;
 
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.SaslAuthenticator;
 import io.quayside.amqp.transport.SaslCredentials;
 import io.quayside.amqp.transport.TokenRenewal;
+import io.quayside.amqp.v10.endpoint.FrameInput;
+import io.quayside.amqp.v10.endpoint.FrameOutput;
+import io.quayside.amqp.v10.endpoint.ProtocolViolation;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Login;
 import io.quayside.core.access.LoginRefusedException;
 import io.quayside.mapping.Protocols;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.qpid.proton.engine.Sasl;
-import org.apache.qpid.proton.engine.SaslListener;
-import org.apache.qpid.proton.engine.Transport;
+import org.apache.qpid.proton.amqp.Symbol;
+import org.apache.qpid.proton.amqp.security.SaslCode;
+import org.apache.qpid.proton.amqp.security.SaslInit;
+import org.apache.qpid.proton.amqp.security.SaslMechanisms;
+import org.apache.qpid.proton.amqp.security.SaslOutcome;
 
-/** The server's side of SASL. */
-final class Amqp10SaslServer implements SaslListener {
-
-    /** The specification's 512 bytes cannot hold a token. */
-    private static final int MAX_FRAME_BYTES = 16 << 10;
+/** The start of a connection: its protocol headers, and the server's side of SASL between them. */
+final class Amqp10SaslServer {
+    private static final long SASL_HEADER = 0x414D5150_03010000L;
+    private static final long AMQP_HEADER = 0x414D5150_00010000L;
 
     private final SaslAuthenticator authenticator;
     private final AmqpSocket socket;
+    private final FrameOutput out;
     private final Runnable resume;
     private Optional<Login> user;
     private String mechanism = "";
-    private boolean checking;
-    private boolean failed;
+    private Stage stage = Stage.FIRST_HEADER;
+
+    enum Stage {
+        FIRST_HEADER,
+        INIT,
+        CHECKING,
+        SECOND_HEADER,
+        DONE,
+        FAILED
+    }
 
     /** @param resume continues the connection after a password check that completed asynchronously */
-    Amqp10SaslServer(Transport transport, Broker broker, AmqpSocket socket, Runnable resume) {
+    Amqp10SaslServer(Broker broker, AmqpSocket socket, FrameOutput out, Runnable resume) {
         this.resume = resume;
         this.authenticator = new SaslAuthenticator(broker, socket, Protocols.AMQP_1_0);
         this.socket = socket;
+        this.out = out;
         this.user = broker.authenticator().anonymousLogin();
-        transport.setInitialRemoteMaxFrameSize(MAX_FRAME_BYTES);
-        Sasl sasl = transport.sasl();
-        sasl.server();
-        sasl.allowSkip(user.isPresent());
-        sasl.setMechanisms(Stream.of(
-                        socket.origin().certifiedName().map(name -> "EXTERNAL"),
-                        Optional.of("PLAIN"),
-                        Optional.of("ANONYMOUS"))
-                .flatMap(Optional::stream)
-                .toArray(String[]::new));
-        sasl.setListener(this);
+    }
+
+    Stage stage() {
+        return stage;
+    }
+
+    /** Takes the next header or frame. Returns false if there is none, or if the login cannot take one now. */
+    boolean read(FrameInput in) {
+        if (stage == Stage.INIT) {
+            FrameInput.Frame frame = in.nextFrame();
+            if (frame != null) {
+                check(frame);
+            }
+            return frame != null;
+        }
+        OptionalLong header =
+                stage == Stage.FIRST_HEADER || stage == Stage.SECOND_HEADER ? in.nextHeader() : OptionalLong.empty();
+        header.ifPresent(this::answer);
+        return header.isPresent();
+    }
+
+    private void answer(long header) {
+        if (header == SASL_HEADER && stage == Stage.FIRST_HEADER) {
+            out.writeHeader(SASL_HEADER);
+            SaslMechanisms offer = new SaslMechanisms();
+            offer.setSaslServerMechanisms(Stream.of(
+                            socket.origin().certifiedName().map(name -> "EXTERNAL"),
+                            Optional.of("PLAIN"),
+                            Optional.of("ANONYMOUS"))
+                    .flatMap(Optional::stream)
+                    .map(Symbol::valueOf)
+                    .toArray(Symbol[]::new));
+            out.writeSasl(offer);
+            stage = Stage.INIT;
+        } else {
+            out.writeHeader(AMQP_HEADER);
+            stage = header == AMQP_HEADER ? Stage.DONE : Stage.FAILED;
+        }
     }
 
     Optional<Login> user() {
@@ -67,27 +111,23 @@ final class Amqp10SaslServer implements SaslListener {
         return new TokenRenewal(authenticator, user.orElseThrow(), vhost, close);
     }
 
-    boolean hasFailed() {
-        return failed;
-    }
-
-    @Override
-    public void onSaslInit(Sasl sasl, Transport transport) {
-        byte[] response = new byte[sasl.pending()];
-        sasl.recv(response, 0, response.length);
-        if (checking) {
-            return;
+    private void check(FrameInput.Frame frame) {
+        if (!frame.isSasl() || !(frame.performative() instanceof SaslInit init)) {
+            throw ProtocolViolation.framing("the first frame of SASL must be an init");
         }
-        checking = true;
-        mechanism = String.join(" ", sasl.getRemoteMechanisms());
+        stage = Stage.CHECKING;
+        mechanism = init.getMechanism().toString();
+        byte[] response = init.getInitialResponse() == null
+                ? new byte[0]
+                : ByteBufUtil.getBytes(
+                        Unpooled.wrappedBuffer(init.getInitialResponse().asByteBuffer()));
         CompletableFuture<Login> verdict = authenticator
                 .asForwarded()
                 .orElseGet(() -> user.map(CompletableFuture::completedFuture).orElseGet(() -> authenticate(response)));
-        boolean isInsideEngine = verdict.isDone();
         socket.afterLogin(
                 verdict,
-                login -> complete(sasl, Optional.of(login), Sasl.PN_SASL_OK, isInsideEngine),
-                refusal -> complete(sasl, Optional.empty(), outcomeOf(refusal), isInsideEngine));
+                login -> complete(Optional.of(login), SaslCode.OK),
+                refusal -> complete(Optional.empty(), codeOf(refusal)));
     }
 
     private CompletableFuture<Login> authenticate(byte[] response) {
@@ -100,31 +140,19 @@ final class Amqp10SaslServer implements SaslListener {
     }
 
     /** A client that reconnects by itself gives up on wrong credentials, but tries again after a temporary failure. */
-    private static Sasl.SaslOutcome outcomeOf(LoginRefusedException refusal) {
-        return refusal.kind() == LoginRefusedException.Kind.UNAVAILABLE ? Sasl.PN_SASL_TEMP : Sasl.PN_SASL_AUTH;
+    private static SaslCode codeOf(LoginRefusedException refusal) {
+        return refusal.kind() == LoginRefusedException.Kind.UNAVAILABLE ? SaslCode.SYS_TEMP : SaslCode.AUTH;
     }
 
-    private void complete(Sasl sasl, Optional<Login> known, Sasl.SaslOutcome outcome, boolean isInsideEngine) {
+    private void complete(Optional<Login> known, SaslCode code) {
         user = known;
-        failed = user.isEmpty();
-        if (!failed) {
+        stage = user.isPresent() ? Stage.SECOND_HEADER : Stage.FAILED;
+        if (user.isPresent()) {
             socket.cancelLoginTimeout();
         }
-        sasl.done(outcome);
-        if (!isInsideEngine) {
-            socket.executor().execute(resume);
-        }
+        SaslOutcome outcome = new SaslOutcome();
+        outcome.setCode(code);
+        out.writeSasl(outcome);
+        socket.executor().execute(resume);
     }
-
-    @Override
-    public void onSaslResponse(Sasl sasl, Transport transport) {}
-
-    @Override
-    public void onSaslMechanisms(Sasl sasl, Transport transport) {}
-
-    @Override
-    public void onSaslChallenge(Sasl sasl, Transport transport) {}
-
-    @Override
-    public void onSaslOutcome(Sasl sasl, Transport transport) {}
 }

@@ -1,15 +1,15 @@
 package io.quayside.amqp.v10;
 
+import io.quayside.amqp.v10.endpoint.OutgoingDelivery;
+import io.quayside.amqp.v10.endpoint.SendingEndpoint;
 import io.quayside.core.api.BrowsePosition;
 import io.quayside.core.api.Request;
 import io.quayside.core.selector.Selector;
 import java.time.Duration;
-import java.util.List;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.messaging.TerminusDurability;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.Sender;
+import org.apache.qpid.proton.amqp.transport.Attach;
 import org.jspecify.annotations.Nullable;
 
 /** A link that sends a queue's messages without removing them. At the end of the queue it polls for new ones. */
@@ -28,7 +28,7 @@ final class BrowserLink extends OutboundLink {
 
     private long flows;
 
-    BrowserLink(Sender sender, Source source, ConnectionLinks links) {
+    BrowserLink(SendingEndpoint sender, Source source, ConnectionLinks links) {
         super(sender, links);
         this.source = (Source) source.copy();
     }
@@ -50,11 +50,11 @@ final class BrowserLink extends OutboundLink {
         createIfNeeded(source, address);
         // The result is not used. The request fails if the user may not read the queue.
         askOrFail(new Request.Browse(queue, null, BrowsePosition.START, 1));
-        ask(new Request.InspectQueue(queue), status -> open(source, status.definition(), wantsPresettled()));
+        ask(new Request.InspectQueue(queue), status -> open(source, status.definition(), new Attach()));
     }
 
     @Override
-    void creditChanged() {
+    public void creditChanged() {
         flows++;
         atEnd = false;
         links.watchWindow(this);
@@ -62,15 +62,15 @@ final class BrowserLink extends OutboundLink {
 
     @Override
     boolean checkWindow() {
-        if (!isOpen() || asking || sender.getCredit() <= 0) {
+        if (!isOpen() || asking || sender.credit() <= 0) {
             return false;
-        } else if (sender.getQueued() > 0 || !links.socket.isWritable()) {
+        } else if (sender.queuedCount() > 0 || !links.socket.isWritable()) {
             return true;
         }
         if (!atEnd) {
             askForMore();
-        } else if (sender.getDrain()) {
-            sender.drained();
+        } else if (sender.isDraining()) {
+            sender.finishDrain();
         } else if (!pausing) {
             pausing = true;
             links.runAfter(PAUSE_AT_END, () -> {
@@ -84,30 +84,25 @@ final class BrowserLink extends OutboundLink {
     private void askForMore() {
         asking = true;
         long flow = flows;
-        ask(new Request.Browse(queue, selector, position, sender.getCredit()), browsed -> {
-            asking = false;
-            atEnd = browsed.atEnd() && flow == flows;
-            position = browsed.position();
-            browsed.deliveries().stream()
-                    .map(this::encode)
-                    .takeWhile(this::fits)
-                    .forEach(this::send);
-            links.watchWindow(this);
-        });
-    }
-
-    private void send(List<byte[]> message) {
-        Delivery transfer = transfer(message);
-        if (wantsPresettled()) {
-            transfer.settle();
-        }
+        ask(
+                new Request.Browse(queue, selector, position, (int) Math.min(sender.credit(), Integer.MAX_VALUE)),
+                browsed -> {
+                    asking = false;
+                    atEnd = browsed.atEnd() && flow == flows;
+                    position = browsed.position();
+                    browsed.deliveries().stream()
+                            .map(this::encode)
+                            .takeWhile(this::fits)
+                            .forEach(message -> transfer(message, wantsPresettled()));
+                    links.watchWindow(this);
+                });
     }
 
     /** A browser's outcomes have no effect on the queue. */
     @Override
-    void updated(Delivery transfer) {
-        if (transfer.remotelySettled() || transfer.getRemoteState() != null) {
-            transfer.settle();
+    public void updated(OutgoingDelivery transfer) {
+        if (transfer.remoteState() != null) {
+            transfer.settle(null);
         }
     }
 

@@ -1,12 +1,15 @@
 package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.Countdown;
 import io.quayside.amqp.transport.PublishPacer;
 import io.quayside.amqp.transport.TokenRenewal;
+import io.quayside.amqp.v10.endpoint.LinkEndpoint;
+import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
+import io.quayside.amqp.v10.endpoint.SendingEndpoint;
+import io.quayside.amqp.v10.endpoint.SessionEndpoint;
 import io.quayside.core.Broker;
 import io.quayside.core.access.Login;
 import io.quayside.core.api.LocalVhost;
@@ -25,18 +28,12 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Binary;
-import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.messaging.Target;
 import org.apache.qpid.proton.amqp.transaction.Coordinator;
 import org.apache.qpid.proton.amqp.transaction.TransactionalState;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.EndpointState;
-import org.apache.qpid.proton.engine.Link;
-import org.apache.qpid.proton.engine.Receiver;
-import org.apache.qpid.proton.engine.Sender;
-import org.apache.qpid.proton.engine.Session;
+import org.apache.qpid.proton.amqp.transport.DeliveryState;
 import org.jspecify.annotations.Nullable;
 
 /** The links of one open connection, and the state that they share. */
@@ -49,6 +46,9 @@ final class ConnectionLinks {
 
     private static final int CHARACTERS_PER_WEIGHT = 128;
 
+    /** An attach or an open frame stays in memory, decoded. Each this many of its bytes count as one more link. */
+    static final int FRAME_BYTES_PER_WEIGHT = 1024;
+
     final Broker broker;
     final Login user;
     private final TokenRenewal renewal;
@@ -59,12 +59,8 @@ final class ConnectionLinks {
     final Map<Binary, Amqp10Transaction> transactions = new HashMap<>();
     private final Runnable flush;
     private final PublishPacer pacer;
-    private final Map<Link, ServerLink> serverLinks = new LinkedHashMap<>();
-    private final Map<Link, Integer> weights = new HashMap<>();
+    private final Map<LinkEndpoint, ServerLink> serverLinks = new LinkedHashMap<>(2);
     private final Set<OutboundLink> windowWatchers = new HashSet<>();
-
-    /** The links whose flow state is to be sent, each with the properties to send. */
-    private final Map<ServerLink, Map<Symbol, Object>> flowsToSend = new LinkedHashMap<>();
 
     private boolean rabbitMqClient;
     private boolean alarmed;
@@ -92,20 +88,15 @@ final class ConnectionLinks {
     }
 
     /** @throws Amqp10Exception if the connection must be closed */
-    void attach(Link link) {
-        if (serverLinks.containsKey(link)) {
-            throw new Amqp10Exception(
-                    AmqpError.NOT_ALLOWED,
-                    "the link '" + ServerTransport.nameOf(link)
-                            + "' was attached again on its handle before its detach was answered");
-        }
-        int weight = weightOf(link);
+    void attach(LinkEndpoint link, int frameBytes) {
+        int weight = weightOf(link) + frameBytes / FRAME_BYTES_PER_WEIGHT;
         socket.permit().acquire(MemoryCost.LINK, weight).ifPresent(why -> {
             throw new Amqp10Exception(AmqpError.RESOURCE_LIMIT_EXCEEDED, why);
         });
-        weights.put(link, weight);
+
         rabbitMqClient |= isMarkedByRabbitMqClient(link);
         ServerLink end = newServerLink(link);
+        end.weight = weight;
         serverLinks.put(link, end);
         try {
             end.attach();
@@ -115,22 +106,21 @@ final class ConnectionLinks {
     }
 
     /** The link's memory cost, in plain links. A parsed selector takes many times the size of its text. */
-    private static int weightOf(Link link) {
-        int selector = link.getRemoteSource() instanceof Source source ? SourceFilters.charactersIn(source) : 0;
-        return 1 + (link.getName().length() + selector) / CHARACTERS_PER_WEIGHT;
+    private static int weightOf(LinkEndpoint link) {
+        int selector = link.remote().getSource() instanceof Source source ? SourceFilters.charactersIn(source) : 0;
+        return 1 + (link.name().length() + selector) / CHARACTERS_PER_WEIGHT;
     }
 
     /** RabbitMQ's Python client marks every link as paired, whether or not it uses the management node. */
-    private static boolean isMarkedByRabbitMqClient(Link link) {
-        Map<Symbol, Object> properties = requireNonNullElse(link.getRemoteProperties(), Map.of());
-        return properties.keySet().containsAll(ManagementRequestLink.PAIRED.keySet())
-                || (link.getRemoteSource() instanceof Source source
+    private static boolean isMarkedByRabbitMqClient(LinkEndpoint link) {
+        return link.remoteProperties().keySet().containsAll(ManagementRequestLink.PAIRED.keySet())
+                || (link.remote().getSource() instanceof Source source
                         && ManagementRequestLink.ADDRESS.equals(source.getAddress()));
     }
 
-    private ServerLink newServerLink(Link link) {
-        if (link instanceof Sender sender) {
-            if (!(sender.getRemoteSource() instanceof Source source)) {
+    private ServerLink newServerLink(LinkEndpoint link) {
+        if (link instanceof SendingEndpoint sender) {
+            if (!(sender.remote().getSource() instanceof Source source)) {
                 return new ConsumerLink(sender, this);
             } else if (ManagementRequestLink.ADDRESS.equals(source.getAddress())) {
                 return new ManagementResponseLink(sender, this);
@@ -138,22 +128,23 @@ final class ConnectionLinks {
             return BrowserLink.isRequestedBy(source, this)
                     ? new BrowserLink(sender, source, this)
                     : new ConsumerLink(sender, this);
-        } else if (link.getRemoteTarget() instanceof Coordinator) {
-            return new CoordinatorLink((Receiver) link, this);
-        } else if (link.getRemoteTarget() instanceof Target target && TokenLink.ADDRESS.equals(target.getAddress())) {
-            return new TokenLink((Receiver) link, this);
+        } else if (link.remote().getTarget() instanceof Coordinator) {
+            return new CoordinatorLink((ReceivingEndpoint) link, this);
+        } else if (link.remote().getTarget() instanceof Target target
+                && TokenLink.ADDRESS.equals(target.getAddress())) {
+            return new TokenLink((ReceivingEndpoint) link, this);
         }
-        return link.getRemoteTarget() instanceof Target target
+        return link.remote().getTarget() instanceof Target target
                         && ManagementRequestLink.ADDRESS.equals(target.getAddress())
-                ? new ManagementRequestLink((Receiver) link, this)
-                : new ProducerLink((Receiver) link, this);
+                ? new ManagementRequestLink((ReceivingEndpoint) link, this)
+                : new ProducerLink((ReceivingEndpoint) link, this);
     }
 
     /** The link of the same name and session, on which the management node answers this link's requests. */
-    Optional<ManagementResponseLink> responseLinkOf(Link requests) {
+    Optional<ManagementResponseLink> responseLinkOf(LinkEndpoint requests) {
         return serverLinks.values().stream()
-                .filter(end -> end.link.getSession().equals(requests.getSession())
-                        && end.name().equals(ServerTransport.nameOf(requests)))
+                .filter(end -> end.link.session().equals(requests.session())
+                        && end.name().equals(requests.name()))
                 .flatMap(end -> end instanceof ManagementResponseLink responses ? Stream.of(responses) : Stream.empty())
                 .findFirst();
     }
@@ -177,7 +168,7 @@ final class ConnectionLinks {
             if (rabbitMqClient) {
                 recheckSenders();
             }
-            // Deferred, because a password's renewal completes inside the engine's handling of the request.
+            // Deferred, because a password's renewal completes while its request is being read.
             socket.executor().execute(flush);
         });
     }
@@ -192,16 +183,13 @@ final class ConnectionLinks {
     }
 
     /** Ends a session and all its links with an error. */
-    void failSession(Session session, Amqp10Exception error) {
+    void failSession(SessionEndpoint session, Amqp10Exception error) {
         Countdown.afterAll(
                 serverLinks.values().stream()
-                        .filter(end -> end.link.getSession().equals(session))
+                        .filter(end -> end.link.session().equals(session))
                         .toList(),
                 ServerLink::end,
-                () -> {
-                    session.setCondition(error.toCondition());
-                    session.close();
-                });
+                () -> session.end(error.toCondition()));
     }
 
     /** Whether the vhost has a queue or exchange of that very name, other than an exclusive queue. */
@@ -210,8 +198,8 @@ final class ConnectionLinks {
         return directory.findByOwnName(resource.name()).isPresent();
     }
 
-    Optional<Amqp10Transaction> transactionOf(Delivery transfer) {
-        return transfer.getRemoteState() instanceof TransactionalState state
+    Optional<Amqp10Transaction> transactionOf(@Nullable DeliveryState remoteState) {
+        return remoteState instanceof TransactionalState state
                 ? Optional.ofNullable(transactions.get(state.getTxnId()))
                 : Optional.empty();
     }
@@ -223,39 +211,26 @@ final class ConnectionLinks {
         });
     }
 
-    @Nullable
-    ServerLink serverLink(Link link) {
-        return serverLinks.get(link);
-    }
-
-    void detach(Link link, boolean closed) {
-        endAll(link::equals, closed, () -> {
-            if (link.getLocalState() == EndpointState.UNINITIALIZED) {
-                link.open();
-            }
-            if (closed) {
-                link.close();
-            } else {
-                link.detach();
-            }
-            link.free();
-        });
+    void detach(LinkEndpoint link, boolean closed) {
+        ServerLink end = requireNonNull(serverLinks.get(link));
+        endOnRequest(link, closed, () -> link.detach(closed, end.detachError));
     }
 
     /** Ends the matching links at the client's request, and then runs {@code then}. */
-    void endAll(Predicate<Link> which, boolean closed, Runnable then) {
+    void endAll(Predicate<LinkEndpoint> which, Runnable then) {
         Countdown.afterAll(
                 serverLinks.keySet().stream().filter(which).toList(),
-                (link, done) -> endOnRequest(link, closed, done),
+                (link, done) -> endOnRequest(link, false, done),
                 then);
     }
 
-    private void endOnRequest(Link link, boolean closed, Runnable then) {
+    private void endOnRequest(LinkEndpoint link, boolean closed, Runnable then) {
         ServerLink end = requireNonNull(serverLinks.get(link));
         end.endedByClient(closed);
         end.end(() -> {
-            serverLinks.remove(link);
-            socket.permit().release(MemoryCost.LINK, requireNonNullElse(weights.remove(link), 0));
+            if (serverLinks.remove(link) != null) {
+                socket.permit().release(MemoryCost.LINK, end.weight);
+            }
             then.run();
         });
     }
@@ -264,25 +239,11 @@ final class ConnectionLinks {
         windowWatchers.add(link);
     }
 
-    /** Call this after the engine has written all that it can. */
+    /** Call this before each flush. */
     void checkWindows() {
-        windowWatchers.removeIf(link -> !link.checkWindow());
-    }
-
-    /** The frame follows the link's attach, and the transfers that the engine can write by then. */
-    void sendFlow(ServerLink end, Map<Symbol, Object> properties) {
-        flowsToSend.merge(end, properties, (earlier, later) -> later.isEmpty() ? earlier : later);
-    }
-
-    /** Call this after the engine has written all that it can. */
-    void writeFlows(ServerTransport transport) {
-        flowsToSend.entrySet().removeIf(flow -> {
-            ServerLink end = flow.getKey();
-            if (end.isOpen()) {
-                transport.sendFlow(end.link, flow.getValue());
-            }
-            return end.isOpen() || end.isEnding();
-        });
+        if (!windowWatchers.isEmpty()) {
+            windowWatchers.removeIf(link -> !link.checkWindow());
+        }
     }
 
     void countPublished(int bytes, boolean hadCredit) {

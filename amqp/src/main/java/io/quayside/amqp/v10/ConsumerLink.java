@@ -1,8 +1,8 @@
 package io.quayside.amqp.v10;
 
-import static java.util.Objects.requireNonNullElse;
-
 import io.quayside.amqp.transport.GeneratedNames;
+import io.quayside.amqp.v10.endpoint.OutgoingDelivery;
+import io.quayside.amqp.v10.endpoint.SendingEndpoint;
 import io.quayside.core.api.ConsumerOptions;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.DeliveryListener;
@@ -23,7 +23,7 @@ import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
-import org.apache.qpid.proton.engine.Sender;
+import org.apache.qpid.proton.amqp.transport.Attach;
 import org.jspecify.annotations.Nullable;
 
 /** A link that consumes from a queue or a stream, or from the queue behind a topic subscription. */
@@ -48,7 +48,7 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
     /** True while the core has been told to stop, because deliveries are waiting for the session's window. */
     private boolean paused;
 
-    ConsumerLink(Sender sender, ConnectionLinks links) {
+    ConsumerLink(SendingEndpoint sender, ConnectionLinks links) {
         super(sender, links);
         this.tag = name();
         this.outcomes = new DeliveryOutcomes(this);
@@ -56,7 +56,7 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
 
     @Override
     void attach() {
-        if (!(sender.getRemoteSource() instanceof Source asked)) {
+        if (!(sender.remote().getSource() instanceof Source asked)) {
             resumeSubscription();
         } else if (asked.getDynamic() && Capability.VOLATILE_QUEUE.isIn(asked.getCapabilities())) {
             attachToDirectReplies((Source) asked.copy());
@@ -128,16 +128,13 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
     }
 
     private long numberProperty(String name, long fallback) {
-        Map<Symbol, Object> properties = requireNonNullElse(sender.getRemoteProperties(), Map.of());
-        return properties.get(Symbol.valueOf(name)) instanceof Number number ? number.longValue() : fallback;
+        return sender.remoteProperties().get(Symbol.valueOf(name)) instanceof Number number
+                ? number.longValue()
+                : fallback;
     }
 
     private void openQueue(Source source, QueueDefinition queue) {
         source.setDistributionMode(Symbol.valueOf(queue.isStream() ? "copy" : "move"));
-        if (queue.isStream()) {
-            sender.setOfferedCapabilities(
-                    Capability.symbols(Stream.of(Capability.PROPERTY_FILTERS, Capability.SQL_FILTERS)));
-        }
         open(source, queue);
     }
 
@@ -148,16 +145,21 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
 
     private void open(Source source, QueueDefinition queue) {
         outcomes.negotiateDefault(source);
-        open(source, queue, wantsPresettled());
+        Attach answer = new Attach();
+        if (queue.isStream()) {
+            answer.setOfferedCapabilities(
+                    Capability.symbols(Stream.of(Capability.PROPERTY_FILTERS, Capability.SQL_FILTERS)));
+        }
+        open(source, queue, answer);
     }
 
     @Override
-    void creditChanged() {
+    public void creditChanged() {
         if (!isOpen() || paused || outcomes.hasTimedOut()) {
             return;
         }
         long flow = ++flows;
-        Request.SetCredit credit = new Request.SetCredit(tag, delivered + sender.getCredit(), sender.getDrain());
+        Request.SetCredit credit = new Request.SetCredit(tag, delivered + sender.credit(), sender.isDraining());
         if (credit.drain()) {
             ask(credit, done -> {
                 drainedFlow = flow;
@@ -171,7 +173,7 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
     /** Pauses only this link while its session's window is closed. */
     @Override
     boolean checkWindow() {
-        boolean waiting = sender.getQueued() > 0 && !isEnding();
+        boolean waiting = sender.queuedCount() > 0 && !isEnding();
         if (waiting != paused) {
             paused = waiting;
             withdrawCredit();
@@ -179,7 +181,7 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
         }
         if (drainedFlow == flows && !isEnding()) {
             drainedFlow = -1;
-            sender.drained();
+            sender.finishDrain();
         }
         return paused;
     }
@@ -205,12 +207,12 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
     public void deliver(Delivery delivery) {
         if (wantsPresettled()) {
             // The message has already left its queue, so it is sent whatever its size.
-            transfer(encode(delivery)).settle();
+            transfer(encode(delivery), true);
             return;
         }
         List<byte[]> message = isEnding() ? List.of() : encode(delivery);
         if (fits(message)) {
-            outcomes.expect(transfer(message), delivery.receipt());
+            outcomes.expect(transfer(message, false), delivery.receipt());
         } else {
             core.tell(new Request.Settle(List.of(delivery.receipt()), LeaseOutcome.RELEASED));
         }
@@ -218,7 +220,7 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
 
     @Override
     public void activityChanged(boolean isActive) {
-        links.sendFlow(this, Map.of(ACTIVE, isActive));
+        sender.sendFlow(Map.of(ACTIVE, isActive));
     }
 
     @Override
@@ -232,7 +234,7 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
     }
 
     @Override
-    void updated(org.apache.qpid.proton.engine.Delivery transfer) {
+    public void updated(OutgoingDelivery transfer) {
         boolean hadTimedOut = outcomes.hasTimedOut();
         outcomes.updated(transfer);
         if (hadTimedOut) {
@@ -247,8 +249,8 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
             core.tell(new Request.CancelConsumer(tag));
             core.ask(
                     new Request.DeleteQueue(durableSubscription, true, false),
-                    Reply.onRefusal(refusal ->
-                            sender.setCondition(Amqp10Exception.of(refusal).toCondition())));
+                    Reply.onRefusal(
+                            refusal -> detachError = Amqp10Exception.of(refusal).toCondition()));
         }
     }
 

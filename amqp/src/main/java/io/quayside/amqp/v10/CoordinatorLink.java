@@ -2,6 +2,8 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Set;
@@ -14,8 +16,6 @@ import org.apache.qpid.proton.amqp.transaction.Discharge;
 import org.apache.qpid.proton.amqp.transaction.TransactionErrors;
 import org.apache.qpid.proton.amqp.transaction.TxnCapability;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.Receiver;
 import org.apache.qpid.proton.message.Message;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +28,7 @@ final class CoordinatorLink extends InboundLink {
 
     private final BranchCommands branches = new BranchCommands(this);
 
-    CoordinatorLink(Receiver receiver, ConnectionLinks links) {
+    CoordinatorLink(ReceivingEndpoint receiver, ConnectionLinks links) {
         super(receiver, links, MAX_COMMAND_BYTES);
     }
 
@@ -47,7 +47,7 @@ final class CoordinatorLink extends InboundLink {
     }
 
     @Override
-    void received(Delivery transfer, byte[] encoded) {
+    void take(IncomingDelivery transfer, byte[] encoded) {
         Object command = command(encoded);
         if (command instanceof Declare) {
             declare(transfer);
@@ -81,7 +81,7 @@ final class CoordinatorLink extends InboundLink {
         return transaction;
     }
 
-    private void declare(Delivery transfer) {
+    private void declare(IncomingDelivery transfer) {
         Amqp10Transaction transaction = openTransaction();
         declared.add(transaction);
         Declared answer = new Declared();
@@ -89,7 +89,7 @@ final class CoordinatorLink extends InboundLink {
         sendOutcome(transfer, answer);
     }
 
-    private void discharge(Delivery transfer, Discharge discharge) {
+    private void discharge(IncomingDelivery transfer, Discharge discharge) {
         Amqp10Transaction transaction = links.transactions.get(discharge.getTxnId());
         if (!declared.remove(transaction)) {
             throw Amqp10Transaction.unknown();

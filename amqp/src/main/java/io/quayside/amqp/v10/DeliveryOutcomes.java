@@ -2,6 +2,7 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.amqp.v10.endpoint.OutgoingDelivery;
 import io.quayside.core.api.LeaseOutcome;
 import io.quayside.core.api.Receipt;
 import io.quayside.core.api.Reply;
@@ -27,7 +28,6 @@ import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.transaction.TransactionalState;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
 import org.apache.qpid.proton.amqp.transport.DeliveryState;
-import org.apache.qpid.proton.engine.Delivery;
 import org.jspecify.annotations.Nullable;
 
 /** Tracks one consumer's unsettled deliveries, and applies each AMQP outcome to its lease. */
@@ -37,10 +37,10 @@ final class DeliveryOutcomes {
     private static final Symbol MAX_DELIVERIES = Symbol.valueOf("x-opt-max-deliveries");
 
     private final ServerLink end;
-    private final Map<Receipt, Delivery> unsettled = new LinkedHashMap<>();
+    private final Map<Receipt, OutgoingDelivery> unsettled = new LinkedHashMap<>();
 
     /** The deliveries whose messages have gone back to their queue, and that the client has yet to settle. */
-    private final Set<Delivery> timedOut = new HashSet<>();
+    private final Set<OutgoingDelivery> timedOut = new HashSet<>();
 
     /** The outcome of a delivery that the client settles or abandons without stating one. */
     private LeaseOutcome defaultOutcome = LeaseOutcome.FAILED;
@@ -60,7 +60,7 @@ final class DeliveryOutcomes {
         }
     }
 
-    void expect(Delivery transfer, Receipt receipt) {
+    void expect(OutgoingDelivery transfer, Receipt receipt) {
         transfer.setContext(receipt);
         unsettled.put(receipt, transfer);
     }
@@ -74,30 +74,31 @@ final class DeliveryOutcomes {
         unsettled.entrySet().stream().findFirst().map(Map.Entry::copyOf).ifPresent(oldest -> {
             forget(oldest.getValue(), oldest.getKey());
             timedOut.add(oldest.getValue());
-            oldest.getValue().disposition(Released.getInstance());
+            oldest.getValue().update(Released.getInstance());
             end.core.tell(new Request.Settle(List.of(oldest.getKey()), LeaseOutcome.RETURNED));
         });
     }
 
-    void updated(Delivery transfer) {
-        if (!(transfer.getContext() instanceof Receipt receipt)) {
+    void updated(OutgoingDelivery transfer) {
+        if (!(transfer.context() instanceof Receipt receipt)) {
             if (timedOut.remove(transfer)) {
-                transfer.settle();
+                transfer.settle(Released.getInstance());
             }
             return;
         }
-        DeliveryState state = transfer.getRemoteState();
-        Amqp10Transaction transaction = end.links.transactionOf(transfer).orElse(null);
+        DeliveryState state = transfer.remoteState();
+        Amqp10Transaction transaction =
+                end.links.transactionOf(transfer.remoteState()).orElse(null);
         if (transaction != null
                 && state instanceof TransactionalState provisional
                 && provisional.getOutcome() != null) {
             enlist(transaction, transfer, receipt, provisional);
-        } else if (state instanceof org.apache.qpid.proton.amqp.messaging.Outcome || transfer.remotelySettled()) {
+        } else if (state instanceof org.apache.qpid.proton.amqp.messaging.Outcome || transfer.isRemotelySettled()) {
             applyOutcome(transfer, receipt, state);
         }
     }
 
-    private void applyOutcome(Delivery transfer, Receipt receipt, @Nullable DeliveryState state) {
+    private void applyOutcome(OutgoingDelivery transfer, Receipt receipt, @Nullable DeliveryState state) {
         if (state instanceof Modified modified && !annotate(receipt, modified)) {
             return;
         }
@@ -105,9 +106,8 @@ final class DeliveryOutcomes {
         Request<Request.Done> request = state instanceof Modified modified && !isDiscard(modified)
                 ? new Request.Requeue(receipt, requeueOptions(modified))
                 : new Request.Settle(List.of(receipt), outcome(state));
-        if (transfer.remotelySettled()) {
+        if (transfer.isRemotelySettled()) {
             end.core.tell(request);
-            transfer.settle();
         } else {
             end.ask(request, done -> settle(transfer, state));
         }
@@ -139,11 +139,11 @@ final class DeliveryOutcomes {
         return requireNonNullElse((Map<?, ?>) modified.getMessageAnnotations(), Map.of());
     }
 
-    private void enlist(Amqp10Transaction transaction, Delivery transfer, Receipt receipt, TransactionalState state) {
+    private void enlist(
+            Amqp10Transaction transaction, OutgoingDelivery transfer, Receipt receipt, TransactionalState state) {
         forget(transfer, receipt);
         transaction.settle(end.core, receipt, outcome(state.getOutcome()));
-        if (transfer.remotelySettled()) {
-            transfer.settle();
+        if (transfer.isRemotelySettled()) {
             return;
         }
         transaction.await(new Amqp10Transaction.Unsettled() {
@@ -154,7 +154,7 @@ final class DeliveryOutcomes {
 
             @Override
             public void restore(Session from) {
-                if (transfer.remotelySettled() || end.isEnding()) {
+                if (transfer.isRemotelySettled() || end.isEnding()) {
                     conclude(false);
                 } else {
                     expect(transfer, receipt);
@@ -166,15 +166,14 @@ final class DeliveryOutcomes {
         });
     }
 
-    private void forget(Delivery transfer, Receipt receipt) {
+    private void forget(OutgoingDelivery transfer, Receipt receipt) {
         transfer.setContext(null);
         unsettled.remove(receipt);
     }
 
-    private void settle(Delivery transfer, @Nullable DeliveryState state) {
-        if (!end.isEnding() && !transfer.isSettled()) {
-            transfer.disposition(state);
-            transfer.settle();
+    private void settle(OutgoingDelivery transfer, @Nullable DeliveryState state) {
+        if (!end.isEnding()) {
+            transfer.settle(state);
         }
     }
 

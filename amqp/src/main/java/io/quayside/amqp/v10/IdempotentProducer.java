@@ -2,14 +2,13 @@ package io.quayside.amqp.v10;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.LinkEndpoint;
 import io.quayside.core.api.SendId;
 import java.nio.ByteBuffer;
-import java.util.Map;
 import java.util.UUID;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.Link;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,18 +21,16 @@ record IdempotentProducer(UUID id) {
     private static final int TAG_BYTES = 2 * Long.BYTES;
 
     /** Returns null if the link lacks the property. Two users never share an id, whatever secrets they choose. */
-    static @Nullable IdempotentProducer of(Link link, String user) {
-        Map<Symbol, Object> properties = link.getRemoteProperties();
-        return properties != null && properties.get(PROPERTY) instanceof String secret
+    static @Nullable IdempotentProducer of(LinkEndpoint link, String user) {
+        return link.remoteProperties().get(PROPERTY) instanceof String secret
                 ? new IdempotentProducer(UUID.nameUUIDFromBytes((user.length() + ":" + user + secret).getBytes(UTF_8)))
                 : null;
     }
 
     /** @throws Amqp10Exception if the delivery tag is not two such numbers */
-    SendId sendId(Delivery transfer) {
-        byte[] tag = transfer.getTag();
-        if (tag != null && tag.length == TAG_BYTES) {
-            ByteBuffer numbers = ByteBuffer.wrap(tag);
+    SendId sendId(IncomingDelivery transfer) {
+        ByteBuffer numbers = transfer.tag();
+        if (numbers.remaining() == TAG_BYTES) {
             SendId send = new SendId(id, numbers.getLong(), numbers.getLong());
             if (send.oldestUnanswered() >= 0 && send.oldestUnanswered() <= send.sequence()) {
                 return send;

@@ -1,34 +1,33 @@
 package io.quayside.amqp.v10;
 
+import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import io.quayside.mapping.content.MalformedException;
 import org.apache.qpid.proton.amqp.UnsignedLong;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
+import org.apache.qpid.proton.amqp.transport.Attach;
 import org.apache.qpid.proton.amqp.transport.DeliveryState;
 import org.apache.qpid.proton.amqp.transport.LinkError;
-import org.apache.qpid.proton.amqp.transport.ReceiverSettleMode;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.Receiver;
+import org.jspecify.annotations.Nullable;
 
-/** A link on which the client sends. Grants credit, assembles messages and sends their outcomes. */
-abstract sealed class InboundLink extends ServerLink
+/** A link on which the client sends. Grants credit, and sends the outcomes of messages. */
+abstract sealed class InboundLink extends ServerLink implements ReceivingEndpoint.Listener
         permits ProducerLink, CoordinatorLink, ManagementRequestLink, TokenLink {
     static final int CREDIT = 1000;
 
-    final Receiver receiver;
+    final ReceivingEndpoint receiver;
     private final int maxBytes;
     private int unsettled;
 
-    /** True if the arriving message has exceeded the size limit. */
-    private boolean oversized;
-
-    InboundLink(Receiver receiver, ConnectionLinks links, int maxBytes) {
+    InboundLink(ReceivingEndpoint receiver, ConnectionLinks links, int maxBytes) {
         super(receiver, links);
         this.receiver = receiver;
         this.maxBytes = maxBytes;
+        receiver.setListener(this);
     }
 
     /** Must call {@link #sendOutcome}, now or later, or throw an {@link Amqp10Exception}. */
-    abstract void received(Delivery transfer, byte[] encoded);
+    abstract void take(IncomingDelivery transfer, byte[] encoded);
 
     abstract boolean canGrantCredit();
 
@@ -37,70 +36,37 @@ abstract sealed class InboundLink extends ServerLink
         return CREDIT;
     }
 
-    final void open(org.apache.qpid.proton.amqp.transport.Target target) {
-        receiver.setSource(receiver.getRemoteSource());
-        receiver.setTarget(target);
-        receiver.setSenderSettleMode(receiver.getRemoteSenderSettleMode());
-        receiver.setReceiverSettleMode(receiver.getRemoteReceiverSettleMode());
-        receiver.setMaxMessageSize(UnsignedLong.valueOf(maxBytes));
-        receiver.open();
+    final void open(org.apache.qpid.proton.amqp.transport.@Nullable Target target) {
+        open(target, new Attach());
+    }
+
+    final void open(org.apache.qpid.proton.amqp.transport.@Nullable Target target, Attach answer) {
+        answer.setSource(receiver.remote().getSource());
+        answer.setTarget(target);
+        answer.setSndSettleMode(receiver.remote().getSndSettleMode());
+        answer.setRcvSettleMode(receiver.remote().getRcvSettleMode());
+        answer.setMaxMessageSize(UnsignedLong.valueOf(maxBytes));
+        receiver.attach(answer);
+        receiver.takeMessagesUpTo(maxBytes);
         topUpCredit();
     }
 
     final void topUpCredit() {
         int window = creditWindow();
-        int spent = window - receiver.getCredit() - unsettled;
+        long spent = window - receiver.credit() - unsettled;
         if (isOpen() && spent >= Math.max(1, window / 4) && canGrantCredit()) {
-            receiver.flow(spent);
+            receiver.grantCredit(spent);
         }
     }
 
     @Override
-    final void updated(Delivery transfer) {
-        if (!transfer.isReadable()) {
-            if (transfer.remotelySettled() && transfer.getLocalState() != null) {
-                transfer.settle();
-            }
-            return;
-        }
-        if (!isOpen()) {
-            fail(new Amqp10Exception(LinkError.TRANSFER_LIMIT_EXCEEDED, "a message came before any credit"));
-        } else if (transfer.available() > maxBytes) {
-            oversized = true;
-        }
-        if (isEnding() || transfer.isAborted()) {
-            discard(transfer);
-        } else if (oversized) {
-            skipOversized(transfer);
-        } else if (!transfer.isPartial()) {
-            byte[] encoded = new byte[transfer.available()];
-            receiver.recv(encoded, 0, encoded.length);
-            receiver.advance();
-            unsettled++;
-            take(transfer, encoded);
-        }
-    }
-
-    /** Rejects the message and keeps the link, because one link may serve all of an application's producers. */
-    private void skipOversized(Delivery transfer) {
-        receiver.recv();
-        if (!transfer.isPartial()) {
-            oversized = false;
-            receiver.advance();
-            unsettled++;
-            reject(
-                    transfer,
-                    new Amqp10Exception(
-                            LinkError.MESSAGE_SIZE_EXCEEDED, "the message is larger than " + maxBytes + " bytes"));
-        }
-    }
-
-    private void take(Delivery transfer, byte[] encoded) {
+    public final void received(IncomingDelivery transfer, byte[] encoded) {
+        unsettled++;
         try {
-            if (transfer.getMessageFormat() != 0) {
+            if (transfer.messageFormat() != 0) {
                 throw Amqp10Exception.notSupported("message formats other than 0");
             }
-            received(transfer, encoded);
+            take(transfer, encoded);
         } catch (MalformedException e) {
             reject(transfer, new Amqp10Exception(AmqpError.DECODE_ERROR, e.text()));
         } catch (Amqp10Exception fault) {
@@ -108,32 +74,37 @@ abstract sealed class InboundLink extends ServerLink
         }
     }
 
-    /** Discards a partial message, which would otherwise count against its session forever. */
+    /** Rejects the message and keeps the link, because one link may serve all of an application's producers. */
+    @Override
+    public final void tooLarge(IncomingDelivery transfer) {
+        unsettled++;
+        reject(
+                transfer,
+                new Amqp10Exception(
+                        LinkError.MESSAGE_SIZE_EXCEEDED, "the message is larger than " + maxBytes + " bytes"));
+    }
+
+    @Override
+    public final void discarded(IncomingDelivery transfer) {
+        fail(new Amqp10Exception(LinkError.TRANSFER_LIMIT_EXCEEDED, "a message came before any credit"));
+        failTransactionOf(
+                transfer, new Amqp10Exception(LinkError.DETACH_FORCED, "a message came on a link that had failed"));
+    }
+
+    @Override
+    public final void aborted() {
+        topUpCredit();
+    }
+
     @Override
     void beforeClose(Runnable then) {
-        if (receiver.current() != null) {
-            receiver.recv();
-        }
+        receiver.stopTakingMessages();
         then.run();
     }
 
-    private void discard(Delivery transfer) {
-        oversized = false;
-        if (!transfer.isAborted()) {
-            failTransactionOf(
-                    transfer, new Amqp10Exception(LinkError.DETACH_FORCED, "a message came on a link that had failed"));
-        }
-        receiver.recv();
-        if (!transfer.isPartial() || transfer.isAborted()) {
-            receiver.advance();
-            transfer.settle();
-            topUpCredit();
-        }
-    }
-
-    final void reject(Delivery transfer, Amqp10Exception fault) {
+    final void reject(IncomingDelivery transfer, Amqp10Exception fault) {
         failTransactionOf(transfer, fault);
-        if (transfer.remotelySettled()) {
+        if (transfer.isRemotelySettled()) {
             // The sender expects no outcome, so closing the link is the only way to tell it.
             fail(fault);
         }
@@ -141,17 +112,12 @@ abstract sealed class InboundLink extends ServerLink
     }
 
     /** Many clients commit without waiting for their messages' outcomes, so the commit itself must fail. */
-    private void failTransactionOf(Delivery transfer, Amqp10Exception fault) {
-        links.transactionOf(transfer).ifPresent(transaction -> transaction.markRollbackOnly(fault));
+    private void failTransactionOf(IncomingDelivery transfer, Amqp10Exception fault) {
+        links.transactionOf(transfer.remoteState()).ifPresent(transaction -> transaction.markRollbackOnly(fault));
     }
 
-    final void sendOutcome(Delivery transfer, DeliveryState outcome) {
-        if (!transfer.remotelySettled()) {
-            transfer.disposition(outcome);
-        }
-        if (transfer.remotelySettled() || receiver.getReceiverSettleMode() != ReceiverSettleMode.SECOND) {
-            transfer.settle();
-        }
+    final void sendOutcome(IncomingDelivery transfer, DeliveryState outcome) {
+        transfer.sendOutcome(outcome);
         unsettled--;
         topUpCredit();
     }

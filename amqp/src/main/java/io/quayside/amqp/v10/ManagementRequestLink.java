@@ -1,5 +1,7 @@
 package io.quayside.amqp.v10;
 
+import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import io.quayside.core.api.Refusal;
 import io.quayside.mapping.amqp10.HttpOverAmqp;
 import io.quayside.net.NodeNames;
@@ -7,8 +9,7 @@ import java.util.Map;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Accepted;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.Receiver;
+import org.apache.qpid.proton.amqp.transport.Attach;
 import org.jspecify.annotations.Nullable;
 
 /** The link on which a client declares and deletes queues, exchanges and bindings, as at RabbitMQ's management node. */
@@ -18,14 +19,15 @@ final class ManagementRequestLink extends InboundLink {
 
     private static final int MAX_REQUEST_BYTES = 128 * 1024;
 
-    ManagementRequestLink(Receiver receiver, ConnectionLinks links) {
+    ManagementRequestLink(ReceivingEndpoint receiver, ConnectionLinks links) {
         super(receiver, links, MAX_REQUEST_BYTES);
     }
 
     @Override
     void attach() {
-        receiver.setProperties(PAIRED);
-        open(receiver.getRemoteTarget());
+        Attach answer = new Attach();
+        answer.setProperties(PAIRED);
+        open(receiver.remote().getTarget(), answer);
     }
 
     /** Deleting or purging a queue is one way to clear an alarm. */
@@ -35,7 +37,7 @@ final class ManagementRequestLink extends InboundLink {
     }
 
     @Override
-    void received(Delivery transfer, byte[] encoded) {
+    void take(IncomingDelivery transfer, byte[] encoded) {
         HttpOverAmqp request = HttpOverAmqp.read(encoded);
         ManagementResponseLink responses = links.responseLinkOf(link)
                 .orElseThrow(() -> new Amqp10Exception(
@@ -59,7 +61,7 @@ final class ManagementRequestLink extends InboundLink {
                     /** RabbitMQ's clients recognise a missing permission only by the end of the session. */
                     @Override
                     public void forbid(Refusal refusal) {
-                        links.failSession(link.getSession(), Amqp10Exception.of(refusal));
+                        links.failSession(link.session(), Amqp10Exception.of(refusal));
                     }
                 });
     }

@@ -1,41 +1,43 @@
 package io.quayside.amqp.v10;
 
+import io.quayside.amqp.v10.endpoint.OutgoingDelivery;
+import io.quayside.amqp.v10.endpoint.SendingEndpoint;
 import java.util.List;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
+import org.apache.qpid.proton.amqp.transport.Attach;
 import org.apache.qpid.proton.amqp.transport.SenderSettleMode;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.Sender;
 
 /** The link on which a client gets the management node's responses. They are sent settled. */
 final class ManagementResponseLink extends OutboundLink {
     /** Bounds the responses that wait for a client which does not take them. */
     private static final int MAX_WAITING = 1000;
 
-    ManagementResponseLink(Sender sender, ConnectionLinks links) {
+    ManagementResponseLink(SendingEndpoint sender, ConnectionLinks links) {
         super(sender, links);
     }
 
     @Override
     void attach() {
-        sender.setSource(sender.getRemoteSource());
-        sender.setTarget(sender.getRemoteTarget());
-        sender.setSenderSettleMode(SenderSettleMode.SETTLED);
-        sender.setProperties(ManagementRequestLink.PAIRED);
-        sender.open();
+        Attach answer = new Attach();
+        answer.setSource(sender.remote().getSource());
+        answer.setTarget(sender.remote().getTarget());
+        answer.setSndSettleMode(SenderSettleMode.SETTLED);
+        answer.setProperties(ManagementRequestLink.PAIRED);
+        sender.attach(answer);
     }
 
     void send(byte[] response) {
-        if (sender.getQueued() >= MAX_WAITING) {
+        if (sender.queuedCount() >= MAX_WAITING) {
             fail(new Amqp10Exception(
                     AmqpError.RESOURCE_LIMIT_EXCEEDED, MAX_WAITING + " management responses are waiting for credit"));
         } else if (isOpen()) {
-            transfer(List.of(response)).settle();
+            transfer(List.of(response), true);
         }
     }
 
     @Override
-    void creditChanged() {
-        sender.drained();
+    public void creditChanged() {
+        sender.finishDrain();
     }
 
     @Override
@@ -44,7 +46,7 @@ final class ManagementResponseLink extends OutboundLink {
     }
 
     @Override
-    void updated(Delivery transfer) {}
+    public void updated(OutgoingDelivery transfer) {}
 
     @Override
     void beforeClose(Runnable then) {

@@ -11,18 +11,18 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.Symbol;
-import org.apache.qpid.proton.engine.Connection;
-import org.apache.qpid.proton.engine.EndpointState;
+import org.apache.qpid.proton.amqp.UnsignedInteger;
+import org.apache.qpid.proton.amqp.transport.Open;
 
 /** Reads the client's open frame, and builds the server's. */
-record OpenHandshake(Connection connection) {
+record OpenHandshake(Open remote) {
     /** As in RabbitMQ, a client selects a vhost with this prefix in the hostname field. */
     private static final String VHOST_PREFIX = "vhost:";
 
     private static final Symbol INSTANCE = Symbol.valueOf("quayside:instance");
 
     String vhost() {
-        String host = requireNonNullElse(connection.getRemoteHostname(), "");
+        String host = requireNonNullElse(remote.getHostname(), "");
         return host.startsWith(VHOST_PREFIX) ? host.substring(VHOST_PREFIX.length()) : Catalog.DEFAULT_VHOST;
     }
 
@@ -37,8 +37,8 @@ record OpenHandshake(Connection connection) {
 
     Request.SetClientId clientIdRequest() {
         return new Request.SetClientId(
-                requireNonNullElse(connection.getRemoteContainer(), ""),
-                Capability.SOLE_CONNECTION.isIn(connection.getRemoteDesiredCapabilities()),
+                requireNonNullElse(remote.getContainerId(), ""),
+                Capability.SOLE_CONNECTION.isIn(remote.getDesiredCapabilities()),
                 remoteProperties().get(INSTANCE) instanceof String secret ? secret : "");
     }
 
@@ -46,29 +46,40 @@ record OpenHandshake(Connection connection) {
         return "RabbitMQ".equals(remoteProperties().get(Symbol.valueOf("product")));
     }
 
-    void accept(ServerProperties serverProperties, String node) {
+    /** How often the client wants a frame, or 0. */
+    long idleTimeoutMillis() {
+        return remote.getIdleTimeOut() == null ? 0 : remote.getIdleTimeOut().longValue();
+    }
+
+    /** @param idleTimeoutMillis as AMQP recommends, the client is told half of it */
+    static Open acceptance(ServerProperties serverProperties, String node, int idleTimeoutMillis) {
         Map<Symbol, Object> properties = new HashMap<>();
         serverProperties.asMap().forEach((key, value) -> properties.put(Symbol.valueOf(key), value));
         properties.put(Symbol.valueOf("node"), node);
-        connection.setProperties(properties);
-        connection.setOfferedCapabilities(Capability.symbols(Stream.of(
+        Open open = openWith(properties);
+        open.setIdleTimeOut(UnsignedInteger.valueOf(idleTimeoutMillis / 2));
+        open.setOfferedCapabilities(Capability.symbols(Stream.of(
                 Capability.ANONYMOUS_RELAY,
                 Capability.DELAYED_DELIVERY,
                 Capability.LINK_PAIRS,
                 Capability.SHARED_SUBSCRIPTIONS,
                 Capability.SOLE_CONNECTION)));
-        connection.open();
+        return open;
     }
 
     /** A close must follow an open. The property tells a JMS client that this open precedes an error. */
-    void refuseIfUnanswered() {
-        if (connection.getLocalState() == EndpointState.UNINITIALIZED) {
-            connection.setProperties(Map.of(Symbol.valueOf("amqp:connection-establishment-failed"), true));
-            connection.open();
-        }
+    static Open refusal() {
+        return openWith(Map.of(Symbol.valueOf("amqp:connection-establishment-failed"), true));
+    }
+
+    private static Open openWith(Map<Symbol, Object> properties) {
+        Open open = new Open();
+        open.setContainerId("quayside");
+        open.setProperties(properties);
+        return open;
     }
 
     private Map<Symbol, Object> remoteProperties() {
-        return requireNonNullElse(connection.getRemoteProperties(), Map.of());
+        return requireNonNullElse(remote.getProperties(), Map.of());
     }
 }

@@ -1,48 +1,49 @@
 package io.quayside.amqp.v10;
 
+import io.quayside.amqp.v10.endpoint.OutgoingDelivery;
+import io.quayside.amqp.v10.endpoint.SendingEndpoint;
+import io.quayside.core.api.Delivery;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.MessageMapper;
-import java.nio.ByteBuffer;
 import java.util.List;
+import org.apache.qpid.proton.amqp.UnsignedLong;
 import org.apache.qpid.proton.amqp.messaging.Source;
+import org.apache.qpid.proton.amqp.transport.Attach;
 import org.apache.qpid.proton.amqp.transport.LinkError;
 import org.apache.qpid.proton.amqp.transport.SenderSettleMode;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.Sender;
 
 /** A link on which the client receives. */
-abstract sealed class OutboundLink extends ServerLink permits ConsumerLink, BrowserLink, ManagementResponseLink {
-    final Sender sender;
+abstract sealed class OutboundLink extends ServerLink implements SendingEndpoint.Listener
+        permits ConsumerLink, BrowserLink, ManagementResponseLink {
+    final SendingEndpoint sender;
     long delivered;
     private boolean untypedAsText;
 
-    OutboundLink(Sender sender, ConnectionLinks links) {
+    OutboundLink(SendingEndpoint sender, ConnectionLinks links) {
         super(sender, links);
         this.sender = sender;
+        sender.setListener(this);
     }
 
-    abstract void creditChanged();
-
-    /** Called after the engine has written all that it can. Returns true to be called again after the next write. */
+    /** Called before the connection flushes its frames. Returns true to be called before the next flush too. */
     abstract boolean checkWindow();
 
-    final void open(Source source, QueueDefinition queue, boolean presettled) {
+    final void open(Source source, QueueDefinition queue, Attach answer) {
         untypedAsText = queue.flag(QueueSetting.UNTYPED_AS_TEXT);
-        sender.setSource(source);
-
-        sender.setTarget(sender.getRemoteTarget());
-        sender.setSenderSettleMode(presettled ? SenderSettleMode.SETTLED : SenderSettleMode.UNSETTLED);
-        sender.setReceiverSettleMode(sender.getRemoteReceiverSettleMode());
-        sender.open();
+        answer.setSource(source);
+        answer.setTarget(sender.remote().getTarget());
+        answer.setSndSettleMode(wantsPresettled() ? SenderSettleMode.SETTLED : SenderSettleMode.UNSETTLED);
+        answer.setRcvSettleMode(sender.remote().getRcvSettleMode());
+        sender.attach(answer);
         creditChanged();
     }
 
     final boolean wantsPresettled() {
-        return sender.getRemoteSenderSettleMode() == SenderSettleMode.SETTLED;
+        return sender.remote().getSndSettleMode() == SenderSettleMode.SETTLED;
     }
 
-    final List<byte[]> encode(io.quayside.core.api.Delivery delivery) {
+    final List<byte[]> encode(Delivery delivery) {
         return links.isRabbitMqClient()
                 ? MessageMapper.toAmqp10AsRabbitMq(delivery, untypedAsText)
                 : MessageMapper.toAmqp10(delivery, untypedAsText);
@@ -50,10 +51,9 @@ abstract sealed class OutboundLink extends ServerLink permits ConsumerLink, Brow
 
     /** Returns false, and ends the link, if the message exceeds the client's maximum message size. */
     final boolean fits(List<byte[]> parts) {
-        long size = parts.stream().mapToLong(part -> part.length).sum();
-        long limit = sender.getRemoteMaxMessageSize() == null
-                ? 0
-                : sender.getRemoteMaxMessageSize().longValue();
+        UnsignedLong stated = sender.remote().getMaxMessageSize();
+        long limit = stated == null ? 0 : stated.longValue();
+        long size = limit > 0 ? parts.stream().mapToLong(part -> part.length).sum() : 0;
         if (limit > 0 && size > limit) {
             fail(new Amqp10Exception(
                     LinkError.MESSAGE_SIZE_EXCEEDED,
@@ -62,16 +62,12 @@ abstract sealed class OutboundLink extends ServerLink permits ConsumerLink, Brow
         return !isEnding();
     }
 
-    final Delivery transfer(List<byte[]> parts) {
-        links.watchWindow(this);
-        Delivery transfer = sender.delivery(
-                ByteBuffer.allocate(Long.BYTES).putLong(delivered++).array());
-        for (byte[] part : parts) {
-            if (part.length > 0) {
-                sender.send(part, 0, part.length);
-            }
+    final OutgoingDelivery transfer(List<byte[]> parts, boolean settled) {
+        delivered++;
+        OutgoingDelivery transfer = sender.send(parts, settled);
+        if (sender.queuedCount() > 0) {
+            links.watchWindow(this);
         }
-        sender.advance();
         return transfer;
     }
 }

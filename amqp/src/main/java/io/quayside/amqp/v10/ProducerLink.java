@@ -2,6 +2,8 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import io.quayside.core.access.Access;
 import io.quayside.core.access.Principal;
 import io.quayside.core.api.PublishOptions;
@@ -25,8 +27,6 @@ import org.apache.qpid.proton.amqp.messaging.Released;
 import org.apache.qpid.proton.amqp.messaging.Target;
 import org.apache.qpid.proton.amqp.transaction.TransactionalState;
 import org.apache.qpid.proton.amqp.transport.AmqpError;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.Receiver;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,14 +43,14 @@ final class ProducerLink extends InboundLink {
     /** Set if the destination of the next message to be answered could not be created. */
     private @Nullable Amqp10Exception creationFailure;
 
-    ProducerLink(Receiver receiver, ConnectionLinks links) {
+    ProducerLink(ReceivingEndpoint receiver, ConnectionLinks links) {
         super(receiver, links, links.broker.maxBodyBytes());
         this.idempotent = IdempotentProducer.of(receiver, links.user.name());
     }
 
     @Override
     void attach() {
-        if (!(receiver.getRemoteTarget() instanceof Target asked)) {
+        if (!(receiver.remote().getTarget() instanceof Target asked)) {
             throw Amqp10Exception.notSupported("links without a target");
         }
         links.pauseIfAheadOfRate();
@@ -86,7 +86,7 @@ final class ProducerLink extends InboundLink {
         if (!user.may(Access.WRITE, exchange)) {
             Refusal refusal = Refusal.accessRefused(
                     Access.WRITE, Resource.exchange(exchange).describeIn(links.vhost.name()), user);
-            links.failSession(link.getSession(), Amqp10Exception.of(refusal));
+            links.failSession(link.session(), Amqp10Exception.of(refusal));
         }
     }
 
@@ -117,7 +117,7 @@ final class ProducerLink extends InboundLink {
     }
 
     @Override
-    void received(Delivery transfer, byte[] encoded) {
+    void take(IncomingDelivery transfer, byte[] encoded) {
         long now = links.broker.clock().millis();
         Amqp10Sections sections = new Amqp10Sections(encoded);
         sections.userId().ifPresent(this::checkUserId);
@@ -128,9 +128,9 @@ final class ProducerLink extends InboundLink {
         PublishOptions options = PublishOptions.DEFAULT
                 .withDelay(sections.delayMillis(now))
                 .withSendId(idempotent == null ? null : idempotent.sendId(transfer));
-        links.countPublished(encoded.length, receiver.getCredit() >= 0);
+        links.countPublished(encoded.length, receiver.credit() >= 0);
         createIfMissing(address);
-        if (transfer.getRemoteState() instanceof TransactionalState) {
+        if (transfer.remoteState() instanceof TransactionalState) {
             stage(
                     transfer,
                     new Request.Publish(
@@ -177,8 +177,9 @@ final class ProducerLink extends InboundLink {
         }
     }
 
-    private void stage(Delivery transfer, Request.Publish publish) {
-        Amqp10Transaction transaction = links.transactionOf(transfer).orElseThrow(Amqp10Transaction::unknown);
+    private void stage(IncomingDelivery transfer, Request.Publish publish) {
+        Amqp10Transaction transaction =
+                links.transactionOf(transfer.remoteState()).orElseThrow(Amqp10Transaction::unknown);
         transaction.stage(publish);
         TransactionalState provisional = new TransactionalState();
         provisional.setTxnId(transaction.id);
@@ -186,7 +187,7 @@ final class ProducerLink extends InboundLink {
         sendOutcome(transfer, provisional);
     }
 
-    private void answer(Delivery transfer, LinkAddress address, PublishResult result) {
+    private void answer(IncomingDelivery transfer, LinkAddress address, PublishResult result) {
         PublishOutcome outcome = result.outcome();
         if (outcome == PublishOutcome.QUEUE_FULL) {
             sendOutcome(
@@ -231,7 +232,7 @@ final class ProducerLink extends InboundLink {
         return rejected;
     }
 
-    private void refuse(Delivery transfer, Amqp10Exception fault) {
+    private void refuse(IncomingDelivery transfer, Amqp10Exception fault) {
         Amqp10Exception cause = requireNonNullElse(creationFailure, fault);
         creationFailure = null;
         boolean hasExchangePath = fixedAddress != null && !fixedAddress.isQueue() && !fixedAddress.isJms() && !isJms();
@@ -241,12 +242,12 @@ final class ProducerLink extends InboundLink {
         }
         reject(transfer, cause);
         if (links.isRabbitMqClient() && cause.is(AmqpError.UNAUTHORIZED_ACCESS) && !isEnding()) {
-            links.failSession(link.getSession(), cause);
+            links.failSession(link.session(), cause);
         }
     }
 
     /** As in RabbitMQ, a link ends with the queue or exchange that it is attached to. */
-    private void releaseForMissingDestination(Delivery transfer, Amqp10Exception missing) {
+    private void releaseForMissingDestination(IncomingDelivery transfer, Amqp10Exception missing) {
         sendOutcome(transfer, Released.getInstance());
         if (fixedAddress != null) {
             fail(

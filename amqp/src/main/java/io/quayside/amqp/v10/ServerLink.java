@@ -1,5 +1,6 @@
 package io.quayside.amqp.v10;
 
+import io.quayside.amqp.v10.endpoint.LinkEndpoint;
 import io.quayside.core.api.Reply;
 import io.quayside.core.api.Request;
 import io.quayside.core.api.Session;
@@ -9,31 +10,38 @@ import java.util.Map;
 import java.util.function.Consumer;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Terminus;
-import org.apache.qpid.proton.engine.EndpointState;
-import org.apache.qpid.proton.engine.Link;
+import org.apache.qpid.proton.amqp.transport.ErrorCondition;
+import org.jspecify.annotations.Nullable;
 
 /** The server's end of a link, from attach to detach. */
 abstract sealed class ServerLink permits InboundLink, OutboundLink {
-    final Link link;
+    final LinkEndpoint link;
     final ConnectionLinks links;
     final Session core;
+    private final boolean isJms;
 
     /** The callbacks to run once the link has ended. Non-empty from the moment that it starts to end. */
     private final List<Runnable> afterEnd = new ArrayList<>();
 
+    /** The link's memory cost, in plain links. */
+    int weight;
+
     private boolean ended;
 
-    ServerLink(Link link, ConnectionLinks links) {
+    /** Sent with the answer to the client's own detach. */
+    @Nullable
+    ErrorCondition detachError;
+
+    ServerLink(LinkEndpoint link, ConnectionLinks links) {
         this.link = link;
         this.links = links;
         this.core = links.connection.openSession(Session.AfterRefusal.CONTINUE, this::timedOut);
+        this.isJms = isQpidJms()
+                || Capability.REPORTS_FAILURES.isIn(link.remoteOpen().getOfferedCapabilities());
     }
 
     /** Answers the client's attach, immediately or after the core has replied. */
     abstract void attach();
-
-    /** Called when the client has sent part of a message, or changed the state of a delivery. */
-    abstract void updated(org.apache.qpid.proton.engine.Delivery transfer);
 
     /** Called when the client ends the link in an orderly way. {@code closed} is false if it only detached. */
     void endedByClient(boolean closed) {}
@@ -47,7 +55,7 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
     abstract void beforeClose(Runnable then);
 
     final String name() {
-        return ServerTransport.nameOf(link);
+        return link.name();
     }
 
     final boolean isEnding() {
@@ -55,19 +63,17 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
     }
 
     final boolean isQpidJms() {
-        Map<Symbol, Object> client = link.getSession().getConnection().getRemoteProperties();
+        Map<Symbol, Object> client = link.remoteOpen().getProperties();
         return client != null && "QpidJMS".equals(client.get(Symbol.valueOf("product")));
     }
 
     /** True for Qpid JMS and for Quayside's own JMS provider. */
     final boolean isJms() {
-        return isQpidJms()
-                || Capability.REPORTS_FAILURES.isIn(
-                        link.getSession().getConnection().getRemoteOfferedCapabilities());
+        return isJms;
     }
 
     final boolean isOpen() {
-        return link.getLocalState() == EndpointState.ACTIVE && !isEnding();
+        return link.isAttached() && !isEnding();
     }
 
     /** Sends a request to the core. A refusal ends the link. {@code then} is skipped if the link is ending. */
@@ -104,22 +110,10 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
         return address.isJms();
     }
 
-    /**
-     * Ends the link with an error. AMQP refuses a link by attaching it with no source or target, and then detaching it.
-     */
+    /** Ends the link with an error. */
     final void fail(Amqp10Exception error) {
         if (!isEnding()) {
-            end(() -> {
-                openIfUnanswered();
-                link.setCondition(error.toCondition());
-                link.close();
-            });
-        }
-    }
-
-    private void openIfUnanswered() {
-        if (link.getLocalState() == EndpointState.UNINITIALIZED) {
-            link.open();
+            end(() -> link.detach(true, error.toCondition()));
         }
     }
 

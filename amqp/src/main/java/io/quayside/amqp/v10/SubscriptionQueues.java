@@ -2,6 +2,7 @@ package io.quayside.amqp.v10;
 
 import io.netty.buffer.ByteBufUtil;
 import io.quayside.amqp.transport.GeneratedNames;
+import io.quayside.amqp.v10.endpoint.LinkEndpoint;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueuePreset;
 import io.quayside.core.topology.Resource;
@@ -11,7 +12,6 @@ import java.util.Set;
 import org.apache.qpid.proton.amqp.messaging.Source;
 import org.apache.qpid.proton.amqp.messaging.TerminusDurability;
 import org.apache.qpid.proton.amqp.messaging.TerminusExpiryPolicy;
-import org.apache.qpid.proton.engine.Link;
 
 /**
  * Defines the queues behind topic subscriptions. A subscription's name is its link's name, up to the first {@code |}.
@@ -24,7 +24,7 @@ final class SubscriptionQueues {
 
     private SubscriptionQueues() {}
 
-    static QueueDefinition definition(Link link, Source source, LinkAddress topic, SourceFilters filters) {
+    static QueueDefinition definition(LinkEndpoint link, Source source, LinkAddress topic, SourceFilters filters) {
         boolean shared = Capability.SHARED.isIn(source.getCapabilities());
         boolean global = shared && Capability.GLOBAL.isIn(source.getCapabilities());
         boolean durable = source.getDurable() != TerminusDurability.NONE
@@ -42,11 +42,11 @@ final class SubscriptionQueues {
     }
 
     /** The queue name for a link without a source, which is how a client resumes a durable subscription. */
-    static String nameToResume(Link link) {
+    static String nameToResume(LinkEndpoint link) {
         return name(link, true, wantsGlobal(link));
     }
 
-    static Source source(Link link, TopicConsumerSettings interest) {
+    static Source source(LinkEndpoint link, TopicConsumerSettings interest) {
         Source source = new Source();
         source.setAddress(LinkAddress.pathOf(interest.exchange(), interest.key()));
         source.setDurable(TerminusDurability.UNSETTLED_STATE);
@@ -63,21 +63,21 @@ final class SubscriptionQueues {
         return source;
     }
 
-    private static boolean wantsGlobal(Link link) {
-        return Capability.GLOBAL.isIn(link.getRemoteDesiredCapabilities());
+    private static boolean wantsGlobal(LinkEndpoint link) {
+        return Capability.GLOBAL.isIn(link.remote().getDesiredCapabilities());
     }
 
-    private static String name(Link link, boolean durable, boolean global) {
+    private static String name(LinkEndpoint link, boolean durable, boolean global) {
         String owner = global ? "" : clientId(link).replace("%", "%25").replace(".", "%2E") + ".";
         String name = "jms." + (global ? "global-" : "") + (durable ? "durable." : "shared.") + owner
-                + ServerTransport.nameOf(link).split("\\|", 2)[0];
+                + link.name().split("\\|", 2)[0];
         return ByteBufUtil.utf8Bytes(name) <= Resource.MAX_NAME_BYTES
                 ? name
                 : GeneratedNames.fromSeed(
                         name.substring(0, name.offsetByCodePoints(0, TRUNCATED_NAME_CHARACTERS)) + "~", name);
     }
 
-    private static String clientId(Link link) {
-        return link.getSession().getConnection().getRemoteContainer();
+    private static String clientId(LinkEndpoint link) {
+        return link.remoteOpen().getContainerId();
     }
 }

@@ -1,9 +1,9 @@
 package io.quayside.amqp.v10;
 
+import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import io.quayside.mapping.amqp10.Amqp10Sections;
 import org.apache.qpid.proton.amqp.messaging.Accepted;
-import org.apache.qpid.proton.engine.Delivery;
-import org.apache.qpid.proton.engine.Receiver;
 
 /** The link on which a client that does not use the management node sends new tokens, each as a message's string body. */
 final class TokenLink extends InboundLink {
@@ -11,13 +11,13 @@ final class TokenLink extends InboundLink {
 
     private static final int MAX_MESSAGE_BYTES = 32 * 1024;
 
-    TokenLink(Receiver receiver, ConnectionLinks links) {
+    TokenLink(ReceivingEndpoint receiver, ConnectionLinks links) {
         super(receiver, links, MAX_MESSAGE_BYTES);
     }
 
     @Override
     void attach() {
-        open(receiver.getRemoteTarget());
+        open(receiver.remote().getTarget());
     }
 
     /** A consumer must be able to keep its connection during an alarm, since consuming clears the alarm. */
@@ -27,7 +27,7 @@ final class TokenLink extends InboundLink {
     }
 
     @Override
-    void received(Delivery transfer, byte[] encoded) {
+    void take(IncomingDelivery transfer, byte[] encoded) {
         links.renewToken(new Amqp10Sections(encoded).bodyValue().show(), () -> {
             if (!isEnding()) {
                 sendOutcome(transfer, Accepted.getInstance());

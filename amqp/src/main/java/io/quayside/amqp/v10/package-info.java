@@ -1,5 +1,5 @@
 /**
- * AMQP 1.0 on Proton-J's engine, with the AMQP JMS mapping. Each link and each transaction is a session in the core.
+ * AMQP 1.0, with the AMQP JMS mapping. Each link and each transaction is a session in the core.
  * Independent of the AMQP 0-9-1 package.
  */
 @NullMarked

@@ -36,7 +36,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What Proton-J's engine would get wrong, or cannot do, by itself. */
 class LinkFramesTest {
     private static final int SENDER = 0;
     private static final byte[] TAG = {1};

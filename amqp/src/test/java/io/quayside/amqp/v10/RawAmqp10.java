@@ -121,7 +121,7 @@ final class RawAmqp10 implements AutoCloseable {
 
     Flow flow(int handle, int total) {
         Flow flow = new Flow();
-        flow.setNextIncomingId(UnsignedInteger.ONE);
+        flow.setNextIncomingId(UnsignedInteger.ZERO);
         flow.setIncomingWindow(WINDOW);
         flow.setNextOutgoingId(UnsignedInteger.valueOf(transfers));
         flow.setOutgoingWindow(WINDOW);
@@ -133,13 +133,17 @@ final class RawAmqp10 implements AutoCloseable {
 
     /** Sends a message, and returns its outcome. */
     DeliveryState transfer(int handle, byte[] tag, byte[] message) throws IOException {
+        send(firstFrame(handle, tag), message);
+        return next(Disposition.class).getState();
+    }
+
+    Transfer firstFrame(int handle, byte[] tag) {
         Transfer transfer = new Transfer();
         transfer.setHandle(UnsignedInteger.valueOf(handle));
         transfer.setDeliveryId(UnsignedInteger.valueOf(transfers++));
         transfer.setDeliveryTag(new Binary(tag));
         transfer.setMessageFormat(UnsignedInteger.ZERO);
-        write(AMQP_FRAME, transfer, message);
-        return next(Disposition.class).getState();
+        return transfer;
     }
 
     /** Receives the next message, and settles it with this outcome. */
@@ -171,6 +175,14 @@ final class RawAmqp10 implements AutoCloseable {
 
     void send(Object performative) throws IOException {
         write(AMQP_FRAME, performative, new byte[0]);
+    }
+
+    void send(Transfer transfer, byte[] payload) throws IOException {
+        write(AMQP_FRAME, transfer, payload);
+    }
+
+    void sendBytes(byte[] bytes) throws IOException {
+        socket.getOutputStream().write(bytes);
     }
 
     /** Skips frames up to the next of this type. A close that was not asked for fails the test. */

@@ -17,6 +17,7 @@ import io.quayside.mapping.content.MessageField;
 import io.quayside.mapping.content.TextEncoding;
 import java.util.Date;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,6 +57,9 @@ public final class Amqp10Writer {
     private static final Pattern UUID_URN =
             Pattern.compile(Amqp10Names.UUID_PREFIX + "[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}");
 
+    /** The header section of nearly every delivery: durable, and first-acquirer. */
+    private static final byte[] USUAL_HEADER = HexFormat.of().parseHex("005370" + "c00605" + "4140404143");
+
     private Amqp10Writer() {}
 
     /** Encodes a message that arrived by AMQP 1.0: a new header section, followed by the producer's own bytes. */
@@ -68,7 +72,7 @@ public final class Amqp10Writer {
             annotateHistory(message, added);
         }
         return List.of(
-                SectionCodec.encode(List.of(header(delivery, message.priority()))),
+                isUsual(delivery) ? USUAL_HEADER : SectionCodec.encode(List.of(header(delivery, message.priority()))),
                 added.isEmpty() ? message.head() : SectionEditor.withAnnotations(message.head(), added),
                 message.ttlMillis() == Message.NO_TTL ? SectionEditor.withoutExpiry(message.body()) : message.body());
     }
@@ -116,6 +120,15 @@ public final class Amqp10Writer {
                         && !queue.value().startsWith("/exchanges/")
                 ? Value.of(Amqp10Names.QUEUE_PATH + PercentEncoding.encode(queue.value()))
                 : replyTo;
+    }
+
+    private static boolean isUsual(Delivery delivery) {
+        Message message = delivery.message();
+        return message.persistent()
+                && message.priority() == Amqp10Sections.DEFAULT_PRIORITY
+                && message.ttlMillis() == Message.NO_TTL
+                && !delivery.isRedelivered()
+                && delivery.failures() == 0;
     }
 
     private static Header header(Delivery delivery, int priority) {

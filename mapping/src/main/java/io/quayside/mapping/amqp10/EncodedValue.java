@@ -81,6 +81,15 @@ record EncodedValue(byte[] bytes, int start, int end) {
         return items;
     }
 
+    /** One item of a list. It is null past the list's end. */
+    EncodedValue item(int index) {
+        int at = start + 1 + 2 * sizeFieldBytes();
+        for (int skipped = 0; skipped < index && at < end; skipped++) {
+            at = at(bytes, at).end;
+        }
+        return at < end ? at(bytes, at) : NULL;
+    }
+
     /** Encodes a section whose value is a list or a map of {@code items}. */
     static byte[] section(int descriptor, Kind kind, List<EncodedValue> items) {
         int size = Integer.BYTES

@@ -52,8 +52,8 @@ final class SectionCodec {
             if (in.get() != 0) {
                 throw new MalformedException("no section starts at byte " + start);
             }
-            decoder.readObject();
-            EncodedValue value = EncodedValue.at(message, in.position());
+            EncodedValue value =
+                    EncodedValue.at(message, EncodedValue.at(message, start + 1).end());
             in.position(start);
             TypeConstructor<?> next = decoder.readConstructor();
             if (BODY_TYPES.contains(next.getTypeClass())) {

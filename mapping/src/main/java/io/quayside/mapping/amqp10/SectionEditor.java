@@ -2,7 +2,6 @@ package io.quayside.mapping.amqp10;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -18,11 +17,10 @@ import org.jspecify.annotations.Nullable;
 final class SectionEditor {
     private static final int DELIVERY_ANNOTATIONS_DESCRIPTOR = 0x71;
     private static final int ANNOTATIONS_DESCRIPTOR = 0x72;
-    private static final int PROPERTIES_DESCRIPTOR = 0x73;
+
     private static final int APPLICATION_PROPERTIES_DESCRIPTOR = 0x74;
     private static final int FOOTER_DESCRIPTOR = 0x78;
     private static final int USER_ID_FIELD = 1;
-    private static final int ABSOLUTE_EXPIRY_FIELD = 8;
 
     private SectionEditor() {}
 
@@ -42,15 +40,18 @@ final class SectionEditor {
      */
     static byte[] withSymbolsAsKeys(byte[] message) {
         byte[] edited = message;
-        // Each is edited only once, since a message that repeats a section is refused anyway.
-        Set<Integer> unedited =
-                new HashSet<>(List.of(DELIVERY_ANNOTATIONS_DESCRIPTOR, ANNOTATIONS_DESCRIPTOR, FOOTER_DESCRIPTOR));
+        // Only sections in their proper order are edited, since any other message is refused anyway.
+        int lastEdited = 0;
         for (int start = 0;
                 start + 3 < edited.length;
                 start = EncodedValue.at(edited, start).end()) {
             int descriptor =
                     edited[start] == 0 && edited[start + 1] == EncodedValue.SMALL_ULONG ? edited[start + 2] : 0;
-            if (unedited.remove(descriptor)) {
+            if (descriptor > lastEdited
+                    && (descriptor == DELIVERY_ANNOTATIONS_DESCRIPTOR
+                            || descriptor == ANNOTATIONS_DESCRIPTOR
+                            || descriptor == FOOTER_DESCRIPTOR)) {
+                lastEdited = descriptor;
                 EncodedValue map = EncodedValue.at(edited, start + 3);
                 List<EncodedValue> items = map.kind() == EncodedValue.Kind.MAP ? map.items() : List.of();
                 if (renameNumericKeys(items)) {
@@ -97,9 +98,11 @@ final class SectionEditor {
      * Removes the absolute expiry time once the time to live no longer applies. A JMS client would discard the message.
      */
     static byte[] withoutExpiry(byte[] bareMessage) {
-        return mayExpire(bareMessage)
+        return SectionScan.mayExpire(bareMessage)
                 ? withoutProperty(
-                        bareMessage, ABSOLUTE_EXPIRY_FIELD, properties -> Amqp10Sections.expiresAt(properties) > 0)
+                        bareMessage,
+                        SectionScan.ABSOLUTE_EXPIRY_FIELD,
+                        properties -> Amqp10Sections.expiresAt(properties) > 0)
                 : bareMessage;
     }
 
@@ -115,22 +118,10 @@ final class SectionEditor {
                 return replacing(
                         bareMessage,
                         section,
-                        EncodedValue.section(PROPERTIES_DESCRIPTOR, EncodedValue.Kind.LIST, fields));
+                        EncodedValue.section(SectionScan.PROPERTIES_DESCRIPTOR, EncodedValue.Kind.LIST, fields));
             }
         }
         return bareMessage;
-    }
-
-    /** Runs for nearly every delivery, so it decodes nothing. The properties section comes first, if there is one. */
-    private static boolean mayExpire(byte[] bareMessage) {
-        if (bareMessage.length == 0 || bareMessage[1] != EncodedValue.SMALL_ULONG) {
-            return bareMessage.length > 0;
-        }
-        List<EncodedValue> fields = bareMessage[2] == PROPERTIES_DESCRIPTOR
-                ? EncodedValue.at(bareMessage, 3).items()
-                : List.of();
-        return fields.size() > ABSOLUTE_EXPIRY_FIELD
-                && fields.get(ABSOLUTE_EXPIRY_FIELD).kind() != EncodedValue.Kind.NULL;
     }
 
     /** Returns a map's alternating keys and values, without the dropped entries. */
