@@ -24,6 +24,8 @@ import picocli.CommandLine.Parameters;
 public final class Bench implements Callable<Integer> {
     private static final List<String> OTHERS = List.of(
             "peak",
+            "writer",
+            "relay",
             "latency",
             "providers",
             "xa",
@@ -34,14 +36,15 @@ public final class Bench implements Callable<Integer> {
             "vhosts",
             "retained",
             "archive",
+            "cold-read",
             "replay");
 
     @Parameters(
             paramLabel = "PART",
             description = {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
-                "Others: peak, latency, providers, xa, crossings, bridge, flood, startup, vhosts",
-                "Streams: retained, archive, replay",
+                "Others: peak, writer, relay, latency, providers, xa, crossings, bridge, flood, startup, vhosts",
+                "Streams: retained, archive, cold-read, replay",
                 "At scale: backlog, queues, bindings, delays, queue-delays, fifo-delays, leases, deduplication, groups, connections, jms-connections",
                 "Under strain: endpoints, damage, stress, cluster-stress",
                 "Default: all"
@@ -114,6 +117,8 @@ public final class Bench implements Callable<Integer> {
         for (String part : others) {
             switch (part) {
                 case "peak" -> ProtocolBenchmarks.peak(measurement);
+                case "writer" -> WriterBenchmark.report(measurement);
+                case "relay" -> RelayBenchmark.report(measurement);
                 case "latency" -> LatencyBenchmark.report(measurement, alone);
                 case "providers" -> ProtocolBenchmarks.providers(measurement);
                 case "xa" -> TransactionBenchmark.report(measurement, alone);
@@ -123,6 +128,7 @@ public final class Bench implements Callable<Integer> {
                 case "vhosts" -> ManyVhostsBenchmark.report();
                 case "retained" -> StreamBenchmark.retained();
                 case "archive" -> StreamBenchmark.archive(measurement);
+                case "cold-read" -> StreamBenchmark.coldRead();
                 case "replay" -> StreamBenchmark.replay(measurement, alone);
                 default -> StartupBenchmark.report();
             }

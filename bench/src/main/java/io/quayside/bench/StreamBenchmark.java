@@ -9,11 +9,17 @@ import io.quayside.bench.load.Load;
 import io.quayside.bench.load.StreamClients;
 import io.quayside.bench.load.Traffic;
 import io.quayside.examples.Endpoints;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
+import java.util.stream.Stream;
 
 /** Measures a very long stream, what an archive costs its publishers, and how fast retained messages are read again. */
 final class StreamBenchmark {
@@ -126,6 +132,46 @@ final class StreamBenchmark {
                         measurement,
                         at,
                         StreamClients.reader(at, STREAM, REREAD_MESSAGES));
+            }
+        }
+    }
+
+    /** Reads the journal's files as plain bytes, and then the stream, each time from the disk itself. */
+    static void coldRead() throws Exception {
+        MarkdownTable table = new MarkdownTable("Not in the system's cache", "MB a second");
+        try (LaunchedQuayside server = new LaunchedQuayside()) {
+            Endpoints at = fill(server);
+            StreamClients.readOnce(at, STREAM, REREAD_MESSAGES);
+            List<Path> files;
+            try (Stream<Path> all = Files.walk(server.dataDirectory())) {
+                files = all.filter(file ->
+                                file.getParent() != null && file.getParent().endsWith("journal"))
+                        .toList();
+            }
+            dropFromCache(files);
+            long began = System.nanoTime();
+            long bytes = 0;
+            for (Path file : files) {
+                try (InputStream in = Files.newInputStream(file)) {
+                    bytes += in.transferTo(OutputStream.nullOutputStream());
+                }
+            }
+            table.row("The files, in order", bytes * 1e3 / (System.nanoTime() - began));
+            dropFromCache(files);
+            began = System.nanoTime();
+            StreamClients.readOnce(at, STREAM, REREAD_MESSAGES);
+            table.row("A consumer of the stream", bytes * 1e3 / (System.nanoTime() - began));
+        }
+    }
+
+    private static void dropFromCache(List<Path> files) throws IOException, InterruptedException {
+        for (Path file : files) {
+            if (new ProcessBuilder("dd", "if=" + file, "iflag=nocache", "count=0", "status=none")
+                            .inheritIO()
+                            .start()
+                            .waitFor()
+                    != 0) {
+                throw new IOException("cannot drop " + file + " from the cache");
             }
         }
     }

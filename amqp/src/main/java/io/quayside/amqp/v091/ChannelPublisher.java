@@ -35,6 +35,9 @@ final class ChannelPublisher {
     private final Supplier<String> replyQueue;
     private final Reply<PublishResult> unconfirmed;
 
+    /** Consecutive messages mostly share it, which spares its copies in memory and the hashing of its names. */
+    private Route lastRoute = new Route("", "");
+
     // The route of the message that is arriving, or null between messages.
     private @Nullable Route route;
     private boolean mandatory;
@@ -65,12 +68,17 @@ final class ChannelPublisher {
     }
 
     void publish(MethodReader arguments) {
-        Route next = new Route(arguments.skipTicket().shortString(), arguments.shortString());
+        arguments.skipTicket();
+        String exchange = arguments.shortString(lastRoute.exchange());
+        String key = arguments.shortString(lastRoute.key());
+        if (!exchange.equals(lastRoute.exchange()) || !key.equals(lastRoute.key())) {
+            lastRoute = new Route(exchange, key);
+        }
         mandatory = arguments.bit();
         if (arguments.bit()) {
             throw new Amqp091Exception(ReplyCode.NOT_IMPLEMENTED, "immediate=true");
         }
-        route = next;
+        route = lastRoute;
     }
 
     void header(ByteBuf payload) {

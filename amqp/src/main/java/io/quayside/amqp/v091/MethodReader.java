@@ -48,6 +48,22 @@ final class MethodReader {
         return in.readLong();
     }
 
+    /** Returns {@code likely} itself if that is the text. */
+    String shortString(String likely) {
+        int start = in.readerIndex() + 1;
+        int length = in.getUnsignedByte(start - 1);
+        boolean isSame = length == likely.length() && length < in.readableBytes();
+        for (int i = 0; isSame && i < length; i++) {
+            // A byte that is not ASCII is negative, and so equals no character.
+            isSame = in.getByte(start + i) == likely.charAt(i);
+        }
+        if (!isSame) {
+            return shortString();
+        }
+        in.skipBytes(1 + length);
+        return likely;
+    }
+
     String shortString() {
         int length = in.getUnsignedByte(in.readerIndex());
         if (length >= in.readableBytes() || !ByteBufUtil.isText(in, in.readerIndex() + 1, length, UTF_8)) {

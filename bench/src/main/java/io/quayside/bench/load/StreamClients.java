@@ -30,6 +30,16 @@ public final class StreamClients {
         }
     }
 
+    public static void readOnce(Endpoints at, String stream, long count) throws IOException {
+        try (LeanAmqpClient wire = new LeanAmqpClient(at)) {
+            wire.consume(stream, PREFETCH, Map.of("x-stream-offset", "first"));
+            DeliveryCounter deliveries = new DeliveryCounter();
+            for (long left = count; left > 0; left -= deliveries.count) {
+                deliveries.readFrom(wire, true);
+            }
+        }
+    }
+
     /** @param count how many messages the stream has */
     public static Traffic.Client reader(Endpoints at, String stream, long count) {
         return traffic -> {

@@ -11,8 +11,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A sealed file of a log. Its index stays on disk, so a deep backlog costs no memory here. */
-record Segment(long number, Path file, IdRange ids, long bytes) {
+/**
+ * A sealed file of a log. Its index stays on disk, so a deep backlog costs no memory here.
+ *
+ * @param newBlobBytes the size of its blobs, if this process appended them. Otherwise 0
+ */
+record Segment(long number, Path file, IdRange ids, long bytes, long newBlobBytes) {
     private static final Pattern NAME = Pattern.compile("(\\d{12})\\.log");
 
     static Path file(Path directory, long number) {
@@ -42,7 +46,7 @@ record Segment(long number, Path file, IdRange ids, long bytes) {
     static Segment open(Path directory, Encryption encryption, long number) throws IOException {
         Path file = file(directory, number);
         try (RecordReader reader = new RecordReader(file, encryption)) {
-            return new Segment(number, file, SparseIndex.decode(reader.seal()).ids(), Files.size(file));
+            return new Segment(number, file, SparseIndex.decode(reader.seal()).ids(), Files.size(file), 0);
         }
     }
 }

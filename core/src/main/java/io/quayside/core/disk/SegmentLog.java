@@ -2,6 +2,7 @@ package io.quayside.core.disk;
 
 import java.io.Closeable;
 import java.io.IOException;
+import java.lang.ref.WeakReference;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -15,7 +16,6 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +56,10 @@ public final class SegmentLog implements Closeable {
 
     private volatile OpenSegment open;
     private long syncedOffset;
+    private long openBlobBytes;
+
+    /** Guarded by {@link #readLock}. A backlog is read from one segment many times over. */
+    private WeakReference<IndexedSegment> lastRead = new WeakReference<>(null);
 
     /**
      * Sealed segments that {@link #syncSealed} has yet to sync. They stay open, so that the sync reports a failed
@@ -71,6 +75,8 @@ public final class SegmentLog implements Closeable {
         ON_REQUEST,
         NEVER
     }
+
+    private record IndexedSegment(Segment segment, SparseIndex index) {}
 
     /** The segment being written. */
     private record OpenSegment(long number, Path file, RecordWriter writer, SparseIndex index) {}
@@ -185,6 +191,7 @@ public final class SegmentLog implements Closeable {
         OpenSegment segment = open;
         segment.index().add(id, segment.writer().offset());
         segment.writer().appendBlob(id, first, second);
+        openBlobBytes += first.length + second.length;
     }
 
     /** Ends a batch: {@code content} is replayed only if every blob since the last commit is whole. */
@@ -220,7 +227,8 @@ public final class SegmentLog implements Closeable {
             }
             sealed.put(
                     full.number(),
-                    new Segment(full.number(), full.file(), full.index().ids(), writer.offset()));
+                    new Segment(full.number(), full.file(), full.index().ids(), writer.offset(), openBlobBytes));
+            openBlobBytes = 0;
             open = start(full.number() + 1);
         }
         return open.number();
@@ -252,9 +260,15 @@ public final class SegmentLog implements Closeable {
         synchronized (readLock) {
             OpenSegment current = open;
             for (Segment segment : sealed.headMap(current.number()).values()) {
-                read(segment.file(), null, within(ids, segment.ids()), found);
+                read(segment, within(ids, segment.ids()), found);
             }
-            read(current.file(), current.index(), within(ids, current.index().ids()), found);
+            Set<Long> inOpen = within(ids, current.index().ids());
+            if (!inOpen.isEmpty()) {
+                try (RecordReader reader = new RecordReader(current.file(), encryption)) {
+                    // A search may only have reached bytes that are not yet flushed, which is no damage to report.
+                    read(reader, current.index(), inOpen, found, damage -> {});
+                }
+            }
         }
     }
 
@@ -262,25 +276,35 @@ public final class SegmentLog implements Closeable {
         return range.isEmpty() ? Set.of() : ids.subSet(range.first(), true, range.last(), true);
     }
 
-    private void read(Path file, @Nullable SparseIndex known, Set<Long> ids, BiConsumer<Long, byte[]> found)
-            throws IOException {
+    private void read(Segment segment, Set<Long> ids, BiConsumer<Long, byte[]> found) throws IOException {
         if (ids.isEmpty()) {
             return;
         }
-        try (RecordReader reader = new RecordReader(file, encryption)) {
-            SparseIndex index = known != null ? known : SparseIndex.decode(reader.seal());
-            reader.seek(0);
-            for (long id : ids) {
-                reader.seek(Math.max(reader.offset(), index.offsetBefore(id)));
-                try {
-                    reader.findBlob(id).ifPresent(blob -> found.accept(id, blob));
-                } catch (DamageException e) {
-                    LOG.error("Cannot read record {}: {}", id, e.getMessage());
-                    // In the open segment, the search may only have reached bytes that are not yet flushed.
-                    if (known == null) {
-                        reportSkipped(e);
-                    }
-                }
+        try (RecordReader reader = new RecordReader(segment.file(), encryption)) {
+            IndexedSegment indexed = lastRead.get();
+            if (indexed == null || !indexed.segment().equals(segment)) {
+                indexed = new IndexedSegment(segment, SparseIndex.decode(reader.seal()));
+                lastRead = new WeakReference<>(indexed);
+            }
+            read(reader, indexed.index(), ids, found, this::reportSkipped);
+        }
+    }
+
+    private static void read(
+            RecordReader reader,
+            SparseIndex index,
+            Set<Long> ids,
+            BiConsumer<Long, byte[]> found,
+            Consumer<DamageException> onDamage)
+            throws IOException {
+        reader.seek(0);
+        for (long id : ids) {
+            reader.seek(Math.max(reader.offset(), index.offsetBefore(id)));
+            try {
+                reader.findBlob(id).ifPresent(blob -> found.accept(id, blob));
+            } catch (DamageException e) {
+                LOG.error("Cannot read record {}: {}", id, e.getMessage());
+                onDamage.accept(e);
             }
         }
     }
@@ -322,6 +346,7 @@ public final class SegmentLog implements Closeable {
     /** Puts the draft of {@code merged} in place of the neighbouring segments whose live blobs it holds. */
     void replace(List<Segment> sources, Segment merged) throws IOException {
         synchronized (readLock) {
+            lastRead.clear();
             Directories.publish(merged.file(), retrier);
             sealed.put(merged.number(), merged);
             for (Segment source : sources.subList(1, sources.size())) {

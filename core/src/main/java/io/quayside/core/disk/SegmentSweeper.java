@@ -79,7 +79,10 @@ public final class SegmentSweeper {
         if (segment.ids().isEmpty()) {
             return 0;
         }
-        Usage before = usage.get(segment);
+        // Marking reads every page that overlaps the segment, which a new segment is spared until some of it may have
+        // died.
+        Usage before =
+                usage.getOrDefault(segment, segment.newBlobBytes() == 0 ? null : new Usage(segment.newBlobBytes(), 0));
         Usage now = before == null
                 ? null
                 : new Usage(before.markedBytes(), before.releasedBytes() + references.releasedBytes(segment.ids()));
@@ -141,7 +144,7 @@ public final class SegmentSweeper {
             if (log.isDurable()) {
                 writer.sync();
             }
-            merged = new Segment(first.number(), first.file(), index.ids(), writer.offset());
+            merged = new Segment(first.number(), first.file(), index.ids(), writer.offset(), 0);
         } catch (DamageException | DiskFullException e) {
             if (e instanceof DamageException damage) {
                 LOG.error("Cannot reclaim space: {}", e.getMessage());

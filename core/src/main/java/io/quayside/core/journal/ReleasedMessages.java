@@ -21,8 +21,16 @@ public final class ReleasedMessages {
     private IdRange unknown = IdRange.EMPTY;
     private long totalBytes;
 
+    // Messages mostly leave in order.
+    private long lastChunk = -1;
+    private long[] bytesOfLastChunk = {};
+
     public void add(long messageId, long size) {
-        bytesByChunk.computeIfAbsent(messageId >>> CHUNK_BITS, chunk -> new long[1])[0] += size;
+        if (messageId >>> CHUNK_BITS != lastChunk) {
+            lastChunk = messageId >>> CHUNK_BITS;
+            bytesOfLastChunk = bytesByChunk.computeIfAbsent(lastChunk, chunk -> new long[1]);
+        }
+        bytesOfLastChunk[0] += size;
         totalBytes += size;
     }
 

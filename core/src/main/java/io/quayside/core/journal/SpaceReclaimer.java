@@ -9,10 +9,13 @@ import io.quayside.core.disk.SegmentLog;
 import io.quayside.core.disk.SegmentSweeper;
 import io.quayside.core.disk.WriteRetrier;
 import java.io.IOException;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
@@ -21,7 +24,7 @@ import java.util.function.LongConsumer;
 /** Works out from a checkpoint what is still live, and sweeps the rest from a vhost's three logs. */
 final class SpaceReclaimer {
     /** A consumer's read of a page waits for the whole of one of these reads. */
-    private static final int PAGES_PER_READ = 16;
+    private static final int BYTES_PER_READ = 384 << 10;
 
     private final SegmentLog pages;
     private final LongConsumer onDamagedPage;
@@ -63,17 +66,20 @@ final class SpaceReclaimer {
             LiveIds live = new LiveIds();
             mark(checkpoint.held(), ids, live);
             NavigableMap<Long, IdRange> unread = new TreeMap<>();
-            for (Checkpoint.StoredPage page : checkpoint.pages()) {
-                if (page.messageIds().overlaps(ids)) {
+            List<Checkpoint.StoredPage> overlapping = checkpoint.pages().stream()
+                    .filter(page -> page.messageIds().overlaps(ids))
+                    .sorted(Comparator.comparingLong(Checkpoint.StoredPage::pageId))
+                    .toList();
+            for (Iterator<Checkpoint.StoredPage> rest = overlapping.iterator(); rest.hasNext(); ) {
+                NavigableSet<Long> together = new TreeSet<>();
+                for (long bytes = 0; bytes < BYTES_PER_READ && rest.hasNext(); ) {
+                    Checkpoint.StoredPage page = rest.next();
                     unread.put(page.pageId(), page.messageIds().intersection(ids));
+                    together.add(page.pageId());
+                    bytes += page.bytes();
                 }
-            }
-            List<Long> pageIds = List.copyOf(unread.keySet());
-            for (int from = 0; from < pageIds.size(); from += PAGES_PER_READ) {
                 Map<Long, byte[]> found = new HashMap<>();
-                pages.read(
-                        new TreeSet<>(pageIds.subList(from, Math.min(pageIds.size(), from + PAGES_PER_READ))),
-                        found::put);
+                pages.read(together, found::put);
                 found.forEach(
                         (pageId, slots) -> mark(PageSlots.decode(slots), requireNonNull(unread.remove(pageId)), live));
             }

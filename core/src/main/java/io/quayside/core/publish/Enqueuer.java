@@ -176,6 +176,7 @@ public record Enqueuer(
         long position = record(message, targets, journaled);
         long id = state.lastMessageId();
         int references = 0;
+        boolean isWantedSoon = false;
         for (int i = 0; i < queues.size(); i++) {
             Queue queue = queues.get(i);
             boolean isAppended = queue.isStream()
@@ -185,10 +186,11 @@ public record Enqueuer(
                 queue.log().announce(id, message, position);
             }
             // A stream never releases a body, which would stay in the cache at the cost of the queues' messages.
+            isWantedSoon |= !isAppended && queue.needsBodySoon(targets.get(i).expiry());
             references += isAppended && !storage.keepsStreamsInMemory() ? 0 : 1;
             deduplicator.byHeader().rememberIn(queue, message, id);
         }
-        if (references > 0) {
+        if (references > 0 && (!journaled || isWantedSoon || storage.bodies().hasSpareRoom())) {
             storage.bodies().addNew(id, message, journaled, position, references);
         }
         return position;

@@ -16,6 +16,8 @@ public final class BodyCache {
     /** Transient messages that have no copy on disk. They are in id order, which the spill log requires. */
     private final Tier memoryOnly = new Tier();
 
+    private long spareLimit = Long.MAX_VALUE;
+
     private static final class Tier {
         final Map<Long, CachedBody> bodies = new LinkedHashMap<>();
         long bytes;
@@ -50,6 +52,11 @@ public final class BodyCache {
         (journaled ? onDisk : memoryOnly).put(id, new CachedBody(message, position, queues));
     }
 
+    /** True while a stored body that is not needed soon would push no other out. A backlog would otherwise churn the whole cache. */
+    public boolean hasSpareRoom() {
+        return onDisk.bytes < spareLimit;
+    }
+
     public void addRead(long id, Message message) {
         onDisk.put(id, new CachedBody(message, 0, 1));
     }
@@ -70,7 +77,9 @@ public final class BodyCache {
     }
 
     void shrink(MemoryAccount cached, MemoryAccount unstored, Batch overflow) {
-        onDisk.shrinkTo(cached.allowance(), (id, message) -> {});
+        long allowance = cached.allowance();
+        spareLimit = allowance / 2;
+        onDisk.shrinkTo(allowance, (id, message) -> {});
         memoryOnly.shrinkTo(unstored.allowance(), overflow::spill);
         cached.set(onDisk.bytes);
         unstored.set(memoryOnly.bytes);

@@ -9,7 +9,6 @@ import io.quayside.core.queue.Entry.State;
 import io.quayside.core.time.Timers;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -20,7 +19,10 @@ import org.jspecify.annotations.Nullable;
  * Keeps and counts the entries of one queue that are in no {@link ReadyPage}. Each is an object, or is in a
  * {@link HeldPage}.
  */
+@SuppressWarnings("EnumOrdinal") // An array, because this runs for every message.
 final class HeldEntries {
+    private static final int STATES = State.values().length;
+
     private final Queue queue;
     private final QueueStorage storage;
     private final Map<Long, Entry> objects = new HashMap<>();
@@ -33,7 +35,7 @@ final class HeldEntries {
     private @Nullable HeldBackGroups heldBackGroups;
 
     // These three also count the entries in held pages.
-    private final Map<State, Integer> countByState = new EnumMap<>(State.class);
+    private final int[] countByState = new int[STATES];
     private long upcomingBodyBytes;
     private long leasedBodyBytes;
 
@@ -43,7 +45,7 @@ final class HeldEntries {
     }
 
     int count(State state) {
-        return countByState.getOrDefault(state, 0);
+        return countByState[state.ordinal()];
     }
 
     /** Counts the entries that are delayed, or sent in a prepared branch. */
@@ -213,7 +215,7 @@ final class HeldEntries {
     }
 
     private void recount(State state, int entries, long bodyBytes) {
-        countByState.merge(state, entries, Integer::sum);
+        countByState[state.ordinal()] += entries;
         upcomingBodyBytes += state == State.DELAYED || state == State.PREPARED_SEND ? bodyBytes : 0;
         leasedBodyBytes +=
                 state == State.TAKEN || state == State.LEASED || state == State.PREPARED_RECEIVE ? bodyBytes : 0;

@@ -33,6 +33,9 @@ import org.jspecify.annotations.Nullable;
  * in a page or a held {@link Entry} object. {@link #ready} chooses the entry to deliver next.
  */
 public final class Queue {
+    private static final int SHORT_BACKLOG = 8192;
+    private static final long SOON_MILLIS = 60_000;
+
     final Set<QueueCursor> cursors = new HashSet<>();
     final HeldEntries held;
     private final ReadyEntries ready;
@@ -41,7 +44,15 @@ public final class Queue {
     /** Null unless the queue is a stream. */
     private final @Nullable StreamLog log;
 
+    private final long id;
     private Fact.QueueDeclared declaration;
+
+    // These two follow from the declaration. Each message needs them, and among many queues each look-up is a cache
+    // miss.
+    private boolean survivesRestart;
+    private boolean isDelayQueue;
+
+    private long lastDeliveredAt;
     private Fact.UntrackedDelivery untrackedDelivery;
     private QueueRules rules;
     private boolean retired;
@@ -57,16 +68,22 @@ public final class Queue {
 
     public Queue(Fact.QueueDeclared declaration, QueueRules rules, QueueStorage storage) {
         this.rules = rules;
+        this.id = declaration.queueId();
         this.declaration = declaration;
         this.storage = storage;
         this.held = new HeldEntries(this, storage);
         this.ready = new ReadyEntries(this, storage);
         this.log = declaration.definition().isStream() ? new StreamLog(this, storage) : null;
         this.untrackedDelivery = new Fact.UntrackedDelivery(declaration.queueId(), false, 0);
+        redeclare(declaration);
     }
 
     public long id() {
-        return declaration.queueId();
+        return id;
+    }
+
+    public boolean survivesRestart() {
+        return survivesRestart;
     }
 
     public String name() {
@@ -95,7 +112,7 @@ public final class Queue {
      * delay ends.
      */
     public boolean isDelayQueue() {
-        return log == null && definition().isHidden() && !DeadLetterBacklog.isDefinedBy(definition());
+        return isDelayQueue;
     }
 
     /** A stream keeps its messages in its {@link #log}. It has entries only for messages that have yet to be appended. */
@@ -138,11 +155,23 @@ public final class Queue {
 
     /** True if the entry survives a restart, so that facts about it go to the journal. */
     public boolean stores(Entry entry) {
-        return entry.journaled && definition().survivesRestart();
+        return entry.journaled && survivesRestart;
     }
 
     public ReadyEntries ready() {
         return ready;
+    }
+
+    /**
+     * True if a new message is likely to be delivered soon, or may be dropped or expire unless it can be delivered at once.
+     *
+     * @param expiry see {@link Expiry}
+     */
+    public boolean needsBodySoon(long expiry) {
+        long now = storage.now();
+        return (now - lastDeliveredAt < SOON_MILLIS && readyCount() <= SHORT_BACKLOG)
+                || rules.isBounded()
+                || deadline(expiry) - now < SOON_MILLIS;
     }
 
     public long readyCount() {
@@ -307,7 +336,7 @@ public final class Queue {
 
     /** Leases an entry to a session, until the session settles it or closes. */
     public void take(Entry entry, long token, Object consumer) {
-
+        lastDeliveredAt = storage.now();
         detach(entry);
         if (entry.lane.groups != null) {
             entry.lane.groups.onDelivered(entry, consumer);
@@ -330,6 +359,8 @@ public final class Queue {
 
     public void redeclare(Fact.QueueDeclared newDeclaration) {
         declaration = newDeclaration;
+        survivesRestart = definition().survivesRestart();
+        isDelayQueue = log == null && definition().isHidden() && !DeadLetterBacklog.isDefinedBy(definition());
     }
 
     public void setRules(QueueRules newRules) {

@@ -2,13 +2,12 @@ package io.quayside.core.queue;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.IntToLongFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +18,7 @@ public final class ReadyEntries {
     private final QueueStorage storage;
 
     /** The highest priority first. */
-    private final NavigableMap<Integer, PriorityLane> lanes = new TreeMap<>(Comparator.reverseOrder());
+    private PriorityLane[] lanes = {};
 
     // The message that was last found to be the oldest ready one, and its arrival time.
     private long notedOldestId;
@@ -101,7 +100,7 @@ public final class ReadyEntries {
 
     /** The entries after the given id, in the highest lane that has any. Null if no lane has. */
     public @Nullable ReadyRange rangeAfter(IntToLongFunction idInLane) {
-        return lanes.values().stream()
+        return Arrays.stream(lanes)
                 .map(lane -> ReadyRange.after(idInLane.applyAsLong(lane.priority), lane))
                 .filter(Objects::nonNull)
                 .findFirst()
@@ -133,7 +132,7 @@ public final class ReadyEntries {
 
     long count() {
         long count = 0;
-        for (PriorityLane lane : lanes.values()) {
+        for (PriorityLane lane : lanes) {
             count += lane.count();
         }
         return count;
@@ -141,20 +140,20 @@ public final class ReadyEntries {
 
     long bodyBytes() {
         long bytes = 0;
-        for (PriorityLane lane : lanes.values()) {
+        for (PriorityLane lane : lanes) {
             bytes += lane.bodyBytes;
         }
         return bytes;
     }
 
     Collection<PriorityLane> lanes() {
-        return lanes.values();
+        return Arrays.asList(lanes);
     }
 
     /** The lane of the default priority, or the lowest lane below it that has entries. */
     int lowestLaneInUse() {
-        return lanes.tailMap(0, false).values().stream()
-                .filter(lane -> lane.count() > 0)
+        return Arrays.stream(lanes)
+                .filter(lane -> lane.priority < 0 && lane.count() > 0)
                 .mapToInt(lane -> lane.priority)
                 .min()
                 .orElse(0);
@@ -162,13 +161,22 @@ public final class ReadyEntries {
 
     /** Creates the lane if the queue has none for this priority. */
     PriorityLane lane(int priority) {
-        return lanes.computeIfAbsent(priority, first -> new PriorityLane(queue, storage, priority));
+        for (PriorityLane lane : lanes) {
+            if (lane.priority == priority) {
+                return lane;
+            }
+        }
+        PriorityLane added = new PriorityLane(queue, storage, priority);
+        lanes = Stream.concat(Arrays.stream(lanes), Stream.of(added))
+                .sorted(Comparator.comparingInt(lane -> -lane.priority))
+                .toArray(PriorityLane[]::new);
+        return added;
     }
 
     /** Waits for the disk if the entry's page is not in memory, which happens only in replay. */
     @Nullable
     Entry findInPages(long messageId) {
-        for (PriorityLane lane : lanes.values()) {
+        for (PriorityLane lane : lanes) {
             Entry entry = lane.findInPages(messageId);
             if (entry != null) {
                 return entry;
@@ -178,7 +186,7 @@ public final class ReadyEntries {
     }
 
     private Optional<PriorityLane> oldestLane() {
-        return lanes.values().stream()
+        return Arrays.stream(lanes)
                 .filter(lane -> lane.count() > 0)
                 .min(Comparator.comparingLong(PriorityLane::frontId));
     }
@@ -190,7 +198,7 @@ public final class ReadyEntries {
 
     /** The highest lane that has an entry. */
     private @Nullable PriorityLane frontLane() {
-        for (PriorityLane lane : lanes.values()) {
+        for (PriorityLane lane : lanes) {
             if (lane.count() > 0) {
                 return lane;
             }

@@ -1,9 +1,10 @@
 package io.quayside.core.report;
 
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,16 +26,18 @@ public final class EventCounter {
     /** Null until a queue's depth is first reported. */
     private DepthRates.@Nullable Sampler depth;
 
-    /** A list, because it nearly always has one or two items and is searched for every message. */
-    private final List<LastSeen> lastSeen = new ArrayList<>(0);
+    /** A chain, because it nearly always has one or two items and is searched for every message. */
+    private @Nullable LastSeen lastSeen;
 
     private static final class LastSeen {
         final Protocol protocol;
+        final @Nullable LastSeen next;
         long producingAt;
         long consumingAt;
 
-        LastSeen(Protocol protocol) {
+        LastSeen(Protocol protocol, @Nullable LastSeen next) {
             this.protocol = protocol;
+            this.next = next;
         }
     }
 
@@ -63,14 +66,17 @@ public final class EventCounter {
     }
 
     private LastSeen lastSeen(Protocol protocol) {
-        for (int i = 0; i < lastSeen.size(); i++) {
-            if (lastSeen.get(i).protocol.equals(protocol)) {
-                return lastSeen.get(i);
+        for (LastSeen seen = lastSeen; seen != null; seen = seen.next) {
+            if (seen.protocol.equals(protocol)) {
+                return seen;
             }
         }
-        LastSeen first = new LastSeen(protocol);
-        lastSeen.add(first);
-        return first;
+        lastSeen = new LastSeen(protocol, lastSeen);
+        return lastSeen;
+    }
+
+    private Stream<LastSeen> allSeen() {
+        return Stream.iterate(lastSeen, Objects::nonNull, seen -> seen.next);
     }
 
     public EventCounts read(long now) {
@@ -110,7 +116,7 @@ public final class EventCounter {
     }
 
     private List<Protocol> recent(ToLongFunction<LastSeen> time, long now) {
-        return lastSeen.stream()
+        return allSeen()
                 .filter(seen -> now - time.applyAsLong(seen) < RECENT_MILLIS)
                 .map(seen -> seen.protocol)
                 .sorted(Protocol.BY_LABEL)
@@ -130,6 +136,6 @@ public final class EventCounter {
 
     /** When a client last polled for a message, or 0. */
     public long lastPolledAt() {
-        return lastSeen.stream().mapToLong(seen -> seen.consumingAt).max().orElse(0);
+        return allSeen().mapToLong(seen -> seen.consumingAt).max().orElse(0);
     }
 }

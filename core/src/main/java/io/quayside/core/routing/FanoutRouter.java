@@ -3,29 +3,37 @@ package io.quayside.core.routing;
 import io.quayside.core.message.Message;
 import io.quayside.core.topology.Binding;
 import io.quayside.core.topology.Resource;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /** Every binding matches. The other routers keep one of these for each set of bindings that match together. */
 final class FanoutRouter implements Router {
-    private final Set<Binding> bindings = new LinkedHashSet<>();
+    private final Set<Binding> bindings = new LinkedHashSet<>(2);
+
+    /** Worked out for the first message after a change. */
+    private Resource @Nullable [] destinations;
 
     @Override
     public void add(Binding binding) {
         bindings.add(binding);
+        destinations = null;
     }
 
     @Override
     public void remove(Binding binding) {
         bindings.remove(binding);
+        destinations = null;
     }
 
     @Override
     public void route(Message message, List<Resource> matched) {
-        for (Binding binding : bindings) {
-            matched.add(binding.destination());
+        if (destinations == null) {
+            destinations = bindings.stream().map(Binding::destination).toArray(Resource[]::new);
         }
+        Collections.addAll(matched, destinations);
     }
 
     boolean isEmpty() {

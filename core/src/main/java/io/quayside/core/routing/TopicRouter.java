@@ -20,7 +20,7 @@ final class TopicRouter implements Router {
     private static final String ONE_WORD = "*";
     private static final String ANY_WORDS = "#";
 
-    private final Node root = new Node("");
+    private final Node root = new Node(false);
 
     /**
      * Counts the words that all searches have consumed, so that a node can tell whether this step has already reached
@@ -28,14 +28,51 @@ final class TopicRouter implements Router {
      */
     private long step;
 
+    /** Most nodes have one child or none, and no binding, so they allocate neither a map nor a router. */
     private static final class Node {
-        final String word;
-        final Map<String, Node> children = new HashMap<>();
-        final FanoutRouter endingHere = new FanoutRouter();
+        final boolean matchesAnyWords;
+
+        @Nullable
+        Node oneWord;
+
+        @Nullable
+        Node anyWords;
+
+        @Nullable
+        Map<String, Node> byWord;
+
+        @Nullable
+        FanoutRouter endingHere;
+
         long reachedAtStep;
 
-        Node(String word) {
-            this.word = word;
+        Node(boolean matchesAnyWords) {
+            this.matchesAnyWords = matchesAnyWords;
+        }
+
+        @Nullable
+        Node child(String word) {
+            return switch (word) {
+                case ONE_WORD -> oneWord;
+                case ANY_WORDS -> anyWords;
+                default -> byWord == null ? null : byWord.get(word);
+            };
+        }
+
+        void setChild(String word, @Nullable Node child) {
+            switch (word) {
+                case ONE_WORD -> oneWord = child;
+                case ANY_WORDS -> anyWords = child;
+                default -> {
+                    Map<String, Node> all = byWord == null ? new HashMap<>(2) : byWord;
+                    all.compute(word, (same, earlier) -> child);
+                    byWord = all.isEmpty() ? null : all;
+                }
+            }
+        }
+
+        boolean isEmpty() {
+            return endingHere == null && oneWord == null && anyWords == null && byWord == null;
         }
     }
 
@@ -43,8 +80,14 @@ final class TopicRouter implements Router {
     public void add(Binding binding) {
         Node node = root;
         for (String word : words(binding.key())) {
-            node = node.children.computeIfAbsent(word, Node::new);
+            Node child = node.child(word);
+            if (child == null) {
+                child = new Node(word.equals(ANY_WORDS));
+                node.setChild(word, child);
+            }
+            node = child;
         }
+        node.endingHere = node.endingHere == null ? new FanoutRouter() : node.endingHere;
         node.endingHere.add(binding);
     }
 
@@ -56,11 +99,13 @@ final class TopicRouter implements Router {
     /** Returns true if {@code node} is left empty. */
     private static boolean remove(Node node, String[] words, int depth, Binding binding) {
         if (depth == words.length) {
-            node.endingHere.remove(binding);
-        } else if (remove(requireNonNull(node.children.get(words[depth])), words, depth + 1, binding)) {
-            node.children.remove(words[depth]);
+            FanoutRouter ending = requireNonNull(node.endingHere);
+            ending.remove(binding);
+            node.endingHere = ending.isEmpty() ? null : ending;
+        } else if (remove(requireNonNull(node.child(words[depth])), words, depth + 1, binding)) {
+            node.setChild(words[depth], null);
         }
-        return node.endingHere.isEmpty() && node.children.isEmpty();
+        return node.isEmpty();
     }
 
     @Override
@@ -69,7 +114,11 @@ final class TopicRouter implements Router {
         Collection<Node> ends = keys.size() == 1
                 ? walk(keys.get(0))
                 : keys.stream().flatMap(key -> walk(key).stream()).distinct().toList();
-        ends.forEach(node -> node.endingHere.route(message, matched));
+        for (Node node : ends) {
+            if (node.endingHere != null) {
+                node.endingHere.route(message, matched);
+            }
+        }
     }
 
     private List<Node> walk(String key) {
@@ -80,9 +129,9 @@ final class TopicRouter implements Router {
             List<Node> next = new ArrayList<>();
             step++;
             for (Node node : reached) {
-                enter(node.children.get(word), next);
-                enter(node.children.get(ONE_WORD), next);
-                if (node.word.equals(ANY_WORDS)) {
+                enter(node.child(word), next);
+                enter(node.oneWord, next);
+                if (node.matchesAnyWords) {
                     enter(node, next);
                 }
             }
@@ -97,7 +146,7 @@ final class TopicRouter implements Router {
         while (node != null && node.reachedAtStep != step) {
             node.reachedAtStep = step;
             reached.add(node);
-            node = node.children.get(ANY_WORDS);
+            node = node.anyWords;
         }
     }
 

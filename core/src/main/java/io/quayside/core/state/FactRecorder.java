@@ -101,7 +101,7 @@ public final class FactRecorder {
     public boolean isJournaled(Message message, Queue queue) {
         return journal.supportsPaging()
                 && (message.persistent() || queue.rules().storesTransient() || journal.isReplicated())
-                && queue.definition().survivesRestart();
+                && queue.survivesRestart();
     }
 
     public void redeclareQueue(Queue queue, QueueDefinition definition) {

@@ -59,6 +59,9 @@ public final class TopologyState {
     /** Bindings and subscriptions. */
     private long routeCount;
 
+    /** A request looks a queue up by its name, and its facts then by its id. */
+    private @Nullable Queue lastFound;
+
     private int listedQueueCount;
     private volatile long version;
     private volatile boolean hasEventBindings;
@@ -83,6 +86,7 @@ public final class TopologyState {
         } else if (fact instanceof Fact.QueueDeleted deleted) {
             retire(requireKnown(deleted.queueId()), List.of());
             queuesById.remove(deleted.queueId());
+            lastFound = null;
         } else if (fact instanceof Fact.QueueRetired retired) {
             retire(requireKnown(retired.queueId()), retired.deadLetterIds());
         } else if (fact instanceof Fact.ExchangeDeclared declared) {
@@ -346,12 +350,17 @@ public final class TopologyState {
 
     @Nullable
     public Queue queue(String name) {
-        return queuesByName.get(name);
+        Queue queue = queuesByName.get(name);
+        lastFound = queue == null ? lastFound : queue;
+        return queue;
     }
 
     @Nullable
     public Queue queue(long id) {
-        return queuesById.get(id);
+        if (lastFound == null || lastFound.id() != id) {
+            lastFound = queuesById.get(id);
+        }
+        return lastFound;
     }
 
     /** Null if the queue does not exist, or is exclusive to one connection. */
@@ -498,7 +507,7 @@ public final class TopologyState {
     }
 
     public Queue requireKnown(long queueId) {
-        Queue queue = queuesById.get(queueId);
+        Queue queue = queue(queueId);
         if (queue == null) {
             throw new IllegalStateException("a fact names the unknown queue " + queueId);
         }

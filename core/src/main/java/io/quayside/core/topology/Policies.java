@@ -30,6 +30,8 @@ public final class Policies {
     private final AliasRules aliases;
     private boolean anyDialect;
 
+    private @Nullable QueueRules lastRules;
+
     public Policies(AliasRules aliases) {
         this.aliases = aliases;
     }
@@ -113,7 +115,18 @@ public final class Policies {
      * Of two limits, the lower applies. For other settings, an operator's policy beats a user's, and an argument beats
      * both. On a stream, a policy beats an argument.
      */
+    /** Queues that are declared alike share one object, which saves memory and cache misses. */
     public QueueRules rulesFor(QueueDefinition queue) {
+        QueueRules rules = workOutRules(queue);
+        QueueRules last = lastRules;
+        if (last != null && last.equals(rules)) {
+            return last;
+        }
+        lastRules = rules;
+        return rules;
+    }
+
+    private QueueRules workOutRules(QueueDefinition queue) {
         if (byId.isEmpty() || queue.isInternal()) {
             return QueueRules.of(queue);
         }

@@ -136,7 +136,7 @@ class BlobGroupTest {
         return new SegmentSweeper.References() {
             @Override
             public long releasedBytes(IdRange range) {
-                return 0;
+                return Integer.MAX_VALUE;
             }
 
             @Override

@@ -162,7 +162,10 @@ class DamagedPageTest extends VhostTest {
         vhost.restart();
         vhost.run();
         vhost.publish(numbers(0, 150).stream().map(body -> vhost.persistent("hurt", body)));
-        List<Delivery> leased = vhost.receive("hurt", 150, 60_000);
+        List<Delivery> leased = new ArrayList<>();
+        while (leased.size() < 150) {
+            leased.addAll(vhost.receive("hurt", 150, 60_000));
+        }
         if (isInCheckpoint) {
             vhost.restart();
         }
