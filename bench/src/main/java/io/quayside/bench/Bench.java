@@ -34,6 +34,8 @@ public final class Bench implements Callable<Integer> {
             "flood",
             "startup",
             "vhosts",
+            "round-trip",
+            "failover",
             "retained",
             "archive",
             "cold-read",
@@ -45,6 +47,7 @@ public final class Bench implements Callable<Integer> {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
                 "Others: peak, writer, relay, latency, providers, xa, crossings, bridge, flood, startup, vhosts",
                 "Streams: retained, archive, cold-read, replay",
+                "Clusters: round-trip, failover",
                 "At scale: backlog, queues, bindings, delays, queue-delays, fifo-delays, leases, deduplication, groups, connections, jms-connections",
                 "Under strain: endpoints, damage, stress, cluster-stress",
                 "Default: all"
@@ -104,7 +107,7 @@ public final class Bench implements Callable<Integer> {
         Measurement measurement = new Measurement(new WarmUp(warmUp, Math.max(warmUp, warmUpCap)), seconds, repeats);
         if (!pairs.isEmpty()
                 || others.stream()
-                        .anyMatch(part -> !List.of("flood", "startup", "vhosts", "retained")
+                        .anyMatch(part -> !List.of("flood", "startup", "vhosts", "failover", "retained")
                                 .contains(part))) {
             System.out.println(measurement.warmUp().describe());
         }
@@ -126,6 +129,8 @@ public final class Bench implements Callable<Integer> {
                 case "bridge" -> BridgeBenchmark.report(measurement);
                 case "flood" -> FloodBenchmark.report();
                 case "vhosts" -> ManyVhostsBenchmark.report();
+                case "round-trip" -> RoundTripBenchmark.report(measurement);
+                case "failover" -> FailoverBenchmark.report(measurement);
                 case "retained" -> StreamBenchmark.retained();
                 case "archive" -> StreamBenchmark.archive(measurement);
                 case "cold-read" -> StreamBenchmark.coldRead();

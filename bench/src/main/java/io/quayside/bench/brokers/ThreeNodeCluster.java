@@ -8,12 +8,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Three nodes of one broker, measured together. */
 public final class ThreeNodeCluster extends BrokerProcess {
-    private static final List<String> NAMES = List.of("a", "b", "c");
+    static final List<String> NAMES = List.of("a", "b", "c");
 
     private final List<BrokerProcess> nodes = new ArrayList<>();
 
@@ -32,8 +33,14 @@ public final class ThreeNodeCluster extends BrokerProcess {
     /** Starts the nodes of a new cluster. The caller must close each. */
     public static List<LaunchedQuayside> launchQuaysideNodes(String javaOptions) throws IOException {
         int[] ports = LoopbackPorts.freePorts(NAMES.size());
-        String peers = IntStream.range(0, ports.length)
-                .mapToObj(i -> NAMES.get(i) + "=" + Endpoints.HOST + ":" + ports[i])
+        return launchQuaysideNodes(javaOptions, ports, ports);
+    }
+
+    /** @param dialedPorts where the other nodes reach each node, which listens at its place in {@code ports} */
+    static List<LaunchedQuayside> launchQuaysideNodes(String javaOptions, int[] ports, int[] dialedPorts) {
+        Function<String, String> peersOf = node -> IntStream.range(0, ports.length)
+                .mapToObj(i -> NAMES.get(i) + "=" + Endpoints.HOST + ":"
+                        + (NAMES.get(i).equals(node) ? ports : dialedPorts)[i])
                 .collect(Collectors.joining(","));
         String secret = UUID.randomUUID().toString();
         // Started in parallel, since each node waits for the others.
@@ -47,7 +54,7 @@ public final class ThreeNodeCluster extends BrokerProcess {
                                         "QUAYSIDE_NODE",
                                         name,
                                         "QUAYSIDE_PEERS",
-                                        peers,
+                                        peersOf.apply(name),
                                         "QUAYSIDE_CLUSTER_SECRET",
                                         secret)),
                         task -> new Thread(task).start()))
