@@ -50,7 +50,7 @@ public final class Cluster implements BrokerBackend {
 
     private final DataDirectory directory;
     private final VhostHost host;
-    private final ClusterNode node;
+    final ClusterNode node;
 
     private Cluster(DataDirectory directory, VhostHost host, ClusterNode node) {
         this.directory = directory;

@@ -1,5 +1,6 @@
 package io.quayside.cluster;
 
+import io.quayside.cluster.control.LeaderLoadMonitor;
 import io.quayside.cluster.control.MetadataProposer;
 import io.quayside.cluster.control.NodeDisk;
 import io.quayside.cluster.control.PlacementReconciler;
@@ -65,6 +66,7 @@ final class ClusterNode implements Closeable {
     final ClientTunnels tunnels;
     final MetadataProposer proposer;
     final ClusterAdminService admin;
+    final LeaderLoadMonitor leaderLoads;
 
     private final ClusterSettings settings;
     private final DataDirectory directory;
@@ -124,28 +126,25 @@ final class ClusterNode implements Closeable {
                 dialer,
                 rpcHandlers,
                 new ReplicaHosts(
-                        metadataStore,
-                        gossip,
-                        host,
-                        disk,
-                        directory.encryption(),
-                        self.node(),
-                        () -> roundDue.set(true)));
+                        metadataStore, gossip, host, disk, directory.encryption(), self.node(), this::requestRound));
         this.report = report(Map.of());
         this.router = new LeaderRouter(self.node(), metadataStore, gossip, dialer, rpcHandlers);
         this.tunnels = new ClientTunnels(host, router);
         this.proposer = new MetadataProposer(metadataStore, raft, router, gossip, dialer, rpcHandlers, workers);
         this.repairs = new ReplicaRepairs(self.node(), metadataStore, raft, gossip, dialer, rpcHandlers);
+        this.leaderLoads =
+                new LeaderLoadMonitor(self.node(), metadataStore, raft, gossip, dialer, proposer, rpcHandlers);
         VhostLimit limit = VhostLimit.ofNode(host.options().heapBytes());
         this.admin = new ClusterAdminService(
                 self.node(), metadataStore, gossip, proposer, dialer, repairs, new NodeRemovalCheck(limit));
         this.reconciler = new PlacementReconciler(
                 self, metadataStore, raft, gossip, proposer, new SeedVhosts(directory, metadataStore), disk, workers);
         RemoteVhostService remoteVhosts = new RemoteVhostService(host, codec);
-        this.rpcServer = new RpcServer(transport, protocol, rpcHandlers, workers, (caller, own) -> {
-            remoteVhosts.register(caller, own);
-            tunnels.registerHandlers(caller, own);
-        });
+        this.rpcServer =
+                new RpcServer(transport, protocol, rpcHandlers, raft::receiveAppend, workers, (caller, own) -> {
+                    remoteVhosts.register(caller, own);
+                    tunnels.registerHandlers(caller, own);
+                });
         try {
             rpcServer.listen(transport, key, settings.ownAddress());
             controlThread.start();
@@ -164,6 +163,10 @@ final class ClusterNode implements Closeable {
         metadata.members().forEach(dialer::learn);
         host.applyCatalog(metadata.data().catalog());
         host.notifyWatchers();
+        requestRound();
+    }
+
+    private void requestRound() {
         roundDue.set(true);
         LockSupport.unpark(controlThread);
     }
@@ -185,6 +188,7 @@ final class ClusterNode implements Closeable {
                 Optional<ClusterMetadata> known = metadataStore.find();
                 if (known.isPresent()) {
                     disk.reserve().keepHeadroom();
+                    leaderLoads.sampleIfDue(workers);
                 }
                 gossip.pollOnly(known.map(ClusterMetadata::members)
                         .orElse(settings.peers())

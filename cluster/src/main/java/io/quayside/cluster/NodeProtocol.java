@@ -1,5 +1,6 @@
 package io.quayside.cluster;
 
+import io.quayside.cluster.control.LeaderLoadMonitor;
 import io.quayside.cluster.control.MetadataProposer;
 import io.quayside.cluster.control.ReplicaRepairs;
 import io.quayside.cluster.forward.ClientTunnels;
@@ -58,6 +59,7 @@ public final class NodeProtocol {
                 .rpc(27, ClientTunnels.OpenTunnel.class, "1:vhost 2:listenerType 3:origin")
                 .rpc(28, PeerKeys.Ask.class, "")
                 .rpc(29, UserActivityExchange.Read.class, "")
+                .rpc(30, LeaderLoadMonitor.ReadWork.class, "")
                 .record(UserActivity.class, "1:connections 2:channels 3:limitedMessages")
                 .record(PeerKeys.Keys.class, "1:written 2:known")
                 .record(KeyId.class, "1:value")

@@ -63,6 +63,7 @@ final class ThreeNodes implements AutoCloseable {
     private final Map<String, Broker> running = new ConcurrentHashMap<>();
     private final List<Throwable> failures = new CopyOnWriteArrayList<>();
     private final Map<String, Encryption> encryptions = new ConcurrentHashMap<>();
+    private final Map<String, Cluster> clusters = new ConcurrentHashMap<>();
     private final Path root;
     private final Catalog catalog;
 
@@ -72,14 +73,23 @@ final class ThreeNodes implements AutoCloseable {
     }
 
     ThreeNodes(Path root, Encryption encryption, String... vhosts) throws IOException {
+        this(root, encryption, List.of(vhosts), List.of(vhosts));
+    }
+
+    /** The cluster chooses the leaders. */
+    static ThreeNodes withLeadersSpread(Path root, String... vhosts) throws IOException {
+        return new ThreeNodes(root, Encryption.NONE, List.of(vhosts), List.of());
+    }
+
+    private ThreeNodes(Path root, Encryption encryption, List<String> vhosts, List<String> ledByA) throws IOException {
         this.root = root;
-        this.catalog = Catalog.EMPTY.with(Catalog.EMPTY.newAccounts(List.of(vhosts)), List.of(), List.of());
+        this.catalog = Catalog.EMPTY.with(Catalog.EMPTY.newAccounts(vhosts), List.of(), List.of());
         for (String node : List.of("a", "b", "c")) {
             peers.put(node, new NodeAddress("127.0.0.1", freePort()));
             encryptions.put(node, encryption);
         }
         onEach(peers.keySet(), this::start);
-        for (String vhost : vhosts) {
+        for (String vhost : ledByA) {
             await().ignoreExceptions().untilAsserted(() -> membership("a").transfer(vhost, "a"));
         }
         awaitSettled();
@@ -142,18 +152,26 @@ final class ThreeNodes implements AutoCloseable {
                                 AliasRules.NONE,
                                 SyncTimer.NONE,
                                 failures::add),
-                        host -> Cluster.join(
-                                settings,
-                                root.resolve(node),
-                                encryptions.get(node),
-                                network,
-                                host,
-                                catalog,
-                                new WireSchema())));
+                        host -> {
+                            Cluster joined = Cluster.join(
+                                    settings,
+                                    root.resolve(node),
+                                    encryptions.get(node),
+                                    network,
+                                    host,
+                                    catalog,
+                                    new WireSchema());
+                            clusters.put(node, joined);
+                            return joined;
+                        }));
     }
 
     void stop(String node) throws IOException {
         running.remove(node).close();
+    }
+
+    ClusterNode node(String name) {
+        return clusters.get(name).node;
     }
 
     Broker broker(String node) {

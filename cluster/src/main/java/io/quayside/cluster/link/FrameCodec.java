@@ -12,7 +12,12 @@ import java.util.List;
 /** The framing of a link: a length, the number of a call, and a value. */
 public final class FrameCodec extends MessageToMessageCodec<ByteBuf, FrameCodec.Frame> {
     @SuppressWarnings("ArrayRecordComponent") // Read once, and never compared.
-    public record Frame(long call, byte[] value) {}
+    public record Frame(long call, byte[] value) {
+        /** The calls of {@link NodeLink#pipeline} have negative numbers. */
+        boolean isPipelined() {
+            return call < 0;
+        }
+    }
 
     public static void addTo(ChannelPipeline pipeline) {
         pipeline.addLast(

@@ -16,8 +16,11 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -51,21 +54,8 @@ public final class NodeLink extends ChannelInboundHandlerAdapter implements Clos
         CompletableFuture<byte[]> answered = new CompletableFuture<>();
         unanswered.put(call, answered);
         try {
-            channel.writeAndFlush(new FrameCodec.Frame(call, encoded)).addListener(written -> {
-                if (!written.isSuccess()) {
-                    answered.completeExceptionally(written.cause());
-                }
-            });
-            RpcResponse response =
-                    codec.decode(RpcResponse.class, answered.get(timeout.toMillis(), TimeUnit.MILLISECONDS));
-            if (response instanceof RpcResponse.Refused refused) {
-                throw refused.refusal();
-            } else if (response instanceof RpcResponse.Failed failed) {
-                throw new UnavailableException("node " + node + ": " + failed.why());
-            } else if (response instanceof RpcResponse.InternalFailure) {
-                throw new IOException("the request failed on node " + node + ", whose log says why");
-            }
-            return codec.decodeAnswer(request, ((RpcResponse.Answered) response).answer());
+            write(new FrameCodec.Frame(call, encoded), answered);
+            return codec.decodeAnswer(request, answerIn(answered.get(timeout.toMillis(), TimeUnit.MILLISECONDS)));
         } catch (WireException e) {
             throw new UnavailableException("the answer of node " + node + " cannot be read: " + e.getMessage());
         } catch (ExecutionException e) {
@@ -79,6 +69,58 @@ public final class NodeLink extends ChannelInboundHandlerAdapter implements Clos
         } finally {
             unanswered.remove(call);
         }
+    }
+
+    /**
+     * Starts a call to the other node's {@link RpcServer.PipelineHandler}, which is given such calls in the order in
+     * which one thread has made them. After {@code timeout} the connection counts as dead, and is closed.
+     *
+     * @return the answer, which is given on the event loop
+     */
+    public CompletableFuture<byte[]> pipeline(byte[] request, Duration timeout) {
+        long call = -lastCall.incrementAndGet();
+        CompletableFuture<byte[]> answered = new CompletableFuture<>();
+        try {
+            channel.eventLoop().execute(() -> {
+                unanswered.put(call, answered);
+                Future<?> deadline =
+                        channel.eventLoop().schedule(this::close, timeout.toMillis(), TimeUnit.MILLISECONDS);
+                answered.whenComplete((response, failure) -> {
+                    unanswered.remove(call);
+                    deadline.cancel(false);
+                });
+                write(new FrameCodec.Frame(call, request), answered);
+            });
+        } catch (RejectedExecutionException loopHasShutDown) {
+            answered.completeExceptionally(loopHasShutDown);
+        }
+        return answered.thenApply(response -> {
+            try {
+                return answerIn(response);
+            } catch (IOException e) {
+                throw new CompletionException(e);
+            }
+        });
+    }
+
+    private void write(FrameCodec.Frame request, CompletableFuture<byte[]> answered) {
+        channel.writeAndFlush(request).addListener(written -> {
+            if (!written.isSuccess()) {
+                answered.completeExceptionally(written.cause());
+            }
+        });
+    }
+
+    private byte[] answerIn(byte[] encoded) throws IOException {
+        RpcResponse response = codec.decode(RpcResponse.class, encoded);
+        if (response instanceof RpcResponse.Refused refused) {
+            throw refused.refusal();
+        } else if (response instanceof RpcResponse.Failed failed) {
+            throw new UnavailableException("node " + node + ": " + failed.why());
+        } else if (response instanceof RpcResponse.InternalFailure) {
+            throw new IOException("the request failed on node " + node + ", whose log says why");
+        }
+        return ((RpcResponse.Answered) response).answer();
     }
 
     /**

@@ -25,6 +25,7 @@ import java.net.UnknownHostException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.BiConsumer;
@@ -44,6 +45,7 @@ public final class RpcServer implements Closeable {
 
     private final LinkProtocol protocol;
     private final RpcHandlers handlers;
+    private final PipelineHandler pipelined;
     private final Executor workers;
     private final BiConsumer<Caller, RpcHandlers> linkInitializer;
     private final ChannelGroup channels;
@@ -60,6 +62,11 @@ public final class RpcServer implements Closeable {
      */
     public interface NonBlocking {}
 
+    /** Is given the calls of {@link NodeLink#pipeline} on the event loop, in their order, and must not block. */
+    public interface PipelineHandler {
+        CompletableFuture<byte[]> start(byte[] request);
+    }
+
     /** One accepted link, as seen by the handlers whose state lasts as long as that link. */
     public interface Caller {
         /** {@code task} may block. */
@@ -74,10 +81,12 @@ public final class RpcServer implements Closeable {
             NettyTransport transport,
             LinkProtocol protocol,
             RpcHandlers handlers,
+            PipelineHandler pipelined,
             Executor workers,
             BiConsumer<Caller, RpcHandlers> linkInitializer) {
         this.protocol = protocol;
         this.handlers = handlers;
+        this.pipelined = pipelined;
         this.workers = workers;
         this.linkInitializer = linkInitializer;
         this.channels = new DefaultChannelGroup(transport.loops().next(), true);
@@ -164,7 +173,9 @@ public final class RpcServer implements Closeable {
         @Override
         public void channelRead(ChannelHandlerContext context, Object input) {
             FrameCodec.Frame frame = (FrameCodec.Frame) input;
-            if (node != null) {
+            if (node != null && frame.isPipelined()) {
+                servePipelined(frame);
+            } else if (node != null) {
                 serve(frame);
             } else if (!isRefused) {
                 greet(frame);
@@ -189,6 +200,17 @@ public final class RpcServer implements Closeable {
             if (loggedRefusals.add(who + incompatibility.get())) {
                 LOG.warn("Refusing {}: {}", who, incompatibility.get());
             }
+        }
+
+        private void servePipelined(FrameCodec.Frame frame) {
+            long call = frame.call();
+            pipelined.start(frame.value()).whenComplete((answer, failure) -> {
+                RpcResponse response = failure == null
+                        ? new RpcResponse.Answered(answer)
+                        : new RpcResponse.Failed(Dialer.describe(failure));
+                channel.writeAndFlush(
+                        new FrameCodec.Frame(call, protocol.codec().encode(RpcResponse.class, response)));
+            });
         }
 
         private void serve(FrameCodec.Frame frame) {

@@ -100,11 +100,12 @@ public record ClusterMetadata(
                 new PlacementBalancer(next.keySet(), vhosts).rebalanced());
     }
 
+    /** An operator's choice, which pins the leader. */
     public ClusterMetadata withLeader(String vhost, String node) {
         requireMember(node);
         GroupPlacement placement = placementOf(vhost)
                 .orElseThrow(() -> new Refusal(Refusal.Reason.NOT_FOUND, "there is no vhost '" + vhost + "'"));
-        return withPlacement(placement.group(), old -> old.withLeader(node));
+        return withPlacement(placement.group(), old -> old.withLeader(node).pinned());
     }
 
     public ClusterMetadata withPlacement(UUID group, UnaryOperator<GroupPlacement> change) {

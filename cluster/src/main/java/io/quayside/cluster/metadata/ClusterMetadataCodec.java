@@ -2,6 +2,7 @@ package io.quayside.cluster.metadata;
 
 import io.quayside.cluster.link.NodeAddress;
 import io.quayside.core.ServerData;
+import io.quayside.core.access.Catalog;
 import io.quayside.core.access.CatalogCodec;
 import io.quayside.core.binary.Decoder;
 import io.quayside.core.binary.Encoder;
@@ -31,7 +32,13 @@ public final class ClusterMetadataCodec {
                 (to, address) -> to.text(address.host()).number(address.port()));
         writePlacement(out, metadata.metadataGroup());
         writeMap(out, metadata.vhosts(), ClusterMetadataCodec::writePlacement);
-        return CatalogCodec.writeAdditions(out, data.catalog()).toArray();
+        List<String> pinned = metadata.vhosts().entrySet().stream()
+                .filter(vhost -> vhost.getValue().isPinned())
+                .map(Map.Entry::getKey)
+                .toList();
+        return CatalogCodec.writeAdditions(out, data.catalog())
+                .list(pinned, Encoder::text)
+                .toArray();
     }
 
     public static ClusterMetadata read(byte[] bytes) {
@@ -42,13 +49,13 @@ public final class ClusterMetadataCodec {
         Map<String, NodeAddress> members = readMap(in, from -> new NodeAddress(from.text(), from.smallNumber()));
         GroupPlacement metadataGroup = readPlacement(in);
         Map<String, GroupPlacement> vhosts = readMap(in, ClusterMetadataCodec::readPlacement);
-        return new ClusterMetadata(
-                version,
-                recentChangeIds,
-                data.with(CatalogCodec.readAdditions(in, data.catalog())),
-                members,
-                metadataGroup,
-                vhosts);
+        Catalog catalog = CatalogCodec.readAdditions(in, data.catalog());
+        // Format 3 ends before the pins.
+        if (in.hasMore()) {
+            in.list(Decoder::text)
+                    .forEach(vhost -> vhosts.computeIfPresent(vhost, (name, placement) -> placement.pinned()));
+        }
+        return new ClusterMetadata(version, recentChangeIds, data.with(catalog), members, metadataGroup, vhosts);
     }
 
     private static void writePlacement(Encoder out, GroupPlacement placement) {

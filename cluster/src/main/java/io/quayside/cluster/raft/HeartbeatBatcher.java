@@ -4,7 +4,6 @@ import io.quayside.cluster.link.Dialer;
 import io.quayside.core.api.UnavailableException;
 import io.quayside.core.rpc.RpcRequest;
 import java.io.IOException;
-import java.io.InterruptedIOException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -12,8 +11,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import org.apache.ratis.server.leader.LogAppender;
@@ -95,8 +94,7 @@ final class HeartbeatBatcher {
         return follower != null && follower.idle && !follower.appender.hasAppendEntries();
     }
 
-    /** Waits for the reply. */
-    byte[] send(String node, byte[] request) throws IOException {
+    CompletableFuture<byte[]> send(String node, byte[] request) {
         Waiting waiting = new Waiting(request, new CompletableFuture<>());
         synchronized (this) {
             List<Waiting> batch = openBatches.computeIfAbsent(node, first -> new ArrayList<>());
@@ -105,16 +103,9 @@ final class HeartbeatBatcher {
                 delayedSender.execute(() -> sendBatch(node));
             }
         }
-        try {
-            return waiting.reply()
-                    .get()
-                    .orElseThrow(() -> new UnavailableException("node " + node + " refused a heartbeat"));
-        } catch (ExecutionException e) {
-            throw new UnavailableException(String.valueOf(e.getCause()));
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new InterruptedIOException("interrupted while calling node " + node);
-        }
+        return waiting.reply()
+                .thenApply(reply -> reply.orElseThrow(() ->
+                        new CompletionException(new UnavailableException("node " + node + " refused a heartbeat"))));
     }
 
     private synchronized List<Waiting> takeBatch(String node) {

@@ -7,6 +7,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
 import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
@@ -15,6 +16,7 @@ import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 public final class LeaderTerm {
     private final long term;
     private final Function<ByteString, CompletableFuture<?>> log;
+    private final BiConsumer<Long, Runnable> checks;
     private final Runnable onFailure;
     private final Map<Long, CommitCallback> waiting = new ConcurrentHashMap<>();
     private final AtomicLong lastAppended = new AtomicLong();
@@ -30,7 +32,12 @@ public final class LeaderTerm {
     }
 
     /** @param onFailure runs when an append fails. The log's content is then unknown, so the node must step down */
-    LeaderTerm(long term, Function<ByteString, CompletableFuture<?>> log, Runnable onFailure) {
+    LeaderTerm(
+            long term,
+            Function<ByteString, CompletableFuture<?>> log,
+            BiConsumer<Long, Runnable> checks,
+            Runnable onFailure) {
+        this.checks = checks;
         this.term = term;
         this.log = log;
         this.onFailure = onFailure;
@@ -78,6 +85,16 @@ public final class LeaderTerm {
                 onFailure.run();
                 return null;
             });
+        }
+    }
+
+    /**
+     * Runs {@code onConfirmed} once a quorum has shown that this node still led when this was called. Nothing is written
+     * to the log. If the term ends first, {@code onConfirmed} is never called. It must not block.
+     */
+    public void confirm(Runnable onConfirmed) {
+        if (!ended) {
+            checks.accept(term, onConfirmed);
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.netty.util.concurrent.DefaultThreadFactory;
 import io.quayside.cluster.link.Dialer;
+import io.quayside.cluster.link.WorkerPool;
 import io.quayside.core.VhostLimit;
 import io.quayside.core.api.UnavailableException;
 import io.quayside.core.disk.DamageException;
@@ -55,6 +56,7 @@ public final class RaftNode implements Closeable {
     private final Map<UUID, Member> members = new ConcurrentHashMap<>();
     private final DamagedCopies damaged;
     private final RaftServer server;
+    private final RatisReceiver receiver;
 
     private final LogCacheLimiter logCache;
     private final MemoryAccount replicaMemory;
@@ -100,6 +102,7 @@ public final class RaftNode implements Closeable {
                 this.root,
                 timeouts,
                 heartbeats,
+                new AppendSender(dialer, timeouts, heartbeats),
                 new ReplayLimiter(),
                 id -> Optional.ofNullable(members.get(id)).map(Member::group));
         Parameters parameters = new Parameters();
@@ -132,7 +135,7 @@ public final class RaftNode implements Closeable {
             member.group().started();
             member.group().division().ifPresent(member.group()::measureReplay);
         }
-        RatisReceiver receiver = new RatisReceiver(server, context);
+        this.receiver = new RatisReceiver(server, context, new WorkerPool("raft-append"));
         rpcHandlers.register(RatisTransport.Call.class, call -> {
             requireRunning();
             return receiver.run(call);
@@ -142,8 +145,22 @@ public final class RaftNode implements Closeable {
             return receiver.run(batch);
         });
         repeat(heartbeats::triggerIdleIfDue, HeartbeatBatcher.TICK_MILLIS);
+        SilentLeaderWatch watch = new SilentLeaderWatch();
+        repeat(
+                () -> watch.tick(members.values().stream().flatMap(member -> member.group().division().stream())),
+                SilentLeaderWatch.TICK_MILLIS);
         repeat(this::refreshTimeouts, MAINTENANCE_INTERVAL_MILLIS);
         repeat(this::trimLogCache, MAINTENANCE_INTERVAL_MILLIS);
+    }
+
+    /** Takes a leader's entries or heartbeat, and gives Ratis's reply. It does not block. */
+    public CompletableFuture<byte[]> receiveAppend(byte[] request) {
+        try {
+            requireRunning();
+            return receiver.append(request);
+        } catch (IOException e) {
+            return CompletableFuture.failedFuture(e);
+        }
     }
 
     private void requireRunning() throws UnavailableException {

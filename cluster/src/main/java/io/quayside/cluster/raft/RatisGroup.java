@@ -1,9 +1,12 @@
 package io.quayside.cluster.raft;
 
+import static java.util.Objects.requireNonNull;
+
 import io.quayside.core.disk.Encryption;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +34,6 @@ import org.apache.ratis.protocol.SetConfigurationRequest;
 import org.apache.ratis.protocol.TransferLeadershipRequest;
 import org.apache.ratis.rpc.CallId;
 import org.apache.ratis.server.RaftServer;
-import org.apache.ratis.server.leader.FollowerInfo;
 import org.apache.ratis.server.raftlog.RaftLog;
 import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLog;
 import org.apache.ratis.thirdparty.com.google.protobuf.ByteString;
@@ -49,6 +51,8 @@ final class RatisGroup implements ReplayLimiter.Replay {
 
     final EntryEncryption entries;
     final IncomingConversion incoming;
+    final AppendQueue appends = new AppendQueue();
+    final LeadershipChecks leadershipChecks = new LeadershipChecks(this::currentTerm, this::isQuorumWithSelf);
 
     private final Supplier<RaftServer> server;
     private final RaftGroupId id;
@@ -70,7 +74,7 @@ final class RatisGroup implements ReplayLimiter.Replay {
 
     record Follower(String node, long silentMillis, long matchIndex) {}
 
-    private record Sender(FollowerInfo follower, long term) {}
+    private record Sender(PipelinedAppender appender, long term) {}
 
     /** @param beforeOpening runs before Ratis opens the log, which caches its last segment */
     RatisGroup(
@@ -147,19 +151,28 @@ final class RatisGroup implements ReplayLimiter.Replay {
     }
 
     /** Ratis has started a thread that sends the log to this follower. */
-    void senderStarted(FollowerInfo follower, long term) {
-        Sender previous = senders.put(follower.getId().toString(), new Sender(follower, term));
+    void senderStarted(PipelinedAppender appender, long term) {
+        Sender previous = senders.put(appender.getFollowerId().toString(), new Sender(appender, term));
         if (previous != null && previous.term() == term) {
             senderRestarted.set(true);
         }
     }
 
-    /** Tells Ratis that the follower's log matches up to this index. See {@link HeartbeatMatch}. */
-    void confirmMatch(String node, long index) {
-        Sender sender = senders.get(node);
-        if (sender != null && sender.follower().getNextIndex() > index) {
-            sender.follower().updateMatchIndex(index);
-        }
+    /** Runs {@code onConfirmed} once a quorum has shown that this node led in {@code term} when this was called. */
+    void checkLeadership(long term, Runnable onConfirmed) {
+        leadershipChecks.begin(term, onConfirmed);
+        senders.values().forEach(sender -> sender.appender().leadershipCheckBegan());
+    }
+
+    private long currentTerm() {
+        RaftServer.Division present = opening;
+        return present == null ? 0 : present.getInfo().getCurrentTerm();
+    }
+
+    private boolean isQuorumWithSelf(Set<String> followers) {
+        Set<String> nodes = new HashSet<>(followers);
+        nodes.add(self());
+        return isQuorum(nodes);
     }
 
     /** True if, since the last call, a sender has been started twice in one term, as happens after a failure. */
@@ -239,8 +252,9 @@ final class RatisGroup implements ReplayLimiter.Replay {
 
     /** Returns once the entry has its place in the log, or has been refused. */
     CompletableFuture<Void> append(ByteString entry) {
-        return checked(() -> server.get()
-                .submitClientRequestAsync(RaftClientRequest.newBuilder()
+        return checked(() -> RatisInternals.submit(
+                requireNonNull(division),
+                RaftClientRequest.newBuilder()
                         .setClientId(client)
                         .setServerId(server.get().getId())
                         .setGroupId(id)

@@ -3,14 +3,23 @@ package io.quayside.cluster.raft;
 import static java.util.Objects.requireNonNull;
 
 import java.io.File;
+import java.io.IOException;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
+import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.protocol.RaftClientAsynchronousProtocol;
+import org.apache.ratis.protocol.RaftClientReply;
+import org.apache.ratis.protocol.RaftClientRequest;
 import org.apache.ratis.server.DivisionProperties;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.server.protocol.RaftServerAsynchronousProtocol;
 import org.apache.ratis.server.raftlog.segmented.LogSegment;
 import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLog;
 import org.apache.ratis.server.raftlog.segmented.SegmentedRaftLogCache;
@@ -40,6 +49,7 @@ final class RatisInternals {
     private static final Class<?> DIVISION = type("org.apache.ratis.server.impl.RaftServerImpl");
     private static final Field TIMEOUTS = field(DIVISION, "divisionProperties");
     private static final Method END_FIRST_ELECTION = method(DIVISION, "setFirstElection", Object.class);
+    private static final Method STAND = method(DIVISION, "changeToCandidate", boolean.class);
     private static final Method STATE = method(DIVISION, "getState");
     private static final Method UPDATER = method(STATE.getReturnType(), "getStateMachineUpdater");
     private static final Field COMMIT_SIGNAL = field(UPDATER.getReturnType(), "awaitForSignal");
@@ -118,6 +128,28 @@ final class RatisInternals {
     /** Ratis otherwise has shorter timeouts until the group's first election is over. */
     static void skipFirstElectionTimeouts(RaftServer.Division division) {
         call(END_FIRST_ELECTION, division, "its timeouts are set");
+    }
+
+    /** Takes the step that Ratis takes when a follower's timer ends, under the lock that guards the group's role. */
+    static void standForElectionIf(RaftServer.Division division, Predicate<RaftServer.Division> isDue) {
+        synchronized (division) {
+            if (isDue.test(division)) {
+                boolean skipsPreVote = false;
+                call(STAND, division, skipsPreVote);
+            }
+        }
+    }
+
+    /** Runs on the caller's thread. The server's method of this name hands the request to a pool, and waits. */
+    static CompletableFuture<RaftClientReply> submit(RaftServer.Division division, RaftClientRequest request)
+            throws IOException {
+        return ((RaftClientAsynchronousProtocol) division).submitClientRequestAsync(request);
+    }
+
+    /** Returns once the entries have their place in the log. The reply waits for their sync. */
+    static CompletableFuture<AppendEntriesReplyProto> appendEntries(
+            RaftServer.Division division, AppendEntriesRequestProto request) throws IOException {
+        return ((RaftServerAsynchronousProtocol) division).appendEntriesAsync(request);
     }
 
     private static void write(Field field, Object target, Object value) {

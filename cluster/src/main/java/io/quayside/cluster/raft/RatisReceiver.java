@@ -5,7 +5,6 @@ import static io.quayside.cluster.raft.RatisTransport.syncVote;
 
 import io.quayside.cluster.raft.RatisTransport.Call;
 import io.quayside.cluster.raft.RatisTransport.Context;
-import io.quayside.cluster.raft.RatisTransport.Operation;
 import io.quayside.core.api.UnavailableException;
 import io.quayside.core.disk.Directories;
 import java.io.IOException;
@@ -13,28 +12,33 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotResult;
+import org.apache.ratis.proto.RaftProtos.RaftRpcRequestProto;
 import org.apache.ratis.proto.RaftProtos.RequestVoteRequestProto;
 import org.apache.ratis.proto.RaftProtos.StartLeaderElectionRequestProto;
 import org.apache.ratis.protocol.RaftGroupId;
 import org.apache.ratis.server.RaftServer;
+import org.apache.ratis.thirdparty.com.google.protobuf.CodedInputStream;
 import org.apache.ratis.thirdparty.com.google.protobuf.MessageLite;
+import org.apache.ratis.thirdparty.com.google.protobuf.UnsafeByteOperations;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Runs the calls of other nodes on this node's Ratis server. */
-record RatisReceiver(RaftServer server, Context context) {
+record RatisReceiver(RaftServer server, Context context, Executor workers) {
     private static final Logger LOG = LoggerFactory.getLogger(RatisReceiver.class);
 
     byte[] run(Call call) throws IOException {
         byte[] request = call.request();
         MessageLite reply = switch (call.operation()) {
             case VOTE -> vote(RequestVoteRequestProto.parseFrom(request));
-            case APPEND -> append(withOwnKey(AppendEntriesRequestProto.parseFrom(request)));
+
             case SNAPSHOT -> installInTurn(InstallSnapshotRequestProto.parseFrom(request));
             case ELECT -> server.startLeaderElection(StartLeaderElectionRequestProto.parseFrom(request));
         };
@@ -45,7 +49,9 @@ record RatisReceiver(RaftServer server, Context context) {
         List<Optional<byte[]>> replies = new ArrayList<>();
         for (byte[] request : batch.requests()) {
             try {
-                replies.add(Optional.of(run(new Call(Operation.APPEND, request))));
+                replies.add(Optional.of(
+                        server.appendEntries(withCommitHeldBack(AppendEntriesRequestProto.parseFrom(request)))
+                                .toByteArray()));
             } catch (IOException | RuntimeException e) {
                 LOG.debug("A heartbeat failed: {}", e.toString());
                 replies.add(Optional.empty());
@@ -54,22 +60,35 @@ record RatisReceiver(RaftServer server, Context context) {
         return replies;
     }
 
-    private AppendEntriesRequestProto withOwnKey(AppendEntriesRequestProto request) throws IOException {
-        return request.getEntriesCount() == 0
-                ? request
-                : context.group(request.getServerRequest())
-                        .orElseThrow(() -> new UnavailableException("it has not started that group"))
-                        .incoming
-                        .convert(request);
+    /** Does not block. */
+    CompletableFuture<byte[]> append(byte[] encoded) throws IOException {
+        CodedInputStream in = UnsafeByteOperations.unsafeWrap(encoded).newCodedInput();
+        // The entries then share the array, instead of copying it.
+        in.enableAliasing(true);
+        AppendEntriesRequestProto request = AppendEntriesRequestProto.parseFrom(in);
+        RatisGroup group = startedGroup(request.getServerRequest());
+        return group.appends
+                .add(
+                        group.division().orElseThrow(),
+                        () -> withCommitHeldBack(
+                                request.getEntriesCount() == 0 ? request : group.incoming.convert(request)),
+                        workers)
+                .thenApply(MessageLite::toByteArray);
     }
 
-    private MessageLite append(AppendEntriesRequestProto request) throws IOException {
-        // A group that must wait to replay is told of no new commit. Learning of a commit late is always safe.
-        return server.appendEntries(context.waitingToReplay(request.getServerRequest())
+    private RatisGroup startedGroup(RaftRpcRequestProto header) throws UnavailableException {
+        return context.group(header)
+                .filter(found -> found.division().isPresent())
+                .orElseThrow(() -> new UnavailableException("it has not started that group"));
+    }
+
+    /** A group that must wait to replay is told of no new commit. Learning of a commit late is always safe. */
+    private AppendEntriesRequestProto withCommitHeldBack(AppendEntriesRequestProto request) {
+        return context.waitingToReplay(request.getServerRequest())
                 .map(group -> request.toBuilder()
                         .setLeaderCommit(Math.min(request.getLeaderCommit(), group.appliedIndex()))
                         .build())
-                .orElse(request));
+                .orElse(request);
     }
 
     private MessageLite vote(RequestVoteRequestProto request) throws IOException {
@@ -84,9 +103,7 @@ record RatisReceiver(RaftServer server, Context context) {
      * from then on, or it would be installed without those files.
      */
     private MessageLite installInTurn(InstallSnapshotRequestProto part) throws IOException {
-        RatisGroup group = context.group(part.getServerRequest())
-                .filter(found -> found.division().isPresent())
-                .orElseThrow(() -> new UnavailableException("it has not started that group"));
+        RatisGroup group = startedGroup(part.getServerRequest());
         group.incoming.requireReadable(part);
         AtomicReference<String> transfer = group.snapshotTransfer;
         String id = part.getSnapshotChunk().getRequestId();
@@ -126,6 +143,7 @@ record RatisReceiver(RaftServer server, Context context) {
         }
         if (part.getSnapshotChunk().getDone()) {
             Directories.sync(groupDirectory);
+            startedGroup(part.getServerRequest()).appends.snapshotInstalled();
         }
         return reply;
     }

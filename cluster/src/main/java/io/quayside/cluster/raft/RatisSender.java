@@ -1,6 +1,5 @@
 package io.quayside.cluster.raft;
 
-import static io.quayside.cluster.raft.RatisTransport.groupOf;
 import static io.quayside.cluster.raft.RatisTransport.syncVote;
 
 import io.quayside.cluster.link.Dialer;
@@ -13,8 +12,6 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.UUID;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesReplyProto;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
 import org.apache.ratis.proto.RaftProtos.InstallSnapshotReplyProto;
@@ -40,7 +37,8 @@ record RatisSender(RpcType type, Context context) implements ServerFactory, Raft
     /** The last part of a snapshot is answered once all of it is synced. */
     private static final Duration SNAPSHOT_TIMEOUT = Duration.ofSeconds(60);
 
-    private static final long RETRY_DELAY_MILLIS = 200;
+    /** Without a pause, a node that is down would be called as fast as the calls fail. */
+    static final long RETRY_DELAY_MILLIS = 200;
 
     @Override
     public RequestVoteReplyProto requestVote(RequestVoteRequestProto request) throws IOException {
@@ -53,26 +51,15 @@ record RatisSender(RpcType type, Context context) implements ServerFactory, Raft
     }
 
     @Override
-    public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request) throws IOException {
-        RaftRpcRequestProto header = request.getServerRequest();
-        if (request.getEntriesCount() > 0 && isPaused(header)) {
-            // Sends a heartbeat instead, which keeps the follower from standing for election. The call then fails, so
-            // that Ratis does not take the heartbeat's reply as a reply to the entries.
-            call(header, Operation.APPEND, request.toBuilder().clearEntries().build());
-            throw shortOfSpace(header);
-        }
-        AppendEntriesReplyProto reply = AppendEntriesReplyProto.parseFrom(call(header, Operation.APPEND, request));
-        HeartbeatMatch.indexShownBy(request, reply)
-                .ifPresent(index -> context.group(header)
-                        .ifPresent(
-                                group -> group.confirmMatch(header.getReplyId().toStringUtf8(), index)));
-        return reply;
+    public AppendEntriesReplyProto appendEntries(AppendEntriesRequestProto request) {
+        throw new UnsupportedOperationException(
+                "only Ratis's default appender calls this, and PipelinedAppender replaces it");
     }
 
     @Override
     public InstallSnapshotReplyProto installSnapshot(InstallSnapshotRequestProto request) throws IOException {
         if (isPaused(request.getServerRequest())) {
-            throw shortOfSpace(request.getServerRequest());
+            throw new UnavailableException("the node is short of disk space");
         }
         return InstallSnapshotReplyProto.parseFrom(call(request.getServerRequest(), Operation.SNAPSHOT, request));
     }
@@ -89,44 +76,25 @@ record RatisSender(RpcType type, Context context) implements ServerFactory, Raft
                 .isPresent();
     }
 
-    private static UnavailableException shortOfSpace(RaftRpcRequestProto header) {
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_DELAY_MILLIS));
-        return new UnavailableException("node " + header.getReplyId().toStringUtf8() + " is short of disk space");
-    }
-
     @Override
     public LogAppender newLogAppender(RaftServer.Division group, LeaderState leader, FollowerInfo follower) {
-        LogAppender appender = ServerFactory.super.newLogAppender(group, leader, follower);
         UUID id = group.getMemberId().getGroupId().getUuid();
+        RatisGroup own = context.groups().apply(id).orElseThrow();
+        PipelinedAppender appender = new PipelinedAppender(group, leader, follower, own, context.appends());
         context.heartbeats().register(id, appender);
-        context.groups()
-                .apply(id)
-                .ifPresent(own -> own.senderStarted(follower, group.getInfo().getCurrentTerm()));
+        own.senderStarted(appender, group.getInfo().getCurrentTerm());
         return appender;
     }
 
     private byte[] call(RaftRpcRequestProto header, Operation operation, MessageLite request) throws IOException {
         String node = header.getReplyId().toStringUtf8();
-        try {
-            if (request instanceof AppendEntriesRequestProto append
-                    && append.getEntriesCount() == 0
-                    && context.heartbeats().isIdle(groupOf(header).getUuid(), node)) {
-                return context.heartbeats().send(node, request.toByteArray());
-            }
-            return context.dialer()
-                    .shared(node, Dialer.Purpose.RAFT)
-                    .call(
-                            new Call(operation, request.toByteArray()),
-                            operation == Operation.SNAPSHOT
-                                    ? SNAPSHOT_TIMEOUT
-                                    : context.timeouts().callTimeout());
-        } catch (UnavailableException e) {
-            if (operation == Operation.APPEND || operation == Operation.SNAPSHOT) {
-                // Pauses, because Ratis retries these calls at once for as long as a node is down.
-                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(RETRY_DELAY_MILLIS));
-            }
-            throw e;
-        }
+        return context.dialer()
+                .shared(node, Dialer.Purpose.RAFT)
+                .call(
+                        new Call(operation, request.toByteArray()),
+                        operation == Operation.SNAPSHOT
+                                ? SNAPSHOT_TIMEOUT
+                                : context.timeouts().callTimeout());
     }
 
     @Override

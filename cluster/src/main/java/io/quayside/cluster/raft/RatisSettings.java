@@ -46,6 +46,8 @@ final class RatisSettings {
         RaftServerConfigKeys.Log.setPreallocatedSize(all, SizeInBytes.valueOf("1MB"));
         RaftServerConfigKeys.Log.setSegmentCacheNumMax(all, 1);
         RaftServerConfigKeys.Log.setQueueByteLimit(all, SizeInBytes.valueOf("8MB"));
+        // Otherwise a follower would begin no append until the one before it was synced. AppendQueue keeps the order.
+        RaftServerConfigKeys.Log.setAppendEntriesComposeEnabled(all, false);
         // Otherwise each commit would add an entry of its own.
         RaftServerConfigKeys.Log.setLogMetadataEnabled(all, false);
 

@@ -34,6 +34,7 @@ public final class RatisTransport implements RpcType {
             Path root,
             ElectionTimeouts timeouts,
             HeartbeatBatcher heartbeats,
+            AppendSender appends,
             ReplayLimiter replays,
             Function<UUID, Optional<RatisGroup>> groups) {
         /** The group, if it must wait for its turn to replay. */
@@ -48,7 +49,6 @@ public final class RatisTransport implements RpcType {
 
     enum Operation {
         VOTE,
-        APPEND,
         SNAPSHOT,
         ELECT
     }

@@ -207,6 +207,7 @@ public final class Replica {
 
     /** Decides which followers are sent entries, and purges the log of an idle group. One thread calls it, often. */
     public void reviewReplication() {
+        group.leadershipChecks.review();
         long applied = group.appliedIndex();
         Set<String> shortOfSpace = host.nodesShortOfSpace();
         List<RatisGroup.Follower> followers = shortOfSpace.isEmpty() ? List.of() : group.followers();
@@ -273,7 +274,8 @@ public final class Replica {
         if (!now.isLeader() || now.term() <= lastTermLed || now.voters().size() < host.minVoters()) {
             return;
         }
-        LeaderTerm fresh = new LeaderTerm(now.term(), group::append, () -> stepDown(now.term()));
+        LeaderTerm fresh =
+                new LeaderTerm(now.term(), group::append, group::checkLeadership, () -> stepDown(now.term()));
         synchronized (stateMachine) {
             lastTermLed = now.term();
             leadership = fresh;

@@ -32,15 +32,19 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The journal that a leader's writer sees. Each batch goes to the group's log, and reaches this node's own files once
- * the group has committed it. When one payload is committed, one thread sends all waiting batches as the next payload.
- * So a busier writer needs fewer log entries for each message.
+ * the group has committed it. One thread sends all waiting batches as one round, as often as {@link RoundPacer} allows, and rounds take effect in
+ * their order. A round with nothing for the followers to store only confirms that this node still leads.
  */
 final class LeaderJournal implements Journal {
 
     private static final int TARGET_PAYLOAD_BYTES = 1 << 20;
+    private static final long BYTES_PER_UNIT_OF_WORK = 1 << 10;
     private static final long CLOSE_TIMEOUT_MILLIS = 3000;
 
-    /** Polling an empty queue stores nothing, but each log entry takes Ratis's memory until a checkpoint frees it. */
+    /** Bounds the memory of the encoded payloads, which is on top of that of their messages. */
+    private static final long MAX_UNCOMMITTED_BYTES = 4 << 20;
+
+    /** However small it is, each log entry takes Ratis's memory until a checkpoint frees it. */
     private static final int MAX_PAYLOADS_BETWEEN_CHECKPOINTS = 10_000;
 
     /**
@@ -62,15 +66,20 @@ final class LeaderJournal implements Journal {
     private final AtomicLong bytesSinceCheckpoint = new AtomicLong();
     private final AtomicInteger payloadsSinceCheckpoint = new AtomicInteger();
     private final Deque<Step> waiting = new ArrayDeque<>();
+    private final Deque<Round> unfinished = new ArrayDeque<>();
+    private final RoundPacer pacer = new RoundPacer();
 
     private @Nullable Listener listener;
     private boolean recovering = true;
-    private boolean inFlight;
+    private boolean sending;
+    private long uncommittedBytes;
     private boolean halted;
     private boolean failed;
     private long bytesAtHousekeeping;
     private int quietHousekeepings;
     private volatile boolean checkpointing;
+    private volatile long writerChanges;
+    private final AtomicLong sentBytes = new AtomicLong();
 
     /**
      * One of the writer's calls.
@@ -80,8 +89,21 @@ final class LeaderJournal implements Journal {
     private record Step(Consumer<ReplicationBatch> send, Effect effect, boolean isLast) {}
 
     private interface Effect {
-        /** @param bytes the size of the step in its payload */
-        void apply(LogPosition position, int bytes);
+        /**
+         * @param position null if the step's round wrote nothing to the log
+         * @param bytes the size of the step in its payload
+         */
+        void apply(@Nullable LogPosition position, int bytes);
+    }
+
+    /** The steps that one exchange with a quorum completes. */
+    private static final class Round {
+        final long beganNanos = System.nanoTime();
+        final List<Consumer<@Nullable LogPosition>> effects = new ArrayList<>();
+        int payloadBytes;
+
+        /** Set once the round's leadership check has succeeded. Only a round with no payload has such a check. */
+        boolean isConfirmed;
     }
 
     LeaderJournal(String vhost, LeaderTerm leadership, ReplicaJournal copy, SyncTimer syncs) {
@@ -114,11 +136,14 @@ final class LeaderJournal implements Journal {
             }
             return;
         }
+        boolean isReplicated = ReplicationBatch.isNeededFor(batch);
         add(new Step(
-                payload -> payload.add(batch),
+                isReplicated ? payload -> payload.add(batch) : payload -> {},
                 (committedAt, bytes) -> {
                     bytesSinceCheckpoint.addAndGet(bytes);
-                    copy.append(batch, bytes + batch.spilledBytes());
+                    if (isReplicated || batch.hasContent()) {
+                        copy.append(batch, bytes + batch.spilledBytes());
+                    }
                     requireNonNull(listener).committed(position);
                 },
                 false));
@@ -133,7 +158,7 @@ final class LeaderJournal implements Journal {
         add(new Step(
                 payload -> payload.add(checkpoint),
                 (position, bytes) -> {
-                    copy.checkpoint(checkpoint, position);
+                    copy.checkpoint(checkpoint, requireNonNull(position));
                     checkpointing = false;
                 },
                 true));
@@ -157,9 +182,14 @@ final class LeaderJournal implements Journal {
 
     /** Runs a local task once everything that was appended before it has been committed. */
     private synchronized void runInOrder(Runnable local) {
-        if (!waiting.isEmpty() || inFlight) {
+        if (halted) {
+            return;
+        }
+        if (sending || !waiting.isEmpty()) {
             add(new Step(payload -> {}, (position, bytes) -> local.run(), false));
-        } else if (!halted) {
+        } else if (!unfinished.isEmpty()) {
+            unfinished.getLast().effects.add(position -> local.run());
+        } else {
             local.run();
         }
     }
@@ -172,33 +202,24 @@ final class LeaderJournal implements Journal {
     }
 
     private synchronized void sendIfDue() {
-        if (!halted && !recovering && !inFlight && !waiting.isEmpty()) {
-            inFlight = true;
-            sender.execute(this::sendPayload);
+        if (!sending && nanosUntilNextRound() != RoundPacer.NEVER) {
+            sending = true;
+            sender.execute(this::sendRounds);
         }
     }
 
-    private void sendPayload() {
+    private synchronized long nanosUntilNextRound() {
+        return halted || recovering || waiting.isEmpty() || uncommittedBytes >= MAX_UNCOMMITTED_BYTES
+                ? RoundPacer.NEVER
+                : pacer.nanosUntilNext(unfinished.size(), System.nanoTime());
+    }
+
+    private void sendRounds() {
         try {
-            ReplicationBatch payload = new ReplicationBatch();
-            List<Consumer<LogPosition>> effects = new ArrayList<>();
-            for (Step step = next();
-                    step != null;
-                    step = step.isLast() || payload.length() >= TARGET_PAYLOAD_BYTES ? null : next()) {
-                effects.add(encode(step, payload));
+            while (awaitTurn()) {
+                sendRound();
             }
-            if (effects.isEmpty()) {
-                // The journal was halted before this task ran.
-                return;
-            }
-            payloadsSinceCheckpoint.incrementAndGet();
-            Runnable synced = syncs.start();
-            leadership.submit(payload.bytes(), position -> {
-                synced.run();
-                copy.awaitRoom();
-                committed(effects, position);
-            });
-        } catch (RuntimeException | Error e) {
+        } catch (IOException | InterruptedException | RuntimeException | Error e) {
             synchronized (this) {
                 failed = true;
                 notifyAll();
@@ -209,7 +230,44 @@ final class LeaderJournal implements Journal {
         }
     }
 
-    private static Consumer<LogPosition> encode(Step step, ReplicationBatch payload) {
+    /** Returns false if there is nothing to send until a step is added or a round finishes. */
+    private synchronized boolean awaitTurn() throws InterruptedException {
+        long nanos = nanosUntilNextRound();
+        while (nanos > 0 && nanos != RoundPacer.NEVER) {
+            TimeUnit.NANOSECONDS.timedWait(this, nanos);
+            nanos = nanosUntilNextRound();
+        }
+        sending = nanos == 0;
+        notifyAll();
+        return sending;
+    }
+
+    private void sendRound() throws IOException {
+        ReplicationBatch payload = new ReplicationBatch();
+        Round round = new Round();
+        for (Step step = next();
+                step != null;
+                step = step.isLast() || payload.length() >= TARGET_PAYLOAD_BYTES ? null : next()) {
+            round.effects.add(encode(step, payload));
+        }
+        round.payloadBytes = payload.length();
+        begin(round);
+        if (round.payloadBytes == 0) {
+            // The round may spill messages, and the thread that will confirm it must not wait for the disk.
+            copy.awaitRoom();
+            leadership.confirm(() -> confirmed(round));
+            return;
+        }
+        payloadsSinceCheckpoint.incrementAndGet();
+        Runnable synced = syncs.start();
+        leadership.submit(payload.bytes(), position -> {
+            synced.run();
+            copy.awaitRoom();
+            committed(round, position);
+        });
+    }
+
+    private static Consumer<@Nullable LogPosition> encode(Step step, ReplicationBatch payload) {
         int before = payload.length();
         step.send().accept(payload);
         int bytes = payload.length() - before;
@@ -220,12 +278,57 @@ final class LeaderJournal implements Journal {
         return waiting.poll();
     }
 
+    private synchronized void begin(Round round) {
+        unfinished.add(round);
+        uncommittedBytes += round.payloadBytes;
+        sentBytes.addAndGet(round.payloadBytes);
+        pacer.began(round.beganNanos);
+    }
+
     /** Runs even if the leadership has just ended: the payload is committed, and this is how this node applies it. */
-    private synchronized void committed(List<Consumer<LogPosition>> effects, LogPosition position) {
-        effects.forEach(effect -> effect.accept(position));
-        inFlight = false;
+    private synchronized void committed(Round round, LogPosition position) {
+        // Any round still ahead is a leadership check, and the commit of a later entry proves as much.
+        while (!round.equals(unfinished.element())) {
+            finishOldest(null);
+        }
+        finishOldest(position);
+        finishConfirmed(round);
+    }
+
+    private synchronized void confirmed(Round round) {
+        if (!halted) {
+            round.isConfirmed = true;
+            finishConfirmed(round);
+        }
+    }
+
+    private synchronized void finishConfirmed(Round answered) {
+        pacer.finished(System.nanoTime() - answered.beganNanos);
+        while (!unfinished.isEmpty() && unfinished.element().isConfirmed) {
+            finishOldest(null);
+        }
         sendIfDue();
         notifyAll();
+    }
+
+    private synchronized void finishOldest(@Nullable LogPosition position) {
+        Round oldest = unfinished.remove();
+        uncommittedBytes -= oldest.payloadBytes;
+        oldest.effects.forEach(effect -> effect.accept(position));
+    }
+
+    private synchronized boolean hasUnfinishedSteps() {
+        return sending || !waiting.isEmpty() || !unfinished.isEmpty();
+    }
+
+    @Override
+    public void observeWork(long changes) {
+        writerChanges = changes;
+    }
+
+    /** See {@link ReplicatedVhost#workDone}. */
+    long workDone() {
+        return writerChanges + sentBytes.get() / BYTES_PER_UNIT_OF_WORK;
     }
 
     /** From now on, the writer's calls are discarded. */
@@ -245,11 +348,7 @@ final class LeaderJournal implements Journal {
     public synchronized void close() throws IOException {
         long deadline = System.nanoTime() + TimeUnit.MILLISECONDS.toNanos(CLOSE_TIMEOUT_MILLIS);
         try {
-            while (!halted
-                    && !recovering
-                    && !failed
-                    && (inFlight || !waiting.isEmpty())
-                    && deadline - System.nanoTime() > 0) {
+            while (!halted && !recovering && !failed && hasUnfinishedSteps() && deadline - System.nanoTime() > 0) {
                 TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
             }
         } catch (InterruptedException e) {

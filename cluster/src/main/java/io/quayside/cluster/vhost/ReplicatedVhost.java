@@ -20,6 +20,7 @@ import io.quayside.core.journal.Snapshot;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -117,6 +118,15 @@ public final class ReplicatedVhost implements ReplicatedState {
             fresh.halt();
         }
         writer = host.start(vhost, fresh, onFailure);
+    }
+
+    /**
+     * The work since this node began to serve the vhost: a unit for each change to an entry, and for each KiB that it has
+     * replicated. Empty unless it serves the vhost now. Any thread may call it.
+     */
+    public OptionalLong workDone() {
+        LeaderJournal leading = journal;
+        return writer == null || leading == null ? OptionalLong.empty() : OptionalLong.of(leading.workDone());
     }
 
     private ReplicaJournal reopen(long nextTerm) throws IOException {

@@ -18,6 +18,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.AfterEach;
@@ -60,6 +61,7 @@ class GreetingTest {
                         network,
                         new LinkProtocol(b, new WireCodec(schema())),
                         handlers,
+                        CompletableFuture::completedFuture,
                         Runnable::run,
                         (caller, own) -> {})
                 .listen(network, key, new NodeAddress("127.0.0.1", 0));

@@ -92,4 +92,15 @@ class ClusterMetadataTest {
                 .usingRecursiveComparison()
                 .isEqualTo(metadata);
     }
+
+    @Test
+    void anOperatorsChoiceOfLeaderIsStoredAndEndsWithThatLeader() {
+        ClusterMetadata chosen = ClusterMetadataCodec.read(
+                ClusterMetadataCodec.write(withVhosts(2, "a", "b", "c").withLeader("v0", "c")));
+
+        assertThat(chosen.vhosts().values())
+                .extracting(GroupPlacement::isPinned)
+                .containsExactly(true, false);
+        assertThat(chosen.withoutMember("c").vhosts().values()).noneMatch(GroupPlacement::isPinned);
+    }
 }

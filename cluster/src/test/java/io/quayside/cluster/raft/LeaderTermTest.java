@@ -25,6 +25,7 @@ class LeaderTermTest {
                             ? CompletableFuture.failedFuture(new IOException("full"))
                             : new CompletableFuture<>();
                 },
+                (term, onConfirmed) -> {},
                 failures::incrementAndGet);
 
         leadership.submit(ByteBuffer.allocate(2 * LogChunk.MAX_BYTES + 1), position -> {});

@@ -3,7 +3,7 @@ package io.quayside.cluster.vhost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.quayside.cluster.raft.InstantLog;
+import io.quayside.cluster.raft.HeldLog;
 import io.quayside.cluster.raft.SnapshotStore;
 import io.quayside.core.disk.DamageException;
 import io.quayside.core.disk.Encryption;
@@ -21,7 +21,7 @@ class ReplicaJournalTest {
 
     @Test
     void aFlawInTheLastSegmentIsNotCutAsATornWrite(@TempDir Path directory) throws Exception {
-        SnapshotStore snapshots = new InstantLog(directory.resolve("sm")).snapshots;
+        SnapshotStore snapshots = new HeldLog(directory.resolve("sm")).snapshots;
         Path work = directory.resolve("work");
         Path segment;
         try (SegmentLog journal = SegmentLog.openTruncated(

@@ -61,6 +61,9 @@ public interface Journal extends Closeable {
         return false;
     }
 
+    /** Is told, before each append, how many changes to entries the writer has made so far, stored or not. */
+    default void observeWork(long changes) {}
+
     /** True if nothing will be committed again, because another node may have taken over. */
     default boolean isHalted() {
         return false;

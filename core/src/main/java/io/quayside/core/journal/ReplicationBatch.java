@@ -28,6 +28,11 @@ public final class ReplicationBatch {
         void checkpoint(Checkpoint checkpoint) throws IOException;
     }
 
+    /** True if the batch has anything for other nodes. A batch that is only a fence, or only spills messages, has not. */
+    public static boolean isNeededFor(Batch batch) {
+        return !batch.facts.isEmpty() || !batch.bodies.isEmpty() || !batch.pages.isEmpty();
+    }
+
     /** Leaves out the batch's transient messages, which stay on the leader. */
     public void add(Batch batch) {
         FactCodec.write(out.number(BATCH), batch.facts)

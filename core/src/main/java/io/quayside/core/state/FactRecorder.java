@@ -207,7 +207,7 @@ public final class FactRecorder {
 
     /**
      * The position that a result must wait for, if it depends on {@code own}. On a cluster that is a new batch, whose
-     * commit proves that this node still leads. See {@link Journal#isReplicated}.
+     * commit proves that this node still leads. If that batch stays empty, nothing is written for it. See {@link Journal#isReplicated}.
      */
     public long fence(long own) {
         if (!journal.isReplicated()) {
@@ -243,6 +243,7 @@ public final class FactRecorder {
             position += 1 + batch.pageBytes() / BYTES_PER_POSITION;
             overflowPosition = position;
         }
+        journal.observeWork(workDone);
         journal.append(position, batch);
         batch = new Batch();
         appendedPosition = position;

@@ -1,0 +1,47 @@
+package io.quayside.cluster.vhost;
+
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Decides when a leader may begin another round with its followers while earlier rounds are unfinished. A round costs
+ * every node a sync and several thread switches, whatever its size. So rounds overlap only as far as the network's delay
+ * calls for: on a fast network each waits for the one before it, and carries more. Not thread-safe.
+ */
+final class RoundPacer {
+    static final long NEVER = Long.MAX_VALUE;
+
+    private static final long SPACING_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+    private static final int MAX_UNFINISHED = 32;
+    private static final int ROUNDS_PER_SAMPLE = 128;
+
+    /** The quickest of many rounds shows the network's delay, without the queueing that a busy processor adds. */
+    private long quickestNanos = MAX_UNFINISHED * SPACING_NANOS;
+
+    private long quickestInSampleNanos = Long.MAX_VALUE;
+    private int roundsInSample;
+    private long lastBeganNanos;
+
+    /** Returns {@link #NEVER} if a round must finish first. */
+    long nanosUntilNext(int unfinished, long nowNanos) {
+        if (unfinished == 0) {
+            return 0;
+        } else if (unfinished >= Math.min(MAX_UNFINISHED, 1 + quickestNanos / SPACING_NANOS)) {
+            return NEVER;
+        }
+        return Math.max(0, lastBeganNanos + Math.max(SPACING_NANOS, quickestNanos / MAX_UNFINISHED) - nowNanos);
+    }
+
+    void began(long nowNanos) {
+        lastBeganNanos = nowNanos;
+    }
+
+    void finished(long tookNanos) {
+        quickestNanos = Math.min(quickestNanos, tookNanos);
+        quickestInSampleNanos = Math.min(quickestInSampleNanos, tookNanos);
+        if (++roundsInSample == ROUNDS_PER_SAMPLE) {
+            quickestNanos = quickestInSampleNanos;
+            quickestInSampleNanos = Long.MAX_VALUE;
+            roundsInSample = 0;
+        }
+    }
+}
