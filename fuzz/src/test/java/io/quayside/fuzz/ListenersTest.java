@@ -13,6 +13,7 @@ import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.quayside.gateway.Quayside;
 import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -25,6 +26,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
+import org.assertj.core.api.ThrowingConsumer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -104,8 +106,16 @@ class ListenersTest {
 
     /** Returns all that the server says before it closes, or falls silent as for a long poll. */
     private static String exchange(int timeoutMillis, InetSocketAddress listener, byte[]... parts) throws IOException {
+        return exchange(timeoutMillis, listener, socket -> {}, parts);
+    }
+
+    private static String exchange(
+            int timeoutMillis, InetSocketAddress listener, ThrowingConsumer<Socket> setUp, byte[]... parts)
+            throws IOException {
         ByteArrayOutputStream answer = new ByteArrayOutputStream();
         try (Socket socket = new Socket(listener.getAddress(), listener.getPort())) {
+            socket.setSoTimeout(SET_UP_MILLIS);
+            setUp.accept(socket);
             socket.setSoTimeout(timeoutMillis);
             socket.setSoLinger(true, 0);
             socket.getOutputStream().write(ByteBufUtil.getBytes(Unpooled.wrappedBuffer(parts)));
@@ -176,6 +186,43 @@ class ListenersTest {
         return exchange(timeoutMillis, server.addresses().amqp(), LOGIN, frames.toByteArray(), CLOSE);
     }
 
+    static Stream<byte[]> amqp10Seeds() {
+        return Amqp10Seeds.frames();
+    }
+
+    @MethodSource("amqp10Seeds")
+    @FuzzTest(maxDuration = MINUTE)
+    void amqp10Frames(byte[] input) throws IOException {
+        renewServer();
+
+        assertThat(sendAmqp10Frames(timeoutMillis(), input)).doesNotContain("amqp:internal-error");
+    }
+
+    private static String sendAmqp10Frames(int timeoutMillis, byte[] input) throws IOException {
+        ByteArrayOutputStream frames = new ByteArrayOutputStream();
+        for (int at = 0, end; at + 2 <= input.length; at = end) {
+            end = Math.min(input.length, at + 2 + (input[at + 1] & 0xFF));
+            byte[] body = Arrays.copyOfRange(input, at + 2, end);
+            frames.write(input[at] < 0 ? body : Amqp10Seeds.frame(body, input[at]));
+        }
+        return exchange(
+                timeoutMillis,
+                server.addresses().amqp(),
+                ListenersTest::attachLinks,
+                frames.toByteArray(),
+                Amqp10Seeds.CLOSE);
+    }
+
+    /** A link takes no message until the server has attached it too. */
+    private static void attachLinks(Socket socket) throws IOException {
+        socket.getOutputStream().write(Amqp10Seeds.setUp());
+        DataInputStream in = new DataInputStream(socket.getInputStream());
+        in.readLong();
+        for (int attached = 0; attached < 3; ) {
+            attached += in.readNBytes(in.readInt() - Integer.BYTES)[6] == 0x12 ? 1 : 0;
+        }
+    }
+
     static Stream<byte[]> jsonRequests() {
         return Stream.concat(ListenerSeeds.soundJson(), ListenerSeeds.forgedJson());
     }
@@ -220,6 +267,12 @@ class ListenersTest {
                     .as(HEX.formatHex(seed))
                     .contains(CLOSE_OK)
                     .doesNotContain(CHANNEL_CLOSE);
+        }
+        for (byte[] seed : Amqp10Seeds.frames().toList()) {
+            all.assertThat(sendAmqp10Frames(SET_UP_MILLIS, seed))
+                    .as(HEX.formatHex(seed))
+                    .contains("\0S\30")
+                    .doesNotContain("amqp:");
         }
         for (byte[] seed : ListenerSeeds.soundJson().toList()) {
             all.assertThat(sendJson(SET_UP_MILLIS, seed))

@@ -84,6 +84,10 @@ class ParsersTest {
         assertThat(MessageMapper.toAmqp10(delivery, true)).isNotEmpty();
         assertThat(MessageMapper.toSqs(delivery, name -> true)).matches(SqsRules::allows);
         assertThat(MessageMapper.READER.selectable(message)).isNotNull();
+        if (MessageMapper.READER.headers(message).get("x-group-id") instanceof Value.Text group
+                && !group.value().isEmpty()) {
+            assertThat(MessageMapper.READER.group(message)).isEqualTo(group.value());
+        }
     }
 
     static Stream<byte[]> contentHeaders() {

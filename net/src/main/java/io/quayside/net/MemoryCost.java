@@ -7,6 +7,9 @@ public enum MemoryCost {
     CONNECTION(4 << 10),
     TLS(16 << 10),
 
+    /** What an AMQP 1.0 connection takes beyond one of AMQP 0-9-1. */
+    ENDPOINT(1 << 10),
+
     /** A TLS connection to another node. */
     TUNNEL(20 << 10),
 

@@ -73,6 +73,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter
         this.socket = socket;
         this.broker = broker;
         this.serverProperties = serverProperties;
+        socket.permit().charge(MemoryCost.ENDPOINT);
         this.out = new FrameOutput(socket);
         this.endpoint = new ConnectionEndpoint(out, this);
         this.login = new Amqp10SaslServer(broker, socket, out, this::resume);
@@ -199,7 +200,14 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter
                     vhost.get().connect(principal.get(), connectionInfo(openHandshake), socket.executor(), this);
             TokenRenewal renewal = login.watchExpiry(name, this::closeForToken);
             links = new ConnectionLinks(
-                    broker, login.user().orElseThrow(), renewal, vhost.get(), client, socket, this::flush);
+                    broker,
+                    login.user().orElseThrow(),
+                    openHandshake.profile(),
+                    renewal,
+                    vhost.get(),
+                    client,
+                    socket,
+                    this::flush);
             if (isRabbitMqJavaClient) {
                 links.noteRabbitMqClient();
             }

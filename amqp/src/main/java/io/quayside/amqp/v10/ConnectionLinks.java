@@ -51,6 +51,7 @@ final class ConnectionLinks {
 
     final Broker broker;
     final Login user;
+    final ClientProfile client;
     private final TokenRenewal renewal;
     final LocalVhost vhost;
     final VhostConnection connection;
@@ -60,7 +61,7 @@ final class ConnectionLinks {
     private final Runnable flush;
     private final PublishPacer pacer;
     private final Map<LinkEndpoint, ServerLink> serverLinks = new LinkedHashMap<>(2);
-    private final Set<OutboundLink> windowWatchers = new HashSet<>();
+    private final Set<OutboundLink> windowWatchers = new HashSet<>(2);
 
     private boolean rabbitMqClient;
     private boolean alarmed;
@@ -72,6 +73,7 @@ final class ConnectionLinks {
     ConnectionLinks(
             Broker broker,
             Login user,
+            ClientProfile client,
             TokenRenewal renewal,
             LocalVhost vhost,
             VhostConnection connection,
@@ -80,6 +82,7 @@ final class ConnectionLinks {
         this.flush = flush;
         this.broker = broker;
         this.user = user;
+        this.client = client;
         this.renewal = renewal;
         this.vhost = vhost;
         this.connection = connection;

@@ -89,14 +89,15 @@ final class ConsumerLink extends OutboundLink implements DeliveryListener {
                     consume(address.name(), filters.selector(), filters.stream(), false),
                     queue -> openQueue(source, queue));
         } else {
-            QueueDefinition wanted = SubscriptionQueues.definition(sender, source, address, filters);
+            QueueDefinition wanted =
+                    SubscriptionQueues.definition(sender, links.client.clientId(), source, address, filters);
             ask(new Request.ConsumeTopic(wanted, consume(wanted)), queue -> openSubscription(source, queue));
         }
     }
 
     private void resumeSubscription() {
         ask(
-                new Request.InspectQueue(SubscriptionQueues.nameToResume(sender)),
+                new Request.InspectQueue(SubscriptionQueues.nameToResume(sender, links.client.clientId())),
                 status -> TopicConsumerSettings.of(status.definition())
                         .ifPresentOrElse(
                                 interest -> resume(status.definition(), interest),

@@ -108,7 +108,7 @@ final class CoordinatorLink extends InboundLink {
      */
     private Amqp10Exception rolledBack(Amqp10Exception cause) {
         return new Amqp10Exception(
-                isQpidJms() ? AmqpError.PRECONDITION_FAILED : TransactionErrors.TRANSACTION_ROLLBACK,
+                links.client.isQpidJms() ? AmqpError.PRECONDITION_FAILED : TransactionErrors.TRANSACTION_ROLLBACK,
                 "the transaction was rolled back: " + cause.getMessage());
     }
 

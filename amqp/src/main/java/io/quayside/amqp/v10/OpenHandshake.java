@@ -37,13 +37,25 @@ record OpenHandshake(Open remote) {
 
     Request.SetClientId clientIdRequest() {
         return new Request.SetClientId(
-                requireNonNullElse(remote.getContainerId(), ""),
+                profile().clientId(),
                 Capability.SOLE_CONNECTION.isIn(remote.getDesiredCapabilities()),
                 remoteProperties().get(INSTANCE) instanceof String secret ? secret : "");
     }
 
+    ClientProfile profile() {
+        boolean isQpidJms = isProduct("QpidJMS");
+        return new ClientProfile(
+                requireNonNullElse(remote.getContainerId(), ""),
+                isQpidJms,
+                isQpidJms || Capability.REPORTS_FAILURES.isIn(remote.getOfferedCapabilities()));
+    }
+
     boolean isRabbitMqJavaClient() {
-        return "RabbitMQ".equals(remoteProperties().get(Symbol.valueOf("product")));
+        return isProduct("RabbitMQ");
+    }
+
+    private boolean isProduct(String name) {
+        return name.equals(remoteProperties().get(Symbol.valueOf("product")));
     }
 
     /** How often the client wants a frame, or 0. */

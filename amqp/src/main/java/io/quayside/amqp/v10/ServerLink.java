@@ -6,9 +6,7 @@ import io.quayside.core.api.Request;
 import io.quayside.core.api.Session;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Consumer;
-import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.messaging.Terminus;
 import org.apache.qpid.proton.amqp.transport.ErrorCondition;
 import org.jspecify.annotations.Nullable;
@@ -18,7 +16,6 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
     final LinkEndpoint link;
     final ConnectionLinks links;
     final Session core;
-    private final boolean isJms;
 
     /** The callbacks to run once the link has ended. Non-empty from the moment that it starts to end. */
     private final List<Runnable> afterEnd = new ArrayList<>();
@@ -36,8 +33,6 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
         this.link = link;
         this.links = links;
         this.core = links.connection.openSession(Session.AfterRefusal.CONTINUE, this::timedOut);
-        this.isJms = isQpidJms()
-                || Capability.REPORTS_FAILURES.isIn(link.remoteOpen().getOfferedCapabilities());
     }
 
     /** Answers the client's attach, immediately or after the core has replied. */
@@ -62,14 +57,8 @@ abstract sealed class ServerLink permits InboundLink, OutboundLink {
         return !afterEnd.isEmpty();
     }
 
-    final boolean isQpidJms() {
-        Map<Symbol, Object> client = link.remoteOpen().getProperties();
-        return client != null && "QpidJMS".equals(client.get(Symbol.valueOf("product")));
-    }
-
-    /** True for Qpid JMS and for Quayside's own JMS provider. */
     final boolean isJms() {
-        return isJms;
+        return links.client.isJms();
     }
 
     final boolean isOpen() {

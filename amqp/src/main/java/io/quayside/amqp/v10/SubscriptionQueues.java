@@ -24,7 +24,8 @@ final class SubscriptionQueues {
 
     private SubscriptionQueues() {}
 
-    static QueueDefinition definition(LinkEndpoint link, Source source, LinkAddress topic, SourceFilters filters) {
+    static QueueDefinition definition(
+            LinkEndpoint link, String clientId, Source source, LinkAddress topic, SourceFilters filters) {
         boolean shared = Capability.SHARED.isIn(source.getCapabilities());
         boolean global = shared && Capability.GLOBAL.isIn(source.getCapabilities());
         boolean durable = source.getDurable() != TerminusDurability.NONE
@@ -33,17 +34,18 @@ final class SubscriptionQueues {
                 topic.name(),
                 topic.key(),
                 filters.selector() == null ? "" : filters.selector().text(),
-                filters.noLocal() ? clientId(link) : "",
+                filters.noLocal() ? clientId : "",
                 shared);
-        String name =
-                durable || shared ? name(link, durable, global) : GeneratedNames.random(Resource.SERVER_NAMED_PREFIX);
+        String name = durable || shared
+                ? name(link, clientId, durable, global)
+                : GeneratedNames.random(Resource.SERVER_NAMED_PREFIX);
         return new QueueDefinition(
                 name, QueuePreset.ON_DEMAND, durable, !durable && !shared, !durable, interest.toQueueSettings());
     }
 
     /** The queue name for a link without a source, which is how a client resumes a durable subscription. */
-    static String nameToResume(LinkEndpoint link) {
-        return name(link, true, wantsGlobal(link));
+    static String nameToResume(LinkEndpoint link, String clientId) {
+        return name(link, clientId, true, wantsGlobal(link));
     }
 
     static Source source(LinkEndpoint link, TopicConsumerSettings interest) {
@@ -67,17 +69,13 @@ final class SubscriptionQueues {
         return Capability.GLOBAL.isIn(link.remote().getDesiredCapabilities());
     }
 
-    private static String name(LinkEndpoint link, boolean durable, boolean global) {
-        String owner = global ? "" : clientId(link).replace("%", "%25").replace(".", "%2E") + ".";
+    private static String name(LinkEndpoint link, String clientId, boolean durable, boolean global) {
+        String owner = global ? "" : clientId.replace("%", "%25").replace(".", "%2E") + ".";
         String name = "jms." + (global ? "global-" : "") + (durable ? "durable." : "shared.") + owner
                 + link.name().split("\\|", 2)[0];
         return ByteBufUtil.utf8Bytes(name) <= Resource.MAX_NAME_BYTES
                 ? name
                 : GeneratedNames.fromSeed(
                         name.substring(0, name.offsetByCodePoints(0, TRUNCATED_NAME_CHARACTERS)) + "~", name);
-    }
-
-    private static String clientId(LinkEndpoint link) {
-        return link.remoteOpen().getContainerId();
     }
 }

@@ -7,7 +7,7 @@ import java.util.Locale;
  */
 public enum Budget {
     /** Authenticated connections, with their channels, consumers, sessions and links. */
-    CONNECTIONS(Kind.HELD, 1.0 / 32, 3.0 / 10),
+    CONNECTIONS(Kind.HELD, 1.0 / 32, 3.0 / 8),
     /** Connections that have not yet authenticated. */
     LOGINS(Kind.HELD, 1.0 / 64, 1.0 / 8),
     /** Input that is unfinished, and output that clients have not read. */

@@ -43,7 +43,7 @@ public final class ConnectionState {
     /** For results that belong to no session. */
     public final ReplyQueue replies = new ReplyQueue(this);
 
-    public final Map<Long, SessionState> sessions = new LinkedHashMap<>();
+    public final Map<Long, SessionState> sessions = new LinkedHashMap<>(2);
     public final Set<Queue> exclusiveQueues = new LinkedHashSet<>();
 
     /** The consumers that stopped waiting for messages because {@link #unwritten} was full. */

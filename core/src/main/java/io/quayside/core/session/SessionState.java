@@ -24,7 +24,7 @@ public final class SessionState {
     public final ReplyQueue replies;
 
     /** By tag. While they share a prefetch, the consumer that has waited longest comes first. */
-    public final Map<String, PushConsumer> pushConsumers = new LinkedHashMap<>();
+    public final Map<String, PushConsumer> pushConsumers = new LinkedHashMap<>(2);
 
     public final Set<PendingReceive> receives = new LinkedHashSet<>();
 

@@ -1,7 +1,5 @@
 package io.quayside.amqp.v10.endpoint;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -25,8 +23,9 @@ public final class ConnectionEndpoint {
     private final Map<Integer, SessionEndpoint> sessions = new HashMap<>(4);
 
     private final BitSet localChannels = new BitSet();
-    private @Nullable Open remote;
+
     private @Nullable SessionEndpoint withPendingDisposition;
+    private boolean isOpenReceived;
     private boolean isOpenSent;
     private boolean isCloseSent;
     private boolean isCloseReceived;
@@ -63,14 +62,14 @@ public final class ConnectionEndpoint {
         if (performative == null || isCloseReceived) {
             return;
         }
-        if (performative instanceof Open open && remote == null) {
-            remote = open;
+        if (performative instanceof Open open && !isOpenReceived) {
+            isOpenReceived = true;
             out.limitFrames(
                     open.getMaxFrameSize() == null
                             ? Long.MAX_VALUE
                             : open.getMaxFrameSize().longValue());
             listener.opened(open, frame.bytes());
-        } else if (remote == null) {
+        } else if (!isOpenReceived) {
             throw ProtocolViolation.notAllowed("the first frame must be an open");
         } else if (performative instanceof Close) {
             isCloseReceived = true;
@@ -112,11 +111,6 @@ public final class ConnectionEndpoint {
 
     void freeChannel(int localChannel) {
         localChannels.clear(localChannel);
-    }
-
-    /** The client's open frame, which must have arrived. */
-    public Open remote() {
-        return requireNonNull(remote);
     }
 
     /** Fills in the limits of the transport layer, and sends the frame. */

@@ -9,7 +9,6 @@ import org.apache.qpid.proton.amqp.transport.Attach;
 import org.apache.qpid.proton.amqp.transport.Detach;
 import org.apache.qpid.proton.amqp.transport.ErrorCondition;
 import org.apache.qpid.proton.amqp.transport.Flow;
-import org.apache.qpid.proton.amqp.transport.Open;
 import org.apache.qpid.proton.amqp.transport.Role;
 import org.jspecify.annotations.Nullable;
 
@@ -44,10 +43,6 @@ public abstract sealed class LinkEndpoint permits SendingEndpoint, ReceivingEndp
     /** The client's attach frame. */
     public final Attach remote() {
         return remote;
-    }
-
-    public final Open remoteOpen() {
-        return session.connection.remote();
     }
 
     public final String name() {
