@@ -97,7 +97,8 @@ final class StreamBenchmark {
     }
 
     static void replay(Measurement measurement, boolean alone) throws Exception {
-        MarkdownTable table = new MarkdownTable("1 KB, read again", "A second", "Live queue's p99, ms", "Warm-up");
+        MarkdownTable table = new MarkdownTable(
+                "1 KB, read again", "A second", "Beside a live queue", "That queue's p99, ms", "Warm-up");
         try (LaunchedQuayside server = new LaunchedQuayside()) {
             Endpoints at = fill(server);
             Workloads.declare(at, "quorum");
@@ -107,7 +108,7 @@ final class StreamBenchmark {
             }
             String order =
                     "{\"stream\": \"" + STREAM + "\", \"destination\": \"" + REPLAYED + "\", \"since\": \"first\"}";
-            table.row("Nothing else", "", liveP99(at, measurement), "");
+            table.row("Nothing else", "", "", liveP99(at, measurement), "");
             reread(
                     table,
                     "A consumer of the stream",
@@ -183,7 +184,12 @@ final class StreamBenchmark {
             WarmUp.Outcome warmed = measurement.warm(load);
             MedianAndRange rate =
                     MedianAndRange.of(measurement.windows(load), each -> each.messages() / each.seconds());
-            table.row(title, rate, liveP99(at, measurement), warmed);
+            MedianAndRange p99 = liveP99(at, measurement);
+            try (Load live = liveTraffic(at, LIVE_PER_SECOND)) {
+                live.watch(1);
+                Load.Window beside = load.watch(measurement.seconds());
+                table.row(title, rate, beside.messages() / beside.seconds(), p99, warmed);
+            }
         }
     }
 
