@@ -366,7 +366,12 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter
 
     @Override
     public void failed(Throwable cause) {
-        socket.fail(cause);
+        if (cause instanceof ProtocolViolation violation) {
+            fail(violation.toCondition());
+            flush();
+        } else {
+            socket.fail(cause);
+        }
     }
 
     @Override

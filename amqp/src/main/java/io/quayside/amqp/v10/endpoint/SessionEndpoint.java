@@ -39,6 +39,7 @@ public final class SessionEndpoint {
     private @Nullable Disposition pendingDisposition;
     private boolean isEndSent;
     private boolean isEndReceived;
+    private boolean isChannelFree;
 
     SessionEndpoint(ConnectionEndpoint connection, int localChannel, int remoteChannel, Begin begin) {
         this.connection = connection;
@@ -66,7 +67,8 @@ public final class SessionEndpoint {
         write(end);
         isEndSent = true;
         links.all().forEach(LinkEndpoint::dropDeliveries);
-        if (isEndReceived) {
+        if (isEndReceived && !isChannelFree) {
+            isChannelFree = true;
             connection.freeChannel(localChannel);
         }
     }
