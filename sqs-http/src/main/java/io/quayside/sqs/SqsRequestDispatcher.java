@@ -1,5 +1,6 @@
 package io.quayside.sqs;
 
+import static io.quayside.sqs.api.AwsHeaders.TARGET;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import io.netty.channel.Channel;
@@ -27,6 +28,7 @@ import io.quayside.sqs.action.SqsContext;
 import io.quayside.sqs.api.ActionParameters;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsException;
+import io.quayside.sqs.api.AwsHeaders;
 import io.quayside.sqs.api.AwsService;
 import io.quayside.sqs.protocol.AwsProtocol;
 import io.quayside.sqs.protocol.AwsResponses;
@@ -49,7 +51,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Parses and authenticates each request of one connection, and calls its action. */
 final class SqsRequestDispatcher {
-    private static final String TARGET = "X-Amz-Target";
+
     private static final String TARGET_PREFIX = "AmazonSQS.";
 
     private static final String WITH_WEB_IDENTITY = "AssumeRoleWithWebIdentity";
@@ -266,7 +268,7 @@ final class SqsRequestDispatcher {
     }
 
     private static @Nullable String traceHeader(HttpRequest request) {
-        String header = request.headers().get("X-Amzn-Trace-Id");
+        String header = request.headers().get(AwsHeaders.TRACE_ID);
         return header != null && SqsRules.allowsText(header) ? header : null;
     }
 }

@@ -1,15 +1,18 @@
 package io.quayside.sqs;
 
 import static io.quayside.testsupport.RawAws.form;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.quayside.mapping.json.Json;
+import io.quayside.mapping.sqs.SqsChecksums;
 import io.quayside.testsupport.RawAws;
 import java.io.InputStream;
 import java.net.HttpURLConnection;
 import java.net.URI;
 import java.time.Duration;
+import java.util.Map;
 import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -160,5 +163,17 @@ class AwsProtocolsTest extends InProcessSqsCase {
             assertThat(http.getContentType()).isEqualTo("application/json");
             return Json.MAPPER.readTree(body);
         }
+    }
+
+    @Test
+    void aBodyThatNeedsEscapesComesBackWithTheDigestOfItsSend() throws Exception {
+        String body = "\"é\\\n😀".repeat(3000);
+        String sent = raw.json(url, "SendMessage", Json.MAPPER.writeValueAsString(Map.of("MessageBody", body)));
+
+        JsonNode received = receive().get(0);
+
+        assertThat(received.path("Body").asText()).isEqualTo(body);
+        assertThat(received.path("MD5OfBody").asText()).isEqualTo(SqsChecksums.ofBody(body.getBytes(UTF_8)));
+        assertThat(sent).contains(received.path("MD5OfBody").asText());
     }
 }

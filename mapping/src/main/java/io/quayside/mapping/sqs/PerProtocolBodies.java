@@ -37,7 +37,7 @@ public final class PerProtocolBodies {
             return message;
         }
         Decoder head = new Decoder(message.head());
-        SqsMessage.read(head, "");
+        SqsMessage.skip(head);
         while (head.hasMore()) {
             String meantFor = head.text();
             byte[] body = head.text().getBytes(UTF_8);

@@ -18,11 +18,15 @@ public final class SqsChecksums {
     private SqsChecksums() {}
 
     public static String ofBody(byte[] body) {
-        return HexFormat.of().formatHex(MD5.get().digest(body));
+        return HexFormat.of().formatHex(md5(body));
+    }
+
+    public static byte[] md5(byte[] body) {
+        return MD5.get().digest(body);
     }
 
     public static String ofAttributes(SortedMap<String, SqsAttribute> attributes) {
-        MessageDigest digest = Digests.start("MD5");
+        MessageDigest digest = MD5.get();
         attributes.forEach((name, attribute) -> {
             addSized(digest, name.getBytes(UTF_8));
             addSized(digest, attribute.dataType().getBytes(UTF_8));

@@ -16,15 +16,22 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 
 /** A message as an SQS or SNS client sends or receives it. */
 public record SqsMessage(String body, SortedMap<String, SqsAttribute> attributes, SystemAttributes system) {
     /** Builds the message to store. Reserved attributes are parsed now, so that a later conversion cannot fail. */
     public Message toMessage(long now, Route route) {
+        return toMessage(now, route, anyone -> {});
+    }
+
+    /** @param checkUserId is given the user id that the producer claims, if there is one */
+    public Message toMessage(long now, Route route, Consumer<String> checkUserId) {
         int priority = 0;
         long ttlMillis = Message.NO_TTL;
         if (hasReservedAttribute()) {
             MessageContent content = SqsReader.read(this);
+            userIdOf(content).ifPresent(checkUserId);
             String expiration = content.text(MessageField.EXPIRATION);
             priority = content.priority().orElse(0);
             ttlMillis = expiration == null ? Message.NO_TTL : MessageContent.parseExpiration(expiration);
@@ -57,10 +64,7 @@ public record SqsMessage(String body, SortedMap<String, SqsAttribute> attributes
     }
 
     static SqsMessage of(Message message, String body) {
-        return read(new Decoder(message.head()), body);
-    }
-
-    static SqsMessage read(Decoder head, String body) {
+        Decoder head = new Decoder(message.head());
         SystemAttributes system = SystemAttributes.read(head);
         SortedMap<String, SqsAttribute> attributes = new TreeMap<>();
         for (long left = head.number(); left > 0; left--) {
@@ -74,10 +78,24 @@ public record SqsMessage(String body, SortedMap<String, SqsAttribute> attributes
         return new SqsMessage(body, attributes, system);
     }
 
+    /** Moves past the attributes of a stored head, to what may follow them. */
+    static void skip(Decoder head) {
+        for (int left = SystemAttributes.STORED_TEXTS; left > 0; left--) {
+            head.bytes();
+        }
+        // An attribute is a name, a type and a value.
+        for (long left = 3 * head.number(); left > 0; left--) {
+            head.bytes();
+        }
+    }
+
     /** The user id that the producer claims. */
     public Optional<String> userId() {
-        Value claim = hasReservedAttribute() ? SqsReader.read(this).fields().get(MessageField.USER_ID) : null;
-        return Optional.ofNullable(claim)
+        return hasReservedAttribute() ? userIdOf(SqsReader.read(this)) : Optional.empty();
+    }
+
+    private static Optional<String> userIdOf(MessageContent content) {
+        return Optional.ofNullable(content.fields().get(MessageField.USER_ID))
                 .map(value -> value instanceof Value.Text text ? text.value() : value.toString());
     }
 
@@ -90,7 +108,11 @@ public record SqsMessage(String body, SortedMap<String, SqsAttribute> attributes
 
     /** The message's size as AWS's limits count it. */
     public int countedBytes() {
-        int bytes = ByteBufUtil.utf8Bytes(body);
+        return ByteBufUtil.utf8Bytes(body) + countedAttributeBytes();
+    }
+
+    public int countedAttributeBytes() {
+        int bytes = 0;
         for (Map.Entry<String, SqsAttribute> named : attributes.entrySet()) {
             bytes += ByteBufUtil.utf8Bytes(named.getKey())
                     + ByteBufUtil.utf8Bytes(named.getValue().dataType())

@@ -21,7 +21,12 @@ public final class SqsRules {
     private SqsRules() {}
 
     public static boolean allowsText(String text) {
-        for (int i = 0; i < text.length(); ) {
+        // Nearly all text ends in this first loop, which is several times faster than the second.
+        int i = 0;
+        while (i < text.length() && (char) (text.charAt(i) - ' ') < Character.MIN_SURROGATE - ' ') {
+            i++;
+        }
+        while (i < text.length()) {
             int character = text.codePointAt(i);
             if (!allowsCharacter(character)) {
                 return false;

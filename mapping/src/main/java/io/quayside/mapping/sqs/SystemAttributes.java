@@ -21,6 +21,8 @@ public record SystemAttributes(
         @Nullable String traceHeader,
         @Nullable String subject,
         @Nullable String senderId) {
+    static final int STORED_TEXTS = 5;
+
     public static final SystemAttributes NONE = new SystemAttributes(null, null, null, null, null);
 
     /** Reads the system attributes of a stored SQS or SNS message. They come first in its head. */

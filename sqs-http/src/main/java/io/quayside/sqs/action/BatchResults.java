@@ -9,14 +9,12 @@ import io.quayside.sqs.api.AwsService;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Collects the results of a batch. Its entries reach the core together, but succeed or fail independently. */
 public final class BatchResults {
     private static final int MAX_ENTRIES = 10;
     private static final int MAX_ID_LENGTH = 80;
-    private static final Pattern ID = Pattern.compile("[\\w-]+");
 
     /** Errors that concern the queue, the user or the server, and not one entry. */
     private static final Set<AwsError> SHARED = Set.of(
@@ -70,7 +68,7 @@ public final class BatchResults {
         Set<String> ids = new HashSet<>();
         for (ActionParameters entry : entries) {
             String id = entry.text("Id").orElse("");
-            if (id.length() > MAX_ID_LENGTH || !ID.matcher(id).matches()) {
+            if (id.length() > MAX_ID_LENGTH || !isWord(id)) {
                 throw new AwsException(
                         AwsError.INVALID_ENTRY_ID,
                         isSns
@@ -89,6 +87,17 @@ public final class BatchResults {
                                 : "Id " + id + " repeated.");
             }
         }
+    }
+
+    /** True for one or more ASCII letters, digits, hyphens and underscores. */
+    private static boolean isWord(String id) {
+        for (int i = 0; i < id.length(); i++) {
+            char c = id.charAt(i);
+            if (c > 'z' || !(Character.isLetterOrDigit(c) || c == '-' || c == '_')) {
+                return false;
+            }
+        }
+        return !id.isEmpty();
     }
 
     private void succeed(String id, ObjectNode result) {

@@ -45,16 +45,15 @@ public final class SendValidation {
         RequestContext caller = call.caller();
         User user = caller.signer().user();
         try {
-            sent.userId()
-                    .filter(claimed -> !caller.broker().authenticator().mayClaim(user, claimed))
-                    .ifPresent(claimed -> {
-                        throw AwsException.invalid(
-                                call.service(),
-                                "amqp.user-id",
-                                claimed,
-                                "The authenticated user is '" + user.name() + "'.");
-                    });
-            return sent.toMessage(caller.broker().clock().millis(), route);
+            return sent.toMessage(caller.broker().clock().millis(), route, claimed -> {
+                if (!caller.broker().authenticator().mayClaim(user, claimed)) {
+                    throw AwsException.invalid(
+                            call.service(),
+                            "amqp.user-id",
+                            claimed,
+                            "The authenticated user is '" + user.name() + "'.");
+                }
+            });
         } catch (MalformedException e) {
             throw new AwsException(
                     call.service() == AwsService.SNS ? AwsError.INVALID_MESSAGE_ATTRIBUTE : AwsError.INVALID_VALUE,

@@ -54,7 +54,8 @@ public final class ActionParameters {
         if (isAbsent(value)) {
             return OptionalLong.empty();
         }
-        if (!value.isValueNode() || !WHOLE_NUMBER.matcher(value.asText()).matches()) {
+        if (!value.isInt()
+                && !(value.isValueNode() && WHOLE_NUMBER.matcher(value.asText()).matches())) {
             throw AwsException.invalid(service, name, value.asText(), "Must be a whole number.");
         }
         long number = Long.parseLong(value.asText());

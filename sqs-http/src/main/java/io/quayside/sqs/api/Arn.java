@@ -10,7 +10,7 @@ import java.util.regex.Pattern;
 public record Arn(AwsService service, String account, String name) {
     private static final Pattern FORM = Pattern.compile("arn:[a-z-]+:([a-z]+):[^:]*:(\\d{12}):([^:]+)");
     private static final Pattern PLACE = Pattern.compile("(arn:[a-z-]{1,32}:)[a-z]+(:[\\w-]{0,64}:)");
-    private static final Pattern URL_PATH = Pattern.compile("(?:^|/)(\\d{12})/([^/?#]+)/?$");
+    private static final int ACCOUNT_DIGITS = 12;
     private static final Pattern URL_PATH_WITHOUT_ACCOUNT = Pattern.compile("(?:[a-z]+://[^?#]*)?/queue/([^/?#]+)/?");
 
     public static Optional<Arn> parse(AwsService service, String text) {
@@ -25,12 +25,29 @@ public record Arn(AwsService service, String account, String name) {
      * had it.
      */
     public static Optional<Arn> ofQueueUrl(String url, Supplier<String> defaultAccount) {
-        Matcher path = URL_PATH.matcher(url);
-        if (path.find()) {
-            return ofQueue(path.group(1), path.group(2));
+        // Every request names its queue, and a pattern would be tried at each of the URL's characters.
+        int end = url.endsWith("/") ? url.length() - 1 : url.length();
+        int slash = url.lastIndexOf('/', end - 1);
+        String name = url.substring(slash + 1, end);
+        if (endsWithAccount(url, slash) && !name.isEmpty() && name.indexOf('?') < 0 && name.indexOf('#') < 0) {
+            return ofQueue(url.substring(slash - ACCOUNT_DIGITS, slash), name);
         }
         Matcher withoutAccount = URL_PATH_WITHOUT_ACCOUNT.matcher(url);
         return withoutAccount.matches() ? ofQueue(defaultAccount.get(), withoutAccount.group(1)) : Optional.empty();
+    }
+
+    /** True if the path segment that ends at {@code end} is an account's id. */
+    private static boolean endsWithAccount(String url, int end) {
+        int start = end - ACCOUNT_DIGITS;
+        if (start < 0 || (start > 0 && url.charAt(start - 1) != '/')) {
+            return false;
+        }
+        for (int i = start; i < end; i++) {
+            if (url.charAt(i) < '0' || url.charAt(i) > '9') {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static Optional<Arn> ofQueue(String account, String encodedName) {

@@ -1,6 +1,5 @@
 package io.quayside.sqs.queue;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,15 +9,17 @@ import io.quayside.core.message.MessageFormat;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
 import io.quayside.mapping.MessageMapper;
+import io.quayside.mapping.sqs.ReceivedSqsMessage;
 import io.quayside.mapping.sqs.SqsChecksums;
-import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsRules;
 import io.quayside.mapping.sqs.SystemAttributes;
 import io.quayside.sqs.action.ActionCall;
 import io.quayside.sqs.action.ResolvedResource;
 import io.quayside.sqs.api.ActionParameters;
 import io.quayside.sqs.api.AwsException;
+import io.quayside.sqs.api.EncodedText;
 import java.util.HashSet;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -35,6 +36,7 @@ final class ReceivedMessageWriter {
     private final String region;
     private final Predicate<String> attributes;
     private final Predicate<String> systemAttributes;
+    private final boolean wantsSystemAttributes;
 
     ReceivedMessageWriter(ActionCall call, ResolvedResource<QueueDefinition> queue) {
         this.queue = queue;
@@ -42,10 +44,15 @@ final class ReceivedMessageWriter {
         this.attributes = chosen(call.parameters(), "MessageAttributeNames");
         this.systemAttributes = chosen(call.parameters(), "MessageSystemAttributeNames")
                 .or(chosen(call.parameters(), "AttributeNames"));
+        this.wantsSystemAttributes = call.parameters().has("MessageSystemAttributeNames")
+                || call.parameters().has("AttributeNames");
     }
 
     /** Each item of the list is a name, a prefix followed by {@code .*}, or {@code All}. */
     private static Predicate<String> chosen(ActionParameters parameters, String list) {
+        if (!parameters.has(list)) {
+            return name -> false;
+        }
         Set<String> names = new HashSet<>(parameters.texts(list));
         if (names.contains("All") || names.contains("*")) {
             return name -> true;
@@ -64,16 +71,21 @@ final class ReceivedMessageWriter {
 
     /** @param receives how many times this queue has delivered the message */
     ObjectNode describe(Delivery delivery, int receives, ObjectNode message) {
-        SqsMessage shown = MessageMapper.toSqs(delivery, attributes);
+        ReceivedSqsMessage asSent = ReceivedSqsMessage.asSent(delivery.message(), attributes);
+        ReceivedSqsMessage shown =
+                asSent != null ? asSent : ReceivedSqsMessage.of(MessageMapper.toSqs(delivery, attributes));
         message.put("MessageId", delivery.message().uuid().toString())
-                .put("Body", shown.body())
-                .put("MD5OfBody", SqsChecksums.ofBody(shown.body().getBytes(UTF_8)));
+                .putPOJO("Body", new EncodedText(shown.body()))
+                .put("MD5OfBody", HexFormat.of().formatHex(shown.bodyMd5()));
         if (!shown.attributes().isEmpty()) {
             message.put("MD5OfMessageAttributes", SqsChecksums.ofAttributes(shown.attributes()));
         }
         shown.attributes()
                 .forEach((name, attribute) ->
                         message.withObjectProperty("MessageAttributes").set(name, attribute.json()));
+        if (!wantsSystemAttributes) {
+            return message;
+        }
         addSystemAttributes(delivery, receives, shown.system(), (name, value) -> {
             if (systemAttributes.test(name)) {
                 Optional.ofNullable(value.get())

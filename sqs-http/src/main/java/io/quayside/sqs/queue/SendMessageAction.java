@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.quayside.core.api.PublishOptions;
 import io.quayside.core.api.PublishResult;
 import io.quayside.core.api.Request;
+import io.quayside.core.message.Message;
 import io.quayside.core.message.Route;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueueSetting;
@@ -14,6 +15,7 @@ import io.quayside.mapping.sqs.SqsAttribute;
 import io.quayside.mapping.sqs.SqsChecksums;
 import io.quayside.mapping.sqs.SqsMessage;
 import io.quayside.mapping.sqs.SqsRules;
+import io.quayside.mapping.sqs.StoredBodyDigest;
 import io.quayside.mapping.sqs.SystemAttributes;
 import io.quayside.sqs.action.ActionCall;
 import io.quayside.sqs.action.BatchResults;
@@ -24,6 +26,7 @@ import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsException;
 import io.quayside.sqs.api.AwsService;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +41,7 @@ public final class SendMessageAction {
     private final SqsMessage sent;
     private final SortedMap<String, SqsAttribute> systemAttributes;
     private final int countedBytes;
+    private final byte[] bodyMd5;
     private final Request.Publish request;
 
     private SendMessageAction(ActionCall call, ResolvedResource<QueueDefinition> queue) {
@@ -58,9 +62,11 @@ public final class SendMessageAction {
                         traceHeader == null ? call.caller().traceHeader() : traceHeader.text(),
                         null,
                         call.caller().defaultAccountId()));
-        this.countedBytes = sent.countedBytes();
+        Message message = SendValidation.toMessage(call, sent, Route.toQueue(queue.name()));
+        this.countedBytes = message.body().length + sent.countedAttributeBytes();
+        this.bodyMd5 = SqsChecksums.md5(message.body());
         this.request = new Request.Publish(
-                SendValidation.toMessage(call, sent, Route.toQueue(queue.name())),
+                StoredBodyDigest.append(message, bodyMd5),
                 PublishOptions.DEFAULT
                         .toQueue(queue.name())
                         .whenFull(PublishOptions.WhenFull.REFUSE_AND_DEAD_LETTER)
@@ -163,7 +169,7 @@ public final class SendMessageAction {
 
     private void describe(PublishResult taken, ObjectNode answer) {
         answer.put("MessageId", taken.messageId().toString())
-                .put("MD5OfMessageBody", SqsChecksums.ofBody(request.message().body()));
+                .put("MD5OfMessageBody", HexFormat.of().formatHex(bodyMd5));
         if (!sent.attributes().isEmpty()) {
             answer.put("MD5OfMessageAttributes", SqsChecksums.ofAttributes(sent.attributes()));
         }

@@ -4,8 +4,8 @@ import io.netty.handler.codec.http.HttpHeaderNames;
 import io.netty.handler.codec.http.HttpHeaders;
 import io.quayside.sqs.api.AwsError;
 import io.quayside.sqs.api.AwsException;
+import io.quayside.sqs.api.AwsHeaders;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -23,13 +23,12 @@ record RequestSignature(
         String scope,
         String service,
         String time,
-        List<String> signedHeaders,
+        SignedHeaders signedHeaders,
         String hex,
         @Nullable Duration lifetime) {
     static final String ALGORITHM = "AWS4-HMAC-SHA256";
     static final String IN_QUERY = "X-Amz-Signature";
 
-    private static final String SESSION_TOKEN = "X-Amz-Security-Token";
     private static final Duration MAX_LIFETIME = Duration.ofDays(7);
     private static final Pattern AUTHORIZATION =
             Pattern.compile(ALGORITHM + " +Credential=([^, ]+), *SignedHeaders=([^, ]+), *Signature=([^, ]+)");
@@ -43,7 +42,7 @@ record RequestSignature(
                 throw incomplete("The Authorization header is not " + ALGORITHM
                         + " with Credential, SignedHeaders and Signature.");
             }
-            return of(parts.group(1), headers.get("X-Amz-Date", ""), parts.group(2), parts.group(3), null);
+            return of(parts.group(1), headers.get(AwsHeaders.DATE, ""), parts.group(2), parts.group(3), null);
         }
         if (!query.containsKey(IN_QUERY)) {
             throw new AwsException(
@@ -61,9 +60,16 @@ record RequestSignature(
                 lifetime(query.getOrDefault("X-Amz-Expires", "900")));
     }
 
+    /** The signature of another request, whose Authorization header differs from this one's only in its last field. */
+    RequestSignature forNextRequest(HttpHeaders headers, String nextHex) {
+        return new RequestSignature(
+                keyId, scope, service, headers.get(AwsHeaders.DATE, ""), signedHeaders, nextHex, null);
+    }
+
     /** Some SDKs send an empty token with a permanent key. */
     static Optional<String> sessionToken(HttpHeaders headers, Map<String, String> query) {
-        return Optional.ofNullable(headers.get(SESSION_TOKEN, query.get(SESSION_TOKEN)))
+        return Optional.ofNullable(
+                        headers.get(AwsHeaders.SESSION_TOKEN, query.get(AwsHeaders.SESSION_TOKEN.toString())))
                 .filter(token -> !token.isEmpty());
     }
 
@@ -78,13 +84,7 @@ record RequestSignature(
             throw incomplete("The credential is not like KEY/20260131/REGION/SERVICE/aws4_request.");
         }
         return new RequestSignature(
-                parts.group(1),
-                parts.group(2),
-                parts.group(3),
-                time,
-                List.of(signedHeaders.split(";", -1)),
-                hex,
-                lifetime);
+                parts.group(1), parts.group(2), parts.group(3), time, new SignedHeaders(signedHeaders), hex, lifetime);
     }
 
     private static Duration lifetime(String seconds) {

@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
+import io.netty.handler.codec.http.HttpHeaderNames;
+import io.netty.handler.codec.http.HttpHeaders;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.QueryStringDecoder;
 import io.quayside.core.access.Authenticator;
@@ -25,13 +27,10 @@ import java.time.format.DateTimeFormatter;
 import java.time.format.DateTimeParseException;
 import java.time.format.ResolverStyle;
 import java.util.HexFormat;
-import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -41,7 +40,9 @@ public final class SignatureVerifier {
     private static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("uuuuMMdd'T'HHmmss'Z'")
             .withResolverStyle(ResolverStyle.STRICT)
             .withZone(ZoneOffset.UTC);
-    private static final Pattern SPACES = Pattern.compile(" {2,}");
+
+    /** Longer than any SDK's header, and short enough that an idle connection holds little. */
+    private static final int MAX_CACHED_HEADER_LENGTH = 512;
 
     private final Authenticator authenticator;
     private final TemporaryCredentials temporary;
@@ -53,6 +54,11 @@ public final class SignatureVerifier {
 
     /** Cached, because a busy client sends the same second many times. */
     private @Nullable ParsedTime lastTime;
+
+    /** Cached, because a client's Authorization headers differ only in the signature at their end. */
+    private @Nullable ParsedHeader lastHeader;
+
+    private record ParsedHeader(String start, RequestSignature signature) {}
 
     private record ParsedTime(String text, Instant instant) {}
 
@@ -80,7 +86,7 @@ public final class SignatureVerifier {
         if (anyone.isPresent()) {
             return new Verified(RequestSigner.of(anyone.get()), null);
         }
-        RequestSignature signature = RequestSignature.of(request.headers(), query);
+        RequestSignature signature = signatureOf(request.headers(), query);
         RequestSigner signer = RequestSignature.sessionToken(request.headers(), query)
                 .map(token -> temporary.signer(signature.keyId(), token, from))
                 .or(() -> authenticator.signer(signature.keyId(), from).map(RequestSigner::of))
@@ -107,6 +113,28 @@ public final class SignatureVerifier {
         } catch (AwsException unreadable) {
             return Optional.empty();
         }
+    }
+
+    private RequestSignature signatureOf(HttpHeaders headers, Map<String, String> query) {
+        String header = headers.get(HttpHeaderNames.AUTHORIZATION);
+        if (header == null) {
+            return RequestSignature.of(headers, query);
+        }
+        if (lastHeader != null
+                && header.length()
+                        == lastHeader.start().length()
+                                + lastHeader.signature().hex().length()
+                && header.startsWith(lastHeader.start())) {
+            return lastHeader
+                    .signature()
+                    .forNextRequest(headers, header.substring(lastHeader.start().length()));
+        }
+        RequestSignature parsed = RequestSignature.of(headers, query);
+        if (header.length() <= MAX_CACHED_HEADER_LENGTH) {
+            lastHeader = new ParsedHeader(
+                    header.substring(0, header.length() - parsed.hex().length()), parsed);
+        }
+        return parsed;
     }
 
     private boolean matches(RequestSignature signature, Hmac key, String canonical) {
@@ -150,24 +178,22 @@ public final class SignatureVerifier {
 
     /** Returns the canonical request without its last line, which is the hash of the body. */
     private static String canonicalRequest(HttpRequest request, Map<String, String> query, RequestSignature signature) {
-        List<String> names = signature.signedHeaders();
-        if (!names.contains("host")
-                || (request.headers().contains("X-Amz-Target") && !names.contains("x-amz-target"))) {
-            throw RequestSignature.incomplete("The headers Host and X-Amz-Target must be among the SignedHeaders.");
-        }
-        StringBuilder headers = new StringBuilder();
-        for (String name : new LinkedHashSet<>(names)) {
-            String value = String.join(",", request.headers().getAll(name));
-            headers.append(name)
-                    .append(':')
-                    .append(value.contains("  ") ? SPACES.matcher(value).replaceAll(" ") : value)
-                    .append('\n');
-        }
-        // Signature Version 4 encodes the already encoded path a second time.
-        String path = PercentEncoding.encode(new QueryStringDecoder(request.uri()).rawPath())
-                .replace("%2F", "/");
-        return String.join(
-                "\n", request.method().name(), path, canonicalQuery(query), headers, String.join(";", names), "");
+        StringBuilder canonical = new StringBuilder(512)
+                .append(request.method().name())
+                .append('\n')
+                .append(canonicalPath(request.uri()))
+                .append('\n')
+                .append(canonicalQuery(query))
+                .append('\n');
+        signature.signedHeaders().appendTo(canonical, request.headers());
+        return canonical.toString();
+    }
+
+    /** Signature Version 4 encodes the already encoded path a second time. */
+    private static String canonicalPath(String uri) {
+        return uri.equals("/")
+                ? uri
+                : PercentEncoding.encode(new QueryStringDecoder(uri).rawPath()).replace("%2F", "/");
     }
 
     private static String canonicalQuery(Map<String, String> query) {
