@@ -30,6 +30,7 @@ public final class Bench implements Callable<Integer> {
             "providers",
             "xa",
             "crossings",
+            "sqs-floor",
             "bridge",
             "flood",
             "startup",
@@ -45,7 +46,7 @@ public final class Bench implements Callable<Integer> {
             paramLabel = "PART",
             description = {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
-                "Others: peak, writer, relay, latency, providers, xa, crossings, bridge, flood, startup, vhosts",
+                "Others: peak, writer, relay, latency, providers, xa, crossings, sqs-floor, bridge, flood, startup, vhosts",
                 "Streams: retained, archive, cold-read, replay",
                 "Clusters: round-trip, failover",
                 "At scale: backlog, queues, bindings, delays, queue-delays, fifo-delays, leases, deduplication, groups, connections, jms-connections",
@@ -126,6 +127,7 @@ public final class Bench implements Callable<Integer> {
                 case "providers" -> ProtocolBenchmarks.providers(measurement);
                 case "xa" -> TransactionBenchmark.report(measurement, alone);
                 case "crossings" -> ProtocolBenchmarks.crossProtocol(measurement);
+                case "sqs-floor" -> SqsFloorBenchmark.report(measurement);
                 case "bridge" -> BridgeBenchmark.report(measurement);
                 case "flood" -> FloodBenchmark.report();
                 case "vhosts" -> ManyVhostsBenchmark.report();

@@ -17,7 +17,8 @@ final class StartupBenchmark {
     static void report() throws IOException, InterruptedException {
         List<Double> seconds = new ArrayList<>();
         List<Double> megabytes = new ArrayList<>();
-        while (seconds.size() < RUNS) {
+        // The first start makes the class-data archive in the background, and has had time for that when it is closed.
+        while (seconds.size() < 1 + RUNS) {
             long began = System.nanoTime();
             try (BrokerProcess server = new LaunchedQuayside()) {
                 seconds.add((System.nanoTime() - began) / 1e9);
@@ -25,7 +26,12 @@ final class StartupBenchmark {
                 megabytes.add(server.residentMegabytes());
             }
         }
-        new MarkdownTable("Seconds from launch to ready", "Resident after " + IDLE_SECONDS + " s, MB")
-                .row(MedianAndRange.of(seconds, each -> each), MedianAndRange.of(megabytes, each -> each));
+        double first = seconds.remove(0);
+        megabytes.remove(0);
+        new MarkdownTable(
+                        "Seconds from launch to ready",
+                        "At the first start",
+                        "Resident after " + IDLE_SECONDS + " s, MB")
+                .row(MedianAndRange.of(seconds, each -> each), first, MedianAndRange.of(megabytes, each -> each));
     }
 }

@@ -8,6 +8,8 @@ import java.util.Map;
 
 /** The built jar, run through its launcher with default settings. JAVA_OPTS is passed on, for a profiler. */
 public final class LaunchedQuayside extends BrokerProcess {
+    static final String JAR = "gateway/target/quayside.jar";
+
     private final String javaOptions;
     private final Map<String, String> environment;
     private Endpoints endpoints;
@@ -64,7 +66,7 @@ public final class LaunchedQuayside extends BrokerProcess {
                         "--admin-port=0")
                 .redirectError(ProcessBuilder.Redirect.INHERIT);
         command.environment().putAll(environment);
-        command.environment().put("QUAYSIDE_JAR", "gateway/target/quayside.jar");
+        command.environment().put("QUAYSIDE_JAR", JAR);
         command.environment().merge("JAVA_OPTS", javaOptions, (given, ours) -> given + " " + ours);
         Server server = Server.start(command);
         adopt(server.process());
