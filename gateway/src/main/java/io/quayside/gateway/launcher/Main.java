@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -85,6 +86,22 @@ public final class Main implements CommandLine.IVersionProvider {
     boolean version;
 
     public static void main(String[] arguments) {
+        if (Stream.of(arguments).anyMatch(argument -> argument.indexOf(REPLACEMENT_CHARACTER) >= 0)) {
+            exitWithUsageError("an argument is not text in this locale; set LC_ALL=C.UTF-8");
+        }
+        configureJvm(arguments);
+        CompletableFuture<Void> logIsReady =
+                serves(arguments) ? LibraryPreloader.start() : CompletableFuture.completedFuture(null);
+        CommandLine commandLine = commandLineFor(arguments);
+        logIsReady.join();
+        int exitCode = commandLine.execute(arguments);
+        if (!serves(arguments)) {
+            ClassArchive.refreshInBackground();
+        }
+        System.exit(exitCode);
+    }
+
+    static void configureJvm(String[] arguments) {
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         // With a parallelism below two, the JDK starts a thread for each task, and Ratis submits a task for each log
         // entry.
@@ -92,11 +109,7 @@ public final class Main implements CommandLine.IVersionProvider {
                 .putIfAbsent(
                         "java.util.concurrent.ForkJoinPool.common.parallelism",
                         Integer.toString(Math.max(2, Runtime.getRuntime().availableProcessors() - 1)));
-        if (Stream.of(arguments).anyMatch(argument -> argument.indexOf(REPLACEMENT_CHARACTER) >= 0)) {
-            exitWithUsageError("an argument is not text in this locale; set LC_ALL=C.UTF-8");
-        }
         configureLog(serves(arguments));
-        System.exit(execute(arguments));
     }
 
     private static void configureLog(boolean serves) {
@@ -130,11 +143,20 @@ public final class Main implements CommandLine.IVersionProvider {
         System.exit(CommandLine.ExitCode.USAGE);
     }
 
-    private static int execute(String[] arguments) {
-        // Reading the other commands' annotations would delay the server's start.
-
-        return commandLine(System.getenv(), serves(arguments) ? List.of() : otherCommands())
-                .execute(arguments);
+    /** Reading a command's annotations is slow, so the commands that the arguments do not name are left out. */
+    static CommandLine commandLineFor(String[] arguments) {
+        if (serves(arguments)) {
+            return commandLine(System.getenv(), List.of());
+        }
+        List<Object> all = otherCommands();
+        List<Object> named = all.stream()
+                .filter(command -> arguments.length > 0
+                        && command.getClass()
+                                .getAnnotation(Command.class)
+                                .name()
+                                .equals(arguments[0]))
+                .toList();
+        return commandLine(System.getenv(), named.isEmpty() ? all : named);
     }
 
     static CommandLine commandLine(Map<String, String> environment, List<Object> others) {
@@ -143,7 +165,12 @@ public final class Main implements CommandLine.IVersionProvider {
                 .setDefaultValueProvider(defaults)
                 .setInterpolateVariables(false);
         CommandLine main = new CommandLine(new Main()).addSubcommand(serve);
-        others.forEach(main::addSubcommand);
+        for (Object command : others) {
+            main.addSubcommand(
+                    command instanceof ClusterCommand
+                            ? new CommandLine(command).addSubcommand(new ClusterDemoCommand())
+                            : command);
+        }
 
         return main.addSubcommand(new CompletionCommand())
                 .registerConverter(Path.class, OptionConverters::path)
@@ -203,7 +230,7 @@ public final class Main implements CommandLine.IVersionProvider {
                 new TraceCommand(),
                 new BackupCommand(),
                 new CheckCommand(),
-                new CommandLine(new ClusterCommand()).addSubcommand(new ClusterDemoCommand()),
+                new ClusterCommand(),
                 new BridgesCommand(),
                 new MigrateCommand(DefinitionsJson.loader(SqsListener::objection), ScratchServers::start));
     }

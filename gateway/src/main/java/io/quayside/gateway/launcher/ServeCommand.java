@@ -58,6 +58,8 @@ final class ServeCommand implements Callable<Integer> {
                         format(server.addresses(), ""),
                         server.tlsAddresses().map(at -> format(at, "-tls")).orElse(""))
                 .flush();
+        ClassArchive.refreshInBackground();
+        MemoryTrimmer.start();
         server.failure().join();
         return ExitCode.SOFTWARE;
     }

@@ -337,6 +337,8 @@ class CommandLineTest extends SharedServerCase {
                         "--admin-port=0")
                 .directory(scratch.toFile());
         serve.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        // A place where no class-data archive can go, so that nothing is left running or in the user's home.
+        serve.environment().put("XDG_CACHE_HOME", scratch.resolve("LICENSE").toString());
 
         try (Server unpacked = Server.start(serve);
                 AwsClients client = new AwsClients(unpacked.endpoints(), "guest");
