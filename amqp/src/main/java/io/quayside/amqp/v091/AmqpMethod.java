@@ -85,7 +85,7 @@ enum AmqpMethod {
     }
 
     static AmqpMethod withId(int id) {
-        AmqpMethod method = BY_ID.get(id);
+        AmqpMethod method = id == BASIC_PUBLISH.id ? BASIC_PUBLISH : BY_ID.get(id);
         if (method == null) {
             throw new Amqp091Exception(
                     ReplyCode.COMMAND_INVALID, "unknown method " + (id >>> 16) + "." + (id & 0xFFFF));

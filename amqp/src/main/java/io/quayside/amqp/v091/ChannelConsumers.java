@@ -213,17 +213,19 @@ final class ChannelConsumers {
 
     private final class TaggedConsumer implements DeliveryListener {
         private final String tag;
+        private final byte[] encodedTag;
         private final boolean noAck;
 
         TaggedConsumer(String tag, boolean noAck) {
             this.tag = tag;
+            this.encodedTag = FrameWriter.shortStrings(tag);
             this.noAck = noAck;
         }
 
         @Override
         public void deliver(Delivery delivery) {
             MessageMapper.Amqp091Message basic = toAmqp091(delivery);
-            writeDeliveryFields(channel.write(AmqpMethod.BASIC_DELIVER).shortString(tag), delivery, noAck)
+            writeDeliveryFields(channel.write(AmqpMethod.BASIC_DELIVER).encoded(encodedTag), delivery, noAck)
                     .end();
             channel.writeContent(basic.head(), basic.body());
         }

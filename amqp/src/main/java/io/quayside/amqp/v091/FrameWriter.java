@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.netty.buffer.ByteBuf;
+import io.netty.buffer.ByteBufUtil;
+import io.netty.buffer.Unpooled;
 import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.core.message.Route;
 import io.quayside.core.message.Value;
@@ -32,6 +34,9 @@ final class FrameWriter {
     private final AmqpSocket socket;
     private final MethodWriter fields = new MethodWriter();
     private @Nullable ByteBuf buffer;
+    private @Nullable String lastExchange;
+    private @Nullable String lastKey;
+    private byte[] lastRouteBytes = {};
     private int frameStart;
     private int frameMax = Amqp091Handshake.MIN_FRAME_MAX;
 
@@ -77,8 +82,19 @@ final class FrameWriter {
             return this;
         }
 
+        /** Consecutive messages mostly share their route. */
         MethodWriter route(Route route) {
-            return shortString(route.exchange()).shortString(route.key());
+            if (!route.exchange().equals(lastExchange) || !route.key().equals(lastKey)) {
+                lastExchange = route.exchange();
+                lastKey = route.key();
+                lastRouteBytes = shortStrings(route.exchange(), route.key());
+            }
+            return encoded(lastRouteBytes);
+        }
+
+        MethodWriter encoded(byte[] fields) {
+            out().writeBytes(fields);
+            return this;
         }
 
         void end() {
@@ -88,6 +104,15 @@ final class FrameWriter {
 
     FrameWriter(AmqpSocket socket) {
         this.socket = socket;
+    }
+
+    /** For fields that many frames repeat. */
+    static byte[] shortStrings(String... texts) {
+        ByteBuf encoded = Unpooled.buffer(64);
+        for (String text : texts) {
+            FieldTables.writeShortString(encoded, text);
+        }
+        return ByteBufUtil.getBytes(encoded);
     }
 
     void setFrameMax(int bytes) {

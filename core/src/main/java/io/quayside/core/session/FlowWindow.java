@@ -9,6 +9,7 @@ public final class FlowWindow {
 
     private final MemoryAccount allClients;
     private long bytes;
+    private long chargedBytes;
 
     public FlowWindow(MemoryAccount allClients) {
         this.allClients = allClients;
@@ -21,9 +22,14 @@ public final class FlowWindow {
         return account.allowance() / 8 * 3;
     }
 
+    /** The account is shared between threads, so a growing window is charged an eighth ahead, and not for each message. */
     public void add(long more) {
         bytes += more;
-        allClients.add(more);
+        if (more <= 0 || bytes > chargedBytes) {
+            long charge = more > 0 ? bytes + bytes / 8 : bytes;
+            allClients.add(charge - chargedBytes);
+            chargedBytes = charge;
+        }
     }
 
     public void clear() {

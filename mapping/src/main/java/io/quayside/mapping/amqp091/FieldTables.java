@@ -30,11 +30,7 @@ public final class FieldTables {
 
     /** Text that is too long is truncated at a character boundary. */
     public static void writeShortString(ByteBuf out, String text) {
-        if (text.length() <= MAX_SHORT_STRING_BYTES / 3) {
-            int lengthAt = out.writerIndex();
-            out.setByte(lengthAt, ByteBufUtil.writeUtf8(out.writeByte(0), text));
-            return;
-        }
+
         byte[] bytes = text.getBytes(UTF_8);
         int length = Math.min(bytes.length, MAX_SHORT_STRING_BYTES);
         while (length < bytes.length && (bytes[length] & 0xC0) == 0x80) {
