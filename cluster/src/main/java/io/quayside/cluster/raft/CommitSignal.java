@@ -2,6 +2,7 @@ package io.quayside.cluster.raft;
 
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import org.apache.ratis.util.AwaitForSignal;
 
 /**
@@ -11,10 +12,15 @@ import org.apache.ratis.util.AwaitForSignal;
 final class CommitSignal extends AwaitForSignal {
     private static final long LONGEST_WAIT_SECONDS = 5;
 
-    private final Semaphore signals = new Semaphore(0);
+    /** No client waits for a follower to apply an entry, and applying several at once saves thread switches and writes. */
+    private static final long FOLLOWER_DELAY_MILLIS = 20;
 
-    CommitSignal() {
+    private final Semaphore signals = new Semaphore(0);
+    private final BooleanSupplier isFollower;
+
+    CommitSignal(BooleanSupplier isFollower) {
         super("commit");
+        this.isFollower = isFollower;
     }
 
     @Override
@@ -26,6 +32,9 @@ final class CommitSignal extends AwaitForSignal {
     @Override
     public boolean await(long pollInterval, TimeUnit unit) throws InterruptedException {
         boolean signalled = signals.tryAcquire(LONGEST_WAIT_SECONDS, TimeUnit.SECONDS);
+        if (signalled && isFollower.getAsBoolean()) {
+            Thread.sleep(FOLLOWER_DELAY_MILLIS);
+        }
         signals.drainPermits();
         return signalled;
     }

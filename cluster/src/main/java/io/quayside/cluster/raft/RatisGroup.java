@@ -114,7 +114,7 @@ final class RatisGroup implements ReplayLimiter.Replay {
     /** Call this once Ratis has started the group. */
     void started() throws IOException {
         RaftServer.Division started = server.get().getDivision(id);
-        RatisInternals.setCommitSignal(started, new CommitSignal());
+        RatisInternals.setCommitSignal(started, new CommitSignal(started.getInfo()::isFollower));
         division = started;
     }
 

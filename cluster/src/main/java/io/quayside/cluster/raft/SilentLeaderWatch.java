@@ -58,7 +58,8 @@ final class SilentLeaderWatch {
 
     /**
      * The successors stand in turn, so that they do not split the vote. The order depends on the group, so that a lost
-     * node's groups are shared out. Even the first waits a little, until the others have given up on the leader too.
+     * node's groups are shared out. Even the first waits longer than the timeout: the others must have given up
+     * on the leader too, and a short pause of the leader should not cost its clients their connections.
      */
     static long patienceMillis(long timeoutMillis, UUID group, List<String> successors, String self) {
         int place = successors.stream().sorted().toList().indexOf(self);
@@ -66,6 +67,6 @@ final class SilentLeaderWatch {
             return Long.MAX_VALUE;
         }
         long turn = Math.floorMod(group.getLeastSignificantBits() + place, (long) successors.size());
-        return timeoutMillis + timeoutMillis / 10 + turn * timeoutMillis / 4;
+        return timeoutMillis * 13 / 10 + turn * timeoutMillis / 4;
     }
 }

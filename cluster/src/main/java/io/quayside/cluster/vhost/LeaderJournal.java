@@ -67,7 +67,7 @@ final class LeaderJournal implements Journal {
     private final AtomicInteger payloadsSinceCheckpoint = new AtomicInteger();
     private final Deque<Step> waiting = new ArrayDeque<>();
     private final Deque<Round> unfinished = new ArrayDeque<>();
-    private final RoundPacer pacer = new RoundPacer();
+    private final RoundPacer pacer = new RoundPacer(System.nanoTime());
 
     private @Nullable Listener listener;
     private boolean recovering = true;
@@ -303,7 +303,7 @@ final class LeaderJournal implements Journal {
     }
 
     private synchronized void finishConfirmed(Round answered) {
-        pacer.finished(System.nanoTime() - answered.beganNanos);
+        pacer.finished(answered.beganNanos, System.nanoTime());
         while (!unfinished.isEmpty() && unfinished.element().isConfirmed) {
             finishOldest(null);
         }

@@ -12,14 +12,18 @@ final class RoundPacer {
 
     private static final long SPACING_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
     private static final int MAX_UNFINISHED = 32;
-    private static final int ROUNDS_PER_SAMPLE = 128;
+    private static final long SAMPLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
-    /** The quickest of many rounds shows the network's delay, without the queueing that a busy processor adds. */
+    /** The quickest recent round shows the network's delay, without the queueing that a busy processor adds. */
     private long quickestNanos = MAX_UNFINISHED * SPACING_NANOS;
 
     private long quickestInSampleNanos = Long.MAX_VALUE;
-    private int roundsInSample;
+    private long sampleBeganNanos;
     private long lastBeganNanos;
+
+    RoundPacer(long nowNanos) {
+        sampleBeganNanos = nowNanos;
+    }
 
     /** Returns {@link #NEVER} if a round must finish first. */
     long nanosUntilNext(int unfinished, long nowNanos) {
@@ -35,13 +39,14 @@ final class RoundPacer {
         lastBeganNanos = nowNanos;
     }
 
-    void finished(long tookNanos) {
+    void finished(long beganNanos, long nowNanos) {
+        long tookNanos = nowNanos - beganNanos;
         quickestNanos = Math.min(quickestNanos, tookNanos);
         quickestInSampleNanos = Math.min(quickestInSampleNanos, tookNanos);
-        if (++roundsInSample == ROUNDS_PER_SAMPLE) {
+        if (nowNanos - sampleBeganNanos >= SAMPLE_NANOS) {
             quickestNanos = quickestInSampleNanos;
             quickestInSampleNanos = Long.MAX_VALUE;
-            roundsInSample = 0;
+            sampleBeganNanos = nowNanos;
         }
     }
 }

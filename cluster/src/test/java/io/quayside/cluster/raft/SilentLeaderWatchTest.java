@@ -14,9 +14,9 @@ class SilentLeaderWatchTest {
     @Test
     void successorsStandOneAfterTheOtherInAnOrderThatDependsOnTheGroup() {
         assertThat(List.of(patience(0, "b", "b", "c"), patience(0, "c", "c", "b")))
-                .containsExactly(1100L, 1350L);
+                .containsExactly(1300L, 1550L);
         assertThat(List.of(patience(1, "b", "b", "c"), patience(1, "c", "c", "b")))
-                .containsExactly(1350L, 1100L);
+                .containsExactly(1550L, 1300L);
     }
 
     @Test

@@ -7,12 +7,12 @@ import org.junit.jupiter.api.Test;
 class RoundPacerTest {
     private static final long MILLISECOND = 1_000_000;
 
-    private final RoundPacer pacer = new RoundPacer();
+    private final RoundPacer pacer = new RoundPacer(0);
 
     @Test
     void onAFastNetworkARoundWaitsForTheRoundBeforeItEvenIfMostAreSlow() {
-        pacer.finished(MILLISECOND);
-        pacer.finished(30 * MILLISECOND);
+        pacer.finished(0, MILLISECOND);
+        pacer.finished(0, 30 * MILLISECOND);
 
         assertThat(pacer.nanosUntilNext(0, 0)).isZero();
         assertThat(pacer.nanosUntilNext(1, 100 * MILLISECOND)).isEqualTo(RoundPacer.NEVER);
@@ -20,7 +20,7 @@ class RoundPacerTest {
 
     @Test
     void onASlowNetworkRoundsAreSpreadOverTheRoundTrip() {
-        pacer.finished(10 * MILLISECOND);
+        pacer.finished(0, 10 * MILLISECOND);
         pacer.began(0);
 
         assertThat(pacer.nanosUntilNext(5, MILLISECOND)).isEqualTo(MILLISECOND);
@@ -30,11 +30,11 @@ class RoundPacerTest {
 
     @Test
     void aNetworkThatHasBecomeSlowIsNoticed() {
-        pacer.finished(MILLISECOND);
-        for (int round = 0; round < 300; round++) {
-            pacer.finished(10 * MILLISECOND);
+        pacer.finished(0, MILLISECOND);
+        for (long began = 0; began < 1000 * MILLISECOND; began += 10 * MILLISECOND) {
+            pacer.finished(began, began + 10 * MILLISECOND);
         }
 
-        assertThat(pacer.nanosUntilNext(1, 100 * MILLISECOND)).isZero();
+        assertThat(pacer.nanosUntilNext(1, 1000 * MILLISECOND)).isZero();
     }
 }
