@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * loads, and a second JVM writes them to the archive.
  */
 public final class ClassArchiveMaker {
-    /** Enough for two versions, each with archives of about 40 and 55 MB. */
+    /** Enough for two versions, each with archives of about 37 and 57 MB. */
     private static final int ARCHIVES_KEPT = 4;
 
     private static final String WORK_PREFIX = "making-";

@@ -28,6 +28,8 @@ final class MemoryTrimmer {
     /** G1 counts whole regions as used, and a collection leaves about this many nearly empty. */
     private static final int PARTLY_USED_REGIONS = 2;
 
+    private static final double TOLERATED_EXCESS = 1.25;
+
     private static final String MIN_FREE = "MinHeapFreeRatio";
     private static final String MAX_FREE = "MaxHeapFreeRatio";
 
@@ -84,18 +86,26 @@ final class MemoryTrimmer {
         }
     }
 
-    /** A full collection leaves the heap with at most MaxHeapFreeRatio free, and a running JVM lets that option be set. */
     private boolean shrinkHeap(double pausedShare) {
         long used = usedAfterCollection() + PARTLY_USED_REGIONS * number("G1HeapRegionSize");
         OptionalLong bytes = target.shrunkBytes(Runtime.getRuntime().totalMemory(), used, pausedShare);
         if (bytes.isEmpty()) {
             return false;
         }
+        collectDownTo(bytes.getAsLong(), used);
+        if (Runtime.getRuntime().totalMemory() > bytes.getAsLong() * TOLERATED_EXCESS) {
+            // More regions were in use than estimated, by at least that factor.
+            collectDownTo(bytes.getAsLong(), used * Runtime.getRuntime().totalMemory() / bytes.getAsLong());
+        }
+        return true;
+    }
+
+    /** A full collection leaves the heap with at most MaxHeapFreeRatio free, and a running JVM lets that option be set. */
+    private void collectDownTo(long heapBytes, long usedBytes) {
         String usual = jvm.getVMOption(MAX_FREE).getValue();
-        jvm.setVMOption(MAX_FREE, Long.toString(Math.max(number(MIN_FREE), 100 - 100 * used / bytes.getAsLong())));
+        jvm.setVMOption(MAX_FREE, Long.toString(Math.max(number(MIN_FREE), 100 - 100 * usedBytes / heapBytes)));
         System.gc();
         jvm.setVMOption(MAX_FREE, usual);
-        return true;
     }
 
     /** Returns false if this JVM lacks the command. */
