@@ -16,7 +16,11 @@ import java.util.List;
  */
 final class RoundTripBenchmark {
     private static final Duration ROUND_TRIP = Duration.ofMillis(10);
-    private static final int IN_FLIGHT = 5000;
+
+    /** The server takes no more than a MiB of unconfirmed messages from one connection, so the load has several. */
+    private static final int PRODUCERS = 4;
+
+    private static final int IN_FLIGHT = 1000;
     private static final int LONE_CONFIRMS = 200;
 
     private RoundTripBenchmark() {}
@@ -30,10 +34,7 @@ final class RoundTripBenchmark {
             Workloads.declare(at, "quorum");
             List<Sample> near = new ArrayList<>();
             List<Sample> far = new ArrayList<>();
-            try (Load load = new Traffic(
-                    2L * IN_FLIGHT,
-                    AmqpClients.consumer(at, IN_FLIGHT),
-                    AmqpClients.producer(at, Workloads.KILOBYTE, IN_FLIGHT))) {
+            try (Load load = startLoad(at)) {
                 measurement.warm(load);
                 while (far.size() < measurement.repeats()) {
                     near.add(sample(nodes, Duration.ZERO, load, measurement.seconds()));
@@ -42,7 +43,7 @@ final class RoundTripBenchmark {
             }
             MarkdownTable table = new MarkdownTable(
                     "Round trip between nodes, ms",
-                    "Messages a second, " + MedianAndRange.format(IN_FLIGHT) + " unconfirmed",
+                    "Messages a second, " + MedianAndRange.format(PRODUCERS * IN_FLIGHT) + " unconfirmed",
                     "Share of the rate with none",
                     "CPU for each, µs",
                     "A lone confirm, ms");
@@ -51,10 +52,19 @@ final class RoundTripBenchmark {
         }
     }
 
+    private static Load startLoad(Endpoints at) {
+        List<Traffic.Client> clients = new ArrayList<>();
+        for (int pair = 0; pair < PRODUCERS; pair++) {
+            clients.add(AmqpClients.consumer(at, IN_FLIGHT));
+            clients.add(AmqpClients.producer(at, Workloads.KILOBYTE, IN_FLIGHT));
+        }
+        return new Traffic(2L * PRODUCERS * IN_FLIGHT, clients.toArray(Traffic.Client[]::new));
+    }
+
     private static Sample sample(DistantNodes nodes, Duration roundTrip, Load load, int seconds) throws Exception {
         nodes.setRoundTrip(roundTrip);
         // The leader takes a moment to learn the new delay.
-        load.watch(2);
+        load.watch(1);
         double before = nodes.cpuSeconds();
         Load.Window window = load.watch(seconds);
         return new Sample(

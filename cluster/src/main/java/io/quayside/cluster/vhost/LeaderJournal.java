@@ -282,7 +282,7 @@ final class LeaderJournal implements Journal {
         unfinished.add(round);
         uncommittedBytes += round.payloadBytes;
         sentBytes.addAndGet(round.payloadBytes);
-        pacer.began(round.beganNanos);
+        pacer.began(round.beganNanos, round.payloadBytes, round.payloadBytes >= TARGET_PAYLOAD_BYTES);
     }
 
     /** Runs even if the leadership has just ended: the payload is committed, and this is how this node applies it. */

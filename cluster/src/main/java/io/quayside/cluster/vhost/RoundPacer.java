@@ -11,6 +11,11 @@ final class RoundPacer {
     static final long NEVER = Long.MAX_VALUE;
 
     private static final long SPACING_NANOS = TimeUnit.MILLISECONDS.toNanos(2);
+
+    /** Clients that send this much are streaming, and gain more from fewer rounds than they lose by a longer wait. */
+    private static final int BULK_BYTES = 32 << 10;
+
+    private static final long BULK_SPACING_NANOS = TimeUnit.MILLISECONDS.toNanos(5);
     private static final int MAX_UNFINISHED = 32;
     private static final long SAMPLE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
@@ -19,7 +24,7 @@ final class RoundPacer {
 
     private long quickestInSampleNanos = Long.MAX_VALUE;
     private long sampleBeganNanos;
-    private long lastBeganNanos;
+    private long nextDueNanos;
 
     RoundPacer(long nowNanos) {
         sampleBeganNanos = nowNanos;
@@ -32,11 +37,13 @@ final class RoundPacer {
         } else if (unfinished >= Math.min(MAX_UNFINISHED, 1 + quickestNanos / SPACING_NANOS)) {
             return NEVER;
         }
-        return Math.max(0, lastBeganNanos + Math.max(SPACING_NANOS, quickestNanos / MAX_UNFINISHED) - nowNanos);
+        return Math.max(0, nextDueNanos - nowNanos);
     }
 
-    void began(long nowNanos) {
-        lastBeganNanos = nowNanos;
+    /** @param isFull whether the round could carry no more, so that a longer wait would not make the next one larger */
+    void began(long nowNanos, int bytes, boolean isFull) {
+        long bulkSpacing = bytes >= BULK_BYTES && !isFull ? Math.min(BULK_SPACING_NANOS, quickestNanos / 2) : 0;
+        nextDueNanos = nowNanos + Math.max(SPACING_NANOS, bulkSpacing);
     }
 
     void finished(long beganNanos, long nowNanos) {

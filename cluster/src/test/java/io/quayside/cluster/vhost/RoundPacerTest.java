@@ -21,11 +21,21 @@ class RoundPacerTest {
     @Test
     void onASlowNetworkRoundsAreSpreadOverTheRoundTrip() {
         pacer.finished(0, 10 * MILLISECOND);
-        pacer.began(0);
+        pacer.began(0, 100, false);
 
         assertThat(pacer.nanosUntilNext(5, MILLISECOND)).isEqualTo(MILLISECOND);
         assertThat(pacer.nanosUntilNext(5, 2 * MILLISECOND)).isZero();
         assertThat(pacer.nanosUntilNext(6, 2 * MILLISECOND)).isEqualTo(RoundPacer.NEVER);
+    }
+
+    @Test
+    void largeRoundsAreFurtherApartUnlessTheyAreFull() {
+        pacer.finished(0, 10 * MILLISECOND);
+
+        pacer.began(0, 100_000, false);
+        assertThat(pacer.nanosUntilNext(1, 0)).isEqualTo(5 * MILLISECOND);
+        pacer.began(0, 1 << 20, true);
+        assertThat(pacer.nanosUntilNext(1, 0)).isEqualTo(2 * MILLISECOND);
     }
 
     @Test
