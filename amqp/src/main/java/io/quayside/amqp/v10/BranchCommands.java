@@ -1,6 +1,6 @@
 package io.quayside.amqp.v10;
 
-import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivedTransfer;
 import io.quayside.core.api.BranchResult;
 import io.quayside.core.api.BranchStatus;
 import io.quayside.core.api.Reply;
@@ -28,7 +28,7 @@ final class BranchCommands {
         this.link = link;
     }
 
-    void run(IncomingDelivery transfer, BranchCommand command) {
+    void run(ReceivedTransfer transfer, BranchCommand command) {
         switch (command.name()) {
             case "start" -> start(transfer, command.toStart());
             case "end" -> end(transfer, command);
@@ -44,7 +44,7 @@ final class BranchCommands {
         }
     }
 
-    private void start(IncomingDelivery transfer, Request.StartBranch request) {
+    private void start(ReceivedTransfer transfer, Request.StartBranch request) {
         Amqp10Transaction transaction = link.openTransaction();
         working.add(transaction);
         Reply<BranchResult> answer = reply(transfer, result -> {
@@ -67,7 +67,7 @@ final class BranchCommands {
                         }));
     }
 
-    private void end(IncomingDelivery transfer, BranchCommand command) {
+    private void end(ReceivedTransfer transfer, BranchCommand command) {
         String failure = command.failure();
         Amqp10Transaction transaction = link.links.transactions.get(command.transactionId());
         if (transaction == null || !working.remove(transaction)) {
@@ -77,12 +77,12 @@ final class BranchCommands {
         transaction.endBranch(failure, reply(transfer, BranchCommands::fields));
     }
 
-    private void ask(IncomingDelivery transfer, Request<BranchResult> request) {
+    private void ask(ReceivedTransfer transfer, Request<BranchResult> request) {
         link.core.ask(request, reply(transfer, BranchCommands::fields));
     }
 
     /** Modified is the only outcome that can carry data. */
-    private <R> Reply<R> reply(IncomingDelivery transfer, Function<R, Map<Symbol, Object>> toFields) {
+    private <R> Reply<R> reply(ReceivedTransfer transfer, Function<R, Map<Symbol, Object>> toFields) {
         return Reply.of(
                 answer -> {
                     Modified outcome = new Modified();

@@ -101,11 +101,15 @@ final class ConnectionLinks {
         ServerLink end = newServerLink(link);
         end.weight = weight;
         serverLinks.put(link, end);
-        try {
-            end.attach();
-        } catch (Amqp10Exception error) {
-            end.fail(error);
-        }
+        link.whenNameIsFree(() -> {
+            try {
+                if (!end.isEnding()) {
+                    end.attach();
+                }
+            } catch (Amqp10Exception error) {
+                end.fail(error);
+            }
+        });
     }
 
     /** The link's memory cost, in plain links. A parsed selector takes many times the size of its text. */

@@ -2,7 +2,7 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNull;
 
-import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivedTransfer;
 import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import java.util.HashSet;
 import java.util.Map;
@@ -47,7 +47,7 @@ final class CoordinatorLink extends InboundLink {
     }
 
     @Override
-    void take(IncomingDelivery transfer, byte[] encoded) {
+    void take(ReceivedTransfer transfer, byte[] encoded) {
         Object command = command(encoded);
         if (command instanceof Declare) {
             declare(transfer);
@@ -81,7 +81,7 @@ final class CoordinatorLink extends InboundLink {
         return transaction;
     }
 
-    private void declare(IncomingDelivery transfer) {
+    private void declare(ReceivedTransfer transfer) {
         Amqp10Transaction transaction = openTransaction();
         declared.add(transaction);
         Declared answer = new Declared();
@@ -89,7 +89,7 @@ final class CoordinatorLink extends InboundLink {
         sendOutcome(transfer, answer);
     }
 
-    private void discharge(IncomingDelivery transfer, Discharge discharge) {
+    private void discharge(ReceivedTransfer transfer, Discharge discharge) {
         Amqp10Transaction transaction = links.transactions.get(discharge.getTxnId());
         if (!declared.remove(transaction)) {
             throw Amqp10Transaction.unknown();

@@ -13,7 +13,9 @@ import io.quayside.core.message.Value;
 import io.quayside.core.topology.QueueRules;
 import io.quayside.mapping.amqp10.OutcomeAnnotations;
 import io.quayside.mapping.content.MalformedException;
+import java.util.ArrayList;
 import java.util.Date;
+import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,7 +38,7 @@ final class DeliveryOutcomes {
     private static final Symbol TIME = Symbol.valueOf("x-opt-delivery-time");
     private static final Symbol MAX_DELIVERIES = Symbol.valueOf("x-opt-max-deliveries");
 
-    private final ServerLink end;
+    private final OutboundLink end;
     private final Map<Receipt, OutgoingDelivery> unsettled = new LinkedHashMap<>();
 
     /** The deliveries whose messages have gone back to their queue, and that the client has yet to settle. */
@@ -45,7 +47,7 @@ final class DeliveryOutcomes {
     /** The outcome of a delivery that the client settles or abandons without stating one. */
     private LeaseOutcome defaultOutcome = LeaseOutcome.FAILED;
 
-    DeliveryOutcomes(ServerLink end) {
+    DeliveryOutcomes(OutboundLink end) {
         this.end = end;
     }
 
@@ -229,7 +231,14 @@ final class DeliveryOutcomes {
         }
     }
 
+    /** A delivery that was still waiting for credit or a window has not failed. */
     void settleRemaining() {
-        end.core.tell(new Request.Settle(List.copyOf(unsettled.keySet()), defaultOutcome));
+        Map<LeaseOutcome, List<Receipt>> byOutcome = new EnumMap<>(LeaseOutcome.class);
+        unsettled.forEach((receipt, transfer) -> byOutcome
+                .computeIfAbsent(
+                        end.sender.withdraw(transfer) ? LeaseOutcome.RELEASED : defaultOutcome,
+                        first -> new ArrayList<>())
+                .add(receipt));
+        byOutcome.forEach((outcome, receipts) -> end.core.tell(new Request.Settle(receipts, outcome)));
     }
 }

@@ -2,8 +2,8 @@ package io.quayside.amqp.v10;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.quayside.amqp.v10.endpoint.IncomingDelivery;
 import io.quayside.amqp.v10.endpoint.LinkEndpoint;
+import io.quayside.amqp.v10.endpoint.ReceivedTransfer;
 import io.quayside.core.api.SendId;
 import java.nio.ByteBuffer;
 import java.util.UUID;
@@ -28,7 +28,7 @@ record IdempotentProducer(UUID id) {
     }
 
     /** @throws Amqp10Exception if the delivery tag is not two such numbers */
-    SendId sendId(IncomingDelivery transfer) {
+    SendId sendId(ReceivedTransfer transfer) {
         ByteBuffer numbers = transfer.tag();
         if (numbers.remaining() == TAG_BYTES) {
             SendId send = new SendId(id, numbers.getLong(), numbers.getLong());

@@ -1,6 +1,6 @@
 package io.quayside.amqp.v10;
 
-import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivedTransfer;
 import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import io.quayside.mapping.content.MalformedException;
 import org.apache.qpid.proton.amqp.UnsignedLong;
@@ -27,7 +27,7 @@ abstract sealed class InboundLink extends ServerLink implements ReceivingEndpoin
     }
 
     /** Must call {@link #sendOutcome}, now or later, or throw an {@link Amqp10Exception}. */
-    abstract void take(IncomingDelivery transfer, byte[] encoded);
+    abstract void take(ReceivedTransfer transfer, byte[] encoded);
 
     abstract boolean canGrantCredit();
 
@@ -60,7 +60,7 @@ abstract sealed class InboundLink extends ServerLink implements ReceivingEndpoin
     }
 
     @Override
-    public final void received(IncomingDelivery transfer, byte[] encoded) {
+    public final void received(ReceivedTransfer transfer, byte[] encoded) {
         unsettled++;
         try {
             if (transfer.messageFormat() != 0) {
@@ -76,7 +76,7 @@ abstract sealed class InboundLink extends ServerLink implements ReceivingEndpoin
 
     /** Rejects the message and keeps the link, because one link may serve all of an application's producers. */
     @Override
-    public final void tooLarge(IncomingDelivery transfer) {
+    public final void tooLarge(ReceivedTransfer transfer) {
         unsettled++;
         reject(
                 transfer,
@@ -85,7 +85,7 @@ abstract sealed class InboundLink extends ServerLink implements ReceivingEndpoin
     }
 
     @Override
-    public final void discarded(IncomingDelivery transfer) {
+    public final void discarded(ReceivedTransfer transfer) {
         fail(new Amqp10Exception(LinkError.TRANSFER_LIMIT_EXCEEDED, "a message came before any credit"));
         failTransactionOf(
                 transfer, new Amqp10Exception(LinkError.DETACH_FORCED, "a message came on a link that had failed"));
@@ -102,7 +102,7 @@ abstract sealed class InboundLink extends ServerLink implements ReceivingEndpoin
         then.run();
     }
 
-    final void reject(IncomingDelivery transfer, Amqp10Exception fault) {
+    final void reject(ReceivedTransfer transfer, Amqp10Exception fault) {
         failTransactionOf(transfer, fault);
         if (transfer.isRemotelySettled()) {
             // The sender expects no outcome, so closing the link is the only way to tell it.
@@ -112,11 +112,11 @@ abstract sealed class InboundLink extends ServerLink implements ReceivingEndpoin
     }
 
     /** Many clients commit without waiting for their messages' outcomes, so the commit itself must fail. */
-    private void failTransactionOf(IncomingDelivery transfer, Amqp10Exception fault) {
+    private void failTransactionOf(ReceivedTransfer transfer, Amqp10Exception fault) {
         links.transactionOf(transfer.remoteState()).ifPresent(transaction -> transaction.markRollbackOnly(fault));
     }
 
-    final void sendOutcome(IncomingDelivery transfer, DeliveryState outcome) {
+    final void sendOutcome(ReceivedTransfer transfer, DeliveryState outcome) {
         transfer.sendOutcome(outcome);
         unsettled--;
         topUpCredit();

@@ -1,6 +1,6 @@
 package io.quayside.amqp.v10;
 
-import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivedTransfer;
 import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import io.quayside.core.api.Refusal;
 import io.quayside.mapping.amqp10.HttpOverAmqp;
@@ -37,7 +37,7 @@ final class ManagementRequestLink extends InboundLink {
     }
 
     @Override
-    void take(IncomingDelivery transfer, byte[] encoded) {
+    void take(ReceivedTransfer transfer, byte[] encoded) {
         HttpOverAmqp request = HttpOverAmqp.read(encoded);
         ManagementResponseLink responses = links.responseLinkOf(link)
                 .orElseThrow(() -> new Amqp10Exception(

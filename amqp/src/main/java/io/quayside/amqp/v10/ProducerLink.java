@@ -2,7 +2,7 @@ package io.quayside.amqp.v10;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivedTransfer;
 import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import io.quayside.core.access.Access;
 import io.quayside.core.access.Principal;
@@ -117,7 +117,7 @@ final class ProducerLink extends InboundLink {
     }
 
     @Override
-    void take(IncomingDelivery transfer, byte[] encoded) {
+    void take(ReceivedTransfer transfer, byte[] encoded) {
         long now = links.broker.clock().millis();
         Amqp10Sections sections = new Amqp10Sections(encoded);
         sections.userId().ifPresent(this::checkUserId);
@@ -177,7 +177,7 @@ final class ProducerLink extends InboundLink {
         }
     }
 
-    private void stage(IncomingDelivery transfer, Request.Publish publish) {
+    private void stage(ReceivedTransfer transfer, Request.Publish publish) {
         Amqp10Transaction transaction =
                 links.transactionOf(transfer.remoteState()).orElseThrow(Amqp10Transaction::unknown);
         transaction.stage(publish);
@@ -187,7 +187,7 @@ final class ProducerLink extends InboundLink {
         sendOutcome(transfer, provisional);
     }
 
-    private void answer(IncomingDelivery transfer, LinkAddress address, PublishResult result) {
+    private void answer(ReceivedTransfer transfer, LinkAddress address, PublishResult result) {
         PublishOutcome outcome = result.outcome();
         if (outcome == PublishOutcome.QUEUE_FULL) {
             sendOutcome(
@@ -232,7 +232,7 @@ final class ProducerLink extends InboundLink {
         return rejected;
     }
 
-    private void refuse(IncomingDelivery transfer, Amqp10Exception fault) {
+    private void refuse(ReceivedTransfer transfer, Amqp10Exception fault) {
         Amqp10Exception cause = requireNonNullElse(creationFailure, fault);
         creationFailure = null;
         boolean hasExchangePath = fixedAddress != null && !fixedAddress.isQueue() && !fixedAddress.isJms() && !isJms();
@@ -247,7 +247,7 @@ final class ProducerLink extends InboundLink {
     }
 
     /** As in RabbitMQ, a link ends with the queue or exchange that it is attached to. */
-    private void releaseForMissingDestination(IncomingDelivery transfer, Amqp10Exception missing) {
+    private void releaseForMissingDestination(ReceivedTransfer transfer, Amqp10Exception missing) {
         sendOutcome(transfer, Released.getInstance());
         if (fixedAddress != null) {
             fail(

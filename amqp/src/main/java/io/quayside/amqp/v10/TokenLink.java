@@ -1,6 +1,6 @@
 package io.quayside.amqp.v10;
 
-import io.quayside.amqp.v10.endpoint.IncomingDelivery;
+import io.quayside.amqp.v10.endpoint.ReceivedTransfer;
 import io.quayside.amqp.v10.endpoint.ReceivingEndpoint;
 import io.quayside.mapping.amqp10.Amqp10Sections;
 import org.apache.qpid.proton.amqp.messaging.Accepted;
@@ -27,7 +27,7 @@ final class TokenLink extends InboundLink {
     }
 
     @Override
-    void take(IncomingDelivery transfer, byte[] encoded) {
+    void take(ReceivedTransfer transfer, byte[] encoded) {
         links.renewToken(new Amqp10Sections(encoded).bodyValue().show(), () -> {
             if (!isEnding()) {
                 sendOutcome(transfer, Accepted.getInstance());

@@ -27,6 +27,7 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Windows, credit, fragments and frames that break the rules. Each test starts with the sender 0 on the queue "q". */
 class TransportLayerTest {
@@ -97,6 +98,39 @@ class TransportLayerTest {
                 .containsExactly(UnsignedInteger.valueOf(5), UnsignedInteger.ZERO);
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void aDrainIsAnsweredEvenIfNoCreditIsLeftToGiveUp(int credit) throws Exception {
+        publishAndAttach(2);
+        Flow drain = client.flow(RECEIVER, credit);
+        drain.setDrain(true);
+
+        client.send(drain);
+
+        assertThat(client.next(Flow.class))
+                .extracting(Flow::getDeliveryCount, Flow::getDrain)
+                .containsExactly(UnsignedInteger.valueOf(credit), true);
+    }
+
+    @Test
+    void aDeliveryThatWasNeverSentHasNotFailed() throws Exception {
+        publishAndAttach(2);
+        Flow narrow = client.flow(RECEIVER, 10);
+        narrow.setIncomingWindow(UnsignedInteger.ONE);
+        client.send(narrow);
+        client.next(Transfer.class);
+        Detach detach = new Detach();
+        detach.setHandle(UnsignedInteger.valueOf(RECEIVER));
+        client.send(detach);
+        client.next(Detach.class);
+
+        publishAndAttach(0);
+        client.grantCredit(RECEIVER, 2);
+
+        assertThat(client.receive(Accepted.getInstance()).getDeliveryCount()).isOne();
+        assertThat(client.receive(Accepted.getInstance()).getDeliveryCount()).isZero();
+    }
+
     @Test
     void aDispositionMayCoverEveryIdAndWrapAround() throws Exception {
         publishAndAttach(2);
@@ -139,14 +173,15 @@ class TransportLayerTest {
     }
 
     @Test
-    void aHandleMayBeUsedAgainStraightAfterItsDetach() throws Exception {
+    void aHandleAndItsNameMayBeUsedAgainStraightAfterTheirDetach() throws Exception {
         Detach detach = new Detach();
         detach.setHandle(UnsignedInteger.valueOf(SENDER));
         client.send(detach);
 
-        client.attach(SENDER, Role.SENDER, "q", attach -> attach.setName("other"));
+        client.attach(SENDER, Role.SENDER, "q", Map.of());
 
-        client.next(Flow.class);
+        assertThat(List.of(client.next(FrameBody.class), client.next(FrameBody.class)))
+                .hasExactlyElementsOfTypes(Detach.class, Attach.class);
         assertThat(client.transfer(SENDER, TAG, client.text("a"))).isInstanceOf(Accepted.class);
     }
 

@@ -22,6 +22,8 @@ final class SilentLeaderWatch {
     /** After a pause of this JVM, the leader's heartbeats may be waiting to be read. */
     private static final long MAX_TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(300);
 
+    private static final int MAX_BUSY_TIMEOUTS = 10;
+
     private long tickedAt = System.nanoTime();
 
     void tick(Stream<RaftServer.Division> groups) {
@@ -41,7 +43,10 @@ final class SilentLeaderWatch {
         FollowerInfoProto follower = group.getInfo().getRoleInfoProto().getFollowerInfo();
         long silentMillis = follower.getLeaderInfo().getLastRpcElapsedTimeMs();
         long timeoutMillis = group.properties().minRpcTimeoutMs();
-        if (silentMillis < timeoutMillis || follower.getOutstandingOp() > 0) {
+        // A snapshot can make Ratis drop appends that it goes on counting as outstanding, and its own timer then never
+        // ends.
+        boolean isBusy = follower.getOutstandingOp() > 0 && silentMillis < MAX_BUSY_TIMEOUTS * timeoutMillis;
+        if (silentMillis < timeoutMillis || isBusy) {
             return false;
         }
         List<String> successors = group.getRaftConf().getCurrentPeers().stream()

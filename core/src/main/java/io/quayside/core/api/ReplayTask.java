@@ -5,7 +5,8 @@ import java.util.UUID;
 /**
  * A task that copies retained messages to a queue.
  *
- * @param endOffset the offset after the source's last message at the start. A subscription's replay goes on past it
+ * @param endOffset the offset after the source's last message at the start. A subscription's replay goes on past it. If that
+ *     replaces another, it is the first offset that the other withheld
  */
 public record ReplayTask(
         UUID id,

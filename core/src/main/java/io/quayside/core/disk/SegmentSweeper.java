@@ -32,6 +32,11 @@ public final class SegmentSweeper {
         long releasedBytes(IdRange ids);
 
         LiveIds mark(IdRange ids) throws IOException;
+
+        /** False if a blob may have died before it was appended. */
+        default boolean areLiveWhenAppended() {
+            return false;
+        }
     }
 
     /** The live bytes that a segment's last marking found, and the bytes that may have died since. */
@@ -81,8 +86,11 @@ public final class SegmentSweeper {
         }
         // Marking reads every page that overlaps the segment, which a new segment is spared until some of it may have
         // died.
-        Usage before =
-                usage.getOrDefault(segment, segment.newBlobBytes() == 0 ? null : new Usage(segment.newBlobBytes(), 0));
+        Usage before = usage.getOrDefault(
+                segment,
+                segment.newBlobBytes() > 0 && references.areLiveWhenAppended()
+                        ? new Usage(segment.newBlobBytes(), 0)
+                        : null);
         Usage now = before == null
                 ? null
                 : new Usage(before.markedBytes(), before.releasedBytes() + references.releasedBytes(segment.ids()));

@@ -56,6 +56,12 @@ final class SpaceReclaimer {
             this.journaled = journaled;
         }
 
+        /** The body of a purged transient message may stay in the cache, and be spilled later. */
+        @Override
+        public boolean areLiveWhenAppended() {
+            return journaled;
+        }
+
         @Override
         public long releasedBytes(IdRange ids) {
             return checkpoint.released().bytesIn(ids);

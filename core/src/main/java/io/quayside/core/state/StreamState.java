@@ -19,6 +19,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.LongPredicate;
@@ -185,6 +186,14 @@ public final class StreamState {
                 && (task.isRunning()
                         || (task.status() == ReplayTask.Status.COMPLETED
                                 && task.order().until() != ReplayOrder.NO_END));
+    }
+
+    /** The first offset that the subscription has not had, if a replay is withholding new messages in this archive. */
+    public OptionalLong firstWithheld(Queue archive, String queue) {
+        ReplayTask task = replays.get(subscriptionReplays.get(new SubscriptionKey(archive.name(), queue)));
+        return task != null && task.withholdsNewMessages() && task.sourceId() == archive.id()
+                ? OptionalLong.of(task.skippingToWithheld().progress().nextOffset())
+                : OptionalLong.empty();
     }
 
     /** True while a subscription has yet to get messages that only this archive has. */

@@ -69,7 +69,12 @@ public final class ReplayTasks {
                 source.id(),
                 destination.id(),
                 vhost.timers().now(),
-                source.log().nextOffset(),
+                order.scope() == ReplayOrder.Scope.SUBSCRIPTION
+                        ? vhost.topology()
+                                .streams()
+                                .firstWithheld(source, order.destination())
+                                .orElse(source.log().nextOffset())
+                        : source.log().nextOffset(),
                 new ReplayTask.Progress(
                         source.log().resolve(StreamOffset.since(order.since())).offset(), 0, 0, 0),
                 ReplayTask.Status.RUNNING);

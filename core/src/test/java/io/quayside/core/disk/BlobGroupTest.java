@@ -136,7 +136,7 @@ class BlobGroupTest {
         return new SegmentSweeper.References() {
             @Override
             public long releasedBytes(IdRange range) {
-                return Integer.MAX_VALUE;
+                return 0;
             }
 
             @Override

@@ -2,7 +2,9 @@ package io.quayside.gateway.launcher;
 
 import static java.util.Objects.requireNonNull;
 
+import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
@@ -18,6 +20,8 @@ import org.slf4j.LoggerFactory;
 record ClassArchive(Path file) {
     static final String SUFFIX = ".jsa";
 
+    private static final long MIN_MEMORY_BYTES = 3L << 29;
+
     /** The server has an archive of its own, since nearly all of a mapped archive becomes resident. */
     boolean isForServer() {
         return file.toString().endsWith("-server" + SUFFIX);
@@ -31,13 +35,19 @@ record ClassArchive(Path file) {
         }
         try {
             ClassArchive archive = new ClassArchive(Path.of(path));
-            if (archive.isDue(currentOrigin()) && Files.isWritable(archive.directory())) {
+            if (archive.isDue(currentOrigin()) && Files.isWritable(archive.directory()) && hasMemoryForMaker()) {
                 ClassArchiveMaker.java(List.of(ClassArchiveMaker.class.getName(), path))
                         .start();
             }
         } catch (IOException | InvalidPathException e) {
             LoggerFactory.getLogger(ClassArchive.class).debug("Cannot make the class-data archive {}", path, e);
         }
+    }
+
+    /** In a small container, the maker's two JVMs could get the server killed. */
+    private static boolean hasMemoryForMaker() {
+        return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize()
+                >= MIN_MEMORY_BYTES;
     }
 
     /** Describes the running jar and JDK. */

@@ -2,6 +2,8 @@ package io.quayside.amqp.v10.endpoint;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.qpid.proton.amqp.Symbol;
 import org.apache.qpid.proton.amqp.UnsignedInteger;
@@ -24,6 +26,12 @@ public abstract sealed class LinkEndpoint permits SendingEndpoint, ReceivingEndp
     long linkCredit;
 
     boolean isDetachReceived;
+
+    /** A link of the same name that the client has detached, and that the server had not when this one came. */
+    @Nullable
+    LinkEndpoint predecessor;
+
+    private final List<Runnable> afterDetach = new ArrayList<>(0);
     private boolean isAttachSent;
     private boolean isDetachSent;
 
@@ -58,6 +66,17 @@ public abstract sealed class LinkEndpoint permits SendingEndpoint, ReceivingEndp
         return isAttachSent && !isDetachSent;
     }
 
+    /** Runs the task once an attach of this link cannot be taken for one of an earlier link of its name. */
+    public final void whenNameIsFree(Runnable task) {
+        LinkEndpoint earlier = predecessor;
+        predecessor = null;
+        if (earlier == null || earlier.isDetachSent) {
+            task.run();
+        } else {
+            earlier.afterDetach.add(task);
+        }
+    }
+
     /** Fills in the fields that identify the link, and sends the frame. */
     public final void attach(Attach answer) {
         answer.setName(name());
@@ -90,6 +109,8 @@ public abstract sealed class LinkEndpoint permits SendingEndpoint, ReceivingEndp
         if (isDetachReceived) {
             session.free(this);
         }
+        afterDetach.forEach(Runnable::run);
+        afterDetach.clear();
     }
 
     /** Sends the link's flow state, after the server's attach. */

@@ -17,7 +17,7 @@ public final class ReceivingEndpoint extends LinkEndpoint {
 
     private final List<byte[]> parts = new ArrayList<>();
     private @Nullable Listener listener;
-    private @Nullable IncomingDelivery current;
+    private @Nullable ReceivedTransfer current;
     private long receivedBytes;
     private long heldBytes;
     private int maxBytes;
@@ -25,12 +25,12 @@ public final class ReceivingEndpoint extends LinkEndpoint {
 
     /** Exactly one of these is called for each delivery, after its last frame. */
     public interface Listener {
-        void received(IncomingDelivery delivery, byte[] message);
+        void received(ReceivedTransfer delivery, byte[] message);
 
-        void tooLarge(IncomingDelivery delivery);
+        void tooLarge(ReceivedTransfer delivery);
 
         /** Some of the message came while the link took none. */
-        void discarded(IncomingDelivery delivery);
+        void discarded(ReceivedTransfer delivery);
 
         void aborted();
     }
@@ -69,7 +69,7 @@ public final class ReceivingEndpoint extends LinkEndpoint {
     }
 
     void receive(Transfer transfer, ByteBuffer payload) {
-        IncomingDelivery delivery = current == null ? start(transfer) : current;
+        ReceivedTransfer delivery = current == null ? start(transfer) : current;
         delivery.receive(transfer);
         receivedBytes += payload.remaining();
         if (receivedBytes > maxBytes) {
@@ -95,8 +95,8 @@ public final class ReceivingEndpoint extends LinkEndpoint {
         }
     }
 
-    private IncomingDelivery start(Transfer first) {
-        IncomingDelivery delivery = new IncomingDelivery(this, first);
+    private ReceivedTransfer start(Transfer first) {
+        ReceivedTransfer delivery = new ReceivedTransfer(this, first);
         delivery.isDiscarded = !takesMessages;
         current = delivery;
         receivedBytes = 0;

@@ -20,7 +20,8 @@ public final class SendingEndpoint extends LinkEndpoint {
     private @Nullable Runnable pendingDetach;
     private long nextTag;
     private boolean isDraining;
-    private boolean mustAnswerDrain;
+    private boolean isDrainAnswered;
+    private boolean givesUpCredit;
     int unsettledCount;
 
     public interface Listener {
@@ -45,7 +46,7 @@ public final class SendingEndpoint extends LinkEndpoint {
     /** The credit that the queued deliveries will leave. It is negative if the client has taken credit back. */
     public long credit() {
         int started = !queued.isEmpty() && queued.element().isStarted() ? 1 : 0;
-        return mustAnswerDrain ? 0 : linkCredit - queued.size() + started;
+        return givesUpCredit ? 0 : linkCredit - queued.size() + started;
     }
 
     public boolean isDraining() {
@@ -67,10 +68,18 @@ public final class SendingEndpoint extends LinkEndpoint {
         return delivery;
     }
 
+    /** Takes a delivery back, and returns true, unless its first frame has been sent. */
+    public boolean withdraw(OutgoingDelivery delivery) {
+        if (!delivery.isStarted() && queued.remove(delivery)) {
+            session.connection.addQueuedBytes(-delivery.unsentBytes());
+        }
+        return !delivery.isStarted();
+    }
+
     /** If the client has asked for that, gives up the rest of the credit once the queued deliveries have been sent. */
     public void finishDrain() {
         if (isDraining && credit() > 0) {
-            mustAnswerDrain = true;
+            givesUpCredit = true;
             sendQueued();
         }
     }
@@ -85,7 +94,8 @@ public final class SendingEndpoint extends LinkEndpoint {
             linkCredit = Math.max(0, flow.getLinkCredit().longValue() - unseen);
         }
         isDraining = flow.getDrain();
-        mustAnswerDrain = false;
+        isDrainAnswered = false;
+        givesUpCredit = false;
         sendQueued();
         super.receive(flow);
         listener().creditChanged();
@@ -102,10 +112,13 @@ public final class SendingEndpoint extends LinkEndpoint {
         while (hasSendable() && session.mayTransfer()) {
             sendFrameOf(queued.element());
         }
-        if (mustAnswerDrain && queued.isEmpty()) {
-            mustAnswerDrain = false;
+        if (givesUpCredit && queued.isEmpty()) {
+            givesUpCredit = false;
             deliveryCount += (int) linkCredit;
             linkCredit = 0;
+        }
+        if (isDraining && !isDrainAnswered && linkCredit == 0 && !hasSendable()) {
+            isDrainAnswered = true;
             sendFlow(Map.of());
         }
         if (pendingDetach != null && !hasSendable()) {

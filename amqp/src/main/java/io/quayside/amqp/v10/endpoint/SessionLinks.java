@@ -4,9 +4,11 @@ import static io.quayside.amqp.v10.endpoint.ProtocolViolation.requireField;
 
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.qpid.proton.amqp.UnsignedInteger;
 import org.apache.qpid.proton.amqp.transport.Attach;
@@ -19,25 +21,23 @@ final class SessionLinks {
     private final Map<UnsignedInteger, LinkEndpoint> byRemoteHandle = new LinkedHashMap<>(2);
 
     /** The links that the client has detached, and the server has not. */
-    private final Map<Identity, LinkEndpoint> detaching = new HashMap<>();
+    private final Set<LinkEndpoint> detaching = new HashSet<>();
+
+    private final Map<Identity, LinkEndpoint> lastDetaching = new HashMap<>();
 
     private final BitSet localHandles = new BitSet(0);
 
-    /** Links may share a name, as a sender and a receiver of one address do in Python's Proton. */
-    private record Identity(String name, UnsignedInteger handle) {
+    private record Identity(String name, Role role) {
         Identity(Attach attach) {
-            this(attach.getName(), attach.getHandle());
+            this(attach.getName(), attach.getRole());
         }
     }
 
     LinkEndpoint attach(SessionEndpoint session, Attach attach) {
         UnsignedInteger handle = requireField(attach.getHandle(), "handle");
-        String name = requireField(attach.getName(), "name");
+        requireField(attach.getName(), "name");
         if (byRemoteHandle.containsKey(handle)) {
             throw new ProtocolViolation(SessionError.HANDLE_IN_USE, "handle " + handle + " is in use");
-        } else if (detaching.containsKey(new Identity(attach))) {
-            throw ProtocolViolation.notAllowed(
-                    "the link '" + name + "' was attached again on its handle before its detach was answered");
         }
         int localHandle = localHandles.nextClearBit(0);
         localHandles.set(localHandle);
@@ -45,6 +45,7 @@ final class SessionLinks {
                 ? new ReceivingEndpoint(session, localHandle, attach)
                 : new SendingEndpoint(session, localHandle, attach);
         byRemoteHandle.put(handle, link);
+        link.predecessor = lastDetaching.get(new Identity(attach));
         return link;
     }
 
@@ -59,20 +60,22 @@ final class SessionLinks {
     LinkEndpoint detach(@Nullable UnsignedInteger handle) {
         LinkEndpoint link = on(handle);
         byRemoteHandle.remove(handle);
-        detaching.put(new Identity(link.remote()), link);
+        detaching.add(link);
+        lastDetaching.put(new Identity(link.remote()), link);
         link.isDetachReceived = true;
         return link;
     }
 
     /** Both sides have detached the link. */
     void free(LinkEndpoint link) {
-        if (detaching.remove(new Identity(link.remote()), link)) {
+        if (detaching.remove(link)) {
+            lastDetaching.remove(new Identity(link.remote()), link);
             localHandles.clear(link.localHandle.intValue());
         }
     }
 
     List<LinkEndpoint> all() {
-        return Stream.concat(byRemoteHandle.values().stream(), detaching.values().stream())
+        return Stream.concat(byRemoteHandle.values().stream(), detaching.stream())
                 .toList();
     }
 

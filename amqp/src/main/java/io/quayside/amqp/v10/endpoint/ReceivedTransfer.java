@@ -11,7 +11,7 @@ import org.apache.qpid.proton.amqp.transport.Transfer;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a client sends, as far as its outcome needs it. */
-public final class IncomingDelivery {
+public final class ReceivedTransfer {
     private final ReceivingEndpoint link;
     private final int id;
     private final @Nullable Binary tag;
@@ -20,7 +20,7 @@ public final class IncomingDelivery {
     private boolean isRemotelySettled;
     boolean isDiscarded;
 
-    IncomingDelivery(ReceivingEndpoint link, Transfer first) {
+    ReceivedTransfer(ReceivingEndpoint link, Transfer first) {
         this.link = link;
         this.id = requireField(first.getDeliveryId(), "delivery-id").intValue();
         this.tag = first.getDeliveryTag();
