@@ -70,7 +70,10 @@ final class AppendQueue {
                 .thenApply(given -> verified(division, term, given));
     }
 
-    /** Ratis checks the term before it adds the entries, and may vote in between as if it lacked them. */
+    /**
+     * Ratis checks the term before it adds the entries, and may vote in between as if it lacked them. It can also report an
+     * entry as stored before its sync, as it does for the log's first.
+     */
     private static AppendEntriesReplyProto verified(
             RaftServer.Division division, long term, AppendEntriesReplyProto reply) {
         if (reply.getResult() == AppendEntriesReplyProto.AppendResult.SUCCESS

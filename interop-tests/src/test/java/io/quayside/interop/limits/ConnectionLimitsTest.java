@@ -9,11 +9,9 @@ import com.rabbitmq.client.Connection;
 import io.quayside.bench.VhostDefinitions;
 import io.quayside.bench.load.LeanAmqpClient;
 import io.quayside.interop.fixtures.AwsClients;
-import io.quayside.interop.fixtures.JmsProvider;
 import io.quayside.interop.fixtures.Prerequisite;
 import io.quayside.interop.fixtures.QuaysideJar;
 import io.quayside.interop.fixtures.SmallHeapServer;
-import io.quayside.jms.QuaysideConnectionFactory;
 import io.quayside.testsupport.RawAmqp;
 import io.quayside.testsupport.RawSocket;
 import jakarta.jms.JMSContext;
@@ -115,14 +113,15 @@ class ConnectionLimitsTest {
             leaking.method(1, 60, 20, (short) 0, queue, "tidy", (byte) 8, 0);
             leaking.method(1, 60, 30, "tidy", (byte) 1);
         }
-        for (int i = 0; i < 56_000; i++) {
+        // Just short of three quarters of the memory for connections.
+        for (int i = 0; i < 70_700; i++) {
             leaking.method(1, 60, 20, (short) 0, queue, "", (byte) 8, 0);
         }
         leaking.method(2, 20, 10, "");
         leaking.await(20, 11);
         assertThatThrownBy(() -> {
                     try (Connection next = small.at.rabbit().newConnection()) {
-                        while (true) {
+                        for (int i = 0; i < next.getChannelMax(); i++) {
                             next.createChannel();
                         }
                     }
@@ -152,8 +151,7 @@ class ConnectionLimitsTest {
 
         assertThatThrownBy(() -> {
                     while (true) {
-                        keep(new QuaysideConnectionFactory(JmsProvider.url(small.at.amqpPort())).createContext())
-                                .createTemporaryQueue();
+                        keep(RawAmqp.openWide(small.at.amqpPort()));
                     }
                 })
                 .hasMessageContaining("connection limit");
