@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * the caches of queues. They take turns at the disk, so that a queue's read waits behind at most one of theirs.
  */
 public final class StreamReads {
-    private static final long MAX_SHARE_BYTES = 256 << 10;
+    private static final long MAX_SHARE_BYTES = 1 << 20;
     private static final long MIN_SHARE_BYTES = 4 << 10;
 
     private final DiskReads disk;

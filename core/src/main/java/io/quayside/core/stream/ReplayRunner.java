@@ -26,11 +26,6 @@ final class ReplayRunner {
     // A slice is short, because every other client of the vhost waits for it, and for its sync.
     private static final int MESSAGES_PER_SLICE = 256;
     private static final int BYTES_PER_SLICE = 256 << 10;
-
-    /** While others publish, a slice is this many times shorter. */
-    private static final int DIVISOR_BESIDE_PUBLISHERS = 8;
-
-    private static final long PUBLISHERS_COUNT_FOR_MILLIS = 1000;
     private static final int SLICES_PER_SECOND_AT_A_RATE = 10;
     private static final long WAIT_MILLIS = 1000;
     private static final Map<String, Value> MARK = Map.of(ReplayOrder.MARK, new Value.Bool(true));
@@ -42,8 +37,6 @@ final class ReplayRunner {
     private final Consumer<ReplayTask> recorder;
     private final UUID id;
     private @Nullable StreamCursor cursor;
-    private long lastMessageIdSeen;
-    private long othersPublishedAt;
 
     /** Runs the next slice. Whatever the runner waits for brings this timer forward. */
     private Timers.@Nullable Timer timer;
@@ -70,7 +63,6 @@ final class ReplayRunner {
         this.copier = copier;
         this.recorder = recorder;
         this.id = id;
-        this.lastMessageIdSeen = vhost.state().lastMessageId();
     }
 
     /** The next slice waits until the last is on disk, so that a replay cannot outrun the journal. */
@@ -105,24 +97,18 @@ final class ReplayRunner {
                                 start,
                                 () -> Optional.ofNullable(timer).ifPresent(Timers.Timer::bringForward));
             }
-            othersPublishedAt = vhost.state().lastMessageId() == lastMessageIdSeen
-                    ? othersPublishedAt
-                    : vhost.timers().now();
             slice(task, cursor, destination);
-            lastMessageIdSeen = vhost.state().lastMessageId();
         }
     }
 
     private void slice(ReplayTask task, StreamCursor from, Queue destination) {
         int perSecond = task.order().perSecond();
         long most = perSecond == 0 ? MESSAGES_PER_SLICE : Math.max(1, perSecond / SLICES_PER_SECOND_AT_A_RATE);
-        int divisor =
-                vhost.timers().now() - othersPublishedAt < PUBLISHERS_COUNT_FOR_MILLIS ? DIVISOR_BESIDE_PUBLISHERS : 1;
         long reachedAt = task.progress().reachedAt();
         long copied = 0;
         Step step = Step.PASSED;
         for (long passed = 0, bytes = 0;
-                passed < MESSAGES_PER_SLICE / divisor && copied < most && bytes < BYTES_PER_SLICE / divisor;
+                passed < MESSAGES_PER_SLICE && copied < most && bytes < BYTES_PER_SLICE;
                 passed++) {
             RetainedMessage next = from.peek();
             step = step(task, from, next, destination);
