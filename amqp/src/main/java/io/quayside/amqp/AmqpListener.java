@@ -10,6 +10,7 @@ import io.quayside.amqp.transport.AmqpSocket;
 import io.quayside.amqp.transport.ServerProperties;
 import io.quayside.amqp.v091.Amqp091Connection;
 import io.quayside.amqp.v10.Amqp10Connection;
+import io.quayside.amqp.v10.endpoint.FrameInput;
 import io.quayside.core.Broker;
 import io.quayside.net.Forwarder;
 import java.util.List;
@@ -21,9 +22,6 @@ public final class AmqpListener extends ChannelInitializer<Channel> {
 
     /** As in RabbitMQ, a client that asks for 0-9 is served 0-9-1. */
     private static final long V0_9 = 0x414D5150_01010009L;
-
-    private static final long V1_0_SASL = 0x414D5150_03010000L;
-    private static final long V1_0 = 0x414D5150_00010000L;
 
     private final Broker broker;
     private final Forwarder forwarder;
@@ -57,13 +55,14 @@ public final class AmqpListener extends ChannelInitializer<Channel> {
             if (header == V0_9_1 || header == V0_9) {
                 in.skipBytes(HEADER_BYTES);
                 context.pipeline().replace(this, null, new Amqp091Connection(socket, broker, serverProperties));
-            } else if (header == V1_0_SASL
-                    || (header == V1_0 && broker.authenticator().anonymousUser().isPresent())) {
+            } else if (header == FrameInput.SASL_HEADER
+                    || (header == FrameInput.AMQP_HEADER
+                            && broker.authenticator().anonymousUser().isPresent())) {
                 context.pipeline().replace(this, null, new Amqp10Connection(socket, broker, serverProperties));
             } else {
                 // Both specifications require the server to reply with a header that it supports, and close.
                 in.skipBytes(in.readableBytes());
-                socket.write(Unpooled.copyLong(header == V1_0 ? V1_0_SASL : V0_9_1));
+                socket.write(Unpooled.copyLong(header == FrameInput.AMQP_HEADER ? FrameInput.SASL_HEADER : V0_9_1));
                 socket.close();
             }
         }

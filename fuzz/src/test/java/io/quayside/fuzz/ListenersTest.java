@@ -24,6 +24,7 @@ import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.stream.Stream;
 import org.assertj.core.api.SoftAssertions;
 import org.assertj.core.api.ThrowingConsumer;
@@ -175,15 +176,24 @@ class ListenersTest {
         assertThat(sendFrames(timeoutMillis(), input)).doesNotContain("INTERNAL_ERROR");
     }
 
-    /** Each frame is its type and channel in one byte, its length in another, and its payload, so that most changes leave it a frame. */
+    /** A frame's first byte is its type and its channel. */
     private static String sendFrames(int timeoutMillis, byte[] input) throws IOException {
+        byte[] frames = toFrames(input, (first, payload) -> frame(first & 3, first >> 2, payload));
+        return exchange(timeoutMillis, server.addresses().amqp(), LOGIN, frames, CLOSE);
+    }
+
+    /**
+     * Each frame of the input is a first byte, a byte of length and its payload, so that most changes leave it a frame. If the first
+     * byte is negative, the payload is sent bare.
+     */
+    private static byte[] toFrames(byte[] input, BiFunction<Byte, byte[], byte[]> framing) {
         ByteArrayOutputStream frames = new ByteArrayOutputStream();
         for (int at = 0, end; at + 2 <= input.length; at = end) {
             end = Math.min(input.length, at + 2 + (input[at + 1] & 0xFF));
             byte[] payload = Arrays.copyOfRange(input, at + 2, end);
-            frames.write(input[at] < 0 ? payload : frame(input[at] & 3, input[at] >> 2, payload));
+            frames.writeBytes(input[at] < 0 ? payload : framing.apply(input[at], payload));
         }
-        return exchange(timeoutMillis, server.addresses().amqp(), LOGIN, frames.toByteArray(), CLOSE);
+        return frames.toByteArray();
     }
 
     static Stream<byte[]> amqp10Seeds() {
@@ -199,18 +209,9 @@ class ListenersTest {
     }
 
     private static String sendAmqp10Frames(int timeoutMillis, byte[] input) throws IOException {
-        ByteArrayOutputStream frames = new ByteArrayOutputStream();
-        for (int at = 0, end; at + 2 <= input.length; at = end) {
-            end = Math.min(input.length, at + 2 + (input[at + 1] & 0xFF));
-            byte[] body = Arrays.copyOfRange(input, at + 2, end);
-            frames.write(input[at] < 0 ? body : Amqp10Seeds.frame(body, input[at]));
-        }
+        byte[] frames = toFrames(input, (channel, body) -> Amqp10Seeds.frame(body, channel));
         return exchange(
-                timeoutMillis,
-                server.addresses().amqp(),
-                ListenersTest::attachLinks,
-                frames.toByteArray(),
-                Amqp10Seeds.CLOSE);
+                timeoutMillis, server.addresses().amqp(), ListenersTest::attachLinks, frames, Amqp10Seeds.CLOSE);
     }
 
     /** A link takes no message until the server has attached it too. */

@@ -86,7 +86,7 @@ public final class Amqp10Connection extends ChannelInboundHandlerAdapter
         resume();
     }
 
-    /** Also for the frames that the client has sent behind its login, or behind its open. */
+    /** Handles the frames that have arrived. Those behind a login or an open wait until it has been answered. */
     private void resume() {
         try {
             while (!finished && !opening && readNext()) {}

@@ -26,8 +26,6 @@ import org.apache.qpid.proton.amqp.security.SaslOutcome;
 
 /** The start of a connection: its protocol headers, and the server's side of SASL between them. */
 final class Amqp10SaslServer {
-    private static final long SASL_HEADER = 0x414D5150_03010000L;
-    private static final long AMQP_HEADER = 0x414D5150_00010000L;
 
     private final SaslAuthenticator authenticator;
     private final AmqpSocket socket;
@@ -75,8 +73,8 @@ final class Amqp10SaslServer {
     }
 
     private void answer(long header) {
-        if (header == SASL_HEADER && stage == Stage.FIRST_HEADER) {
-            out.writeHeader(SASL_HEADER);
+        if (header == FrameInput.SASL_HEADER && stage == Stage.FIRST_HEADER) {
+            out.writeHeader(FrameInput.SASL_HEADER);
             SaslMechanisms offer = new SaslMechanisms();
             offer.setSaslServerMechanisms(Stream.of(
                             socket.origin().certifiedName().map(name -> "EXTERNAL"),
@@ -88,8 +86,8 @@ final class Amqp10SaslServer {
             out.writeSasl(offer);
             stage = Stage.INIT;
         } else {
-            out.writeHeader(AMQP_HEADER);
-            stage = header == AMQP_HEADER ? Stage.DONE : Stage.FAILED;
+            out.writeHeader(FrameInput.AMQP_HEADER);
+            stage = header == FrameInput.AMQP_HEADER ? Stage.DONE : Stage.FAILED;
         }
     }
 

@@ -46,7 +46,7 @@ final class ConnectionLinks {
 
     private static final int CHARACTERS_PER_WEIGHT = 128;
 
-    /** An attach or an open frame stays in memory, decoded. Each this many of its bytes count as one more link. */
+    /** An attach or an open frame stays in memory, decoded. It costs one more link for every this many bytes. */
     static final int FRAME_BYTES_PER_WEIGHT = 1024;
 
     final Broker broker;

@@ -3,11 +3,8 @@ package io.quayside.amqp.v10;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quayside.amqp.AmqpListener;
 import io.quayside.core.access.TenantLimit;
 import io.quayside.core.access.TenantLimits;
-import io.quayside.net.Forwarder;
-import io.quayside.testsupport.LoopbackServer;
 import io.quayside.testsupport.RawAmqp;
 import java.io.IOException;
 import java.util.List;
@@ -26,33 +23,11 @@ import org.apache.qpid.proton.amqp.transport.Detach;
 import org.apache.qpid.proton.amqp.transport.Flow;
 import org.apache.qpid.proton.amqp.transport.Open;
 import org.apache.qpid.proton.amqp.transport.Role;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class Amqp10ConnectionTest {
-    private static final int SENDER = 0;
-    private static final int RECEIVER = 1;
-    private static final byte[] TAG = {1};
-
-    @AutoClose
-    private final LoopbackServer server =
-            new LoopbackServer(broker -> new AmqpListener(broker, Forwarder.NONE, "test"));
-
-    private RawAmqp10 client;
-
-    @BeforeEach
-    void connect() throws IOException {
-        client = new RawAmqp10(server.port());
-    }
-
-    @AfterEach
-    void disconnect() throws IOException {
-        client.close();
-    }
+class Amqp10ConnectionTest extends RawClientCase {
 
     private void attachSender(Map<Symbol, Object> properties) throws IOException {
         client.open("host").begin().attach(SENDER, Role.SENDER, "q", properties);

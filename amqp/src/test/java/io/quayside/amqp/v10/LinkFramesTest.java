@@ -2,13 +2,10 @@ package io.quayside.amqp.v10;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quayside.amqp.AmqpListener;
 import io.quayside.core.api.Request;
 import io.quayside.core.message.Value;
 import io.quayside.core.topology.QueueDefinition;
 import io.quayside.core.topology.QueuePreset;
-import io.quayside.net.Forwarder;
-import io.quayside.testsupport.LoopbackServer;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.Map;
@@ -29,32 +26,11 @@ import org.apache.qpid.proton.amqp.transport.Flow;
 import org.apache.qpid.proton.amqp.transport.Role;
 import org.apache.qpid.proton.amqp.transport.Transfer;
 import org.apache.qpid.proton.message.Message;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class LinkFramesTest {
-    private static final int SENDER = 0;
-    private static final byte[] TAG = {1};
-
-    @AutoClose
-    private final LoopbackServer server =
-            new LoopbackServer(broker -> new AmqpListener(broker, Forwarder.NONE, "test"));
-
-    private RawAmqp10 client;
-
-    @BeforeEach
-    void connect() throws IOException {
-        client = new RawAmqp10(server.port());
-    }
-
-    @AfterEach
-    void disconnect() throws IOException {
-        client.close();
-    }
+class LinkFramesTest extends RawClientCase {
 
     private void attachSender() throws IOException {
         client.begin().attach(SENDER, Role.SENDER, "q", Map.of());

@@ -2,9 +2,6 @@ package io.quayside.amqp.v10;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.quayside.amqp.AmqpListener;
-import io.quayside.net.Forwarder;
-import io.quayside.testsupport.LoopbackServer;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
@@ -21,8 +18,6 @@ import org.apache.qpid.proton.amqp.transport.Flow;
 import org.apache.qpid.proton.amqp.transport.FrameBody;
 import org.apache.qpid.proton.amqp.transport.Role;
 import org.apache.qpid.proton.amqp.transport.Transfer;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -30,29 +25,12 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Windows, credit, fragments and frames that break the rules. Each test starts with the sender 0 on the queue "q". */
-class TransportLayerTest {
-    private static final int SENDER = 0;
-    private static final int RECEIVER = 1;
-    private static final byte[] TAG = {1};
-
-    @AutoClose
-    private final LoopbackServer server =
-            new LoopbackServer(broker -> new AmqpListener(broker, Forwarder.NONE, "test"));
-
-    private RawAmqp10 client;
-
+class TransportLayerTest extends RawClientCase {
     @BeforeEach
-    void connect() throws IOException {
-        client = new RawAmqp10(server.port())
-                .open(open -> open.setIdleTimeOut(UnsignedInteger.valueOf(100)))
-                .begin();
+    void attachSender() throws IOException {
+        client.open(open -> open.setIdleTimeOut(UnsignedInteger.valueOf(100))).begin();
         client.attach(SENDER, Role.SENDER, "q", Map.of());
         client.next(Flow.class);
-    }
-
-    @AfterEach
-    void disconnect() throws IOException {
-        client.close();
     }
 
     private void publishAndAttach(int messages) throws IOException {
@@ -61,6 +39,15 @@ class TransportLayerTest {
         }
         client.attach(RECEIVER, Role.RECEIVER, "q", Map.of());
         client.next(Attach.class);
+    }
+
+    /** Returns the flow, which leaves the receiver credit but its session no window. */
+    private Flow takeOneAndShutWindow() throws IOException {
+        Flow narrow = client.flow(RECEIVER, 10);
+        narrow.setIncomingWindow(UnsignedInteger.ONE);
+        client.send(narrow);
+        client.next(Transfer.class);
+        return narrow;
     }
 
     /** The first frame that is no heartbeat, after asking for an echo. */
@@ -73,10 +60,7 @@ class TransportLayerTest {
     @Test
     void aDeliveryWaitsForItsSessionsWindow() throws Exception {
         publishAndAttach(2);
-        Flow narrow = client.flow(RECEIVER, 10);
-        narrow.setIncomingWindow(UnsignedInteger.ONE);
-        client.send(narrow);
-        client.next(Transfer.class);
+        Flow narrow = takeOneAndShutWindow();
 
         assertThat(nextAfterEcho(narrow)).isInstanceOf(Flow.class);
         client.grantCredit(RECEIVER, 10);
@@ -115,10 +99,7 @@ class TransportLayerTest {
     @Test
     void aDeliveryThatWasNeverSentHasNotFailed() throws Exception {
         publishAndAttach(2);
-        Flow narrow = client.flow(RECEIVER, 10);
-        narrow.setIncomingWindow(UnsignedInteger.ONE);
-        client.send(narrow);
-        client.next(Transfer.class);
+        takeOneAndShutWindow();
         Detach detach = new Detach();
         detach.setHandle(UnsignedInteger.valueOf(RECEIVER));
         client.send(detach);

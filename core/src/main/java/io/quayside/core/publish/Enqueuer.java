@@ -185,8 +185,8 @@ public record Enqueuer(
             if (isAppended) {
                 queue.log().announce(id, message, position);
             }
-            // A stream never releases a body, which would stay in the cache at the cost of the queues' messages.
             isWantedSoon |= !isAppended && queue.needsBodySoon(targets.get(i).expiry());
+            // A stream never releases a body, which would stay in the cache at the cost of the queues' messages.
             references += isAppended && !storage.keepsStreamsInMemory() ? 0 : 1;
             deduplicator.byHeader().rememberIn(queue, message, id);
         }

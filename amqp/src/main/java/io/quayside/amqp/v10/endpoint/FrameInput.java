@@ -9,6 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Splits a client's bytes into protocol headers and frames. */
 public final class FrameInput {
+    public static final long SASL_HEADER = 0x414D5150_03010000L;
+    public static final long AMQP_HEADER = 0x414D5150_00010000L;
     public static final int MAX_FRAME_BYTES = 32 * 1024;
 
     /** The size of a protocol header, and the least size of a frame's header. */
