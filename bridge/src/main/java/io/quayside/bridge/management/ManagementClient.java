@@ -21,6 +21,7 @@ import java.net.http.HttpResponse;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,6 +35,12 @@ public final class ManagementClient implements ManagementApi {
     private static final Duration SERVER_TIMEOUT = Duration.ofMinutes(1);
 
     private static final Duration BRIDGE_TIMEOUT = Duration.ofSeconds(30);
+
+    /** A proxy's two statuses for a server that did not answer it, and the server's own for a failure. */
+    private static final Set<Integer> PASSING_FAILURES = Set.of(500, 502, 504);
+
+    private static final long FIRST_RETRY_MILLIS = 100;
+    private static final long LAST_RETRY_MILLIS = 3200;
 
     private final HttpClientSupplier http;
     private final Duration timeout;
@@ -89,9 +96,24 @@ public final class ManagementClient implements ManagementApi {
         return login.url();
     }
 
+    /** Repeats a call that fails inside the server. A list of RabbitMQ's can, when two clients are the first to ask for it. */
     @Override
     public JsonNode get(String path) {
-        return read(send("GET", path, new byte[0]));
+        for (long pause = FIRST_RETRY_MILLIS; ; pause *= 2) {
+            try {
+                return read(send("GET", path, new byte[0]));
+            } catch (ManagementException failure) {
+                if (pause > LAST_RETRY_MILLIS
+                        || !PASSING_FAILURES.contains(failure.httpStatus().orElse(0))) {
+                    throw failure;
+                }
+            }
+            try {
+                Thread.sleep(pause);
+            } catch (InterruptedException e) {
+                throw interrupted();
+            }
+        }
     }
 
     @Override
@@ -134,8 +156,7 @@ public final class ManagementClient implements ManagementApi {
         } catch (IOException e) {
             throw unreachable(e);
         } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new ManagementException(Reason.REFUSED, "interrupted");
+            throw interrupted();
         }
     }
 
@@ -164,7 +185,9 @@ public final class ManagementClient implements ManagementApi {
     private ManagementException refusal(HttpResponse<InputStream> response) {
         int status = response.statusCode();
         Reason reason = Reason.ofHttpStatus(status);
-        String text = read(response).path("reason").asText(status == 401 ? "Log in" : "the answer was HTTP " + status);
+        String unexplained =
+                "%s %s was answered with HTTP %d".formatted(response.request().method(), response.uri(), status);
+        String text = read(response).path("reason").asText(status == 401 ? "Log in" : unexplained);
         // For a wrong login, RabbitMQ gives no reason or just the name of a constant.
         if (reason == Reason.NOT_ALLOWED && text.matches("Log in.*|Login failed|Not_Authorized")) {
             text = "the login of user '" + login.user() + "' was refused at " + login.url();
@@ -180,5 +203,10 @@ public final class ManagementClient implements ManagementApi {
                         : "the call to " + login.url() + " failed: " + cause.getMessage(),
                 0,
                 cause);
+    }
+
+    private static ManagementException interrupted() {
+        Thread.currentThread().interrupt();
+        return new ManagementException(Reason.REFUSED, "interrupted");
     }
 }
