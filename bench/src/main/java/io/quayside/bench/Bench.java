@@ -25,12 +25,11 @@ public final class Bench implements Callable<Integer> {
     private static final List<String> OTHERS = List.of(
             "peak",
             "writer",
-            "relay",
+            "floor",
             "latency",
             "providers",
             "xa",
             "crossings",
-            "sqs-floor",
             "bridge",
             "flood",
             "startup",
@@ -46,7 +45,7 @@ public final class Bench implements Callable<Integer> {
             paramLabel = "PART",
             description = {
                 "Side by side: transient, persistent, fan-out, sqs, sqs-batch, qpid, cluster, forwarded",
-                "Others: peak, writer, relay, latency, providers, xa, crossings, sqs-floor, bridge, flood, startup, vhosts",
+                "Others: peak, writer, floor, latency, providers, xa, crossings, bridge, flood, startup, vhosts",
                 "Streams: retained, archive, cold-read, replay",
                 "Clusters: round-trip, failover",
                 "At scale: backlog, queues, bindings, delays, queue-delays, fifo-delays, leases, deduplication, groups, connections, jms-connections",
@@ -122,12 +121,12 @@ public final class Bench implements Callable<Integer> {
             switch (part) {
                 case "peak" -> ProtocolBenchmarks.peak(measurement);
                 case "writer" -> WriterBenchmark.report(measurement);
-                case "relay" -> RelayBenchmark.report(measurement);
+                case "floor" -> FloorBenchmark.report(measurement);
                 case "latency" -> LatencyBenchmark.report(measurement, alone);
                 case "providers" -> ProtocolBenchmarks.providers(measurement);
                 case "xa" -> TransactionBenchmark.report(measurement, alone);
                 case "crossings" -> ProtocolBenchmarks.crossProtocol(measurement);
-                case "sqs-floor" -> SqsFloorBenchmark.report(measurement);
+
                 case "bridge" -> BridgeBenchmark.report(measurement);
                 case "flood" -> FloodBenchmark.report();
                 case "vhosts" -> ManyVhostsBenchmark.report();

@@ -19,12 +19,13 @@ record Measurement(WarmUp warmUp, int seconds, int repeats) {
     record Result(
             MedianAndRange rate,
             MedianAndRange cpuMicros,
+            MedianAndRange loadCpuMicros,
             MedianAndRange medianMillis,
             MedianAndRange p99Millis,
             MedianAndRange megabytes,
             WarmUp.Outcome warmUp) {}
 
-    private record Sample(Load.Window window, double cpuSeconds, double megabytes) {}
+    private record Sample(Load.Window window, double cpuSeconds, double loadCpuSeconds, double megabytes) {}
 
     Measurement withWarmUpTimes(int factor) {
         return new Measurement(warmUp.times(factor), seconds, repeats);
@@ -54,13 +55,19 @@ record Measurement(WarmUp warmUp, int seconds, int repeats) {
             warmed = warm(load);
             while (samples.size() < repeats) {
                 double before = broker.cpuSeconds();
+                double loadBefore = load.cpuSeconds();
                 Load.Window window = load.watch(seconds);
-                samples.add(new Sample(window, broker.cpuSeconds() - before, broker.residentMegabytes()));
+                samples.add(new Sample(
+                        window,
+                        broker.cpuSeconds() - before,
+                        load.cpuSeconds() - loadBefore,
+                        broker.residentMegabytes()));
             }
         }
         return new Result(
                 MedianAndRange.of(samples, each -> each.window.messages() / each.window.seconds()),
                 MedianAndRange.of(samples, each -> each.cpuSeconds * 1e6 / each.window.messages()),
+                MedianAndRange.of(samples, each -> each.loadCpuSeconds * 1e6 / each.window.messages()),
                 MedianAndRange.of(samples, each -> each.window.medianMillis()),
                 MedianAndRange.of(samples, each -> each.window.p99Millis()),
                 MedianAndRange.of(samples, Sample::megabytes),

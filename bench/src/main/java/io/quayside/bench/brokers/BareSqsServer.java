@@ -22,9 +22,7 @@ import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AttributeKey;
 import io.quayside.examples.Endpoints;
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.Collections;
 import java.util.Map;
 import java.util.UUID;
@@ -55,28 +53,8 @@ public final class BareSqsServer extends SimpleChannelInboundHandler<HttpObject>
                 "AmazonSQS.DeleteMessageBatch", response(list("Successful", batch, "{'Id':'0'}")));
     }
 
-    /** Runs the server in a process of its own, so that its CPU can be measured. */
     public static BrokerProcess start(int batch, int bodyBytes) throws IOException {
-        int port = LoopbackPorts.freePorts(1)[0];
-        BrokerProcess process = new BrokerProcess() {
-            @Override
-            public Endpoints endpoints() {
-                return new Endpoints(0, port, 0);
-            }
-        };
-        process.launch(
-                new ProcessBuilder(
-                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                        "-Dio.netty.leakDetection.level=disabled",
-                        "--class-path",
-                        // The jar comes first, for the same Netty and the same native transport.
-                        LaunchedQuayside.JAR + File.pathSeparator + System.getProperty("java.class.path"),
-                        BareSqsServer.class.getName(),
-                        Integer.toString(port),
-                        Integer.toString(batch),
-                        Integer.toString(bodyBytes)),
-                port);
-        return process;
+        return new BareServerProcess(BareSqsServer.class, batch, bodyBytes);
     }
 
     /** The arguments are the port, the messages in a batch, and the bytes in a body. */

@@ -63,9 +63,12 @@ public abstract class BrokerProcess implements AutoCloseable {
 
     /** User and system time. */
     public final double cpuSeconds() {
-        return tree().flatMap(process -> process.info().totalCpuDuration().stream())
-                .mapToDouble(time -> time.toNanos() / 1e9)
-                .sum();
+        return tree().mapToDouble(BrokerProcess::cpuSecondsOf).sum();
+    }
+
+    /** 0 once the process has ended. */
+    public static double cpuSecondsOf(ProcessHandle process) {
+        return process.info().totalCpuDuration().orElse(Duration.ZERO).toNanos() / 1e9;
     }
 
     public final double residentMegabytes() {

@@ -2,6 +2,7 @@ package io.quayside.bench.load;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.quayside.bench.brokers.AmqpFrames;
 import io.quayside.examples.Endpoints;
 import java.io.EOFException;
 import java.io.IOException;
@@ -12,7 +13,6 @@ import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
 import java.util.Arrays;
 import java.util.Map;
-import java.util.stream.Stream;
 
 /** As much of an AMQP 0-9-1 client as the benchmarks need: one channel, frames in bulk, and no thread. */
 public final class LeanAmqpClient implements AutoCloseable {
@@ -25,7 +25,6 @@ public final class LeanAmqpClient implements AutoCloseable {
     private static final int CONNECTION_CLOSE = 0x0A_0032;
     private static final String TAG = "c";
     private static final int FRAME_HEAD = 7;
-    private static final byte FRAME_END = (byte) 0xCE;
 
     private final SocketChannel socket;
     private final ByteBuffer out;
@@ -112,9 +111,9 @@ public final class LeanAmqpClient implements AutoCloseable {
     /** Encodes a message's frames, for {@link #write}. */
     public static byte[] message(String exchange, String key, boolean persistent, Map<String, ?> headers, String body) {
         ByteBuffer frames = ByteBuffer.allocate(512 + body.length());
-        frame(frames, METHOD, 1, 0x3C_0028, (short) 0, exchange, key, (byte) 0);
+        AmqpFrames.frame(frames, METHOD, 1, 0x3C_0028, (short) 0, exchange, key, (byte) 0);
         Object table = headers.isEmpty() ? new byte[0] : headers;
-        frame(
+        AmqpFrames.frame(
                 frames,
                 2,
                 1,
@@ -123,7 +122,7 @@ public final class LeanAmqpClient implements AutoCloseable {
                 (short) (headers.isEmpty() ? 0x1000 : 0x3000),
                 table,
                 (byte) (persistent ? 2 : 1));
-        frame(frames, BODY, 1, (Object) body.getBytes(UTF_8));
+        AmqpFrames.frame(frames, BODY, 1, (Object) body.getBytes(UTF_8));
         return Arrays.copyOf(frames.array(), frames.position());
     }
 
@@ -197,51 +196,6 @@ public final class LeanAmqpClient implements AutoCloseable {
         if (out.remaining() < 1024) {
             flush();
         }
-        frame(
-                out,
-                METHOD,
-                channel,
-                Stream.concat(Stream.of(method), Stream.of(fields)).toArray());
-    }
-
-    private static void frame(ByteBuffer to, int type, int channel, Object... fields) {
-        to.put((byte) type).putShort((short) channel);
-        sized(to, () -> Stream.of(fields).forEach(field -> put(to, field)));
-        to.put(FRAME_END);
-    }
-
-    private static void put(ByteBuffer to, Object field) {
-        if (field instanceof String text) {
-            to.put((byte) text.length()).put(text.getBytes(UTF_8));
-        } else if (field instanceof Map<?, ?> table) {
-            sized(to, () -> table.forEach((name, value) -> putEntry(to, name, value)));
-        } else if (field instanceof byte[] bytes) {
-            to.put(bytes);
-        } else if (field instanceof Byte number) {
-            to.put(number);
-        } else if (field instanceof Short number) {
-            to.putShort(number);
-        } else if (field instanceof Integer number) {
-            to.putInt(number);
-        } else {
-            to.putLong((Long) field);
-        }
-    }
-
-    private static void putEntry(ByteBuffer to, Object name, Object value) {
-        put(to, name);
-        if (value instanceof String text) {
-            to.put((byte) 'S').putInt(text.length()).put(text.getBytes(UTF_8));
-        } else if (value instanceof Boolean flag) {
-            to.put((byte) 't').put((byte) (flag ? 1 : 0));
-        } else {
-            to.put((byte) 'I').putInt((Integer) value);
-        }
-    }
-
-    private static void sized(ByteBuffer to, Runnable content) {
-        int start = to.putInt(0).position();
-        content.run();
-        to.putInt(start - Integer.BYTES, to.position() - start);
+        AmqpFrames.method(out, channel, method, fields);
     }
 }

@@ -3,6 +3,7 @@ package io.quayside.bench.load;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.quayside.bench.brokers.BrokerProcess;
 import io.quayside.bench.brokers.PeerPrograms;
 import io.quayside.examples.Endpoints;
 import java.io.BufferedReader;
@@ -52,6 +53,11 @@ public final class PerfTest implements Load {
         Collections.sort(medians);
         Collections.sort(tails);
         return new Window(Math.round(messages), now - began, medians.get(seconds / 2), tails.get(seconds / 2));
+    }
+
+    @Override
+    public double cpuSeconds() {
+        return BrokerProcess.cpuSecondsOf(process.toHandle());
     }
 
     @Override
