@@ -48,8 +48,8 @@ public record ChosenMessages(
         Alarm alarm = vhost.alarm().current();
         if (alarm != null) {
             throw new Refusal(Refusal.Reason.EXHAUSTED, "no message can be moved while the server is " + alarm.text());
-        } else if (!request.destination().isEmpty()) {
-            sessions.lookup.queue(request.destination(), call.session());
+        } else if (!request.destination().isEmpty() && !request.destination().equals(request.queue())) {
+            sessions.lookup.refuseIfPosition(sessions.lookup.queue(request.destination(), call.session()));
         }
         Message replacement = request.replacement();
         if (replacement != null) {

@@ -138,7 +138,7 @@ public final class DeadLetterProcessor {
                 new Fact.QueueRetired(
                         queue.id(),
                         leaving.stream().map(each -> each.entry().id()).toList()),
-                queue.definition().survivesRestart());
+                queue.survivesRestart());
     }
 
     private void deleteIfRetiredAndEmpty(Queue queue) {

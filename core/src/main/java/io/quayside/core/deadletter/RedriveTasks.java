@@ -39,7 +39,7 @@ public record RedriveTasks(
     public RedriveTask start(Request.StartRedrive request, SessionState session) {
         Queue source = lookup.refuseStream(lookup.readableQueue(request.queue(), session), "a redrive");
         if (!request.destination().isEmpty()) {
-            lookup.queue(request.destination(), session);
+            lookup.refuseIfPosition(lookup.queue(request.destination(), session));
         }
         if (running(source).isPresent()) {
             throw new Refusal(
@@ -203,9 +203,6 @@ public record RedriveTasks(
     }
 
     private void record(Queue source, RedriveTask task) {
-        vhost.recorder()
-                .record(
-                        new Fact.RedriveRecorded(source.id(), task),
-                        source.definition().survivesRestart());
+        vhost.recorder().record(new Fact.RedriveRecorded(source.id(), task), source.survivesRestart());
     }
 }

@@ -40,12 +40,18 @@ record DeadLetterRouter(MessageRouter router, Timers timers) {
         return letter.deaths().get(0).reason();
     }
 
+    /** Moving a position empties its queue, so it takes back only its own messages, which its stream also has. */
+    private static boolean hasDiedIn(Queue position, Message letter) {
+        return letter.deaths().stream().anyMatch(death -> death.queue().equals(position.name()));
+    }
+
     /** Has no queues if a subscription's filter cannot be applied to the letter. */
     Destinations targets(Message addressed) {
         try {
             Destinations routed = router.destinationsOf(addressed, "");
             return routed.withQueues(routed.queues().stream()
                     .filter(target -> target.isDelayQueue() || !addressed.wouldCircleIn(target.name()))
+                    .filter(target -> !target.rules().readsStream() || hasDiedIn(target, addressed))
                     .toList());
         } catch (Refusal cannotBeFiltered) {
             return Destinations.of(List.of());

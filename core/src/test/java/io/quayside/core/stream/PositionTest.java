@@ -227,6 +227,33 @@ class PositionTest extends StreamCase {
     }
 
     @Test
+    void anotherQueuesDeadLetterIsParkedInsteadOfEnteringAPosition() {
+        declarePosition("billing", "first");
+        vhost.declare(
+                "q",
+                QueueSetting.MESSAGE_TTL,
+                10,
+                QueueSetting.DEAD_LETTER_EXCHANGE,
+                "",
+                QueueSetting.DEAD_LETTER_ROUTING_KEY,
+                "billing");
+        vhost.publish("q", "a");
+
+        vhost.pass(10);
+
+        assertThat(drain("billing")).isEmpty();
+        assertThat(drain("quayside.parked")).containsExactly("a");
+        assertRefused(
+                Refusal.Reason.CONFLICT,
+                "Send them to the stream",
+                () -> vhost.ask(new Request.StartRedrive("q", "billing", 0)));
+        assertRefused(
+                Refusal.Reason.CONFLICT,
+                "Send them to the stream",
+                () -> vhost.ask(new Request.MoveChosen("q", List.of(), "billing", null)));
+    }
+
+    @Test
     void aSourceMustBeAStream() {
         vhost.declare("q");
         assertRefused(
