@@ -6,7 +6,9 @@ package io.quayside.amqp.transport;
  */
 final class ReadPacing {
     private static final long WINDOW_NANOS = 20_000_000;
-    private static final long MAX_PAUSE_NANOS = 1_000_000;
+
+    /** Linux may not acknowledge what has not been read, and 200 small writes fill a send buffer of 128 KiB. A longer pause would stall a fast client. */
+    private static final long MAX_PAUSE_NANOS = 500_000;
 
     /** In one window, of the reads that had no answer before the next. */
     private static final int MIN_UNANSWERED_READS = 40;
@@ -17,22 +19,30 @@ final class ReadPacing {
     /** The share of its unpaused rate that a client must keep. */
     private static final double MIN_RATE_KEPT = 0.8;
 
-    /** After this long, the client must be seen streaming again. */
-    private static final long MAX_PAUSING_NANOS = 25 * WINDOW_NANOS;
+    /**
+     * A client that the pauses slow is slow at most reads. A client that has only lost its processor for a moment is slow at one, though
+     * its average may fall as far.
+     */
+    private static final double MIN_SHARE_OF_READS_AT_RATE = 0.6;
+
+    /** After this many, the client must be seen streaming again. */
+    private static final int MAX_PAUSED_WINDOWS = 100;
 
     private static final int MAX_WINDOWS_BETWEEN_TRIES = 250;
 
-    /** The present period is one window without pauses, or all the windows with them. */
-    private long periodStart;
-
-    private long periodBytes;
-    private long windowStart;
-    private int unansweredReads;
+    private long lastReadNanos;
     private boolean isAnswered = true;
+
+    private long windowStart;
+    private long windowBytes;
+    private int reads;
+    private int readsAtRate;
+    private int unansweredReads;
 
     /** In bytes a nanosecond. 0 while there are no pauses. */
     private double unpausedRate;
 
+    private int pausedWindows;
     private int windowsBetweenTries;
     private int windowsUntilTry;
 
@@ -42,40 +52,46 @@ final class ReadPacing {
 
     /** Returns 0 for no pause. */
     long pauseAfterRead(long bytes, long nowNanos) {
-        periodBytes += bytes;
+        windowBytes += bytes;
+        reads++;
+        readsAtRate += keepsRate(bytes, nowNanos - lastReadNanos) ? 1 : 0;
         unansweredReads += isAnswered ? 0 : 1;
         isAnswered = false;
+        lastReadNanos = nowNanos;
         if (Math.abs(nowNanos - windowStart) >= WINDOW_NANOS) {
-            endWindow(nowNanos);
+            endWindow(nowNanos - windowStart);
+            startWindow(nowNanos);
         }
         return unpausedRate == 0 || bytes >= LARGE_READ_BYTES
                 ? 0
                 : (long) Math.min(MAX_PAUSE_NANOS, LARGE_READ_BYTES / 2.0 / unpausedRate);
     }
 
-    private void endWindow(long now) {
-        long periodNanos = now - periodStart;
-        double rate = (double) periodBytes / periodNanos;
-        windowStart = now;
+    private boolean keepsRate(long bytes, long nanos) {
+        return bytes >= MIN_RATE_KEPT * unpausedRate * nanos;
+    }
+
+    private void endWindow(long nanos) {
         if (unpausedRate == 0) {
             windowsUntilTry = Math.max(0, windowsUntilTry - 1);
-            boolean isStreaming =
-                    periodNanos > 0 && periodNanos < 2 * WINDOW_NANOS && unansweredReads >= MIN_UNANSWERED_READS;
-            startPeriod(isStreaming && windowsUntilTry == 0 ? rate : 0, now);
-        } else if (rate < MIN_RATE_KEPT * unpausedRate) {
+            boolean isStreaming = nanos > 0 && nanos < 2 * WINDOW_NANOS && unansweredReads >= MIN_UNANSWERED_READS;
+            unpausedRate = isStreaming && windowsUntilTry == 0 ? (double) windowBytes / nanos : 0;
+            pausedWindows = 0;
+        } else if (keepsRate(windowBytes, nanos) || readsAtRate >= MIN_SHARE_OF_READS_AT_RATE * reads) {
+            windowsBetweenTries /= 2;
+            unpausedRate = ++pausedWindows < MAX_PAUSED_WINDOWS ? unpausedRate : 0;
+        } else {
             windowsBetweenTries = Math.min(2 * windowsBetweenTries + 1, MAX_WINDOWS_BETWEEN_TRIES);
             windowsUntilTry = windowsBetweenTries;
-            startPeriod(0, now);
-        } else if (periodNanos >= MAX_PAUSING_NANOS) {
-            windowsBetweenTries = 0;
-            startPeriod(0, now);
+            unpausedRate = 0;
         }
     }
 
-    private void startPeriod(double newUnpausedRate, long now) {
-        unpausedRate = newUnpausedRate;
-        periodStart = now;
-        periodBytes = 0;
+    private void startWindow(long nowNanos) {
+        windowStart = nowNanos;
+        windowBytes = 0;
+        reads = 0;
+        readsAtRate = 0;
         unansweredReads = 0;
     }
 }

@@ -47,4 +47,19 @@ class ReadPacingTest {
 
         assertThat(MINUTE / gap / reads).as("writes for each read").isGreaterThan(10);
     }
+
+    @Test
+    void aClientThatOftenLosesItsProcessorIsStillReadInLargerParts() {
+        long gap = 5 * MICROSECOND;
+        long writes = 0;
+        long reads = 0;
+        for (long now = 0, waited = gap; now < MINUTE; reads++) {
+            writes += waited / gap;
+            waited = Math.max(gap, pacing.pauseAfterRead(100 * waited / gap, now));
+            // Once in 50 ms, the client does not run for 10 ms.
+            now += waited + (now % (50_000 * MICROSECOND) > 40_000 * MICROSECOND ? 10_000 * MICROSECOND : 0);
+        }
+
+        assertThat(writes / reads).as("writes for each read").isGreaterThan(30);
+    }
 }
