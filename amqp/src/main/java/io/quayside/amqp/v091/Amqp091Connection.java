@@ -68,6 +68,9 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
 
     @Override
     public void channelRead(ChannelHandlerContext context, Object input) {
+        if (channels != null) {
+            channels.beginRead();
+        }
         try {
             if (in.read(
                     (ByteBuf) input,

@@ -25,6 +25,10 @@ import org.jspecify.annotations.Nullable;
 /** The publishing side of a channel. Assembles each message from its frames, and reports confirms and returns. */
 final class ChannelPublisher {
     private static final byte[] NO_BODY = {};
+
+    /** Small enough for an idle channel to keep without counting it. */
+    private static final int MAX_SHARED_HEAD_BYTES = 64;
+
     private static final PublishOptions.Target MANDATORY = new PublishOptions.Target.Routed(true);
     private static final PublishOptions TRANSACTIONAL = PublishOptions.DEFAULT.in(PublishOptions.Transaction.JOIN);
 
@@ -37,6 +41,9 @@ final class ChannelPublisher {
 
     /** Consecutive messages mostly share it, which spares its copies in memory and the hashing of its names. */
     private Route lastRoute = new Route("", "");
+
+    /** The same for short properties, such as a delivery mode and a content type. */
+    private @Nullable ContentHeader lastHead;
 
     // The route of the message that is arriving, or null between messages.
     private @Nullable Route route;
@@ -93,12 +100,21 @@ final class ChannelPublisher {
                     "message size " + Long.toUnsignedString(size) + " is larger than configured max size "
                             + broker.maxBodyBytes());
         }
-        head = check(new ContentHeader(ByteBufUtil.getBytes(payload)));
+        head = check(decode(ByteBufUtil.getBytes(payload)));
         headSize = payload.readableBytes();
         bodySize = (int) size;
         received = 0;
         channel.connection.addIncompleteBytes((long) headSize + bodySize, headSize);
         publishIfComplete();
+    }
+
+    private ContentHeader decode(byte[] properties) {
+        if (lastHead != null && Arrays.equals(properties, lastHead.encoded())) {
+            return lastHead;
+        }
+        ContentHeader decoded = new ContentHeader(properties);
+        lastHead = properties.length <= MAX_SHARED_HEAD_BYTES ? decoded : null;
+        return decoded;
     }
 
     private ContentHeader check(ContentHeader properties) {
@@ -136,7 +152,7 @@ final class ChannelPublisher {
         if (received < bodySize) {
             return;
         }
-        Message message = requireNonNull(head).message(broker.clock().millis(), requireNonNull(route), body);
+        Message message = requireNonNull(head).message(channel.connection.readAt(), requireNonNull(route), body);
         Reply<PublishResult> reply = confirms.isSelected() || mandatory
                 ? new PublishReply(confirms.isSelected() ? confirms.nextSequence() : 0, mandatory ? message : null)
                 : unconfirmed;

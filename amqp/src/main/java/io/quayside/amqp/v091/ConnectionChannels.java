@@ -31,6 +31,7 @@ final class ConnectionChannels {
     private final List<PublisherConfirms> pendingConfirms = new ArrayList<>();
     private long announcedBytes;
     private long bufferedBytes;
+    private long readAt;
 
     ConnectionChannels(
             Broker broker,
@@ -48,6 +49,16 @@ final class ConnectionChannels {
         this.reservation = reservation;
         this.out = out;
         this.failConnection = failConnection;
+        beginRead();
+    }
+
+    /** The messages of one read share their time of arrival, since asking the clock is a twentieth of a small message's cost. */
+    void beginRead() {
+        readAt = broker.clock().millis();
+    }
+
+    long readAt() {
+        return readAt;
     }
 
     void handleMethod(int number, AmqpMethod method, MethodReader arguments) {

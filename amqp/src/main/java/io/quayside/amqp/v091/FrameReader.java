@@ -32,6 +32,8 @@ final class FrameReader {
         }
         boolean anyWhole = false;
         unread = ByteToMessageDecoder.MERGE_CUMULATOR.cumulate(input.alloc(), unread, input);
+        // One view serves all frames, where a slice would be a new object for each.
+        ByteBuf payload = unread.duplicate();
         while (unread.readableBytes() >= FrameWriter.PREFIX_BYTES && !isPaused.getAsBoolean()) {
             int start = unread.readerIndex();
             long size = unread.getUnsignedInt(start + FrameWriter.PREFIX_BYTES - Integer.BYTES);
@@ -45,7 +47,9 @@ final class FrameReader {
             }
             int type = unread.readUnsignedByte();
             int channel = unread.readUnsignedShort();
-            ByteBuf payload = unread.skipBytes(Integer.BYTES).readSlice((int) size);
+            int payloadStart = start + FrameWriter.PREFIX_BYTES;
+            payload.setIndex(payloadStart, payloadStart + (int) size);
+            unread.readerIndex(payload.writerIndex());
             if (unread.readUnsignedByte() != FrameWriter.FRAME_END) {
                 throw failFraming("a frame does not end where its size says");
             }

@@ -169,8 +169,7 @@ public record ConsumerManager(
     }
 
     public void setPaused(Queue queue, boolean paused) {
-        recorder.record(
-                new Fact.QueuePaused(queue.id(), paused), queue.definition().survivesRestart());
+        recorder.record(new Fact.QueuePaused(queue.id(), paused), queue.survivesRestart());
         QueueConsumers consumers = registry.of(queue);
         consumers.pushConsumers.forEach(registry::offerTo);
         consumers.receives.forEach(registry::offerTo);
@@ -273,8 +272,6 @@ public record ConsumerManager(
     }
 
     private void recordUntrackedDelivery(Queue queue, boolean enabled, long uncertainUpTo) {
-        recorder.record(
-                new Fact.UntrackedDelivery(queue.id(), enabled, uncertainUpTo),
-                queue.definition().survivesRestart());
+        recorder.record(new Fact.UntrackedDelivery(queue.id(), enabled, uncertainUpTo), queue.survivesRestart());
     }
 }

@@ -227,9 +227,7 @@ public record QueueManager(
                 .filter(entry -> entry.state() != State.LEASED)
                 .map(Entry::id)
                 .toList();
-        recorder.record(
-                new Fact.Purged(queue.id(), spared, !includesTimedLeases),
-                queue.definition().survivesRestart());
+        recorder.record(new Fact.Purged(queue.id(), spared, !includesTimedLeases), queue.survivesRestart());
         recorder.auditor().recordPurge(queue, purged);
         return purged;
     }

@@ -113,7 +113,7 @@ public record Enqueuer(
                                 state.lastMessageId(),
                                 branch,
                                 key == null ? null : new Fact.PendingDeduplication(key, message.uuid())),
-                        journaled && queue.definition().survivesRestart());
+                        journaled && queue.survivesRestart());
             }
         }
     }

@@ -31,7 +31,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Follows a message through exchanges to its queues. Each queue is reached once, and a cycle is followed once. */
 public record MessageRouter(
-        TopologyState topology, MessageReader reader, SelectorEvaluator selectors, QueueAdmission admission) {
+        TopologyState topology,
+        MessageReader reader,
+        SelectorEvaluator selectors,
+        QueueAdmission admission,
+        RecentRoutes recent) {
     /** A filter on bodies parses the whole body, on the writer's thread. */
     static final int MAX_FILTERED_BYTES = 1 << 20;
 
@@ -44,6 +48,9 @@ public record MessageRouter(
 
         /** An exchange that passes nothing on. */
         final @Nullable String closed;
+
+        /** False once anything but the message's route and the topology has had a say. */
+        boolean dependsOnlyOnRoute = true;
 
         Walk(@Nullable String closed) {
             this.closed = closed;
@@ -60,7 +67,10 @@ public record MessageRouter(
     public Destinations destinationsOf(Message message, String senderId) {
         Route route = message.route();
         if (!route.exchange().isEmpty()) {
-            return destinationsFrom(route.exchange(), message, senderId);
+            Destinations known = recent.find(route, topology.version());
+            return known != null
+                    ? selected(known, message, senderId)
+                    : destinationsFrom(route.exchange(), message, senderId);
         }
         List<String> keys = route.keys();
         if (keys.size() == 1) {
@@ -75,10 +85,11 @@ public record MessageRouter(
 
     public Destinations destinationsFrom(String exchange, Message message, String senderId) {
         Walk walk = new Walk(null);
-        Destinations reached = selected(
-                reachedFrom(exchange, message, walk).withArchives(walk.archives).withSender(senderId),
-                message,
-                senderId);
+        Destinations routed = reachedFrom(exchange, message, walk).withArchives(walk.archives);
+        if (walk.dependsOnlyOnRoute && exchange.equals(message.route().exchange())) {
+            recent.remember(message.route(), topology.version(), routed);
+        }
+        Destinations reached = selected(routed.withSender(senderId), message, senderId);
         if (walk.deduplicating.isEmpty()) {
             return reached;
         }
@@ -154,6 +165,7 @@ public record MessageRouter(
      */
     private List<Resource> routeThrough(String name, Message message, Walk walk) {
         Queue delayQueue = topology.delayQueue(name);
+        walk.dependsOnlyOnRoute &= delayQueue == null;
         if (delayQueue != null && delayMillis(message) > 0) {
             walk.queues.add(delayQueue);
             return List.of();
@@ -164,6 +176,7 @@ public record MessageRouter(
         } else if (exchange.idRetention() != null) {
             walk.deduplicating.add(name);
         }
+        walk.dependsOnlyOnRoute &= exchange.routesByKeyAlone() && exchange.idRetention() == null;
         Queue archive = topology.activeArchiveOf(exchange);
         if (archive != null) {
             walk.archives.add(archive);

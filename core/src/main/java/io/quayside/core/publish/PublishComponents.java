@@ -25,7 +25,7 @@ public final class PublishComponents {
         Timers timers = vhost.timers();
         admission = new QueueAdmission(
                 sessions.consumers, topology.backlogs(), dispatch.dispatcher, vhost.storage(), vhost.quota());
-        router = new MessageRouter(topology, vhost.reader(), dispatch.selectors, admission);
+        router = new MessageRouter(topology, vhost.reader(), dispatch.selectors, admission, new RecentRoutes());
         deduplicator = new Deduplicator(
                 topology,
                 recorder,

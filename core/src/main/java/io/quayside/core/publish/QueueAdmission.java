@@ -69,12 +69,24 @@ public record QueueAdmission(
     }
 
     Partition partitionByRoom(List<Queue> queues, Message message) {
+        if (!anyIsBounded(queues)) {
+            return new Partition(queues, List.of());
+        }
         List<Queue> taking = new ArrayList<>(queues.size());
         List<Queue> full = new ArrayList<>();
         for (Queue queue : queues) {
             (refuses(queue, 1, message.body().length) ? full : taking).add(queue);
         }
         return new Partition(taking, full);
+    }
+
+    private static boolean anyIsBounded(List<Queue> queues) {
+        for (Queue queue : queues) {
+            if (queue.rules().isBounded()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** For the messages of a transaction. Messages that idle consumers can take at once need no room in the queue. */

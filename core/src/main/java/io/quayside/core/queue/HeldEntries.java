@@ -138,7 +138,7 @@ final class HeldEntries {
 
     /** Returns false if the entry is not among the objects. */
     boolean remove(Entry entry) {
-        if (objects.remove(entry.id) == null) {
+        if (objects.isEmpty() || objects.remove(entry.id) == null) {
             return false;
         }
         recount(entry, -1);

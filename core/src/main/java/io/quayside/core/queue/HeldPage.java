@@ -111,7 +111,7 @@ final class HeldPage extends Page {
     }
 
     boolean outlivesRestart() {
-        return journaled && queue().definition().survivesRestart();
+        return journaled && queue().survivesRestart();
     }
 
     /** All the page's ids, or none unless it {@link #knowsItsIds}. A page of leases always does. */

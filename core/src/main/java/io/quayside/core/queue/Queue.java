@@ -567,7 +567,7 @@ public final class Queue {
 
     /** Adds this queue to a checkpoint, and its changed pages to {@code overflow}. */
     public void addToCheckpoint(Checkpoint checkpoint, Batch overflow) {
-        if (definition().survivesRestart()) {
+        if (survivesRestart) {
             checkpoint.facts().addAll(List.of(declaration, untrackedDelivery));
             if (paused) {
                 checkpoint.facts().add(new Fact.QueuePaused(id(), true));
@@ -581,7 +581,7 @@ public final class Queue {
             damagedPages.addToCheckpoint(checkpoint);
         }
         held.addToCheckpoint(checkpoint);
-        if (retired && definition().survivesRestart()) {
+        if (retired && survivesRestart) {
             checkpoint.facts().add(new Fact.QueueRetired(id(), heldIds()));
         }
     }

@@ -53,7 +53,7 @@ final class ReadyPage extends Page {
     void addToCheckpoint(Checkpoint checkpoint) {
         checkpoint.pages().add(new Checkpoint.StoredPage(storedPageId, ids(), count * PageSlots.SLOT_BYTES));
         int lasting = count - transientCount;
-        if (lasting > 0 && queue().definition().survivesRestart()) {
+        if (lasting > 0 && queue().survivesRestart()) {
             checkpoint
                     .facts()
                     .add(new Fact.PageKept(

@@ -91,6 +91,15 @@ public final class Exchange {
         return subscriptions;
     }
 
+    /** True if all messages with the same routing keys match the same bindings, and there is no subscription. */
+    public boolean routesByKeyAlone() {
+        return subscriptions.isEmpty()
+                && switch (definition.routingType()) {
+                    case DIRECT, FANOUT, TOPIC, UNDECIDED -> true;
+                    case HEADERS, CONSISTENT_HASH, MODULUS_HASH, DEDUPLICATING, DELAYED -> false;
+                };
+    }
+
     public boolean isUnused() {
         return bindings.isEmpty() && subscriptions.isEmpty();
     }

@@ -151,7 +151,7 @@ public final class FactRecorder {
 
     public void deleteQueue(Queue queue) {
         countUnlessHidden(queue.definition(), VhostEvent.QUEUE_DELETED);
-        recordTopology(new Fact.QueueDeleted(queue.id()), queue.definition().survivesRestart());
+        recordTopology(new Fact.QueueDeleted(queue.id()), queue.survivesRestart());
     }
 
     public void settle(Queue queue, Entry entry) {

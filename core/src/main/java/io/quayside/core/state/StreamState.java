@@ -83,7 +83,7 @@ public final class StreamState {
 
     void addToCheckpoint(List<Fact> facts, TopologyState topology) {
         LongPredicate isStored = queueId -> Optional.ofNullable(topology.queue(queueId))
-                .map(queue -> queue.definition().survivesRestart())
+                .map(queue -> queue.survivesRestart())
                 .orElse(true);
         positions.values().stream()
                 .filter(each -> isStored.test(each.queueId()))

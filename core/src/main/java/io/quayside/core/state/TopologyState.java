@@ -320,8 +320,7 @@ public final class TopologyState {
                 .flatMap(exchange -> exchange.subscriptions().all().stream())
                 .forEach(subscription -> facts.add(new Fact.Subscribed(subscription)));
         directories.addToCheckpoint(facts, this::isStored);
-        redrives.addToCheckpoint(
-                facts, queueId -> requireKnown(queueId).definition().survivesRestart());
+        redrives.addToCheckpoint(facts, queueId -> requireKnown(queueId).survivesRestart());
         streams.addToCheckpoint(facts, this);
         deduplication.addToCheckpoint(facts, this::isStored);
         headerIds.addToCheckpoint(checkpoint, this::isStored);
@@ -335,7 +334,7 @@ public final class TopologyState {
     /** True if the resource outlives a restart. The resource must exist. */
     boolean isStored(Resource resource) {
         return resource.isQueue()
-                ? requireNonNull(queue(resource.name())).definition().survivesRestart()
+                ? requireNonNull(queue(resource.name())).survivesRestart()
                 : requireKnown(resource.name()).definition().durable();
     }
 
@@ -351,16 +350,15 @@ public final class TopologyState {
     @Nullable
     public Queue queue(String name) {
         Queue queue = queuesByName.get(name);
-        lastFound = queue == null ? lastFound : queue;
+        if (queue != null && !queue.equals(lastFound)) {
+            lastFound = queue;
+        }
         return queue;
     }
 
     @Nullable
     public Queue queue(long id) {
-        if (lastFound == null || lastFound.id() != id) {
-            lastFound = queuesById.get(id);
-        }
-        return lastFound;
+        return lastFound != null && lastFound.id() == id ? lastFound : queuesById.get(id);
     }
 
     /** Null if the queue does not exist, or is exclusive to one connection. */

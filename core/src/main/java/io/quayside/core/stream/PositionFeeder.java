@@ -163,7 +163,7 @@ public final class PositionFeeder {
         vhost.recorder()
                 .record(
                         new StreamFact.PositionSet(queue.id(), stream.id(), place.offset(), place.notBefore()),
-                        queue.definition().survivesRestart());
+                        queue.survivesRestart());
     }
 
     private void start(Queue queue, Queue stream, StreamLog.Start start) {

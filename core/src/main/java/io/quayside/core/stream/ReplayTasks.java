@@ -177,8 +177,6 @@ public final class ReplayTasks {
     private void record(ReplayTask task) {
         Queue destination = vhost.topology().queue(task.destinationId());
         vhost.recorder()
-                .record(
-                        new StreamFact.ReplayRecorded(task),
-                        destination == null || destination.definition().survivesRestart());
+                .record(new StreamFact.ReplayRecorded(task), destination == null || destination.survivesRestart());
     }
 }
