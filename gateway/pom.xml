@@ -103,7 +103,6 @@
     <dependency>
       <groupId>ch.qos.logback</groupId>
       <artifactId>logback-classic</artifactId>
-      <scope>runtime</scope>
       <optional>true</optional>
     </dependency>
   </dependencies>
@@ -119,14 +118,6 @@
       </resource>
     </resources>
     <plugins>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <systemPropertyVariables>
-            <logback.configurationFile>io/quayside/gateway/launcher/logback.xml</logback.configurationFile>
-          </systemPropertyVariables>
-        </configuration>
-      </plugin>
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
         <executions>

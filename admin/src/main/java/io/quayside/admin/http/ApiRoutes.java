@@ -9,7 +9,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** Maps a method and a path to a required role and a handler. The first matching route wins. */
 public final class ApiRoutes {
@@ -56,7 +55,7 @@ public final class ApiRoutes {
     /** @param line the method and the path pattern, such as {@code GET /api/queues/:vhost} */
     public void add(String line, ApiRole role, Handler handler, Flag... flags) {
         String[] parts = line.split(" ", 2);
-        routes.add(new Route(parts[0], segments(parts[1]), role, Set.of(flags), handler));
+        routes.add(new Route(parts[0], split(parts[1]), role, Set.of(flags), handler));
     }
 
     /** @throws ApiException if no route matches */
@@ -77,9 +76,15 @@ public final class ApiRoutes {
     }
 
     private static List<String> segments(String path) {
-        return Stream.of(path.replaceFirst("/$", "").split("/", -1))
+        return split(path).stream()
                 .map(segment -> PercentEncoding.decode(segment)
                         .orElseThrow(() -> ApiException.badRequest("the path is not properly percent-encoded")))
                 .toList();
+    }
+
+    /** A slash at the end makes no segment. */
+    private static List<String> split(String path) {
+        return List.of(
+                path.substring(0, path.length() - (path.endsWith("/") ? 1 : 0)).split("/", -1));
     }
 }

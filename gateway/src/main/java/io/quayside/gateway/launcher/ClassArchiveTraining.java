@@ -35,8 +35,7 @@ public final class ClassArchiveTraining {
     /** Returns the URL of the management port. */
     private static String serve(String dataDirectory) throws IOException {
         String[] serve = {"serve", "--data-dir=" + dataDirectory, "--amqp-port=0", "--http-port=0", "--admin-port=0"};
-        Main.configureJvm(serve);
-        LibraryPreloader.start().join();
+        Main.configureJvm(serve).join();
         PipedWriter output = new PipedWriter();
         BufferedReader lines = new BufferedReader(new PipedReader(output));
         new Thread(() -> {

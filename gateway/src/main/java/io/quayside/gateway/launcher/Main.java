@@ -1,5 +1,6 @@
 package io.quayside.gateway.launcher;
 
+import ch.qos.logback.classic.Level;
 import io.quayside.admin.definitions.DefinitionsJson;
 import io.quayside.cli.CommandFailure;
 import io.quayside.cli.access.KeysCommand;
@@ -89,9 +90,7 @@ public final class Main implements CommandLine.IVersionProvider {
         if (Stream.of(arguments).anyMatch(argument -> argument.indexOf(REPLACEMENT_CHARACTER) >= 0)) {
             exitWithUsageError("an argument is not text in this locale; set LC_ALL=C.UTF-8");
         }
-        configureJvm(arguments);
-        CompletableFuture<Void> logIsReady =
-                serves(arguments) ? LibraryPreloader.start() : CompletableFuture.completedFuture(null);
+        CompletableFuture<Void> logIsReady = configureJvm(arguments);
         CommandLine commandLine = commandLineFor(arguments);
         logIsReady.join();
         int exitCode = commandLine.execute(arguments);
@@ -101,7 +100,8 @@ public final class Main implements CommandLine.IVersionProvider {
         System.exit(exitCode);
     }
 
-    static void configureJvm(String[] arguments) {
+    /** The future completes once the log is ready. */
+    static CompletableFuture<Void> configureJvm(String[] arguments) {
         System.getProperties().putIfAbsent("io.netty.leakDetection.level", "disabled");
         // With a parallelism below two, the JDK starts a thread for each task, and Ratis submits a task for each log
         // entry.
@@ -109,21 +109,22 @@ public final class Main implements CommandLine.IVersionProvider {
                 .putIfAbsent(
                         "java.util.concurrent.ForkJoinPool.common.parallelism",
                         Integer.toString(Math.max(2, Runtime.getRuntime().availableProcessors() - 1)));
-        configureLog(serves(arguments));
+        LogSettings log = logSettings(serves(arguments));
+        if (!serves(arguments)) {
+            log.apply();
+            return CompletableFuture.completedFuture(null);
+        }
+        // Picocli loads a converter for each of these types, which no option of serve has.
+        System.getProperties().putIfAbsent("picocli.converters.excludes", "java.sql.*,java.time.*");
+        return LibraryPreloader.start(log);
     }
 
-    private static void configureLog(boolean serves) {
+    private static LogSettings logSettings(boolean serves) {
         String level =
                 environmentChoice("QUAYSIDE_LOG_LEVEL", "|error|warn(ing)?|info|debug", "error, warn, info or debug");
         String format = environmentChoice("QUAYSIDE_LOG_FORMAT", "|text|json", "text or json");
-        System.setProperty("quayside.log.level", level.isEmpty() ? "info" : level.replace("warning", "warn"));
-        // Other commands start a broker only to try something out.
-        System.setProperty("quayside.audit.level", serves ? "info" : "off");
-        // A logback.xml at the class path's root would take over the logs of a program that embeds the server.
-        System.getProperties()
-                .putIfAbsent(
-                        "logback.configurationFile",
-                        "io/quayside/gateway/launcher/" + (format.equals("json") ? "logback-json.xml" : "logback.xml"));
+        return new LogSettings(
+                Level.toLevel(level.replace("warning", "warn"), Level.INFO), format.equals("json"), serves);
     }
 
     private static String environmentChoice(String variable, String pattern, String choices) {
