@@ -60,7 +60,7 @@ declare namespace Api {
 
   type Cluster = { node: string; nodes: ClusterNode[]; vhosts: Group[]; register: Group; damage: string[] };
   type ClusterNode = { name: string; address: string; state: string; leads: number; holds: number };
-  type Group = { name?: string; state: string; leader: string; planned: string[]; voters: string[]; current: string[]; damaged: string[] };
+  type Group = { name?: string; state: string; leader: string; pinned: boolean; planned: string[]; voters: string[]; current: string[]; damaged: string[] };
   type AuditEvent = { time: string; event: string; user: string; host: string; protocol: string; error: string; details: Table };
 
   // Clients

@@ -76,12 +76,13 @@ record ClusterAdminService(
                         name,
                         claim.status().isServing() ? claim.node() : "",
                         placement.nodes(),
+                        placement.isPinned(),
                         claim.status().voters(),
                         claim.status().upToDateNodes().stream()
                                 .filter(claim.status().voters()::contains)
                                 .toList(),
                         damage))
-                .orElse(new Group(name, "", placement.nodes(), List.of(), List.of(), damage));
+                .orElse(new Group(name, "", placement.nodes(), placement.isPinned(), List.of(), List.of(), damage));
     }
 
     @Override
@@ -139,6 +140,11 @@ record ClusterAdminService(
                     "the " + Damage.ofCopy(vhost, node, "").summary());
         }
         proposer.change(metadata -> metadata.withLeader(vhost, node));
+    }
+
+    @Override
+    public void unpin(String vhost) throws IOException {
+        proposer.change(metadata -> metadata.withoutPin(vhost));
     }
 
     @Override

@@ -41,6 +41,7 @@ public interface ClusterAdmin {
      *
      * @param leader empty while the group has no leader
      * @param planned the nodes that should hold a copy, starting with the node that should lead
+     * @param isPinned whether an operator has chosen that node, so that load does not move the lead
      * @param voters the nodes that do hold a copy
      * @param current the voters that answer and are up to date
      * @param damage the copies that are out of service, on the nodes that answer
@@ -49,6 +50,7 @@ public interface ClusterAdmin {
             String name,
             String leader,
             List<String> planned,
+            boolean isPinned,
             List<String> voters,
             List<String> current,
             List<Damage> damage) {
@@ -79,8 +81,10 @@ public interface ClusterAdmin {
 
     void remove(String node) throws IOException;
 
-    /** Makes {@code node} the vhost's preferred leader. */
+    /** Makes {@code node} the vhost's preferred leader, and pins the lead there. */
     void transfer(String vhost, String node) throws IOException;
+
+    void unpin(String vhost) throws IOException;
 
     /** This node's own copies that are out of service. */
     List<Damage> ownDamage();

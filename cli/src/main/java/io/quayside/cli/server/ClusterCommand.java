@@ -47,6 +47,7 @@ public final class ClusterCommand extends ServerCommand {
                             column("VHOST", "/name"),
                             column("STATE", "/state"),
                             column("LEADER", "/leader"),
+                            column("PINNED", "/pinned"),
                             column("ON", "/voters"),
                             column("UP TO DATE", "/current"));
             cluster.path("damage").forEach(damage -> output().printMessage("\nThe " + damage.asText() + "."));
@@ -78,12 +79,20 @@ public final class ClusterCommand extends ServerCommand {
         output().printMessage("Removed the node " + node);
     }
 
-    @Command(description = "Have a node lead the vhost that --vhost names. Its clients reconnect.")
+    @Command(
+            description =
+                    "Have a node lead the vhost that --vhost names, and pin the lead there. Its clients reconnect.")
     void transfer(@Parameters(paramLabel = "NODE") String node) throws IOException, InterruptedException {
         api().put(ManagementClient.path("cluster", "leaders", vhost()), Map.of("node", node));
         awaitAll(group -> !group.path("name").asText().equals(vhost())
                 || group.path("leader").asText().equals(node));
         output().printMessage("Node " + node + " leads the vhost " + vhost());
+    }
+
+    @Command(description = "Let load move the lead of the vhost that --vhost names again.")
+    void unpin() throws IOException {
+        api().delete(ManagementClient.path("cluster", "leaders", vhost()));
+        output().printMessage("Unpinned the lead of the vhost " + vhost());
     }
 
     @Command(

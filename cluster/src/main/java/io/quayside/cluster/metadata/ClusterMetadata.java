@@ -103,9 +103,18 @@ public record ClusterMetadata(
     /** An operator's choice, which pins the leader. */
     public ClusterMetadata withLeader(String vhost, String node) {
         requireMember(node);
-        GroupPlacement placement = placementOf(vhost)
-                .orElseThrow(() -> new Refusal(Refusal.Reason.NOT_FOUND, "there is no vhost '" + vhost + "'"));
-        return withPlacement(placement.group(), old -> old.withLeader(node).pinned());
+        return withPlacement(groupOf(vhost), old -> old.withLeader(node).pinned());
+    }
+
+    /** Lets load move the vhost's leader again. */
+    public ClusterMetadata withoutPin(String vhost) {
+        return withPlacement(groupOf(vhost), GroupPlacement::unpinned);
+    }
+
+    private UUID groupOf(String vhost) {
+        return placementOf(vhost)
+                .orElseThrow(() -> new Refusal(Refusal.Reason.NOT_FOUND, "there is no vhost '" + vhost + "'"))
+                .group();
     }
 
     public ClusterMetadata withPlacement(UUID group, UnaryOperator<GroupPlacement> change) {

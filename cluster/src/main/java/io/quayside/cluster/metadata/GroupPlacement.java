@@ -41,6 +41,10 @@ public record GroupPlacement(UUID group, List<String> nodes, String bootstrapDis
         return new GroupPlacement(group, nodes, bootstrapDisk, true);
     }
 
+    GroupPlacement unpinned() {
+        return new GroupPlacement(group, nodes, bootstrapDisk, false);
+    }
+
     /** A pin ends with the leader that it was for. */
     GroupPlacement withNodes(List<String> others) {
         return new GroupPlacement(group, List.copyOf(others), bootstrapDisk, isPinned && others.indexOf(leader()) == 0);

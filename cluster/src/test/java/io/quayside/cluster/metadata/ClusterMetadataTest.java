@@ -101,6 +101,7 @@ class ClusterMetadataTest {
         assertThat(chosen.vhosts().values())
                 .extracting(GroupPlacement::isPinned)
                 .containsExactly(true, false);
+        assertThat(chosen.withoutPin("v0").vhosts().values()).noneMatch(GroupPlacement::isPinned);
         assertThat(chosen.withoutMember("c").vhosts().values()).noneMatch(GroupPlacement::isPinned);
     }
 }

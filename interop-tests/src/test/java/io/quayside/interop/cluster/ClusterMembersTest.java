@@ -39,6 +39,9 @@ class ClusterMembersTest {
                 d.start();
                 cli.must("cluster add d " + d.address());
                 cli.must("cluster transfer d");
+                assertThat(cli.must("cluster status --json")).containsPattern("\"pinned\" ?: ?true");
+                cli.must("cluster unpin");
+                assertThat(cli.must("cluster status --json")).doesNotContainPattern("\"pinned\" ?: ?true");
                 cli.must("cluster remove a");
                 assertThat(d.directory().resolve("cluster/groups"))
                         .isDirectoryRecursivelyContaining("glob:**/sm/*/checkpoint");

@@ -35,6 +35,10 @@ public record ClusterApi(Broker broker) {
                             JsonFields.ofRequest(call.body()).text("node"));
             return ApiResponse.NO_CONTENT;
         });
+        routes.add("DELETE /api/cluster/leaders/:vhost", ApiRole.ADMINISTRATOR, call -> {
+            cluster().unpin(call.path("vhost"));
+            return ApiResponse.NO_CONTENT;
+        });
         routes.add("POST /api/cluster/repairs/:vhost", ApiRole.ADMINISTRATOR, call -> {
             String place = cluster()
                     .repair(
@@ -82,6 +86,7 @@ public record ClusterApi(Broker broker) {
         ObjectNode json = ApiResponse.object()
                 .put("name", group.name())
                 .put("leader", group.leader())
+                .put("pinned", group.isPinned())
                 .put("state", state(group));
         json.set("planned", CommonJson.texts(group.planned().stream()));
         json.set("voters", CommonJson.texts(group.voters().stream()));

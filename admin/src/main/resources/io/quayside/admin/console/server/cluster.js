@@ -50,12 +50,13 @@ export const cluster = page => [
         columns: [
           { title: 'Vhost', cell: each => (each.name ? nameCell(each.name) : h('span.faint', 'the register of users and vhosts')) },
           { title: 'State', cell: state },
-          { title: 'Leader', cell: each => each.leader },
+          { title: 'Leader', cell: each => [each.leader, each.pinned && tag('pinned')] },
           { title: 'On', cell: copies },
           { title: 'Damaged on', cell: each => each.damaged.map(tag) },
         ],
-        buttons: ({ name, leader, current, damaged }) => page.may('administrator') && name !== undefined && [
+        buttons: ({ name, leader, pinned, current, damaged }) => page.may('administrator') && name !== undefined && [
           current.filter(node => node !== leader).map(node => linkButton(`Lead on ${node}`, () => moveLead(name, node))),
+          pinned && linkButton('Unpin', () => unpin(name)),
           damaged.map(node => linkButton(`Repair on ${node}`, () => repair(name, node))),
         ],
       }, [...status.vhosts, status.register])),
@@ -79,8 +80,13 @@ const removeNode = ({ name, holds, leads }) =>
 
 /** @param {string} vhost @param {string} node */
 const moveLead = (vhost, node) =>
-  confirm('Move the lead', `Node ${node} leads ${vhost}, whose clients reconnect.`, 'Move',
+  confirm('Move the lead', `Node ${node} leads ${vhost}, whose clients reconnect. The lead is then pinned there.`, 'Move',
     () => call('PUT', path`cluster/leaders/${vhost}`, { node }).then(() => `Moving the lead of ${vhost}`));
+
+/** @param {string} vhost */
+const unpin = vhost =>
+  confirm('Unpin the lead', `The lead of ${vhost} may then move to a node with less load.`, 'Unpin',
+    () => call('DELETE', path`cluster/leaders/${vhost}`).then(() => `Unpinned the lead of ${vhost}`));
 
 /** @param {string} vhost @param {string} node */
 const repair = (vhost, node) =>
