@@ -7,8 +7,10 @@ package io.quayside.amqp.transport;
 final class ReadPacing {
     private static final long WINDOW_NANOS = 20_000_000;
 
-    /** Linux may not acknowledge what has not been read, and 200 small writes fill a send buffer of 128 KiB. A longer pause would stall a fast client. */
-    private static final long MAX_PAUSE_NANOS = 500_000;
+    private static final long MAX_PAUSE_NANOS = 1_000_000;
+
+    /** Linux may not acknowledge what has not been read, and 200 small writes fill a send buffer of 128 KiB, which stalls the client. */
+    private static final int MAX_WRITES_IN_PAUSE = 40;
 
     /** In one window, of the reads that had no answer before the next. */
     private static final int MIN_UNANSWERED_READS = 40;
@@ -35,6 +37,10 @@ final class ReadPacing {
 
     private long windowStart;
     private long windowBytes;
+
+    /** Stands for the size of one write. */
+    private long smallestRead = Long.MAX_VALUE;
+
     private int reads;
     private int readsAtRate;
     private int unansweredReads;
@@ -42,6 +48,7 @@ final class ReadPacing {
     /** In bytes a nanosecond. 0 while there are no pauses. */
     private double unpausedRate;
 
+    private long pauseNanos;
     private int pausedWindows;
     private int windowsBetweenTries;
     private int windowsUntilTry;
@@ -53,6 +60,7 @@ final class ReadPacing {
     /** Returns 0 for no pause. */
     long pauseAfterRead(long bytes, long nowNanos) {
         windowBytes += bytes;
+        smallestRead = Math.min(smallestRead, bytes);
         reads++;
         readsAtRate += keepsRate(bytes, nowNanos - lastReadNanos) ? 1 : 0;
         unansweredReads += isAnswered ? 0 : 1;
@@ -62,9 +70,7 @@ final class ReadPacing {
             endWindow(nowNanos - windowStart);
             startWindow(nowNanos);
         }
-        return unpausedRate == 0 || bytes >= LARGE_READ_BYTES
-                ? 0
-                : (long) Math.min(MAX_PAUSE_NANOS, LARGE_READ_BYTES / 2.0 / unpausedRate);
+        return unpausedRate == 0 || bytes >= LARGE_READ_BYTES ? 0 : pauseNanos;
     }
 
     private boolean keepsRate(long bytes, long nanos) {
@@ -75,8 +81,9 @@ final class ReadPacing {
         if (unpausedRate == 0) {
             windowsUntilTry = Math.max(0, windowsUntilTry - 1);
             boolean isStreaming = nanos > 0 && nanos < 2 * WINDOW_NANOS && unansweredReads >= MIN_UNANSWERED_READS;
-            unpausedRate = isStreaming && windowsUntilTry == 0 ? (double) windowBytes / nanos : 0;
-            pausedWindows = 0;
+            if (isStreaming && windowsUntilTry == 0) {
+                startPausing((double) windowBytes / nanos);
+            }
         } else if (keepsRate(windowBytes, nanos) || readsAtRate >= MIN_SHARE_OF_READS_AT_RATE * reads) {
             windowsBetweenTries /= 2;
             unpausedRate = ++pausedWindows < MAX_PAUSED_WINDOWS ? unpausedRate : 0;
@@ -87,9 +94,17 @@ final class ReadPacing {
         }
     }
 
+    private void startPausing(double rate) {
+        long bytesInPause = Math.min(LARGE_READ_BYTES / 2, MAX_WRITES_IN_PAUSE * smallestRead);
+        unpausedRate = rate;
+        pauseNanos = (long) Math.min(MAX_PAUSE_NANOS, bytesInPause / rate);
+        pausedWindows = 0;
+    }
+
     private void startWindow(long nowNanos) {
         windowStart = nowNanos;
         windowBytes = 0;
+        smallestRead = Long.MAX_VALUE;
         reads = 0;
         readsAtRate = 0;
         unansweredReads = 0;

@@ -60,6 +60,6 @@ class ReadPacingTest {
             now += waited + (now % (50_000 * MICROSECOND) > 40_000 * MICROSECOND ? 10_000 * MICROSECOND : 0);
         }
 
-        assertThat(writes / reads).as("writes for each read").isGreaterThan(30);
+        assertThat(writes / reads).as("writes for each read").isBetween(20L, 40L);
     }
 }
