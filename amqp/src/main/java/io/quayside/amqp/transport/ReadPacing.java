@@ -6,7 +6,6 @@ package io.quayside.amqp.transport;
  */
 final class ReadPacing {
     private static final long WINDOW_NANOS = 20_000_000;
-
     private static final long MAX_PAUSE_NANOS = 1_000_000;
 
     /** Linux may not acknowledge what has not been read, and 200 small writes fill a send buffer of 128 KiB, which stalls the client. */

@@ -42,7 +42,7 @@ final class ChannelPublisher {
     /** Consecutive messages mostly share it, which spares its copies in memory and the hashing of its names. */
     private Route lastRoute = new Route("", "");
 
-    /** The same for short properties, such as a delivery mode and a content type. */
+    /** Short properties, such as a delivery mode and a content type, are often repeated too. */
     private @Nullable ContentHeader lastHead;
 
     // The route of the message that is arriving, or null between messages.

@@ -52,7 +52,7 @@ final class ConnectionChannels {
         beginRead();
     }
 
-    /** The messages of one read share their time of arrival, since asking the clock is a twentieth of a small message's cost. */
+    /** The messages of one read share their time of arrival, which spares a call of the clock for each. */
     void beginRead() {
         readAt = broker.clock().millis();
     }

@@ -36,8 +36,8 @@ public final class ManagementClient implements ManagementApi {
 
     private static final Duration BRIDGE_TIMEOUT = Duration.ofSeconds(30);
 
-    /** A proxy's two statuses for a server that did not answer it, and the server's own for a failure. */
-    private static final Set<Integer> PASSING_FAILURES = Set.of(500, 502, 504);
+    /** The server has failed, or has not answered a proxy. */
+    private static final Set<Integer> RETRIED_STATUSES = Set.of(500, 502, 504);
 
     private static final long FIRST_RETRY_MILLIS = 100;
     private static final long LAST_RETRY_MILLIS = 3200;
@@ -96,7 +96,7 @@ public final class ManagementClient implements ManagementApi {
         return login.url();
     }
 
-    /** Repeats a call that fails inside the server. A list of RabbitMQ's can, when two clients are the first to ask for it. */
+    /** Repeats a call that fails inside the server. RabbitMQ's lists can fail when two clients ask at once. */
     @Override
     public JsonNode get(String path) {
         for (long pause = FIRST_RETRY_MILLIS; ; pause *= 2) {
@@ -104,7 +104,7 @@ public final class ManagementClient implements ManagementApi {
                 return read(send("GET", path, new byte[0]));
             } catch (ManagementException failure) {
                 if (pause > LAST_RETRY_MILLIS
-                        || !PASSING_FAILURES.contains(failure.httpStatus().orElse(0))) {
+                        || !RETRIED_STATUSES.contains(failure.httpStatus().orElse(0))) {
                     throw failure;
                 }
             }

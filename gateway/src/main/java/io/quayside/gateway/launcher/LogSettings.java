@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * How the jar logs. These settings are code, because a logback.xml at the class path's root would take over the logs of a program that
- * embeds the server, and because reading XML would be an eighth of a start.
+ * embeds the server, and because reading XML would slow each start.
  *
  * @param audits false for the commands that start a broker only to try something out
  */
