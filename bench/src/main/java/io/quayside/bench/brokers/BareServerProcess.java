@@ -1,7 +1,5 @@
 package io.quayside.bench.brokers;
 
-import static org.assertj.core.api.Assertions.entry;
-
 import io.quayside.examples.Endpoints;
 import java.io.File;
 import java.io.IOException;
@@ -21,7 +19,7 @@ final class BareServerProcess extends BrokerProcess {
         // The jar comes first, for the same Netty and the same native transport.
         String classPath = Pattern.compile(File.pathSeparator)
                 .splitAsStream(LaunchedQuayside.JAR + File.pathSeparator + System.getProperty("java.class.path"))
-                .map(entry -> Path.of(entry).toAbsolutePath().toString())
+                .map(place -> Path.of(place).toAbsolutePath().toString())
                 .collect(Collectors.joining(File.pathSeparator));
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
