@@ -47,9 +47,9 @@ public final class ClusterCommand extends ServerCommand {
                             column("VHOST", "/name"),
                             column("STATE", "/state"),
                             column("LEADER", "/leader"),
-                            column("PINNED", "/pinned"),
                             column("ON", "/voters"),
-                            column("UP TO DATE", "/current"));
+                            column("UP TO DATE", "/current"),
+                            column("PINNED", "/pinned"));
             cluster.path("damage").forEach(damage -> output().printMessage("\nThe " + damage.asText() + "."));
         }
         if (groups(cluster).anyMatch(group -> group.path("leader").asText().isEmpty())) {
