@@ -5,7 +5,7 @@ import io.quayside.bench.brokers.BareSqsServer;
 import io.quayside.bench.load.LeanSqsClient;
 import java.util.Map;
 
-/** Runs the side-by-side loads against servers that only move their bytes, which bounds what any broker can reach here. */
+/** Runs the side-by-side loads against servers that only move their bytes, as a floor under any broker's CPU. */
 final class FloorBenchmark {
     private static final Map<String, Measurement.BrokerStarter> SERVERS = Map.of(
             "transient", () -> BareAmqpServer.start(false),
