@@ -203,9 +203,8 @@ public final class PlacementReconciler {
                         && gossip.reportOf(node)
                                 .flatMap(report -> report.statusIn(group))
                                 .isPresent())
-                // A newcomer gives no vote until it knows that it has one, so a sole voter that loses the lead in
-                // mid-change could never
-                // be elected again. Ratis allows for that only if there is one newcomer.
+                // A newcomer refuses to vote until it hears of the change. If a sole voter loses the lead
+                // before then, Ratis can elect it again only if there is one newcomer.
                 .limit(voters.size() == 1 ? 1 : Long.MAX_VALUE)
                 .toList();
         if (votersWithData.size() < voters.size() && 2 * votersWithData.size() > voters.size()) {

@@ -49,7 +49,7 @@ public record MessageRouter(
         /** An exchange that passes nothing on. */
         final @Nullable String closed;
 
-        /** False once anything but the message's route and the topology has had a say. */
+        /** False if another message with the same route could reach other queues. */
         boolean dependsOnlyOnRoute = true;
 
         Walk(@Nullable String closed) {

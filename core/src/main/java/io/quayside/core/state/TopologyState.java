@@ -350,6 +350,7 @@ public final class TopologyState {
     @Nullable
     public Queue queue(String name) {
         Queue queue = queuesByName.get(name);
+        // Storing a reference runs a barrier of the collector, so an unchanged one is not stored again.
         if (queue != null && !queue.equals(lastFound)) {
             lastFound = queue;
         }
