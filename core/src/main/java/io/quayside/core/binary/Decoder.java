@@ -57,7 +57,8 @@ public final class Decoder {
     }
 
     public String text() {
-        return new String(bytes(), UTF_8);
+        int length = smallNumber();
+        return length == 0 ? "" : new String(take(length), UTF_8);
     }
 
     public <T> List<T> list(Function<Decoder, T> item) {

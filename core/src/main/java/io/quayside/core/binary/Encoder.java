@@ -10,8 +10,16 @@ import java.util.function.BiConsumer;
 
 /** Writes numbers and strings into a growing array. {@link Decoder} reads them back. */
 public final class Encoder {
-    private byte[] bytes = new byte[128];
+    private byte[] bytes;
     private int length;
+
+    public Encoder() {
+        this(128);
+    }
+
+    public Encoder(int expectedBytes) {
+        bytes = new byte[expectedBytes];
+    }
 
     /** Seven bits a byte, low bits first, so small non-negative numbers are short. */
     public Encoder number(long value) {
@@ -59,10 +67,13 @@ public final class Encoder {
     }
 
     public Encoder text(String value) {
-        return bytes(value.getBytes(UTF_8));
+        return value.isEmpty() ? number(0) : bytes(value.getBytes(UTF_8));
     }
 
     public <T> Encoder list(Collection<T> items, BiConsumer<Encoder, T> item) {
+        if (items.isEmpty()) {
+            return number(0);
+        }
         number(items.size());
         for (T each : items) {
             item.accept(this, each);

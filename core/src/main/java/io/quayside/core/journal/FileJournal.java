@@ -30,6 +30,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +54,7 @@ public final class FileJournal implements Journal {
 
     private final AtomicBoolean draining = new AtomicBoolean();
     private final AtomicBoolean watchingSpace = new AtomicBoolean();
+    private volatile long lastSubmitNanos;
     private volatile long lastCheckpointBytes;
     private volatile boolean checkpointing;
     private volatile boolean closing;
@@ -303,6 +305,7 @@ public final class FileJournal implements Journal {
     }
 
     private void submit(IoTask task) {
+        lastSubmitNanos = System.nanoTime();
         tasks.add(task);
         if (draining.compareAndSet(false, true)) {
             threads.appender().execute(() -> runOrFail(this::drain));
@@ -318,14 +321,16 @@ public final class FileJournal implements Journal {
     }
 
     private void drain() throws IOException {
-        syncPacer.beforeWriting();
+        LockSupport.parkNanos(syncPacer.nanosUntilNext(System.nanoTime()));
+        long beganNanos = System.nanoTime();
+        long messagesBefore = running().appender().messagesWritten();
         draining.set(false);
         // Runs only the tasks that are waiting now. Otherwise a busy writer could put the sync off for ever.
         for (int waiting = tasks.size(); waiting > 0; waiting--) {
             requireNonNull(tasks.poll()).run();
         }
         running().appender().commit();
-        syncPacer.afterSync(!tasks.isEmpty());
+        syncPacer.finished(beganNanos, running().appender().messagesWritten() - messagesBefore, lastSubmitNanos);
     }
 
     /** After a failed write or sync the state of the disk is unknown, so the journal runs no further task. */

@@ -22,6 +22,8 @@ final class JournalAppender {
      */
     private static final long BUSY_BYTES = 4L << 20;
 
+    private static final int TYPICAL_FACT_BYTES = 24;
+
     private final JournalLogs logs;
     private final long reserveBytes;
     private final DiskSpace space;
@@ -34,6 +36,7 @@ final class JournalAppender {
     private long bytesSinceSpaceCheck;
 
     private long bytesSinceHousekeeping;
+    private long messagesWritten;
     private long writtenPosition;
     private long committedPosition;
     private boolean needsSync;
@@ -58,6 +61,7 @@ final class JournalAppender {
             needsSync = true;
         }
         writtenPosition = position;
+        messagesWritten += batch.bodyCount();
         if (bytes > 0) {
             requestHousekeeping();
         }
@@ -96,7 +100,8 @@ final class JournalAppender {
     }
 
     private int endBatch(List<Fact> facts) throws IOException {
-        byte[] encoded = FactCodec.write(new Encoder(), facts).toArray();
+        byte[] encoded = FactCodec.write(new Encoder(TYPICAL_FACT_BYTES * facts.size()), facts)
+                .toArray();
         logs.journal().commit(encoded);
         return encoded.length;
     }
@@ -128,6 +133,10 @@ final class JournalAppender {
 
     void checkSpace() throws IOException {
         shortOfSpace = space.freeBytes() < reserveBytes;
+    }
+
+    long messagesWritten() {
+        return messagesWritten;
     }
 
     long bytesSinceCheckpoint() {

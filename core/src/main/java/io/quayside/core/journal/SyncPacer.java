@@ -1,27 +1,46 @@
 package io.quayside.core.journal;
 
-import java.util.concurrent.locks.LockSupport;
-
 /**
- * Spaces out syncs while work keeps arriving during them. On a fast disk each sync would otherwise cover a few
- * messages, and syncs would take a third of the CPU. If all clients wait for the same sync, no work arrives during it,
- * so they are not delayed.
+ * Spaces out syncs while clients stream messages. On a fast disk each sync would otherwise cover a few messages, and syncs
+ * would take a third of the CPU. A wait only slows clients that have sent all that they may have unconfirmed, so after such
+ * a wait the pacer tries again less and less often. Not thread-safe.
  */
 final class SyncPacer {
-    private static final long SPACING_NANOS = 1_000_000;
-    private static final int BUSY_PRESSURE = 4;
+    static final long SPACING_NANOS = 2_000_000;
 
-    private int pressure;
-    private long lastStartNanos;
+    /** With fewer in one spacing, the server has CPU to spare, and a quick confirm is worth more. */
+    private static final int MIN_MESSAGES = 32;
 
-    void beforeWriting() {
-        if (pressure >= BUSY_PRESSURE) {
-            LockSupport.parkNanos(lastStartNanos + SPACING_NANOS - System.nanoTime());
-        }
-        lastStartNanos = System.nanoTime();
+    /** Clients that were silent for this long before a sync were probably waiting for it. */
+    private static final long MAX_SILENCE_NANOS = SPACING_NANOS / 3;
+
+    private static final int MAX_SYNCS_BETWEEN_TRIES = 1000;
+
+    private long lastBeganNanos;
+    private int syncsBetweenTries = 1;
+
+    /** Counts only the syncs during which more work arrived, so that a lone client is never delayed. */
+    private int syncsUntilTry = 1;
+
+    /** Returns 0 or less if the next writes and their sync may begin now. */
+    long nanosUntilNext(long nowNanos) {
+        return syncsUntilTry > 0 ? 0 : lastBeganNanos + SPACING_NANOS - nowNanos;
     }
 
-    void afterSync(boolean workIsWaiting) {
-        pressure = workIsWaiting ? Math.min(2 * BUSY_PRESSURE, pressure + 1) : Math.max(0, pressure - 2);
+    /**
+     * @param messages how many the sync covered
+     * @param lastArrivalNanos when the journal was last given work, before the sync or during it
+     */
+    void finished(long beganNanos, long messages, long lastArrivalNanos) {
+        lastBeganNanos = beganNanos;
+        long silenceNanos = beganNanos - lastArrivalNanos;
+        if (syncsUntilTry > 0) {
+            syncsUntilTry -= silenceNanos < 0 ? 1 : 0;
+        } else if (messages >= MIN_MESSAGES && silenceNanos <= MAX_SILENCE_NANOS) {
+            syncsBetweenTries /= 2;
+        } else {
+            syncsBetweenTries = Math.min(2 * syncsBetweenTries + 1, MAX_SYNCS_BETWEEN_TRIES);
+            syncsUntilTry = syncsBetweenTries;
+        }
     }
 }
