@@ -17,10 +17,7 @@ import java.util.List;
 final class RoundTripBenchmark {
     private static final Duration ROUND_TRIP = Duration.ofMillis(10);
 
-    /** The server takes no more than a MiB of unconfirmed messages from one connection, so the load has several. */
-    private static final int PRODUCERS = 4;
-
-    private static final int IN_FLIGHT = 1000;
+    private static final int IN_FLIGHT = 4000;
     private static final int LONE_CONFIRMS = 200;
 
     private RoundTripBenchmark() {}
@@ -43,7 +40,7 @@ final class RoundTripBenchmark {
             }
             MarkdownTable table = new MarkdownTable(
                     "Round trip between nodes, ms",
-                    "Messages a second, " + MedianAndRange.format(PRODUCERS * IN_FLIGHT) + " unconfirmed",
+                    "Messages a second, " + MedianAndRange.format(IN_FLIGHT) + " unconfirmed",
                     "Share of the rate with none",
                     "CPU for each, µs",
                     "A lone confirm, ms");
@@ -53,12 +50,10 @@ final class RoundTripBenchmark {
     }
 
     private static Load startLoad(Endpoints at) {
-        List<Traffic.Client> clients = new ArrayList<>();
-        for (int pair = 0; pair < PRODUCERS; pair++) {
-            clients.add(AmqpClients.consumer(at, IN_FLIGHT));
-            clients.add(AmqpClients.producer(at, Workloads.KILOBYTE, IN_FLIGHT));
-        }
-        return new Traffic(2L * PRODUCERS * IN_FLIGHT, clients.toArray(Traffic.Client[]::new));
+        return new Traffic(
+                2L * IN_FLIGHT,
+                AmqpClients.consumer(at, IN_FLIGHT),
+                AmqpClients.producer(at, Workloads.KILOBYTE, IN_FLIGHT));
     }
 
     private static Sample sample(DistantNodes nodes, Duration roundTrip, Load load, int seconds) throws Exception {

@@ -58,8 +58,9 @@ final class LocalConnection implements VhostConnection, ConnectionState.Client {
         this.listener = listener;
         this.publishes = writer.memory.publishes;
         this.deliveries = principal == Principal.BRIDGE ? writer.memory.bridgeDeliveries : writer.memory.deliveries;
-        this.submitted = new FlowWindow(publishes);
-        this.state = new ConnectionState(this, principal, info, writer.parts.sessions.replies, deliveries);
+        this.submitted = new FlowWindow(publishes, writer.isReplicated());
+        this.state = new ConnectionState(
+                this, principal, info, writer.parts.sessions.replies, deliveries, writer.isReplicated());
     }
 
     @Override

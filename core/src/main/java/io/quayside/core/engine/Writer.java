@@ -147,6 +147,11 @@ final class Writer {
         return lastHousekeeping;
     }
 
+    /** Any thread may call it. */
+    boolean isReplicated() {
+        return journal.isReplicated();
+    }
+
     private void publishUsage() {
         queueCount = state.topology().listedQueueCount();
         storedBytes = storage.storedBytes();

@@ -72,13 +72,14 @@ public final class ConnectionState {
             Principal principal,
             @Nullable ConnectionInfo info,
             ReplyDispatcher dispatcher,
-            MemoryAccount deliveries) {
+            MemoryAccount deliveries,
+            boolean isReplicated) {
         this.info = info;
         this.client = client;
         this.principal = principal;
         this.dispatcher = dispatcher;
         this.deliveries = deliveries;
-        this.unwritten = new FlowWindow(deliveries);
+        this.unwritten = new FlowWindow(deliveries, isReplicated);
         this.actor = principal == Principal.SERVER
                 ? Actor.SERVER
                 : new Actor(

@@ -5,13 +5,19 @@ import io.quayside.core.memory.MemoryAccount;
 /** Limits the bytes in flight between one connection and the writer, in one direction. Not thread-safe. */
 public final class FlowWindow {
     private static final long WIDE_BYTES = 1 << 20;
+
+    /** On a cluster, requests and deliveries stay in flight for a round trip between nodes. This is 200 MB/s at 20 ms. */
+    private static final long REPLICATED_WIDE_BYTES = 4 << 20;
+
     public static final long NARROW_BYTES = 16 << 10;
 
     private final MemoryAccount allClients;
+    private final long wideBytes;
     private long bytes;
     private long chargedBytes;
 
-    public FlowWindow(MemoryAccount allClients) {
+    public FlowWindow(MemoryAccount allClients, boolean isReplicated) {
+        this.wideBytes = isReplicated ? REPLICATED_WIDE_BYTES : WIDE_BYTES;
         this.allClients = allClients;
     }
 
@@ -41,7 +47,7 @@ public final class FlowWindow {
      * batch at a time. An empty window is never full, so no client can stop another.
      */
     public boolean isFull() {
-        return bytes >= WIDE_BYTES
+        return bytes >= wideBytes
                 || (bytes >= NARROW_BYTES && allClients.bytes() >= narrowingBytes(allClients))
                 || (bytes > 0 && allClients.isOverAllowance());
     }
