@@ -1,27 +1,21 @@
 package io.quayside.amqp.v091;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.quayside.amqp.v091.UnacknowledgedDeliveries.Tagged;
 import io.quayside.core.api.Delivery;
 import io.quayside.core.api.LeaseOutcome;
 import io.quayside.core.api.Receipt;
 import io.quayside.core.api.Request;
 import java.util.ArrayList;
-import java.util.Iterator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Assigns a channel's delivery tags, maps them to leases, and handles ack, nack, reject, recover and transactions. */
 final class ChannelAcknowledgements {
     private final ChannelSession channel;
 
-    /** Ordered by delivery tag. */
-    private final Map<Long, Receipt> unacknowledged = new LinkedHashMap<>();
+    private final UnacknowledgedDeliveries unacknowledged = new UnacknowledgedDeliveries();
 
     private long lastDeliveryTag;
 
@@ -29,7 +23,13 @@ final class ChannelAcknowledgements {
     private @Nullable List<Settlement> uncommitted;
 
     /** The deliveries that a single ack, nack or reject covers. */
-    private record Settlement(List<Long> tags, Request.Settle request) {}
+    private record Settlement(List<Tagged> deliveries, LeaseOutcome outcome) {
+        Request.Settle request() {
+            List<Receipt> receipts = new ArrayList<>(deliveries.size());
+            deliveries.forEach(delivery -> receipts.add(delivery.receipt()));
+            return new Request.Settle(receipts, outcome);
+        }
+    }
 
     ChannelAcknowledgements(ChannelSession channel) {
         this.channel = channel;
@@ -38,7 +38,7 @@ final class ChannelAcknowledgements {
     long tag(Delivery delivery, boolean noAck) {
         lastDeliveryTag++;
         if (!noAck) {
-            unacknowledged.put(lastDeliveryTag, delivery.receipt());
+            unacknowledged.add(lastDeliveryTag, delivery.receipt());
         }
         return lastDeliveryTag;
     }
@@ -83,13 +83,9 @@ final class ChannelAcknowledgements {
 
     /** A rollback does not requeue the messages. They become unacknowledged again. */
     void rollBack() {
-        SortedMap<Long, Receipt> all = new TreeMap<>(unacknowledged);
-        for (Settlement settlement : endTransaction()) {
-            Iterator<Receipt> receipts = settlement.request().receipts().iterator();
-            settlement.tags().forEach(tag -> all.put(tag, receipts.next()));
-        }
-        unacknowledged.clear();
-        unacknowledged.putAll(all);
+        unacknowledged.restore(endTransaction().stream()
+                .flatMap(settlement -> settlement.deliveries().stream())
+                .toList());
         channel.ask(AmqpMethod.TX_ROLLBACK, new Request.Rollback(), false, AmqpMethod.TX_ROLLBACK_OK);
     }
 
@@ -105,35 +101,19 @@ final class ChannelAcknowledgements {
     private void settle(Settlement settlement) {
         if (uncommitted == null) {
             channel.core().tell(settlement.request());
-        } else if (!settlement.tags().isEmpty()) {
+        } else if (!settlement.deliveries().isEmpty()) {
             uncommitted.add(settlement);
         }
     }
 
     /** Removes the delivery with this tag. With {@code multiple}, removes all up to the tag, or all if the tag is 0. */
     private Settlement take(long tag, boolean multiple, LeaseOutcome outcome) {
-        boolean all = multiple && tag == 0;
-        if (!all && !unacknowledged.containsKey(tag)) {
+        if (multiple && tag == 0) {
+            return new Settlement(unacknowledged.removeUpTo(lastDeliveryTag), outcome);
+        } else if (!unacknowledged.contains(tag)) {
             throw new Amqp091Exception(
                     ReplyCode.PRECONDITION_FAILED, "unknown delivery tag " + Long.toUnsignedString(tag));
         }
-        if (!multiple) {
-            return new Settlement(
-                    List.of(tag), new Request.Settle(List.of(requireNonNull(unacknowledged.remove(tag))), outcome));
-        }
-        List<Long> tags = new ArrayList<>();
-        List<Receipt> receipts = new ArrayList<>();
-        for (Iterator<Map.Entry<Long, Receipt>> oldest =
-                        unacknowledged.entrySet().iterator();
-                oldest.hasNext(); ) {
-            Map.Entry<Long, Receipt> next = oldest.next();
-            if (!all && next.getKey() > tag) {
-                break;
-            }
-            tags.add(next.getKey());
-            receipts.add(next.getValue());
-            oldest.remove();
-        }
-        return new Settlement(tags, new Request.Settle(receipts, outcome));
+        return new Settlement(multiple ? unacknowledged.removeUpTo(tag) : List.of(unacknowledged.remove(tag)), outcome);
     }
 }

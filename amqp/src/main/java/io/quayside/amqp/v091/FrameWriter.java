@@ -29,6 +29,7 @@ final class FrameWriter {
     /** A content header starts with its class, weight and body size. */
     private static final int CONTENT_PREFIX_BYTES = 12;
 
+    private static final int MIN_BUFFER_BYTES = 2048;
     private static final int BUFFER_BYTES = 64 * 1024;
 
     private final AmqpSocket socket;
@@ -38,6 +39,10 @@ final class FrameWriter {
     private @Nullable String lastKey;
     private byte[] lastRouteBytes = {};
     private int frameStart;
+
+    /** A buffer starts with room for as much as the last one held, so that a busy connection's buffers need not grow. */
+    private int nextBufferBytes = MIN_BUFFER_BYTES;
+
     private int frameMax = Amqp091Handshake.MIN_FRAME_MAX;
 
     /** Writes the fields of the current method frame. */
@@ -155,7 +160,7 @@ final class FrameWriter {
 
     private ByteBuf beginFrame(int type, int channel) {
         if (buffer == null) {
-            buffer = socket.buffer(2048);
+            buffer = socket.buffer(nextBufferBytes);
         }
         frameStart = buffer.writerIndex();
         return buffer.writeByte(type).writeShort(channel).writeInt(0);
@@ -167,8 +172,6 @@ final class FrameWriter {
                 .writeByte(FRAME_END);
         if (out.writerIndex() >= BUFFER_BYTES * 7 / 8) {
             writeBuffer();
-            // More frames are likely to follow, so the next buffer starts at full size.
-            buffer = socket.buffer(BUFFER_BYTES);
         }
     }
 
@@ -180,6 +183,7 @@ final class FrameWriter {
         ByteBuf full = buffer;
         buffer = null;
         if (full != null) {
+            nextBufferBytes = Math.max(MIN_BUFFER_BYTES, Math.min(BUFFER_BYTES, 2 * full.readableBytes()));
             socket.write(full);
         }
     }
