@@ -2,6 +2,7 @@ package io.quayside.net;
 
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelPipeline;
+import io.netty.handler.codec.http.DefaultHttpHeaders;
 import io.netty.handler.codec.http.DefaultHttpHeadersFactory;
 import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpHeaders;
@@ -9,7 +10,6 @@ import io.netty.handler.codec.http.HttpHeadersFactory;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.codec.http.TooLongHttpHeaderException;
 import io.netty.handler.timeout.IdleStateHandler;
-import java.util.concurrent.atomic.AtomicInteger;
 
 /** The limits that every HTTP listener puts on idle time and on the head of a request. */
 public final class HttpFraming {
@@ -38,15 +38,15 @@ public final class HttpFraming {
     private record CountedHeaders(DefaultHttpHeadersFactory usual) implements HttpHeadersFactory {
         @Override
         public HttpHeaders newHeaders() {
-            AtomicInteger count = new AtomicInteger();
-            return usual.withNameValidator(name -> {
-                        usual.getNameValidator().validateName(name);
-                        if (count.incrementAndGet() > MAX_HEADERS) {
-                            throw new TooLongHttpHeaderException(
-                                    "A request may have at most " + MAX_HEADERS + " headers.");
-                        }
-                    })
-                    .newHeaders();
+            return new DefaultHttpHeaders(usual.getNameValidator(), usual.getValueValidator()) {
+                @Override
+                public HttpHeaders add(CharSequence name, Object value) {
+                    if (size() >= MAX_HEADERS) {
+                        throw new TooLongHttpHeaderException("A request may have at most " + MAX_HEADERS + " headers.");
+                    }
+                    return super.add(name, value);
+                }
+            };
         }
 
         @Override

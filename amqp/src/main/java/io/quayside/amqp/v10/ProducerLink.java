@@ -154,8 +154,9 @@ final class ProducerLink extends InboundLink {
     }
 
     private static Route route(LinkAddress address, Amqp10Sections sections) {
+        List<String> keys = sections.moreRoutingKeys();
         List<String> copies =
-                sections.moreRoutingKeys().stream().map(LinkAddress::name).toList();
+                keys.isEmpty() ? keys : keys.stream().map(LinkAddress::name).toList();
         if (address.isQueue()) {
             return new Route("", address.name(), copies, List.of());
         }

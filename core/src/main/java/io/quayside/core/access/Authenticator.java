@@ -20,9 +20,11 @@ public final class Authenticator {
     /** The owner of an access key, and the key with whose secret their requests must be signed. */
     public record Signer(User user, User.AccessKey key) {}
 
-    private record IndexedCatalog(Catalog catalog, Map<String, Signer> byKeyId) {
+    private record IndexedCatalog(
+            Catalog catalog, Map<String, Signer> byKeyId, Map<String, Catalog.Account> accountsById) {
         IndexedCatalog(Catalog catalog) {
-            this(catalog, new HashMap<>());
+            this(catalog, new HashMap<>(), new HashMap<>());
+            catalog.accounts().values().forEach(account -> accountsById.put(account.id(), account));
             catalog.users()
                     .values()
                     .forEach(user -> user.keys().forEach(key -> byKeyId.put(key.id(), new Signer(user, key))));
@@ -48,6 +50,11 @@ public final class Authenticator {
 
     public Catalog catalog() {
         return current.catalog();
+    }
+
+    /** Like {@link Catalog#accountWithId}, but takes no longer among many vhosts. */
+    public Optional<Catalog.Account> accountWithId(String id) {
+        return Optional.ofNullable(current.accountsById().get(id));
     }
 
     public void setCatalog(Catalog catalog) {

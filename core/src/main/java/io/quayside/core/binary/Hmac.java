@@ -17,6 +17,12 @@ public final class Hmac {
         }
     }
 
+    /** Signs the two arrays as one. */
+    public byte[] of(byte[] first, byte[] second) {
+        mac.update(first);
+        return mac.doFinal(second);
+    }
+
     public byte[] of(byte[] text) {
         return mac.doFinal(text);
     }

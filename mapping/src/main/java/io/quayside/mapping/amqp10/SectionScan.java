@@ -1,10 +1,7 @@
 package io.quayside.mapping.amqp10;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
-import io.netty.buffer.ByteBuf;
-import io.netty.buffer.ByteBufUtil;
-import io.netty.buffer.Unpooled;
 import io.quayside.core.message.Message;
 import io.quayside.mapping.content.MessageContent;
 
@@ -17,7 +14,6 @@ public final class SectionScan {
     private static final int FIRST_BODY_DESCRIPTOR = 0x75;
     private static final int LAST_BODY_DESCRIPTOR = 0x77;
     private static final int DESCRIPTOR_BYTES = 3;
-    private static final ByteBuf GROUP_HEADER = Unpooled.wrappedBuffer(MessageContent.GROUP_ID.getBytes(UTF_8));
 
     private SectionScan() {}
 
@@ -45,7 +41,7 @@ public final class SectionScan {
     }
 
     private static boolean namesGroup(byte[] bytes, int start, int end) {
-        return ByteBufUtil.indexOf(GROUP_HEADER, Unpooled.wrappedBuffer(bytes, start, end - start)) >= 0;
+        return new String(bytes, start, end - start, ISO_8859_1).contains(MessageContent.GROUP_ID);
     }
 
     private static boolean mayHaveProperty(byte[] bareMessage, int field) {

@@ -53,7 +53,7 @@ public record RequestContext(
     }
 
     public Optional<AwsAccount> account(String id) {
-        return sqsContext.broker.catalog().accountWithId(id).map(this::served);
+        return sqsContext.broker.authenticator().accountWithId(id).map(this::served);
     }
 
     private AwsAccount served(Catalog.Account known) {

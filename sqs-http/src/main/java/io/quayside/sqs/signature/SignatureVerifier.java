@@ -95,11 +95,11 @@ public final class SignatureVerifier {
                                 AwsError.UNKNOWN_KEY,
                                 "The access key is unknown, or is valid from the server's own machine only, and not through a proxy."));
         checkTime(signature);
-        String canonical = canonicalRequest(request, query, signature);
+        byte[] canonical = canonicalRequest(request, query, signature);
         Hmac key = derive(signer.key(), signature.scope());
         // Some presigners do not sign the body. An unsigned body could carry any parameter, so it must be empty.
-        if (!matches(signature, key, canonical + hash(body))
-                && !(body.length == 0 && matches(signature, key, canonical + "UNSIGNED-PAYLOAD"))) {
+        if (!matches(signature, key, canonical, hex(sha256.digest(body)))
+                && !(body.length == 0 && matches(signature, key, canonical, "UNSIGNED-PAYLOAD".getBytes(ISO_8859_1)))) {
             throw new AwsException(
                     AwsError.WRONG_SIGNATURE, "The signature does not match the request. Check the secret access key.");
         }
@@ -137,16 +137,11 @@ public final class SignatureVerifier {
         return parsed;
     }
 
-    private boolean matches(RequestSignature signature, Hmac key, String canonical) {
-        String toSign = String.join(
-                "\n",
-                RequestSignature.ALGORITHM,
-                signature.time(),
-                signature.scope(),
-                hash(canonical.getBytes(ISO_8859_1)));
-        return MessageDigest.isEqual(
-                HexFormat.of().formatHex(key.of(toSign.getBytes(UTF_8))).getBytes(UTF_8),
-                signature.hex().getBytes(UTF_8));
+    private boolean matches(RequestSignature signature, Hmac key, byte[] canonical, byte[] bodyHash) {
+        sha256.update(canonical);
+        String start = RequestSignature.ALGORITHM + "\n" + signature.time() + "\n" + signature.scope() + "\n";
+        byte[] expected = key.of(start.getBytes(UTF_8), hex(sha256.digest(bodyHash)));
+        return MessageDigest.isEqual(hex(expected), signature.hex().getBytes(UTF_8));
     }
 
     private void checkTime(RequestSignature signature) {
@@ -154,7 +149,7 @@ public final class SignatureVerifier {
         Instant now = clock.instant();
         Duration age = Duration.between(signedAt, now);
         Duration lifetime = requireNonNullElse(signature.lifetime(), MAX_SKEW);
-        if (age.compareTo(lifetime) > 0 || age.negated().compareTo(MAX_SKEW) > 0) {
+        if (age.compareTo(lifetime) > 0 || signedAt.isAfter(now.plus(MAX_SKEW))) {
             throw new AwsException(
                     AwsError.WRONG_SIGNATURE,
                     (age.isNegative() ? "Signature not yet current: " : "Signature expired: ") + signature.time()
@@ -177,7 +172,7 @@ public final class SignatureVerifier {
     }
 
     /** Returns the canonical request without its last line, which is the hash of the body. */
-    private static String canonicalRequest(HttpRequest request, Map<String, String> query, RequestSignature signature) {
+    private static byte[] canonicalRequest(HttpRequest request, Map<String, String> query, RequestSignature signature) {
         StringBuilder canonical = new StringBuilder(512)
                 .append(request.method().name())
                 .append('\n')
@@ -186,7 +181,7 @@ public final class SignatureVerifier {
                 .append(canonicalQuery(query))
                 .append('\n');
         signature.signedHeaders().appendTo(canonical, request.headers());
-        return canonical.toString();
+        return canonical.toString().getBytes(ISO_8859_1);
     }
 
     /** Signature Version 4 encodes the already encoded path a second time. */
@@ -221,7 +216,7 @@ public final class SignatureVerifier {
         return lastKey.hmac();
     }
 
-    private String hash(byte[] bytes) {
-        return HexFormat.of().formatHex(sha256.digest(bytes));
+    private static byte[] hex(byte[] digest) {
+        return HexFormat.of().formatHex(digest).getBytes(ISO_8859_1);
     }
 }

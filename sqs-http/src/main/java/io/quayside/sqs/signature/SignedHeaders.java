@@ -32,14 +32,18 @@ final class SignedHeaders {
         }
         for (AsciiString name : distinct) {
             canonical.append(name.toString()).append(':');
-            Iterator<String> values = headers.valueStringIterator(name);
-            String first = values.hasNext() ? values.next() : "";
-            // The iterator's order is not that of the request.
-            String value = values.hasNext() ? String.join(",", headers.getAll(name)) : first;
+            String value = valueOf(name, headers);
             canonical
                     .append(value.contains("  ") ? SPACES.matcher(value).replaceAll(" ") : value)
                     .append('\n');
         }
         canonical.append('\n').append(text).append('\n');
+    }
+
+    private static String valueOf(AsciiString name, HttpHeaders headers) {
+        Iterator<? extends CharSequence> values = headers.valueCharSequenceIterator(name);
+        String first = values.hasNext() ? values.next().toString() : "";
+        // The iterator's order is not that of the request.
+        return values.hasNext() ? String.join(",", headers.getAll(name)) : first;
     }
 }
