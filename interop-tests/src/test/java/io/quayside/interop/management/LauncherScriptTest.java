@@ -43,6 +43,13 @@ class LauncherScriptTest {
     }
 
     @Test
+    void theYoungGenerationIsCappedInAHeapOfAnySizeUnlessTheUserTunesIt() throws Exception {
+        assertThat(options(Map.of("JAVA_OPTS", "-Xmx256m"))).contains("G1MaxNewSizePercent");
+        assertThat(options(Map.of("JAVA_OPTS", "-Xmx256m -Xmn64m"))).doesNotContain("G1MaxNewSizePercent");
+        assertThat(options(Map.of("JAVA_OPTS", "-Xmx256m -XX:+UseZGC"))).doesNotContain("G1MaxNewSizePercent");
+    }
+
+    @Test
     void anArchiveIsUsedOnceItExistsAndUntilTheJarChanges() throws Exception {
         String first = options(Map.of());
         assertThat(first).doesNotContain("SharedArchiveFile");
