@@ -1,5 +1,6 @@
 package io.quayside.core.queue;
 
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.NavigableMap;
 import java.util.TreeMap;
@@ -10,11 +11,16 @@ import org.jspecify.annotations.Nullable;
  * same first or last id.
  */
 final class ReturnedPages {
-    private final NavigableMap<Long, HeldPage> byFirstId = new TreeMap<>();
-    private final NavigableMap<Long, HeldPage> byLastId = new TreeMap<>();
+    // Most lanes never have such a page, and so take no memory for maps.
+    private NavigableMap<Long, HeldPage> byFirstId = Collections.emptyNavigableMap();
+    private NavigableMap<Long, HeldPage> byLastId = Collections.emptyNavigableMap();
     private long entries;
 
     void add(HeldPage page) {
+        if (byFirstId.isEmpty()) {
+            byFirstId = new TreeMap<>();
+            byLastId = new TreeMap<>();
+        }
         byFirstId.put(page.firstId, page);
         byLastId.put(page.lastId, page);
         entries += page.count;

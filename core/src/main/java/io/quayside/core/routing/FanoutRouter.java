@@ -11,20 +11,25 @@ import org.jspecify.annotations.Nullable;
 
 /** Every binding matches. The other routers keep one of these for each set of bindings that match together. */
 final class FanoutRouter implements Router {
-    private final Set<Binding> bindings = new LinkedHashSet<>(2);
+    /** Most of these routers have one binding, for which an immutable set takes a sixth of the memory. */
+    private Set<Binding> bindings = Set.of();
 
     /** Worked out for the first message after a change. */
     private Resource @Nullable [] destinations;
 
     @Override
     public void add(Binding binding) {
-        bindings.add(binding);
+        if (bindings.isEmpty()) {
+            bindings = Set.of(binding);
+        } else {
+            modifiableBindings().add(binding);
+        }
         destinations = null;
     }
 
     @Override
     public void remove(Binding binding) {
-        bindings.remove(binding);
+        modifiableBindings().remove(binding);
         destinations = null;
     }
 
@@ -34,6 +39,11 @@ final class FanoutRouter implements Router {
             destinations = bindings.stream().map(Binding::destination).toArray(Resource[]::new);
         }
         Collections.addAll(matched, destinations);
+    }
+
+    private Set<Binding> modifiableBindings() {
+        bindings = bindings instanceof LinkedHashSet ? bindings : new LinkedHashSet<>(bindings);
+        return bindings;
     }
 
     boolean isEmpty() {

@@ -12,6 +12,13 @@ public record Binding(String exchange, Resource destination, String key, Map<Str
     /** The argument that makes a binding match every message, whatever the exchange's type is. */
     public static final String TAKES_ALL = "x-takes-all";
 
+    /** Many bindings have the same ends and no arguments, so they share those objects. */
+    public Binding {
+        exchange = exchange.intern();
+        destination = new Resource(destination.kind(), destination.name().intern());
+        arguments = arguments.isEmpty() ? Map.of() : arguments;
+    }
+
     public static Binding toQueue(String exchange, String queue, String key, Map<String, Value> arguments) {
         return new Binding(exchange, Resource.queue(queue), key, arguments);
     }
