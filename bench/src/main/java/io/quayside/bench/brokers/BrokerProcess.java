@@ -63,7 +63,7 @@ public abstract class BrokerProcess implements AutoCloseable {
 
     /** User and system time. */
     public final double cpuSeconds() {
-        return tree().mapToDouble(BrokerProcess::cpuSecondsOf).sum();
+        return measuredProcesses().mapToDouble(BrokerProcess::cpuSecondsOf).sum();
     }
 
     /** 0 once the process has ended. */
@@ -72,7 +72,7 @@ public abstract class BrokerProcess implements AutoCloseable {
     }
 
     public final double residentMegabytes() {
-        return tree().mapToLong(BrokerProcess::residentKilobytes).sum() * 1024 / 1e6;
+        return measuredProcesses().mapToLong(BrokerProcess::residentKilobytes).sum() * 1024 / 1e6;
     }
 
     @Override
@@ -127,6 +127,10 @@ public abstract class BrokerProcess implements AutoCloseable {
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
+    }
+
+    Stream<ProcessHandle> measuredProcesses() {
+        return parts.isEmpty() ? tree() : parts.stream().flatMap(BrokerProcess::measuredProcesses);
     }
 
     private Stream<ProcessHandle> tree() {

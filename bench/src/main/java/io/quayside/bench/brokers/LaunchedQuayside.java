@@ -5,6 +5,7 @@ import io.quayside.examples.Server;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** The built jar, run through its launcher with default settings. JAVA_OPTS is passed on, for a profiler. */
 public final class LaunchedQuayside extends BrokerProcess {
@@ -49,6 +50,12 @@ public final class LaunchedQuayside extends BrokerProcess {
     @Override
     public Endpoints endpoints() {
         return endpoints;
+    }
+
+    /** Leaves out the process that makes the class-data archive after a build, whose CPU time would vanish as it ended. */
+    @Override
+    Stream<ProcessHandle> measuredProcesses() {
+        return ProcessHandle.of(pid).stream();
     }
 
     public long pid() {
