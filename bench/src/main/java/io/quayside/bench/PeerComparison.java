@@ -64,6 +64,10 @@ record PeerComparison(
         this(name, title, LaunchedQuayside::new, peerName, peer, workload);
     }
 
+    static PeerComparison named(String name) {
+        return ALL.stream().filter(each -> each.name.equals(name)).findFirst().orElseThrow();
+    }
+
     /** Returns a bar for each workload whose peer was measured too. */
     static List<RatioChart.Bar> report(List<PeerComparison> chosen, Measurement usual, boolean alone) throws Exception {
         MarkdownTable table = new MarkdownTable(

@@ -19,7 +19,7 @@ import java.util.concurrent.locks.LockSupport;
  */
 public final class BareAmqpServer {
     /** A turn with a sync is as long as Quayside leaves between syncs. */
-    private static final long SYNCED_TURN_NANOS = 1_000_000;
+    private static final long SYNCED_TURN_NANOS = 2_000_000;
 
     private static final long TURN_NANOS = 500_000;
     private static final long FILE_BYTES = 64 << 20;

@@ -17,12 +17,14 @@ import io.netty.channel.epoll.EpollServerSocketChannel;
 import io.netty.channel.nio.NioIoHandler;
 import io.netty.channel.socket.nio.NioServerSocketChannel;
 import io.netty.handler.codec.http.HttpObject;
+import io.netty.handler.codec.http.HttpObjectAggregator;
 import io.netty.handler.codec.http.HttpRequest;
 import io.netty.handler.codec.http.HttpRequestDecoder;
 import io.netty.handler.codec.http.LastHttpContent;
 import io.netty.util.AttributeKey;
 import io.quayside.examples.Endpoints;
 import java.io.IOException;
+import java.security.GeneralSecurityException;
 import java.util.Collections;
 import java.util.Map;
 import java.util.UUID;
@@ -34,6 +36,7 @@ import java.util.UUID;
 @ChannelHandler.Sharable
 public final class BareSqsServer extends SimpleChannelInboundHandler<HttpObject> {
     private static final AttributeKey<ByteBuf> ANSWER = AttributeKey.valueOf("answer");
+    private static final int MAX_REQUEST_BYTES = 64 << 10;
     private static final String ID = new UUID(0, 0).toString();
     private static final String MD5 = "0".repeat(32);
     private static final String HANDLE = "0".repeat(56);
@@ -53,12 +56,13 @@ public final class BareSqsServer extends SimpleChannelInboundHandler<HttpObject>
                 "AmazonSQS.DeleteMessageBatch", response(list("Successful", batch, "{'Id':'0'}")));
     }
 
-    public static BrokerProcess start(int batch, int bodyBytes) throws IOException {
-        return new BareServerProcess(BareSqsServer.class, batch, bodyBytes);
+    public static BrokerProcess start(int batch, int bodyBytes, boolean doesRequiredWork) throws IOException {
+        return new BareServerProcess(BareSqsServer.class, batch, bodyBytes, doesRequiredWork);
     }
 
-    /** The arguments are the port, the messages in a batch, and the bytes in a body. */
-    public static void main(String[] arguments) {
+    /** The arguments are the port, the messages in a batch, the bytes in a body, and whether to do the {@link RequiredSqsWork}. */
+    public static void main(String[] arguments) throws GeneralSecurityException, IOException {
+        RequiredSqsWork work = Boolean.parseBoolean(arguments[3]) ? new RequiredSqsWork() : null;
         BareSqsServer server = new BareSqsServer(Integer.parseInt(arguments[1]), Integer.parseInt(arguments[2]));
         new ServerBootstrap()
                 .group(new MultiThreadIoEventLoopGroup(
@@ -67,7 +71,11 @@ public final class BareSqsServer extends SimpleChannelInboundHandler<HttpObject>
                 .childHandler(new ChannelInitializer<Channel>() {
                     @Override
                     protected void initChannel(Channel connection) {
-                        connection.pipeline().addLast(new HttpRequestDecoder(), server);
+                        connection.pipeline().addLast(new HttpRequestDecoder());
+                        if (work != null) {
+                            connection.pipeline().addLast(new HttpObjectAggregator(MAX_REQUEST_BYTES), work);
+                        }
+                        connection.pipeline().addLast(server);
                     }
                 })
                 .bind(Endpoints.HOST, Integer.parseInt(arguments[0]))
@@ -79,7 +87,8 @@ public final class BareSqsServer extends SimpleChannelInboundHandler<HttpObject>
     protected void channelRead0(ChannelHandlerContext context, HttpObject part) {
         if (part instanceof HttpRequest request) {
             context.channel().attr(ANSWER).set(answers.get(request.headers().get("X-Amz-Target")));
-        } else if (part instanceof LastHttpContent) {
+        }
+        if (part instanceof LastHttpContent) {
             context.writeAndFlush(context.channel().attr(ANSWER).get().retainedDuplicate(), context.voidPromise());
         }
     }
