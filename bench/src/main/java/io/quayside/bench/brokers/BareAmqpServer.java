@@ -18,8 +18,8 @@ import java.util.concurrent.locks.LockSupport;
  * copies it to every consumer. It has no logins, routes or queues, and it ignores acknowledgements.
  */
 public final class BareAmqpServer {
-    /** A turn with a sync is as long as Quayside leaves between syncs. */
-    private static final long SYNCED_TURN_NANOS = 2_000_000;
+    /** With longer turns, PerfTest fills its socket and stalls. */
+    private static final long SYNCED_TURN_NANOS = 1_000_000;
 
     private static final long TURN_NANOS = 500_000;
     private static final long FILE_BYTES = 64 << 20;
