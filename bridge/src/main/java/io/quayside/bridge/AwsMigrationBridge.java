@@ -33,9 +33,6 @@ final class AwsMigrationBridge implements RunningBridge {
     private static final long ROUND_MILLIS = 250;
     private static final long CHECK_AGAIN_MILLIS = 5000;
 
-    /** A client that polls counts as a consumer for this long after its last call. */
-    private static final long POLL_MEMORY_MILLIS = 30_000;
-
     /** Gives a consumer the time to reconnect before the queue's messages leave for AWS. */
     private static final long RECONNECT_MILLIS = 3000;
 
@@ -120,8 +117,7 @@ final class AwsMigrationBridge implements RunningBridge {
     private Direction choose(QueueReport queue, long now) {
         boolean consumesItself = direction == Direction.TO_AWS;
         if (queue.consumers() > (consumesItself ? 1 : 0)
-                || queue.waitingReceives() > 0
-                || now - queue.polledAt() < POLL_MEMORY_MILLIS
+                || queue.isPolled(now)
                 || (!consumesItself && queue.leased() > 0)) {
             consumedAt = now;
             return Direction.TO_QUAYSIDE;

@@ -42,9 +42,6 @@ final class QueueMover {
     /** Covers the messages that RabbitMQ was dead-lettering into a wait queue just as the phase began. */
     private static final long EXPIRY_SLACK_MILLIS = 5000;
 
-    /** A client that polls counts as a consumer for this long after its last call. */
-    private static final long POLL_MEMORY_MILLIS = 30_000;
-
     private final MigrationContext migration;
     private final RabbitVhost rabbit;
     private final MigrationPumps pumps;
@@ -261,7 +258,7 @@ final class QueueMover {
     }
 
     private Half halfOf(QueueReport queue, int ownConsumers) {
-        boolean isPolled = queue.waitingReceives() > 0 || migration.now() - queue.polledAt() < POLL_MEMORY_MILLIS;
+        boolean isPolled = queue.isPolled(migration.now());
         return Half.of(queue.ready(), Math.max(queue.consumers() - ownConsumers, isPolled ? 1 : 0));
     }
 

@@ -8,6 +8,7 @@ import io.quayside.core.report.ConnectionInfo;
 import io.quayside.core.report.DrainObstacle;
 import io.quayside.core.report.DrainObstacle.Kind;
 import io.quayside.core.report.EventCounter;
+import io.quayside.core.report.QueueReport;
 import io.quayside.core.selector.Selector;
 import io.quayside.core.session.ConsumerRegistry;
 import io.quayside.core.session.PushConsumer;
@@ -23,8 +24,6 @@ import java.util.Optional;
 
 /** Says why a queue's messages are not leaving it, from the same state by which deliveries are decided. */
 public record DrainDiagnoser(VhostContext vhost, ResourceLookup lookup, ConsumerRegistry registry) {
-    /** A client that polls counts as a consumer for this long after its last call. */
-    private static final long POLLING_MILLIS = 30_000;
 
     private static final int MAX_CONSUMER_OBSTACLES = 10;
 
@@ -64,7 +63,7 @@ public record DrainDiagnoser(VhostContext vhost, ResourceLookup lookup, Consumer
         QueueConsumers consumers = registry.find(queue);
         long polledAt = queue.counterIfAny().map(EventCounter::lastPolledAt).orElse(0L);
         boolean hasClients = consumers != null && !(consumers.pushConsumers.isEmpty() && consumers.receives.isEmpty());
-        if (!hasClients && vhost.timers().now() - polledAt > POLLING_MILLIS) {
+        if (!hasClients && vhost.timers().now() - polledAt > QueueReport.POLL_MEMORY_MILLIS) {
             addIfAny(found, Kind.NO_CONSUMER, queue.readyCount());
         }
         if (queue.ready().hasNothingForNewConsumers()) {

@@ -47,6 +47,9 @@ public record QueueReport(
         boolean paused,
         @Nullable StreamReport stream,
         @Nullable PositionReport position) {
+    /** A client that polls counts as a consumer for this long after its last call. */
+    public static final long POLL_MEMORY_MILLIS = 30_000;
+
     public String name() {
         return definition.name();
     }
@@ -59,5 +62,10 @@ public record QueueReport(
     /** As in RabbitMQ, includes the messages that wait, so that a queue is not taken for drained too early. */
     public long total() {
         return ready + leased + delayed + waitingDeadLetters;
+    }
+
+    /** True if a client is waiting in a long poll, or has polled lately. */
+    public boolean isPolled(long now) {
+        return waitingReceives > 0 || now - polledAt < POLL_MEMORY_MILLIS;
     }
 }

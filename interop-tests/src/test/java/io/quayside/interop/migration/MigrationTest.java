@@ -133,6 +133,14 @@ class MigrationTest extends MigrationCase {
     }
 
     @Test
+    void abortRefusesWhileAClientPollsQuayside() throws Exception {
+        migrate("start");
+        channel(quayside).basicGet("billing", true);
+
+        assertThat(refusal("abort")).contains("still has consumers", "billing");
+    }
+
+    @Test
     void everyByteOfEveryPropertyCrossesBothWays() throws Exception {
         for (int i = 0; i < 2; i++) {
             RawProperties.send(rabbit, vhost, "", "eu.shipping", RawProperties.all(true));

@@ -96,11 +96,12 @@ final class QueueJson {
         json.set("message_stats", CommonJson.stats(queue.counts(), CommonJson.QUEUE_STATS));
     }
 
-    private static void putClients(ObjectNode json, QueueReport queue) {
+    private void putClients(ObjectNode json, QueueReport queue) {
         json.put("consumers", queue.consumers())
                 .put("consumer_capacity", queue.consumerCapacity())
                 .put("consumer_utilisation", queue.consumerCapacity())
                 .put("waiting_receives", queue.waitingReceives())
+                .put("polled", queue.isPolled(access.broker().clock().millis()))
                 .put("exclusive_consumer_tag", queue.exclusiveConsumer())
                 .put("single_active_consumer_tag", queue.singleActiveConsumer());
         Optional.ofNullable(queue.owner())

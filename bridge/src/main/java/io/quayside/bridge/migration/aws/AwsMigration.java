@@ -145,8 +145,9 @@ public final class AwsMigration implements AutoCloseable {
             refuseIfAny(Stream.concat(
                             shared.stream()
                                     .filter(queue -> consumed.contains(queue.name()))
-                                    .map(queue ->
-                                            queue + " still has a consumer on Quayside. Move it back, or use --force"),
+                                    .map(
+                                            queue -> queue
+                                                    + " still has a consumer on Quayside, or was polled in the last 30 s. Move it back, or use --force"),
                             fifoConflicts(BridgeSpec.Phase.ABORT))
                     .toList());
         }

@@ -159,11 +159,11 @@ final class TargetVhost {
         return counts;
     }
 
-    /** The queues on which a client is consuming or waiting. Bridges do not count. */
+    /** The queues on which a client is consuming or polling. Bridges do not count. */
     Set<String> consumedQueues() {
         return Stream.concat(
                         queues().values().stream()
-                                .filter(queue -> queue.path("waiting_receives").asInt() > 0)
+                                .filter(queue -> queue.path("polled").asBoolean())
                                 .map(queue -> queue.path("name").asText()),
                         read("consumers")
                                 .valueStream()

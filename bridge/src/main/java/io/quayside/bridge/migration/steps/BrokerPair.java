@@ -14,6 +14,7 @@ import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -192,6 +193,16 @@ public final class BrokerPair {
                 .forEach(queue -> consumers.merge(queue.path("name").asText(), -1L, Long::sum));
         consumers.values().removeIf(count -> count <= 0);
         return consumers;
+    }
+
+    /** The queues on Quayside that have a consumer other than a bridge, or a client that polls. */
+    Set<String> consumedOnQuayside(String vhost) {
+        Set<String> consumed = new HashSet<>(listedConsumers(quayside, vhost).keySet());
+        quayside.get(path("queues", vhost) + "?columns=name,polled")
+                .valueStream()
+                .filter(queue -> queue.path("polled").asBoolean())
+                .forEach(queue -> consumed.add(queue.path("name").asText()));
+        return consumed;
     }
 
     Set<String> migratingVhosts() {

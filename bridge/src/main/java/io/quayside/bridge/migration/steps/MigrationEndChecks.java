@@ -116,10 +116,8 @@ record MigrationEndChecks(BrokerPair brokers, MigrationDirection direction, List
     }
 
     private Stream<String> consumedQueues(String vhost) {
-        Set<String> consumed = (direction.inwards()
-                        ? brokers.consumersOnRabbit(vhost)
-                        : BrokerPair.listedConsumers(brokers.quayside, vhost))
-                .keySet();
+        Set<String> consumed =
+                direction.inwards() ? brokers.consumersOnRabbit(vhost).keySet() : brokers.consumedOnQuayside(vhost);
         return consumed.isEmpty()
                 ? Stream.of()
                 : brokers.queuesOnRabbit(vhost).values().stream()

@@ -213,7 +213,9 @@ class AwsMigrationTest extends AwsMigrationCase {
         sendInGroups(here, ledger, 9, 18);
         here.send(here.createQueue("only-here"), "stays");
 
-        AwsMigrationReport aborted = run(migration -> migration.abort(false, PATIENCE, UNWATCHED));
+        assertThatThrownBy(() -> run(migration -> migration.abort(false, PATIENCE, UNWATCHED)))
+                .hasMessageContaining("'orders' still has a consumer on Quayside, or was polled");
+        AwsMigrationReport aborted = run(migration -> migration.abort(true, PATIENCE, UNWATCHED));
 
         assertThat(aborted.notCarriedOver()).singleElement().asString().contains("only-here", "1 message");
         assertThat(api.json("bridges")).isEmpty();
