@@ -127,7 +127,7 @@ public final class Amqp091Connection extends ChannelInboundHandlerAdapter implem
             requireOpen().handleMethod(channel, method, arguments);
             if (method == AmqpMethod.BASIC_PUBLISH) {
                 blockDuringAlarm();
-                pacer.pauseFor(socket.tenant().reservePublish());
+                pacer.pauseFor(socket.tenant().reservePublish(requireOpen().readAt()));
             }
         } else if (channels == null) {
             handshake.next(method, arguments, this).ifPresent(negotiated -> onOpened(context, negotiated));

@@ -253,8 +253,8 @@ final class ConnectionLinks {
         }
     }
 
-    void countPublished(int bytes, boolean hadCredit) {
-        pacer.pauseFor(socket.tenant().countPublish());
+    void countPublished(int bytes, long arrivedAt, boolean hadCredit) {
+        pacer.pauseFor(socket.tenant().countPublish(arrivedAt));
         ignoresCredit |= !hadCredit && pacer.isPaused();
         if (vhost.alarm() != null) {
             boolean isAllUsed = vhost.addBytesDuringAlarm(bytes) >= MAX_SHARED_BYTES_DURING_ALARM;

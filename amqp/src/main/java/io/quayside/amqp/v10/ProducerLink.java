@@ -128,7 +128,7 @@ final class ProducerLink extends InboundLink {
         PublishOptions options = PublishOptions.DEFAULT
                 .withDelay(sections.delayMillis(now))
                 .withSendId(idempotent == null ? null : idempotent.sendId(transfer));
-        links.countPublished(encoded.length, receiver.credit() >= 0);
+        links.countPublished(encoded.length, now, receiver.credit() >= 0);
         createIfMissing(address);
         if (transfer.remoteState() instanceof TransactionalState) {
             stage(

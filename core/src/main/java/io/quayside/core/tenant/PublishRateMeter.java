@@ -24,19 +24,30 @@ final class PublishRateMeter {
         this.maxPerSecond = maxPerSecond;
     }
 
-    /** Counts one message of a publisher that can wait, and returns how many milliseconds the message must wait. */
-    synchronized long reserve() {
-        long millis = waitMillis();
+    /**
+     * Counts one message of a publisher that can wait, and returns how many milliseconds the message must wait.
+     *
+     * @param arrivedAt spares a call of the clock for each message
+     */
+    synchronized long reserve(long arrivedAt) {
+        // Another connection may have read the clock since. Only then is it read again, as it may also have been set
+        // back.
+        update(arrivedAt >= updatedAt ? arrivedAt : clock.millis());
+        long millis = millisAheadOfRate();
         count(1);
         return millis;
+    }
+
+    synchronized long waitMillis() {
+        update();
+        return millisAheadOfRate();
     }
 
     /**
      * Publishers that wait get only half a second's burst, which keeps the other half for the same user's publishers that
      * would be refused.
      */
-    synchronized long waitMillis() {
-        update();
+    private long millisAheadOfRate() {
         return (long) Math.max(0, (backlog / perSecond - 0.5) * 1000);
     }
 
@@ -73,9 +84,12 @@ final class PublishRateMeter {
         }
     }
 
-    /** A change of the limit forgives the backlog, which at a lower rate could take hours to drain. */
     private void update() {
-        long now = clock.millis();
+        update(clock.millis());
+    }
+
+    /** A change of the limit forgives the backlog, which at a lower rate could take hours to drain. */
+    private void update(long now) {
         long limit = maxPerSecond.getAsLong();
         backlog = limit == perSecond ? Math.max(0, backlog - Math.max(0, now - updatedAt) / 1000.0 * limit) : 0;
         perSecond = limit;

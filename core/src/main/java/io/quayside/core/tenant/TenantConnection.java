@@ -38,13 +38,13 @@ public final class TenantConnection implements AutoCloseable {
     }
 
     /** Counts one message, and returns how many milliseconds that message should wait. */
-    public long reservePublish() {
-        return countIfDelayed(user.publishes.reserve());
+    public long reservePublish(long arrivedAt) {
+        return countIfDelayed(user.publishes.reserve(arrivedAt));
     }
 
     /** Counts a message that has already arrived, and returns how many milliseconds the next should wait. */
-    public long countPublish() {
-        user.publishes.reserve();
+    public long countPublish(long arrivedAt) {
+        user.publishes.reserve(arrivedAt);
         return publishWaitMillis();
     }
 

@@ -10,6 +10,7 @@ import java.util.function.LongSupplier;
  * moment therefore ends no lease and expires no message. Thread-safe.
  */
 public final class SteadyClock implements InstantSource {
+    private static final long ROUNDING_MILLIS = 1;
     private static final long JUMP_MILLIS = 1000;
     private static final long JUMP_CONFIRMATION_MILLIS = 5 * 60_000;
 
@@ -17,9 +18,9 @@ public final class SteadyClock implements InstantSource {
     private final LongSupplier nanos;
 
     /** Added to the elapsed time to give this clock's time. */
-    private long offset;
+    private volatile long offset;
 
-    private boolean jumpPending;
+    private volatile boolean jumpPending;
     private long jumpSeenAt;
 
     /** @param nanos counts elapsed time, and never jumps */
@@ -29,8 +30,15 @@ public final class SteadyClock implements InstantSource {
         this.offset = system.millis() - TimeUnit.NANOSECONDS.toMillis(nanos.getAsLong());
     }
 
+    /** Takes no lock while the two clocks agree, since every thread of the server calls it. */
     @Override
-    public synchronized long millis() {
+    public long millis() {
+        long stated = system.millis();
+        long expected = TimeUnit.NANOSECONDS.toMillis(nanos.getAsLong()) + offset;
+        return !jumpPending && Math.abs(stated - expected) <= ROUNDING_MILLIS ? stated : reconcile();
+    }
+
+    private synchronized long reconcile() {
         long elapsed = TimeUnit.NANOSECONDS.toMillis(nanos.getAsLong());
         long stated = system.millis();
         boolean agrees = Math.abs(stated - (elapsed + offset)) < JUMP_MILLIS;

@@ -99,7 +99,7 @@ class TenantLedgerTest {
 
         for (int i = 0; i < 1051; i++) {
             try (TenantConnection connection = ledger.connect("ann", "v")) {
-                now += connection.reservePublish();
+                now += connection.reservePublish(now);
             }
         }
 
