@@ -40,7 +40,7 @@ final class FrameWriter {
     private byte[] lastRouteBytes = {};
     private int frameStart;
 
-    /** A buffer starts with room for as much as the last one held, so that a busy connection's buffers need not grow. */
+    /** Twice what the last buffer held, so that a busy connection's buffers need not grow. */
     private int nextBufferBytes = MIN_BUFFER_BYTES;
 
     private int frameMax = Amqp091Handshake.MIN_FRAME_MAX;

@@ -10,7 +10,6 @@ enum ReplyCode {
     RESOURCE_LOCKED(405, false),
     PRECONDITION_FAILED(406, false),
     FRAME_ERROR(501, true),
-
     COMMAND_INVALID(503, true),
     CHANNEL_ERROR(504, true),
     UNEXPECTED_FRAME(505, true),

@@ -10,8 +10,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A channel's unacknowledged deliveries, in the order of their tags. Every delivery passes through here, and sorted arrays cost
- * a fraction of a hash map. A removal leaves a gap, and the gaps are closed when the arrays are full.
+ * A channel's unacknowledged deliveries, in the order of their tags. Every delivery passes through here, and sorted arrays
+ * need no object for each. A removal leaves a gap, and the gaps are closed when the arrays are full.
  */
 final class UnacknowledgedDeliveries {
     private static final int MIN_CAPACITY = 16;

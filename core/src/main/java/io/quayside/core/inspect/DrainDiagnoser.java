@@ -24,7 +24,6 @@ import java.util.Optional;
 
 /** Says why a queue's messages are not leaving it, from the same state by which deliveries are decided. */
 public record DrainDiagnoser(VhostContext vhost, ResourceLookup lookup, ConsumerRegistry registry) {
-
     private static final int MAX_CONSUMER_OBSTACLES = 10;
 
     private record Cause(Kind kind, String detail) {}

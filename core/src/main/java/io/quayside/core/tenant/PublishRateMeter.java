@@ -30,8 +30,7 @@ final class PublishRateMeter {
      * @param arrivedAt spares a call of the clock for each message
      */
     synchronized long reserve(long arrivedAt) {
-        // Another connection may have read the clock since. Only then is it read again, as it may also have been set
-        // back.
+        // A time before the last update means a race with another connection, or a clock that was set back.
         update(arrivedAt >= updatedAt ? arrivedAt : clock.millis());
         long millis = millisAheadOfRate();
         count(1);
