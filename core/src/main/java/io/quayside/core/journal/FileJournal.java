@@ -30,7 +30,6 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +53,6 @@ public final class FileJournal implements Journal {
 
     private final AtomicBoolean draining = new AtomicBoolean();
     private final AtomicBoolean watchingSpace = new AtomicBoolean();
-    private volatile long lastSubmitNanos;
     private volatile long lastCheckpointBytes;
     private volatile boolean checkpointing;
     private volatile boolean closing;
@@ -305,7 +303,7 @@ public final class FileJournal implements Journal {
     }
 
     private void submit(IoTask task) {
-        lastSubmitNanos = System.nanoTime();
+        syncPacer.noteArrival();
         tasks.add(task);
         if (draining.compareAndSet(false, true)) {
             threads.appender().execute(() -> runOrFail(this::drain));
@@ -321,8 +319,7 @@ public final class FileJournal implements Journal {
     }
 
     private void drain() throws IOException {
-        LockSupport.parkNanos(syncPacer.nanosUntilNext(System.nanoTime()));
-        long beganNanos = System.nanoTime();
+        syncPacer.beforeWriting();
         long messagesBefore = running().appender().messagesWritten();
         draining.set(false);
         // Runs only the tasks that are waiting now. Otherwise a busy writer could put the sync off for ever.
@@ -330,7 +327,7 @@ public final class FileJournal implements Journal {
             requireNonNull(tasks.poll()).run();
         }
         running().appender().commit();
-        syncPacer.finished(beganNanos, running().appender().messagesWritten() - messagesBefore, lastSubmitNanos);
+        syncPacer.afterSync(running().appender().messagesWritten() - messagesBefore);
     }
 
     /** After a failed write or sync the state of the disk is unknown, so the journal runs no further task. */

@@ -1,12 +1,16 @@
 package io.quayside.core.journal;
 
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
+import java.util.function.LongSupplier;
+
 /**
  * Spaces out syncs while clients stream messages. On a fast disk each sync would otherwise cover a few messages, and syncs
  * would take a third of the CPU. A wait only slows clients that have sent all that they may have unconfirmed, so after such
- * a wait the pacer tries again less and less often. Not thread-safe.
+ * a wait the pacer tries again less and less often. For the appending thread, except for {@link #noteArrival}.
  */
 final class SyncPacer {
-    static final long SPACING_NANOS = 2_000_000;
+    private static final long SPACING_NANOS = 2_000_000;
 
     /** With fewer in one spacing, the server has CPU to spare, and a quick confirm is worth more. */
     private static final int MIN_MESSAGES = 32;
@@ -16,23 +20,40 @@ final class SyncPacer {
 
     private static final int MAX_SYNCS_BETWEEN_TRIES = 1000;
 
-    private long lastBeganNanos;
+    private final LongSupplier nanos;
+    private final LongConsumer sleep;
+
+    private volatile long lastArrivalNanos;
+    private long beganNanos;
     private int syncsBetweenTries = 1;
 
     /** Counts only the syncs during which more work arrived, so that a lone client is never delayed. */
     private int syncsUntilTry = 1;
 
-    /** Returns 0 or less if the next writes and their sync may begin now. */
-    long nanosUntilNext(long nowNanos) {
-        return syncsUntilTry > 0 ? 0 : lastBeganNanos + SPACING_NANOS - nowNanos;
+    SyncPacer() {
+        this(System::nanoTime, LockSupport::parkNanos);
     }
 
-    /**
-     * @param messages how many the sync covered
-     * @param lastArrivalNanos when the journal was last given work, before the sync or during it
-     */
-    void finished(long beganNanos, long messages, long lastArrivalNanos) {
-        lastBeganNanos = beganNanos;
+    /** @param sleep is given nanoseconds */
+    SyncPacer(LongSupplier nanos, LongConsumer sleep) {
+        this.nanos = nanos;
+        this.sleep = sleep;
+    }
+
+    /** The journal has been given work. */
+    void noteArrival() {
+        lastArrivalNanos = nanos.getAsLong();
+    }
+
+    void beforeWriting() {
+        if (syncsUntilTry == 0) {
+            sleep.accept(Math.max(0, beganNanos + SPACING_NANOS - nanos.getAsLong()));
+        }
+        beganNanos = nanos.getAsLong();
+    }
+
+    /** @param messages how many the sync covered */
+    void afterSync(long messages) {
         long silenceNanos = beganNanos - lastArrivalNanos;
         if (syncsUntilTry > 0) {
             syncsUntilTry -= silenceNanos < 0 ? 1 : 0;

@@ -8,8 +8,8 @@ class SyncPacerTest {
     private static final long SYNC_NANOS = 200_000;
     private static final int SYNCS = 10_000;
 
-    private final SyncPacer pacer = new SyncPacer();
     private long now = 1_000_000_000;
+    private final SyncPacer pacer = new SyncPacer(() -> now, nanos -> now += nanos);
 
     @Test
     void aLoneClientNeverWaits() {
@@ -42,11 +42,15 @@ class SyncPacerTest {
     private int delayedSyncs(int window, long nanosPerMessage) {
         int delayed = 0;
         for (int sync = 0; sync < SYNCS; sync++) {
-            long waitNanos = Math.max(0, pacer.nanosUntilNext(now));
-            long messages = Math.min(window, (waitNanos + SYNC_NANOS) / nanosPerMessage);
-            pacer.finished(now + waitNanos, messages, now + messages * nanosPerMessage);
-            now += waitNanos + SYNC_NANOS;
-            delayed += waitNanos > 0 ? 1 : 0;
+            long start = now;
+            pacer.beforeWriting();
+            delayed += now > start ? 1 : 0;
+            long end = now + SYNC_NANOS;
+            long messages = Math.min(window, (end - start) / nanosPerMessage);
+            now = start + messages * nanosPerMessage;
+            pacer.noteArrival();
+            now = end;
+            pacer.afterSync(messages);
         }
         return delayed;
     }
