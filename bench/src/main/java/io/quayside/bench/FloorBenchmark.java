@@ -9,16 +9,16 @@ import java.util.List;
 final class FloorBenchmark {
     private static final String BYTES = "Moves the bytes";
     private static final String SYNCED = BYTES + ", and syncs";
-    private static final String SIGNED = BYTES + ", digests and syncs";
+    private static final String DIGESTED = BYTES + ", digests and syncs";
 
     private static final List<Floor> ALL = List.of(
             new Floor("transient", BYTES, () -> BareAmqpServer.start(false)),
             new Floor("persistent", SYNCED, () -> BareAmqpServer.start(true)),
             new Floor("fan-out", SYNCED, () -> BareAmqpServer.start(true)),
             new Floor("sqs", BYTES, () -> BareSqsServer.start(1, Workloads.KILOBYTE, false)),
-            new Floor("sqs", SIGNED, () -> BareSqsServer.start(1, Workloads.KILOBYTE, true)),
+            new Floor("sqs", DIGESTED, () -> BareSqsServer.start(1, Workloads.KILOBYTE, true)),
             new Floor("sqs-batch", BYTES, () -> BareSqsServer.start(LeanSqsClient.BATCH, Workloads.KILOBYTE, false)),
-            new Floor("sqs-batch", SIGNED, () -> BareSqsServer.start(LeanSqsClient.BATCH, Workloads.KILOBYTE, true)));
+            new Floor("sqs-batch", DIGESTED, () -> BareSqsServer.start(LeanSqsClient.BATCH, Workloads.KILOBYTE, true)));
 
     /** @param load the name of a {@link PeerComparison} */
     private record Floor(String load, String work, Measurement.BrokerStarter server) {}

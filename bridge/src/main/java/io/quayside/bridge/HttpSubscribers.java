@@ -148,7 +148,9 @@ public final class HttpSubscribers {
     public CompletableFuture<Optional<String>> confirm(String topicArn, String token) {
         Matcher parts = TOKEN.matcher(token);
         Optional<Vhost> vhost = parts.matches()
-                ? broker.catalog().accountWithId(parts.group(1)).flatMap(account -> broker.findVhost(account.vhost()))
+                ? broker.authenticator()
+                        .accountWithId(parts.group(1))
+                        .flatMap(account -> broker.findVhost(account.vhost()))
                 : Optional.empty();
         long until = vhost.isPresent() ? HexFormat.fromHexDigitsToLong(parts.group(2)) : 0;
         if (vhost.isEmpty() || until < broker.clock().instant().getEpochSecond()) {

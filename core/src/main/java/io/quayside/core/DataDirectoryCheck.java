@@ -98,7 +98,8 @@ public final class DataDirectoryCheck {
     private static Catalog standInCatalog(DataDirectory old) throws IOException {
         Catalog initial = Catalog.initial();
         List<String> ids = old.accountIds().stream()
-                .filter(id -> initial.accountWithId(id).isEmpty())
+                .filter(id -> initial.accounts().values().stream()
+                        .noneMatch(account -> account.id().equals(id)))
                 .toList();
         return initial.with(
                 ids.stream().map(id -> new Catalog.Account(id, id)).toList(),

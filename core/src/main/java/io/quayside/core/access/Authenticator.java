@@ -52,7 +52,7 @@ public final class Authenticator {
         return current.catalog();
     }
 
-    /** Like {@link Catalog#accountWithId}, but takes no longer among many vhosts. */
+    /** Uses an index, since each SQS request names an account. */
     public Optional<Catalog.Account> accountWithId(String id) {
         return Optional.ofNullable(current.accountsById().get(id));
     }

@@ -57,12 +57,6 @@ public record Catalog(
                 List.of(Permission.everything(User.GUEST, DEFAULT_VHOST)));
     }
 
-    public Optional<Account> accountWithId(String id) {
-        return accounts.values().stream()
-                .filter(account -> account.id().equals(id))
-                .findFirst();
-    }
-
     /**
      * Creates an account for each of these vhosts that has none. The id is derived from the name, so that a queue's URL
      * is the same on every server.

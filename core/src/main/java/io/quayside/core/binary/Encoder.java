@@ -66,6 +66,7 @@ public final class Encoder {
         return this;
     }
 
+    /** Most texts and lists of a stored message are empty, so this method and {@link #list} allocate nothing for those. */
     public Encoder text(String value) {
         return value.isEmpty() ? number(0) : bytes(value.getBytes(UTF_8));
     }

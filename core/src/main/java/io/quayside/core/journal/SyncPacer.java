@@ -6,13 +6,15 @@ import java.util.function.LongSupplier;
 
 /**
  * Spaces out syncs while clients stream messages. On a fast disk each sync would otherwise cover a few messages, and syncs
- * would take a third of the CPU. A wait only slows clients that have sent all that they may have unconfirmed, so after such
- * a wait the pacer tries again less and less often. For the appending thread, except for {@link #noteArrival}.
+ * would take a third of the CPU. Spacing slows clients that wait for their confirms. So each time that a spaced sync finds the
+ * clients waiting, or covers few messages, the pacer leaves twice as many syncs unspaced before it tries again.
+ *
+ * <p>For the appending thread, except for {@link #noteArrival}.
  */
 final class SyncPacer {
     private static final long SPACING_NANOS = 2_000_000;
 
-    /** With fewer in one spacing, the server has CPU to spare, and a quick confirm is worth more. */
+    /** With fewer messages in a spaced sync, the server has CPU to spare, and a quick confirm is worth more. */
     private static final int MIN_MESSAGES = 32;
 
     /** Clients that were silent for this long before a sync were probably waiting for it. */

@@ -138,7 +138,7 @@ public final class GrantActions {
     private static String displayName(ActionCall call, String grantee) {
         return call.caller()
                 .broker()
-                .catalog()
+                .authenticator()
                 .accountWithId(grantee)
                 .map(Catalog.Account::vhost)
                 .orElse(grantee.substring(grantee.indexOf('/') + 1));

@@ -139,8 +139,10 @@ public final class SignatureVerifier {
 
     private boolean matches(RequestSignature signature, Hmac key, byte[] canonical, byte[] bodyHash) {
         sha256.update(canonical);
-        String start = RequestSignature.ALGORITHM + "\n" + signature.time() + "\n" + signature.scope() + "\n";
-        byte[] expected = key.of(start.getBytes(UTF_8), hex(sha256.digest(bodyHash)));
+        sha256.update(bodyHash);
+        byte[] requestHash = hex(sha256.digest());
+        String firstLines = RequestSignature.ALGORITHM + "\n" + signature.time() + "\n" + signature.scope() + "\n";
+        byte[] expected = key.of(firstLines.getBytes(UTF_8), requestHash);
         return MessageDigest.isEqual(hex(expected), signature.hex().getBytes(UTF_8));
     }
 

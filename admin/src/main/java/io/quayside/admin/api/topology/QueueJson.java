@@ -31,11 +31,13 @@ final class QueueJson {
             .withZone(ZoneOffset.UTC);
 
     private final VhostAccess access;
+    private final long now;
     private final Map<String, ObjectNode> replicasByVhost = new HashMap<>();
     private final Map<String, String> nodeByVhost = new HashMap<>();
 
     QueueJson(VhostAccess access) {
         this.access = access;
+        this.now = access.broker().clock().millis();
     }
 
     ObjectNode of(QueueReport queue) {
@@ -101,7 +103,7 @@ final class QueueJson {
                 .put("consumer_capacity", queue.consumerCapacity())
                 .put("consumer_utilisation", queue.consumerCapacity())
                 .put("waiting_receives", queue.waitingReceives())
-                .put("polled", queue.isPolled(access.broker().clock().millis()))
+                .put("polled", queue.isPolled(now))
                 .put("exclusive_consumer_tag", queue.exclusiveConsumer())
                 .put("single_active_consumer_tag", queue.singleActiveConsumer());
         Optional.ofNullable(queue.owner())
