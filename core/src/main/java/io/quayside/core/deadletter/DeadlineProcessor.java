@@ -48,7 +48,7 @@ public final class DeadlineProcessor {
     }
 
     private void endDelay(Queue queue, Entry entry) {
-        if (queue.deferDelayed(entry, recorder.batch())) {
+        if (queue.deferDelayed(entry)) {
             return;
         } else if (queue.isDelayQueue()) {
             expire(queue, entry);

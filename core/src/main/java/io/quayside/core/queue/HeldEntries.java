@@ -97,12 +97,24 @@ final class HeldEntries {
     }
 
     /** See {@link Queue#deferDelayed}. */
-    boolean deferDelayed(Entry entry, Batch overflow) {
-        if (pages == null || !pages.anyEndsBefore(entry)) {
-            return false;
+    boolean deferDelayed(Entry entry) {
+        return pages != null && pages.defer(entry);
+    }
+
+    /** Deferred entries get their timers back one at a time, so that they fall due in order. */
+    private void resumeFirstDeferred() {
+        Entry first = pages == null ? null : pages.firstDeferredIfFree();
+        if (first != null) {
+            setTimer(first, Math.min(first.hiddenUntil, storage.timers.now()));
         }
-        storage.pager.pageOutDelayedFrom(queue, entry, overflow);
-        return !isObject(entry.id);
+    }
+
+    private void setTimer(Entry entry, long due) {
+        if (entry.timer != null) {
+            entry.timer.cancel();
+        }
+        entry.timer =
+                due == Timers.NEVER ? null : storage.timers.at(due, () -> storage.listener.entryDue(queue, entry));
     }
 
     void holdGroupBack(Entry entry, UUID group) {
@@ -126,9 +138,7 @@ final class HeldEntries {
         entry.state = state;
         objects.put(entry.id, entry);
         recount(entry, 1);
-        long due = entry.deadline();
-        entry.timer =
-                due == Timers.NEVER ? null : storage.timers.at(due, () -> storage.listener.entryDue(queue, entry));
+        setTimer(entry, entry.deadline());
         entry.lane.onHeld(entry);
         entry.lane.afterChange(entry);
         if (state == State.READY) {
@@ -142,8 +152,9 @@ final class HeldEntries {
             return false;
         }
         recount(entry, -1);
-        if (entry.timer != null) {
-            entry.timer.cancel();
+        setTimer(entry, Timers.NEVER);
+        if (pages != null && pages.removeDeferred(entry)) {
+            resumeFirstDeferred();
         }
         entry.lane.onReleased(entry);
         return true;
@@ -165,6 +176,7 @@ final class HeldEntries {
         page.lane.fifoGroups().ifPresent(groups -> groups.beforePageIn(page, slots));
         removePage(page);
         entries.forEach(entry -> add(entry, page.state));
+        resumeFirstDeferred();
     }
 
     void addPage(HeldPage page) {
@@ -179,6 +191,7 @@ final class HeldEntries {
     void dropPages(List<HeldPage> dropped) {
         dropped.forEach(this::removePage);
         queue.ready().lanes().forEach(lane -> lane.fifoGroups().ifPresent(GroupScheduler::forgetClearedPages));
+        resumeFirstDeferred();
     }
 
     private void removePage(HeldPage page) {

@@ -82,16 +82,6 @@ final class HeldEntryPager {
         account.set(objects * Entry.HEAP_BYTES);
     }
 
-    /** Pages out a queue's delayed entries from this one on. */
-    void pageOutDelayedFrom(Queue queue, Entry first, Batch overflow) {
-        for (List<Entry> similar : pageableIn(queue)) {
-            List<Entry> later = similar.stream()
-                    .filter(entry -> entry.state == State.DELAYED && NEEDED_FIRST.compare(entry, first) >= 0)
-                    .toList();
-            pageOut(queue, later, overflow);
-        }
-    }
-
     private static Iterable<List<Entry>> pageableIn(Queue queue) {
         Map<PageKey, List<Entry>> byKind = new LinkedHashMap<>();
         boolean pagesLeases = queue.ready().lanes().stream()

@@ -17,6 +17,13 @@ final class HeldPages {
     private final NavigableSet<HeldPage> delayedByEnd = new TreeSet<>(
             Comparator.<HeldPage>comparingLong(page -> page.latestHiddenUntil).thenComparingLong(Page::storedPageId));
 
+    /**
+     * Entries that are due, but wait for a page whose delays end earlier. They stay objects until memory is short, so
+     * that the pager merges many overlapping pages in one round. Merging them singly would take quadratic time.
+     */
+    private final NavigableSet<Entry> deferred =
+            new TreeSet<>(Comparator.comparingLong(Entry::hiddenUntil).thenComparingLong(Entry::id));
+
     void add(HeldPage page) {
         all.add(page);
         if (page.knowsItsIds()) {
@@ -55,8 +62,27 @@ final class HeldPages {
                 .toList();
     }
 
+    /** Returns true, and remembers the due entry, if it must wait for a page or behind another entry that waits. */
+    boolean defer(Entry due) {
+        boolean mustWait = anyEndsBefore(due) || deferred.lower(due) != null;
+        if (mustWait) {
+            deferred.add(due);
+        }
+        return mustWait;
+    }
+
+    boolean removeDeferred(Entry entry) {
+        return deferred.remove(entry);
+    }
+
+    /** Null if no entry is deferred, or if the first still waits for a page. */
+    @Nullable
+    Entry firstDeferredIfFree() {
+        return deferred.isEmpty() || anyEndsBefore(deferred.first()) ? null : deferred.first();
+    }
+
     /** True if some page's delays all end before this entry's delay does. */
-    boolean anyEndsBefore(Entry delayed) {
+    private boolean anyEndsBefore(Entry delayed) {
         HeldPage first = delayedByEnd.isEmpty() ? null : delayedByEnd.first();
         return first != null
                 && (first.latestHiddenUntil < delayed.hiddenUntil

@@ -292,11 +292,11 @@ public final class Queue {
     }
 
     /**
-     * Keeps delays ending in order: if delays that end earlier are still on disk, pages this entry out behind them.
-     * Returns whether the entry was paged out.
+     * Keeps delays ending in order. Returns true if this due entry must wait for earlier delays that are still on disk,
+     * after which it falls due again.
      */
-    public boolean deferDelayed(Entry entry, Batch overflow) {
-        return held.deferDelayed(entry, overflow);
+    public boolean deferDelayed(Entry entry) {
+        return held.deferDelayed(entry);
     }
 
     /** True if delivering the entry would overtake a message of its sticky group that has a redelivery delay. */

@@ -104,6 +104,46 @@ class HeldPagesTest extends VhostTest {
     }
 
     @Test
+    void theReadsForMixedDelaysThatAreAllOverdueGrowAboutAsTheMessagesDo() {
+        int few = readsToEndMixedDelays("few", MANY / 4);
+        int many = readsToEndMixedDelays("many", MANY);
+
+        assertThat(many).isLessThan(5 * few);
+    }
+
+    private int readsToEndMixedDelays(String queue, int count) {
+        vhost.declare(queue);
+        publishDelayed(
+                numbers(0, count).stream()
+                        .map(body -> vhost.persistent(queue, body))
+                        .toList(),
+                new Random(3).ints(count, 1, 1_000_000).boxed().toList());
+        vhost.run();
+        int before = vhost.diskReads;
+
+        vhost.pass(1_000_000);
+
+        assertThat(vhost.status(queue).ready()).isEqualTo(count);
+        assertThat(vhost.runtime.alarm()).isNull();
+        return vhost.diskReads - before;
+    }
+
+    @Test
+    void aPurgeTakesOverdueMessagesThatWaitForAPageAndLaterDelaysStillEnd() {
+        vhost.declare("q");
+        publishDelayed(numbered(), Collections.nCopies(MANY, 1000));
+        publishDelayed(List.of(vhost.persistent("q", "overdue")), List.of(1001));
+        vhost.readsStalled = true;
+        vhost.pass(1001);
+
+        vhost.ask(new Request.PurgeQueue("q", true));
+        publishDelayed(List.of(vhost.persistent("q", "later")), List.of(10));
+        vhost.pass(10);
+
+        assertThat(bodies(vhost.drain("q"))).containsExactly("later");
+    }
+
+    @Test
     void whatAnExchangeHeldWhileTheServerWasDownLeavesByWhenItWasDue() {
         vhost.declareDelaying("later");
         vhost.declare("q");

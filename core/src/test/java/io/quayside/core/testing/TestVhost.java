@@ -114,6 +114,7 @@ public final class TestVhost implements AutoCloseable {
     public boolean diskStalled;
     public boolean readsStalled;
     public boolean diskBroken;
+    public int diskReads;
     public VhostRuntime runtime;
 
     private final Supplier<MemoryTree> memory;
@@ -154,6 +155,7 @@ public final class TestVhost implements AutoCloseable {
             }
         };
         Executor reader = task -> {
+            diskReads++;
             if (!readsStalled) {
                 disk.execute(task);
             }
