@@ -7,13 +7,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.ratis.proto.RaftProtos.AppendEntriesRequestProto;
+import org.apache.ratis.proto.RaftProtos.LogEntryProto;
 import org.apache.ratis.util.CodeInjectionForTesting;
 import org.apache.ratis.util.ProtoUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 
 @Execution(ExecutionMode.CONCURRENT)
 class NewGroupTest {
@@ -26,6 +29,7 @@ class NewGroupTest {
     private final Map<UUID, Long> firstTerms = new ConcurrentHashMap<>();
 
     @Test
+    @ResourceLock(ON_APPEND)
     void aGroupServesThoughItsFounderLosesTheLeadWhileGivingOthersAVote() throws Exception {
         try (ThreeNodes nodes = new ThreeNodes(root)) {
             CodeInjectionForTesting.put(ON_APPEND, (node, leader, arguments) -> {
@@ -44,15 +48,60 @@ class NewGroupTest {
         }
     }
 
-    /** The new members have caught up, but never hear that they have a vote. Other tests' clusters share this JVM. */
+    @Test
+    @ResourceLock(ON_APPEND)
+    void aGroupServesThoughItsSecondVoterRestartsHalfWayThroughBeingAdded() throws Exception {
+        try (ThreeNodes nodes = new ThreeNodes(root)) {
+            AtomicReference<String> secondVoter = new AtomicReference<>();
+            CodeInjectionForTesting.put(ON_APPEND, (node, leader, arguments) -> {
+                AppendEntriesRequestProto append = (AppendEntriesRequestProto) arguments[1];
+                if (isSentForVhost(append, nodes)
+                        && (secondVoter.get() != null || completesChangeToTwoVoters(append))) {
+                    secondVoter.compareAndSet(null, node.toString());
+                    throw new IllegalStateException("the network has failed");
+                }
+                return true;
+            });
+            try {
+                nodes.broker("a").change(catalog -> catalog.withVhosts(List.of("v1"), Map.of()));
+                ThreeNodes.await().until(() -> secondVoter.get() != null);
+                nodes.stop(secondVoter.get());
+                ThreeNodes.await().until(() -> nodes.group("a", "v1").leader().isEmpty());
+            } finally {
+                CodeInjectionForTesting.remove(ON_APPEND);
+            }
+
+            nodes.start(secondVoter.get());
+            nodes.awaitSettled();
+
+            assertThat(nodes.group("a", "v1").voters()).containsExactly("a", "b", "c");
+        }
+    }
+
+    private static boolean completesChangeToTwoVoters(AppendEntriesRequestProto append) {
+        return append.getEntriesList().stream()
+                .map(LogEntryProto::getConfigurationEntry)
+                .anyMatch(voters -> voters.getPeersCount() == 2 && voters.getOldPeersCount() == 0);
+    }
+
+    /** The new members have caught up, but never hear that they have a vote. */
     private void failInFirstTerm(AppendEntriesRequestProto append, ThreeNodes nodes) {
-        UUID group = ProtoUtils.toRaftGroupId(append.getServerRequest().getRaftGroupId())
-                .getUuid();
         long term = append.getLeaderTerm();
         if (!append.getInitializing()
-                && nodes.node("a").metadataStore.get().vhostOf(group).isPresent()
-                && firstTerms.computeIfAbsent(group, first -> term) == term) {
+                && isSentForVhost(append, nodes)
+                && firstTerms.computeIfAbsent(groupOf(append), first -> term) == term) {
             throw new IllegalStateException("the network has failed");
         }
+    }
+
+    /** Other tests' clusters share this JVM. A heartbeat that a node gives itself crosses no network, and has no commit. */
+    private static boolean isSentForVhost(AppendEntriesRequestProto append, ThreeNodes nodes) {
+        return append.getLeaderCommit() >= 0
+                && nodes.node("a").metadataStore.get().vhostOf(groupOf(append)).isPresent();
+    }
+
+    private static UUID groupOf(AppendEntriesRequestProto append) {
+        return ProtoUtils.toRaftGroupId(append.getServerRequest().getRaftGroupId())
+                .getUuid();
     }
 }

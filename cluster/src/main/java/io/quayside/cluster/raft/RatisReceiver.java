@@ -92,6 +92,7 @@ record RatisReceiver(RaftServer server, Context context, Executor workers) {
     }
 
     private MessageLite vote(RequestVoteRequestProto request) throws IOException {
+        SecondVoter.enableIfAskedByFirst(server, request.getServerRequest());
         MessageLite reply = server.requestVote(request);
         syncVote(request, context.root());
         return reply;
