@@ -94,7 +94,10 @@ class NewGroupTest {
         }
     }
 
-    /** Other tests' clusters share this JVM. A heartbeat that a node gives itself crosses no network, and has no commit. */
+    /**
+     * Leaves out other tests' clusters, which share this JVM. Also leaves out the heartbeat that a second voter gives
+     * itself, which crosses no network and has a commit index of -1.
+     */
     private static boolean isSentForVhost(AppendEntriesRequestProto append, ThreeNodes nodes) {
         return append.getLeaderCommit() >= 0
                 && nodes.node("a").metadataStore.get().vhostOf(groupOf(append)).isPresent();

@@ -109,6 +109,7 @@ final class HeldEntries {
         }
     }
 
+    /** Replaces the entry's timer. With {@link Timers#NEVER}, it only cancels it. */
     private void setTimer(Entry entry, long due) {
         if (entry.timer != null) {
             entry.timer.cancel();

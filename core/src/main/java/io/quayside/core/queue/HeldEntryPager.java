@@ -29,7 +29,7 @@ final class HeldEntryPager {
     /** A smaller page would save little, because its summary stays in memory. */
     private static final int MIN_ENTRIES_PER_PAGE = 8;
 
-    private static final Comparator<Entry> NEEDED_FIRST = Comparator.<Entry>comparingLong(
+    static final Comparator<Entry> NEEDED_FIRST = Comparator.<Entry>comparingLong(
                     entry -> entry.state == State.READY ? 0 : entry.hiddenUntil)
             .thenComparingLong(Entry::id);
 

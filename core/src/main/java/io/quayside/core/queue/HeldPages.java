@@ -21,8 +21,7 @@ final class HeldPages {
      * Entries that are due, but wait for a page whose delays end earlier. They stay objects until memory is short, so
      * that the pager merges many overlapping pages in one round. Merging them singly would take quadratic time.
      */
-    private final NavigableSet<Entry> deferred =
-            new TreeSet<>(Comparator.comparingLong(Entry::hiddenUntil).thenComparingLong(Entry::id));
+    private final NavigableSet<Entry> deferred = new TreeSet<>(HeldEntryPager.NEEDED_FIRST);
 
     void add(HeldPage page) {
         all.add(page);

@@ -69,6 +69,7 @@ public record RoutingMapApi(VhostAccess access) {
                 .limit(limit)
                 .collect(Collectors.toCollection(LinkedHashSet::new));
         addExchangesAround(shown, edges, found, 2 * limit);
+        QueueJson queueJson = new QueueJson(access);
         return ApiResponse.json(Map.of(
                 "left_out",
                         found.stream()
@@ -77,7 +78,7 @@ public record RoutingMapApi(VhostAccess access) {
                 "queues",
                         shown.stream()
                                 .filter(Resource::isQueue)
-                                .map(queue -> new QueueJson(access).of(requireNonNull(queues.get(queue))))
+                                .map(queue -> queueJson.of(requireNonNull(queues.get(queue))))
                                 .toList(),
                 "exchanges",
                         shown.stream()
